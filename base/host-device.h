@@ -1,0 +1,16 @@
+// Annotations for code that g++ compiles for the CPU and nvcc for the GPU.
+#pragma once
+
+#ifdef __CUDACC__
+#define CUMATRIX_HOST_DEVICE __host__ __device__ __forceinline__
+#else
+#define CUMATRIX_HOST_DEVICE [[gnu::always_inline]] inline
+#endif
+
+#if defined(__CUDA_ARCH__)
+#define CUMATRIX_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define CUMATRIX_UNROLL
+#else
+#define CUMATRIX_UNROLL _Pragma("GCC unroll 16")
+#endif

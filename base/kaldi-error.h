@@ -1,0 +1,119 @@
+// Logging and errors.
+#pragma once
+
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+#include "base/kaldi-types.h"
+
+namespace kaldi {
+
+/// What every failure throws. what() holds the message.
+class KaldiFatalError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+  const char* KaldiMessage() const { return what(); }
+};
+
+/// An allocation failed. Nothing was changed, and smaller requests may still succeed.
+class OutOfMemoryError : public KaldiFatalError {
+ public:
+  using KaldiFatalError::KaldiFatalError;
+};
+
+/// Sets the name that log lines show. Call it before starting threads.
+void SetProgramName(const char* name);
+int32 GetVerboseLevel();
+void SetVerboseLevel(int32 level);
+
+/// Where a log message came from.
+struct LogMessageEnvelope {
+  enum Severity { kAssertFailed = -3, kError = -2, kWarning = -1, kInfo = 0 };
+  int severity;  ///< A Severity, or the level of a KALDI_VLOG.
+  const char* func;
+  const char* file;
+  int32 line;
+};
+
+using LogHandler = void (*)(const LogMessageEnvelope& envelope, const char* message);
+
+/// Sends log messages to `handler` (null: to standard error) and returns the previous handler.
+LogHandler SetLogHandler(LogHandler handler);
+
+namespace internal {
+
+/// Collects the operands of a `<<` chain.
+class Message {
+ public:
+  template <class T>
+  Message& operator<<(const T& value) {
+    text_ << value;
+    return *this;
+  }
+  Message& operator<<(std::ostream& (*manipulator)(std::ostream&)) {
+    text_ << manipulator;
+    return *this;
+  }
+  std::string Text() const { return text_.str(); }
+
+ private:
+  std::ostringstream text_;
+};
+
+// `&=` binds more loosely than `<<`, so each of these receives the finished message.
+struct Log {
+  LogMessageEnvelope envelope;
+  void operator&=(const Message& message) const;
+};
+struct LogAndThrow {
+  LogMessageEnvelope envelope;
+  [[noreturn]] void operator&=(const Message& message) const;
+};
+template <class Error>
+struct Throw {
+  [[noreturn]] void operator&=(const Message& message) const { throw Error(message.Text()); }
+};
+
+[[noreturn]] void FailAssertion(const char* func, const char* file, int32 line,
+                                const char* condition);
+
+}  // namespace internal
+}  // namespace kaldi
+
+#define CUMATRIX_MESSAGE(Sink, severity) \
+  ::kaldi::internal::Sink{{severity, __func__, __FILE__, __LINE__}} &= ::kaldi::internal::Message()
+
+#define KALDI_LOG CUMATRIX_MESSAGE(Log, ::kaldi::LogMessageEnvelope::kInfo)
+#define KALDI_WARN CUMATRIX_MESSAGE(Log, ::kaldi::LogMessageEnvelope::kWarning)
+#define KALDI_VLOG(level)                      \
+  if ((level) > ::kaldi::GetVerboseLevel()) { \
+  } else                                       \
+    CUMATRIX_MESSAGE(Log, static_cast<int>(level))
+
+/// Logs the message, then throws it as a KaldiFatalError.
+#define KALDI_ERR CUMATRIX_MESSAGE(LogAndThrow, ::kaldi::LogMessageEnvelope::kError)
+
+/// Logs and throws KaldiFatalError if the condition is false, in release builds too.
+#define KALDI_ASSERT(condition) \
+  ((condition) ? void() : ::kaldi::internal::FailAssertion(__func__, __FILE__, __LINE__, #condition))
+
+/// The library's own errors are not logged, so that a caller can add context and report them once.
+#define CUMATRIX_THROW_AS(Error) ::kaldi::internal::Throw<Error>() &= ::kaldi::internal::Message()
+#define CUMATRIX_THROW CUMATRIX_THROW_AS(::kaldi::KaldiFatalError)
+
+namespace kaldi::internal {
+
+/// Returns work(). If that throws, the message gains `context`, such as a file's name, in front.
+template <class Work>
+auto WithContext(const std::string& context, const Work& work) {
+  try {
+    return work();
+  } catch (const OutOfMemoryError& error) {
+    CUMATRIX_THROW_AS(OutOfMemoryError) << context << ": " << error.what();
+  } catch (const KaldiFatalError& error) {
+    CUMATRIX_THROW << context << ": " << error.what();
+  }
+}
+
+}  // namespace kaldi::internal

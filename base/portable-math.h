@@ -1,0 +1,153 @@
+// Elementary functions that give the same bits on every CPU and GPU. They use only IEEE operations
+// and explicit fused multiply-adds, and have no branches, so the CPU vectorises them. The
+// polynomials are minimax fits. Random streams depend on every digit here.
+#pragma once
+
+#include <cmath>
+#include <cstring>
+#include <type_traits>
+
+#include "base/host-device.h"
+#include "base/kaldi-types.h"
+
+namespace kaldi::portable {
+
+template <class Real>
+constexpr bool kIsFloat = std::is_same_v<Real, float>;
+template <class Real>
+using Bits = std::conditional_t<kIsFloat<Real>, uint32, uint64>;
+template <class Real>
+constexpr int kFractionBits = kIsFloat<Real> ? 23 : 52;
+template <class Real>
+constexpr Bits<Real> kBitsOfOne = Bits<Real>{kIsFloat<Real> ? 127 : 1023} << kFractionBits<Real>;
+
+// ln 2 as the sum of two numbers, for twice the precision.
+template <class Real>
+constexpr Real kLn2High = static_cast<Real>(0.6931471805599453);
+template <class Real>
+constexpr Real kLn2Low = static_cast<Real>(kIsFloat<Real> ? -1.9046542e-9 : 2.3190468138462996e-17);
+
+template <class To, class From>
+CUMATRIX_HOST_DEVICE To BitCast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+CUMATRIX_HOST_DEVICE float Fma(float a, float b, float c) { return ::fmaf(a, b, c); }
+CUMATRIX_HOST_DEVICE double Fma(double a, double b, double c) { return ::fma(a, b, c); }
+
+/// c0 + c1 x + c2 x^2 + ...
+template <class Real, class... Rest>
+CUMATRIX_HOST_DEVICE Real Polynomial([[maybe_unused]] Real x, Real c0, Rest... rest) {
+  if constexpr (sizeof...(rest) == 0) {
+    return c0;
+  } else {
+    return Fma(Polynomial(x, rest...), x, c0);
+  }
+}
+
+/// The correctly rounded square root of a finite x >= 2^-100.
+CUMATRIX_HOST_DEVICE float SqrtOfPositive(float x) {
+#ifdef __CUDA_ARCH__
+  // sqrtf() would add a branch for the inputs that are excluded here.
+  float reciprocal;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(x));
+  const float root = x * reciprocal;
+  return Fma(Fma(-root, root, x), 0.5F * reciprocal, root);
+#else
+  return ::sqrtf(x);
+#endif
+}
+CUMATRIX_HOST_DEVICE double SqrtOfPositive(double x) { return ::sqrt(x); }
+
+/// e^x, within 2 units in the last place, for every x.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real Exp(Real x) {
+  constexpr Real kLimit = kIsFloat<Real> ? 105 : 746;  // Past it the result is 0 or infinite.
+  x = x < -kLimit ? -kLimit : x;
+  x = x > kLimit ? kLimit : x;
+
+  // x = n ln 2 + r. Adding kRounder leaves the integer n in the low bits.
+  constexpr auto kRounder = static_cast<Real>(Bits<Real>{3} << (kFractionBits<Real> - 1));
+  const Real rounded = Fma(x, static_cast<Real>(1.4426950408889634), kRounder);
+  const Real n = rounded - kRounder;
+  const Real r = Fma(n, -kLn2Low<Real>, Fma(n, -kLn2High<Real>, x));
+
+  Real exp_r;
+  if constexpr (kIsFloat<Real>) {
+    exp_r = Polynomial(r, 1.0F, 1.0F, 0.5F, 0.16666576F, 0.041666374F, 0.008363235F, 0.0013941218F);
+  } else {
+    exp_r = Polynomial(r, 1.0, 1.0, 0.5000000000000001, 0.16666666666666674, 0.04166666666662382,
+                       0.008333333333322127, 0.0013888888917368768, 0.0001984126988683845,
+                       2.48015210556431e-05, 2.7557242057358783e-06, 2.762020251217451e-07,
+                       2.5110154987566163e-08);
+  }
+
+  // 2^n as two factors, since it alone may overflow or be denormal. The shift drops kRounder.
+  const auto whole = BitCast<Bits<Real>>(rounded);
+  const Bits<Real> half = whole >> 1;
+  return exp_r * BitCast<Real>((half << kFractionBits<Real>)+kBitsOfOne<Real>) *
+         BitCast<Real>(((whole - half) << kFractionBits<Real>)+kBitsOfOne<Real>);
+}
+
+/// ln x, within 2 units in the last place, for finite x > 0 that is not denormal.
+CUMATRIX_HOST_DEVICE float LogOfPositive(float x) {
+  // x = 2^e (1 + f), with 1 + f between sqrt(1/2) and sqrt(2).
+  const auto bits = BitCast<uint32>(x);
+  const uint32 exponent_field = (bits - 0x3f3504f3U) & 0xff800000U;
+  const float f = BitCast<float>(bits - exponent_field) - 1.0F;
+  const float log_fraction =
+      Fma(Polynomial(f, -0.49999985F, 0.3333389F, -0.25002494F, 0.19964965F, -0.16553596F,
+                     0.14870645F, -0.14413822F, 0.090015866F) *
+              f,
+          f, f);
+  return Fma(static_cast<float>(static_cast<int32>(exponent_field)), kLn2High<float> * 0x1p-23F,
+             log_fraction);
+}
+
+CUMATRIX_HOST_DEVICE double LogOfPositive(double x) {
+  // As above, with ln(1 + f) = 2 atanh(s) for s = f / (2 + f), where 2 s = f - s f.
+  const auto bits = BitCast<uint64>(x);
+  const uint64 biased_exponent = (bits + (kBitsOfOne<double> - 0x3fe6a09e667f3bcdU)) >> 52;
+  const double f = BitCast<double>(bits - (biased_exponent << 52) + kBitsOfOne<double>) - 1.0;
+  const double e = BitCast<double>(biased_exponent | BitCast<uint64>(0x1p52)) - (0x1p52 + 1023);
+  const double s = f / (2.0 + f);
+  const double s2 = s * s;
+  const double series =
+      Polynomial(s2, 0.666666666666667, 0.39999999999897884, 0.2857142862665215, 0.2222221103167144,
+                 0.18182896211173213, 0.15331497695876503, 0.1461909741109031);
+  return Fma(e, kLn2High<double>, Fma(s, Fma(s2, series, -f), f));
+}
+
+template <class Real>
+struct SineAndCosine {
+  Real sine, cosine;
+};
+
+/// Of the angle x pi / 2, for x in [-1, 1]. The absolute error is under 2 epsilon.
+CUMATRIX_HOST_DEVICE SineAndCosine<float> SinCosOfQuarterTurns(float x) {
+  const float x2 = x * x;
+  return {x * Polynomial(x2, 1.5707964F, -0.6459638F, 0.07968993F, -0.0046741576F, 0.00015167853F),
+          Polynomial(x2, 1.0F, -1.233699F, 0.2536537F, -0.020814735F, 0.0008600648F)};
+}
+
+CUMATRIX_HOST_DEVICE SineAndCosine<double> SinCosOfQuarterTurns(double x) {
+  const double x2 = x * x;
+  return {x * Polynomial(x2, 1.5707963267948966, -0.6459640975062462, 0.07969262624616565,
+                         -0.004681754135304276, 0.0001604411847131723, -3.598843020639408e-06,
+                         5.6921364484416125e-08, -6.68441808362195e-10, 5.873007036557295e-12),
+          Polynomial(x2, 1.0, -1.2337005501361697, 0.253669507901046, -0.02086348076331071,
+                     0.0009192602745010964, -2.520204104226668e-05, 4.7108463396650316e-07,
+                     -6.383232890312144e-09, 6.357462894022896e-11)};
+}
+
+/// 1 / (1 + e^-x), with no overflow on the way.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real Sigmoid(Real x) {
+  const Real decay = Exp(x < 0 ? x : -x);
+  return (x < 0 ? decay : Real{1}) / (1 + decay);
+}
+
+}  // namespace kaldi::portable

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstddef>
+
+#include "cudamatrix/cu-device.h"
+
+namespace kaldi::bench {
+
+/// Only stores, 16 bytes per thread. `bytes` is a multiple of 4096.
+void LaunchStore(void* memory, size_t bytes, CuStream stream);
+void LaunchEmpty(CuStream stream);
+
+}  // namespace kaldi::bench

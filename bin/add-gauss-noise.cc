@@ -1,0 +1,40 @@
+#include "bin/tool.h"
+
+namespace kaldi::tool {
+namespace {
+
+constexpr const char* kUsage =
+    "Adds Gaussian noise to a matrix, or to each matrix of a table.\n"
+    "One seed gives the same bytes on any CPU or GPU.\n"
+    "\n"
+    "Usage: add-gauss-noise [options] IN OUT\n"
+    "  e.g. add-gauss-noise --stddev=0.1 ark:feats.ark ark:noisy.ark\n"
+    "       echo '[ 1 2 3 ]' | add-gauss-noise --binary=false - -\n";
+
+template <class Real>
+void AddNoise(double stddev, Matrix<Real>* matrix) {
+  CuMatrix<Real> noisy(*matrix);
+  CuRand<Real>().AddGaussNoise(&noisy, FiniteOption<Real>("stddev", stddev));
+  noisy.CopyToMat(matrix);
+}
+
+}  // namespace
+
+int Main(int argc, char** argv) {
+  ParseOptions options(kUsage);
+  DrawOptions draw;
+  double stddev = 1;
+  draw.Register(&options);
+  options.Register("stddev", &stddev, "The standard deviation of the noise");
+  options.Read(argc, argv);
+  if (!HasArguments(options, 2)) return 1;
+  CheckNotNegative("stddev", stddev);
+
+  TransformMatrices(draw, options.GetArg(1), options.GetArg(2),
+                          [&](const std::string& /*key*/, internal::StoredMatrix* stored) {
+                            std::visit([&](auto& matrix) { AddNoise(stddev, &matrix); }, *stored);
+                          });
+  return 0;
+}
+
+}  // namespace kaldi::tool

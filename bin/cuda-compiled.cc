@@ -1,0 +1,19 @@
+#include "bin/tool.h"
+
+namespace kaldi::tool {
+namespace {
+
+constexpr const char* kUsage =
+    "Exits with 0 if this build has CUDA support, and 1 if not. It does not look for a GPU.\n"
+    "\n"
+    "Usage: cuda-compiled\n"
+    "  e.g. cuda-compiled && echo 'built with CUDA'\n";
+
+}  // namespace
+
+int Main(int argc, char** /*argv*/) {
+  if (argc > 1) std::cerr << kUsage;
+  return CuDevice::CompiledWithCuda() ? 0 : 1;
+}
+
+}  // namespace kaldi::tool

@@ -1,0 +1,41 @@
+# Sets CUMATRIX_HAVE_CUDA, and enables the language if so.
+set(CUMATRIX_HAVE_CUDA OFF)
+
+if(CUMATRIX_CUDA AND NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  # NVIDIA's installer leaves nvcc off the PATH.
+  find_program(CMAKE_CUDA_COMPILER nvcc PATHS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda
+               PATH_SUFFIXES bin)
+endif()
+if(NOT CUMATRIX_CUDA OR NOT (CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX}))
+  if(CUMATRIX_CUDA AND NOT CUMATRIX_CUDA STREQUAL "AUTO")
+    message(FATAL_ERROR "CUMATRIX_CUDA is on, but nvcc was not found. Set CUDACXX to its path.")
+  endif()
+  message(STATUS "cumatrix: building without CUDA")
+  return()
+endif()
+
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND nvidia-smi --list-gpus RESULT_VARIABLE gpu_query_failed
+                  OUTPUT_QUIET ERROR_QUIET)
+  if(gpu_query_failed)
+    # Newer cards compile the PTX of 90 when a program starts.
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPU architectures")
+  else()
+    set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "GPU architectures")
+  endif()
+endif()
+
+enable_language(CUDA)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.0)
+  message(FATAL_ERROR "cumatrix needs CUDA 12 or newer, and found ${CMAKE_CUDA_COMPILER_VERSION}. "
+                      "Set CUDACXX to a newer nvcc, or pass -DCUMATRIX_CUDA=OFF.")
+endif()
+find_package(CUDAToolkit REQUIRED)
+
+# CMake 3.25.1 does not know nvcc's flag for C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+set(CUMATRIX_HAVE_CUDA ON)
+message(STATUS "cumatrix: building with CUDA for architectures ${CMAKE_CUDA_ARCHITECTURES}")

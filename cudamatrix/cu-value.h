@@ -1,0 +1,38 @@
+#pragma once
+
+#include "cudamatrix/cu-common.h"
+#include "matrix/device.h"
+#include "matrix/vector-members.h"
+
+namespace kaldi {
+
+/// A reference to one element of a Cu object. On a GPU each use is a copy that waits.
+template <class Real>
+class CuValue {
+ public:
+  CuValue(Real* address, const internal::Device& device)
+      : element_(internal::VectorSpan(address, 1, &device)) {}
+  CuValue(const CuValue&) = default;
+
+  operator Real() const {
+    Real value{};
+    internal::CopyBytes(internal::HostSpan(&value, 1), element_);
+    return value;
+  }
+
+  CuValue& operator=(Real value) {
+    internal::CopyBytes(element_, internal::HostSpan(&value, 1));
+    return *this;
+  }
+  CuValue& operator=(const CuValue& other) {
+    if (this != &other) *this = static_cast<Real>(other);
+    return *this;
+  }
+  CuValue& operator+=(Real value) { return *this = *this + value; }
+  CuValue& operator-=(Real value) { return *this = *this - value; }
+
+ private:
+  internal::Span<Real> element_;
+};
+
+}  // namespace kaldi

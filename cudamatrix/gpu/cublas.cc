@@ -1,0 +1,96 @@
+// Matrix products on the GPU. cuBLAS is loaded on first use, because linking it costs every process
+// over 100 ms.
+#include <cublas_v2.h>
+#include <dlfcn.h>
+
+#include <memory>
+#include <string>
+#include <type_traits>
+
+#include "base/kaldi-error.h"
+#include "cudamatrix/gpu/cuda-support.h"
+#include "cudamatrix/gpu/patterns.h"
+
+namespace kaldi::internal {
+namespace {
+
+void* OpenCublas() {
+  const std::string name = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
+  if (void* library = dlopen(name.c_str(), RTLD_NOW)) return library;
+  if (void* library = dlopen((CUMATRIX_CUDA_LIBRARY_DIR "/" + name).c_str(), RTLD_NOW)) {
+    return library;
+  }
+  CUMATRIX_THROW << "AddMatMat on a GPU needs " << name
+                 << "; install cuBLAS or add its folder to LD_LIBRARY_PATH (" << dlerror() << ")";
+}
+
+void* FindSymbol(void* library, const char* name) {
+  void* symbol = dlsym(library, name);
+  if (symbol == nullptr) CUMATRIX_THROW << "the installed cuBLAS has no " << name;
+  return symbol;
+}
+
+#define CUMATRIX_CUBLAS_FUNCTION(member, name) \
+  decltype(&(name)) member = reinterpret_cast<decltype(&(name))>(FindSymbol(library, #name))
+
+struct Cublas {
+  void* library = OpenCublas();
+  CUMATRIX_CUBLAS_FUNCTION(create, cublasCreate_v2);
+  CUMATRIX_CUBLAS_FUNCTION(destroy, cublasDestroy_v2);
+  CUMATRIX_CUBLAS_FUNCTION(set_stream, cublasSetStream_v2);
+  CUMATRIX_CUBLAS_FUNCTION(status_string, cublasGetStatusString);
+  CUMATRIX_CUBLAS_FUNCTION(sgemm, cublasSgemm_v2);
+  CUMATRIX_CUBLAS_FUNCTION(dgemm, cublasDgemm_v2);
+};
+
+const Cublas& Library() {
+  static const Cublas cublas;
+  return cublas;
+}
+
+void Check(cublasStatus_t status) {
+  if (status != CUBLAS_STATUS_SUCCESS) {
+    CUMATRIX_THROW << "cuBLAS failed: " << Library().status_string(status);
+  }
+}
+
+cublasHandle_t NewHandle() {
+  cublasHandle_t handle = nullptr;
+  Check(Library().create(&handle));
+  return handle;
+}
+
+// The calling thread's handle, on its stream.
+cublasHandle_t Handle() {
+  cudaStream_t stream = gpu::CurrentStream();
+  thread_local const std::unique_ptr<cublasContext, decltype(Cublas::destroy)> handle(
+      NewHandle(), Library().destroy);
+  Check(Library().set_stream(handle.get(), stream));
+  return handle.get();
+}
+
+cublasOperation_t Operation(MatrixTransposeType trans) {
+  return trans == kTrans ? CUBLAS_OP_T : CUBLAS_OP_N;
+}
+
+}  // namespace
+
+template <class Real>
+void Gpu::Gemm(const Product<Real>& product) {
+  const auto gemm = [] {
+    if constexpr (std::is_same_v<Real, float>) {
+      return Library().sgemm;
+    } else {
+      return Library().dgemm;
+    }
+  }();
+  // cuBLAS sees each matrix as its transpose, so it is asked for B' A'.
+  const auto& [alpha, a, a_trans, b, b_trans, beta, c] = product;
+  Check(gemm(Handle(), Operation(b_trans), Operation(a_trans), c.cols, c.rows, product.InnerDim(),
+             &alpha, b.data, b.stride, a.data, a.stride, &beta, c.data, c.stride));
+}
+
+template void Gpu::Gemm(const Product<float>&);
+template void Gpu::Gemm(const Product<double>&);
+
+}  // namespace kaldi::internal

@@ -1,0 +1,34 @@
+// Helpers for the files that call CUDA.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <functional>
+
+#include "cudamatrix/gpu/runtime.h"
+
+namespace kaldi::internal::gpu {
+
+[[noreturn]] void ThrowCudaError(cudaError_t status, const char* doing);
+
+inline void Check(cudaError_t status, const char* doing) {
+  if (status != cudaSuccess) ThrowCudaError(status, doing);
+}
+
+/// As CurrentStream(), but safe while the thread or the process is ending.
+cudaStream_t StreamForCleanup() noexcept;
+bool IsCapturing(cudaStream_t stream);
+/// Runs `work` to its end on a stream of its own.
+void RunOnSideStream(const std::function<void()>& work);
+
+/// Makes the Device for the current CUDA device, whose number is `gpu_id`.
+const Device* NewGpuDevice(int32 gpu_id);
+
+/// cudaSuccess if this build has kernels for the current device.
+cudaError_t ProbeKernels();
+
+/// Pinned memory of the calling thread, in which a kernel can leave a result for the host.
+constexpr size_t kResultSlotBytes = 64;
+void* ResultSlot();
+
+}  // namespace kaldi::internal::gpu

@@ -1,0 +1,20 @@
+// The random kernels, for the ANSI C wrappers. Each returns a cudaError_t.
+#pragma once
+
+#include "cudamatrix/cu-device.h"
+#include "matrix/ops/catalog.h"
+
+namespace kaldi::internal::gpu {
+
+int LaunchSeeding(CuStream stream, TauswortheTable table, uint64 seed, int64 begin, int64 end);
+
+template <class Functor, class... Operands>
+int LaunchDraw(CuStream stream, const RandomSource& source, Extent extent, Functor functor,
+               Operands... operands);
+
+#define CUMATRIX_COMPILE_DRAW_LAUNCH(...) \
+  template int LaunchDraw(CuStream, const RandomSource&, Extent, __VA_ARGS__);
+
+const char* ErrorString(int code);
+
+}  // namespace kaldi::internal::gpu

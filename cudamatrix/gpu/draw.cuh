@@ -1,0 +1,190 @@
+// The Draw kernels. A thread draws one pack of values at a time, from an engine in its registers.
+#pragma once
+
+#include "cudamatrix/gpu/packs.cuh"
+#include "matrix/random/source.h"
+
+namespace kaldi::internal::gpu {
+
+/// Block b starts at element b * block_elements. Its threads take a pack each, move on by `step`
+/// elements, and stop after `reach`. Only the first `lanes` elements have a thread that starts there.
+struct Walk {
+  int64 block_elements, step, reach, lanes;
+  int64 drawn;     ///< Elements to draw, in whole groups.
+  int64 lead;      ///< How many of those lie before the target, in a shard.
+  int64 elements;  ///< The size of the target.
+};
+
+/// A thread keeps its N states from the first tile of the target to the last.
+template <int N>
+class TauswortheEngine {
+ public:
+  static Walk Plan(const RandomSource& source, int64 elements, int threads, int /*packs*/) {
+    const int64 drawn = DrawnCount(elements);
+    return {threads * N, source.table.size, drawn, std::min(drawn, source.table.size), drawn, 0,
+            elements};
+  }
+
+  __device__ void Start(const RandomSource& source, int64 first) {
+    const Pack<uint32, N> z1 = Row(source, 0, first), z2 = Row(source, 1, first),
+                          z3 = Row(source, 2, first), z4 = Row(source, 3, first);
+#pragma unroll
+    for (int i = 0; i < N; ++i) states_[i] = {z1.at[i], z2.at[i], z3.at[i], z4.at[i]};
+  }
+
+  template <int kWords>
+  __device__ void Next(const RandomSource& /*source*/, int64 /*index*/, uint32* words) {
+#pragma unroll
+    for (int i = 0; i < N * kWords; ++i) words[i] = states_[i / kWords].Next();
+  }
+
+  __device__ void Finish(const RandomSource& source, int64 first) const {
+    Pack<uint32, N> rows[4];
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      rows[0].at[i] = states_[i].z1;
+      rows[1].at[i] = states_[i].z2;
+      rows[2].at[i] = states_[i].z3;
+      rows[3].at[i] = states_[i].z4;
+    }
+#pragma unroll
+    for (int row = 0; row < 4; ++row) Row(source, row, first) = rows[row];
+  }
+
+ private:
+  __device__ static Pack<uint32, N>& Row(const RandomSource& source, int row, int64 first) {
+    return *reinterpret_cast<Pack<uint32, N>*>(source.table.words + row * source.table.size + first);
+  }
+
+  TauswortheState states_[N];
+};
+
+/// With no state to keep, each block takes one short stretch of the target.
+template <int N>
+class PhiloxEngine {
+ public:
+  static Walk Plan(const RandomSource& source, int64 elements, int threads, int packs) {
+    const int64 lead = source.first_element % kElementsPerGroup;
+    const int64 drawn = DrawnCount(lead + elements);
+    const int64 stretch = int64{threads} * N * packs;
+    return {stretch, threads * N, stretch, drawn, drawn, lead, elements};
+  }
+
+  __device__ void Start(const RandomSource& /*source*/, int64 /*first*/) {}
+
+  template <int kWords>
+  __device__ void Next(const RandomSource& source, int64 index, uint32* words) const {
+    const uint64 word = ((source.first_element & -kElementsPerGroup) + index) * kWords;
+    const PhiloxBlock<uint32> block = Philox(source.seed, source.call, word / 4);
+#pragma unroll
+    for (int i = 0; i < N * kWords; ++i) {
+      words[i] = N * kWords == 2 && word % 4 != 0 ? block.at[i % 2 + 2] : block.at[i];
+    }
+  }
+
+  __device__ void Finish(const RandomSource& /*source*/, int64 /*first*/) const {}
+};
+
+template <int N, class Variate, class Engine>
+__device__ __forceinline__ Pack<typename Variate::Value, N> NextValues(Engine& engine,
+                                                                       const RandomSource& source,
+                                                                       int64 index) {
+  uint32 words[N * Variate::kWords];
+  engine.template Next<Variate::kWords>(source, index, words);
+  Pack<typename Variate::Value, N> values;
+#pragma unroll
+  for (int i = 0; i < N; i += 2) Variate::ConvertPair(words + i * Variate::kWords, values.at + i);
+  return values;
+}
+
+/// For targets whose packs are aligned.
+template <class Engine, int N, int kUnroll, class Locate, class Functor, class... Operands>
+__global__ void PackedDrawKernel(RandomSource source, Walk walk, Locate locate, Functor functor,
+                                 Operands... operands) {
+  using Variate = typename Functor::Variate;
+  const int64 begin = blockIdx.x * walk.block_elements;
+  const int64 first = begin + threadIdx.x * N;
+  if (first >= walk.lanes) return;
+  Engine engine;
+  engine.Start(source, first);
+
+  int64 index = first;
+  const auto draw_pack = [&](int k, auto&... packs) {
+    const auto values = NextValues<N, Variate>(engine, source, index + k * walk.step);
+#pragma unroll
+    for (int i = 0; i < N; ++i) functor(values.at[i], packs.at[i]...);
+  };
+  const int64 last_pack = min(begin + walk.reach, walk.elements) - N;
+  if constexpr (kUnroll > 1) {
+    const int64 last_batch = last_pack - (kUnroll - 1) * walk.step;
+#pragma unroll 1
+    for (; index <= last_batch; index += kUnroll * walk.step) {
+      VisitPacks<N, kUnroll>(locate, index, walk.step, draw_pack, operands...);
+    }
+  }
+#pragma unroll 1
+  for (; index <= last_pack; index += walk.step) {
+    VisitPacks<N, 1>(locate, index, walk.step, draw_pack, operands...);
+  }
+  if (index < min(begin + walk.reach, walk.drawn)) {
+    const auto values = NextValues<N, Variate>(engine, source, index);
+#pragma unroll
+    for (int i = 0; i < N - 1; ++i) {
+      if (index + i >= walk.elements) break;
+      VisitElement(
+          locate(index + i), [&](auto&... elements) { functor(values.at[i], elements...); },
+          operands...);
+    }
+  }
+  engine.Finish(source, first);
+}
+
+/// For any target. A warp deals out its values through shared memory, so that adjacent threads
+/// still touch adjacent elements.
+template <class Engine, int N, class Functor, class... Operands>
+__global__ void __launch_bounds__(kBlockSize)
+    UnalignedDrawKernel(RandomSource source, Walk walk, Locator locate, Functor functor,
+                        Operands... operands) {
+  using Variate = typename Functor::Variate;
+  __shared__ Pack<typename Variate::Value, N> drawn[kBlockSize];
+  const int lane = threadIdx.x % kWarpSize;
+  const int64 begin = blockIdx.x * walk.block_elements;
+  const int64 warp_first = begin + (threadIdx.x - lane) * N;
+  const int64 end = min(begin + walk.reach, walk.drawn);
+  const int64 width = min(walk.lanes - warp_first, int64{kWarpSize * N});
+  const bool draws = lane * N < width;
+  if (width <= 0) return;
+  Engine engine;
+  if (draws) engine.Start(source, warp_first + lane * N);
+
+  const auto value = [&](int k) {
+    const int offset = lane + k * kWarpSize;
+    return drawn[threadIdx.x - lane + offset / N].at[offset % N];
+  };
+  for (int64 index = warp_first; index < end; index += walk.step) {
+    if (draws && index + lane * N < end) {
+      drawn[threadIdx.x] = NextValues<N, Variate>(engine, source, index + lane * N);
+    }
+    __syncwarp();
+    const int64 start = index - walk.lead;
+    const int64 stop = min(start + width, walk.elements);
+    if (start >= 0 && stop - start == kWarpSize * N) {
+      VisitPacks<1, N>(
+          locate, start + lane, kWarpSize,
+          [&](int k, auto&... packs) { functor(value(k), packs.at[0]...); }, operands...);
+    } else {
+#pragma unroll 1
+      for (int k = 0; k < N; ++k) {
+        const int64 element = start + lane + k * kWarpSize;
+        if (element < 0 || element >= stop) continue;
+        VisitElement(
+            locate(element), [&](auto&... elements) { functor(value(k), elements...); },
+            operands...);
+      }
+    }
+    __syncwarp();
+  }
+  if (draws) engine.Finish(source, warp_first + lane * N);
+}
+
+}  // namespace kaldi::internal::gpu

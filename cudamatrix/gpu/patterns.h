@@ -1,0 +1,34 @@
+// The execution patterns on the GPU. matrix/ops/patterns.h describes them. Each queues its work on
+// the calling thread's stream.
+#pragma once
+
+#include "cudamatrix/cu-common.h"
+#include "matrix/device.h"
+#include "matrix/ops/patterns.h"
+
+namespace kaldi::internal {
+
+struct Gpu {
+  template <class Functor, class... Operands>
+  static void Map(Extent, Functor, Operands...);
+  template <class Functor, class... Operands>
+  static void Draw(const RandomSource&, Extent, Functor, Operands...);
+  template <class Reducer, class... Operands>
+  static typename Reducer::Total ReduceAll(Extent, Reducer, Operands...);
+  template <class Reducer, class Sink, class... Operands>
+  static void ReduceEachRow(Extent, Reducer, Sink, Operands...);
+  template <class Reducer, class Sink, class... Operands>
+  static void ReduceEachColumn(Extent, Reducer, Sink, Operands...);
+  template <class Program, class Output, class... Inputs>
+  static void RowWise(Extent, Program, Output, Inputs...);
+  template <class Real>
+  static void Gemm(const Product<Real>&);
+};
+
+/// The one place that chooses between the CPU and the GPU.
+template <class Work>
+auto OnDevice(CuFamily /*family*/, const Device* device, const Work& work) {
+  return device->IsGpu() ? work(Gpu{}) : work(Cpu{});
+}
+
+}  // namespace kaldi::internal

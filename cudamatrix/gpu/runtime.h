@@ -1,0 +1,38 @@
+// What the rest of the library needs of CUDA. It names no CUDA header, so that a build without the
+// toolkit can supply no-cuda.cc instead.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cudamatrix/cu-device.h"
+#include "matrix/device.h"
+
+namespace kaldi::internal::gpu {
+
+bool IsCompiled();
+
+struct OpenResult {
+  bool opened = false;
+  bool busy = false;  ///< A later try may succeed.
+  std::string failure;
+};
+
+/// Opens the given GPU, or the first usable one. Once one is open, only that one succeeds.
+OpenResult Open(std::optional<int32> gpu_id);
+/// Null until Open() succeeds. The functions below need an open GPU.
+const Device* OpenedDevice();
+int32 OpenedId();
+
+/// Whether `pointer` is in the GPU's memory. Managed memory counts if `managed_counts`.
+bool Holds(const void* pointer, bool managed_counts);
+
+CuStream CurrentStream();
+void SetCurrentStream(CuStream stream) noexcept;
+/// Makes what is queued on `later` from now on wait for what `earlier` holds now.
+void OrderStreams(CuStream earlier, CuStream later);
+
+CuMemoryUsage PoolUsage();
+void TrimPool();
+
+}  // namespace kaldi::internal::gpu

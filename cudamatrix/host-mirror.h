@@ -1,0 +1,67 @@
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "cudamatrix/cu-matrix.h"
+#include "matrix/checks.h"
+#include "matrix/device.h"
+
+namespace kaldi {
+
+/// Host memory tied to a Cu matrix, vector or view, pinned if that is on a GPU:
+///
+///     HostMirror mirror(weights);  // Starts as a copy.
+///     mirror.Host()(0, 0) = 1;
+///     mirror.Push();
+///
+/// Nothing moves without a Pull or a Push. The Cu object must outlive the mirror.
+template <class CuObject>
+class HostMirror {
+  using Real = std::remove_pointer_t<decltype(SpanOf(std::declval<CuObject&>()).data)>;
+  using View = std::conditional_t<std::is_base_of_v<CuMatrixBase<Real>, CuObject>, SubMatrix<Real>,
+                                  SubVector<Real>>;
+
+ public:
+  explicit HostMirror(CuObject& object) : object_(&object) { Pull(); }
+
+  /// A SubMatrix or a SubVector. It is valid until a Pull finds that the object was resized.
+  View Host() const { return View(host_.span); }
+
+  /// Copies the object here, taking its present size.
+  void Pull() {
+    PullAsync();
+    Wait();
+  }
+  /// Copies this into the object.
+  void Push() {
+    PushAsync();
+    Wait();
+  }
+
+  // These only queue the copy. Call Wait() before touching Host() again.
+  void PullAsync() {
+    const internal::Span<Real>& span = SpanOf(*object_);
+    if (span.rows != host_.span.rows || span.cols != host_.span.cols) {
+      const internal::Device& device = span.Empty() ? internal::CpuDevice() : *span.device;
+      host_ = {"HostMirror", device.StagingMemory(), span.rows, span.cols};
+      host_.span.is_vector = span.is_vector;
+    }
+    if (!span.Empty()) span.device->Copy(internal::BytesToCopy(host_.span, span));
+  }
+  void PushAsync() {
+    static_assert(!std::is_const_v<CuObject>, "a mirror of a const object can only pull");
+    const internal::Span<Real>& span = SpanOf(*object_);
+    internal::CheckSameShape("HostMirror::Push", host_.span, span);
+    if (!span.Empty()) span.device->Copy(internal::BytesToCopy(span, host_.span));
+  }
+  void Wait() const {
+    if (const internal::Device* device = SpanOf(*object_).device) device->Synchronize();
+  }
+
+ private:
+  CuObject* object_;
+  internal::Storage<Real> host_;
+};
+
+}  // namespace kaldi

@@ -1,0 +1,7 @@
+foreach(example IN ITEMS fills rbm-step)
+  add_executable(example-${example} ${example}.cc)
+  target_link_libraries(example-${example} PRIVATE cumatrix::cumatrix)
+  # Users build with C++17, so the public headers must too.
+  set_target_properties(example-${example} PROPERTIES CXX_STANDARD 17)
+  add_dependencies(cumatrix-tools example-${example})
+endforeach()

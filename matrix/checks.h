@@ -1,0 +1,63 @@
+// Checks of a call's arguments. Each throws an error that names the call and the shapes.
+#pragma once
+
+#include <iosfwd>
+
+#include "matrix/matrix-common.h"
+#include "matrix/span.h"
+
+namespace kaldi::internal {
+
+/// A Span of any element type.
+struct Layout {
+  template <class T>
+  Layout(const Span<T>& span, MatrixTransposeType trans = kNoTrans)
+      : data(reinterpret_cast<const char*>(span.data)),
+        element_bytes(sizeof(T)),
+        rows(span.rows),
+        cols(span.cols),
+        stride(span.stride),
+        device(span.device),
+        is_vector(span.is_vector),
+        transposed(trans == kTrans) {}
+
+  /// The shape as the call sees it.
+  Extent Shape() const { return transposed ? Extent{cols, rows} : Extent{rows, cols}; }
+
+  const char* data;
+  int64 element_bytes, rows, cols, stride;
+  const Device* device;
+  bool is_vector, transposed;
+};
+
+/// Such as "a 3 x 4 matrix", or "a vector of length 5".
+std::ostream& operator<<(std::ostream& os, const Layout& layout);
+
+void CheckSameShape(const char* call, const Layout& a, const Layout& b);
+void CheckSameDevice(const char* call, const Layout& a, const Layout& b);
+
+/// `source` is on the device of `target`, and shares no element with it.
+void CheckSeparate(const char* call, const Layout& target, const Layout& source);
+/// Whether every element of one is the same element of the other.
+bool AreSameElements(const Layout& a, const Layout& b);
+/// `source` has the shape of `target`, and is either separate from it or the same elements.
+void CheckElementwise(const char* call, const Layout& target, const Layout& source);
+
+enum class Axis { kRows, kCols };
+/// `vector` has one element per row or column of `matrix`, and is separate from it.
+void CheckOnePer(Axis axis, const char* call, const Layout& matrix, const Layout& vector);
+
+/// Both are 0, or both are positive.
+void CheckMatrixSize(const char* call, int32 rows, int32 cols);
+void CheckLength(const char* call, int64 length);
+/// A caller's pointer can hold rows of `cols` elements, `stride` apart.
+void CheckPointer(const void* data, int32 cols, int32 stride);
+/// [offset, offset + count) lies within `size` of `unit`, such as "rows".
+void CheckRange(const char* call, const char* unit, int64 offset, int64 count, int64 size);
+
+[[noreturn]] void ThrowBadIndex(const char* unit, int32 index, int32 size);
+inline void CheckIndex(const char* unit, int32 index, int32 size) {
+  if (static_cast<uint32>(index) >= static_cast<uint32>(size)) ThrowBadIndex(unit, index, size);
+}
+
+}  // namespace kaldi::internal

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "matrix/device.h"
+
+namespace kaldi::internal {
+
+/// Ordinary host memory.
+class HostDevice : public Device {
+ public:
+  bool IsGpu() const override { return false; }
+  std::string Name() const override { return "the CPU"; }
+  void* Allocate(size_t bytes) const override;
+  void Free(void* memory) const noexcept override;
+  const Device& StagingMemory() const override { return *this; }
+  void Copy(const ByteCopy& copy) const override;
+  void SetZero(void* memory, size_t bytes) const override;
+  void SeedStates(const TauswortheTable& table, uint64 seed, int64 begin, int64 end) const override;
+};
+
+}  // namespace kaldi::internal

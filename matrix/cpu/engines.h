@@ -1,0 +1,16 @@
+// The random engines on the CPU, a batch of words at a time.
+#pragma once
+
+#include "base/kaldi-types.h"
+#include "matrix/random/tausworthe.h"
+
+namespace kaldi::internal::cpu {
+
+/// Steps states [first, first + count) `steps` times (1 or 2). Each one's words land side by side.
+void DrawTauswortheWords(const TauswortheTable& table, int64 first, int64 count, int steps,
+                         uint32* words);
+
+/// The words of blocks [first, first + count).
+void DrawPhiloxWords(uint64 seed, uint64 subsequence, uint64 first, int64 count, uint32* words);
+
+}  // namespace kaldi::internal::cpu

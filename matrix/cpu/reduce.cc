@@ -1,0 +1,146 @@
+// Reduce and RowWise on the CPU.
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "matrix/cpu/map.h"
+#include "matrix/cpu/tasks.h"
+#include "matrix/ops/patterns.h"
+
+namespace kaldi::internal {
+namespace {
+
+constexpr int64 kMaxPartials = 256;
+
+template <class Reducer, class... Operands>
+void AddElement(typename Reducer::Total& total, Position p, const Reducer& reducer,
+                const Operands&... operands) {
+  total = reducer.Add(total, operands.template Load<1>(p).at[0]...);
+}
+
+// Separate lanes let the compiler vectorise without reordering the arithmetic.
+template <class Reducer, class... Operands>
+typename Reducer::Total ReduceRun(Position start, int64 length, Reducer reducer,
+                                  Operands... operands) {
+  constexpr int64 kLanes = 16;
+  auto total = reducer.Start();
+  int64 done = 0;
+  if (length >= 2 * kLanes) {
+    std::array<typename Reducer::Total, kLanes> lanes;
+    lanes.fill(total);
+    for (; done + kLanes <= length; done += kLanes) {
+#pragma GCC unroll 1
+      for (int64 i = 0; i < kLanes; ++i) {
+        AddElement(lanes[i], {start.row, start.col + done + i}, reducer, operands...);
+      }
+    }
+    for (const auto& lane : lanes) total = reducer.Merge(total, lane);
+  }
+  for (; done < length; ++done) {
+    AddElement(total, {start.row, start.col + done}, reducer, operands...);
+  }
+  return total;
+}
+
+// The total of the elements [begin, end), on several threads.
+template <class Reducer, class... Operands>
+typename Reducer::Total ReduceRange(Extent extent, int64 begin, int64 end, Reducer reducer,
+                                    Operands... operands) {
+  const int64 step = std::max(cpu::kChunkElements, DivideRoundingUp(end - begin, kMaxPartials));
+  const int64 count = DivideRoundingUp(end - begin, step);
+  std::array<typename Reducer::Total, kMaxPartials> partials;
+  cpu::ForEachTask(end - begin, count, [&](int64 index) {
+    auto total = reducer.Start();
+    const int64 first = begin + index * step;
+    cpu::ForEachRun(extent, first, std::min(end, first + step), [&](Position start, int64 length) {
+      total = reducer.Merge(total, ReduceRun(start, length, reducer, operands...));
+    });
+    partials[index] = total;
+  });
+  auto total = reducer.Start();
+  for (int64 i = 0; i < count; ++i) total = reducer.Merge(total, partials[i]);
+  return total;
+}
+
+template <class Body>
+void ForEachRow(Extent extent, const Body& body) {
+  const auto run_rows = [&](int64 begin, int64 end) {
+    for (int64 row = begin; row < end; ++row) body(row);
+  };
+  cpu::ForEachChunk(extent.rows, run_rows, extent.cols);
+}
+
+}  // namespace
+
+template <class Reducer, class... Operands>
+typename Reducer::Total Cpu::ReduceAll(Extent extent, Reducer reducer, Operands... operands) {
+  return ReduceRange(Flattened(extent, operands...), 0, extent.rows * extent.cols, reducer,
+                     operands...);
+}
+
+template <class Reducer, class Sink, class... Operands>
+void Cpu::ReduceEachRow(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
+  if (extent.cols < kMaxPartials * cpu::kChunkElements / 8) {
+    ForEachRow(extent, [&](int64 row) {
+      sink(row, ReduceRun({row, 0}, extent.cols, reducer, operands...));
+    });
+    return;
+  }
+  for (int64 row = 0; row < extent.rows; ++row) {
+    sink(row, ReduceRange(extent, row * extent.cols, (row + 1) * extent.cols, reducer, operands...));
+  }
+}
+
+template <class Reducer, class Sink, class... Operands>
+void Cpu::ReduceEachColumn(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
+  // A task takes a strip of columns. If strips are few, it takes only a band of their rows.
+  using Total = typename Reducer::Total;
+  constexpr int64 kStripCols = 1024;
+  constexpr int64 kEnoughTasks = 64;
+  const int64 elements = extent.rows * extent.cols;
+  const int64 strips = DivideRoundingUp(extent.cols, kStripCols);
+  const int64 wanted_bands =
+      std::max<int64>(1, std::min(kEnoughTasks, elements / cpu::kChunkElements) / strips);
+  const int64 band_rows = DivideRoundingUp(extent.rows, wanted_bands);
+  const int64 bands = DivideRoundingUp(extent.rows, band_rows);
+  std::vector<Total> partials(bands == 1 ? 0 : bands * extent.cols);
+
+  cpu::ForEachTask(elements, strips * bands, [&](int64 index) {
+    const int64 band = index / strips;
+    const int64 left = index % strips * kStripCols;
+    const int64 width = std::min(kStripCols, extent.cols - left);
+    std::array<Total, kStripCols> totals;
+    std::fill_n(totals.begin(), width, reducer.Start());
+    for (int64 row = band * band_rows; row < std::min(extent.rows, (band + 1) * band_rows); ++row) {
+      for (int64 i = 0; i < width; ++i) AddElement(totals[i], {row, left + i}, reducer, operands...);
+    }
+    if (bands == 1) {
+      for (int64 i = 0; i < width; ++i) sink(left + i, totals[i]);
+    } else {
+      std::copy_n(totals.begin(), width, &partials[band * extent.cols + left]);
+    }
+  });
+
+  if (bands == 1) return;
+  for (int64 col = 0; col < extent.cols; ++col) {
+    Total total = reducer.Start();
+    for (int64 band = 0; band < bands; ++band) {
+      total = reducer.Merge(total, partials[band * extent.cols + col]);
+    }
+    sink(col, total);
+  }
+}
+
+template <class Program, class Output, class... Inputs>
+void Cpu::RowWise(Extent extent, Program program, Output output, Inputs... inputs) {
+  ForEachRow(extent, [&](int64 row) {
+    const Position start{row, 0};
+    program([&](auto reducer) { return ReduceRun(start, extent.cols, reducer, inputs...); },
+            [&](auto functor) { cpu::MapRun(start, extent.cols, functor, output, inputs...); });
+  });
+}
+
+using Backend = Cpu;
+CUMATRIX_COMPILE_REDUCTIONS
+
+}  // namespace kaldi::internal

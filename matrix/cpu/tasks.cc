@@ -1,0 +1,20 @@
+#include "matrix/cpu/tasks.h"
+
+#include <cstdlib>
+
+namespace kaldi::internal::cpu {
+
+bool UseAvx2() {
+#ifdef __x86_64__
+  static const bool use = [] {
+    __builtin_cpu_init();
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+           std::getenv("CUMATRIX_NO_AVX2") == nullptr;
+  }();
+  return use;
+#else
+  return false;
+#endif
+}
+
+}  // namespace kaldi::internal::cpu

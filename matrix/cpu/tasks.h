@@ -1,0 +1,68 @@
+// How the CPU patterns split their work over threads, and pick an instruction set.
+#pragma once
+
+#include <algorithm>
+
+#include "base/integer-math.h"
+#include "base/thread-pool.h"
+#include "matrix/span.h"
+
+// An output may be exactly one of the inputs, which the compiler cannot tell from a partial overlap.
+#ifdef __clang__
+#define CUMATRIX_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define CUMATRIX_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
+
+#ifdef __x86_64__
+#define CUMATRIX_TARGET_AVX2 gnu::target("avx2,fma")
+#else
+#define CUMATRIX_TARGET_AVX2
+#endif
+
+namespace kaldi::internal::cpu {
+
+/// Tasks are cut by size alone, so that sums do not depend on the number of threads.
+constexpr int64 kChunkElements = int64{1} << 15;
+/// Below this, waking a thread costs more than it saves.
+constexpr int64 kMinParallelElements = int64{1} << 16;
+
+/// Whether this CPU has AVX2 and FMA, and CUMATRIX_NO_AVX2 is not set.
+bool UseAvx2();
+
+template <class Task>
+[[gnu::flatten, CUMATRIX_TARGET_AVX2]] void RunWithAvx2(const Task& task, int64 index) {
+  task(index);
+}
+
+/// Calls task(0) to task(count - 1), which together cover `elements`, compiled for this CPU.
+template <class Task>
+void ForEachTask(int64 elements, int64 count, const Task& task) {
+  const auto run = [&task, avx2 = UseAvx2()](int64 index) {
+    avx2 ? RunWithAvx2(task, index) : task(index);
+  };
+  if (elements >= kMinParallelElements) return ParallelFor(count, run);
+  for (int64 index = 0; index < count; ++index) run(index);
+}
+
+/// Calls body(begin, end) on pieces of [0, count), where each item stands for `weight` elements.
+template <class Body>
+void ForEachChunk(int64 count, const Body& body, int64 weight = 1) {
+  const int64 step = DivideRoundingUp(kChunkElements, weight);
+  ForEachTask(count * weight, DivideRoundingUp(count, step),
+              [&](int64 index) { body(index * step, std::min(count, (index + 1) * step)); });
+}
+
+/// Splits the elements [begin, end) at row ends, and calls body(start position, length) on each run.
+template <class Body>
+void ForEachRun(Extent extent, int64 begin, int64 end, const Body& body) {
+  Position start{begin / extent.cols, begin % extent.cols};
+  while (begin < end) {
+    const int64 length = std::min(extent.cols - start.col, end - begin);
+    body(start, length);
+    begin += length;
+    start = {start.row + 1, 0};
+  }
+}
+
+}  // namespace kaldi::internal::cpu

@@ -1,0 +1,120 @@
+#include "matrix/dense-io.h"
+
+#include <cmath>
+#include <istream>
+#include <ostream>
+#include <string>
+#include <type_traits>
+
+#include "base/io-funcs.h"
+#include "base/kaldi-error.h"
+#include "base/number-text.h"
+#include "matrix/checks.h"
+
+namespace kaldi::internal {
+namespace {
+
+std::string TypeToken(bool is_double, bool is_vector) {
+  return {is_double ? 'D' : 'F', is_vector ? 'V' : 'M'};
+}
+
+std::string DescribeObject(const std::string& token) {
+  if (token == "FM" || token == "DM") return "a matrix";
+  if (token == "FV" || token == "DV") return "a vector";
+  if (token == "FP" || token == "DP") return "a packed matrix";
+  if (token == "SM") return "a sparse matrix";
+  if (token == "CM" || token == "CM2" || token == "CM3") {
+    return "a compressed matrix, which this release cannot decode";
+  }
+  return Quoted(token, 20);
+}
+
+template <class Real, class Stored>
+std::vector<Real> ReadConverted(std::istream& is, int64 count) {
+  std::vector<Stored> stored = ReadRawValues<Stored>(is, count);
+  if constexpr (std::is_same_v<Real, Stored>) {
+    return stored;
+  } else {
+    std::vector<Real> values(stored.begin(), stored.end());
+    for (int64 i = 0; i < count; ++i) {
+      if (std::isinf(values[i]) && !std::isinf(stored[i])) {
+        CUMATRIX_THROW << "value " << i + 1 << " is " << stored[i] << ", too large for a float";
+      }
+    }
+    return values;
+  }
+}
+
+template <class Real>
+DenseValues<Real> ReadDenseBinary(std::istream& is, bool is_vector) {
+  const char* wanted = is_vector ? "a vector" : "a matrix";
+  if (is.peek() == sizeof(int32)) CUMATRIX_THROW << "expected " << wanted << ", found integers";
+  std::string token;
+  ReadToken(is, true, &token);
+  if (is.eof()) CUMATRIX_THROW << "the input is cut off at the start of " << wanted;
+  const bool is_double = token == TypeToken(true, is_vector);
+  if (!is_double && token != TypeToken(false, is_vector)) {
+    CUMATRIX_THROW << "expected " << wanted << ", found " << DescribeObject(token);
+  }
+
+  DenseValues<Real> read{1, 0, {}};
+  if (!is_vector) ReadBasicType(is, true, &read.rows);
+  ReadBasicType(is, true, &read.cols);
+  is_vector ? CheckLength("bad header", read.cols)
+            : CheckMatrixSize("bad header", read.rows, read.cols);
+  const int64 count = int64{read.rows} * read.cols;
+  read.values =
+      is_double ? ReadConverted<Real, double>(is, count) : ReadConverted<Real, float>(is, count);
+  return read;
+}
+
+template <class Real>
+void WriteDenseBinary(std::ostream& os, const Span<Real>& span) {
+  WriteToken(os, true, TypeToken(std::is_same_v<Real, double>, span.is_vector));
+  if (!span.is_vector) WriteBasicType(os, true, span.rows);
+  WriteBasicType(os, true, span.cols);
+  const bool contiguous = span.stride == span.cols;
+  const int64 run_bytes = (contiguous ? span.Size() : span.cols) * int64{sizeof(Real)};
+  for (int64 run = 0; run < (contiguous ? 1 : span.rows) && run_bytes > 0; ++run) {
+    os.write(reinterpret_cast<const char*>(span.Row(run)), run_bytes);
+  }
+}
+
+template <class Real>
+void WriteDenseText(std::ostream& os, const Span<Real>& span) {
+  constexpr size_t kFlushBytes = 1 << 16;
+  std::string text = span.is_vector || span.Empty() ? " [ " : " [";
+  for (int64 row = 0; row < span.rows; ++row) {
+    if (!span.is_vector) text += "\n  ";
+    for (int64 col = 0; col < span.cols; ++col) {
+      const Real value = span.Row(row)[col];
+      AppendNumber(std::isnan(value) ? std::abs(value) : value, &text);  // Kaldi refuses "-nan".
+      text += ' ';
+      if (text.size() >= kFlushBytes) {
+        CheckWritten(os << text);
+        text.clear();
+      }
+    }
+  }
+  os << text << "]\n";
+}
+
+}  // namespace
+
+template <class Real>
+DenseValues<Real> ReadDense(std::istream& is, bool binary, bool is_vector) {
+  return binary ? ReadDenseBinary<Real>(is, is_vector) : ReadDenseText<Real>(is, is_vector);
+}
+
+template <class Real>
+void WriteDense(std::ostream& os, bool binary, const Span<Real>& span) {
+  binary ? WriteDenseBinary(os, span) : WriteDenseText(os, span);
+  CheckWritten(os);
+}
+
+template DenseValues<float> ReadDense(std::istream&, bool, bool);
+template DenseValues<double> ReadDense(std::istream&, bool, bool);
+template void WriteDense(std::ostream&, bool, const Span<float>&);
+template void WriteDense(std::ostream&, bool, const Span<double>&);
+
+}  // namespace kaldi::internal

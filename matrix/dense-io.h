@@ -1,0 +1,28 @@
+// Kaldi's binary and text formats for matrices and vectors.
+#pragma once
+
+#include <iosfwd>
+#include <vector>
+
+#include "matrix/span.h"
+
+namespace kaldi::internal {
+
+/// A vector is one row.
+template <class Real>
+struct DenseValues {
+  int32 rows = 0, cols = 0;
+  std::vector<Real> values;
+};
+
+template <class Real>
+DenseValues<Real> ReadDense(std::istream& is, bool binary, bool is_vector);
+
+template <class Real>
+DenseValues<Real> ReadDenseText(std::istream& is, bool is_vector);
+
+/// `span` is in host memory.
+template <class Real>
+void WriteDense(std::ostream& os, bool binary, const Span<Real>& span);
+
+}  // namespace kaldi::internal

@@ -1,0 +1,229 @@
+// Operands say how a pattern reaches memory, so that functors see only values. Each has
+//   Load<N>(position), Store(position, pack)  for N adjacent elements of a row;
+//   IsFlat(extent)                            whether its rows can be treated as one long row;
+//   IsAligned(n)                              whether its rows all start on a pack of n elements.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "base/host-device.h"
+#include "matrix/span.h"
+
+namespace kaldi::internal {
+
+/// N adjacent elements, which the GPU moves with one instruction.
+template <class T, int N>
+struct alignas(sizeof(T) * N) Pack {
+  T at[N];
+};
+
+/// The traits of most operands.
+template <class T>
+struct OperandOf {
+  using Value = T;
+  static constexpr int kElementBytes = sizeof(T);
+  static constexpr bool kLoads = true;
+  static constexpr bool kTransposed = false;
+  static constexpr bool kRowsMayCollide = false;
+
+  template <int N>
+  CUMATRIX_HOST_DEVICE void Store(Position /*position*/, const Pack<T, N>& /*pack*/) const {}
+};
+
+/// Reads a matrix. With a stride of 0 it repeats one row.
+template <class T>
+struct In : OperandOf<T> {
+  T* data;
+  int64 stride;
+
+  In(T* first, int64 row_stride) : data(first), stride(row_stride) {}
+  explicit In(const Span<T>& span) : In(span.data, span.rows == 1 ? 0 : span.stride) {}
+
+  bool IsFlat(Extent extent) const { return stride == extent.cols; }
+  bool IsAligned(int n) const {
+    return reinterpret_cast<std::uintptr_t>(data) % (n * sizeof(T)) == 0 && stride % n == 0;
+  }
+
+  template <int N>
+  CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {
+    if constexpr (N == 1) {
+      return {{*Address(p)}};
+    } else {
+      return *reinterpret_cast<const Pack<T, N>*>(Address(p));
+    }
+  }
+
+  CUMATRIX_HOST_DEVICE T* Address(Position p) const { return data + p.row * stride + p.col; }
+};
+
+/// Reads a matrix and writes it back.
+template <class T>
+struct InOut : In<T> {
+  using In<T>::In;
+
+  template <int N>
+  CUMATRIX_HOST_DEVICE void Store(Position p, const Pack<T, N>& pack) const {
+    if constexpr (N == 1) {
+      *this->Address(p) = pack.at[0];
+    } else {
+      *reinterpret_cast<Pack<T, N>*>(this->Address(p)) = pack;
+    }
+  }
+};
+
+/// Writes a matrix without reading it.
+template <class T>
+struct Out : InOut<T> {
+  using InOut<T>::InOut;
+  static constexpr bool kLoads = false;
+
+  template <int N>
+  CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position /*position*/) const {
+    return {};
+  }
+};
+
+/// An Out that drops its values if the matrix is empty.
+template <class T>
+struct OptionalOut : Out<T> {
+  using Out<T>::Out;
+
+  template <int N>
+  CUMATRIX_HOST_DEVICE void Store(Position p, const Pack<T, N>& pack) const {
+    if (this->data != nullptr) Out<T>::Store(p, pack);
+  }
+};
+
+/// An InOut whose old values arrive times beta. If beta is 0 they are not read, so NaN is cleared.
+template <class T>
+struct Blended : InOut<T> {
+  T beta;
+
+  Blended(const Span<T>& span, T old_weight) : InOut<T>(span), beta(old_weight) {}
+
+  template <int N>
+  CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {
+    Pack<T, N> pack{};
+    if (beta != 0) pack = In<T>::template Load<N>(p);
+    CUMATRIX_UNROLL
+    for (int i = 0; i < N; ++i) pack.at[i] = beta == 0 ? T{0} : beta * pack.at[i];
+    return pack;
+  }
+};
+
+/// Reads element r of a vector for all of row r.
+template <class T>
+struct PerRow : OperandOf<T> {
+  const T* data;
+
+  explicit PerRow(const Span<T>& vector) : data(vector.data) {}
+  bool IsFlat(Extent /*extent*/) const { return false; }
+  bool IsAligned(int /*n*/) const { return true; }
+
+  template <int N>
+  CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {
+    Pack<T, N> pack;
+    CUMATRIX_UNROLL
+    for (int i = 0; i < N; ++i) pack.at[i] = data[p.row];
+    return pack;
+  }
+};
+
+/// Reads element (c, r) for position (r, c). Map then works in square tiles.
+template <class T>
+struct Transposed : OperandOf<T> {
+  static constexpr bool kTransposed = true;
+  In<T> source;
+
+  explicit Transposed(const Span<T>& span) : source(span) {}
+
+  template <int N>
+  CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {
+    static_assert(N == 1);
+    return source.template Load<1>({p.col, p.row});
+  }
+};
+
+/// Gives the functor its own row and column, which makes a Map a ForEach.
+struct Coordinates : OperandOf<Position> {
+  static constexpr int kElementBytes = 1;
+  static constexpr bool kLoads = false;
+
+  static bool IsFlat(Extent /*extent*/) { return false; }
+  static bool IsAligned(int /*n*/) { return true; }
+
+  template <int N>
+  CUMATRIX_HOST_DEVICE Pack<Position, N> Load(Position p) const {
+    Pack<Position, N> pack;
+    CUMATRIX_UNROLL
+    for (int i = 0; i < N; ++i) pack.at[i] = {p.row, p.col + i};
+    return pack;
+  }
+};
+
+/// Reads row indexes[r] of a matrix for row r, or zeros if there is no such row.
+template <class T>
+struct GatheredRows : OperandOf<T> {
+  In<T> matrix;
+  uint32 rows;
+  const int32* indexes;
+
+  GatheredRows(const Span<T>& span, const int32* row_indexes)
+      : matrix(span), rows(span.rows), indexes(row_indexes) {}
+  bool IsFlat(Extent /*extent*/) const { return false; }
+  bool IsAligned(int n) const { return matrix.IsAligned(n); }
+
+  template <int N>
+  CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {
+    const auto row = static_cast<uint32>(indexes[p.row]);
+    return row < rows ? matrix.template Load<N>({row, p.col}) : Pack<T, N>{};
+  }
+};
+
+/// Adds what the functor writes for row r to row indexes[r] of a matrix, if there is such a row.
+/// This makes a Map a Scatter.
+template <class T>
+struct ScatteredRows : GatheredRows<T> {
+  using GatheredRows<T>::GatheredRows;
+  static constexpr bool kLoads = false;
+  static constexpr bool kRowsMayCollide = true;
+
+  template <int N>
+  CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position /*position*/) const {
+    return {};
+  }
+
+  template <int N>
+  CUMATRIX_HOST_DEVICE void Store(Position p, const Pack<T, N>& pack) const {
+    const auto row = static_cast<uint32>(this->indexes[p.row]);
+    if (row >= this->rows) return;
+    T* target = this->matrix.Address({row, p.col});
+    CUMATRIX_UNROLL
+    for (int i = 0; i < N; ++i) {
+#ifdef __CUDA_ARCH__
+      atomicAdd(target + i, pack.at[i]);
+#else
+      target[i] += pack.at[i];
+#endif
+    }
+  }
+};
+
+/// `extent` as one long row if every operand allows it, else unchanged.
+template <class... Operands>
+Extent Flattened(Extent extent, const Operands&... operands) {
+  return (operands.IsFlat(extent) && ...) ? Extent{1, extent.rows * extent.cols} : extent;
+}
+
+/// Calls visit(values...) on the operands' elements at `p`, and stores those that are outputs.
+template <class Visit, class... Operands>
+CUMATRIX_HOST_DEVICE void VisitElement(Position p, const Visit& visit,
+                                       const Operands&... operands) {
+  [&](auto... packs) {
+    visit(packs.at[0]...);
+    (operands.Store(p, packs), ...);
+  }(operands.template Load<1>(p)...);
+}
+
+}  // namespace kaldi::internal

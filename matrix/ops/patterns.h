@@ -1,0 +1,61 @@
+// The execution patterns, as the CPU provides them; the GPU's have the same form. Both are compiled
+// for the operations in catalog.h. Callers have checked shapes and devices, and pass no empty extent.
+#pragma once
+
+#include "matrix/matrix-common.h"
+#include "matrix/ops/catalog.h"
+
+namespace kaldi::internal {
+
+/// c = alpha * a * b + beta * c, with a or b transposed as marked.
+template <class Real>
+struct Product {
+  Real alpha;
+  Span<Real> a;
+  MatrixTransposeType a_trans;
+  Span<Real> b;
+  MatrixTransposeType b_trans;
+  Real beta;
+  Span<Real> c;
+
+  int32 InnerDim() const { return a_trans == kTrans ? a.rows : a.cols; }
+};
+
+struct Cpu {
+  /// functor(values...) at every position. With a Coordinates operand this is ForEach, and with
+  /// ScatteredRows it is Scatter.
+  template <class Functor, class... Operands>
+  static void Map(Extent extent, Functor functor, Operands... operands);
+
+  /// functor(random value, values...) at every position.
+  template <class Functor, class... Operands>
+  static void Draw(const RandomSource& source, Extent extent, Functor functor,
+                   Operands... operands);
+
+  /// The total over all positions. It waits for the device.
+  template <class Reducer, class... Operands>
+  static typename Reducer::Total ReduceAll(Extent extent, Reducer reducer, Operands... operands);
+
+  /// sink(r, the total of row r)
+  template <class Reducer, class Sink, class... Operands>
+  static void ReduceEachRow(Extent extent, Reducer reducer, Sink sink, Operands... operands);
+
+  /// sink(c, the total of column c)
+  template <class Reducer, class Sink, class... Operands>
+  static void ReduceEachColumn(Extent extent, Reducer reducer, Sink sink, Operands... operands);
+
+  /// program(reduce, map) for every row; see row-wise.h.
+  template <class Program, class Output, class... Inputs>
+  static void RowWise(Extent extent, Program program, Output output, Inputs... inputs);
+
+  template <class Real>
+  static void Gemm(const Product<Real>& product);
+};
+
+/// Calls work(backend) with the backend for `device`. Host objects have only one.
+template <class Work>
+auto OnDevice(HostFamily /*family*/, const Device* /*device*/, const Work& work) {
+  return work(Cpu{});
+}
+
+}  // namespace kaldi::internal

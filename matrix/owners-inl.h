@@ -1,0 +1,52 @@
+// Definitions for owners.h, and the macro that compiles all the members of a family.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+
+#include "matrix/dense-io.h"
+#include "matrix/matrix-members-inl.h"
+#include "matrix/owners.h"
+#include "matrix/vector-members-inl.h"
+
+namespace kaldi::internal {
+
+template <class Family, class Real, class Base>
+void Owner<Family, Real, Base>::Reshape(int32 rows, int32 cols, MatrixResizeType contents) {
+  Span<Real>& span = this->span_;
+  if (rows == span.rows && cols == span.cols) {
+    if (contents == kSetZero) this->SetZero();
+    return;
+  }
+  Storage<Real> resized("Resize", Family::DeviceForNewObjects(), rows, cols);
+  resized.span.is_vector = kIsVector;
+  if (contents != kUndefined) {
+    MapOver<Family>(resized.span, op::Set<Real>{0}, Out<Real>(resized.span));
+  }
+  if (contents == kCopyData) {
+    const int32 kept_rows = std::min(rows, span.rows), kept_cols = std::min(cols, span.cols);
+    CopyElements<Family>("Resize", BlockOf(resized.span, 0, kept_rows, 0, kept_cols),
+                         BlockOf(span, 0, kept_rows, 0, kept_cols), kNoTrans);
+  }
+  span = resized.span;
+  buffer_ = std::move(resized.buffer);
+}
+
+template <class Family, class Real, class Base>
+void Owner<Family, Real, Base>::Read(std::istream& is, bool binary) {
+  DenseValues<Real> read = ReadDense<Real>(is, binary, kIsVector);
+  Assign(Span<Real>{read.values.data(), read.rows, read.cols, read.cols, &CpuDevice(), kIsVector});
+}
+
+}  // namespace kaldi::internal
+
+#define CUMATRIX_COMPILE_FAMILY(Family, Real)                            \
+  template class DenseMembers<Family, Real, Family::MatrixBase<Real>>; \
+  template class DenseMembers<Family, Real, Family::VectorBase<Real>>; \
+  template class MatrixMembers<Family, Real>;                            \
+  template class VectorMembers<Family, Real>;                            \
+  template class MatrixWindow<Family, Real>;                             \
+  template class VectorWindow<Family, Real>;                             \
+  template class Owner<Family, Real, Family::MatrixBase<Real>>;        \
+  template class Owner<Family, Real, Family::VectorBase<Real>>;        \
+  template Real DotProduct(const VectorMembers<Family, Real>&, const VectorMembers<Family, Real>&);

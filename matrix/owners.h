@@ -1,0 +1,133 @@
+// The members of Matrix, Vector, CuMatrix and CuVector: the classes that own their memory.
+#pragma once
+
+#include <iosfwd>
+#include <type_traits>
+#include <utility>
+
+#include "matrix/matrix-members.h"
+#include "matrix/vector-members.h"
+
+namespace kaldi::internal {
+
+/// Whatever fails here leaves the object as it was.
+template <class Family, class Real, class Base>
+class Owner : public Base {
+ public:
+  /// Reads Kaldi's format, in either precision, and takes its size.
+  void Read(std::istream& is, bool binary);
+
+  /// Exchanges contents. Between a host and a Cu object this copies.
+  template <class OtherFamily, class OtherBase>
+  void Swap(Owner<OtherFamily, Real, OtherBase>* other) {
+    static_assert(kIsVector == Owner<OtherFamily, Real, OtherBase>::kIsVector);
+    if constexpr (std::is_same_v<Family, OtherFamily>) {
+      std::swap(this->span_, other->span_);
+      std::swap(buffer_, other->buffer_);
+    } else {
+      Owner mine = CopyOf(other->span_, kNoTrans);
+      *other = other->CopyOf(this->span_, kNoTrans);
+      Swap(&mine);
+    }
+  }
+
+ protected:
+  Owner() noexcept : Base(kIsVector ? VectorSpan<Real>(nullptr, 0, nullptr) : Span<Real>{}) {}
+  Owner(const Owner& other) : Owner(CopyOf(other.span_, kNoTrans)) {}
+  Owner(Owner&& other) noexcept : Owner() { Swap(&other); }
+  ~Owner() = default;
+
+  Owner& operator=(const Owner& other) {
+    if (this != &other) Assign(other.span_);
+    return *this;
+  }
+  Owner& operator=(Owner&& other) noexcept {
+    Owner taken(std::move(other));
+    Swap(&taken);
+    return *this;
+  }
+
+  void Reshape(int32 rows, int32 cols, MatrixResizeType contents);
+
+  template <class OtherReal>
+  void Assign(const Span<OtherReal>& source, MatrixTransposeType trans = kNoTrans) {
+    if (trans == kNoTrans && source.rows == this->span_.rows && source.cols == this->span_.cols) {
+      this->CopyFrom("operator=", source, kNoTrans);
+    } else {
+      *this = CopyOf(source, trans);  // The source may be a view of this object.
+    }
+  }
+
+ private:
+  template <class, class, class>
+  friend class Owner;
+  static constexpr bool kIsVector = std::is_same_v<Base, typename Family::template VectorBase<Real>>;
+
+  template <class OtherReal>
+  static Owner CopyOf(const Span<OtherReal>& source, MatrixTransposeType trans) {
+    const Extent shape = Layout(source, trans).Shape();
+    Owner copy;
+    copy.Reshape(static_cast<int32>(shape.rows), static_cast<int32>(shape.cols), kUndefined);
+    copy.CopyFrom("copy", source, trans);
+    return copy;
+  }
+
+  Buffer buffer_;
+};
+
+template <class Family, class Real>
+class MatrixOwner : public Owner<Family, Real, typename Family::template MatrixBase<Real>> {
+ public:
+  MatrixOwner() = default;
+  MatrixOwner(MatrixIndexT rows, MatrixIndexT cols, MatrixResizeType contents = kSetZero,
+              MatrixStrideType stride = kDefaultStride) {
+    Resize(rows, cols, contents, stride);
+  }
+  /// A copy of a matrix of either precision, on any device.
+  template <class OtherFamily, class OtherReal>
+  explicit MatrixOwner(const MatrixMembers<OtherFamily, OtherReal>& other,
+                       MatrixTransposeType trans = kNoTrans) {
+    this->Assign(SpanOf(other), trans);
+  }
+
+  template <class OtherFamily, class OtherReal>
+  MatrixOwner& operator=(const MatrixMembers<OtherFamily, OtherReal>& other) {
+    this->Assign(SpanOf(other));
+    return *this;
+  }
+
+  /// kCopyData keeps the elements that still fit, and zeroes the rest.
+  void Resize(MatrixIndexT rows, MatrixIndexT cols, MatrixResizeType contents = kSetZero,
+              MatrixStrideType /*stride*/ = kDefaultStride) {
+    CheckMatrixSize("Resize", rows, cols);
+    this->Reshape(rows, cols, contents);
+  }
+};
+
+template <class Family, class Real>
+class VectorOwner : public Owner<Family, Real, typename Family::template VectorBase<Real>> {
+ public:
+  VectorOwner() = default;
+  explicit VectorOwner(MatrixIndexT length, MatrixResizeType contents = kSetZero) {
+    Resize(length, contents);
+  }
+  /// A copy of a vector of either precision, on any device.
+  template <class OtherFamily, class OtherReal>
+  explicit VectorOwner(const VectorMembers<OtherFamily, OtherReal>& other) {
+    this->Assign(SpanOf(other));
+  }
+
+  template <class OtherFamily, class OtherReal>
+  VectorOwner& operator=(const VectorMembers<OtherFamily, OtherReal>& other) {
+    this->Assign(SpanOf(other));
+    return *this;
+  }
+
+  /// kCopyData keeps the elements that still fit, and zeroes the rest.
+  void Resize(MatrixIndexT length, MatrixResizeType contents = kSetZero) {
+    CheckLength("Resize", length);
+    this->Reshape(1, length, contents);
+  }
+};
+
+}  // namespace kaldi::internal

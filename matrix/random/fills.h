@@ -1,0 +1,34 @@
+// The random fills on spans, for the members of matrices and vectors and for CuRand.
+#pragma once
+
+#include "matrix/checks.h"
+#include "matrix/ops/patterns.h"
+#include "matrix/random/generator.h"
+
+namespace kaldi::internal {
+
+template <class Family, class Real, class Functor, class... Operands>
+void Draw(Generator& generator, const Span<Real>& target, Functor functor, Operands... operands) {
+  generator.Next(target.device, target.Size(), [&](const RandomSource& source) {
+    OnDevice(Family{}, target.device,
+             [&](auto backend) { backend.Draw(source, target.Shape(), functor, operands...); });
+  });
+}
+
+template <class Family, class Real>
+void FillUniform(Generator& generator, const Span<Real>& target) {
+  Draw<Family>(generator, target, op::DrawUniform<Real>{}, Out<Real>(target));
+}
+
+template <class Family, class Real>
+void FillNormal(Generator& generator, const Span<Real>& target) {
+  Draw<Family>(generator, target, op::DrawNormal<Real>{}, Out<Real>(target));
+}
+
+template <class Family, class Real>
+void FillBernoulli(Generator& generator, const Span<Real>& states, const Span<Real>& probs) {
+  CheckElementwise("BinarizeProbs", states, probs);
+  Draw<Family>(generator, states, op::Binarize<Real>{}, Out<Real>(states), In<Real>(probs));
+}
+
+}  // namespace kaldi::internal

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <iosfwd>
+
+#include "matrix/random/rand-options.h"
+#include "matrix/random/source.h"
+#include "matrix/random/state-store.h"
+
+namespace kaldi::internal {
+
+/// A stream of random fills, for targets on any device. One thread may use it at a time.
+class Generator {
+ public:
+  explicit Generator(const RandOptions& options);
+  Generator(const Generator& other);
+  Generator& operator=(const Generator&) = delete;
+
+  /// The generator of the calling thread, which takes its first seed from rand().
+  static Generator& OfThisThread();
+
+  const RandOptions& Options() const { return options_; }
+  size_t StateBytes() const { return states_.Bytes(); }
+
+  void Restart(const RandOptions& options);
+  void RestartFromRand();
+  void SetFirstElement(int64 index);
+
+  /// Calls draw(source) for the next fill. `device` is null if there are no elements.
+  template <class Draw>
+  void Next(const Device* device, int64 elements, const Draw& draw) {
+    if (options_.engine == RandEngine::kPhilox) {
+      if (elements > 0) draw(PhiloxSource(*device));
+      ++calls_;  // An empty shard must keep step with the others.
+    } else if (elements > 0) {
+      states_.Use(*device, elements, [&draw](const TauswortheTable& table) {
+        draw(RandomSource{RandEngine::kTausworthe, table, 0, 0, 0});
+      });
+    }
+  }
+
+  void Write(std::ostream& os, bool binary) const;
+  /// Changes nothing if the input is damaged.
+  void Read(std::istream& is, bool binary);
+
+ private:
+  RandomSource PhiloxSource(const Device& device) const;
+
+  RandOptions options_;
+  uint64 calls_ = 0;
+  int64 first_element_ = 0;
+  StateStore states_;
+};
+
+}  // namespace kaldi::internal

@@ -1,0 +1,45 @@
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), laid out as in cuRAND: block b of
+// subsequence s holds words 4b to 4b + 3 of curand_init(seed, s, 0).
+#pragma once
+
+#include "base/host-device.h"
+#include "base/integer-math.h"
+
+namespace kaldi::internal {
+
+/// Word is uint32, or a SIMD vector of them.
+template <class Word>
+struct PhiloxBlock {
+  Word at[4];
+};
+
+template <class Word>
+struct WideProduct {
+  Word low, high;
+};
+
+CUMATRIX_HOST_DEVICE WideProduct<uint32> MultiplyWide(uint32 x, uint32 factor) {
+  const uint64 product = uint64{x} * factor;
+  return {LowWord(product), HighWord(product)};
+}
+
+/// Round `round` (0 to 9) of the cipher.
+template <class Word>
+CUMATRIX_HOST_DEVICE void PhiloxRound(PhiloxBlock<Word>& x, uint64 seed, uint32 round) {
+  const WideProduct<Word> first = MultiplyWide(x.at[0], 0xD2511F53U);
+  const WideProduct<Word> second = MultiplyWide(x.at[2], 0xCD9E8D57U);
+  x = {{second.high ^ (x.at[1] ^ (LowWord(seed) + round * 0x9E3779B9U)), second.low,
+        first.high ^ (x.at[3] ^ (HighWord(seed) + round * 0xBB67AE85U)), first.low}};
+}
+
+constexpr uint32 kPhiloxRounds = 10;
+
+CUMATRIX_HOST_DEVICE PhiloxBlock<uint32> Philox(uint64 seed, uint64 subsequence, uint64 block) {
+  PhiloxBlock<uint32> x{
+      {LowWord(block), HighWord(block), LowWord(subsequence), HighWord(subsequence)}};
+  CUMATRIX_UNROLL
+  for (uint32 round = 0; round < kPhiloxRounds; ++round) PhiloxRound(x, seed, round);
+  return x;
+}
+
+}  // namespace kaldi::internal

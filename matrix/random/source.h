@@ -1,0 +1,26 @@
+#pragma once
+
+#include "base/integer-math.h"
+#include "matrix/random/rand-options.h"
+#include "matrix/random/tausworthe.h"
+
+namespace kaldi::internal {
+
+/// What one Draw needs of a generator.
+struct RandomSource {
+  RandEngine engine;
+  TauswortheTable table;  ///< Tausworthe: element e uses state e mod table.size.
+  uint64 seed;            ///< Philox: the key,
+  uint64 call;            ///< the subsequence,
+  int64 first_element;    ///< and where in the whole fill this part starts.
+};
+
+/// A Tausworthe fill advances states in fours, so that SIMD lanes and pairs of normals are whole.
+constexpr int64 kElementsPerGroup = 4;
+
+/// The limit on a shard's first element and on the number of states.
+constexpr int64 kMaxElementIndex = int64{1} << 60;
+
+inline int64 DrawnCount(int64 elements) { return RoundUp(elements, kElementsPerGroup); }
+
+}  // namespace kaldi::internal

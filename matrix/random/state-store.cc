@@ -1,0 +1,105 @@
+#include "matrix/random/state-store.h"
+
+#include <algorithm>
+
+#include "base/kaldi-error.h"
+#include "matrix/random/source.h"
+
+namespace kaldi::internal {
+namespace {
+
+constexpr int64 kWordsPerState = 4;
+
+ByteCopy FirstStates(int64 count, uint32* to, int64 to_size, const uint32* from, int64 from_size) {
+  constexpr size_t kWord = sizeof(uint32);
+  return {to, to_size * kWord, from, from_size * kWord, count * kWord, kWordsPerState};
+}
+
+}  // namespace
+
+void StateStore::Use(const Device& device, int64 elements,
+                     const std::function<void(const TauswortheTable&)>& draw) {
+  const int64 count = std::min(DrawnCount(elements), max_states_);
+  const bool on_gpu = IsOnGpu(buffer_.Owner());
+  if (on_gpu && !device.IsGpu()) {
+    // A host fill borrows the states it needs.
+    std::vector<uint32> words(kWordsPerState * count);
+    const TauswortheTable borrowed{words.data(), count};
+    CheckNotCapturing(*buffer_.Owner(), "a host fill from a generator on the GPU");
+    Prepare(*buffer_.Owner(), count);
+    CopyOut(device, borrowed, count);
+    draw(borrowed);
+    CopyIn(words.data(), count);
+    return;
+  }
+
+  const bool capturing = device.IsCapturing();
+  in_graph_ = in_graph_ || (capturing && on_gpu);
+  if (capturing) {
+    // Seeding must not be replayed, or every replay would draw the same values.
+    if (!on_gpu || count > seeded_) device.RunOutsideCapture([&] { Prepare(device, count); });
+    in_graph_ = true;
+  } else {
+    Prepare(device, count);
+  }
+  draw(table_);
+}
+
+void StateStore::Reseed(uint64 seed) {
+  seed_ = seed;
+  if (IsOnGpu(buffer_.Owner())) {
+    buffer_.Owner()->SeedStates(table_, seed_, 0, seeded_);  // Now, as a graph may be next to draw.
+  } else {
+    seeded_ = 0;
+  }
+}
+
+std::vector<uint32> StateStore::Export() const {
+  std::vector<uint32> words(kWordsPerState * seeded_);
+  CopyOut(CpuDevice(), {words.data(), seeded_}, seeded_);
+  return words;
+}
+
+void StateStore::Import(const std::vector<uint32>& words) {
+  const int64 count = static_cast<int64>(words.size()) / kWordsPerState;
+  if (count == 0) return;
+  Prepare(IsOnGpu(buffer_.Owner()) ? *buffer_.Owner() : CpuDevice(), count);
+  CopyIn(words.data(), count);
+}
+
+void StateStore::Prepare(const Device& device, int64 count) {
+  if (buffer_.Owner() != &device || count > table_.size) Reallocate(device, count);
+  if (count > seeded_) device.SeedStates(table_, seed_, seeded_, count);
+  seeded_ = std::max(seeded_, count);
+}
+
+void StateStore::Reallocate(const Device& device, int64 count) {
+  if (in_graph_) {
+    CUMATRIX_THROW << "a CUDA graph holds this generator's " << table_.size
+                   << " states, so they cannot grow to " << count
+                   << "; fill the largest target once before the capture";
+  }
+  int64 size = count > table_.size ? std::max(count, 2 * table_.size) : table_.size;
+  if (device.IsGpu()) size = std::max(size, RandOptions::kDefaultMaxStates);
+  size = std::min(size, max_states_);
+
+  Buffer buffer("the generator's states", device, {kWordsPerState, size}, sizeof(uint32));
+  const TauswortheTable table{buffer.As<uint32>(), size};
+  CopyOut(device, table, seeded_);
+  device.Synchronize();  // RunOutsideCapture() will touch this memory from another stream.
+  buffer_ = std::move(buffer);
+  table_ = table;
+}
+
+void StateStore::CopyOut(const Device& device, const TauswortheTable& to, int64 count) const {
+  if (count == 0) return;
+  CopyBytes(device, *buffer_.Owner(),
+            FirstStates(count, to.words, to.size, table_.words, table_.size));
+}
+
+void StateStore::CopyIn(const uint32* words, int64 count) {
+  CopyBytes(*buffer_.Owner(), CpuDevice(),
+            FirstStates(count, table_.words, table_.size, words, count));
+}
+
+}  // namespace kaldi::internal

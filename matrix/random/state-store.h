@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "matrix/device.h"
+#include "matrix/random/rand-options.h"
+#include "matrix/random/tausworthe.h"
+
+namespace kaldi::internal {
+
+/// A generator's Tausworthe states, seeded as targets need them. They move to the GPU with the
+/// first fill there, and then stay at one address, which a CUDA graph may hold.
+class StateStore {
+ public:
+  StateStore(uint64 seed, int64 max_states) : seed_(seed), max_states_(max_states) {}
+
+  /// Calls `draw` with the states for a fill of `elements` on `device`.
+  void Use(const Device& device, int64 elements,
+           const std::function<void(const TauswortheTable&)>& draw);
+
+  void Reseed(uint64 seed);
+
+  /// The states in use, as the four rows of their table.
+  std::vector<uint32> Export() const;
+  /// Overwrites the first states with what Export() gave.
+  void Import(const std::vector<uint32>& words);
+
+  size_t Bytes() const { return table_.size * sizeof(TauswortheState); }
+
+ private:
+  void Prepare(const Device& device, int64 count);
+  void Reallocate(const Device& device, int64 count);
+  void CopyOut(const Device& device, const TauswortheTable& to, int64 count) const;
+  void CopyIn(const uint32* words, int64 count);
+
+  uint64 seed_;
+  int64 max_states_;
+  Buffer buffer_;
+  TauswortheTable table_;
+  int64 seeded_ = 0;
+  bool in_graph_ = false;
+};
+
+}  // namespace kaldi::internal

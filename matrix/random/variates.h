@@ -1,0 +1,84 @@
+// From random words to random values. A variate takes kWords words per element, and converts
+// elements 2k and 2k + 1 together. Every value is led by high bits, since Tausworthe's low ones are
+// weak.
+#pragma once
+
+#include "base/host-device.h"
+#include "base/portable-math.h"
+
+namespace kaldi::internal {
+
+struct WordVariate {
+  using Value = uint32;
+  static constexpr int kWords = 1;
+
+  CUMATRIX_HOST_DEVICE static void ConvertPair(const uint32* words, uint32* values) {
+    values[0] = words[0];
+    values[1] = words[1];
+  }
+};
+
+/// The midpoints of 2^23 (float) or 2^52 (double) equal cells, so never 0 or 1.
+template <class Real>
+struct UniformVariate {
+  using Value = Real;
+  static constexpr int kWords = portable::kIsFloat<Real> ? 1 : 2;
+
+  CUMATRIX_HOST_DEVICE static portable::Bits<Real> Cell(const uint32* words) {
+    if constexpr (portable::kIsFloat<Real>) {
+      return words[0] >> 9;
+    } else {
+      return uint64{words[0] >> 6} << 26 | words[1] >> 6;
+    }
+  }
+
+  CUMATRIX_HOST_DEVICE static Real Convert(const uint32* words) {
+    constexpr auto kJustBelowOne = static_cast<Real>(1 - (kWords == 1 ? 0x1p-24 : 0x1p-53));
+    return portable::BitCast<Real>(portable::kBitsOfOne<Real> | Cell(words)) - kJustBelowOne;
+  }
+
+  CUMATRIX_HOST_DEVICE static void ConvertPair(const uint32* words, Real* values) {
+    values[0] = Convert(words);
+    values[1] = Convert(words + kWords);
+  }
+};
+
+/// Box-Muller. The first element's words give the radius, which reaches 6.76 in float and 8.57 in
+/// double. The second's give an angle in a half turn, and their top bit picks the half.
+template <class Real>
+struct NormalVariate {
+  using Value = Real;
+  static constexpr int kWords = UniformVariate<Real>::kWords;
+
+  CUMATRIX_HOST_DEVICE static void ConvertPair(const uint32* words, Real* values) {
+    using Bits = portable::Bits<Real>;
+    Real uniform, quarter_turns;
+    if constexpr (portable::kIsFloat<Real>) {
+      // All 32 bits serve the tail. The factor is just under 2^-32, to stay below 1.
+      uniform = portable::Fma(static_cast<float>(words[0]), 0x1.fffffep-33F, 0x1p-33F);
+      quarter_turns = static_cast<float>(static_cast<int32>(words[1] << 1)) * 0x1p-31F;
+    } else {
+      uniform = UniformVariate<double>::Convert(words);
+      const uint32 angle_words[2] = {words[2] << 1, words[3]};
+      quarter_turns = portable::Fma(UniformVariate<double>::Convert(angle_words), 2.0, -1.0);
+    }
+    const Real radius = portable::SqrtOfPositive(-2 * portable::LogOfPositive(uniform));
+    const Bits sign = Bits{words[kWords] & 0x80000000U} << (32 * (kWords - 1));
+    const auto signed_radius = portable::BitCast<Real>(portable::BitCast<Bits>(radius) ^ sign);
+    const auto angle = portable::SinCosOfQuarterTurns(quarter_turns);
+    values[0] = signed_radius * angle.cosine;
+    values[1] = signed_radius * angle.sine;
+  }
+};
+
+/// Whether (word + 1/2) / 2^32 < p, decided exactly. So the chance is within 2^-33 of p, p >= 1
+/// always hits, and p <= 0 and NaN never do.
+template <class Real>
+CUMATRIX_HOST_DEVICE bool IsBernoulliHit(uint32 word, Real p) {
+  // Each part of the word is exact in float, and so is the difference whenever it is close.
+  const auto high = static_cast<Real>(static_cast<int32>(word >> 8));
+  const auto low = static_cast<Real>(static_cast<int32>(word & 0xffU));
+  return portable::Fma(low, Real{0x1p-8}, Real{0x1p-9}) < portable::Fma(p, Real{0x1p24}, -high);
+}
+
+}  // namespace kaldi::internal

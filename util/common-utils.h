@@ -1,0 +1,8 @@
+// Everything in util/ that programs use.
+#pragma once
+
+#include "base/kaldi-common.h"
+#include "util/kaldi-io.h"
+#include "util/kaldi-table.h"
+#include "util/parse-options.h"
+#include "util/table-types.h"

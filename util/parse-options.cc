@@ -1,0 +1,194 @@
+#include "util/parse-options.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <iomanip>
+#include <iostream>
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+
+#include "base/number-text.h"
+#include "util/kaldi-io.h"
+
+namespace kaldi {
+namespace {
+
+using internal::Quoted;
+
+std::string Lowercase(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
+
+std::string NormalizedName(std::string name) {
+  std::replace(name.begin(), name.end(), '_', '-');
+  return Lowercase(name);
+}
+
+std::string NameOf(const std::string& word) {
+  return NormalizedName(word.substr(2, word.find('=') - 2));
+}
+
+std::string Trimmed(const std::string& text) {
+  constexpr const char* kSpace = " \t\r\n";
+  const size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) + 1 - first);
+}
+
+template <class T>
+std::string DescribeDefault(const T& value) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return std::string("bool, default = ") + (value ? "true" : "false");
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    return "string, default = \"" + value + '"';
+  } else {
+    const char* type = std::is_floating_point_v<T> ? "float" : std::is_signed_v<T> ? "int" : "uint";
+    return type + (", default = " + internal::NumberText(value));
+  }
+}
+
+bool ParseBool(const std::string& name, const std::string& text) {
+  const std::string word = Lowercase(text);
+  if (word == "true" || word == "t" || word == "1") return true;
+  if (word == "false" || word == "f" || word == "0") return false;
+  CUMATRIX_THROW << "--" << name << " takes true or false, not " << Quoted(text);
+}
+
+template <class T>
+T ParseValue(const std::string& name, const std::optional<std::string>& text) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return !text || ParseBool(name, *text);
+  } else {
+    if (!text) CUMATRIX_THROW << "--" << name << " needs a value: write --" << name << "=VALUE";
+    if constexpr (std::is_same_v<T, std::string>) {
+      return *text;
+    } else {
+      if (const auto number = internal::ParseNumber<T>(*text)) return *number;
+      CUMATRIX_THROW << "--" << name << " takes " << (std::is_integral_v<T> ? "an integer" : "a number")
+                     << " from " << std::numeric_limits<T>::lowest() << " to "
+                     << std::numeric_limits<T>::max() << ", not " << Quoted(*text);
+    }
+  }
+}
+
+}  // namespace
+
+ParseOptions::ParseOptions(const char* usage) : usage_(usage) {
+  Add("config", &config_, "File of options, one per line; may be repeated", true);
+  Add("help", &help_, "Print this message", true);
+  Add("print-args", &print_args_, "Print the command line to standard error", true);
+  Add("verbose", &verbose_, "Higher levels log more", true);
+}
+
+void ParseOptions::Add(const std::string& name, Target target, const std::string& help,
+                       bool is_standard) {
+  const std::string details = std::visit([](auto* value) { return DescribeDefault(*value); }, target);
+  const Option option{target, help + " (" + details + ")", is_standard};
+  if (!options_.emplace(NormalizedName(name), option).second) {
+    CUMATRIX_THROW << "the option --" << name << " is registered twice";
+  }
+}
+
+void ParseOptions::Apply(const std::string& word) {
+  const std::string name = NameOf(word);
+  const auto found = options_.find(name);
+  if (found == options_.end()) {
+    CUMATRIX_THROW << "unknown option " << Quoted("--" + name) << "; see --help";
+  }
+  std::optional<std::string> text;
+  if (const size_t equals = word.find('='); equals != std::string::npos) {
+    text = Trimmed(word.substr(equals + 1));
+  }
+  std::visit([&]<class T>(T* value) { *value = ParseValue<T>(name, text); }, found->second.target);
+  found->second.was_set = true;
+}
+
+int ParseOptions::Read(int argc, const char* const* argv) {
+  const std::vector<std::string> words(argv, argv + argc);
+  if (argc > 0) SetProgramName(words[0].substr(words[0].rfind('/') + 1).c_str());
+  int end = std::min(1, argc);
+  while (end < argc && words[end].starts_with("--") && words[end] != "--") ++end;
+
+  // Config files come first, so that the command line wins.
+  for (int i = 1; i < end; ++i) {
+    if (NameOf(words[i]) != "config") continue;
+    Apply(words[i]);
+    if (!config_.empty()) ReadConfigFile(std::string(config_));
+  }
+  for (int i = 1; i < end; ++i) Apply(words[i]);
+  if (help_) {
+    PrintUsage();
+    std::exit(0);
+  }
+  SetVerboseLevel(verbose_);
+
+  if (end < argc && words[end] == "--") ++end;
+  arguments_.assign(words.begin() + end, words.end());
+  if (print_args_) {
+    std::string line;
+    for (const std::string& word : words) line += (line.empty() ? "" : " ") + Escape(word);
+    std::cerr << line + '\n';
+  }
+  return end;
+}
+
+void ParseOptions::ReadConfigFile(const std::string& filename) {
+  Input input(filename);
+  std::string line;
+  for (int number = 1; std::getline(input.Stream(), line); ++number) {
+    line = Trimmed(line.substr(0, line.find('#')));
+    if (line.empty()) continue;
+    internal::WithContext(Quoted(filename) + ", line " + std::to_string(number), [&] {
+      if (!line.starts_with("--")) CUMATRIX_THROW << "expected --name=value, found " << Quoted(line);
+      if (NameOf(line) == "config") CUMATRIX_THROW << "a config file cannot name another";
+      Apply(line);
+    });
+  }
+}
+
+bool ParseOptions::WasSet(const std::string& name) const {
+  const auto found = options_.find(NormalizedName(name));
+  return found != options_.end() && found->second.was_set;
+}
+
+std::string ParseOptions::GetArg(int index) const {
+  if (index < 1 || index > NumArgs()) {
+    CUMATRIX_THROW << "GetArg: there is no argument " << index << " of " << NumArgs();
+  }
+  return arguments_[index - 1];
+}
+
+std::string ParseOptions::GetOptArg(int index) const {
+  return index <= NumArgs() ? GetArg(index) : std::string();
+}
+
+void ParseOptions::PrintUsage() const {
+  std::ostringstream text;
+  text << '\n' << usage_;
+  for (const bool standard : {false, true}) {
+    const char* heading = standard ? "\nStandard options:\n" : "\nOptions:\n";
+    for (const auto& [name, option] : options_) {
+      if (option.is_standard != standard) continue;
+      text << heading << "  --" << std::left << std::setw(14) << name << " : " << option.help << '\n';
+      heading = "";
+    }
+  }
+  std::cerr << text.str() << '\n';
+}
+
+std::string ParseOptions::Escape(const std::string& word) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-+=:.,/@%").find(static_cast<char>(c)) !=
+                                       std::string_view::npos;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+}  // namespace kaldi
