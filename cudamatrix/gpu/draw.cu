@@ -17,19 +17,20 @@ cudaError_t LaunchWith(cudaStream_t stream, const RandomSource& source, Extent e
   constexpr int kUnroll = (Operands::kLoads || ...) ? 4 : 2;
   using Engine = EngineOf<kN>;
   const int64 elements = extent.rows * extent.cols;
-  const Walk walk = Engine::Plan(source, elements, kBlockSize, elements < (1 << 21) ? 1 : 4);
+  const Engine engine(source);
+  const Walk walk = engine.Plan(elements, kBlockSize, elements < (1 << 21) ? 1 : 4);
   const auto launch = [&](auto kernel, auto locate) {
     return TryLaunch(kernel, DivideRoundingUp(walk.lanes, walk.block_elements), kBlockSize, stream,
-                     source, walk, locate, functor, operands...);
+                     engine, walk, locate, functor, operands...);
   };
   if (walk.lead != 0 || !CanUsePacks(kN, extent, operands...)) {
     return launch(UnalignedDrawKernel<Engine, kN, Functor, Operands...>, Locator(extent.cols));
   }
   if (extent.rows > 1) {
-    return launch(PackedDrawKernel<Engine, kN, kUnroll, Locator, Functor, Operands...>,
+    return launch(PackedDrawKernel<Engine, kN, kUnroll, false, Locator, Functor, Operands...>,
                   Locator(extent.cols));
   }
-  return launch(PackedDrawKernel<Engine, kN, kUnroll, FlatLocator, Functor, Operands...>,
+  return launch(PackedDrawKernel<Engine, kN, kUnroll, false, FlatLocator, Functor, Operands...>,
                 FlatLocator{});
 }
 

@@ -19,78 +19,89 @@ struct Walk {
 template <int N>
 class TauswortheEngine {
  public:
-  static Walk Plan(const RandomSource& source, int64 elements, int threads, int /*packs*/) {
+  using Registers = TauswortheState[N];
+
+  explicit TauswortheEngine(const RandomSource& source) : table_(source.table) {}
+
+  Walk Plan(int64 elements, int threads, int /*packs*/) const {
     const int64 drawn = DrawnCount(elements);
-    return {threads * N, source.table.size, drawn, std::min(drawn, source.table.size), drawn, 0,
-            elements};
+    return {threads * N, table_.size, drawn, std::min(drawn, table_.size), drawn, 0, elements};
   }
 
-  __device__ void Start(const RandomSource& source, int64 first) {
-    const Pack<uint32, N> z1 = Row(source, 0, first), z2 = Row(source, 1, first),
-                          z3 = Row(source, 2, first), z4 = Row(source, 3, first);
+  __device__ void Start(Registers& states, int64 first) const {
+    const auto z1 = LoadPack<N>(Row(0) + first), z2 = LoadPack<N>(Row(1) + first),
+               z3 = LoadPack<N>(Row(2) + first), z4 = LoadPack<N>(Row(3) + first);
 #pragma unroll
-    for (int i = 0; i < N; ++i) states_[i] = {z1.at[i], z2.at[i], z3.at[i], z4.at[i]};
+    for (int i = 0; i < N; ++i) states[i] = {z1.at[i], z2.at[i], z3.at[i], z4.at[i]};
   }
 
   template <int kWords>
-  __device__ void Next(const RandomSource& /*source*/, int64 /*index*/, uint32* words) {
+  __device__ void Next(Registers& states, int64 /*index*/, uint32* words) const {
 #pragma unroll
-    for (int i = 0; i < N * kWords; ++i) words[i] = states_[i / kWords].Next();
+    for (int i = 0; i < N * kWords; ++i) words[i] = states[i / kWords].Next();
   }
 
-  __device__ void Finish(const RandomSource& source, int64 first) const {
+  __device__ void Finish(const Registers& states, int64 first) const {
     Pack<uint32, N> rows[4];
 #pragma unroll
     for (int i = 0; i < N; ++i) {
-      rows[0].at[i] = states_[i].z1;
-      rows[1].at[i] = states_[i].z2;
-      rows[2].at[i] = states_[i].z3;
-      rows[3].at[i] = states_[i].z4;
+      rows[0].at[i] = states[i].z1;
+      rows[1].at[i] = states[i].z2;
+      rows[2].at[i] = states[i].z3;
+      rows[3].at[i] = states[i].z4;
     }
 #pragma unroll
-    for (int row = 0; row < 4; ++row) Row(source, row, first) = rows[row];
+    for (int row = 0; row < 4; ++row) StorePack(Row(row) + first, rows[row]);
   }
 
  private:
-  __device__ static Pack<uint32, N>& Row(const RandomSource& source, int row, int64 first) {
-    return *reinterpret_cast<Pack<uint32, N>*>(source.table.words + row * source.table.size + first);
-  }
+  __device__ uint32* Row(int row) const { return table_.words + row * table_.size; }
 
-  TauswortheState states_[N];
+  TauswortheTable table_;
 };
 
 /// With no state to keep, each block takes one short stretch of the target.
 template <int N>
 class PhiloxEngine {
  public:
-  static Walk Plan(const RandomSource& source, int64 elements, int threads, int packs) {
-    const int64 lead = source.first_element % kElementsPerGroup;
-    const int64 drawn = DrawnCount(lead + elements);
+  struct Registers {};
+
+  explicit PhiloxEngine(const RandomSource& source)
+      : keys_(source.seed),
+        call_(source.call),
+        lead_(source.first_element % kElementsPerGroup),
+        origin_(source.first_element - lead_) {}
+
+  Walk Plan(int64 elements, int threads, int packs) const {
+    const int64 drawn = DrawnCount(lead_ + elements);
     const int64 stretch = int64{threads} * N * packs;
-    return {stretch, threads * N, stretch, drawn, drawn, lead, elements};
+    return {stretch, threads * N, stretch, drawn, drawn, lead_, elements};
   }
 
-  __device__ void Start(const RandomSource& /*source*/, int64 /*first*/) {}
+  __device__ void Start(Registers& /*none*/, int64 /*first*/) const {}
 
   template <int kWords>
-  __device__ void Next(const RandomSource& source, int64 index, uint32* words) const {
-    const uint64 word = ((source.first_element & -kElementsPerGroup) + index) * kWords;
-    const PhiloxBlock<uint32> block = Philox(source.seed, source.call, word / 4);
+  __device__ void Next(Registers& /*none*/, int64 index, uint32* words) const {
+    const uint64 element = origin_ + index;
+    const PhiloxBlock<uint32> block = Philox(keys_, call_, element / (4 / kWords));
+    const bool second_half = N * kWords == 2 && element % 4 != 0;
 #pragma unroll
-    for (int i = 0; i < N * kWords; ++i) {
-      words[i] = N * kWords == 2 && word % 4 != 0 ? block.at[i % 2 + 2] : block.at[i];
-    }
+    for (int i = 0; i < N * kWords; ++i) words[i] = second_half ? block.at[i % 2 + 2] : block.at[i];
   }
 
-  __device__ void Finish(const RandomSource& /*source*/, int64 /*first*/) const {}
+  __device__ void Finish(const Registers& /*none*/, int64 /*first*/) const {}
+
+ private:
+  PhiloxKeys keys_;
+  uint64 call_;
+  int64 lead_, origin_;
 };
 
 template <int N, class Variate, class Engine>
-__device__ __forceinline__ Pack<typename Variate::Value, N> NextValues(Engine& engine,
-                                                                       const RandomSource& source,
-                                                                       int64 index) {
+__device__ __forceinline__ Pack<typename Variate::Value, N> NextValues(
+    const Engine& engine, typename Engine::Registers& registers, int64 index) {
   uint32 words[N * Variate::kWords];
-  engine.template Next<Variate::kWords>(source, index, words);
+  engine.template Next<Variate::kWords>(registers, index, words);
   Pack<typename Variate::Value, N> values;
 #pragma unroll
   for (int i = 0; i < N; i += 2) Variate::ConvertPair(words + i * Variate::kWords, values.at + i);
@@ -98,28 +109,30 @@ __device__ __forceinline__ Pack<typename Variate::Value, N> NextValues(Engine& e
 }
 
 /// For targets whose packs are aligned.
-template <class Engine, int N, int kUnroll, class Locate, class Functor, class... Operands>
-__global__ void PackedDrawKernel(RandomSource source, Walk walk, Locate locate, Functor functor,
+template <class Engine, int N, int kUnroll, bool kInStep, class Locate, class Functor, class... Operands>
+__global__ void PackedDrawKernel(Engine engine, Walk walk, Locate locate, Functor functor,
                                  Operands... operands) {
   using Variate = typename Functor::Variate;
   const int64 begin = blockIdx.x * walk.block_elements;
   const int64 first = begin + threadIdx.x * N;
   if (first >= walk.lanes) return;
-  Engine engine;
-  engine.Start(source, first);
+  typename Engine::Registers registers;
+  engine.Start(registers, first);
 
   int64 index = first;
   const auto draw_pack = [&](int k, auto&... packs) {
-    const auto values = NextValues<N, Variate>(engine, source, index + k * walk.step);
+    const auto values = NextValues<N, Variate>(engine, registers, index + k * walk.step);
 #pragma unroll
     for (int i = 0; i < N; ++i) functor(values.at[i], packs.at[i]...);
   };
   const int64 last_pack = min(begin + walk.reach, walk.elements) - N;
-  if constexpr (kUnroll > 1) {
-    const int64 last_batch = last_pack - (kUnroll - 1) * walk.step;
+  if (const int64 width = blockDim.x * N; kUnroll > 1 && begin + width <= walk.lanes) {
+    // Every thread of the block makes the same number of these trips.
+    const int64 last_batch = last_pack - (kUnroll - 1) * walk.step - (begin + width - N - first);
 #pragma unroll 1
     for (; index <= last_batch; index += kUnroll * walk.step) {
       VisitPacks<N, kUnroll>(locate, index, walk.step, draw_pack, operands...);
+      if (kInStep) __syncthreads();
     }
   }
 #pragma unroll 1
@@ -127,7 +140,7 @@ __global__ void PackedDrawKernel(RandomSource source, Walk walk, Locate locate, 
     VisitPacks<N, 1>(locate, index, walk.step, draw_pack, operands...);
   }
   if (index < min(begin + walk.reach, walk.drawn)) {
-    const auto values = NextValues<N, Variate>(engine, source, index);
+    const auto values = NextValues<N, Variate>(engine, registers, index);
 #pragma unroll
     for (int i = 0; i < N - 1; ++i) {
       if (index + i >= walk.elements) break;
@@ -136,14 +149,14 @@ __global__ void PackedDrawKernel(RandomSource source, Walk walk, Locate locate, 
           operands...);
     }
   }
-  engine.Finish(source, first);
+  engine.Finish(registers, first);
 }
 
 /// For any target. A warp deals out its values through shared memory, so that adjacent threads
 /// still touch adjacent elements.
 template <class Engine, int N, class Functor, class... Operands>
 __global__ void __launch_bounds__(kBlockSize)
-    UnalignedDrawKernel(RandomSource source, Walk walk, Locator locate, Functor functor,
+    UnalignedDrawKernel(Engine engine, Walk walk, Locator locate, Functor functor,
                         Operands... operands) {
   using Variate = typename Functor::Variate;
   __shared__ Pack<typename Variate::Value, N> drawn[kBlockSize];
@@ -154,8 +167,8 @@ __global__ void __launch_bounds__(kBlockSize)
   const int64 width = min(walk.lanes - warp_first, int64{kWarpSize * N});
   const bool draws = lane * N < width;
   if (width <= 0) return;
-  Engine engine;
-  if (draws) engine.Start(source, warp_first + lane * N);
+  typename Engine::Registers registers;
+  if (draws) engine.Start(registers, warp_first + lane * N);
 
   const auto value = [&](int k) {
     const int offset = lane + k * kWarpSize;
@@ -163,7 +176,7 @@ __global__ void __launch_bounds__(kBlockSize)
   };
   for (int64 index = warp_first; index < end; index += walk.step) {
     if (draws && index + lane * N < end) {
-      drawn[threadIdx.x] = NextValues<N, Variate>(engine, source, index + lane * N);
+      drawn[threadIdx.x] = NextValues<N, Variate>(engine, registers, index + lane * N);
     }
     __syncwarp();
     const int64 start = index - walk.lead;
@@ -184,7 +197,7 @@ __global__ void __launch_bounds__(kBlockSize)
     }
     __syncwarp();
   }
-  if (draws) engine.Finish(source, warp_first + lane * N);
+  if (draws) engine.Finish(registers, warp_first + lane * N);
 }
 
 }  // namespace kaldi::internal::gpu

@@ -67,6 +67,7 @@ struct Lanes {
                                                                uint32* words) {
   constexpr int64 kChains = 4;  // Independent work hides the latency of the products.
   constexpr int64 kBatch = 8 * kChains;
+  const PhiloxKeys keys(seed);
   count = std::min(count, (int64{1} << 32) - LowWord(first)) / kBatch * kBatch;
   for (int64 done = 0; done < count; done += kBatch) {
     PhiloxBlock<Lanes> chains[kChains];
@@ -80,7 +81,7 @@ struct Lanes {
     CUMATRIX_UNROLL
     for (uint32 round = 0; round < kPhiloxRounds; ++round) {
       CUMATRIX_UNROLL
-      for (auto& chain : chains) PhiloxRound(chain, seed, round);
+      for (auto& chain : chains) PhiloxRound(chain, keys, round);
     }
     CUMATRIX_UNROLL
     for (int64 c = 0; c < kChains; ++c) StoreBlocks(chains[c], words + 4 * (done + 8 * c));

@@ -4,19 +4,13 @@
 //   IsAligned(n)                              whether its rows all start on a pack of n elements.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "base/host-device.h"
+#include "matrix/ops/pack.h"
 #include "matrix/span.h"
 
 namespace kaldi::internal {
-
-/// N adjacent elements, which the GPU moves with one instruction.
-template <class T, int N>
-struct alignas(sizeof(T) * N) Pack {
-  T at[N];
-};
 
 /// The traits of most operands.
 template <class T>
@@ -47,11 +41,7 @@ struct In : OperandOf<T> {
 
   template <int N>
   CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {
-    if constexpr (N == 1) {
-      return {{*Address(p)}};
-    } else {
-      return *reinterpret_cast<const Pack<T, N>*>(Address(p));
-    }
+    return LoadPack<N>(Address(p));
   }
 
   CUMATRIX_HOST_DEVICE T* Address(Position p) const { return data + p.row * stride + p.col; }
@@ -64,11 +54,7 @@ struct InOut : In<T> {
 
   template <int N>
   CUMATRIX_HOST_DEVICE void Store(Position p, const Pack<T, N>& pack) const {
-    if constexpr (N == 1) {
-      *this->Address(p) = pack.at[0];
-    } else {
-      *reinterpret_cast<Pack<T, N>*>(this->Address(p)) = pack;
-    }
+    StorePack(this->Address(p), pack);
   }
 };
 

@@ -23,23 +23,40 @@ CUMATRIX_HOST_DEVICE WideProduct<uint32> MultiplyWide(uint32 x, uint32 factor) {
   return {LowWord(product), HighWord(product)};
 }
 
-/// Round `round` (0 to 9) of the cipher.
-template <class Word>
-CUMATRIX_HOST_DEVICE void PhiloxRound(PhiloxBlock<Word>& x, uint64 seed, uint32 round) {
-  const WideProduct<Word> first = MultiplyWide(x.at[0], 0xD2511F53U);
-  const WideProduct<Word> second = MultiplyWide(x.at[2], 0xCD9E8D57U);
-  x = {{second.high ^ (x.at[1] ^ (LowWord(seed) + round * 0x9E3779B9U)), second.low,
-        first.high ^ (x.at[3] ^ (HighWord(seed) + round * 0xBB67AE85U)), first.low}};
-}
-
 constexpr uint32 kPhiloxRounds = 10;
 
-CUMATRIX_HOST_DEVICE PhiloxBlock<uint32> Philox(uint64 seed, uint64 subsequence, uint64 block) {
+/// The key of each round. A kernel that gets them as a parameter saves a fifth of its instructions.
+struct PhiloxKeys {
+  uint32 low[kPhiloxRounds], high[kPhiloxRounds];
+
+  CUMATRIX_HOST_DEVICE explicit PhiloxKeys(uint64 seed) : low{}, high{} {
+    CUMATRIX_UNROLL
+    for (uint32 round = 0; round < kPhiloxRounds; ++round) {
+      low[round] = LowWord(seed) + round * 0x9E3779B9U;
+      high[round] = HighWord(seed) + round * 0xBB67AE85U;
+    }
+  }
+};
+
+template <class Word>
+CUMATRIX_HOST_DEVICE void PhiloxRound(PhiloxBlock<Word>& x, const PhiloxKeys& keys, uint32 round) {
+  const WideProduct<Word> first = MultiplyWide(x.at[0], 0xD2511F53U);
+  const WideProduct<Word> second = MultiplyWide(x.at[2], 0xCD9E8D57U);
+  x = {{second.high ^ (x.at[1] ^ keys.low[round]), second.low,
+        first.high ^ (x.at[3] ^ keys.high[round]), first.low}};
+}
+
+CUMATRIX_HOST_DEVICE PhiloxBlock<uint32> Philox(const PhiloxKeys& keys, uint64 subsequence,
+                                                uint64 block) {
   PhiloxBlock<uint32> x{
       {LowWord(block), HighWord(block), LowWord(subsequence), HighWord(subsequence)}};
   CUMATRIX_UNROLL
-  for (uint32 round = 0; round < kPhiloxRounds; ++round) PhiloxRound(x, seed, round);
+  for (uint32 round = 0; round < kPhiloxRounds; ++round) PhiloxRound(x, keys, round);
   return x;
+}
+
+CUMATRIX_HOST_DEVICE PhiloxBlock<uint32> Philox(uint64 seed, uint64 subsequence, uint64 block) {
+  return Philox(PhiloxKeys(seed), subsequence, block);
 }
 
 }  // namespace kaldi::internal

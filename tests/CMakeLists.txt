@@ -1,0 +1,45 @@
+add_executable(cumatrix-tests
+  base/basics-test.cc
+  base/portable-math-test.cc
+  bin/tools-test.cc
+  cudamatrix/distribution-test.cc
+  cudamatrix/generator-test.cc
+  cudamatrix/large-test.cc
+  cudamatrix/objects-test.cc
+  cudamatrix/operations-test.cc
+  cudamatrix/stream-values-test.cc
+  matrix/engines-test.cc
+  matrix/host-test.cc
+  support/support.cc
+  util/files-test.cc
+  util/parse-options-test.cc)
+target_link_libraries(cumatrix-tests PRIVATE cumatrix Eigen3::Eigen GTest::gtest_main)
+target_compile_definitions(cumatrix-tests PRIVATE
+  CUMATRIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# The tests spend their time in the library, so compiling them fully optimised does not pay.
+target_compile_options(cumatrix-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+add_dependencies(cumatrix-tests cumatrix-tools)
+if(CUMATRIX_HAVE_CUDA)
+  target_sources(cumatrix-tests PRIVATE cudamatrix/cuda-interop-test.cc cudamatrix/sqrt-test.cu)
+  target_link_libraries(cumatrix-tests PRIVATE CUDA::curand)
+endif()
+
+include(GoogleTest)
+gtest_discover_tests(cumatrix-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                     PROPERTIES TIMEOUT 600)
+
+# The paths that this machine would not take by itself.
+add_test(NAME WithoutAvx2 COMMAND cumatrix-tests --gtest_filter=*StreamValues*Cpu:*Operations*Cpu)
+set_tests_properties(WithoutAvx2 PROPERTIES ENVIRONMENT CUMATRIX_NO_AVX2=1)
+add_test(NAME WithoutOpenBlas COMMAND cumatrix-tests --gtest_filter=*AddMatMat*Cpu)
+set_tests_properties(WithoutOpenBlas PROPERTIES ENVIRONMENT CUMATRIX_NO_OPENBLAS=1)
+
+add_test(NAME Example.RbmStep COMMAND example-rbm-step)
+
+add_executable(cumatrix-c-test cudamatrix/ansi-c-test.c)
+set_target_properties(cumatrix-c-test PROPERTIES C_STANDARD 90 C_EXTENSIONS OFF)
+target_compile_options(cumatrix-c-test PRIVATE -pedantic-errors)
+target_link_libraries(cumatrix-c-test PRIVATE cumatrix m)
+add_test(NAME AnsiC.Arguments COMMAND cumatrix-c-test arguments)
+add_test(NAME AnsiC.Fills/Gpu COMMAND cumatrix-c-test fills)
+set_tests_properties(AnsiC.Fills/Gpu PROPERTIES SKIP_RETURN_CODE 77)

@@ -1,0 +1,188 @@
+// The library beside a caller's own CUDA code.
+#include <cuda_runtime_api.h>
+#include <curand.h>
+
+#include <memory>
+
+#include "matrix/eigen.h"
+#include "matrix/random/philox.h"
+#include "tests/support/reference-rand.h"
+#include "tests/support/support.h"
+
+namespace kaldi::test {
+namespace {
+
+void Check(int status) { KALDI_ASSERT(status == 0); }
+
+// cuRAND's host generator needs no driver. It deals out its blocks over 65,536 subsequences.
+TEST(Engines, PhiloxEqualsCurand) {
+  constexpr uint64 kSeed = 0x0123456789abcdef, kSubsequences = 65536;
+  curandGenerator_t generator = nullptr;
+  Check(curandCreateGeneratorHost(&generator, CURAND_RNG_PSEUDO_PHILOX4_32_10));
+  Check(curandSetPseudoRandomGeneratorSeed(generator, kSeed));
+  std::vector<Words4> blocks(3 * kSubsequences);
+  Check(curandGenerate(generator, blocks[0].data(), 4 * blocks.size()));
+  Check(curandDestroyGenerator(generator));
+  for (uint64 i = 0; i < blocks.size(); ++i) {
+    ASSERT_EQ(std::to_array(internal::Philox(kSeed, i % kSubsequences, i / kSubsequences).at),
+              blocks[i])
+        << i;
+  }
+}
+
+auto NewStream() {
+  cudaStream_t stream = nullptr;
+  Check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  return std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)>(stream, cudaStreamDestroy);
+}
+
+/// What `work` queues on `stream`.
+class Graph {
+ public:
+  Graph(cudaStream_t stream, const std::function<void()>& work) : stream_(stream) {
+    Check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    EXPECT_NO_THROW(work());
+    Check(cudaStreamEndCapture(stream, &graph_));
+    Check(cudaGraphInstantiate(&executable_, graph_, 0));
+  }
+  ~Graph() {
+    cudaGraphExecDestroy(executable_);
+    cudaGraphDestroy(graph_);
+  }
+
+  size_t Nodes() const {
+    size_t count = 0;
+    Check(cudaGraphGetNodes(graph_, nullptr, &count));
+    return count;
+  }
+  void Replay() const {
+    Check(cudaGraphLaunch(executable_, stream_));
+    Check(cudaStreamSynchronize(stream_));
+  }
+
+ private:
+  cudaStream_t stream_;
+  cudaGraph_t graph_ = nullptr;
+  cudaGraphExec_t executable_ = nullptr;
+};
+
+// One node also shows that a fill is one launch, with no allocation and no wait.
+TEST_F(GpuTest, AReplayedFillEqualsDirectCalls) {
+  // The generator comes to the capture unused, used on the host, too small, and warm.
+  for (const int32 earlier : {0, -100, 100, 1 << 16}) {
+    SCOPED_TRACE(earlier);
+    CuRand<float> rand(3);
+    ReferenceRand reference({3});
+    Vector<float> host(std::max(-earlier, 0));
+    CuVector<float> before(std::max(earlier, 0));
+    rand.RandUniform(&host);
+    rand.RandUniform(&before);
+    reference.Uniform<float>(std::abs(earlier));
+
+    CuMatrix<float> matrix(256, 256);
+    const Graph graph(CuDevice::Instantiate().Stream(), [&] { rand.RandUniform(&matrix); });
+    EXPECT_EQ(graph.Nodes(), 1);
+    CuVector<float> larger(1 << 20);
+    for (int replay = 0; replay < 2; ++replay) {
+      graph.Replay();
+      EXPECT_EQ(ValuesOf(matrix), reference.Uniform<float>(1 << 16));
+      rand.RandUniform(&larger);
+      EXPECT_EQ(ValuesOf(larger), reference.Uniform<float>(1 << 20));
+    }
+    rand.Seed(4);
+    graph.Replay();
+    EXPECT_EQ(ValuesOf(matrix), ReferenceRand({4}).Uniform<float>(1 << 16));
+  }
+}
+
+TEST_F(GpuTest, AGuardWorksInsideACapture) {
+  const auto stream = NewStream();
+  CuMatrix<float> matrix(64, 64), direct(64, 64);
+  CuRand<float>().Seed({8});
+  const Graph graph(stream.get(), [&] {
+    const CuStreamGuard guard(stream.get());
+    matrix.SetRandUniform();
+    matrix.BinarizeProbs();
+    CuRand<float>().AddGaussNoise(&matrix);
+  });
+  EXPECT_EQ(graph.Nodes(), 3);
+  CuRand<float> rand(8);
+  for (int replay = 0; replay < 2; ++replay) {
+    graph.Replay();
+    rand.RandUniform(&direct);
+    rand.BinarizeProbs(direct, &direct);
+    rand.AddGaussNoise(&direct);
+    EXPECT_EQ(ValuesOf(matrix), ValuesOf(direct));
+  }
+}
+
+TEST_F(GpuTest, WhatCannotBeCapturedIsRefused) {
+  CuRand<float> philox(1, RandEngine::kPhilox), growing({1, RandEngine::kTausworthe, 1 << 22});
+  CuVector<float> small(8), large(1 << 21);
+  const Graph graph(CuDevice::Instantiate().Stream(), [&] {
+    EXPECT_TRUE(FailsWith([&] { philox.RandUniform(&small); }, {"Philox", "graph"}));
+    EXPECT_TRUE(FailsWith([&] { small.Sum(); }, {"graph"}));
+    EXPECT_TRUE(FailsWith([&] { ValuesOf(small); }, {"graph"}));
+    growing.RandUniform(&small);
+  });
+  EXPECT_TRUE(FailsWith([&] { growing.RandUniform(&large); }, {"graph", "cannot grow"}));
+  graph.Replay();
+  EXPECT_GT(small.Sum(), 0);
+}
+
+TEST_F(GpuTest, ACallersStreamIsUsedAndOrdered) {
+  CuDevice& device = CuDevice::Instantiate();
+  const auto stream = NewStream();
+  CuMatrix<float> matrix(2048, 2048), product(2048, 2048);
+  for (int i = 0; i < 50; ++i) matrix.Add(1);
+  {
+    const CuStreamGuard guard(stream.get());
+    EXPECT_EQ(device.Stream(), stream.get());
+    matrix.Scale(0.5);
+    product.AddMatMat(1, matrix, kNoTrans, matrix, kNoTrans, 0);
+  }
+  EXPECT_EQ(device.Stream(), cudaStreamPerThread);
+  EXPECT_EQ(product(2047, 2047), 25 * 25 * 2048);
+}
+
+TEST_F(GpuTest, AViewWrapsACallersMemory) {
+  void* memory = nullptr;
+  size_t pitch = 0;
+  Check(cudaMallocPitch(&memory, &pitch, 7 * sizeof(float), 5));
+  CuSubMatrix<float> view(static_cast<float*>(memory), 5, 7, static_cast<int32>(pitch / sizeof(float)));
+  EXPECT_TRUE(view.IsOnGpu());
+  CuRand<float>(1).RandUniform(&view);
+  EXPECT_EQ(ValuesOf(view), ReferenceRand({1}).Uniform<float>(35));
+  EXPECT_TRUE(FailsWith([&] { AsEigen(view); }, {"HostMirror"}));
+
+  const HostMirror mirror(view);
+  cudaPointerAttributes attributes{};
+  Check(cudaPointerGetAttributes(&attributes, mirror.Host().Data()));
+  EXPECT_EQ(attributes.type, cudaMemoryTypeHost) << "the mirror is not pinned";
+  Check(cudaFree(memory));
+
+  std::vector<float> on_host(3);
+  EXPECT_FALSE(CuSubVector<float>(on_host.data(), 3).IsOnGpu());
+}
+
+using Exhaustion = GpuTest;
+
+TEST_F(Exhaustion, AFullCardFailsCleanlyAndCachedMemoryIsReused) {
+  constexpr int32 kRowFloats = 1 << 20;
+  CuDevice::Instantiate().ReleaseCachedMemory();
+  size_t free = 0, total = 0;
+  Check(cudaMemGetInfo(&free, &total));
+  const auto rows = static_cast<int32>(free / sizeof(float) / kRowFloats);
+  {
+    const CuMatrix<float> most(rows * 6 / 10, kRowFloats, kUndefined);
+    EXPECT_TRUE(FailsWith([&] { CuMatrix<float>(rows * 6 / 10, kRowFloats, kUndefined); },
+                          {"out of memory", "free of"}));
+  }
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+  EXPECT_EQ(CuMatrix<float>(rows * 7 / 10, kRowFloats).Row(0).Sum(), 0);
+  CuDevice::Instantiate().ReleaseCachedMemory();
+  EXPECT_LE(CuDevice::Instantiate().MemoryUsage().reserved, size_t{128} << 20);
+}
+
+}  // namespace
+}  // namespace kaldi::test
