@@ -86,9 +86,9 @@ struct Throw {
 
 #define KALDI_LOG CUMATRIX_MESSAGE(Log, ::kaldi::LogMessageEnvelope::kInfo)
 #define KALDI_WARN CUMATRIX_MESSAGE(Log, ::kaldi::LogMessageEnvelope::kWarning)
-#define KALDI_VLOG(level)                      \
+#define KALDI_VLOG(level)                     \
   if ((level) > ::kaldi::GetVerboseLevel()) { \
-  } else                                       \
+  } else                                      \
     CUMATRIX_MESSAGE(Log, static_cast<int>(level))
 
 /// Logs the message, then throws it as a KaldiFatalError.
@@ -96,7 +96,8 @@ struct Throw {
 
 /// Logs and throws KaldiFatalError if the condition is false, in release builds too.
 #define KALDI_ASSERT(condition) \
-  ((condition) ? void() : ::kaldi::internal::FailAssertion(__func__, __FILE__, __LINE__, #condition))
+  ((condition) ? void()         \
+               : ::kaldi::internal::FailAssertion(__func__, __FILE__, __LINE__, #condition))
 
 /// The library's own errors are not logged, so that a caller can add context and report them once.
 #define CUMATRIX_THROW_AS(Error) ::kaldi::internal::Throw<Error>() &= ::kaldi::internal::Message()

@@ -62,12 +62,26 @@ CUMATRIX_HOST_DEVICE float SqrtOfPositive(float x) {
 }
 CUMATRIX_HOST_DEVICE double SqrtOfPositive(double x) { return ::sqrt(x); }
 
-/// e^x, within 2 units in the last place, for every x.
+/// The correctly rounded 1 / x, for x in [1, 2].
+CUMATRIX_HOST_DEVICE float ReciprocalOfOneToTwo(float x) {
+#ifdef __CUDA_ARCH__
+  float estimate;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
+  return Fma(estimate, Fma(-x, estimate, 1.0F), estimate);
+#else
+  return 1 / x;
+#endif
+}
+CUMATRIX_HOST_DEVICE double ReciprocalOfOneToTwo(double x) { return 1 / x; }
+
+/// Beyond it, e^x is 0 or infinite.
 template <class Real>
-CUMATRIX_HOST_DEVICE Real Exp(Real x) {
-  constexpr Real kLimit = kIsFloat<Real> ? 105 : 746;  // Past it the result is 0 or infinite.
-  x = x < -kLimit ? -kLimit : x;
-  x = x > kLimit ? kLimit : x;
+constexpr Real kExpLimit = kIsFloat<Real> ? 105 : 746;
+
+/// e^x, within 2 units in the last place, for NaN and every x up to kExpLimit.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real ExpUpToLimit(Real x) {
+  x = x < -kExpLimit<Real> ? -kExpLimit<Real> : x;
 
   // x = n ln 2 + r. Adding kRounder leaves the integer n in the low bits.
   constexpr auto kRounder = static_cast<Real>(Bits<Real>{3} << (kFractionBits<Real> - 1));
@@ -92,17 +106,22 @@ CUMATRIX_HOST_DEVICE Real Exp(Real x) {
          BitCast<Real>(((whole - half) << kFractionBits<Real>)+kBitsOfOne<Real>);
 }
 
+/// The same for every x.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real Exp(Real x) {
+  return ExpUpToLimit(x > kExpLimit<Real> ? kExpLimit<Real> : x);
+}
+
 /// ln x, within 2 units in the last place, for finite x > 0 that is not denormal.
 CUMATRIX_HOST_DEVICE float LogOfPositive(float x) {
   // x = 2^e (1 + f), with 1 + f between sqrt(1/2) and sqrt(2).
   const auto bits = BitCast<uint32>(x);
   const uint32 exponent_field = (bits - 0x3f3504f3U) & 0xff800000U;
   const float f = BitCast<float>(bits - exponent_field) - 1.0F;
-  const float log_fraction =
-      Fma(Polynomial(f, -0.49999985F, 0.3333389F, -0.25002494F, 0.19964965F, -0.16553596F,
-                     0.14870645F, -0.14413822F, 0.090015866F) *
-              f,
-          f, f);
+  const float log_fraction = Fma(Polynomial(f, -0.49999985F, 0.3333389F, -0.25002494F, 0.19964965F,
+                                            -0.16553596F, 0.14870645F, -0.14413822F, 0.090015866F) *
+                                     f,
+                                 f, f);
   return Fma(static_cast<float>(static_cast<int32>(exponent_field)), kLn2High<float> * 0x1p-23F,
              log_fraction);
 }
@@ -146,8 +165,8 @@ CUMATRIX_HOST_DEVICE SineAndCosine<double> SinCosOfQuarterTurns(double x) {
 /// 1 / (1 + e^-x), with no overflow on the way.
 template <class Real>
 CUMATRIX_HOST_DEVICE Real Sigmoid(Real x) {
-  const Real decay = Exp(x < 0 ? x : -x);
-  return (x < 0 ? decay : Real{1}) / (1 + decay);
+  const Real decay = ExpUpToLimit(-std::abs(x));
+  return (x < 0 ? decay : Real{1}) * ReciprocalOfOneToTwo(1 + decay);
 }
 
 }  // namespace kaldi::portable

@@ -24,9 +24,8 @@ struct Data {
 template <class Real, class Ours, class Standard>
 void AddWork(const std::string& work, Ours ours, Standard standard) {
   for (const RandEngine engine : {RandEngine::kTausworthe, RandEngine::kPhilox}) {
-    AddCase("cpu/" + work + "/" + RandEngineName(engine), 1, [=] {
-      return [ours, data = std::make_shared<Data<Real>>(engine)] { ours(*data); };
-    });
+    AddCase("cpu/" + work + "/" + RandEngineName(engine), 1,
+            [=] { return [ours, data = std::make_shared<Data<Real>>(engine)] { ours(*data); }; });
   }
   AddCase("cpu/" + work + "/std::mt19937", 1, [=] {
     return [draw = standard, data = std::make_shared<Data<Real>>(RandEngine::kPhilox)]() mutable {
@@ -57,7 +56,8 @@ void AddPrecision(const std::string& type) {
   AddPrecision<float>("float");
   AddPrecision<double>("double");
   AddWork<float>(
-      "binarize float", [](Data<float>& data) { data.rand.BinarizeProbs(data.probs, &data.target); },
+      "binarize float",
+      [](Data<float>& data) { data.rand.BinarizeProbs(data.probs, &data.target); },
       [](std::mt19937& twister, float p) {
         return std::bernoulli_distribution(p)(twister) ? 1.0F : 0.0F;
       });

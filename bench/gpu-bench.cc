@@ -22,7 +22,10 @@ void Check(int status) {
 template <class Real>
 struct Data {
   Data(int32 side, RandEngine engine)
-      : source(side, side, kUndefined), target(side, side, kUndefined), line(side), rand(1, engine) {
+      : source(side, side, kUndefined),
+        target(side, side, kUndefined),
+        line(side),
+        rand(1, engine) {
     rand.RandUniform(&source);
     rand.RandUniform(&target);
     rand.RandUniform(&line);
@@ -41,7 +44,8 @@ void Add(const std::string& name, int32 side, Work work,
          RandEngine engine = RandEngine::kTausworthe) {
   AddCase("gpu/" + name, side == kSide ? 10 : 1000, [=] {
     if (!CuDevice::Instantiate().Enabled()) CuDevice::Instantiate().SelectGpuId("yes");
-    return [call = work, data = std::make_shared<Data<Real>>(side, engine)]() mutable { call(*data); };
+    return
+        [call = work, data = std::make_shared<Data<Real>>(side, engine)]() mutable { call(*data); };
   });
 }
 
@@ -114,7 +118,9 @@ void AddTransforms() {
       auto view = data.target.ColRange(skipped, kSide - skipped);
       data.rand.RandUniform(&view);
     });
-    AddStoreLimit<float>(work);
+    // Rows that start inside a cache line slow any store, so the limit is Set on the same view.
+    Add<float>(work + "/limit", kSide,
+               [=](auto& data) { data.target.ColRange(skipped, kSide - skipped).Set(1.5F); });
   }
 }
 

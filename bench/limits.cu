@@ -15,7 +15,8 @@ __global__ void EmptyKernel() {}
 }  // namespace
 
 void LaunchStore(void* memory, size_t bytes, CuStream stream) {
-  StoreKernel<<<bytes / sizeof(uint4) / kThreads, kThreads, 0, stream>>>(static_cast<uint4*>(memory));
+  StoreKernel<<<bytes / sizeof(uint4) / kThreads, kThreads, 0, stream>>>(
+      static_cast<uint4*>(memory));
 }
 
 void LaunchEmpty(CuStream stream) { EmptyKernel<<<1, 1, 0, stream>>>(); }

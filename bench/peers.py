@@ -73,7 +73,9 @@ def time_cupy() -> Iterator[Timing]:
         yield measure(
             "binarize float", lambda: binarize(uniform(shape, dtype="float32"), probs, out), wait
         )
-        yield measure("add noise float", lambda: add_noise(normal(shape, dtype="float32"), out), wait)
+        yield measure(
+            "add noise float", lambda: add_noise(normal(shape, dtype="float32"), out), wait
+        )
 
     for method in (curand.CURAND_RNG_PSEUDO_DEFAULT, curand.CURAND_RNG_PSEUDO_PHILOX4_32_10):
         state = cupy.random.RandomState(1, method=method)

@@ -31,9 +31,9 @@ int Main(int argc, char** argv) {
   CheckNotNegative("stddev", stddev);
 
   TransformMatrices(draw, options.GetArg(1), options.GetArg(2),
-                          [&](const std::string& /*key*/, internal::StoredMatrix* stored) {
-                            std::visit([&](auto& matrix) { AddNoise(stddev, &matrix); }, *stored);
-                          });
+                    [&](const std::string& /*key*/, internal::StoredMatrix* stored) {
+                      std::visit([&](auto& matrix) { AddNoise(stddev, &matrix); }, *stored);
+                    });
   return 0;
 }
 

@@ -5,7 +5,8 @@ namespace kaldi::tool {
 namespace {
 
 constexpr const char* kUsage =
-    "Replaces each probability p with 1 (by chance p) or 0, in a matrix or each matrix of a table.\n"
+    "Replaces each probability p with 1 (by chance p) or 0, in a matrix or each matrix of a "
+    "table.\n"
     "One seed gives the same bytes on any CPU or GPU.\n"
     "\n"
     "Usage: binarize-probs [options] IN OUT\n"
@@ -19,8 +20,8 @@ bool WarnOfNonProbability(const std::string& key, const Matrix<Real>& probs) {
     const Real* values = probs.RowData(row);
     for (int32 col = 0; col < probs.NumCols(); ++col) {
       if (values[col] >= 0 && values[col] <= 1) continue;
-      KALDI_WARN << (key.empty() ? "" : "entry " + internal::Quoted(key) + ", ") << "row " << row + 1
-                 << ", column " << col + 1 << ": " << internal::NumberText(values[col])
+      KALDI_WARN << (key.empty() ? "" : "entry " + internal::Quoted(key) + ", ") << "row "
+                 << row + 1 << ", column " << col + 1 << ": " << internal::NumberText(values[col])
                  << " is not a probability. Values above 1 give 1; NaN and values below 0 give 0. "
                     "Others are not reported.";
       return true;

@@ -33,11 +33,14 @@ struct Request {
 
   void Check(const ParseOptions& options) const {
     if (dist != "uniform" && dist != "normal" && dist != "bernoulli") {
-      CUMATRIX_THROW << "--dist must be uniform, normal or bernoulli, not " << internal::Quoted(dist);
+      CUMATRIX_THROW << "--dist must be uniform, normal or bernoulli, not "
+                     << internal::Quoted(dist);
     }
-    const std::map<std::string, std::string> parameters = {
-        {"low", "uniform"},   {"high", "uniform"}, {"mean", "normal"},
-        {"stddev", "normal"}, {"p", "bernoulli"}};
+    const std::map<std::string, std::string> parameters = {{"low", "uniform"},
+                                                           {"high", "uniform"},
+                                                           {"mean", "normal"},
+                                                           {"stddev", "normal"},
+                                                           {"p", "bernoulli"}};
     for (const auto& [name, owner] : parameters) {
       if (options.WasSet(name) && owner != dist) {
         CUMATRIX_THROW << "--" << name << " goes with --dist=" << owner << ", not --dist=" << dist;

@@ -57,7 +57,8 @@ void DrawOptions::Register(ParseOptions* options) {
   options->Register("use-gpu", &use_gpu, "yes, no, optional or wait; the output is the same");
   options->Register("seed", &seed, "The same seed gives the same output");
   options->Register("engine", &engine, "tausworthe or philox");
-  options->Register("binary", &binary, "Write a single file in binary; for a text table use ark,t:");
+  options->Register("binary", &binary,
+                    "Write a single file in binary; for a text table use ark,t:");
   options->Register("double", &use_double, "Work and write in double precision");
 }
 
@@ -65,8 +66,9 @@ void DrawOptions::SeedGenerator() const {
   CuRand<float>().Seed({seed, RandEngineFromName(engine)});
 }
 
-void TransformMatrices(const DrawOptions& options, const std::string& input, const std::string& output,
-                      const std::function<void(const std::string&, internal::StoredMatrix*)>& change) {
+void TransformMatrices(
+    const DrawOptions& options, const std::string& input, const std::string& output,
+    const std::function<void(const std::string&, internal::StoredMatrix*)>& change) {
   if (IsTableSpecifier(input) != IsTableSpecifier(output)) {
     CUMATRIX_THROW << "the input and the output must both be tables (ark:FILE), or both be files";
   }
@@ -75,12 +77,14 @@ void TransformMatrices(const DrawOptions& options, const std::string& input, con
   int64 count = 0;
   internal::ForEachMatrix(
       input, options.use_double, [&](const std::string& key, internal::StoredMatrix& stored) {
-        if (count++ == 0) options.SelectDevice();  // A GPU is slow to start, so bad names fail first.
+        if (count++ == 0)
+          options.SelectDevice();  // A GPU is slow to start, so bad names fail first.
         change(key, &stored);
         std::visit([&](const auto& matrix) { writer.Write(key, matrix); }, stored);
       });
   if (count == 0) {
-    CUMATRIX_THROW_AS(NothingToDo) << "the table " << PrintableRxfilename(input) << " has no entries";
+    CUMATRIX_THROW_AS(NothingToDo)
+        << "the table " << PrintableRxfilename(input) << " has no entries";
   }
   writer.Close();
   KALDI_LOG << "Wrote " << count << (count == 1 ? " matrix" : " matrices");

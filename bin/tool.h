@@ -37,7 +37,8 @@ struct DrawOptions {
 };
 
 /// Reads each matrix of `input`, calls change(key, &matrix), and writes the result to `output`.
-void TransformMatrices(const DrawOptions& options, const std::string& input, const std::string& output,
-                      const std::function<void(const std::string&, internal::StoredMatrix*)>& change);
+void TransformMatrices(
+    const DrawOptions& options, const std::string& input, const std::string& output,
+    const std::function<void(const std::string&, internal::StoredMatrix*)>& change);
 
 }  // namespace kaldi::tool

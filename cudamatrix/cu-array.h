@@ -37,7 +37,9 @@ class CuArrayBase {
     target->resize(Dim());
     CopyToHost(target->data());
   }
-  void CopyToHost(T* target) const { internal::CopyBytes(internal::HostSpan(target, Dim()), span_); }
+  void CopyToHost(T* target) const {
+    internal::CopyBytes(internal::HostSpan(target, Dim()), span_);
+  }
 
   friend const internal::Span<T>& SpanOf(const CuArrayBase& array) { return array.span_; }
 
@@ -91,10 +93,10 @@ class CuArray : public CuArrayBase<T> {
       return;
     }
     CuArray resized;
-    resized.buffer_ = {"CuArray::Resize", internal::CuFamily::DeviceForNewObjects(), {1, dim},
-                       sizeof(T)};
-    resized.span_ = internal::VectorSpan(resized.buffer_.template As<T>(), dim,
-                                         resized.buffer_.Owner());
+    resized.buffer_ = {
+        "CuArray::Resize", internal::CuFamily::DeviceForNewObjects(), {1, dim}, sizeof(T)};
+    resized.span_ =
+        internal::VectorSpan(resized.buffer_.template As<T>(), dim, resized.buffer_.Owner());
     if (contents != kUndefined) resized.SetZero();
     if (contents == kCopyData) {
       const int32 kept = dim < this->Dim() ? dim : this->Dim();

@@ -63,7 +63,8 @@ void CuDevice::SelectGpuId(const std::string& use_gpu) {
       return;
     }
   } else {
-    CUMATRIX_THROW << "use-gpu must be yes, no, optional or wait, not " << internal::Quoted(use_gpu);
+    CUMATRIX_THROW << "use-gpu must be yes, no, optional or wait, not "
+                   << internal::Quoted(use_gpu);
   }
   KALDI_LOG << "Using " << DeviceName();
 }

@@ -57,8 +57,9 @@ class CuDevice {
 /// Waits for the calling thread's GPU work. Call it before another thread uses the results.
 void SynchronizeGpu();
 
-/// While it lives, the calling thread's GPU work goes on `stream`. That work follows what the thread
-/// queued before, and precedes what it queues afterwards. Without a selected GPU it does nothing.
+/// While it lives, the calling thread's GPU work goes on `stream`. That work follows what the
+/// thread queued before, and precedes what it queues afterwards. Without a selected GPU it does
+/// nothing.
 class CuStreamGuard {
  public:
   explicit CuStreamGuard(CuStream stream);

@@ -14,7 +14,8 @@ class Generator;
 /// Random fills. A value depends only on the RandOptions, the calls made before and the element's
 /// index: never on the device, the stride or the number of threads.
 ///
-/// A target is any matrix, vector or view of Real, Cu or host. One thread may use a CuRand at a time.
+/// A target is any matrix, vector or view of Real, Cu or host. One thread may use a CuRand at a
+/// time.
 template <class Real>
 class CuRand {
   template <class Family, class Self>

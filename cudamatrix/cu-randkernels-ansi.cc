@@ -33,7 +33,8 @@ Span<Real> AsSpan(const Real* data, int stride, MatrixDim d) {
 template <template <class> class Target, class Real, class Functor, class... Operands>
 int Fill(Real* mat, MatrixDim d, CuRandSource* source, CuStream stream, Functor functor,
          Operands... operands) {
-  if (!IsValid(source) || d.rows < 0 || d.cols < 0 || !Covers(mat, d.stride, d)) return kBadArgument;
+  if (!IsValid(source) || d.rows < 0 || d.cols < 0 || !Covers(mat, d.stride, d))
+    return kBadArgument;
   RandomSource drawn = FromCSource(*source);
   if (d.rows > 0 && d.cols > 0) {
     const int status = LaunchDraw(stream, drawn, {d.rows, d.cols}, functor,

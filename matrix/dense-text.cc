@@ -78,7 +78,8 @@ class TextParser {
   }
 
   const char* WhyNotANumber() const {
-    if (std::is_same_v<Real, float> && ParseNumber<double>(word_)) return " is too large for a float";
+    if (std::is_same_v<Real, float> && ParseNumber<double>(word_))
+      return " is too large for a float";
     if (word_.find(',') != std::string::npos) {
       return " has a comma; separate values with spaces, and write decimals with a point";
     }

@@ -65,8 +65,12 @@ void CopyBytes(const Device& to, const Device& from, const ByteCopy& copy);
 
 template <class T>
 ByteCopy BytesToCopy(const Span<T>& to, const Span<T>& from) {
-  return {to.data,   to.stride * sizeof(T),         from.data, from.stride * sizeof(T),
-          to.cols * sizeof(T), static_cast<size_t>(to.rows)};
+  return {to.data,
+          to.stride * sizeof(T),
+          from.data,
+          from.stride * sizeof(T),
+          to.cols * sizeof(T),
+          static_cast<size_t>(to.rows)};
 }
 
 /// The spans have the same shape and do not overlap.

@@ -1,4 +1,5 @@
-// Host matrices, stored by row. Their members are in dense-members.h, matrix-members.h and owners.h.
+// Host matrices, stored by row. Their members are in dense-members.h, matrix-members.h and
+// owners.h.
 #pragma once
 
 #include "matrix/kaldi-vector.h"

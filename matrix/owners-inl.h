@@ -40,13 +40,13 @@ void Owner<Family, Real, Base>::Read(std::istream& is, bool binary) {
 
 }  // namespace kaldi::internal
 
-#define CUMATRIX_COMPILE_FAMILY(Family, Real)                            \
+#define CUMATRIX_COMPILE_FAMILY(Family, Real)                          \
   template class DenseMembers<Family, Real, Family::MatrixBase<Real>>; \
   template class DenseMembers<Family, Real, Family::VectorBase<Real>>; \
-  template class MatrixMembers<Family, Real>;                            \
-  template class VectorMembers<Family, Real>;                            \
-  template class MatrixWindow<Family, Real>;                             \
-  template class VectorWindow<Family, Real>;                             \
+  template class MatrixMembers<Family, Real>;                          \
+  template class VectorMembers<Family, Real>;                          \
+  template class MatrixWindow<Family, Real>;                           \
+  template class VectorWindow<Family, Real>;                           \
   template class Owner<Family, Real, Family::MatrixBase<Real>>;        \
   template class Owner<Family, Real, Family::VectorBase<Real>>;        \
   template Real DotProduct(const VectorMembers<Family, Real>&, const VectorMembers<Family, Real>&);

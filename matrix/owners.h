@@ -61,7 +61,8 @@ class Owner : public Base {
  private:
   template <class, class, class>
   friend class Owner;
-  static constexpr bool kIsVector = std::is_same_v<Base, typename Family::template VectorBase<Real>>;
+  static constexpr bool kIsVector =
+      std::is_same_v<Base, typename Family::template VectorBase<Real>>;
 
   template <class OtherReal>
   static Owner CopyOf(const Span<OtherReal>& source, MatrixTransposeType trans) {

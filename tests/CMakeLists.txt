@@ -20,7 +20,7 @@ target_compile_definitions(cumatrix-tests PRIVATE
 target_compile_options(cumatrix-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 add_dependencies(cumatrix-tests cumatrix-tools)
 if(CUMATRIX_HAVE_CUDA)
-  target_sources(cumatrix-tests PRIVATE cudamatrix/cuda-interop-test.cc cudamatrix/sqrt-test.cu)
+  target_sources(cumatrix-tests PRIVATE cudamatrix/cuda-interop-test.cc base/rounding-test.cu)
   target_link_libraries(cumatrix-tests PRIVATE CUDA::curand)
 endif()
 

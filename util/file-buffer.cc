@@ -104,7 +104,8 @@ void WriteBuffer::OpenTemporary(const std::string& filename) {
   final_path_ = FollowLinks(filename);
   // A file with no name leaves nothing behind if the process is killed. Not every system has them.
   if (access(kDescriptorFolder, X_OK) == 0) {
-    descriptor_ = open(FolderOf(final_path_).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, DEFFILEMODE);
+    descriptor_ =
+        open(FolderOf(final_path_).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, DEFFILEMODE);
   }
   if (descriptor_ >= 0) return;
   temporary_path_ = CreateBeside(final_path_, [this](const char* path) {
@@ -154,7 +155,8 @@ WriteBuffer::int_type WriteBuffer::overflow(int_type c) {
 }
 
 std::streamsize WriteBuffer::xsputn(const char* data, std::streamsize count) {
-  if (count < static_cast<std::streamsize>(kBufferBytes)) return std::streambuf::xsputn(data, count);
+  if (count < static_cast<std::streamsize>(kBufferBytes))
+    return std::streambuf::xsputn(data, count);
   sync();
   Write(data, count);
   return count;

@@ -73,7 +73,8 @@ bool ArchiveReader::ReadKey() {
     CUMATRIX_THROW << "expected a key, found a matrix or vector with none"
                    << (key_.empty() ? "; if this is a single object, name it without ark:" : "");
   }
-  if (is.peek() == EOF) CUMATRIX_THROW << "the input is cut off in key " << Quoted(key, kShownKeyBytes);
+  if (is.peek() == EOF)
+    CUMATRIX_THROW << "the input is cut off in key " << Quoted(key, kShownKeyBytes);
   if (!IsSpace(is.peek())) {
     CUMATRIX_THROW << "expected a key and a space, found "
                    << Quoted(key + static_cast<char>(is.peek()), kShownKeyBytes);
@@ -87,7 +88,8 @@ bool ArchiveReader::Next(const std::function<void(std::istream&, bool)>& read) {
   const std::string file = PrintableRxfilename(specifier_.filename);
   const auto entry = [this] { return "entry " + Quoted(key_, kShownKeyBytes); };
   try {
-    if (!WithContext(key_.empty() ? file : file + ", after " + entry(), [&] { return ReadKey(); })) {
+    if (!WithContext(key_.empty() ? file : file + ", after " + entry(),
+                     [&] { return ReadKey(); })) {
       return false;
     }
     WithContext(file + ", " + entry(),

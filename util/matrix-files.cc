@@ -39,7 +39,7 @@ StoredMatrix ReadSingle(const std::string& name, bool all_double) {
 }  // namespace
 
 void ForEachMatrix(const std::string& input, bool all_double,
-                    const std::function<void(const std::string&, StoredMatrix&)>& visit) {
+                   const std::function<void(const std::string&, StoredMatrix&)>& visit) {
   StoredMatrix stored;
   if (!IsTableSpecifier(input)) {
     stored = ReadSingle(input, all_double);

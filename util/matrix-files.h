@@ -18,7 +18,7 @@ using StoredMatrix = std::variant<Matrix<float>, Matrix<double>>;
 /// Calls visit(key, matrix) on each matrix of `input`. A single
 /// file's key is empty. Text, which states no precision, is float unless `all_double`.
 void ForEachMatrix(const std::string& input, bool all_double,
-                    const std::function<void(const std::string&, StoredMatrix&)>& visit);
+                   const std::function<void(const std::string&, StoredMatrix&)>& visit);
 
 class MatrixOutput {
  public:

@@ -68,9 +68,10 @@ T ParseValue(const std::string& name, const std::optional<std::string>& text) {
       return *text;
     } else {
       if (const auto number = internal::ParseNumber<T>(*text)) return *number;
-      CUMATRIX_THROW << "--" << name << " takes " << (std::is_integral_v<T> ? "an integer" : "a number")
-                     << " from " << std::numeric_limits<T>::lowest() << " to "
-                     << std::numeric_limits<T>::max() << ", not " << Quoted(*text);
+      CUMATRIX_THROW << "--" << name << " takes "
+                     << (std::is_integral_v<T> ? "an integer" : "a number") << " from "
+                     << std::numeric_limits<T>::lowest() << " to " << std::numeric_limits<T>::max()
+                     << ", not " << Quoted(*text);
     }
   }
 }
@@ -86,7 +87,8 @@ ParseOptions::ParseOptions(const char* usage) : usage_(usage) {
 
 void ParseOptions::Add(const std::string& name, Target target, const std::string& help,
                        bool is_standard) {
-  const std::string details = std::visit([](auto* value) { return DescribeDefault(*value); }, target);
+  const std::string details =
+      std::visit([](auto* value) { return DescribeDefault(*value); }, target);
   const Option option{target, help + " (" + details + ")", is_standard};
   if (!options_.emplace(NormalizedName(name), option).second) {
     CUMATRIX_THROW << "the option --" << name << " is registered twice";
@@ -143,7 +145,8 @@ void ParseOptions::ReadConfigFile(const std::string& filename) {
     line = Trimmed(line.substr(0, line.find('#')));
     if (line.empty()) continue;
     internal::WithContext(Quoted(filename) + ", line " + std::to_string(number), [&] {
-      if (!line.starts_with("--")) CUMATRIX_THROW << "expected --name=value, found " << Quoted(line);
+      if (!line.starts_with("--"))
+        CUMATRIX_THROW << "expected --name=value, found " << Quoted(line);
       if (NameOf(line) == "config") CUMATRIX_THROW << "a config file cannot name another";
       Apply(line);
     });
@@ -173,7 +176,8 @@ void ParseOptions::PrintUsage() const {
     const char* heading = standard ? "\nStandard options:\n" : "\nOptions:\n";
     for (const auto& [name, option] : options_) {
       if (option.is_standard != standard) continue;
-      text << heading << "  --" << std::left << std::setw(14) << name << " : " << option.help << '\n';
+      text << heading << "  --" << std::left << std::setw(14) << name << " : " << option.help
+           << '\n';
       heading = "";
     }
   }
@@ -182,8 +186,8 @@ void ParseOptions::PrintUsage() const {
 
 std::string ParseOptions::Escape(const std::string& word) {
   const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_-+=:.,/@%").find(static_cast<char>(c)) !=
-                                       std::string_view::npos;
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+=:.,/@%").find(static_cast<char>(c)) != std::string_view::npos;
   };
   if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
   std::string quoted = "'";

@@ -14,24 +14,32 @@ template <template <int> class EngineOf, class Functor, class... Operands>
 cudaError_t LaunchWith(cudaStream_t stream, const RandomSource& source, Extent extent,
                        Functor functor, Operands... operands) {
   constexpr int kN = kPackSize<Operands...>;
-  constexpr int kUnroll = (Operands::kLoads || ...) ? 4 : 2;
+  constexpr int kLoads = (int{Operands::kLoads} + ...);
   using Engine = EngineOf<kN>;
-  const int64 elements = extent.rows * extent.cols;
+  int gpu_id = 0, multiprocessors = 0;
+  cudaError_t status = cudaGetDevice(&gpu_id);
+  if (status == cudaSuccess) {
+    status = cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, gpu_id);
+  }
+  if (status != cudaSuccess) return status;
+
   const Engine engine(source);
-  const Walk walk = engine.Plan(elements, kBlockSize, elements < (1 << 21) ? 1 : 4);
+  const Walk walk = engine.Plan(extent.rows * extent.cols, kLoads > 0, multiprocessors);
   const auto launch = [&](auto kernel, auto locate) {
-    return TryLaunch(kernel, DivideRoundingUp(walk.lanes, walk.block_elements), kBlockSize, stream,
-                     engine, walk, locate, functor, operands...);
+    return TryLaunch(kernel, DivideRoundingUp(walk.lanes, walk.block_elements), walk.threads,
+                     stream, engine, walk, locate, functor, operands...);
   };
-  if (walk.lead != 0 || !CanUsePacks(kN, extent, operands...)) {
+  const auto launch_for = [&]<int N, class Locate>(PackSize<N>, Locate locate) {
+    if constexpr (N == kN) {
+      if (walk.lead == 0) {
+        return launch(
+            PackedDrawKernel<Engine, kN, Engine::Unroll(kLoads), Locate, Functor, Operands...>,
+            locate);
+      }
+    }
     return launch(UnalignedDrawKernel<Engine, kN, Functor, Operands...>, Locator(extent.cols));
-  }
-  if (extent.rows > 1) {
-    return launch(PackedDrawKernel<Engine, kN, kUnroll, false, Locator, Functor, Operands...>,
-                  Locator(extent.cols));
-  }
-  return launch(PackedDrawKernel<Engine, kN, kUnroll, false, FlatLocator, Functor, Operands...>,
-                FlatLocator{});
+  };
+  return WithLayout(extent, launch_for, operands...);
 }
 
 }  // namespace
@@ -51,10 +59,9 @@ int LaunchSeeding(CuStream stream, TauswortheTable table, uint64 seed, int64 beg
 template <class Functor, class... Operands>
 int LaunchDraw(CuStream stream, const RandomSource& source, Extent extent, Functor functor,
                Operands... operands) {
-  const Extent flat = Flattened(extent, operands...);
   return source.engine == RandEngine::kTausworthe
-             ? LaunchWith<TauswortheEngine>(stream, source, flat, functor, operands...)
-             : LaunchWith<PhiloxEngine>(stream, source, flat, functor, operands...);
+             ? LaunchWith<TauswortheEngine>(stream, source, extent, functor, operands...)
+             : LaunchWith<PhiloxEngine>(stream, source, extent, functor, operands...);
 }
 
 CUMATRIX_IN_BOTH_PRECISIONS(CUMATRIX_DRAWS, CUMATRIX_COMPILE_DRAW_LAUNCH)

@@ -7,8 +7,10 @@
 namespace kaldi::internal::gpu {
 
 /// Block b starts at element b * block_elements. Its threads take a pack each, move on by `step`
-/// elements, and stop after `reach`. Only the first `lanes` elements have a thread that starts there.
+/// elements, and stop after `reach`. Only the first `lanes` elements have a thread that starts
+/// there.
 struct Walk {
+  int threads;
   int64 block_elements, step, reach, lanes;
   int64 drawn;     ///< Elements to draw, in whole groups.
   int64 lead;      ///< How many of those lie before the target, in a shard.
@@ -23,9 +25,19 @@ class TauswortheEngine {
 
   explicit TauswortheEngine(const RandomSource& source) : table_(source.table) {}
 
-  Walk Plan(int64 elements, int threads, int /*packs*/) const {
+  /// There are only as many threads as states, so each needs several packs in flight. More than
+  /// this would not fit in the 64 registers that let all the threads run at once.
+  static constexpr int Unroll(int loads) { return loads == 0 ? 3 : loads == 1 ? 4 : 2; }
+
+  Walk Plan(int64 elements, bool loads, int multiprocessors) const {
+    // Stores run fastest from one block per multiprocessor, which writes 16 KiB at a time.
+    const bool wide = !loads && elements > table_.size &&
+                      table_.size >= RandOptions::kDefaultMaxStates &&
+                      table_.size <= int64{multiprocessors} * kMaxBlockSize * 4;
+    const int threads = wide ? kMaxBlockSize : kBlockSize;
     const int64 drawn = DrawnCount(elements);
-    return {threads * N, table_.size, drawn, std::min(drawn, table_.size), drawn, 0, elements};
+    return {threads, threads * N, table_.size, drawn, std::min(drawn, table_.size),
+            drawn,   0,           elements};
   }
 
   __device__ void Start(Registers& states, int64 first) const {
@@ -72,10 +84,16 @@ class PhiloxEngine {
         lead_(source.first_element % kElementsPerGroup),
         origin_(source.first_element - lead_) {}
 
-  Walk Plan(int64 elements, int threads, int packs) const {
+  static constexpr int Unroll(int /*loads*/) { return 1; }
+
+  Walk Plan(int64 elements, bool loads, int multiprocessors) const {
+    // A long stretch spreads the cost of starting a thread, and a short one keeps loads in order.
+    constexpr int64 kBlocksPerMultiprocessor = 8;
+    const int64 packs_to_fill_card =
+        elements / (multiprocessors * kBlocksPerMultiprocessor * kBlockSize * N);
+    const int64 stretch = kBlockSize * N * std::clamp<int64>(packs_to_fill_card, 1, loads ? 4 : 16);
     const int64 drawn = DrawnCount(lead_ + elements);
-    const int64 stretch = int64{threads} * N * packs;
-    return {stretch, threads * N, stretch, drawn, drawn, lead_, elements};
+    return {kBlockSize, stretch, kBlockSize * N, stretch, drawn, drawn, lead_, elements};
   }
 
   __device__ void Start(Registers& /*none*/, int64 /*first*/) const {}
@@ -109,9 +127,10 @@ __device__ __forceinline__ Pack<typename Variate::Value, N> NextValues(
 }
 
 /// For targets whose packs are aligned.
-template <class Engine, int N, int kUnroll, bool kInStep, class Locate, class Functor, class... Operands>
-__global__ void PackedDrawKernel(Engine engine, Walk walk, Locate locate, Functor functor,
-                                 Operands... operands) {
+template <class Engine, int N, int kUnroll, class Locate, class Functor, class... Operands>
+__global__ void __launch_bounds__(kMaxBlockSize)
+    PackedDrawKernel(Engine engine, Walk walk, Locate locate, Functor functor,
+                     Operands... operands) {
   using Variate = typename Functor::Variate;
   const int64 begin = blockIdx.x * walk.block_elements;
   const int64 first = begin + threadIdx.x * N;
@@ -132,7 +151,7 @@ __global__ void PackedDrawKernel(Engine engine, Walk walk, Locate locate, Functo
 #pragma unroll 1
     for (; index <= last_batch; index += kUnroll * walk.step) {
       VisitPacks<N, kUnroll>(locate, index, walk.step, draw_pack, operands...);
-      if (kInStep) __syncthreads();
+      __syncthreads();  // Warps that drift apart scatter their accesses over DRAM pages.
     }
   }
 #pragma unroll 1
@@ -155,11 +174,11 @@ __global__ void PackedDrawKernel(Engine engine, Walk walk, Locate locate, Functo
 /// For any target. A warp deals out its values through shared memory, so that adjacent threads
 /// still touch adjacent elements.
 template <class Engine, int N, class Functor, class... Operands>
-__global__ void __launch_bounds__(kBlockSize)
+__global__ void __launch_bounds__(kMaxBlockSize)
     UnalignedDrawKernel(Engine engine, Walk walk, Locator locate, Functor functor,
                         Operands... operands) {
   using Variate = typename Functor::Variate;
-  __shared__ Pack<typename Variate::Value, N> drawn[kBlockSize];
+  __shared__ Pack<typename Variate::Value, N> drawn[kMaxBlockSize];
   const int lane = threadIdx.x % kWarpSize;
   const int64 begin = blockIdx.x * walk.block_elements;
   const int64 warp_first = begin + (threadIdx.x - lane) * N;
@@ -170,29 +189,32 @@ __global__ void __launch_bounds__(kBlockSize)
   typename Engine::Registers registers;
   if (draws) engine.Start(registers, warp_first + lane * N);
 
-  const auto value = [&](int k) {
-    const int offset = lane + k * kWarpSize;
-    return drawn[threadIdx.x - lane + offset / N].at[offset % N];
-  };
+  const auto* warp_values = drawn[threadIdx.x - lane].at;
+  // Below this index the whole warp draws, and all that it draws is in the target.
+  const int64 whole_end = width < kWarpSize * N ? 0 : walk.lead + walk.elements - width + 1;
   for (int64 index = warp_first; index < end; index += walk.step) {
-    if (draws && index + lane * N < end) {
+    const int64 start = index - walk.lead;
+    const bool whole = start >= 0 && index < whole_end;
+    if (whole || (draws && index + lane * N < end)) {
       drawn[threadIdx.x] = NextValues<N, Variate>(engine, registers, index + lane * N);
     }
     __syncwarp();
-    const int64 start = index - walk.lead;
-    const int64 stop = min(start + width, walk.elements);
-    if (start >= 0 && stop - start == kWarpSize * N) {
-      VisitPacks<1, N>(
-          locate, start + lane, kWarpSize,
-          [&](int k, auto&... packs) { functor(value(k), packs.at[0]...); }, operands...);
+    if (whole) {
+      const Position corner = locate(start);
+      VisitPacks<1, N>([&](int64 offset) { return locate.After(corner, LowWord(offset)); }, lane,
+                       kWarpSize,
+                       [&](int k, auto&... packs) {
+                         functor(warp_values[lane + k * kWarpSize], packs.at[0]...);
+                       },
+                       operands...);
     } else {
+      const int64 stop = min(start + width, walk.elements);
 #pragma unroll 1
-      for (int k = 0; k < N; ++k) {
-        const int64 element = start + lane + k * kWarpSize;
-        if (element < 0 || element >= stop) continue;
+      for (int offset = lane; start + offset < stop; offset += kWarpSize) {
+        if (start + offset < 0) continue;
         VisitElement(
-            locate(element), [&](auto&... elements) { functor(value(k), elements...); },
-            operands...);
+            locate(start + offset),
+            [&](auto&... elements) { functor(warp_values[offset], elements...); }, operands...);
       }
     }
     __syncwarp();

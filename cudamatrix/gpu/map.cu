@@ -8,13 +8,13 @@ namespace {
 
 // Single elements need more loads in flight to cover the latency.
 template <int N>
-constexpr int kMapUnroll = N == 1 ? 4 : 2;
+constexpr int kMapUnroll = N == 1 ? 4 : 1;
 template <int N>
-constexpr int kMapBlockElements = kBlockSize * N * kMapUnroll<N>;
+constexpr int kMapBlockElements = kBlockSize* N* kMapUnroll<N>;
 
-template <int N, class Functor, class... Operands>
+template <int N, class Locate, class Functor, class... Operands>
 __global__ void __launch_bounds__(kBlockSize)
-    MapKernel(Locator locate, int64 elements, Functor functor, Operands... operands) {
+    MapKernel(Locate locate, int64 elements, Functor functor, Operands... operands) {
   const int64 begin = int64{blockIdx.x} * kMapBlockElements<N>;
   VisitStrided<N, kMapUnroll<N>>(locate, begin + threadIdx.x * N, kBlockSize * N,
                                  min(elements, begin + kMapBlockElements<N>), functor, operands...);
@@ -76,15 +76,13 @@ void Gpu::Map(Extent extent, Functor functor, Operands... operands) {
   if constexpr ((Operands::kTransposed || ...)) {
     gpu::MapTransposed(extent, functor, operands...);
   } else {
-    const Extent flat = Flattened(extent, operands...);
-    const int64 elements = flat.rows * flat.cols;
-    const auto launch = [&](auto pack_size) {
-      constexpr int kN = decltype(pack_size)::value;
-      gpu::Launch(gpu::MapKernel<kN, Functor, Operands...>,
-                  DivideRoundingUp(elements, gpu::kMapBlockElements<kN>), gpu::kBlockSize,
-                  gpu::Locator(flat.cols), elements, functor, operands...);
+    const int64 elements = extent.rows * extent.cols;
+    const auto launch = [&]<int N, class Locate>(gpu::PackSize<N>, Locate locate) {
+      gpu::Launch(gpu::MapKernel<N, Locate, Functor, Operands...>,
+                  DivideRoundingUp(elements, gpu::kMapBlockElements<N>), gpu::kBlockSize, locate,
+                  elements, functor, operands...);
     };
-    gpu::WithPackSize(flat, launch, operands...);
+    gpu::WithLayout(extent, launch, operands...);
   }
 }
 

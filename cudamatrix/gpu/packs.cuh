@@ -14,38 +14,43 @@ namespace kaldi::internal::gpu {
 
 constexpr int kWarpSize = 32;
 constexpr int kBlockSize = 256;
+constexpr int kMaxBlockSize = 1024;
 
 /// How many elements of the widest operand make 16 bytes.
 template <class... Operands>
 constexpr int kPackSize = 16 / std::max({4, Operands::kElementBytes...});
 
-/// Whether every pack of n is aligned and within one row. One long row may end in a partial pack.
+/// Whether every row is made of whole, aligned packs of n.
 template <class... Operands>
-bool CanUsePacks(int n, Extent extent, const Operands&... operands) {
-  return (extent.rows == 1 || extent.cols % n == 0) && (operands.IsAligned(n) && ...);
+bool HasWholePacks(int n, Extent extent, const Operands&... operands) {
+  return extent.cols % n == 0 && (operands.IsAligned(n, true) && ...);
 }
 
-/// Calls launch(N) with the widest pack that the operands allow, as a compile-time constant.
-template <class Launcher, class... Operands>
-void WithPackSize(Extent extent, const Launcher& launch, const Operands&... operands) {
-  constexpr int kWidest = kPackSize<Operands...>;
-  CanUsePacks(kWidest, extent, operands...) ? launch(std::integral_constant<int, kWidest>{})
-                                            : launch(std::integral_constant<int, 1>{});
-}
-
-/// The position of an element from its index, by a multiplication in place of a division.
+/// The position of an element from its index, by a multiplication in place of a division. Rows and
+/// columns are below 2^31.
 class Locator {
  public:
-  explicit Locator(int64 cols) : cols_(cols), reciprocal_(~uint64{0} / cols) {}
+  explicit Locator(int64 cols) : cols_(LowWord(cols)), reciprocal_(~uint64{0} / cols) {}
 
   __device__ Position operator()(int64 index) const {
-    const auto row = static_cast<int64>(__umul64hi(index, reciprocal_));  // At most 1 too small.
-    const int64 col = index - row * cols_;
-    return col < cols_ ? Position{row, col} : Position{row + 1, col - cols_};
+    const uint32 row = LowWord(__umul64hi(index, reciprocal_));
+    return Corrected(row, LowWord(index) - row * cols_);
+  }
+
+  /// The position `offset` elements after `start`, in 32-bit arithmetic.
+  __device__ Position After(Position start, uint32 offset) const {
+    const uint32 col = LowWord(start.col) + offset;
+    const uint32 rows = __umulhi(col, HighWord(reciprocal_));
+    return Corrected(LowWord(start.row) + rows, col - rows * cols_);
   }
 
  private:
-  int64 cols_;
+  // A quotient from the reciprocal is at most 1 too small.
+  __device__ Position Corrected(uint32 row, uint32 col) const {
+    return {col < cols_ ? row : row + 1, min(col, col - cols_)};
+  }
+
+  uint32 cols_;
   uint64 reciprocal_;
 };
 
@@ -53,6 +58,22 @@ class Locator {
 struct FlatLocator {
   __device__ Position operator()(int64 index) const { return {0, index}; }
 };
+
+template <int N>
+using PackSize = std::integral_constant<int, N>;
+
+/// Returns launch(PackSize, locator), with the widest pack and cheapest locator that will do.
+template <class Launcher, class... Operands>
+auto WithLayout(Extent extent, const Launcher& launch, const Operands&... operands) {
+  constexpr int kN = kPackSize<Operands...>;
+  const Extent flat = Flattened(extent, operands...);
+  // Between flat rows the stride does not matter, so only the start must be aligned.
+  if (flat.rows == 1 && (operands.IsAligned(kN, false) && ...)) {
+    return launch(PackSize<kN>{}, FlatLocator{});
+  }
+  if (HasWholePacks(kN, extent, operands...)) return launch(PackSize<kN>{}, Locator(extent.cols));
+  return launch(PackSize<1>{}, Locator(extent.cols));
+}
 
 template <int N, int kCount, class Operand>
 struct LoadedPacks {

@@ -1,7 +1,6 @@
 // Reduce and RowWise on the GPU. The order of the arithmetic follows from the shape and alignment
 // alone, so a total is the same in every run.
 #include <bit>
-#include <cstring>
 
 #include "cudamatrix/gpu/packs.cuh"
 #include "cudamatrix/gpu/patterns.h"
@@ -11,7 +10,6 @@ namespace gpu {
 namespace {
 
 constexpr int kReduceUnroll = 4;
-constexpr int kMaxBlockSize = 1024;
 /// Work is split until it has this many blocks, which fills the largest cards several times over.
 constexpr int64 kEnoughBlocks = 4096;
 /// A split costs a second launch, so each thread must keep at least this many packs.
@@ -62,11 +60,12 @@ struct Segments {
   int group;
 };
 
-template <int N, class Reducer, class Sink, class... Operands>
+template <int N, class Locate, class Reducer, class Sink, class... Operands>
 __global__ void __launch_bounds__(kBlockSize)
-    SegmentKernel(Locator locate, Segments segments, Locator locate_piece, Reducer reducer,
+    SegmentKernel(Locate locate, Segments segments, Locator locate_piece, Reducer reducer,
                   Sink sink, Operands... operands) {
-  const int64 index = int64{blockIdx.x} * (kBlockSize / segments.group) + threadIdx.x / segments.group;
+  const int64 index =
+      int64{blockIdx.x} * (kBlockSize / segments.group) + threadIdx.x / segments.group;
   const auto [segment, piece] = locate_piece(index);
   const bool exists = segment < segments.count;
   const int64 begin = segment * segments.length + piece * segments.piece_length;
@@ -76,39 +75,40 @@ __global__ void __launch_bounds__(kBlockSize)
   if (exists && threadIdx.x % segments.group == 0) sink(index, total);
 }
 
-template <int N, class Reducer, class Sink, class... Operands>
-void LaunchSegments(int64 cols, const Segments& segments, Reducer reducer, Sink sink,
+template <int N, class Locate, class Reducer, class Sink, class... Operands>
+void LaunchSegments(Locate locate, const Segments& segments, Reducer reducer, Sink sink,
                     Operands... operands) {
-  Launch(SegmentKernel<N, Reducer, Sink, Operands...>,
-         DivideRoundingUp(segments.count * segments.pieces, kBlockSize / segments.group), kBlockSize,
-         Locator(cols), segments, Locator(segments.pieces), reducer, sink, operands...);
+  Launch(SegmentKernel<N, Locate, Reducer, Sink, Operands...>,
+         DivideRoundingUp(segments.count * segments.pieces, kBlockSize / segments.group),
+         kBlockSize, locate, segments, Locator(segments.pieces), reducer, sink, operands...);
 }
 
-/// sink(s, the total of segment s), where `count` equal segments make up the extent.
-template <class Reducer, class Sink, class... Operands>
-void ReduceSegments(Extent extent, int64 count, Reducer reducer, Sink sink, Operands... operands) {
+/// sink(s, the total of segment s), for `count` segments of `length` elements.
+template <int N, class Locate, class Reducer, class Sink, class... Operands>
+void ReduceSegments(Locate locate, int64 count, int64 length, Reducer reducer, Sink sink,
+                    Operands... operands) {
   using Total = typename Reducer::Total;
-  const auto launch = [&](auto pack_size) {
-    constexpr int kN = decltype(pack_size)::value;
-    const int64 length = extent.rows * extent.cols / count;
-    const int64 packs = DivideRoundingUp(length, kN);
-    const int group = GroupSize(packs, kBlockSize);
-    const int64 wanted_pieces = std::min(kEnoughBlocks / count, packs / (group * kMinPacksPerThread));
-    if (wanted_pieces <= 1) {
-      return LaunchSegments<kN>(extent.cols, {count, length, 1, length, group}, reducer, sink,
-                                operands...);
-    }
-    const int64 piece_length =
-        RoundUp(DivideRoundingUp(length, wanted_pieces), group * kN * kReduceUnroll);
-    const int64 pieces = DivideRoundingUp(length, piece_length);
-    const Buffer partials("a reduction", *OpenedDevice(), {count, pieces}, sizeof(Total));
-    LaunchSegments<kN>(extent.cols, {count, length, pieces, piece_length, group}, reducer,
-                       op::StoreTotal<Total>{partials.As<Total>()}, operands...);
-    LaunchSegments<1>(pieces, {count, pieces, 1, pieces, GroupSize(pieces, kBlockSize)},
-                      op::MergeTotals<Reducer>{reducer}, sink,
-                      In<Total>(partials.As<Total>(), pieces));
-  };
-  WithPackSize(extent, launch, operands...);
+  const int64 packs = DivideRoundingUp(length, N);
+  const int group = GroupSize(packs, kBlockSize);
+  const int64 wanted_pieces = std::min(kEnoughBlocks / count, packs / (group * kMinPacksPerThread));
+  if (wanted_pieces <= 1) {
+    return LaunchSegments<N>(locate, {count, length, 1, length, group}, reducer, sink, operands...);
+  }
+  const int64 piece_length =
+      RoundUp(DivideRoundingUp(length, wanted_pieces), group * N * kReduceUnroll);
+  const int64 pieces = DivideRoundingUp(length, piece_length);
+  const Buffer partials("a reduction", *OpenedDevice(), {count, pieces}, sizeof(Total));
+  LaunchSegments<N>(locate, {count, length, pieces, piece_length, group}, reducer,
+                    op::StoreTotal<Total>{partials.As<Total>()}, operands...);
+  LaunchSegments<1>(FlatLocator{}, {count, pieces, 1, pieces, GroupSize(pieces, kBlockSize)},
+                    op::MergeTotals<Reducer>{reducer}, sink, In<Total>(partials.As<Total>(), 0));
+}
+
+/// Calls launch(PackSize), with the widest pack that every row allows.
+template <class Launcher, class... Operands>
+void WithRowPacks(Extent extent, const Launcher& launch, const Operands&... operands) {
+  constexpr int kN = kPackSize<Operands...>;
+  HasWholePacks(kN, extent, operands...) ? launch(PackSize<kN>{}) : launch(PackSize<1>{});
 }
 
 /// A block takes a strip of `across` packs, within a band of rows.
@@ -192,7 +192,8 @@ void ReduceColumns(Extent extent, Reducer reducer, Sink sink, Operands... operan
   if (strips.bands == 1) return LaunchStrips<N>(extent, strips, reducer, sink, operands...);
   const Extent totals{strips.bands, extent.cols};
   const Buffer partials("a reduction", *OpenedDevice(), totals, sizeof(Total));
-  LaunchStrips<N>(extent, strips, reducer, op::StoreTotal<Total>{partials.As<Total>()}, operands...);
+  LaunchStrips<N>(extent, strips, reducer, op::StoreTotal<Total>{partials.As<Total>()},
+                  operands...);
   LaunchStrips<1>(totals, PlanStrips(totals.rows, totals.cols, 4, false),
                   op::MergeTotals<Reducer>{reducer}, sink,
                   In<Total>(partials.As<Total>(), totals.cols));
@@ -221,38 +222,42 @@ typename Reducer::Total Gpu::ReduceAll(Extent extent, Reducer reducer, Operands.
   static_assert(sizeof(Total) <= gpu::kResultSlotBytes);
   CheckNotCapturing(*gpu::OpenedDevice(), "a call that returns a number");
   auto* result = static_cast<Total*>(gpu::ResultSlot());
-  gpu::ReduceSegments(Flattened(extent, operands...), 1, reducer, op::StoreTotal<Total>{result},
-                      operands...);
+  const auto launch = [&]<int N>(gpu::PackSize<N>, auto locate) {
+    gpu::ReduceSegments<N>(locate, 1, extent.rows * extent.cols, reducer,
+                           op::StoreTotal<Total>{result}, operands...);
+  };
+  gpu::WithLayout(extent, launch, operands...);
   gpu::OpenedDevice()->Synchronize();
   return *result;
 }
 
 template <class Reducer, class Sink, class... Operands>
 void Gpu::ReduceEachRow(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
-  gpu::ReduceSegments(extent, extent.rows, reducer, sink, operands...);
+  const auto launch = [&]<int N>(gpu::PackSize<N>) {
+    gpu::ReduceSegments<N>(gpu::Locator(extent.cols), extent.rows, extent.cols, reducer, sink,
+                           operands...);
+  };
+  gpu::WithRowPacks(extent, launch, operands...);
 }
 
 template <class Reducer, class Sink, class... Operands>
 void Gpu::ReduceEachColumn(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
-  constexpr int kN = gpu::kPackSize<Operands...>;
-  if (extent.cols % kN == 0 && gpu::CanUsePacks(kN, extent, operands...)) {
-    gpu::ReduceColumns<kN>(extent, reducer, sink, operands...);
-  } else {
-    gpu::ReduceColumns<1>(extent, reducer, sink, operands...);
-  }
+  const auto launch = [&]<int N>(gpu::PackSize<N>) {
+    gpu::ReduceColumns<N>(extent, reducer, sink, operands...);
+  };
+  gpu::WithRowPacks(extent, launch, operands...);
 }
 
 template <class Program, class Output, class... Inputs>
 void Gpu::RowWise(Extent extent, Program program, Output output, Inputs... inputs) {
-  const auto launch = [&](auto pack_size) {
-    constexpr int kN = decltype(pack_size)::value;
-    const int group = gpu::GroupSize(DivideRoundingUp(extent.cols, kN), gpu::kMaxBlockSize / 2);
+  const auto launch = [&]<int N>(gpu::PackSize<N>) {
+    const int group = gpu::GroupSize(extent.cols / N, gpu::kMaxBlockSize / 2);
     const int threads = std::max(group, gpu::kBlockSize);
-    gpu::Launch(gpu::RowWiseKernel<kN, Program, Output, Inputs...>,
+    gpu::Launch(gpu::RowWiseKernel<N, Program, Output, Inputs...>,
                 DivideRoundingUp(extent.rows, threads / group), threads, extent, group, program,
                 output, inputs...);
   };
-  gpu::WithPackSize(extent, launch, output, inputs...);
+  gpu::WithRowPacks(extent, launch, output, inputs...);
 }
 
 using Backend = Gpu;

@@ -87,7 +87,8 @@ void Cpu::ReduceEachRow(Extent extent, Reducer reducer, Sink sink, Operands... o
     return;
   }
   for (int64 row = 0; row < extent.rows; ++row) {
-    sink(row, ReduceRange(extent, row * extent.cols, (row + 1) * extent.cols, reducer, operands...));
+    sink(row,
+         ReduceRange(extent, row * extent.cols, (row + 1) * extent.cols, reducer, operands...));
   }
 }
 
@@ -112,7 +113,8 @@ void Cpu::ReduceEachColumn(Extent extent, Reducer reducer, Sink sink, Operands..
     std::array<Total, kStripCols> totals;
     std::fill_n(totals.begin(), width, reducer.Start());
     for (int64 row = band * band_rows; row < std::min(extent.rows, (band + 1) * band_rows); ++row) {
-      for (int64 i = 0; i < width; ++i) AddElement(totals[i], {row, left + i}, reducer, operands...);
+      for (int64 i = 0; i < width; ++i)
+        AddElement(totals[i], {row, left + i}, reducer, operands...);
     }
     if (bands == 1) {
       for (int64 i = 0; i < width; ++i) sink(left + i, totals[i]);

@@ -7,7 +7,8 @@
 #include "base/thread-pool.h"
 #include "matrix/span.h"
 
-// An output may be exactly one of the inputs, which the compiler cannot tell from a partial overlap.
+// An output may be exactly one of the inputs, which the compiler cannot tell from a partial
+// overlap.
 #ifdef __clang__
 #define CUMATRIX_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
 #else
@@ -53,7 +54,8 @@ void ForEachChunk(int64 count, const Body& body, int64 weight = 1) {
               [&](int64 index) { body(index * step, std::min(count, (index + 1) * step)); });
 }
 
-/// Splits the elements [begin, end) at row ends, and calls body(start position, length) on each run.
+/// Splits the elements [begin, end) at row ends, and calls body(start position, length) on each
+/// run.
 template <class Body>
 void ForEachRun(Extent extent, int64 begin, int64 end, const Body& body) {
   Position start{begin / extent.cols, begin % extent.cols};

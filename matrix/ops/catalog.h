@@ -9,22 +9,22 @@
 #include "matrix/ops/row-wise.h"
 #include "matrix/random/source.h"
 
-#define CUMATRIX_MAPS(X, Real)                               \
-  X(op::Copy, Out<Real>, In<float>)                          \
-  X(op::Copy, Out<Real>, In<double>)                         \
-  X(op::Copy, Out<Real>, Transposed<float>)                  \
-  X(op::Copy, Out<Real>, Transposed<double>)                 \
-  X(op::Copy, Out<Real>, GatheredRows<Real>)                 \
-  X(op::Set<Real>, Out<Real>)                                \
-  X(op::Add<Real>, InOut<Real>)                              \
-  X(op::Scale<Real>, InOut<Real>)                            \
-  X(op::AddScaled<Real>, Blended<Real>, In<Real>)            \
-  X(op::AddScaled<Real>, Blended<Real>, PerRow<Real>)        \
-  X(op::AddScaled<Real>, InOut<Real>, Transposed<Real>)      \
-  X(op::AddScaled<Real>, ScatteredRows<Real>, In<Real>)      \
-  X(op::Multiply<Real>, InOut<Real>, In<Real>)               \
-  X(op::Sigmoid<Real>, Out<Real>, In<Real>)                  \
-  X(op::ZeroAboveDiagonal<Real>, InOut<Real>, Coordinates)   \
+#define CUMATRIX_MAPS(X, Real)                             \
+  X(op::Copy, Out<Real>, In<float>)                        \
+  X(op::Copy, Out<Real>, In<double>)                       \
+  X(op::Copy, Out<Real>, Transposed<float>)                \
+  X(op::Copy, Out<Real>, Transposed<double>)               \
+  X(op::Copy, Out<Real>, GatheredRows<Real>)               \
+  X(op::Set<Real>, Out<Real>)                              \
+  X(op::Add<Real>, InOut<Real>)                            \
+  X(op::Scale<Real>, InOut<Real>)                          \
+  X(op::AddScaled<Real>, Blended<Real>, In<Real>)          \
+  X(op::AddScaled<Real>, Blended<Real>, PerRow<Real>)      \
+  X(op::AddScaled<Real>, InOut<Real>, Transposed<Real>)    \
+  X(op::AddScaled<Real>, ScatteredRows<Real>, In<Real>)    \
+  X(op::Multiply<Real>, InOut<Real>, In<Real>)             \
+  X(op::Sigmoid<Real>, Out<Real>, In<Real>)                \
+  X(op::ZeroAboveDiagonal<Real>, InOut<Real>, Coordinates) \
   X(op::StretchUnitInterval<Real>, InOut<Real>)
 
 #define CUMATRIX_DRAWS(X, Real)              \
@@ -48,7 +48,7 @@
   template void Backend::Draw(const RandomSource&, Extent, __VA_ARGS__);
 #define CUMATRIX_COMPILE_TOTAL(Reducer, ...) \
   template Reducer::Total Backend::ReduceAll(Extent, Reducer, __VA_ARGS__);
-#define CUMATRIX_COMPILE_AXIS_TOTAL(...)                   \
+#define CUMATRIX_COMPILE_AXIS_TOTAL(...)                     \
   template void Backend::ReduceEachRow(Extent, __VA_ARGS__); \
   template void Backend::ReduceEachColumn(Extent, __VA_ARGS__);
 #define CUMATRIX_COMPILE_ROW_PROGRAM(...) template void Backend::RowWise(Extent, __VA_ARGS__);
@@ -56,7 +56,7 @@
 
 #define CUMATRIX_COMPILE_MAPS CUMATRIX_IN_BOTH_PRECISIONS(CUMATRIX_MAPS, CUMATRIX_COMPILE_MAP)
 #define CUMATRIX_COMPILE_DRAWS CUMATRIX_IN_BOTH_PRECISIONS(CUMATRIX_DRAWS, CUMATRIX_COMPILE_DRAW)
-#define CUMATRIX_COMPILE_REDUCTIONS                                               \
+#define CUMATRIX_COMPILE_REDUCTIONS                                              \
   CUMATRIX_IN_BOTH_PRECISIONS(CUMATRIX_TOTALS, CUMATRIX_COMPILE_TOTAL)           \
   CUMATRIX_IN_BOTH_PRECISIONS(CUMATRIX_AXIS_TOTALS, CUMATRIX_COMPILE_AXIS_TOTAL) \
   CUMATRIX_IN_BOTH_PRECISIONS(CUMATRIX_ROW_PROGRAMS, CUMATRIX_COMPILE_ROW_PROGRAM)

@@ -1,7 +1,8 @@
 // Operands say how a pattern reaches memory, so that functors see only values. Each has
 //   Load<N>(position), Store(position, pack)  for N adjacent elements of a row;
 //   IsFlat(extent)                            whether its rows can be treated as one long row;
-//   IsAligned(n)                              whether its rows all start on a pack of n elements.
+//   IsAligned(n, every_row)                   whether its first row, or each, starts on a pack of
+//   n.
 #pragma once
 
 #include <cstdint>
@@ -29,14 +30,15 @@ struct OperandOf {
 template <class T>
 struct In : OperandOf<T> {
   T* data;
-  int64 stride;
+  uint32 stride;
 
-  In(T* first, int64 row_stride) : data(first), stride(row_stride) {}
+  In(T* first, int64 row_stride) : data(first), stride(static_cast<uint32>(row_stride)) {}
   explicit In(const Span<T>& span) : In(span.data, span.rows == 1 ? 0 : span.stride) {}
 
   bool IsFlat(Extent extent) const { return stride == extent.cols; }
-  bool IsAligned(int n) const {
-    return reinterpret_cast<std::uintptr_t>(data) % (n * sizeof(T)) == 0 && stride % n == 0;
+  bool IsAligned(int n, bool every_row) const {
+    return reinterpret_cast<std::uintptr_t>(data) % (n * sizeof(T)) == 0 &&
+           (!every_row || stride % n == 0);
   }
 
   template <int N>
@@ -105,7 +107,7 @@ struct PerRow : OperandOf<T> {
 
   explicit PerRow(const Span<T>& vector) : data(vector.data) {}
   bool IsFlat(Extent /*extent*/) const { return false; }
-  bool IsAligned(int /*n*/) const { return true; }
+  bool IsAligned(int /*n*/, bool /*every_row*/) const { return true; }
 
   template <int N>
   CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {
@@ -137,7 +139,7 @@ struct Coordinates : OperandOf<Position> {
   static constexpr bool kLoads = false;
 
   static bool IsFlat(Extent /*extent*/) { return false; }
-  static bool IsAligned(int /*n*/) { return true; }
+  static bool IsAligned(int /*n*/, bool /*every_row*/) { return true; }
 
   template <int N>
   CUMATRIX_HOST_DEVICE Pack<Position, N> Load(Position p) const {
@@ -158,7 +160,7 @@ struct GatheredRows : OperandOf<T> {
   GatheredRows(const Span<T>& span, const int32* row_indexes)
       : matrix(span), rows(span.rows), indexes(row_indexes) {}
   bool IsFlat(Extent /*extent*/) const { return false; }
-  bool IsAligned(int n) const { return matrix.IsAligned(n); }
+  bool IsAligned(int n, bool /*every_row*/) const { return matrix.IsAligned(n, true); }
 
   template <int N>
   CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {

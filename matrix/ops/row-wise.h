@@ -13,14 +13,14 @@ struct SoftMax {
   struct SumOfExp : Sum {
     Real max;
     CUMATRIX_HOST_DEVICE double Add(double total, Real x) const {
-      return total + portable::Exp(x - max);
+      return total + portable::ExpUpToLimit(x - max);
     }
   };
 
   struct ScaledExp {
     Real max, scale;
     CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const {
-      y = scale * portable::Exp(x - max);
+      y = scale * portable::ExpUpToLimit(x - max);
     }
   };
 

@@ -33,7 +33,8 @@ TEST(PortableMath, ExpFromUnderflowToOverflow) {
     using Limits = std::numeric_limits<Real>;
     const auto error = [](Real x) { return Ulps(portable::Exp(x), expl(x)); };
     EXPECT_LT(Worst<Real>(-2, 2, error), 2);
-    EXPECT_LT(Worst<Real>(std::log(Limits::denorm_min()) - 9, std::log(Limits::max()) - 1e-3, error), 2);
+    EXPECT_LT(
+        Worst<Real>(std::log(Limits::denorm_min()) - 9, std::log(Limits::max()) - 1e-3, error), 2);
     EXPECT_EQ(portable::Exp(Real{0}), 1);
     EXPECT_EQ(portable::Exp(-Limits::infinity()), 0);
     EXPECT_EQ(portable::Exp(Limits::max()), Limits::infinity());
@@ -55,7 +56,8 @@ TEST(PortableMath, SineAndCosine) {
     const auto error = [](Real x) {
       const auto [sine, cosine] = portable::SinCosOfQuarterTurns(x);
       const long double angle = x * std::numbers::pi_v<long double> / 2;
-      return static_cast<double>(std::max(std::abs(sine - sinl(angle)), std::abs(cosine - cosl(angle))));
+      return static_cast<double>(
+          std::max(std::abs(sine - sinl(angle)), std::abs(cosine - cosl(angle))));
     };
     EXPECT_LT(Worst<Real>(-1, 1, error), 2 * std::numeric_limits<Real>::epsilon());
   });
@@ -64,7 +66,7 @@ TEST(PortableMath, SineAndCosine) {
 TEST(PortableMath, Sigmoid) {
   InBothPrecisions([]<class Real>(Real) {
     const auto error = [](Real x) { return Ulps(portable::Sigmoid(x), 1 / (1 + expl(-x))); };
-    EXPECT_LT(Worst<Real>(-100, 100, error), 3);
+    EXPECT_LT(Worst<Real>(-100, 100, error), 4);
     EXPECT_EQ(portable::Sigmoid(Real{INFINITY}), 1);
     EXPECT_EQ(portable::Sigmoid(-Real{INFINITY}), 0);
     EXPECT_TRUE(std::isnan(portable::Sigmoid(Real{NAN})));

@@ -16,9 +16,9 @@ class Tools : public testing::Test {
   int Run(const std::string& command) {
     const std::string bin = std::filesystem::read_symlink("/proc/self/exe").parent_path();
     const TempFolder logs;
-    const std::string line = "cd " + ParseOptions::Escape(folder / "") + " && export PATH=" +
-                             ParseOptions::Escape(bin) + ":\"$PATH\" && (" + command + ") >" +
-                             ParseOptions::Escape(logs / "out") + " 2>" +
+    const std::string line = "cd " + ParseOptions::Escape(folder / "") +
+                             " && export PATH=" + ParseOptions::Escape(bin) + ":\"$PATH\" && (" +
+                             command + ") >" + ParseOptions::Escape(logs / "out") + " 2>" +
                              ParseOptions::Escape(logs / "err");
     const int status = std::system(line.c_str());
     out = ReadFile(logs / "out");
@@ -54,9 +54,10 @@ class Tools : public testing::Test {
 };
 
 TEST_F(Tools, RandMatrixWritesTheSeedsStream) {
-  ASSERT_EQ(Run("rand-matrix --use-gpu=no --rows=3 --cols=5 a && rand-matrix --use-gpu=no --rows=3 "
-                "--cols=5 --seed=18446744073709551615 --engine=philox --double --binary=false - >b"),
-            0);
+  ASSERT_EQ(
+      Run("rand-matrix --use-gpu=no --rows=3 --cols=5 a && rand-matrix --use-gpu=no --rows=3 "
+          "--cols=5 --seed=18446744073709551615 --engine=philox --double --binary=false - >b"),
+      0);
   EXPECT_EQ(Values<float>("a"), ReferenceRand({0}).Uniform<float>(15));
   EXPECT_EQ(Values<double>("b"), ReferenceRand({~0ULL, RandEngine::kPhilox}).Uniform<double>(15));
   EXPECT_TRUE(Mentions(err, {"Using the CPU"}));
@@ -66,8 +67,8 @@ TEST_F(Tools, RandMatrixWritesTheSeedsStream) {
 
 TEST_F(Tools, RandMatrixAppliesItsParameters) {
   const std::string start = "rand-matrix --use-gpu=no --rows=1 --cols=9 --double ";
-  ASSERT_EQ(Run(start + "--low=-2 --high=6 u && " + start + "--dist=normal --mean=5 --stddev=3 n && " +
-                start + "--dist=bernoulli --p=0.4 b"),
+  ASSERT_EQ(Run(start + "--low=-2 --high=6 u && " + start +
+                "--dist=normal --mean=5 --stddev=3 n && " + start + "--dist=bernoulli --p=0.4 b"),
             0);
   for (int i = 0; i < 9; ++i) {
     EXPECT_NEAR(Values<double>("u")[i], -2 + 8 * ReferenceRand({0}).Uniform<double>(9)[i], 1e-13);
@@ -80,7 +81,8 @@ TEST_F(Tools, AddGaussNoiseRunsOneStreamThroughATableInPlace) {
   WriteFile(folder / "table", ReadFile(FixturePath("fm.ark")));
   ASSERT_EQ(Run("add-gauss-noise --stddev=0.5 --seed=3 ark:table ark:table"), 0);
   ReferenceRand reference({3});
-  SequentialBaseFloatMatrixReader clean("ark:" + FixturePath("fm.ark")), noisy("ark:" + folder / "table");
+  SequentialBaseFloatMatrixReader clean("ark:" + FixturePath("fm.ark")),
+      noisy("ark:" + folder / "table");
   ASSERT_FALSE(clean.Done());
   for (; !clean.Done(); clean.Next(), noisy.Next()) {
     EXPECT_EQ(noisy.Key(), clean.Key());
@@ -93,8 +95,8 @@ TEST_F(Tools, AddGaussNoiseRunsOneStreamThroughATableInPlace) {
 }
 
 TEST_F(Tools, DoublesStayDoubles) {
-  ASSERT_EQ(Run("add-gauss-noise --stddev=0 " + ParseOptions::Escape("ark:" + FixturePath("dm.ark")) +
-                " ark:-"),
+  ASSERT_EQ(Run("add-gauss-noise --stddev=0 " +
+                ParseOptions::Escape("ark:" + FixturePath("dm.ark")) + " ark:-"),
             0);
   EXPECT_EQ(out, ReadFile(FixturePath("dm.ark")));
 }
@@ -139,7 +141,8 @@ TEST_F(Tools, BadFilesAreExplained) {
   ExpectFailure("binarize-probs utf16 old", {"UTF-16"});
   ExpectFailure("add-gauss-noise " + features + " ark:/dev/full", {"No space left"});
   ExpectFailure("add-gauss-noise " + features + " ark:absent/x", {"'absent/x'", "No such file"});
-  ExpectFailure("ulimit -f 8; rand-matrix --use-gpu=no --rows=999 --cols=99 old", {"File too large"});
+  ExpectFailure("ulimit -f 8; rand-matrix --use-gpu=no --rows=999 --cols=99 old",
+                {"File too large"});
 }
 
 TEST_F(Tools, AClosedPipeIsAnErrorAndNotASignal) {
@@ -148,7 +151,8 @@ TEST_F(Tools, AClosedPipeIsAnErrorAndNotASignal) {
 }
 
 TEST_F(Tools, HelpAndProbes) {
-  for (const std::string tool : {"rand-matrix", "add-gauss-noise", "binarize-probs", "cuda-gpu-available"}) {
+  for (const std::string tool :
+       {"rand-matrix", "add-gauss-noise", "binarize-probs", "cuda-gpu-available"}) {
     EXPECT_EQ(Run(tool + " --help"), 0);
     EXPECT_TRUE(Mentions(err, {"Usage: " + tool, "--verbose"}));
   }
@@ -186,8 +190,8 @@ TEST_F(GpuTools, AddTheSameNoiseToSpeechFeatures) {
       std::string("/kaldi-io-for-python/feats.ark");
   if (!std::filesystem::exists(path)) GTEST_SKIP() << path << " is absent";
   for (const std::string engine : {"tausworthe", "philox"}) {
-    ExpectSameOnBothDevices("add-gauss-noise",
-                            "--engine=" + engine + " " + ParseOptions::Escape("ark:" + path) + " ark:-");
+    ExpectSameOnBothDevices("add-gauss-noise", "--engine=" + engine + " " +
+                                                   ParseOptions::Escape("ark:" + path) + " ark:-");
   }
 }
 

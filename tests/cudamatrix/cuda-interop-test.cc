@@ -149,7 +149,8 @@ TEST_F(GpuTest, AViewWrapsACallersMemory) {
   void* memory = nullptr;
   size_t pitch = 0;
   Check(cudaMallocPitch(&memory, &pitch, 7 * sizeof(float), 5));
-  CuSubMatrix<float> view(static_cast<float*>(memory), 5, 7, static_cast<int32>(pitch / sizeof(float)));
+  CuSubMatrix<float> view(static_cast<float*>(memory), 5, 7,
+                          static_cast<int32>(pitch / sizeof(float)));
   EXPECT_TRUE(view.IsOnGpu());
   CuRand<float>(1).RandUniform(&view);
   EXPECT_EQ(ValuesOf(view), ReferenceRand({1}).Uniform<float>(35));

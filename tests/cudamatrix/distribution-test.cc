@@ -68,8 +68,9 @@ TEST_P(Distributions, FitAndAreIndependentWithinAndBetweenCalls) {
       };
       const std::vector<double> first = draw(), second = draw();
       for (const int bins : {64, 1 << 16}) {
-        EXPECT_LT(FitScore(bins, kCount, [&](size_t i) { return static_cast<int>(first[i] * bins); }),
-                  kLimit);
+        EXPECT_LT(
+            FitScore(bins, kCount, [&](size_t i) { return static_cast<int>(first[i] * bins); }),
+            kLimit);
       }
       for (const size_t lag : {1, 2, 4, 1 << 19}) ExpectIndependent(first, first, lag);
       ExpectIndependent(first, second, 0);
@@ -112,8 +113,10 @@ TEST_P(Distributions, NormalTailsHaveTheirWeight) {
       }
     }
     for (const double edge : {3.0, 4.0, 4.5, -3.0, -4.0, -4.5}) {
-      const auto beyond = std::count_if(far.begin(), far.end(), [&](Real x) { return x / edge > 1; });
-      EXPECT_LT(CountScore(beyond, 1.0 * kCalls * kCount, NormalCdf(-std::abs(edge))), kLimit) << edge;
+      const auto beyond =
+          std::count_if(far.begin(), far.end(), [&](Real x) { return x / edge > 1; });
+      EXPECT_LT(CountScore(beyond, 1.0 * kCalls * kCount, NormalCdf(-std::abs(edge))), kLimit)
+          << edge;
     }
   });
 }
@@ -125,7 +128,8 @@ TEST_P(Distributions, BernoulliHasItsChance) {
       rand.BinarizeProbs(vector, &vector);
       return vector.Sum();
     };
-    for (const Real p : {1e-4, 0.3, 0.5, 0.9999}) EXPECT_LT(CountScore(ones(p), kCount, p), kLimit) << p;
+    for (const Real p : {1e-4, 0.3, 0.5, 0.9999})
+      EXPECT_LT(CountScore(ones(p), kCount, p), kLimit) << p;
     for (const Real never : {0.0F, -1.0F, NAN}) EXPECT_EQ(ones(never), 0);
     for (const Real always : {1.0F, INFINITY}) EXPECT_EQ(ones(always), kCount);
     double rare = 0;
@@ -138,8 +142,9 @@ TEST_P(Distributions, ARangeExcludesItsEnds) {
   ForEachGenerator([]<class Real>(CuRand<Real>& rand, CuVector<Real>& vector) {
     rand.RandUniform(&vector, -3, 5);
     const std::vector<Real> values = ValuesOf(vector);
-    EXPECT_LT(FitScore(256, kCount, [&](size_t i) { return static_cast<int>((values[i] + 3.0) * 32); }),
-              kLimit);
+    EXPECT_LT(
+        FitScore(256, kCount, [&](size_t i) { return static_cast<int>((values[i] + 3.0) * 32); }),
+        kLimit);
     const Real only = std::nextafter(Real{1}, Real{2});
     rand.RandUniform(&vector, 1, std::nextafter(only, Real{2}));
     EXPECT_TRUE(ValuesOf(vector) == std::vector<Real>(kCount, only));

@@ -131,8 +131,8 @@ TEST_P(Generators, RestoringRewindsAGeneratorThatHasGrown) {
 TEST_P(Generators, FormatVersion1StaysReadableAndIsWhatWeWrite) {
   for (const RandEngine engine : kEngines) {
     for (const bool binary : {true, false}) {
-      const std::string saved = ReadFile(
-          FixturePath("rand-v1-" + (RandEngineName(engine) + std::string(binary ? ".bin" : ".txt"))));
+      const std::string saved = ReadFile(FixturePath(
+          "rand-v1-" + (RandEngineName(engine) + std::string(binary ? ".bin" : ".txt"))));
       CuRand<float> rand(42, engine), restored(0);
       Next(rand, 6);
       EXPECT_EQ(Saved(rand, binary), saved);
@@ -151,7 +151,8 @@ TEST_P(Generators, ADamagedSaveChangesNothing) {
   for (size_t length = 0; length + 1 < binary.size(); ++length) {
     EXPECT_THROW(Restore(binary.substr(0, length), true, &rand), KaldiFatalError) << length;
   }
-  const auto refuses = [&](const std::string& from, const std::string& to, const std::string& cause) {
+  const auto refuses = [&](const std::string& from, const std::string& to,
+                           const std::string& cause) {
     std::string edited = text;
     edited.replace(edited.find(from), from.size(), to);
     return FailsWith([&] { Restore(edited, false, &rand); }, {cause});

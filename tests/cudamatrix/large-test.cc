@@ -24,12 +24,14 @@ void CheckFills(CuMatrixBase<float>& x) {
   const int64 last = int64{rows} * cols - 1;
 
   CuRand<float>(5, RandEngine::kPhilox).RandUniform(&x);
-  EXPECT_EQ(x(rows - 1, cols - 1), ((ReferencePhilox(5, 0, last / 4)[last % 4] >> 9) + 0.5) / 0x1p23);
+  EXPECT_EQ(x(rows - 1, cols - 1),
+            ((ReferencePhilox(5, 0, last / 4)[last % 4] >> 9) + 0.5) / 0x1p23);
 
   CuRand<float> rand(5);
   rand.RandUniform(&x);
   Words4 state = ReferencePhilox(5, ~0ULL, last % RandOptions::kDefaultMaxStates);
-  for (int64 tile = 0; tile < last / RandOptions::kDefaultMaxStates; ++tile) ReferenceTausworthe(state);
+  for (int64 tile = 0; tile < last / RandOptions::kDefaultMaxStates; ++tile)
+    ReferenceTausworthe(state);
   EXPECT_EQ(x(rows - 1, cols - 1), ((ReferenceTausworthe(state) >> 9) + 0.5) / 0x1p23);
 
   rand.BinarizeProbs(x, &x);
@@ -57,7 +59,8 @@ void CheckOperations(CuMatrixBase<float>& x) {
 
 void CheckShape(int32 rows, int32 cols) {
   const bool on_gpu = CuDevice::Instantiate().Enabled();
-  if (!on_gpu && AvailableHostBytes() < 6.0 * rows * cols + 6.0 * cols) GTEST_SKIP() << "too little memory";
+  if (!on_gpu && AvailableHostBytes() < 6.0 * rows * cols + 6.0 * cols)
+    GTEST_SKIP() << "too little memory";
   CuMatrix<float> x;
   try {
     x.Resize(rows, cols, kUndefined);

@@ -11,8 +11,8 @@ CUMATRIX_DEVICE_SUITE(Operations);
 using Exact = long double;
 
 // They straddle the edges of packs, warps, tiles and chunks, and reach the split reductions.
-constexpr std::pair<int32, int32> kShapes[] = {{1, 1},    {1, 7},     {5, 1},    {3, 4},
-                                               {33, 17},  {64, 128},  {65, 127}, {9, 2052},
+constexpr std::pair<int32, int32> kShapes[] = {{1, 1},     {1, 7},    {5, 1},    {3, 4},
+                                               {33, 17},   {64, 128}, {65, 127}, {9, 2052},
                                                {3001, 40}, {2, 40003}};
 
 template <class Real>
@@ -162,7 +162,8 @@ TEST_P(Operations, VecVecAndAddVec) {
       return SumTo(t.cols, [&](int32 k) { return t.X(last, k) * t.Old(0, k); });
     });
     t.y.view.Row(0).AddVec(2, t.x.view.Row(last), -1);
-    t.ExpectY(0, [&](int32 r, int32 c) { return r > 0 ? t.Old(r, c) : 2 * t.X(last, c) - t.Old(r, c); });
+    t.ExpectY(
+        0, [&](int32 r, int32 c) { return r > 0 ? t.Old(r, c) : 2 * t.X(last, c) - t.Old(r, c); });
   });
 }
 
@@ -189,7 +190,8 @@ TEST_P(Operations, GathersAndScattersRows) {
     const auto inside = [&](int32 r) { return indexes[r] >= 0 && indexes[r] < t.rows; };
     for (int32 r = 0; r < t.rows; ++r) {
       indexes[r] = (r * r + 2) % (t.rows + 4) - 2;
-      for (int32 c = 0; c < t.cols && inside(r); ++c) added[indexes[r] * t.cols + c] += 2 * t.X(r, c);
+      for (int32 c = 0; c < t.cols && inside(r); ++c)
+        added[indexes[r] * t.cols + c] += 2 * t.X(r, c);
     }
     t.x.view.AddToRows(2, CuArray<int32>(indexes), &t.y.view);
     t.ExpectY(50, [&](int32 r, int32 c) { return added[r * t.cols + c]; });
@@ -206,12 +208,13 @@ void CheckProduct(Case<Real>& t, bool trans_a, bool trans_b) {
   const Framed<Real> a(a_values, trans_a ? t.rows : kInner, t.margins);
   const Framed<Real> b(b_values, trans_b ? kInner : t.cols, t.margins);
   t.Restore();
-  t.y.view.AddMatMat(2, a.view, trans_a ? kTrans : kNoTrans, b.view, trans_b ? kTrans : kNoTrans, 3);
+  t.y.view.AddMatMat(2, a.view, trans_a ? kTrans : kNoTrans, b.view, trans_b ? kTrans : kNoTrans,
+                     3);
   t.ExpectY(8 * kInner, [&](int32 r, int32 c) {
     return 3 * t.Old(r, c) + 2 * SumTo(kInner, [&](int32 k) {
-             return Exact{a_values[trans_a ? k * t.rows + r : r * kInner + k]} *
-                    b_values[trans_b ? c * kInner + k : k * t.cols + c];
-           });
+                               return Exact{a_values[trans_a ? k * t.rows + r : r * kInner + k]} *
+                                      b_values[trans_b ? c * kInner + k : k * t.cols + c];
+                             });
   });
 }
 

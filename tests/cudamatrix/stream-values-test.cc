@@ -41,12 +41,12 @@ void CheckEveryFill(CuRand<Real>& rand, ReferenceRand& reference, int32 rows, in
 
 // One generator meets all the shapes, so its states grow, wrap and carry over between calls.
 TEST_P(StreamValues, MatchTheReferenceAtAnyStride) {
-  constexpr std::pair<int32, int32> kShapes[] = {{1, 1},  {1, 3},   {5, 7},   {11, 5},  {2, 2},
+  constexpr std::pair<int32, int32> kShapes[] = {{1, 1},  {1, 3},   {5, 7},    {11, 5},   {2, 2},
                                                  {9, 12}, {33, 17}, {70, 132}, {1, 40961}};
   InBothPrecisions([&]<class Real>(Real) {
-    for (const RandOptions options :
-         {RandOptions{kSeed}, RandOptions{kSeed, RandEngine::kPhilox},
-          RandOptions{1, RandEngine::kTausworthe, 12}, RandOptions{2, RandEngine::kTausworthe, 1300}}) {
+    for (const RandOptions options : {RandOptions{kSeed}, RandOptions{kSeed, RandEngine::kPhilox},
+                                      RandOptions{1, RandEngine::kTausworthe, 12},
+                                      RandOptions{2, RandEngine::kTausworthe, 1300}}) {
       SCOPED_TRACE(RandEngineName(options.engine) + (" " + std::to_string(options.max_states)));
       CuRand<Real> rand(options);
       ReferenceRand reference(options);
@@ -73,7 +73,8 @@ template <class Real>
 void AddToHash(const CuVectorBase<Real>& vector, uint64* hash) {  // FNV-1a
   const std::vector<Real> values = ValuesOf(vector);
   const auto* bytes = reinterpret_cast<const uint8*>(values.data());
-  for (size_t i = 0; i < values.size() * sizeof(Real); ++i) *hash = (*hash ^ bytes[i]) * 0x100000001b3;
+  for (size_t i = 0; i < values.size() * sizeof(Real); ++i)
+    *hash = (*hash ^ bytes[i]) * 0x100000001b3;
 }
 
 template <class Real>
@@ -153,7 +154,8 @@ TEST_P(StreamValues, PhiloxShardsAddUpToOneFill) {
       for (const int64 first : {int64{0}, (int64{1} << 34) - 1001}) {
         const std::vector<Real> whole = DrawInShards<Real>(length, 1, first);
         for (const int32 shards : {2, 3}) {
-          EXPECT_TRUE(DrawInShards<Real>(length, shards, first) == whole) << length << '/' << shards;
+          EXPECT_TRUE(DrawInShards<Real>(length, shards, first) == whole)
+              << length << '/' << shards;
         }
       }
     }

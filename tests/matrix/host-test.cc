@@ -21,7 +21,8 @@ TEST(HostMatrix, AnRbmStepMatchesEigen) {
   totals.AddRowSumMat(1, hidden);
 
   const Eigen::MatrixXd input =
-      AsEigen(visible).lazyProduct(AsEigen(weights).transpose()).rowwise() + AsEigen(bias).transpose();
+      AsEigen(visible).lazyProduct(AsEigen(weights).transpose()).rowwise() +
+      AsEigen(bias).transpose();
   const Eigen::MatrixXd expected = (1 + (-input.array()).exp()).inverse();
   EXPECT_TRUE(AsEigen(hidden).isApprox(expected));
   EXPECT_TRUE(AsEigen(totals).isApprox(expected.colwise().sum().transpose()));

@@ -25,7 +25,8 @@ void SelectGpuOrSkip() {
 
 void SelectCpu() { SelectQuietly("no"); }
 
-testing::AssertionResult Mentions(const std::string& text, std::initializer_list<std::string> parts) {
+testing::AssertionResult Mentions(const std::string& text,
+                                  std::initializer_list<std::string> parts) {
   for (const std::string& part : parts) {
     if (text.find(part) == std::string::npos) {
       return testing::AssertionFailure() << '"' << part << "\" is not in \"" << text << '"';

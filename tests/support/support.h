@@ -49,7 +49,8 @@ void InBothPrecisions(const Body& body) {
   body(0.0);
 }
 
-testing::AssertionResult Mentions(const std::string& text, std::initializer_list<std::string> parts);
+testing::AssertionResult Mentions(const std::string& text,
+                                  std::initializer_list<std::string> parts);
 /// Whether `call` throws a KaldiFatalError whose message has all the parts.
 testing::AssertionResult FailsWith(const std::function<void()>& call,
                                    std::initializer_list<std::string> parts);

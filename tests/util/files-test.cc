@@ -56,7 +56,8 @@ TEST(Tables, KaldisTextMatchesItsBinary) {
     const Floats values = ValuesOf(text.Value());
     const std::vector<double> expected = ValuesOf(binary.Value());
     ASSERT_EQ(values.size(), expected.size());
-    for (size_t i = 0; i < values.size(); ++i) EXPECT_TRUE(ApproxEqual(values[i], expected[i], 1e-6));
+    for (size_t i = 0; i < values.size(); ++i)
+      EXPECT_TRUE(ApproxEqual(values[i], expected[i], 1e-6));
   }
   EXPECT_TRUE(text.Done());
 }
@@ -76,7 +77,8 @@ TEST(Tables, OtherContentsAreNamed) {
   EXPECT_TRUE(FailsWith(reading("gunzip -c x |"), {"commands"}));
   EXPECT_TRUE(FailsWith([] { CopyTable("scp:x"); }, {"scp:"}));
   EXPECT_TRUE(FailsWith([] { CopyTable("ark,zz:x"); }, {"'zz'"}));
-  EXPECT_TRUE(FailsWith([] { BaseFloatMatrixWriter("ark:-").Write("a b", Matrix<float>()); }, {"key"}));
+  EXPECT_TRUE(
+      FailsWith([] { BaseFloatMatrixWriter("ark:-").Write("a b", Matrix<float>()); }, {"key"}));
 }
 
 TEST(Tables, ACutAnywhereInAnEntryIsAnError) {
@@ -100,14 +102,16 @@ TEST(MatrixText, HasKaldisLayout) {
 }
 
 TEST(MatrixText, ReadsWhatPeopleType) {
-  EXPECT_EQ(ValuesOf(Parse("[-inf .5 +1 1E2 Infinity]")), (Floats{-INFINITY, 0.5, 1, 100, INFINITY}));
+  EXPECT_EQ(ValuesOf(Parse("[-inf .5 +1 1E2 Infinity]")),
+            (Floats{-INFINITY, 0.5, 1, 100, INFINITY}));
   for (const char* text : {"[1 2\r\n3 4\r\n]\r\n", "\n [\r1\t2\r\r3  4 ]", "[ 1 2 ; 3 4 ; ]"}) {
     EXPECT_EQ(Bytes(Parse(text), true), Bytes(Parse("[1 2\n3 4]"), true)) << text;
   }
 }
 
 TEST(MatrixText, ErrorsGiveThePlace) {
-  EXPECT_TRUE(FailsWith([] { Parse("[1 2 3 4 5\n1 2 3 4\n1 2 3 4 5]"); }, {"row 2 has 4", "has 5"}));
+  EXPECT_TRUE(
+      FailsWith([] { Parse("[1 2 3 4 5\n1 2 3 4\n1 2 3 4 5]"); }, {"row 2 has 4", "has 5"}));
   EXPECT_TRUE(FailsWith([] { Parse("[1 2\n3 x]"); }, {"row 2, column 2", "'x'"}));
   EXPECT_TRUE(FailsWith([] { Parse("[1,5 2]"); }, {"comma"}));
   EXPECT_TRUE(FailsWith([] { Parse("[1e39]"); }, {"too large for a float"}));
@@ -123,9 +127,11 @@ TEST(MatrixBinary, FalseHeadersFailWithoutChangingTheTarget) {
       matrix.Read(stream, true);
     };
   };
-  EXPECT_TRUE(FailsWith(read("FM \4\xff\xff\xff\x7f\4\xff\xff\xff\x7f"s + "12345678"), {"after 2 of"}));
+  EXPECT_TRUE(
+      FailsWith(read("FM \4\xff\xff\xff\x7f\4\xff\xff\xff\x7f"s + "12345678"), {"after 2 of"}));
   EXPECT_TRUE(FailsWith(read("FM \4\xff\xff\xff\xff\4\1\0\0\0"s), {"-1 x 1"}));
-  EXPECT_TRUE(FailsWith(read(Bytes(Parse<Matrix<double>>("[1 1e300]"), true)), {"value 2", "float"}));
+  EXPECT_TRUE(
+      FailsWith(read(Bytes(Parse<Matrix<double>>("[1 1e300]"), true)), {"value 2", "float"}));
   EXPECT_EQ(ValuesOf(matrix), Floats{7});
 }
 
@@ -162,7 +168,8 @@ TEST(Output, ReplacesAFileOnlyWhenComplete) {
   write(false);
   EXPECT_EQ(ReadFile(folder / "file"), "new");
   EXPECT_TRUE(fs::is_symlink(folder / "link"));
-  EXPECT_EQ(fs::status(folder / "file").permissions(), fs::perms::owner_read | fs::perms::owner_write);
+  EXPECT_EQ(fs::status(folder / "file").permissions(),
+            fs::perms::owner_read | fs::perms::owner_write);
   EXPECT_EQ(folder.Names(), (std::vector<std::string>{"file", "link"}));
 }
 
