@@ -106,12 +106,6 @@ CUMATRIX_HOST_DEVICE Real ExpUpToLimit(Real x) {
          BitCast<Real>(((whole - half) << kFractionBits<Real>)+kBitsOfOne<Real>);
 }
 
-/// The same for every x.
-template <class Real>
-CUMATRIX_HOST_DEVICE Real Exp(Real x) {
-  return ExpUpToLimit(x > kExpLimit<Real> ? kExpLimit<Real> : x);
-}
-
 /// ln x, within 2 units in the last place, for finite x > 0 that is not denormal.
 CUMATRIX_HOST_DEVICE float LogOfPositive(float x) {
   // x = 2^e (1 + f), with 1 + f between sqrt(1/2) and sqrt(2).

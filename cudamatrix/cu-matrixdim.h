@@ -2,7 +2,7 @@
 #ifndef CUMATRIX_CUDAMATRIX_CU_MATRIXDIM_H_
 #define CUMATRIX_CUDAMATRIX_CU_MATRIXDIM_H_
 
-typedef struct MatrixDim_ { /* NOLINT(modernize-use-using) */
+typedef struct MatrixDim { /* NOLINT(modernize-use-using) */
   int rows;
   int cols;
   int stride; /* The distance in elements between the starts of rows. */

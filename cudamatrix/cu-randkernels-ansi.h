@@ -20,7 +20,7 @@ struct CUstream_st;
 enum { CU_RAND_TAUSWORTHE = 0, CU_RAND_PHILOX = 1 };
 
 /* A generator. Set it up with one of the cuda_rand_seed functions. */
-typedef struct CuRandSource_ { /* NOLINT(modernize-use-using) */
+typedef struct CuRandSource { /* NOLINT(modernize-use-using) */
   int engine;
   unsigned int seed[2]; /* The low and high halves. */
   unsigned int* states; /* Tausworthe: element e of a fill uses state e mod num_states. */

@@ -24,9 +24,10 @@ using EigenVectorMap =
     Eigen::Map<ConstLike<Scalar, Eigen::Matrix<std::remove_const_t<Scalar>, Eigen::Dynamic, 1>>>;
 
 template <class Object, class = void>
-constexpr bool kHasRows = false;
+inline constexpr bool kHasRows = false;
 template <class Object>
-constexpr bool kHasRows<Object, std::void_t<decltype(std::declval<Object>().NumRows())>> = true;
+inline constexpr bool kHasRows<Object, std::void_t<decltype(std::declval<Object>().NumRows())>> =
+    true;
 
 }  // namespace internal
 

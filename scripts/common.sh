@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # Shared by the scripts, which then run from the top of the checkout.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -24,9 +24,7 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-need_build_packages() {
-  need_packages g++:g++ make:make cmake:cmake libeigen3-dev libopenblas0 "$@"
-}
+readonly BUILD_PACKAGES=(g++:g++ make:make cmake:cmake libeigen3-dev libopenblas0)
 
 has_gpu() { nvidia-smi --list-gpus >/dev/null 2>&1; }
 

@@ -11,8 +11,6 @@
 namespace kaldi {
 namespace {
 
-using internal::Quoted;
-
 constexpr size_t kMaxKeyBytes = 4096;
 constexpr size_t kShownKeyBytes = 80;
 

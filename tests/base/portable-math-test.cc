@@ -31,14 +31,14 @@ double Ulps(Real value, long double exact) {
 TEST(PortableMath, ExpFromUnderflowToOverflow) {
   InBothPrecisions([]<class Real>(Real) {
     using Limits = std::numeric_limits<Real>;
-    const auto error = [](Real x) { return Ulps(portable::Exp(x), expl(x)); };
+    const auto error = [](Real x) { return Ulps(portable::ExpUpToLimit(x), expl(x)); };
     EXPECT_LT(Worst<Real>(-2, 2, error), 2);
     EXPECT_LT(
         Worst<Real>(std::log(Limits::denorm_min()) - 9, std::log(Limits::max()) - 1e-3, error), 2);
-    EXPECT_EQ(portable::Exp(Real{0}), 1);
-    EXPECT_EQ(portable::Exp(-Limits::infinity()), 0);
-    EXPECT_EQ(portable::Exp(Limits::max()), Limits::infinity());
-    EXPECT_TRUE(std::isnan(portable::Exp(Limits::quiet_NaN())));
+    EXPECT_EQ(portable::ExpUpToLimit(Real{0}), 1);
+    EXPECT_EQ(portable::ExpUpToLimit(-Limits::infinity()), 0);
+    EXPECT_EQ(portable::ExpUpToLimit(portable::kExpLimit<Real>), Limits::infinity());
+    EXPECT_TRUE(std::isnan(portable::ExpUpToLimit(Limits::quiet_NaN())));
   });
 }
 

@@ -98,7 +98,7 @@ TEST_F(GpuTest, AReplayedFillEqualsDirectCalls) {
 TEST_F(GpuTest, AGuardWorksInsideACapture) {
   const auto stream = NewStream();
   CuMatrix<float> matrix(64, 64), direct(64, 64);
-  CuRand<float>().Seed({8});
+  CuRand<float>().Seed(RandOptions{8});
   const Graph graph(stream.get(), [&] {
     const CuStreamGuard guard(stream.get());
     matrix.SetRandUniform();
