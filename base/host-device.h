@@ -4,7 +4,7 @@
 #ifdef __CUDACC__
 #define CUMATRIX_HOST_DEVICE __host__ __device__ __forceinline__
 #else
-#define CUMATRIX_HOST_DEVICE [[gnu::always_inline]] inline
+#define CUMATRIX_HOST_DEVICE inline
 #endif
 
 #if defined(__CUDA_ARCH__)

@@ -1,9 +1,17 @@
 find_package(benchmark REQUIRED)
 
-add_executable(cumatrix-bench cpu-bench.cc)
+add_executable(cumatrix-bench cpu-bench.cc std-bench.cc)
+target_compile_definitions(cumatrix-bench PRIVATE CUMATRIX_PEER_NAME="std")
 target_link_libraries(cumatrix-bench PRIVATE cumatrix benchmark::benchmark_main)
 if(CUMATRIX_HAVE_CUDA)
   target_sources(cumatrix-bench PRIVATE gpu-bench.cc limits.cu)
   target_link_libraries(cumatrix-bench PRIVATE CUDA::curand)
 endif()
-add_dependencies(cumatrix-bench cumatrix-tools)
+
+# A program of its own, so that the linker cannot mix the two builds of the standard templates.
+add_executable(cumatrix-bench-native std-bench.cc)
+target_compile_definitions(cumatrix-bench-native PRIVATE CUMATRIX_PEER_NAME="std native")
+target_compile_options(cumatrix-bench-native PRIVATE -march=native)
+target_link_libraries(cumatrix-bench-native PRIVATE cumatrix benchmark::benchmark_main)
+
+add_dependencies(cumatrix-bench cumatrix-bench-native cumatrix-tools)

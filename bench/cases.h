@@ -10,6 +10,8 @@
 
 namespace kaldi::bench {
 
+constexpr int32 kCpuElements = 1 << 24;
+
 using Call = std::function<void()>;
 
 /// prepare() allocates, and returns the call to time. A round is `calls` of it between two waits

@@ -1,13 +1,10 @@
-// The fills on one core, beside the standard library's.
+// The fills on one core.
 #include <memory>
-#include <random>
 
 #include "bench/cases.h"
 
 namespace kaldi::bench {
 namespace {
-
-constexpr int32 kElements = 1 << 24;
 
 template <class Real>
 struct Data {
@@ -16,51 +13,27 @@ struct Data {
     rand.RandUniform(&probs);
   }
 
-  Vector<Real> probs{kElements}, target{kElements};
+  Vector<Real> probs{kCpuElements}, target{kCpuElements};
   CuRand<Real> rand;
-  std::mt19937 twister{1};
 };
 
-template <class Real, class Ours, class Standard>
-void AddWork(const std::string& work, Ours ours, Standard standard) {
+template <class Real, class Fill>
+void Add(const std::string& work, Fill fill) {
   for (const RandEngine engine : {RandEngine::kTausworthe, RandEngine::kPhilox}) {
     AddCase("cpu/" + work + "/" + RandEngineName(engine), 1,
-            [=] { return [ours, data = std::make_shared<Data<Real>>(engine)] { ours(*data); }; });
+            [=] { return [fill, data = std::make_shared<Data<Real>>(engine)] { fill(*data); }; });
   }
-  AddCase("cpu/" + work + "/std::mt19937", 1, [=] {
-    return [draw = standard, data = std::make_shared<Data<Real>>(RandEngine::kPhilox)]() mutable {
-      Real* target = data->target.Data();
-      const Real* probs = data->probs.Data();
-      for (int32 i = 0; i < kElements; ++i) target[i] = draw(data->twister, probs[i]);
-      benchmark::ClobberMemory();
-    };
-  });
-}
-
-template <class Distribution>
-auto Ignoring(Distribution distribution) {
-  return [=](std::mt19937& twister, auto /*probability*/) mutable { return distribution(twister); };
-}
-
-template <class Real>
-void AddPrecision(const std::string& type) {
-  AddWork<Real>(
-      "uniform " + type, [](Data<Real>& data) { data.rand.RandUniform(&data.target); },
-      Ignoring(std::uniform_real_distribution<Real>()));
-  AddWork<Real>(
-      "normal " + type, [](Data<Real>& data) { data.rand.RandGaussian(&data.target); },
-      Ignoring(std::normal_distribution<Real>()));
 }
 
 [[maybe_unused]] const bool kRegistered = [] {
-  AddPrecision<float>("float");
-  AddPrecision<double>("double");
-  AddWork<float>(
-      "binarize float",
-      [](Data<float>& data) { data.rand.BinarizeProbs(data.probs, &data.target); },
-      [](std::mt19937& twister, float p) {
-        return std::bernoulli_distribution(p)(twister) ? 1.0F : 0.0F;
-      });
+  const auto uniform = [](auto& data) { data.rand.RandUniform(&data.target); };
+  const auto normal = [](auto& data) { data.rand.RandGaussian(&data.target); };
+  Add<float>("uniform float", uniform);
+  Add<float>("normal float", normal);
+  Add<double>("uniform double", uniform);
+  Add<double>("normal double", normal);
+  Add<float>("binarize float",
+             [](auto& data) { data.rand.BinarizeProbs(data.probs, &data.target); });
   return true;
 }();
 

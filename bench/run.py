@@ -13,18 +13,15 @@ from pathlib import Path
 from peers import PEERS
 
 ENGINES = ("tausworthe", "philox")
+CPU_PEERS = ("std", "std native")
 GPU_PEERS = ("cuRAND", *PEERS)
 
 Times = dict[str, dict[str, float]]  # Microseconds, by work and then by who did it.
 
 
-def run_compiled(bin_dir: Path, pattern: str) -> dict[str, Times]:
+def run_compiled(program: Path, pattern: str) -> dict[str, Times]:
     """Returns the times of the matching benchmarks, by the start of their names."""
-    command = [
-        str(bin_dir / "cumatrix-bench"),
-        f"--benchmark_filter={pattern}",
-        "--benchmark_format=json",
-    ]
+    command = [str(program), f"--benchmark_filter={pattern}", "--benchmark_format=json"]
     report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     groups: dict[str, Times] = defaultdict(lambda: defaultdict(dict))
     for case in report["benchmarks"]:
@@ -120,13 +117,17 @@ def print_gpu_tables(gpu: str, fills: Times, operations: Times) -> None:
 
 
 def print_cpu_table(fills: Times) -> None:
-    columns = [*ENGINES, "std::mt19937"]
+    columns = [*ENGINES, *CPU_PEERS]
     print_table(
         f"Microseconds per fill on one core of {find_cpu()}:",
-        ["work", *columns, "times std::mt19937"],
+        ["work", *columns, *(f"times {peer}" for peer in CPU_PEERS)],
         [
-            [work, *(number(t[who]) for who in columns), ratios(t, t["std::mt19937"], ".1f")]
-            for work, t in fills.items()
+            [
+                work,
+                *(number(times[who]) for who in columns),
+                *(ratios(times, times[peer], ".1f") for peer in CPU_PEERS),
+            ]
+            for work, times in fills.items()
         ],
     )
 
@@ -137,12 +138,15 @@ def main() -> None:
     bin_dir = parser.parse_args().bin_dir.resolve()
 
     if gpu := find_gpu(bin_dir):
-        groups = run_compiled(bin_dir, "^gpu/")
+        groups = run_compiled(bin_dir / "cumatrix-bench", "^gpu/")
         add_python_peers(groups["gpu"])
         print_gpu_tables(gpu, groups["gpu"], groups["gpu/operation"])
     else:
         print("No GPU is usable, so only the CPU is measured.")
-    print_cpu_table(run_compiled(bin_dir, "^cpu/")["cpu"])
+    fills = run_compiled(bin_dir / "cumatrix-bench", "^cpu/")["cpu"]
+    for work, times in run_compiled(bin_dir / "cumatrix-bench-native", "^cpu/")["cpu"].items():
+        fills[work].update(times)
+    print_cpu_table(fills)
     print(f"\nA tool that needs no GPU starts and ends in {time_tool_start(bin_dir) * 1e3:.1f} ms.")
 
 

@@ -5,6 +5,8 @@
 #include <new>
 #include <type_traits>
 
+#include "base/number-text.h"
+
 namespace kaldi::tool {
 namespace {
 
@@ -22,18 +24,21 @@ void LogFailure(const char* message) {
 }  // namespace
 
 bool HasArguments(const ParseOptions& options, int count) {
-  if (options.NumArgs() == count) return true;
-  options.PrintUsage();
-  std::string message = "expected " + std::to_string(count) +
-                        (count == 1 ? " argument" : " arguments") + ", found " +
-                        std::to_string(options.NumArgs());
-  for (int i = 1; i <= options.NumArgs(); ++i) {
+  std::string problem;
+  if (options.NumArgs() != count) {
+    problem = "expected " + std::to_string(count) + (count == 1 ? " argument" : " arguments") +
+              ", found " + std::to_string(options.NumArgs());
+  }
+  for (int i = options.NumArgs(); i >= 1; --i) {
     if (const std::string word = options.GetArg(i); word.size() > 1 && word[0] == '-') {
-      message += "; options are written --name=value, before the arguments";
-      break;
+      problem = internal::Quoted(word) +
+                " is misplaced: options are written --name=value, before the arguments; for a file "
+                "of that name, put ./ in front";
     }
   }
-  LogFailure(message.c_str());
+  if (problem.empty()) return true;
+  options.PrintUsage();
+  LogFailure(problem.c_str());
   return false;
 }
 
@@ -62,9 +67,7 @@ void DrawOptions::Register(ParseOptions* options) {
   options->Register("double", &use_double, "Work and write in double precision");
 }
 
-void DrawOptions::SeedGenerator() const {
-  CuRand<float>().Seed({seed, RandEngineFromName(engine)});
-}
+void DrawOptions::SeedGenerator() const { CuRand<float>().Seed(seed, RandEngineFromName(engine)); }
 
 void TransformMatrices(
     const DrawOptions& options, const std::string& input, const std::string& output,

@@ -13,7 +13,8 @@ namespace kaldi::tool {
 /// Each tool defines this. An exception becomes one line on standard error, and status 255.
 int Main(int argc, char** argv);
 
-/// If `options` has another number of arguments, prints what is wrong and returns false.
+/// If `options` has another number of arguments, or an option among them, prints what is wrong and
+/// returns false.
 bool HasArguments(const ParseOptions& options, int count);
 
 void CheckNotNegative(const char* name, double value);

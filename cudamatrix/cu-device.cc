@@ -87,7 +87,7 @@ bool CuDevice::CompiledWithCuda() { return gpu::IsCompiled(); }
 
 CuStream CuDevice::Stream() const { return gpu::OpenedDevice() ? gpu::CurrentStream() : nullptr; }
 
-void CuDevice::SeedGpu() { internal::Generator::OfThisThread().RestartFromRand(); }
+void CuDevice::SeedGpu() { internal::Generator::OfThisThread(true).RestartFromRand(); }
 
 CuMemoryUsage CuDevice::MemoryUsage() const {
   return gpu::OpenedDevice() ? gpu::PoolUsage() : CuMemoryUsage{};

@@ -25,17 +25,20 @@ template <class Real>
 CuRand<Real>::CuRand(uint64 seed, RandEngine engine) : CuRand(RandOptions{seed, engine}) {}
 
 template <class Real>
-CuRand<Real>::CuRand(const RandOptions& options) : own_(std::make_unique<Generator>(options)) {}
+CuRand<Real>::CuRand(const RandOptions& options)
+    : has_own_(true), own_(std::make_unique<Generator>(options)) {}
 
 template <class Real>
 CuRand<Real>::CuRand(const CuRand& other)
-    : own_(other.own_ ? std::make_unique<Generator>(*other.own_) : nullptr) {}
+    : has_own_(other.has_own_),
+      own_(other.own_ ? std::make_unique<Generator>(*other.own_) : nullptr) {}
 
 template <class Real>
 CuRand<Real>::CuRand(CuRand&& other) noexcept = default;
 
 template <class Real>
 CuRand<Real>& CuRand<Real>::operator=(CuRand other) noexcept {
+  has_own_ = other.has_own_;
   own_.swap(other.own_);
   return *this;
 }
@@ -44,23 +47,27 @@ template <class Real>
 CuRand<Real>::~CuRand() = default;
 
 template <class Real>
-Generator& CuRand<Real>::Source() const {
-  return own_ ? *own_ : Generator::OfThisThread();
+Generator& CuRand<Real>::Source(bool about_to_seed) const {
+  if (!has_own_) return Generator::OfThisThread(about_to_seed);
+  if (!own_) own_ = std::make_unique<Generator>(RandOptions());
+  return *own_;
 }
 
 template <class Real>
 void CuRand<Real>::Seed(uint64 seed) {
-  Seed({seed, Options().engine, Options().max_states});
+  RandOptions options = Source(true).Options();
+  options.seed = seed;
+  Seed(options);
 }
 
 template <class Real>
 void CuRand<Real>::Seed(const RandOptions& options) {
-  Source().Restart(options);
+  Source(true).Restart(options);
 }
 
 template <class Real>
 void CuRand<Real>::SeedGpu() {
-  Source().RestartFromRand();
+  Source(true).RestartFromRand();
 }
 
 template <class Real>
@@ -80,7 +87,7 @@ void CuRand<Real>::Write(std::ostream& os, bool binary) const {
 
 template <class Real>
 void CuRand<Real>::Read(std::istream& is, bool binary) {
-  Source().Read(is, binary);
+  Source(true).Read(is, binary);
 }
 
 template <class Real>

@@ -37,6 +37,7 @@ class CuRand {
 
   /// Starts again from `seed`, with the same engine.
   void Seed(uint64 seed);
+  void Seed(uint64 seed, RandEngine engine) { Seed(RandOptions{seed, engine}); }
   void Seed(const RandOptions& options);
   /// Takes the seed from rand(), so srand(n) and then this repeats a run.
   void SeedGpu();
@@ -91,7 +92,7 @@ class CuRand {
   size_t StateBytes() const;
 
  private:
-  internal::Generator& Source() const;
+  internal::Generator& Source(bool about_to_seed = false) const;
   void Uniform(const Span& target);
   void Uniform(const Span& target, Real low, Real high);
   void Gaussian(const Span& target);
@@ -99,7 +100,8 @@ class CuRand {
   void Binarize(const Span& probs, const Span& states);
   void SampleLayer(const Span& input, const Span& bias, const Span& states, const Span* probs);
 
-  std::unique_ptr<internal::Generator> own_;
+  bool has_own_ = false;
+  mutable std::unique_ptr<internal::Generator> own_;  // Made again if used after a move.
 };
 
 }  // namespace kaldi

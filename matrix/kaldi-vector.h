@@ -1,6 +1,7 @@
 // Host vectors. Their members are in dense-members.h, vector-members.h and owners.h.
 #pragma once
 
+#include "base/kaldi-common.h"
 #include "matrix/matrix-common.h"
 #include "matrix/owners.h"
 #include "matrix/vector-members.h"

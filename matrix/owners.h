@@ -112,6 +112,9 @@ class VectorOwner : public Owner<Family, Real, typename Family::template VectorB
   explicit VectorOwner(MatrixIndexT length, MatrixResizeType contents = kSetZero) {
     Resize(length, contents);
   }
+  VectorOwner(const typename Family::template VectorBase<Real>& other) {
+    this->Assign(SpanOf(other));
+  }
   /// A copy of a vector of either precision, on any device.
   template <class OtherFamily, class OtherReal>
   explicit VectorOwner(const VectorMembers<OtherFamily, OtherReal>& other) {

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "base/kaldi-error.h"
+#include "base/number-text.h"
 
 namespace kaldi::internal {
 namespace {
@@ -36,9 +37,7 @@ std::filesystem::path FollowLinks(std::filesystem::path path) {
   return path;
 }
 
-std::filesystem::path FolderOf(const std::filesystem::path& file) {
-  return file.has_parent_path() ? file.parent_path() : ".";
-}
+std::filesystem::path FolderOf(const std::filesystem::path& file) { return file.parent_path(); }
 
 // Tries create(path) on unused names beside `file`, and returns the one that worked.
 template <class Create>
@@ -51,8 +50,14 @@ std::string CreateBeside(const std::string& file, const Create& create) {
   }
 }
 
-bool IsStandardOutput(const std::string& filename) {
-  return filename == "-" || filename == "/dev/stdout";
+// Such a name may lead to a file that the shell has opened, which must not be replaced.
+std::optional<int32> NamedDescriptor(std::string_view filename) {
+  if (filename == "-" || filename == "/dev/stdout") return STDOUT_FILENO;
+  if (filename == "/dev/stderr") return STDERR_FILENO;
+  for (const std::string_view folder : {"/dev/fd/", kDescriptorFolder}) {
+    if (filename.starts_with(folder)) return ParseNumber<int32>(filename.substr(folder.size()));
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -87,9 +92,9 @@ ReadBuffer::int_type ReadBuffer::underflow() {
 WriteBuffer::WriteBuffer(const std::string& filename) : bytes_(kBufferBytes) {
   struct stat old {};
   const bool exists = stat(filename.c_str(), &old) == 0;
-  if (IsStandardOutput(filename)) {
+  if (const auto named = NamedDescriptor(filename)) {
     std::cout.flush();
-    descriptor_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    descriptor_ = fcntl(*named, F_DUPFD_CLOEXEC, 0);
   } else if (exists && !S_ISREG(old.st_mode)) {
     descriptor_ = open(filename.c_str(), O_WRONLY | O_CLOEXEC);
   } else if (exists ? access(filename.c_str(), W_OK) == 0 : errno == ENOENT) {
@@ -101,7 +106,7 @@ WriteBuffer::WriteBuffer(const std::string& filename) : bytes_(kBufferBytes) {
 }
 
 void WriteBuffer::OpenTemporary(const std::string& filename) {
-  final_path_ = FollowLinks(filename);
+  final_path_ = std::filesystem::absolute(FollowLinks(filename));  // The process may chdir.
   // A file with no name leaves nothing behind if the process is killed. Not every system has them.
   if (access(kDescriptorFolder, X_OK) == 0) {
     descriptor_ =

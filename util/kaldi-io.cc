@@ -91,13 +91,8 @@ Output::Output(const std::string& wxfilename, bool binary, bool write_header)
   if (write_header) InitKaldiOutputStream(stream_, binary);
 }
 
-Output::~Output() {
-  if (std::uncaught_exceptions() > exceptions_at_open_) return;
-  try {
-    Close();
-  } catch (const std::exception& error) {
-    KALDI_WARN << error.what();
-  }
+Output::~Output() noexcept(false) {
+  if (std::uncaught_exceptions() <= exceptions_at_open_) Close();
 }
 
 bool Output::Close() {

@@ -39,9 +39,9 @@ class Input {
 class Output {
  public:
   Output(const std::string& wxfilename, bool binary, bool write_header = true);
-  /// Closes, unless an exception is in flight: then the output is dropped. A failure here is only
-  /// logged, so call Close() to have it thrown.
-  ~Output();
+  /// Closes, unless an exception is in flight: then the output is dropped. A failure throws even
+  /// here, because many programs never call Close(), and must not succeed with their output lost.
+  ~Output() noexcept(false);
 
   /// A failed write throws.
   std::ostream& Stream() { return stream_; }

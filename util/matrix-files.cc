@@ -14,8 +14,9 @@ StoredMatrix ReadStored(std::istream& is, bool binary, bool all_double) {
 }
 
 bool StartsLikeArchive(std::string_view start) {
-  const size_t key_end = start.find_first_of(" \t");
-  if (key_end == 0 || key_end == std::string_view::npos || start[0] == '[') return false;
+  const size_t key = start.find_first_not_of(" \t\r\n");
+  if (key == std::string_view::npos || start[key] == '[') return false;
+  const size_t key_end = start.find_first_of(" \t", key);
   const size_t object = start.find_first_not_of(" \t", key_end);
   return object != std::string_view::npos && (start[object] == '[' || start[object] == '\0');
 }

@@ -39,6 +39,16 @@ std::string Trimmed(const std::string& text) {
   return text.substr(first, text.find_last_not_of(kSpace) + 1 - first);
 }
 
+// A line ends with LF, CRLF or CR.
+bool ReadLine(std::istream& is, std::string* line) {
+  if (is.peek() == EOF) return false;
+  line->clear();
+  int c = is.get();
+  for (; c != EOF && c != '\n' && c != '\r'; c = is.get()) *line += static_cast<char>(c);
+  if (c == '\r' && is.peek() == '\n') is.get();
+  return true;
+}
+
 template <class T>
 std::string DescribeDefault(const T& value) {
   if constexpr (std::is_same_v<T, bool>) {
@@ -141,7 +151,7 @@ int ParseOptions::Read(int argc, const char* const* argv) {
 void ParseOptions::ReadConfigFile(const std::string& filename) {
   Input input(filename);
   std::string line;
-  for (int number = 1; std::getline(input.Stream(), line); ++number) {
+  for (int number = 1; ReadLine(input.Stream(), &line); ++number) {
     line = Trimmed(line.substr(0, line.find('#')));
     if (line.empty()) continue;
     internal::WithContext(Quoted(filename) + ", line " + std::to_string(number), [&] {

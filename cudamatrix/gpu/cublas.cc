@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "base/kaldi-error.h"
+#include "base/per-thread.h"
 #include "cudamatrix/gpu/cuda-support.h"
 #include "cudamatrix/gpu/patterns.h"
 
@@ -54,19 +55,23 @@ void Check(cublasStatus_t status) {
   }
 }
 
-cublasHandle_t NewHandle() {
+struct DestroyHandle {
+  void operator()(cublasHandle_t handle) const { Library().destroy(handle); }
+};
+
+std::unique_ptr<cublasContext, DestroyHandle> NewHandle() {
   cublasHandle_t handle = nullptr;
-  Check(Library().create(&handle));
-  return handle;
+  // This allocates, which would otherwise end a graph capture.
+  gpu::RunOnSideStream([&] { Check(Library().create(&handle)); });
+  return {handle, {}};
 }
 
 // The calling thread's handle, on its stream.
 cublasHandle_t Handle() {
   cudaStream_t stream = gpu::CurrentStream();
-  thread_local const std::unique_ptr<cublasContext, decltype(Cublas::destroy)> handle(
-      NewHandle(), Library().destroy);
-  Check(Library().set_stream(handle.get(), stream));
-  return handle.get();
+  cublasHandle_t handle = &PerThread([] { return NewHandle(); });
+  Check(Library().set_stream(handle, stream));
+  return handle;
 }
 
 cublasOperation_t Operation(MatrixTransposeType trans) {

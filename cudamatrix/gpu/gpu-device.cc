@@ -1,9 +1,11 @@
 // GPU memory and pinned host memory, as Devices.
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
+#include "base/per-thread.h"
 #include "cudamatrix/gpu/c-source.h"
 #include "cudamatrix/gpu/cuda-support.h"
 #include "matrix/cpu/cpu-device.h"
@@ -148,8 +150,10 @@ CuMemoryUsage PoolUsage() { return Opened().Usage(); }
 void TrimPool() { Opened().Trim(); }
 
 void* ResultSlot() {
-  thread_local const Buffer slot("a scalar result", Opened().StagingMemory(), {1, 1},
-                                 kResultSlotBytes);
+  const Buffer& slot = PerThread([] {
+    return std::make_unique<Buffer>("a scalar result", Opened().StagingMemory(), Extent{1, 1},
+                                    kResultSlotBytes);
+  });
   return slot.As<void>();
 }
 

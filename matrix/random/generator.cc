@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <memory>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "base/io-funcs.h"
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
+#include "base/per-thread.h"
 
 namespace kaldi {
 
@@ -91,18 +93,16 @@ Generator::Generator(const Generator& other) : Generator(other.options_) {
   states_.Import(other.states_.Export());
 }
 
-Generator& Generator::OfThisThread() {
+Generator& Generator::OfThisThread(bool about_to_seed) {
   static std::atomic<uint32> threads{0};
-  thread_local Generator generator(RandOptions{JoinWords(std::rand(), threads++)});
-  return generator;
+  return PerThread([about_to_seed] {
+    const uint64 seed = JoinWords(about_to_seed ? 0 : std::rand(), threads++);
+    return std::make_unique<Generator>(RandOptions{seed});
+  });
 }
 
 void Generator::Restart(const RandOptions& options) {
-  if (Checked(options).max_states == options_.max_states) {
-    states_.Reseed(options.seed);
-  } else {
-    states_ = StateStore(options.seed, options.max_states);
-  }
+  states_.Reseed(options.seed, Checked(options).max_states);
   options_ = options;
   calls_ = 0;
   first_element_ = 0;

@@ -15,8 +15,9 @@ class Generator {
   Generator(const Generator& other);
   Generator& operator=(const Generator&) = delete;
 
-  /// The generator of the calling thread, which takes its first seed from rand().
-  static Generator& OfThisThread();
+  /// The generator of the calling thread. Its first seed comes from rand(), unless the caller is
+  /// about to replace that seed.
+  static Generator& OfThisThread(bool about_to_seed = false);
 
   const RandOptions& Options() const { return options_; }
   size_t StateBytes() const { return states_.Bytes(); }

@@ -38,8 +38,10 @@ struct PhiloxKeys {
   }
 };
 
+// Always inlined, since only its AVX2 caller can pass SIMD words to their operators.
 template <class Word>
-CUMATRIX_HOST_DEVICE void PhiloxRound(PhiloxBlock<Word>& x, const PhiloxKeys& keys, uint32 round) {
+[[gnu::always_inline]] CUMATRIX_HOST_DEVICE void PhiloxRound(PhiloxBlock<Word>& x,
+                                                             const PhiloxKeys& keys, uint32 round) {
   const WideProduct<Word> first = MultiplyWide(x.at[0], 0xD2511F53U);
   const WideProduct<Word> second = MultiplyWide(x.at[2], 0xCD9E8D57U);
   x = {{second.high ^ (x.at[1] ^ keys.low[round]), second.low,

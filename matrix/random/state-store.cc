@@ -45,12 +45,17 @@ void StateStore::Use(const Device& device, int64 elements,
   draw(table_);
 }
 
-void StateStore::Reseed(uint64 seed) {
-  seed_ = seed;
-  if (IsOnGpu(buffer_.Owner())) {
-    buffer_.Owner()->SeedStates(table_, seed_, 0, seeded_);  // Now, as a graph may be next to draw.
+void StateStore::Reseed(uint64 seed, int64 max_states) {
+  const bool on_gpu = IsOnGpu(buffer_.Owner());
+  if (on_gpu && buffer_.Owner()->IsCapturing()) {
+    CUMATRIX_THROW
+        << "a generator on the GPU cannot be seeded while a CUDA graph is being captured";
+  }
+  if (on_gpu && max_states == max_states_) {
+    seed_ = seed;
+    buffer_.Owner()->SeedStates(table_, seed_, 0, seeded_);  // Now, as a graph may draw next.
   } else {
-    seeded_ = 0;
+    *this = StateStore(seed, max_states);
   }
 }
 

@@ -19,7 +19,7 @@ class StateStore {
   void Use(const Device& device, int64 elements,
            const std::function<void(const TauswortheTable&)>& draw);
 
-  void Reseed(uint64 seed);
+  void Reseed(uint64 seed, int64 max_states);
 
   /// The states in use, as the four rows of their table.
   std::vector<uint32> Export() const;

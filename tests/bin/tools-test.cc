@@ -124,7 +124,8 @@ TEST_F(Tools, BadOptionsAreExplained) {
   ExpectFailure(start + "--rows=2000000000 --cols=2000000000 old", {"2000000000 x 2000000000"});
   ExpectFailure(start + "out.npy", {".npy"});
   ExpectFailure("rand-matrix old", {"--rows=R --cols=C"});
-  ExpectFailure("rand-matrix old --rows=2", {"expected 1 argument", "before the arguments"}, 1);
+  ExpectFailure("rand-matrix", {"expected 1 argument"}, 1);
+  ExpectFailure("add-gauss-noise old --binary=false", {"before the arguments"}, 1);
   ExpectFailure("CUDA_VISIBLE_DEVICES=-1 " + start + "--use-gpu=yes old", {"no GPU is usable"});
 }
 
@@ -143,6 +144,13 @@ TEST_F(Tools, BadFilesAreExplained) {
   ExpectFailure("add-gauss-noise " + features + " ark:absent/x", {"'absent/x'", "No such file"});
   ExpectFailure("ulimit -f 8; rand-matrix --use-gpu=no --rows=999 --cols=99 old",
                 {"File too large"});
+}
+
+TEST_F(Tools, ARedirectedDescriptorIsAppendedTo) {
+  ASSERT_EQ(
+      Run("echo old >log; printf '\\n [ 1 ]' | binarize-probs --binary=false - /dev/fd/3 3>>log"),
+      0);
+  EXPECT_EQ(ReadFile(folder / "log"), "old\n [\n  1 ]\n");
 }
 
 TEST_F(Tools, AClosedPipeIsAnErrorAndNotASignal) {

@@ -3,6 +3,7 @@
 #include <curand.h>
 
 #include <memory>
+#include <thread>
 
 #include "matrix/eigen.h"
 #include "matrix/random/philox.h"
@@ -116,6 +117,22 @@ TEST_F(GpuTest, AGuardWorksInsideACapture) {
   }
 }
 
+TEST_F(GpuTest, AThreadsFirstProductAndSplitSumsCanBeCaptured) {
+  std::thread([] {
+    CuMatrix<float> ones(4096, 64), product(64, 64);
+    CuVector<float> sums(64);
+    ones.Set(1);
+    const Graph graph(CuDevice::Instantiate().Stream(), [&] {
+      product.AddMatMat(1, ones, kTrans, ones, kNoTrans, 1);
+      sums.AddRowSumMat(1, ones);
+    });
+    graph.Replay();
+    graph.Replay();
+    EXPECT_EQ(product(63, 63), 8192);
+    EXPECT_EQ(sums(63), 8192);
+  }).join();
+}
+
 TEST_F(GpuTest, WhatCannotBeCapturedIsRefused) {
   CuRand<float> philox(1, RandEngine::kPhilox), growing({1, RandEngine::kTausworthe, 1 << 22});
   CuVector<float> small(8), large(1 << 21);
@@ -124,6 +141,7 @@ TEST_F(GpuTest, WhatCannotBeCapturedIsRefused) {
     EXPECT_TRUE(FailsWith([&] { small.Sum(); }, {"graph"}));
     EXPECT_TRUE(FailsWith([&] { ValuesOf(small); }, {"graph"}));
     growing.RandUniform(&small);
+    EXPECT_TRUE(FailsWith([&] { growing.Seed(2); }, {"seeded", "graph"}));
   });
   EXPECT_TRUE(FailsWith([&] { growing.RandUniform(&large); }, {"graph", "cannot grow"}));
   graph.Replay();

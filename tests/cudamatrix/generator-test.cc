@@ -67,8 +67,38 @@ TEST_P(Generators, SrandAndSeedGpuRepeatARun) {
     through_device ? CuDevice::Instantiate().SeedGpu() : rand.SeedGpu();
     return Next(rand);
   };
-  EXPECT_EQ(run(5, true), run(5, false));
-  EXPECT_NE(run(5, true), run(6, true));
+  for (const bool through_device : {true, false}) {
+    std::vector<float> at_first_use;
+    std::thread([&] { at_first_use = run(5, through_device); }).join();
+    EXPECT_EQ(run(5, !through_device), at_first_use);
+    EXPECT_NE(run(6, through_device), at_first_use);
+  }
+}
+
+TEST(GeneratorDeathTest, TheMainThreadsGeneratorOutlivesMain) {
+  testing::FLAGS_gtest_death_test_style = "threadsafe";
+  const auto draw_at_exit = [] {
+    SelectCpu();
+    CuRand<float> rand;
+    rand.Seed(1, RandEngine::kTausworthe);
+    Next(rand);
+    std::atexit([] {
+      CuRand<float> late, twin(1);
+      Next(twin);
+      std::_Exit(Next(late) == Next(twin) ? 7 : 1);
+    });
+    std::exit(0);
+  };
+  EXPECT_EXIT(draw_at_exit(), testing::ExitedWithCode(7), "");
+}
+
+TEST_P(Generators, AMovedFromGeneratorCanBeSeededAgain) {
+  CuRand<float> rand(1), twin(2);
+  const CuRand<float> moved = std::move(rand);
+  CuRand<float>().Seed(3);
+  rand.Seed(2);  // NOLINT(bugprone-use-after-move)
+  EXPECT_EQ(Next(rand), Next(twin));
+  EXPECT_EQ(CuRand<float>().Options().seed, 3);
 }
 
 TEST_P(Generators, ThreadsGetDistinctStreams) {

@@ -47,7 +47,7 @@ TEST_P(Objects, AssignmentFromItsOwnViewWorks) {
   CuMatrix<float> matrix = OneToSix();
   matrix = matrix.ColRange(1, 2);
   EXPECT_EQ(ValuesOf(matrix), (Floats{2, 3, 5, 6}));
-  CuVector<float> vector(matrix.Row(1));
+  CuVector<float> vector = matrix.Row(1);
   vector = vector.Range(1, 1);
   EXPECT_EQ(ValuesOf(vector), Floats{6});
 }

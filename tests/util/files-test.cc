@@ -151,6 +151,11 @@ TEST_P(CuFiles, ReadBackExactly) {
   });
 }
 
+TEST(Output, AFailureIsThrownEvenWithoutClose) {
+  EXPECT_TRUE(
+      FailsWith([] { CopyTable("ark:" + FixturePath("fm.ark"), "ark:/dev/full"); }, {"No space"}));
+}
+
 TEST(Output, ReplacesAFileOnlyWhenComplete) {
   namespace fs = std::filesystem;
   const TempFolder folder;

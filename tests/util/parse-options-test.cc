@@ -52,10 +52,10 @@ TEST_F(Options, BadOnesAreNamed) {
 TEST_F(Options, TheCommandLineOverridesAConfigFile) {
   const TempFolder folder;
   WriteFile(folder / "a.conf",
-            "\xEF\xBB\xBF# comment\r\n --scale=3 # why\r\n\r\n--num-rows=5\r\n--name=a b");
+            "\xEF\xBB\xBF# comment\r --scale=3 # why\r\n\r\n--num-rows=5\r\n--name=a b");
   Read({"--num-rows=6", "--config=" + folder / "a.conf"});
   EXPECT_EQ(std::tuple(rows, scale, name), std::tuple(6, 3.0F, "a b"));
-  WriteFile(folder / "b.conf", "--scale=1\nscale=2\n");
+  WriteFile(folder / "b.conf", "--scale=1\r\nscale=2\n");
   EXPECT_TRUE(FailsWith([&] { Reread({"--config=" + folder / "b.conf"}); }, {"b.conf', line 2"}));
 }
 
