@@ -29,7 +29,6 @@ inline void AddCase(const std::string& name, int calls, const std::function<Call
       state.SetIterationTime(timer.Elapsed() / calls);
     }
   };
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it.
   benchmark::RegisterBenchmark(name.c_str(), run)
       ->UseManualTime()
       ->Iterations(1)

@@ -91,7 +91,7 @@ Output::Output(const std::string& wxfilename, bool binary, bool write_header)
   if (write_header) InitKaldiOutputStream(stream_, binary);
 }
 
-Output::~Output() noexcept(false) {
+Output::~Output() noexcept(false) {  // NOLINT(bugprone-exception-escape)
   if (std::uncaught_exceptions() <= exceptions_at_open_) Close();
 }
 

@@ -41,7 +41,7 @@ class Output {
   Output(const std::string& wxfilename, bool binary, bool write_header = true);
   /// Closes, unless an exception is in flight: then the output is dropped. A failure throws even
   /// here, because many programs never call Close(), and must not succeed with their output lost.
-  ~Output() noexcept(false);
+  ~Output() noexcept(false);  // NOLINT(bugprone-exception-escape)
 
   /// A failed write throws.
   std::ostream& Stream() { return stream_; }
