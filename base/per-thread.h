@@ -10,7 +10,7 @@ namespace kaldi::internal {
 /// site has its own. Unlike a thread_local, the main thread's is never destroyed, so static
 /// destructors may still use it.
 template <class Make>
-auto& PerThread(const Make& make) {
+auto* PerThread(const Make& make) {
   using Owner = decltype(make());
   thread_local typename Owner::pointer object = nullptr;
   struct Cleanup {
@@ -20,7 +20,7 @@ auto& PerThread(const Make& make) {
     object = make().release();
     if (gettid() != getpid()) thread_local const Cleanup cleanup;
   }
-  return *object;
+  return object;
 }
 
 }  // namespace kaldi::internal

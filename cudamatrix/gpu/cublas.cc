@@ -69,7 +69,7 @@ std::unique_ptr<cublasContext, DestroyHandle> NewHandle() {
 // The calling thread's handle, on its stream.
 cublasHandle_t Handle() {
   cudaStream_t stream = gpu::CurrentStream();
-  cublasHandle_t handle = &PerThread([] { return NewHandle(); });
+  cublasHandle_t handle = PerThread([] { return NewHandle(); });
   Check(Library().set_stream(handle, stream));
   return handle;
 }

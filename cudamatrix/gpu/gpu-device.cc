@@ -150,11 +150,11 @@ CuMemoryUsage PoolUsage() { return Opened().Usage(); }
 void TrimPool() { Opened().Trim(); }
 
 void* ResultSlot() {
-  const Buffer& slot = PerThread([] {
+  const Buffer* slot = PerThread([] {
     return std::make_unique<Buffer>("a scalar result", Opened().StagingMemory(), Extent{1, 1},
                                     kResultSlotBytes);
   });
-  return slot.As<void>();
+  return slot->As<void>();
 }
 
 }  // namespace kaldi::internal::gpu

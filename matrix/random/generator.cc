@@ -95,7 +95,7 @@ Generator::Generator(const Generator& other) : Generator(other.options_) {
 
 Generator& Generator::OfThisThread(bool about_to_seed) {
   static std::atomic<uint32> threads{0};
-  return PerThread([about_to_seed] {
+  return *PerThread([about_to_seed] {
     const uint64 seed = JoinWords(about_to_seed ? 0 : std::rand(), threads++);
     return std::make_unique<Generator>(RandOptions{seed});
   });
