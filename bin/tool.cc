@@ -11,7 +11,7 @@ namespace kaldi::tool {
 namespace {
 
 // Kaldi's tools exit with 1 when they had no items.
-class NothingToDo : public KaldiFatalError {
+class EmptyInput : public KaldiFatalError {
  public:
   using KaldiFatalError::KaldiFatalError;
 };
@@ -86,8 +86,8 @@ void TransformMatrices(
         std::visit([&](const auto& matrix) { writer.Write(key, matrix); }, stored);
       });
   if (count == 0) {
-    CUMATRIX_THROW_AS(NothingToDo)
-        << "the table " << PrintableRxfilename(input) << " has no entries";
+    CUMATRIX_THROW_AS(EmptyInput) << "the table " << PrintableRxfilename(input)
+                                  << " has no entries";
   }
   writer.Close();
   KALDI_LOG << "Wrote " << count << (count == 1 ? " matrix" : " matrices");
@@ -102,7 +102,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     return kaldi::tool::Main(argc, argv);
-  } catch (const kaldi::tool::NothingToDo& error) {
+  } catch (const kaldi::tool::EmptyInput& error) {
     LogFailure(error.what());
     return 1;
   } catch (const std::bad_alloc&) {

@@ -1,8 +1,7 @@
 // Operands say how a pattern reaches memory, so that functors see only values. Each has
 //   Load<N>(position), Store(position, pack)  for N adjacent elements of a row;
 //   IsFlat(extent)                            whether its rows can be treated as one long row;
-//   IsAligned(n, every_row)                   whether its first row, or each, starts on a pack of
-//   n.
+//   IsAligned(n, every_row)                   whether the first or every row starts a pack of n.
 #pragma once
 
 #include <cstdint>

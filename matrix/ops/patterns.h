@@ -1,6 +1,5 @@
 // The execution patterns, as the CPU provides them; the GPU's have the same form. Both are compiled
-// for the operations in catalog.h. Callers have checked shapes and devices, and pass no empty
-// extent.
+// for the operations in catalog.h. Callers have checked shapes and devices, and no extent is empty.
 #pragma once
 
 #include "matrix/matrix-common.h"
