@@ -55,9 +55,7 @@ Generator& CuRand<Real>::Source(bool about_to_seed) const {
 
 template <class Real>
 void CuRand<Real>::Seed(uint64 seed) {
-  RandOptions options = Source(true).Options();
-  options.seed = seed;
-  Seed(options);
+  Source(true).RestartFrom(seed);
 }
 
 template <class Real>

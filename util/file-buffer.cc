@@ -37,14 +37,12 @@ std::filesystem::path FollowLinks(std::filesystem::path path) {
   return path;
 }
 
-std::filesystem::path FolderOf(const std::filesystem::path& file) { return file.parent_path(); }
-
 // Tries create(path) on unused names beside `file`, and returns the one that worked.
 template <class Create>
-std::string CreateBeside(const std::string& file, const Create& create) {
+std::string CreateBeside(const std::filesystem::path& file, const Create& create) {
   for (int attempt = 0;; ++attempt) {
-    std::string path = FolderOf(file) / (".cumatrix-" + std::to_string(getpid()) + "-" +
-                                         std::to_string(attempt) + ".tmp");
+    std::string path = file.parent_path() / (".cumatrix-" + std::to_string(getpid()) + "-" +
+                                             std::to_string(attempt) + ".tmp");
     if (create(path.c_str())) return path;
     if (errno != EEXIST) ThrowSystemError("create a file in its folder");
   }
@@ -110,7 +108,7 @@ void WriteBuffer::OpenTemporary(const std::string& filename) {
   // A file with no name leaves nothing behind if the process is killed. Not every system has them.
   if (access(kDescriptorFolder, X_OK) == 0) {
     descriptor_ =
-        open(FolderOf(final_path_).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, DEFFILEMODE);
+        open(final_path_.parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, DEFFILEMODE);
   }
   if (descriptor_ >= 0) return;
   temporary_path_ = CreateBeside(final_path_, [this](const char* path) {

@@ -1,6 +1,7 @@
 // Stream buffers on file descriptors. Unlike the standard ones, they throw an error with its cause.
 #pragma once
 
+#include <filesystem>
 #include <streambuf>
 #include <string>
 #include <string_view>
@@ -48,7 +49,8 @@ class WriteBuffer : public std::streambuf {
   void Write(const char* data, size_t count);
 
   int descriptor_ = -1;
-  std::string final_path_, temporary_path_;
+  std::filesystem::path final_path_;
+  std::string temporary_path_;
   std::vector<char> bytes_;
 };
 

@@ -108,9 +108,7 @@ void Generator::Restart(const RandOptions& options) {
   first_element_ = 0;
 }
 
-void Generator::RestartFromRand() {
-  Restart({static_cast<uint64>(std::rand()), options_.engine, options_.max_states});
-}
+void Generator::RestartFromRand() { RestartFrom(std::rand()); }
 
 void Generator::SetFirstElement(int64 index) {
   CheckFirstElement(options_.engine, index);

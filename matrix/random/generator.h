@@ -23,6 +23,8 @@ class Generator {
   size_t StateBytes() const { return states_.Bytes(); }
 
   void Restart(const RandOptions& options);
+  /// These keep the other options.
+  void RestartFrom(uint64 seed) { Restart({seed, options_.engine, options_.max_states}); }
   void RestartFromRand();
   void SetFirstElement(int64 index);
 
