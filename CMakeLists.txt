@@ -25,35 +25,9 @@ if(NOT Eigen3_FOUND)
   message(FATAL_ERROR "Eigen is missing. Install libeigen3-dev, or run scripts/quickstart.")
 endif()
 
-add_library(cumatrix
-  base/io-funcs.cc
-  base/kaldi-error.cc
-  base/number-text.cc
-  base/thread-pool.cc
-  matrix/checks.cc
-  matrix/cpu/cpu-device.cc
-  matrix/cpu/draw.cc
-  matrix/cpu/engines.cc
-  matrix/cpu/gemm.cc
-  matrix/cpu/map.cc
-  matrix/cpu/reduce.cc
-  matrix/cpu/tasks.cc
-  matrix/dense-io.cc
-  matrix/dense-text.cc
-  matrix/device.cc
-  matrix/kaldi-matrix.cc
-  matrix/random/generator.cc
-  matrix/random/state-store.cc
-  cudamatrix/cu-device.cc
-  cudamatrix/cu-matrix.cc
-  cudamatrix/cu-rand.cc
-  cudamatrix/cu-randkernels-ansi.cc
-  cudamatrix/gpu/draw-dispatch.cc
-  util/file-buffer.cc
-  util/kaldi-io.cc
-  util/kaldi-table.cc
-  util/matrix-files.cc
-  util/parse-options.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.cc matrix/*.cc util/*.cc)
+file(GLOB cu_sources CONFIGURE_DEPENDS cudamatrix/*.cc)
+add_library(cumatrix ${sources} ${cu_sources})
 add_library(cumatrix::cumatrix ALIAS cumatrix)
 set_target_properties(cumatrix PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(cumatrix INTERFACE cxx_std_17)
@@ -62,21 +36,29 @@ target_compile_definitions(cumatrix PRIVATE CUMATRIX_VERSION="${PROJECT_VERSION}
 target_link_libraries(cumatrix PRIVATE Eigen3::Eigen Threads::Threads ${CMAKE_DL_LIBS})
 
 if(CUMATRIX_HAVE_CUDA)
-  target_sources(cumatrix PRIVATE
-    cudamatrix/gpu/cublas.cc
-    cudamatrix/gpu/draw.cu
-    cudamatrix/gpu/gpu-device.cc
-    cudamatrix/gpu/map.cu
-    cudamatrix/gpu/open.cc
-    cudamatrix/gpu/reduce.cu
-    cudamatrix/gpu/streams.cc)
+  file(GLOB gpu_sources CONFIGURE_DEPENDS cudamatrix/gpu/*.cc cudamatrix/gpu/*.cu)
+  set(gpu_backend cudamatrix/gpu/backend.cuh)
+  set(gpu_extension cu)
   target_compile_definitions(cumatrix
     PUBLIC HAVE_CUDA=1
     PRIVATE CUMATRIX_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
   target_link_libraries(cumatrix PUBLIC CUDA::cudart_static)
 else()
-  target_sources(cumatrix PRIVATE cudamatrix/gpu/no-cuda.cc)
+  file(GLOB gpu_sources CONFIGURE_DEPENDS cudamatrix/no-gpu/*.cc)
+  set(gpu_backend cudamatrix/no-gpu/backend.h)
+  set(gpu_extension cc)
 endif()
+target_sources(cumatrix PRIVATE ${gpu_sources})
+
+# Each catalog is compiled as it stands for the CPU, and once more for the GPU.
+file(GLOB catalogs CONFIGURE_DEPENDS matrix/catalog/*.cc)
+foreach(catalog IN LISTS catalogs)
+  cmake_path(GET catalog STEM name)
+  set(for_gpu ${PROJECT_BINARY_DIR}/catalog/${name}-gpu.${gpu_extension})
+  file(CONFIGURE OUTPUT ${for_gpu} CONTENT
+       "#include \"${gpu_backend}\"\n#define CUMATRIX_BACKEND Gpu\n#include \"${catalog}\"\n")
+  target_sources(cumatrix PRIVATE ${for_gpu})
+endforeach()
 
 if(CUMATRIX_TOOLS)
   add_subdirectory(bin)

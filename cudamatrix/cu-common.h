@@ -6,18 +6,6 @@
 namespace kaldi {
 
 template <class Real>
-class CuMatrixBase;
-template <class Real>
-class CuMatrix;
-template <class Real>
-class CuSubMatrix;
-template <class Real>
-class CuVectorBase;
-template <class Real>
-class CuVector;
-template <class Real>
-class CuSubVector;
-template <class Real>
 class CuValue;
 
 namespace internal {
@@ -32,6 +20,18 @@ struct CuFamily {
   using VectorBase = CuVectorBase<Real>;
   template <class Real>
   using SubVector = CuSubVector<Real>;
+  template <class Real>
+  using Matrix = CuMatrix<Real>;
+  template <class Real>
+  using Vector = CuVector<Real>;
+  template <class Real>
+  using PackedMatrix = CuPackedMatrix<Real>;
+  template <class Real>
+  using SpMatrix = CuSpMatrix<Real>;
+  template <class Real>
+  using TpMatrix = CuTpMatrix<Real>;
+  template <class Real>
+  using SparseMatrix = CuSparseMatrix<Real>;
 
   template <class Real>
   using Element = CuValue<Real>;

@@ -6,27 +6,12 @@
 #include "matrix/checks.h"
 #include "matrix/dense-io.h"
 #include "matrix/dense-members.h"
-#include "matrix/ops/patterns.h"
+#include "matrix/ops/elementwise.h"
+#include "matrix/ops/row-wise.h"
+#include "matrix/ops/run.h"
 #include "matrix/random/fills.h"
 
 namespace kaldi::internal {
-
-/// A Map over the shape of `span`, on its device.
-template <class Family, class Real, class Functor, class... Operands>
-void MapOver(const Span<Real>& span, Functor functor, Operands... operands) {
-  if (span.Empty()) return;
-  OnDevice(Family{}, span.device,
-           [&](auto backend) { backend.Map(span.Shape(), functor, operands...); });
-}
-
-/// A total over the shape of `span`, on its device.
-template <class Family, class Real, class Reducer, class... Operands>
-typename Reducer::Total TotalOver(const Span<Real>& span, Reducer reducer, Operands... operands) {
-  if (span.Empty()) return reducer.Start();
-  return OnDevice(Family{}, span.device, [&](auto backend) {
-    return backend.ReduceAll(span.Shape(), reducer, operands...);
-  });
-}
 
 template <class T>
 Storage<T> CopyOnDevice(const char* call, const Device& device, const Span<T>& source) {

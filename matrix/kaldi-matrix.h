@@ -2,6 +2,7 @@
 // owners.h.
 #pragma once
 
+#include "matrix/algebra/matrix-algebra.h"
 #include "matrix/kaldi-vector.h"
 #include "matrix/matrix-common.h"
 #include "matrix/matrix-members.h"
@@ -11,7 +12,8 @@ namespace kaldi {
 
 /// What functions take: a Matrix or a SubMatrix.
 template <class Real>
-class MatrixBase : public internal::MatrixMembers<internal::HostFamily, Real> {
+class MatrixBase : public internal::MatrixMembers<internal::HostFamily, Real>,
+                   public internal::MatrixAlgebra<internal::HostFamily, Real> {
  public:
   // `indexes` has NumRows() elements. One that names no row, such as -1, gives zeros or is skipped.
   /// Y(r, c) = X(indexes[r], c)

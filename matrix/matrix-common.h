@@ -1,6 +1,8 @@
 // Enumerations and forward declarations.
 #pragma once
 
+#include <type_traits>
+
 #include "base/kaldi-types.h"
 
 namespace kaldi {
@@ -14,6 +16,9 @@ enum MatrixResizeType { kSetZero, kUndefined, kCopyData };
 /// Rows are not padded, so today both give Stride() == NumCols(). Only the second promises it.
 enum MatrixStrideType { kDefaultStride, kStrideEqualNumCols };
 
+/// Which triangle of a full matrix a symmetric one takes.
+enum SpCopyType { kTakeLower, kTakeUpper, kTakeMean, kTakeMeanAndCheck };
+
 template <class Real>
 class MatrixBase;
 template <class Real>
@@ -26,6 +31,44 @@ template <class Real>
 class Vector;
 template <class Real>
 class SubVector;
+template <class Real>
+class PackedMatrix;
+template <class Real>
+class SpMatrix;
+template <class Real>
+class TpMatrix;
+template <class Real>
+class SparseVector;
+template <class Real>
+class SparseMatrix;
+template <class Real>
+class CuMatrixBase;
+template <class Real>
+class CuMatrix;
+template <class Real>
+class CuSubMatrix;
+template <class Real>
+class CuVectorBase;
+template <class Real>
+class CuVector;
+template <class Real>
+class CuSubVector;
+template <class Real>
+class CuPackedMatrix;
+template <class Real>
+class CuSpMatrix;
+template <class Real>
+class CuTpMatrix;
+template <class Real>
+class CuSparseMatrix;
+class CompressedMatrix;
+class GeneralMatrix;
+
+/// OtherReal<float>::Real is double, and the reverse.
+template <class T>
+struct OtherReal {
+  using Real = std::conditional_t<std::is_same_v<T, float>, double, float>;
+};
 
 namespace internal {
 
@@ -41,6 +84,18 @@ struct HostFamily {
   using VectorBase = kaldi::VectorBase<Real>;
   template <class Real>
   using SubVector = kaldi::SubVector<Real>;
+  template <class Real>
+  using Matrix = kaldi::Matrix<Real>;
+  template <class Real>
+  using Vector = kaldi::Vector<Real>;
+  template <class Real>
+  using PackedMatrix = kaldi::PackedMatrix<Real>;
+  template <class Real>
+  using SpMatrix = kaldi::SpMatrix<Real>;
+  template <class Real>
+  using TpMatrix = kaldi::TpMatrix<Real>;
+  template <class Real>
+  using SparseMatrix = kaldi::SparseMatrix<Real>;
 
   template <class Real>
   using Element = Real&;
@@ -52,6 +107,18 @@ struct HostFamily {
   static const Device& DeviceForNewObjects();
   static const Device& DeviceHolding(const void* /*pointer*/) { return DeviceForNewObjects(); }
 };
+
+/// The matrix or vector that has `members`, one of the classes that its members are grouped in.
+template <template <class, class> class Group, class Family, class Real>
+auto& AsMatrixBase(const Group<Family, Real>* members) {
+  using Whole = typename Family::template MatrixBase<Real>;
+  return const_cast<Whole&>(static_cast<const Whole&>(*members));
+}
+template <template <class, class> class Group, class Family, class Real>
+auto& AsVectorBase(const Group<Family, Real>* members) {
+  using Whole = typename Family::template VectorBase<Real>;
+  return const_cast<Whole&>(static_cast<const Whole&>(*members));
+}
 
 }  // namespace internal
 }  // namespace kaldi

@@ -104,7 +104,7 @@ void MatrixMembers<Family, Real>::AddMatMat(Real alpha, const AnyMatrix& a,
   CheckSeparate("AddMatMat", span_, left);
   CheckSeparate("AddMatMat", span_, right);
   if (span_.Empty()) return;
-  OnDevice(Family{}, span_.device, [&](auto backend) {
+  OnDevice(Family{}, span_, [&](auto backend) {
     backend.Gemm(Product<Real>{alpha, SpanOf(a), trans_a, SpanOf(b), trans_b, beta, span_});
   });
 }
@@ -113,7 +113,7 @@ template <class Family, class Real>
 void MatrixMembers<Family, Real>::SoftMaxPerRow(const AnyMatrix& x) {
   CheckElementwise("SoftMaxPerRow", span_, SpanOf(x));
   if (span_.Empty()) return;
-  OnDevice(Family{}, span_.device, [&](auto backend) {
+  OnDevice(Family{}, span_, [&](auto backend) {
     backend.RowWise(span_.Shape(), op::SoftMax<Real>{}, Out<Real>(span_), In<Real>(SpanOf(x)));
   });
 }

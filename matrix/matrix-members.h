@@ -3,13 +3,16 @@
 
 #include "matrix/checks.h"
 #include "matrix/dense-members.h"
+#include "matrix/packed/with-packed.h"
+#include "matrix/sparse/with-sparse.h"
 
 namespace kaldi::internal {
 
 /// Wherever there is a beta, beta == 0 ignores the old contents, even NaN.
 template <class Family, class Real>
-class MatrixMembers
-    : public DenseMembers<Family, Real, typename Family::template MatrixBase<Real>> {
+class MatrixMembers : public DenseMembers<Family, Real, typename Family::template MatrixBase<Real>>,
+                      public MatrixWithPacked<Family, Real>,
+                      public MatrixWithSparse<Family, Real> {
   using AnyMatrix = typename Family::template MatrixBase<Real>;
   using AnyVector = typename Family::template VectorBase<Real>;
   using MatrixView = typename Family::template SubMatrix<Real>;
@@ -44,6 +47,12 @@ class MatrixMembers
   void CopyFromMat(const MatrixMembers<OtherFamily, OtherReal>& x,
                    MatrixTransposeType trans = kNoTrans) {
     this->CopyFrom("CopyFromMat", SpanOf(x), trans);
+  }
+  /// Y = the decoded X
+  template <class Compressed,
+            std::enable_if_t<std::is_same_v<Compressed, CompressedMatrix>, int> = 0>
+  void CopyFromMat(const Compressed& x) {
+    this->CopyFromCompressed(x);
   }
   template <class OtherFamily, class OtherReal>
   void CopyToMat(MatrixMembers<OtherFamily, OtherReal>* y,

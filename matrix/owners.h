@@ -91,6 +91,32 @@ class MatrixOwner : public Owner<Family, Real, typename Family::template MatrixB
     this->Assign(SpanOf(other), trans);
   }
 
+  template <class OtherReal>
+  explicit MatrixOwner(const SpMatrix<OtherReal>& x)
+      : MatrixOwner(x.NumRows(), x.NumRows(), kUndefined) {
+    this->CopyFromSp(x);
+  }
+  template <class OtherReal>
+  explicit MatrixOwner(const CuSpMatrix<OtherReal>& x)
+      : MatrixOwner(x.NumRows(), x.NumRows(), kUndefined) {
+    this->CopyFromSp(x);
+  }
+  template <class OtherReal>
+  explicit MatrixOwner(const TpMatrix<OtherReal>& x, MatrixTransposeType trans = kNoTrans)
+      : MatrixOwner(x.NumRows(), x.NumRows(), kUndefined) {
+    this->CopyFromTp(x, trans);
+  }
+  template <class OtherReal>
+  explicit MatrixOwner(const CuTpMatrix<OtherReal>& x, MatrixTransposeType trans = kNoTrans)
+      : MatrixOwner(x.NumRows(), x.NumRows(), kUndefined) {
+    this->CopyFromTp(x, trans);
+  }
+  template <class Compressed,
+            std::enable_if_t<std::is_same_v<Compressed, CompressedMatrix>, int> = 0>
+  explicit MatrixOwner(const Compressed& x) : MatrixOwner(x.NumRows(), x.NumCols(), kUndefined) {
+    this->CopyFromMat(x);
+  }
+
   template <class OtherFamily, class OtherReal>
   MatrixOwner& operator=(const MatrixMembers<OtherFamily, OtherReal>& other) {
     this->Assign(SpanOf(other));

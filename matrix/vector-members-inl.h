@@ -40,7 +40,7 @@ void BlendTotals(Axis axis, const char* call, Real alpha, const Span<Real>& x, R
   CheckOnePer(axis, call, x, y);
   if (y.Empty()) return;
   const op::BlendTotal<Real> sink{alpha, Blended<Real>(y, beta)};
-  OnDevice(Family{}, y.device, [&](auto backend) {
+  OnDevice(Family{}, {y, call}, [&](auto backend) {
     axis == Axis::kRows ? backend.ReduceEachRow(x.Shape(), reducer, sink, operands...)
                         : backend.ReduceEachColumn(x.Shape(), reducer, sink, operands...);
   });

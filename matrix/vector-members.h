@@ -3,6 +3,7 @@
 
 #include "matrix/checks.h"
 #include "matrix/dense-members.h"
+#include "matrix/packed/with-packed.h"
 
 namespace kaldi::internal {
 
@@ -31,8 +32,8 @@ Span<T> PartOf(const Span<T>& vector, int32 offset, int32 length) {
 
 /// Wherever there is a beta, beta == 0 ignores the old contents, even NaN.
 template <class Family, class Real>
-class VectorMembers
-    : public DenseMembers<Family, Real, typename Family::template VectorBase<Real>> {
+class VectorMembers : public DenseMembers<Family, Real, typename Family::template VectorBase<Real>>,
+                      public VectorWithPacked<Family, Real> {
   using AnyMatrix = typename Family::template MatrixBase<Real>;
   using AnyVector = typename Family::template VectorBase<Real>;
   using VectorView = typename Family::template SubVector<Real>;

@@ -1,18 +1,6 @@
-add_executable(cumatrix-tests
-  base/basics-test.cc
-  base/portable-math-test.cc
-  bin/tools-test.cc
-  cudamatrix/distribution-test.cc
-  cudamatrix/generator-test.cc
-  cudamatrix/large-test.cc
-  cudamatrix/objects-test.cc
-  cudamatrix/operations-test.cc
-  cudamatrix/stream-values-test.cc
-  matrix/engines-test.cc
-  matrix/host-test.cc
-  support/support.cc
-  util/files-test.cc
-  util/parse-options-test.cc)
+file(GLOB sources CONFIGURE_DEPENDS */*-test.cc support/*.cc)
+list(FILTER sources EXCLUDE REGEX "/cuda-[^/]*$")
+add_executable(cumatrix-tests ${sources})
 target_link_libraries(cumatrix-tests PRIVATE cumatrix Eigen3::Eigen GTest::gtest_main)
 target_compile_definitions(cumatrix-tests PRIVATE
   CUMATRIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -20,7 +8,8 @@ target_compile_definitions(cumatrix-tests PRIVATE
 target_compile_options(cumatrix-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 add_dependencies(cumatrix-tests cumatrix-tools)
 if(CUMATRIX_HAVE_CUDA)
-  target_sources(cumatrix-tests PRIVATE cudamatrix/cuda-interop-test.cc base/rounding-test.cu)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS */cuda-*-test.cc */*-test.cu)
+  target_sources(cumatrix-tests PRIVATE ${cuda_sources})
   target_link_libraries(cumatrix-tests PRIVATE CUDA::curand)
 endif()
 

@@ -1,7 +1,5 @@
-// Matrix products on the GPU. cuBLAS is loaded on first use, because linking it costs every process
-// over 100 ms.
+// Matrix products on the GPU.
 #include <cublas_v2.h>
-#include <dlfcn.h>
 
 #include <memory>
 #include <string>
@@ -9,39 +7,21 @@
 
 #include "base/kaldi-error.h"
 #include "base/per-thread.h"
+#include "cudamatrix/gpu/cuda-library.h"
 #include "cudamatrix/gpu/cuda-support.h"
 #include "cudamatrix/gpu/patterns.h"
 
 namespace kaldi::internal {
 namespace {
 
-void* OpenCublas() {
-  const std::string name = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
-  if (void* library = dlopen(name.c_str(), RTLD_NOW)) return library;
-  if (void* library = dlopen((CUMATRIX_CUDA_LIBRARY_DIR "/" + name).c_str(), RTLD_NOW)) {
-    return library;
-  }
-  CUMATRIX_THROW << "AddMatMat on a GPU needs " << name
-                 << "; install cuBLAS or add its folder to LD_LIBRARY_PATH (" << dlerror() << ")";
-}
-
-void* FindSymbol(void* library, const char* name) {
-  void* symbol = dlsym(library, name);
-  if (symbol == nullptr) CUMATRIX_THROW << "the installed cuBLAS has no " << name;
-  return symbol;
-}
-
-#define CUMATRIX_CUBLAS_FUNCTION(member, name) \
-  decltype(&(name)) member = reinterpret_cast<decltype(&(name))>(FindSymbol(library, #name))
-
 struct Cublas {
-  void* library = OpenCublas();
-  CUMATRIX_CUBLAS_FUNCTION(create, cublasCreate_v2);
-  CUMATRIX_CUBLAS_FUNCTION(destroy, cublasDestroy_v2);
-  CUMATRIX_CUBLAS_FUNCTION(set_stream, cublasSetStream_v2);
-  CUMATRIX_CUBLAS_FUNCTION(status_string, cublasGetStatusString);
-  CUMATRIX_CUBLAS_FUNCTION(sgemm, cublasSgemm_v2);
-  CUMATRIX_CUBLAS_FUNCTION(dgemm, cublasDgemm_v2);
+  const gpu::CudaLibrary library{"cublas", CUBLAS_VER_MAJOR, "a matrix product"};
+  CUMATRIX_LIBRARY_FUNCTION(create, cublasCreate_v2);
+  CUMATRIX_LIBRARY_FUNCTION(destroy, cublasDestroy_v2);
+  CUMATRIX_LIBRARY_FUNCTION(set_stream, cublasSetStream_v2);
+  CUMATRIX_LIBRARY_FUNCTION(status_string, cublasGetStatusString);
+  CUMATRIX_LIBRARY_FUNCTION(sgemm, cublasSgemm_v2);
+  CUMATRIX_LIBRARY_FUNCTION(dgemm, cublasDgemm_v2);
 };
 
 const Cublas& Library() {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cudamatrix/cu-device.h"
-#include "matrix/ops/catalog.h"
+#include "matrix/ops/draw-catalog.h"
 
 namespace kaldi::internal::gpu {
 

@@ -27,8 +27,8 @@ struct Gpu {
 
 /// The one place that chooses between the CPU and the GPU.
 template <class Work>
-auto OnDevice(CuFamily /*family*/, const Device* device, const Work& work) {
-  return device->IsGpu() ? work(Gpu{}) : work(Cpu{});
+auto OnDevice(CuFamily /*family*/, const Job& job, const Work& work) {
+  return job.device->IsGpu() ? work(Gpu{}) : work(Cpu{});
 }
 
 }  // namespace kaldi::internal

@@ -5,6 +5,7 @@
 #include "matrix/cpu/engines.h"
 #include "matrix/cpu/map.h"
 #include "matrix/cpu/tasks.h"
+#include "matrix/ops/draw-catalog.h"
 #include "matrix/ops/patterns.h"
 
 namespace kaldi::internal {

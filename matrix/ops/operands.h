@@ -149,6 +149,11 @@ struct Coordinates : OperandOf<Position> {
   }
 };
 
+/// Coordinates for a functor that reaches memory by itself: adjacent threads get adjacent columns.
+struct SingleCoordinates : Coordinates {
+  static constexpr int kElementBytes = 16;
+};
+
 /// Reads row indexes[r] of a matrix for row r, or zeros if there is no such row.
 template <class T>
 struct GatheredRows : OperandOf<T> {

@@ -1,9 +1,10 @@
 // The execution patterns, as the CPU provides them; the GPU's have the same form. Both are compiled
-// for the operations in catalog.h. Callers have checked shapes and devices, and no extent is empty.
+// for the operations in catalog/. Callers have checked shapes and devices, and no extent is empty.
 #pragma once
 
 #include "matrix/matrix-common.h"
-#include "matrix/ops/catalog.h"
+#include "matrix/ops/operands.h"
+#include "matrix/random/source.h"
 
 namespace kaldi::internal {
 
@@ -52,9 +53,24 @@ struct Cpu {
   static void Gemm(const Product<Real>& product);
 };
 
-/// Calls work(backend) with the backend for `device`. Host objects have only one.
+/// Where a pattern runs, over what shape, and the name that a profile gives it.
+struct Job {
+  template <class T>
+  Job(const Span<T>& span, const char* caller = __builtin_FUNCTION())
+      : Job(span.device, span.Shape(), caller) {}
+  Job(const Device* where, Extent shape, const char* caller = __builtin_FUNCTION())
+      : device(where), extent(shape), call(caller) {}
+
+  bool Empty() const { return extent.rows == 0 || extent.cols == 0; }
+
+  const Device* device;
+  Extent extent;
+  const char* call;
+};
+
+/// Calls work(backend) with the backend for the job's device. Host objects have only one.
 template <class Work>
-auto OnDevice(HostFamily /*family*/, const Device* /*device*/, const Work& work) {
+auto OnDevice(HostFamily /*family*/, const Job& /*job*/, const Work& work) {
   return work(Cpu{});
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "matrix/checks.h"
+#include "matrix/ops/draws.h"
 #include "matrix/ops/patterns.h"
 #include "matrix/random/generator.h"
 
@@ -10,7 +11,7 @@ namespace kaldi::internal {
 template <class Family, class Real, class Functor, class... Operands>
 void Draw(Generator& generator, const Span<Real>& target, Functor functor, Operands... operands) {
   generator.Next(target.device, target.Size(), [&](const RandomSource& source) {
-    OnDevice(Family{}, target.device,
+    OnDevice(Family{}, {target, "a random fill"},
              [&](auto backend) { backend.Draw(source, target.Shape(), functor, operands...); });
   });
 }

@@ -1,4 +1,6 @@
 // Reduce and RowWise on the CPU.
+#pragma once
+
 #include <algorithm>
 #include <array>
 #include <vector>
@@ -8,7 +10,7 @@
 #include "matrix/ops/patterns.h"
 
 namespace kaldi::internal {
-namespace {
+namespace cpu {
 
 constexpr int64 kMaxPartials = 256;
 
@@ -46,13 +48,13 @@ typename Reducer::Total ReduceRun(Position start, int64 length, Reducer reducer,
 template <class Reducer, class... Operands>
 typename Reducer::Total ReduceRange(Extent extent, int64 begin, int64 end, Reducer reducer,
                                     Operands... operands) {
-  const int64 step = std::max(cpu::kChunkElements, DivideRoundingUp(end - begin, kMaxPartials));
+  const int64 step = std::max(kChunkElements, DivideRoundingUp(end - begin, kMaxPartials));
   const int64 count = DivideRoundingUp(end - begin, step);
   std::array<typename Reducer::Total, kMaxPartials> partials;
-  cpu::ForEachTask(end - begin, count, [&](int64 index) {
+  ForEachTask(end - begin, count, [&](int64 index) {
     auto total = reducer.Start();
     const int64 first = begin + index * step;
-    cpu::ForEachRun(extent, first, std::min(end, first + step), [&](Position start, int64 length) {
+    ForEachRun(extent, first, std::min(end, first + step), [&](Position start, int64 length) {
       total = reducer.Merge(total, ReduceRun(start, length, reducer, operands...));
     });
     partials[index] = total;
@@ -67,28 +69,28 @@ void ForEachRow(Extent extent, const Body& body) {
   const auto run_rows = [&](int64 begin, int64 end) {
     for (int64 row = begin; row < end; ++row) body(row);
   };
-  cpu::ForEachChunk(extent.rows, run_rows, extent.cols);
+  ForEachChunk(extent.rows, run_rows, extent.cols);
 }
 
-}  // namespace
+}  // namespace cpu
 
 template <class Reducer, class... Operands>
 typename Reducer::Total Cpu::ReduceAll(Extent extent, Reducer reducer, Operands... operands) {
-  return ReduceRange(Flattened(extent, operands...), 0, extent.rows * extent.cols, reducer,
-                     operands...);
+  return cpu::ReduceRange(Flattened(extent, operands...), 0, extent.rows * extent.cols, reducer,
+                          operands...);
 }
 
 template <class Reducer, class Sink, class... Operands>
 void Cpu::ReduceEachRow(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
-  if (extent.cols < kMaxPartials * cpu::kChunkElements / 8) {
-    ForEachRow(extent, [&](int64 row) {
-      sink(row, ReduceRun({row, 0}, extent.cols, reducer, operands...));
+  if (extent.cols < cpu::kMaxPartials * cpu::kChunkElements / 8) {
+    cpu::ForEachRow(extent, [&](int64 row) {
+      sink(row, cpu::ReduceRun({row, 0}, extent.cols, reducer, operands...));
     });
     return;
   }
   for (int64 row = 0; row < extent.rows; ++row) {
-    sink(row,
-         ReduceRange(extent, row * extent.cols, (row + 1) * extent.cols, reducer, operands...));
+    sink(row, cpu::ReduceRange(extent, row * extent.cols, (row + 1) * extent.cols, reducer,
+                               operands...));
   }
 }
 
@@ -114,7 +116,7 @@ void Cpu::ReduceEachColumn(Extent extent, Reducer reducer, Sink sink, Operands..
     std::fill_n(totals.begin(), width, reducer.Start());
     for (int64 row = band * band_rows; row < std::min(extent.rows, (band + 1) * band_rows); ++row) {
       for (int64 i = 0; i < width; ++i)
-        AddElement(totals[i], {row, left + i}, reducer, operands...);
+        cpu::AddElement(totals[i], {row, left + i}, reducer, operands...);
     }
     if (bands == 1) {
       for (int64 i = 0; i < width; ++i) sink(left + i, totals[i]);
@@ -135,14 +137,11 @@ void Cpu::ReduceEachColumn(Extent extent, Reducer reducer, Sink sink, Operands..
 
 template <class Program, class Output, class... Inputs>
 void Cpu::RowWise(Extent extent, Program program, Output output, Inputs... inputs) {
-  ForEachRow(extent, [&](int64 row) {
+  cpu::ForEachRow(extent, [&](int64 row) {
     const Position start{row, 0};
-    program([&](auto reducer) { return ReduceRun(start, extent.cols, reducer, inputs...); },
+    program([&](auto reducer) { return cpu::ReduceRun(start, extent.cols, reducer, inputs...); },
             [&](auto functor) { cpu::MapRun(start, extent.cols, functor, output, inputs...); });
   });
 }
-
-using Backend = Cpu;
-CUMATRIX_COMPILE_REDUCTIONS
 
 }  // namespace kaldi::internal

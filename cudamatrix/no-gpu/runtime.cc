@@ -1,21 +1,15 @@
 // Takes the place of the CUDA files in a build without the toolkit. No GPU can be opened, so only
 // Open() and the ANSI C wrappers are ever reached.
+#include "cudamatrix/gpu/runtime.h"
 #include "base/kaldi-error.h"
 #include "cudamatrix/gpu/draw-launch.h"
-#include "cudamatrix/gpu/patterns.h"
-#include "cudamatrix/gpu/runtime.h"
+#include "cudamatrix/no-gpu/backend.h"
+#include "matrix/ops/draw-catalog.h"
 
 namespace kaldi::internal {
-namespace {
-
-constexpr const char* kNoCuda = "this build has no CUDA support";
-constexpr int kCudaErrorNoDevice = 100;
-
-[[noreturn]] void Refuse() { CUMATRIX_THROW << kNoCuda; }
-
-}  // namespace
-
 namespace gpu {
+
+constexpr int kCudaErrorNoDevice = 100;
 
 bool IsCompiled() { return false; }
 OpenResult Open(std::optional<int32> /*gpu_id*/) { return {false, false, kNoCuda}; }
@@ -38,34 +32,11 @@ CUMATRIX_IN_BOTH_PRECISIONS(CUMATRIX_DRAWS, CUMATRIX_COMPILE_DRAW_LAUNCH)
 
 }  // namespace gpu
 
-template <class Functor, class... Operands>
-void Gpu::Map(Extent, Functor, Operands...) {
-  Refuse();
-}
-template <class Reducer, class... Operands>
-typename Reducer::Total Gpu::ReduceAll(Extent, Reducer, Operands...) {
-  Refuse();
-}
-template <class Reducer, class Sink, class... Operands>
-void Gpu::ReduceEachRow(Extent, Reducer, Sink, Operands...) {
-  Refuse();
-}
-template <class Reducer, class Sink, class... Operands>
-void Gpu::ReduceEachColumn(Extent, Reducer, Sink, Operands...) {
-  Refuse();
-}
-template <class Program, class Output, class... Inputs>
-void Gpu::RowWise(Extent, Program, Output, Inputs...) {
-  Refuse();
-}
 template <class Real>
 void Gpu::Gemm(const Product<Real>&) {
   Refuse();
 }
 
-using Backend = Gpu;
-CUMATRIX_COMPILE_MAPS
-CUMATRIX_COMPILE_REDUCTIONS
 template void Gpu::Gemm(const Product<float>&);
 template void Gpu::Gemm(const Product<double>&);
 

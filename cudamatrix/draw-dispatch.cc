@@ -5,6 +5,7 @@
 #include "cudamatrix/cu-randkernels-ansi.h"
 #include "cudamatrix/gpu/c-source.h"
 #include "cudamatrix/gpu/patterns.h"
+#include "matrix/ops/draw-catalog.h"
 #include "cudamatrix/gpu/runtime.h"
 
 namespace kaldi::internal {

@@ -1,10 +1,11 @@
 // Map on the GPU.
+#pragma once
+
 #include "cudamatrix/gpu/packs.cuh"
 #include "cudamatrix/gpu/patterns.h"
 
 namespace kaldi::internal {
 namespace gpu {
-namespace {
 
 // Single elements need more loads in flight to cover the latency.
 template <int N>
@@ -68,7 +69,6 @@ void MapTransposed(Extent extent, Functor functor, Output output, Transposed<T> 
          kBlockSize, extent, Locator(across), functor, output, input);
 }
 
-}  // namespace
 }  // namespace gpu
 
 template <class Functor, class... Operands>
@@ -85,8 +85,5 @@ void Gpu::Map(Extent extent, Functor functor, Operands... operands) {
     gpu::WithLayout(extent, launch, operands...);
   }
 }
-
-using Backend = Gpu;
-CUMATRIX_COMPILE_MAPS
 
 }  // namespace kaldi::internal

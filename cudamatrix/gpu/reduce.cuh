@@ -1,13 +1,15 @@
 // Reduce and RowWise on the GPU. The order of the arithmetic follows from the shape and alignment
 // alone, so a total is the same in every run.
+#pragma once
+
 #include <bit>
 
 #include "cudamatrix/gpu/packs.cuh"
 #include "cudamatrix/gpu/patterns.h"
+#include "matrix/ops/reductions.h"
 
 namespace kaldi::internal {
 namespace gpu {
-namespace {
 
 constexpr int kReduceUnroll = 4;
 /// Work is split until it has this many blocks, which fills the largest cards several times over.
@@ -16,7 +18,7 @@ constexpr int64 kEnoughBlocks = 4096;
 constexpr int64 kMinPacksPerThread = 8;
 
 /// A group is a power of two of adjacent threads that share one row or segment.
-int GroupSize(int64 packs, int most) {
+inline int GroupSize(int64 packs, int most) {
   return static_cast<int>(
       std::min<uint64>(most, std::bit_ceil<uint64>(DivideRoundingUp(packs, kReduceUnroll))));
 }
@@ -167,7 +169,7 @@ __global__ void __launch_bounds__(kBlockSize)
 }
 
 /// Strips no wider than `widest` packs, in bands if that fills the card and `may_split`.
-Strips PlanStrips(int64 rows, int64 packs, int64 widest, bool may_split) {
+inline Strips PlanStrips(int64 rows, int64 packs, int64 widest, bool may_split) {
   // A short matrix has no rows for the lower lines of a block, so it gets wider strips.
   widest = std::max(widest, kBlockSize / rows);
   const int64 count = DivideRoundingUp(packs, widest);
@@ -213,7 +215,6 @@ __global__ void __launch_bounds__(kMaxBlockSize)
           });
 }
 
-}  // namespace
 }  // namespace gpu
 
 template <class Reducer, class... Operands>
@@ -259,8 +260,5 @@ void Gpu::RowWise(Extent extent, Program program, Output output, Inputs... input
   };
   gpu::WithRowPacks(extent, launch, output, inputs...);
 }
-
-using Backend = Gpu;
-CUMATRIX_COMPILE_REDUCTIONS
 
 }  // namespace kaldi::internal

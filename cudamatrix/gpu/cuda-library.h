@@ -1,0 +1,24 @@
+// NVIDIA's libraries are loaded on first use, because linking one costs every process over 100 ms.
+#pragma once
+
+#include <string>
+
+namespace kaldi::internal::gpu {
+
+/// It stays loaded until the process ends.
+class CudaLibrary {
+ public:
+  /// Loads lib<name>.so.<major_version>, or throws an error that says `needed_by` needs it.
+  CudaLibrary(const std::string& name, int major_version, const char* needed_by);
+  void* Symbol(const char* name) const;
+
+ private:
+  std::string file_;
+  void* handle_;
+};
+
+}  // namespace kaldi::internal::gpu
+
+/// Declares `member` as the function `name` of a CudaLibrary called `library`.
+#define CUMATRIX_LIBRARY_FUNCTION(member, name) \
+  decltype(&(name)) member = reinterpret_cast<decltype(&(name))>(library.Symbol(#name))

@@ -1,8 +1,0 @@
-#include "matrix/cpu/map.h"
-
-namespace kaldi::internal {
-
-using Backend = Cpu;
-CUMATRIX_COMPILE_MAPS
-
-}  // namespace kaldi::internal
