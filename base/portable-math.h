@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <type_traits>
 
 #include "base/host-device.h"
@@ -20,6 +21,14 @@ template <class Real>
 constexpr int kFractionBits = kIsFloat<Real> ? 23 : 52;
 template <class Real>
 constexpr Bits<Real> kBitsOfOne = Bits<Real>{kIsFloat<Real> ? 127 : 1023} << kFractionBits<Real>;
+
+// As constants, since GPU code cannot call numeric_limits.
+template <class Real>
+constexpr Real kInfinity = std::numeric_limits<Real>::infinity();
+template <class Real>
+constexpr Real kNan = std::numeric_limits<Real>::quiet_NaN();
+template <class Real>
+constexpr Real kSmallestNormal = std::numeric_limits<Real>::min();
 
 // ln 2 as the sum of two numbers, for twice the precision.
 template <class Real>
@@ -78,32 +87,49 @@ CUMATRIX_HOST_DEVICE double ReciprocalOfOneToTwo(double x) { return 1 / x; }
 template <class Real>
 constexpr Real kExpLimit = kIsFloat<Real> ? 105 : 746;
 
-/// e^x, within 2 units in the last place, for NaN and every x up to kExpLimit.
+/// x = n ln 2 + r, with e^r = 1 + r * slope. The integer n is in the low bits of `whole`.
 template <class Real>
-CUMATRIX_HOST_DEVICE Real ExpUpToLimit(Real x) {
-  x = x < -kExpLimit<Real> ? -kExpLimit<Real> : x;
+struct ReducedExponent {
+  Bits<Real> whole;
+  Real r, slope;
+};
 
-  // x = n ln 2 + r. Adding kRounder leaves the integer n in the low bits.
+template <class Real>
+CUMATRIX_HOST_DEVICE ReducedExponent<Real> ReduceExponent(Real x) {
   constexpr auto kRounder = static_cast<Real>(Bits<Real>{3} << (kFractionBits<Real> - 1));
   const Real rounded = Fma(x, static_cast<Real>(1.4426950408889634), kRounder);
   const Real n = rounded - kRounder;
   const Real r = Fma(n, -kLn2Low<Real>, Fma(n, -kLn2High<Real>, x));
-
-  Real exp_r;
+  Real slope;
   if constexpr (kIsFloat<Real>) {
-    exp_r = Polynomial(r, 1.0F, 1.0F, 0.5F, 0.16666576F, 0.041666374F, 0.008363235F, 0.0013941218F);
+    slope = Polynomial(r, 1.0F, 0.5F, 0.16666576F, 0.041666374F, 0.008363235F, 0.0013941218F);
   } else {
-    exp_r = Polynomial(r, 1.0, 1.0, 0.5000000000000001, 0.16666666666666674, 0.04166666666662382,
+    slope = Polynomial(r, 1.0, 0.5000000000000001, 0.16666666666666674, 0.04166666666662382,
                        0.008333333333322127, 0.0013888888917368768, 0.0001984126988683845,
                        2.48015210556431e-05, 2.7557242057358783e-06, 2.762020251217451e-07,
                        2.5110154987566163e-08);
   }
+  return {BitCast<Bits<Real>>(rounded), r, slope};
+}
 
-  // 2^n as two factors, since it alone may overflow or be denormal. The shift drops kRounder.
-  const auto whole = BitCast<Bits<Real>>(rounded);
-  const Bits<Real> half = whole >> 1;
-  return exp_r * BitCast<Real>((half << kFractionBits<Real>)+kBitsOfOne<Real>) *
-         BitCast<Real>(((whole - half) << kFractionBits<Real>)+kBitsOfOne<Real>);
+/// 2^n, for the n in the low bits of `whole`. The shift drops the rest.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real PowerOfTwo(Bits<Real> whole) {
+  return BitCast<Real>((whole << kFractionBits<Real>)+kBitsOfOne<Real>);
+}
+
+/// e^x, within 2 units in the last place, for NaN and every x up to kExpLimit.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real ExpUpToLimit(Real x) {
+  const ReducedExponent<Real> e = ReduceExponent(x < -kExpLimit<Real> ? -kExpLimit<Real> : x);
+  // 2^n as two factors, since it alone may overflow or be denormal.
+  const Bits<Real> half = e.whole >> 1;
+  return Fma(e.slope, e.r, Real{1}) * PowerOfTwo<Real>(half) * PowerOfTwo<Real>(e.whole - half);
+}
+
+template <class Real>
+CUMATRIX_HOST_DEVICE Real Exp(Real x) {
+  return ExpUpToLimit(x > kExpLimit<Real> ? kExpLimit<Real> : x);
 }
 
 /// ln x, within 2 units in the last place, for finite x > 0 that is not denormal.
@@ -135,6 +161,15 @@ CUMATRIX_HOST_DEVICE double LogOfPositive(double x) {
 }
 
 template <class Real>
+CUMATRIX_HOST_DEVICE Real Log(Real x) {
+  const bool is_denormal = x < kSmallestNormal<Real>;
+  const Real log = LogOfPositive(is_denormal ? x * static_cast<Real>(0x1p64) : x) -
+                   (is_denormal ? 64 * kLn2High<Real> : 0);
+  const Real of_positive = x < kInfinity<Real> ? log : x;
+  return x == 0 ? -kInfinity<Real> : (x < 0 ? kNan<Real> : of_positive);
+}
+
+template <class Real>
 struct SineAndCosine {
   Real sine, cosine;
 };
@@ -161,6 +196,26 @@ template <class Real>
 CUMATRIX_HOST_DEVICE Real Sigmoid(Real x) {
   const Real decay = ExpUpToLimit(-std::abs(x));
   return (x < 0 ? decay : Real{1}) * ReciprocalOfOneToTwo(1 + decay);
+}
+
+/// -m / (2 + m) for m = e^(-2 |x|) - 1, which is found without cancellation.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real Tanh(Real x) {
+  constexpr Real kSaturated = 20;
+  const Real size = std::abs(x) > kSaturated ? kSaturated : std::abs(x);
+  const ReducedExponent<Real> e = ReduceExponent(-2 * size);
+  const Real scale = PowerOfTwo<Real>(e.whole);
+  const Real m = Fma(scale, e.slope * e.r, scale - 1);
+  return std::copysign(m * ReciprocalOfOneToTwo(2 + m), x);
+}
+
+/// ln(1 + e^x), with no overflow on the way.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real SoftPlus(Real x) {
+  const Real decay = ExpUpToLimit(-std::abs(x));
+  const Real sum = 1 + decay;
+  const Real lost_in_sum = decay - (sum - 1);
+  return (x < 0 ? 0 : x) + Fma(lost_in_sum, ReciprocalOfOneToTwo(sum), LogOfPositive(sum));
 }
 
 }  // namespace kaldi::portable

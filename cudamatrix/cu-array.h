@@ -1,16 +1,31 @@
 // Arrays of plain values, such as indexes, on the selected device.
 #pragma once
 
+#include <algorithm>
+#include <ostream>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "base/io-funcs.h"
+#include "base/kaldi-error.h"
 #include "cudamatrix/cu-common.h"
-#include "matrix/checks.h"
-#include "matrix/device.h"
-#include "matrix/vector-members.h"
+#include "matrix/views.h"
 
 namespace kaldi {
+namespace internal {
+
+/// Arrays of indexes are worked on where they live. Other types go through the host.
+struct IndexArray {
+  Span<int32> span;
+  void Set(int32 value) const;
+  void Add(int32 value) const;
+  void Sequence(int32 first) const;
+  int32 Min() const;
+  int32 Max() const;
+};
+
+}  // namespace internal
 
 /// What functions take: a CuArray or a CuSubArray.
 template <class T>
@@ -26,7 +41,32 @@ class CuArrayBase {
   void SetZero() {
     if (Dim() > 0) span_.device->SetZero(span_.data, Dim() * sizeof(T));
   }
-  void Set(const T& value) { CopyFromVec(std::vector<T>(Dim(), value)); }
+  void Set(const T& value) {
+    if constexpr (kIsIndex) {
+      internal::IndexArray{span_}.Set(value);
+    } else {
+      UpdateOnHost(false, [&](T& element, int32) { element = value; });
+    }
+  }
+  void Add(const T& value) {
+    if constexpr (kIsIndex) {
+      internal::IndexArray{span_}.Add(value);
+    } else {
+      UpdateOnHost(true, [&](T& element, int32) { element += value; });
+    }
+  }
+  /// Element i = first + i
+  void Sequence(T first) {
+    if constexpr (kIsIndex) {
+      internal::IndexArray{span_}.Sequence(first);
+    } else {
+      UpdateOnHost(false, [&](T& element, int32 i) { element = first + i; });
+    }
+  }
+
+  // These throw if the array is empty.
+  T Min() const { return Extreme("CuArray::Min", false); }
+  T Max() const { return Extreme("CuArray::Max", true); }
 
   /// The source has Dim() elements.
   void CopyFromVec(const std::vector<T>& source) { CopyFrom("CopyFromVec", SpanOfVector(source)); }
@@ -63,6 +103,45 @@ class CuArrayBase {
   }
 
   internal::Span<T> span_;
+
+ private:
+  static constexpr bool kIsIndex = std::is_same_v<T, int32>;
+
+  /// Calls use(a piece of the array, room for it on the host, its offset).
+  template <class Use>
+  void ForEachPiece(const Use& use) const {
+    constexpr int32 kPieceLength = 1 << 16;
+    std::vector<T> room(std::min(Dim(), kPieceLength));
+    for (int32 offset = 0, length = 0; offset < Dim(); offset += length) {
+      length = std::min(Dim() - offset, kPieceLength);
+      use(PartOf(span_, offset, length), internal::HostSpan(room.data(), length), offset);
+    }
+  }
+
+  template <class Update>
+  void UpdateOnHost(bool reads, const Update& update) {
+    ForEachPiece([&](const auto& piece, const auto& host, int32 offset) {
+      if (reads) internal::CopyBytes(host, piece);
+      for (int32 i = 0; i < host.cols; ++i) update(host.data[i], offset + i);
+      internal::CopyBytes(piece, host);
+    });
+  }
+
+  T Extreme(const char* call, bool greatest) const {
+    if (Dim() == 0) CUMATRIX_THROW << call << ": the array is empty";
+    if constexpr (kIsIndex) {
+      return greatest ? internal::IndexArray{span_}.Max() : internal::IndexArray{span_}.Min();
+    } else {
+      T best{};
+      ForEachPiece([&](const auto& piece, const auto& host, int32 offset) {
+        internal::CopyBytes(host, piece);
+        if (offset == 0) best = host.data[0];
+        for (int32 i = 0; i < host.cols; ++i)
+          best = greatest ? std::max(best, host.data[i]) : std::min(best, host.data[i]);
+      });
+      return best;
+    }
+  }
 };
 
 template <class T>
@@ -110,6 +189,18 @@ class CuArray : public CuArrayBase<T> {
   void CopyFromVec(const std::vector<T>& source) { Assign(this->SpanOfVector(source)); }
   void CopyFromArray(const CuArrayBase<T>& source) { Assign(SpanOf(source)); }
 
+  // For integers, in the format of WriteIntegerVector.
+  void Read(std::istream& is, bool binary) {
+    std::vector<T> values;
+    ReadIntegerVector(is, binary, &values);
+    CopyFromVec(values);
+  }
+  void Write(std::ostream& os, bool binary) const {
+    std::vector<T> values;
+    this->CopyToVec(&values);
+    WriteIntegerVector(os, binary, values);
+  }
+
   void Swap(CuArray* other) noexcept {
     std::swap(this->span_, other->span_);
     std::swap(buffer_, other->buffer_);
@@ -136,5 +227,14 @@ class CuSubArray : public CuArrayBase<T> {
   CuSubArray(const T* data, MatrixIndexT dim)
       : CuArrayBase<T>(internal::CallersVector<internal::CuFamily>(data, dim)) {}
 };
+
+template <class T>
+std::ostream& operator<<(std::ostream& os, const CuArrayBase<T>& array) {
+  std::vector<T> values;
+  array.CopyToVec(&values);
+  os << '[';
+  for (const T& value : values) os << ' ' << value;
+  return os << " ]\n";
+}
 
 }  // namespace kaldi

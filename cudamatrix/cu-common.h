@@ -7,6 +7,12 @@ namespace kaldi {
 
 template <class Real>
 class CuValue;
+template <class Real>
+class CuRand;
+template <class T>
+class CuArrayBase;
+template <class T>
+class CuArray;
 
 namespace internal {
 
@@ -40,6 +46,15 @@ struct CuFamily {
     return {address, *device};
   }
 
+  template <class T>
+  using List = const CuArrayBase<T>&;
+  template <class T>
+  static Span<T> SpanOfList(const CuArrayBase<T>& list, int32 /*count*/) {
+    return SpanOf(list);
+  }
+
+  /// Extra columns for the next new matrix.
+  static int32 RowPadding();
   static const Device& DeviceForNewObjects();
   static const Device& DeviceHolding(const void* pointer);
 };

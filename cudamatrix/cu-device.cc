@@ -1,15 +1,18 @@
 #include "cudamatrix/cu-device.h"
 
+#include <array>
 #include <atomic>
 #include <chrono>
+#include <cstdio>
 #include <mutex>
 #include <optional>
 #include <thread>
 
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
-#include "cudamatrix/cu-common.h"
+#include "cudamatrix/cu-matrix.h"
 #include "cudamatrix/gpu/runtime.h"
+#include "cudamatrix/profile.h"
 #include "matrix/random/generator.h"
 
 namespace kaldi {
@@ -20,6 +23,7 @@ namespace gpu = internal::gpu;
 constexpr std::chrono::seconds kWaitBetweenTries{5};
 
 std::atomic<bool> gpu_enabled{false};
+std::atomic<bool> debug_strides{false};
 
 gpu::OpenResult TryGpu(std::optional<int32> gpu_id) {
   static std::mutex mutex;
@@ -30,6 +34,12 @@ gpu::OpenResult TryGpu(std::optional<int32> gpu_id) {
 }
 
 }  // namespace
+
+int32 internal::CuFamily::RowPadding() {
+  constexpr std::array kPaddings = {1, 4, 7, 128, 2};
+  static std::atomic<size_t> turn{0};
+  return debug_strides ? kPaddings[turn++ % kPaddings.size()] : 0;
+}
 
 const internal::Device& internal::CuFamily::DeviceForNewObjects() {
   return gpu_enabled ? *gpu::OpenedDevice() : CpuDevice();
@@ -75,6 +85,12 @@ void CuDevice::SelectGpuId(int32 gpu_id) {
   KALDI_LOG << "Using " << DeviceName();
 }
 
+bool CuDevice::SelectAndInitializeGpuIdWithExistingCudaContext(int32 gpu_id) {
+  const gpu::OpenResult result = TryGpu(gpu_id);
+  if (!result.opened) KALDI_WARN << "cannot use GPU " << gpu_id << ": " << result.failure;
+  return result.opened;
+}
+
 bool CuDevice::Enabled() const { return gpu_enabled; }
 
 int32 CuDevice::ActiveGpuId() const { return Enabled() ? gpu::OpenedId() : -1; }
@@ -83,19 +99,49 @@ std::string CuDevice::DeviceName() const {
   return internal::CuFamily::DeviceForNewObjects().Name();
 }
 
+void CuDevice::DeviceGetName(char* name, int32 size, int32 gpu_id) const {
+  if (size > 0) std::snprintf(name, size, "%s", gpu::FactsOf(gpu_id).model.c_str());
+}
+
+bool CuDevice::IsComputeExclusive() const {
+  return Enabled() && gpu::FactsOf(gpu::OpenedId()).is_exclusive;
+}
+
 bool CuDevice::CompiledWithCuda() { return gpu::IsCompiled(); }
+
+void CuDevice::CheckGpuHealth() const {
+  if (!Enabled()) return;
+  constexpr int32 kSide = 64;
+  Matrix<float> x(kSide, kSide), expected(kSide, kSide);
+  for (int32 i = 0; i < kSide * kSide; ++i) x(i / kSide, i % kSide) = static_cast<float>(i % 7);
+  expected.AddMatMat(1, x, kNoTrans, x, kNoTrans, 0);
+  const CuMatrix<float> on_gpu(x);
+  CuMatrix<float> product(kSide, kSide);
+  product.AddMatMat(1, on_gpu, kNoTrans, on_gpu, kNoTrans, 0);
+  if (!expected.Equal(Matrix<float>(product)))
+    CUMATRIX_THROW << DeviceName() << " multiplied two small matrices wrongly";
+}
+
+bool CuDevice::SetDebugStrideMode(bool mode) { return debug_strides.exchange(mode); }
+
+cublasContext* CuDevice::GetCublasHandle() const {
+  if (gpu::OpenedDevice() == nullptr) CUMATRIX_THROW << "GetCublasHandle: no GPU has been selected";
+  return gpu::CublasHandle();
+}
+
+void CuDevice::AccuProfile(const char* name, const CuTimer& timer) {
+  if (GetVerboseLevel() >= 1) internal::RecordInProfile(name, timer);
+}
+
+void CuDevice::PrintProfile() const {
+  if (GetVerboseLevel() < 1) return;
+  KALDI_LOG << internal::ProfileText();
+  PrintMemoryUsage();
+}
 
 CuStream CuDevice::Stream() const { return gpu::OpenedDevice() ? gpu::CurrentStream() : nullptr; }
 
 void CuDevice::SeedGpu() { internal::Generator::OfThisThread(true).RestartFromRand(); }
-
-CuMemoryUsage CuDevice::MemoryUsage() const {
-  return gpu::OpenedDevice() ? gpu::PoolUsage() : CuMemoryUsage{};
-}
-
-void CuDevice::ReleaseCachedMemory() {
-  if (gpu::OpenedDevice()) gpu::TrimPool();
-}
 
 void SynchronizeGpu() {
   if (const internal::Device* device = gpu::OpenedDevice()) device->Synchronize();

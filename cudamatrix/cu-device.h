@@ -5,8 +5,10 @@
 #include <string>
 
 #include "base/kaldi-types.h"
+#include "base/timer.h"
 
 struct CUstream_st;
+struct cublasContext;
 
 namespace kaldi {
 
@@ -20,6 +22,9 @@ struct CuMemoryUsage {
   size_t reserved = 0;     ///< In use, or kept for reuse.
 };
 
+/// For CuDevice::AccuProfile.
+class CuTimer : public Timer {};
+
 /// Decides where new Cu objects live, for all threads: on the CPU until a GPU is selected. Objects
 /// stay where they were allocated. A process uses one GPU at most.
 class CuDevice {
@@ -31,6 +36,8 @@ class CuDevice {
   void SelectGpuId(const std::string& use_gpu);
   /// The GPU with this CUDA number, or an error.
   void SelectGpuId(int32 gpu_id);
+  /// The same, but returns false in place of the error.
+  bool SelectAndInitializeGpuIdWithExistingCudaContext(int32 gpu_id);
 
   /// Whether new objects go on a GPU.
   bool Enabled() const;
@@ -38,7 +45,38 @@ class CuDevice {
   int32 ActiveGpuId() const;
   /// "the CPU", or "GPU 0 (its model)".
   std::string DeviceName() const;
+  /// Writes the model of any GPU into `size` bytes, cut short if need be.
+  void DeviceGetName(char* name, int32 size, int32 gpu_id) const;
+  bool IsComputeExclusive() const;
   static bool CompiledWithCuda();
+  /// Throws unless a small product on the GPU agrees with the CPU's.
+  void CheckGpuHealth() const;
+
+  // Kaldi needs these, so programs call them. Every supported card has doubles, any thread may
+  // call at any time, and rows have no alignment.
+  bool DoublePrecisionSupported() const { return true; }
+  void AllowMultithreading() {}
+  int32 GetMatrixAlignment() const { return 1; }
+
+  /// Gives new Cu matrices varying strides, to expose code that assumes one. Returns the old mode.
+  bool SetDebugStrideMode(bool mode);
+
+  /// Lets float products on a GPU round their inputs to TF32's 11 bits. Returns `enable`.
+  static bool EnableTf32Compute(bool enable = true) { return use_tf32_ = enable; }
+  /// The same. No product uses 16-bit floats.
+  static void EnableTensorCores(bool enable = true) { use_tensor_cores_ = enable; }
+  static bool UsesTf32() { return use_tf32_ || use_tensor_cores_; }
+  /// Offers those two as options. Set them before other threads multiply.
+  template <class Options>
+  static void RegisterDeviceOptions(Options* options) {
+    options->Register("cuda-use-tf32-compute", &use_tf32_,
+                      "Multiply floats as TF32: faster, with 11 bits of each input");
+    options->Register("cuda-use-tensor-cores", &use_tensor_cores_,
+                      "The same as --cuda-use-tf32-compute");
+  }
+
+  /// The calling thread's, set to its stream. It needs a selected GPU.
+  cublasContext* GetCublasHandle() const;
 
   /// The calling thread's stream: cudaStreamPerThread, or that of a CuStreamGuard.
   CuStream Stream() const;
@@ -46,13 +84,32 @@ class CuDevice {
   /// Seeds the calling thread's generator from rand(), so srand(n) and then this repeats a run.
   void SeedGpu();
 
+  /// Memory where new objects go, usable in the order of the calling thread's stream. Null for 0.
+  void* Malloc(size_t bytes);
+  /// The same, for rows that each start at a multiple of 256 bytes.
+  void* MallocPitch(size_t row_bytes, size_t rows, size_t* pitch);
+  /// Takes null, or what one of those two returned.
+  void Free(void* memory);
+
   CuMemoryUsage MemoryUsage() const;
+  /// Logs that.
+  void PrintMemoryUsage() const;
   /// Returns freed memory to the driver, for other processes and libraries.
   void ReleaseCachedMemory();
 
+  // At a verbose level of 1 or more, each GPU call waits for its work, and its time is recorded.
+  /// Records the caller's own work in the same way.
+  void AccuProfile(const char* name, const CuTimer& timer);
+  /// Logs the records, slowest first, and the memory usage.
+  void PrintProfile() const;
+
  private:
   CuDevice() = default;
+
+  static inline bool use_tf32_ = false, use_tensor_cores_ = false;
 };
+
+inline cublasContext* GetCublasHandle() { return CuDevice::Instantiate().GetCublasHandle(); }
 
 /// Waits for the calling thread's GPU work. Call it before another thread uses the results.
 void SynchronizeGpu();

@@ -3,6 +3,7 @@
 
 #include "cudamatrix/cu-array.h"
 #include "cudamatrix/cu-device.h"
+#include "cudamatrix/cu-math.h"
 #include "cudamatrix/cu-matrix.h"
 #include "cudamatrix/cu-rand.h"
 #include "cudamatrix/cu-vector.h"

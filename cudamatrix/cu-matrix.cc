@@ -8,4 +8,26 @@ namespace kaldi::internal {
 CUMATRIX_COMPILE_FAMILY(CuFamily, float)
 CUMATRIX_COMPILE_FAMILY(CuFamily, double)
 
+template <class Real>
+CuSubMatrix<Real> AsRow(const CuVectorBase<Real>& vector) {
+  return CuSubMatrix<Real>(Folded(SpanOf(vector), 1, vector.Dim()));
+}
+
 }  // namespace kaldi::internal
+
+namespace kaldi {
+
+template <class Real>
+void CuVectorBase<Real>::ApplySoftMax() {
+  internal::AsRow(*this).ApplySoftMaxPerRow();
+}
+
+template <class Real>
+void CuVectorBase<Real>::ApplyLogSoftMax() {
+  internal::AsRow(*this).ApplyLogSoftMaxPerRow();
+}
+
+template class CuVectorBase<float>;
+template class CuVectorBase<double>;
+
+}  // namespace kaldi

@@ -8,4 +8,8 @@ typedef struct MatrixDim { /* NOLINT(modernize-use-using) */
   int stride; /* The distance in elements between the starts of rows. */
 } MatrixDim;
 
+#ifdef __cplusplus
+#include "matrix/matrix-element.h"
+#endif
+
 #endif

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "cudamatrix/cu-common.h"
-#include "matrix/device.h"
-#include "matrix/vector-members.h"
+#include "matrix/views.h"
 
 namespace kaldi {
 
@@ -12,6 +11,7 @@ class CuValue {
  public:
   CuValue(Real* address, const internal::Device& device)
       : element_(internal::VectorSpan(address, 1, &device)) {}
+  CuValue(Real* address) : CuValue(address, internal::CuFamily::DeviceHolding(address)) {}
   CuValue(const CuValue&) = default;
 
   operator Real() const {

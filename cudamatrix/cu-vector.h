@@ -1,9 +1,11 @@
 // Vectors on the selected device. They share their members with the host vectors: see
-// matrix/dense-members.h, matrix/vector-members.h and matrix/owners.h.
+// matrix/vector-members.h.
 #pragma once
 
+#include "cudamatrix/cu-array.h"
 #include "cudamatrix/cu-common.h"
 #include "cudamatrix/cu-value.h"
+#include "cudamatrix/host-view.h"
 #include "matrix/kaldi-vector.h"
 
 namespace kaldi {
@@ -11,9 +13,21 @@ namespace kaldi {
 /// What functions take: a CuVector or a CuSubVector.
 template <class Real>
 class CuVectorBase : public internal::VectorMembers<internal::CuFamily, Real> {
+ public:
+  // Unlike the host's, these return nothing, and so do not wait for the GPU.
+  void ApplySoftMax();
+  void ApplyLogSoftMax();
+
+  /// This vector as a host one. Throws if it is on a GPU.
+  VectorBase<Real>& Vec() { return host_view_.Of("Vec", this->span_); }
+  const VectorBase<Real>& Vec() const { return host_view_.Of("Vec", this->span_); }
+
  protected:
   using internal::VectorMembers<internal::CuFamily, Real>::VectorMembers;
   CuVectorBase(const CuVectorBase&) = default;
+
+ private:
+  internal::HostView<SubVector<Real>> host_view_;
 };
 
 template <class Real>
@@ -21,6 +35,12 @@ class CuVector : public internal::VectorOwner<internal::CuFamily, Real> {
  public:
   using internal::VectorOwner<internal::CuFamily, Real>::VectorOwner;
   using internal::VectorOwner<internal::CuFamily, Real>::operator=;
+  CuVector() = default;
+  // Kaldi lets these two convert implicitly.
+  CuVector(MatrixIndexT length, MatrixResizeType contents = kSetZero) {
+    this->Resize(length, contents);
+  }
+  CuVector(const VectorBase<Real>& other) { this->Assign(SpanOf(other)); }
 };
 
 template <class Real>
@@ -28,11 +48,5 @@ class CuSubVector : public internal::VectorWindow<internal::CuFamily, Real> {
  public:
   using internal::VectorWindow<internal::CuFamily, Real>::VectorWindow;
 };
-
-/// The dot product, accumulated in double.
-template <class Real>
-Real VecVec(const CuVectorBase<Real>& a, const CuVectorBase<Real>& b) {
-  return internal::DotProduct(a, b);
-}
 
 }  // namespace kaldi

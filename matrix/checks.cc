@@ -28,6 +28,8 @@ struct Footprint {
   int64 begin, width, pitch, rows;
 };
 
+}  // namespace
+
 bool Overlap(const Layout& first, const Layout& second) {
   if (first.device == nullptr || second.device == nullptr) return false;
   const Footprint a(first), b(second);
@@ -44,8 +46,6 @@ bool Overlap(const Layout& first, const Layout& second) {
   }
   return false;
 }
-
-}  // namespace
 
 std::ostream& operator<<(std::ostream& os, const Layout& layout) {
   if (layout.is_vector) return os << "a vector of length " << layout.cols;
@@ -85,12 +85,24 @@ void CheckElementwise(const char* call, const Layout& target, const Layout& sour
   if (!AreSameElements(target, source)) CheckSeparate(call, target, source);
 }
 
-void CheckOnePer(Axis axis, const char* call, const Layout& matrix, const Layout& vector) {
-  if (vector.cols != (axis == Axis::kRows ? matrix.rows : matrix.cols)) {
+void CheckFits(Axis axis, const char* call, const Layout& matrix, const Layout& vector) {
+  if (vector.cols != (axis == Axis::kRows ? matrix.Shape().rows : matrix.Shape().cols)) {
     CUMATRIX_THROW << call << ": " << matrix << " needs one element per "
                    << (axis == Axis::kRows ? "row" : "column") << ", not " << vector;
   }
+}
+
+void CheckOnePer(Axis axis, const char* call, const Layout& matrix, const Layout& vector) {
+  CheckFits(axis, call, matrix, vector);
   CheckSeparate(call, matrix, vector);
+}
+
+void CheckSquare(const char* call, const Layout& matrix) {
+  if (matrix.rows != matrix.cols) CUMATRIX_THROW << call << ": " << matrix << " is not square";
+}
+
+void ThrowMisfit(const char* call, const Layout& a, const Layout& b, const char* rule) {
+  CUMATRIX_THROW << call << ": " << a << " and " << b << " do not fit: " << rule;
 }
 
 void CheckMatrixSize(const char* call, int32 rows, int32 cols) {

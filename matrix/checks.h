@@ -24,6 +24,11 @@ struct Layout {
   /// The shape as the call sees it.
   Extent Shape() const { return transposed ? Extent{cols, rows} : Extent{rows, cols}; }
 
+  /// Just past the last element.
+  const char* End() const {
+    return rows == 0 ? data : data + ((rows - 1) * stride + cols) * element_bytes;
+  }
+
   const char* data;
   int64 element_bytes, rows, cols, stride;
   const Device* device;
@@ -36,6 +41,7 @@ std::ostream& operator<<(std::ostream& os, const Layout& layout);
 void CheckSameShape(const char* call, const Layout& a, const Layout& b);
 void CheckSameDevice(const char* call, const Layout& a, const Layout& b);
 
+bool Overlap(const Layout& first, const Layout& second);
 /// `source` is on the device of `target`, and shares no element with it.
 void CheckSeparate(const char* call, const Layout& target, const Layout& source);
 /// Whether every element of one is the same element of the other.
@@ -44,8 +50,17 @@ bool AreSameElements(const Layout& a, const Layout& b);
 void CheckElementwise(const char* call, const Layout& target, const Layout& source);
 
 enum class Axis { kRows, kCols };
-/// `vector` has one element per row or column of `matrix`, and is separate from it.
+inline Axis ShorterAxis(const Layout& matrix) {
+  return matrix.rows < matrix.cols ? Axis::kRows : Axis::kCols;
+}
+/// `vector` has one element per row or column of `matrix`, as the call sees it.
+void CheckFits(Axis axis, const char* call, const Layout& matrix, const Layout& vector);
+/// The same, and they are separate.
 void CheckOnePer(Axis axis, const char* call, const Layout& matrix, const Layout& vector);
+
+void CheckSquare(const char* call, const Layout& matrix);
+/// Throws "<call>: <a> and <b> do not fit: <rule>".
+[[noreturn]] void ThrowMisfit(const char* call, const Layout& a, const Layout& b, const char* rule);
 
 /// Both are 0, or both are positive.
 void CheckMatrixSize(const char* call, int32 rows, int32 cols);

@@ -1,55 +1,51 @@
 // Definitions for dense-members.h, compiled once per family.
 #pragma once
 
+#include <cmath>
 #include <type_traits>
+#include <utility>
 
 #include "matrix/checks.h"
 #include "matrix/dense-io.h"
 #include "matrix/dense-members.h"
-#include "matrix/ops/elementwise.h"
-#include "matrix/ops/row-wise.h"
+#include "matrix/dense/copies-inl.h"
 #include "matrix/ops/run.h"
+#include "matrix/ops/terms.h"
 #include "matrix/random/fills.h"
 
 namespace kaldi::internal {
 
-template <class T>
-Storage<T> CopyOnDevice(const char* call, const Device& device, const Span<T>& source) {
-  Storage<T> copy(call, device, source.rows, source.cols);
-  copy.span.is_vector = source.is_vector;
-  CopyBytes(copy.span, source);
-  return copy;
+/// y = functor(x), where x has the shape of y and may be y itself.
+template <class Family, class Real, class Functor, class... Sources>
+void MapFrom(const char* call, const Span<Real>& y, Functor functor, const Sources&... x) {
+  (CheckElementwise(call, y, SpanOf(x)), ...);
+  MapOver<Family>({y, call}, functor, Out<Real>(y), In<Real>(SpanOf(x))...);
 }
 
-template <class Family, class Real, class Other>
-void CopyElements(const char* call, const Span<Real>& y, const Span<Other>& x,
-                  MatrixTransposeType trans) {
-  CheckSameShape(call, y, {x, trans});
-  if (y.Empty() || AreSameElements(y, {x, trans})) return;
-  if (y.device->IsGpu() != x.device->IsGpu()) {
-    if constexpr (std::is_same_v<Real, Other>) {
-      if (trans == kNoTrans) return CopyBytes(y, x);
-    }
-    return CopyElements<Family>(call, y, CopyOnDevice(call, *y.device, x).span, trans);
-  }
-  CheckSeparate(call, y, {x, trans});
-  if (trans == kTrans) {
-    MapOver<Family>(y, op::Copy{}, Out<Real>(y), Transposed<Other>(x));
-  } else {
-    MapOver<Family>(y, op::Copy{}, Out<Real>(y), In<Other>(x));
-  }
+/// functor(y, x), which also reads y.
+template <class Family, class Real, class Functor, class Other>
+void UpdateFrom(const char* call, const Span<Real>& y, Functor functor, const Span<Other>& x) {
+  CheckElementwise(call, y, x);
+  MapOver<Family>({y, call}, functor, InOut<Real>(y), In<Other>(x));
 }
 
-template <class Family, class Real, class Self>
-void DenseMembers<Family, Real, Self>::CopyFrom(const char* call, const Span<float>& source,
-                                                MatrixTransposeType trans) {
-  CopyElements<Family>(call, span_, source, trans);
+inline void CheckNormPower(const char* call, double p) {
+  if (!(p >= 0)) CUMATRIX_THROW << call << ": the power must not be negative or NaN, but is " << p;
 }
 
-template <class Family, class Real, class Self>
-void DenseMembers<Family, Real, Self>::CopyFrom(const char* call, const Span<double>& source,
-                                                MatrixTransposeType trans) {
-  CopyElements<Family>(call, span_, source, trans);
+/// The p-norm of op::Gap of the operands.
+template <class Family, class... Operands>
+double NormOfGaps(const Job& job, double p, Operands... operands) {
+  return op::Pnorm(p, [&](auto reducer) { return TotalOver<Family>(job, reducer, operands...); });
+}
+
+/// The maximum, and the sum of exp(x - maximum).
+template <class Family, class Real>
+std::pair<Real, double> ExpTotal(const Span<Real>& x, NotDeduced<Real> prune) {
+  const Job job(x, "LogSumExp");
+  const Real max = TotalOver<Family>(job, op::Max<Real>{}, In<Real>(x));
+  const op::PrunedExp<Real> term{max, prune > 0 ? max - prune : op::kLowest<Real>};
+  return {max, TotalOver<Family>(job, op::SumOf<op::PrunedExp<Real>>{{}, term}, In<Real>(x))};
 }
 
 template <class Family, class Real, class Self>
@@ -68,15 +64,107 @@ void DenseMembers<Family, Real, Self>::Scale(Real alpha) {
 }
 
 template <class Family, class Real, class Self>
-void DenseMembers<Family, Real, Self>::MulElements(const Self& x) {
-  CheckElementwise("MulElements", span_, SpanOf(x));
-  MapOver<Family>(span_, op::Multiply<Real>{}, InOut<Real>(span_), In<Real>(SpanOf(x)));
+void DenseMembers<Family, Real, Self>::Multiply(const EitherSpan& x) {
+  std::visit(
+      [&](auto span) { UpdateFrom<Family>("MulElements", span_, op::Multiply<Real>{}, span); }, x);
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::Divide(const EitherSpan& x) {
+  std::visit([&](auto span) { UpdateFrom<Family>("DivElements", span_, op::Divide<Real>{}, span); },
+             x);
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::InvertElements() {
+  MapOver<Family>(span_, op::Invert<Real>{}, InOut<Real>(span_));
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::ReplaceValue(Real from, Real to) {
+  MapOver<Family>(span_, op::Replace<Real>{from, to}, InOut<Real>(span_));
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::Max(const Self& x) {
+  UpdateFrom<Family>("Max", span_, op::AtLeast<Real>{}, SpanOf(x));
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::Min(const Self& x) {
+  UpdateFrom<Family>("Min", span_, op::AtMost<Real>{}, SpanOf(x));
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::Floor(const Self& x, Real floor) {
+  MapFrom<Family>("Floor", span_, op::Clamp<Real>{floor, INFINITY}, x);
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::Ceiling(const Self& x, Real ceiling) {
+  MapFrom<Family>("Ceiling", span_, op::Clamp<Real>{-INFINITY, ceiling}, x);
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::Heaviside(const Self& x) {
+  MapFrom<Family>("Heaviside", span_, op::Heaviside<Real>{}, x);
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::Exp(const Self& x) {
+  MapFrom<Family>("Exp", span_, op::ExpLimited<Real>{{-INFINITY, INFINITY}}, x);
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::ExpLimited(const Self& x, Real lower_limit,
+                                                  Real upper_limit) {
+  if (!(lower_limit <= upper_limit))
+    CUMATRIX_THROW << "ExpLimited: the limits " << lower_limit << " and " << upper_limit
+                   << " are not in order";
+  MapFrom<Family>("ExpLimited", span_, op::ExpLimited<Real>{{lower_limit, upper_limit}}, x);
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::ExpSpecial(const Self& x) {
+  MapFrom<Family>("ExpSpecial", span_, op::ExpSpecial<Real>{}, x);
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::Log(const Self& x) {
+  MapFrom<Family>("Log", span_, op::Log<Real>{}, x);
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::Pow(const Self& x, Real power) {
+  MapFrom<Family>("Pow", span_, op::Pow<Real>{power}, x);
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::PowAbs(const Self& x, Real power, bool include_sign) {
+  MapFrom<Family>("PowAbs", span_, op::PowAbs<Real>{power, include_sign}, x);
 }
 
 template <class Family, class Real, class Self>
 void DenseMembers<Family, Real, Self>::Sigmoid(const Self& x) {
-  CheckElementwise("Sigmoid", span_, SpanOf(x));
-  MapOver<Family>(span_, op::Sigmoid<Real>{}, Out<Real>(span_), In<Real>(SpanOf(x)));
+  MapFrom<Family>("Sigmoid", span_, op::Sigmoid<Real>{}, x);
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::Tanh(const Self& x) {
+  MapFrom<Family>("Tanh", span_, op::Tanh<Real>{}, x);
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::SoftHinge(const Self& x) {
+  MapFrom<Family>("SoftHinge", span_, op::SoftHinge<Real>{}, x);
+}
+
+template <class Family, class Real, class Self>
+Real DenseMembers<Family, Real, Self>::ApplySoftMax() {
+  const auto [max, sum] = ExpTotal<Family>(span_, -1);
+  MapOver<Family>(span_, op::ScaledExpBelow<Real>{max, static_cast<Real>(1 / sum)},
+                  InOut<Real>(span_));
+  return static_cast<Real>(max + std::log(sum));
 }
 
 template <class Family, class Real, class Self>
@@ -102,6 +190,58 @@ void DenseMembers<Family, Real, Self>::BinarizeProbs() {
 template <class Family, class Real, class Self>
 Real DenseMembers<Family, Real, Self>::Sum() const {
   return static_cast<Real>(TotalOver<Family>(span_, op::Sum{}, In<Real>(span_)));
+}
+
+template <class Family, class Real, class Self>
+Real DenseMembers<Family, Real, Self>::Max() const {
+  return TotalOver<Family>(span_, op::Max<Real>{}, In<Real>(span_));
+}
+
+template <class Family, class Real, class Self>
+Real DenseMembers<Family, Real, Self>::Min() const {
+  return TotalOver<Family>(span_, op::Min<Real>{}, In<Real>(span_));
+}
+
+template <class Family, class Real, class Self>
+Real DenseMembers<Family, Real, Self>::LargestAbsElem() const {
+  return static_cast<Real>(NormOfGaps<Family>(span_, INFINITY, In<Real>(span_)));
+}
+
+template <class Family, class Real, class Self>
+Real DenseMembers<Family, Real, Self>::FrobeniusNorm() const {
+  return static_cast<Real>(NormOfGaps<Family>(span_, 2, In<Real>(span_)));
+}
+
+template <class Family, class Real, class Self>
+Real DenseMembers<Family, Real, Self>::LogSumExp(Real prune) const {
+  const auto [max, sum] = ExpTotal<Family>(span_, prune);
+  return static_cast<Real>(max + std::log(sum));
+}
+
+template <class Family, class Real, class Self>
+bool DenseMembers<Family, Real, Self>::Equal(const Self& x) const {
+  return ApproxEqual(x, 0);
+}
+
+template <class Family, class Real, class Self>
+bool DenseMembers<Family, Real, Self>::ApproxEqual(const Self& x, double tolerance) const {
+  CheckSameShape("ApproxEqual", span_, SpanOf(x));
+  CheckSameDevice("ApproxEqual", span_, SpanOf(x));
+  const double gap = NormOfGaps<Family>(span_, 2, In<Real>(span_), In<Real>(SpanOf(x)));
+  return gap == 0 ||
+         (std::isfinite(gap) && gap <= tolerance * NormOfGaps<Family>(span_, 2, In<Real>(span_)));
+}
+
+template <class Family, class Real, class Self>
+void DenseMembers<Family, Real, Self>::Read(std::istream& is, bool binary, bool add) {
+  DenseValues<Real> values = ReadDense<Real>(is, binary, span_.is_vector);
+  const Span<Real> read{values.values.data(), values.rows,  values.cols,
+                        values.cols,          &CpuDevice(), span_.is_vector};
+  CheckSameShape("Read", span_, read);
+  if (!add) return CopyElements<Family>("Read", span_, read, kNoTrans);
+  ForEachStagedBlock("Read", span_, read, kNoTrans, [](const Span<Real>& y, const Span<Real>& x) {
+    MapOver<Family>({y, "Read"}, op::AddScaled<Real>{1}, Blended<Real>(y, 1), In<Real>(x));
+  });
 }
 
 template <class Family, class Real, class Self>

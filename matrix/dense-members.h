@@ -1,21 +1,29 @@
 // The members that matrices and vectors have in common, on the host and as Cu classes.
 #pragma once
 
+#include <cstddef>
 #include <iosfwd>
 
 #include "matrix/device.h"
 #include "matrix/matrix-common.h"
-#include "matrix/span.h"
+#include "matrix/views.h"
 
 namespace kaldi::internal {
 
-/// Self is the family's MatrixBase or VectorBase. A source may be this very object.
+/// y = x or its transpose, between any devices.
+template <class Family, class Real>
+void CopyEither(const char* call, const Span<Real>& y, const EitherSpan& x,
+                MatrixTransposeType trans = kNoTrans);
+
+/// Self is the family's MatrixBase or VectorBase. A source may be this very object. In the
+/// formulas y is an element of this object, and x the same element of the source.
 template <class Family, class Real, class Self>
 class DenseMembers {
  public:
   /// The first element, in the memory of the object's device.
   Real* Data() { return span_.data; }
   const Real* Data() const { return span_.data; }
+  size_t SizeInBytes() const { return sizeof(Real) * span_.rows * span_.stride; }
   bool IsOnGpu() const { return internal::IsOnGpu(span_.device); }
 
   void SetZero() { Set(0); }
@@ -25,10 +33,65 @@ class DenseMembers {
   void Add(Real value);
   /// y *= alpha
   void Scale(Real alpha);
-  /// y *= x
-  void MulElements(const Self& x);
+  /// y *= x, of either precision
+  template <class OtherReal, class Other>
+  void MulElements(const DenseMembers<Family, OtherReal, Other>& x) {
+    Multiply(SpanOf(x));
+  }
+  /// y /= x, of either precision
+  template <class OtherReal, class Other>
+  void DivElements(const DenseMembers<Family, OtherReal, Other>& x) {
+    Divide(SpanOf(x));
+  }
+  /// y = 1 / y
+  void InvertElements();
+  /// y = to, where y == from
+  void ReplaceValue(Real from, Real to);
+  /// y = max(y, x)
+  void Max(const Self& x);
+  /// y = min(y, x)
+  void Min(const Self& x);
+
+  /// y = max(x, floor)
+  void Floor(const Self& x, Real floor);
+  /// y = min(x, ceiling)
+  void Ceiling(const Self& x, Real ceiling);
+  /// y = 1 if x > 0, else 0
+  void Heaviside(const Self& x);
+  /// y = exp(x)
+  void Exp(const Self& x);
+  /// y = exp(x), with x held between the limits
+  void ExpLimited(const Self& x, Real lower_limit, Real upper_limit);
+  /// y = exp(x) if x < 0, else x + 1
+  void ExpSpecial(const Self& x);
+  /// y = log(x)
+  void Log(const Self& x);
+  /// y = x^power
+  void Pow(const Self& x, Real power);
+  /// y = |x|^power, with the sign of x if include_sign. Zero to a negative power gives 0.
+  void PowAbs(const Self& x, Real power, bool include_sign = false);
   /// y = 1 / (1 + exp(-x))
   void Sigmoid(const Self& x);
+  /// y = tanh(x)
+  void Tanh(const Self& x);
+  /// y = log(1 + exp(x))
+  void SoftHinge(const Self& x);
+
+  // The same, in place.
+  void ApplyFloor(Real floor) { Floor(This(), floor); }
+  void ApplyCeiling(Real ceiling) { Ceiling(This(), ceiling); }
+  void ApplyHeaviside() { Heaviside(This()); }
+  void ApplyExp() { Exp(This()); }
+  void ApplyExpLimited(Real lower_limit, Real upper_limit) {
+    ExpLimited(This(), lower_limit, upper_limit);
+  }
+  void ApplyExpSpecial() { ExpSpecial(This()); }
+  void ApplyLog() { Log(This()); }
+  void ApplyPow(Real power) { Pow(This(), power); }
+  void ApplyPowAbs(Real power, bool include_sign = false) { PowAbs(This(), power, include_sign); }
+  void ApplyAbs() { PowAbs(This(), 1); }
+  /// y = exp(y) / the sum of exp over all elements. Returns the logarithm of that sum.
+  Real ApplySoftMax();
 
   // These draw from the calling thread's generator, which CuRand can seed.
   /// y is uniform, strictly between 0 and 1.
@@ -42,7 +105,22 @@ class DenseMembers {
 
   /// The sum of all elements, accumulated in double.
   Real Sum() const;
+  // These skip NaN. With no other element they give minus and plus infinity.
+  Real Max() const;
+  Real Min() const;
+  /// The largest |y|, or NaN if there is one.
+  Real LargestAbsElem() const;
+  /// The root of the sum of squares.
+  Real FrobeniusNorm() const;
+  /// log(the sum of exp(y)). A positive `prune` drops elements that far below the maximum.
+  Real LogSumExp(Real prune = -1) const;
+  /// Whether y == x everywhere.
+  bool Equal(const Self& x) const;
+  /// Whether |Y - X| <= tolerance * |Y|, in the Frobenius norm.
+  bool ApproxEqual(const Self& x, double tolerance = 0.01) const;
 
+  /// Reads an object of this size, in either precision. With `add`, adds it to this one.
+  void Read(std::istream& is, bool binary, bool add = false);
   /// In Kaldi's format. Text reads back exactly.
   void Write(std::ostream& os, bool binary) const;
 
@@ -56,16 +134,28 @@ class DenseMembers {
   ~DenseMembers() = default;
 
   /// The source may be on any device.
-  void CopyFrom(const char* call, const Span<float>& source, MatrixTransposeType trans);
-  void CopyFrom(const char* call, const Span<double>& source, MatrixTransposeType trans);
+  void CopyFrom(const char* call, const EitherSpan& source, MatrixTransposeType trans) {
+    CopyEither<Family>(call, span_, source, trans);
+  }
 
   Span<Real> span_;
+
+ private:
+  const Self& This() const { return static_cast<const Self&>(*this); }
+  void Multiply(const EitherSpan& x);
+  void Divide(const EitherSpan& x);
 };
 
 template <class Family, class Real, class Self>
 std::ostream& operator<<(std::ostream& os, const DenseMembers<Family, Real, Self>& object) {
   object.Write(os, false);
   return os;
+}
+
+template <class Family, class Real, class Self>
+std::istream& operator>>(std::istream& is, DenseMembers<Family, Real, Self>& object) {
+  object.Read(is, false);
+  return is;
 }
 
 }  // namespace kaldi::internal

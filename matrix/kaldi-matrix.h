@@ -1,5 +1,4 @@
-// Host matrices, stored by row. Their members are in dense-members.h, matrix-members.h and
-// owners.h.
+// Host matrices, stored by row. matrix-members.h leads to their members.
 #pragma once
 
 #include "matrix/algebra/matrix-algebra.h"
@@ -15,15 +14,16 @@ template <class Real>
 class MatrixBase : public internal::MatrixMembers<internal::HostFamily, Real>,
                    public internal::MatrixAlgebra<internal::HostFamily, Real> {
  public:
-  // `indexes` has NumRows() elements. One that names no row, such as -1, gives zeros or is skipped.
-  /// Y(r, c) = X(indexes[r], c)
-  void CopyRows(const MatrixBase& x, const MatrixIndexT* indexes) {
-    this->GatherRows(x, internal::HostSpan(indexes, this->NumRows()));
-  }
-  /// Y(indexes[r], c) += alpha * this(r, c)
-  void AddToRows(Real alpha, const MatrixIndexT* indexes, MatrixBase* y) const {
-    this->ScatterAddRows(alpha, internal::HostSpan(indexes, this->NumRows()), y);
-  }
+  Real& Index(MatrixIndexT r, MatrixIndexT c) { return (*this)(r, c); }
+
+  /// Whether no element differs from the unit matrix's by more than the cutoff.
+  bool IsUnit(Real cutoff = 1e-5) const { return this->DistanceFromUnit(INFINITY) <= cutoff; }
+  /// Whether, in sums of absolute values, (Y - Y') / 2 is at most `cutoff` of (Y + Y') / 2.
+  bool IsSymmetric(Real cutoff = 1e-5) const;
+  /// Whether, in sums of absolute values, what is off the diagonal is at most `cutoff` of it.
+  bool IsDiagonal(Real cutoff = 1e-5) const;
+  /// Branches on every element, so that valgrind reports any that was never set.
+  void TestUninitialized() const;
 
  protected:
   using internal::MatrixMembers<internal::HostFamily, Real>::MatrixMembers;

@@ -1,7 +1,8 @@
-// Host vectors. Their members are in dense-members.h, vector-members.h and owners.h.
+// Host vectors. vector-members.h leads to their members.
 #pragma once
 
 #include "base/kaldi-common.h"
+#include "matrix/dense/functions.h"
 #include "matrix/matrix-common.h"
 #include "matrix/owners.h"
 #include "matrix/vector-members.h"
@@ -11,6 +12,10 @@ namespace kaldi {
 /// What functions take: a Vector or a SubVector.
 template <class Real>
 class VectorBase : public internal::VectorMembers<internal::HostFamily, Real> {
+ public:
+  /// An index, drawn with a probability in proportion to its element.
+  MatrixIndexT RandCategorical() const;
+
  protected:
   using internal::VectorMembers<internal::HostFamily, Real>::VectorMembers;
   VectorBase(const VectorBase&) = default;
@@ -27,12 +32,15 @@ template <class Real>
 class SubVector : public internal::VectorWindow<internal::HostFamily, Real> {
  public:
   using internal::VectorWindow<internal::HostFamily, Real>::VectorWindow;
-};
+  /// The triangle's elements, by row.
+  SubVector(const PackedMatrix<Real>& matrix)
+      : SubVector(matrix.Data(), TriangleLength(matrix.NumRows())) {}
 
-/// The dot product, accumulated in double.
-template <class Real>
-Real VecVec(const VectorBase<Real>& a, const VectorBase<Real>& b) {
-  return internal::DotProduct(a, b);
-}
+ private:
+  static int32 TriangleLength(int64 side) {
+    internal::CheckLength("a view of a packed matrix", side * (side + 1) / 2);
+    return static_cast<int32>(side * (side + 1) / 2);
+  }
+};
 
 }  // namespace kaldi

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "base/kaldi-types.h"
+#include "matrix/span.h"
 
 namespace kaldi {
 
@@ -13,7 +14,7 @@ using UnsignedMatrixIndexT = uint32;
 
 enum MatrixTransposeType { kNoTrans = 111, kTrans = 112 };  // The values of CBLAS.
 enum MatrixResizeType { kSetZero, kUndefined, kCopyData };
-/// Rows are not padded, so today both give Stride() == NumCols(). Only the second promises it.
+/// Rows are padded only in CuDevice's debug stride mode, but only the second promises no padding.
 enum MatrixStrideType { kDefaultStride, kStrideEqualNumCols };
 
 /// Which triangle of a full matrix a symmetric one takes.
@@ -72,7 +73,14 @@ struct OtherReal {
 
 namespace internal {
 
-class Device;
+/// Lets a scalar argument have any type that converts to T.
+template <class T>
+using NotDeduced = typename std::enable_if<true, T>::type;
+
+template <class Family, class Real>
+class MatrixMembers;
+template <class Family, class Real>
+class VectorMembers;
 
 /// The members of matrices and vectors are written once, for a family of classes: this or CuFamily.
 struct HostFamily {
@@ -104,6 +112,16 @@ struct HostFamily {
     return *address;
   }
 
+  /// How a member takes indexes or pointers, when it knows how many to expect.
+  template <class T>
+  using List = const T*;
+  template <class T>
+  static Span<T> SpanOfList(const T* list, int32 count) {
+    return {
+        const_cast<T*>(list), 1, count, count, count == 0 ? nullptr : &DeviceForNewObjects(), true};
+  }
+
+  static int32 RowPadding() { return 0; }
   static const Device& DeviceForNewObjects();
   static const Device& DeviceHolding(const void* /*pointer*/) { return DeviceForNewObjects(); }
 };

@@ -8,15 +8,6 @@
 
 namespace kaldi::internal {
 
-template <class Real>
-Span<Real> BlockOf(const Span<Real>& whole, int32 row_offset, int32 rows, int32 col_offset,
-                   int32 cols) {
-  CheckRange("Range", "rows", row_offset, rows, whole.rows);
-  CheckRange("Range", "columns", col_offset, cols, whole.cols);
-  if (rows == 0 || cols == 0) return {};
-  return {whole.Row(row_offset) + col_offset, rows, cols, whole.stride, whole.device};
-}
-
 template <class Family, class Real>
 Span<Real> CallersMatrix(const Real* data, int32 rows, int32 cols, int32 stride) {
   CheckMatrixSize("a view of a pointer", rows, cols);
@@ -61,85 +52,43 @@ auto MatrixMembers<Family, Real>::Row(MatrixIndexT r) const -> VectorView {
 }
 
 template <class Family, class Real>
-void MatrixMembers<Family, Real>::SetZeroAboveDiag() {
-  MapOver<Family>(span_, op::ZeroAboveDiagonal<Real>{}, InOut<Real>(span_), Coordinates{});
+void MatrixMembers<Family, Real>::CopyLines(Axis axis, const EitherSpan& x) {
+  const bool by_row = axis == Axis::kRows;
+  const char* call = by_row ? "CopyRowsFromVec" : "CopyColsFromVec";
+  const auto copy = [&](const auto& vector) {
+    if (vector.cols == span_.Size()) {
+      if (by_row)
+        return CopyElements<Family>(call, span_, Folded(vector, span_.rows, span_.cols), kNoTrans);
+      return CopyElements<Family>(call, span_, Folded(vector, span_.cols, span_.rows), kTrans);
+    }
+    if (vector.cols != (by_row ? span_.cols : span_.rows)) {
+      ThrowMisfit(call, span_, vector,
+                  by_row ? "the vector must fill one row or all"
+                         : "the vector must fill one column or all");
+    }
+    const auto repeat = [&](const Span<Real>& line) {
+      by_row ? MapOver<Family>({span_, call}, op::Copy{}, Out<Real>(span_), In<Real>(line))
+             : MapOver<Family>({span_, call}, op::Copy{}, Out<Real>(span_), PerRow<Real>(line));
+    };
+    const auto* same = std::get_if<Span<Real>>(&x);
+    if (same && same->device == span_.device && !Overlap(span_, *same)) return repeat(*same);
+    const Storage<Real> line(call, *span_.device, 1, vector.cols);
+    CopyElements<Family>(call, line.span, vector, kNoTrans);
+    repeat(line.span);
+  };
+  std::visit(copy, x);
 }
 
 template <class Family, class Real>
-void MatrixMembers<Family, Real>::AddMat(Real alpha, const AnyMatrix& x,
-                                         MatrixTransposeType trans) {
-  CheckElementwise("AddMat", span_, {SpanOf(x), trans});
-  const op::AddScaled<Real> add{alpha};
-  if (trans == kTrans) {
-    MapOver<Family>(span_, add, InOut<Real>(span_), Transposed<Real>(SpanOf(x)));
-  } else {
-    MapOver<Family>(span_, add, Blended<Real>(span_, 1), In<Real>(SpanOf(x)));
-  }
+Real MatrixMembers<Family, Real>::Trace(bool check_square) const {
+  if (check_square) CheckSquare("Trace", span_);
+  const Span<Real> diagonal = DiagonalOf(span_);
+  return static_cast<Real>(TotalOver<Family>(diagonal, op::Sum{}, In<Real>(diagonal)));
 }
 
 template <class Family, class Real>
-void MatrixMembers<Family, Real>::AddVecToRows(Real alpha, const AnyVector& row, Real beta) {
-  CheckOnePer(Axis::kCols, "AddVecToRows", span_, SpanOf(row));
-  MapOver<Family>(span_, op::AddScaled<Real>{alpha}, Blended<Real>(span_, beta),
-                  In<Real>(SpanOf(row)));
-}
-
-template <class Family, class Real>
-void MatrixMembers<Family, Real>::AddVecToCols(Real alpha, const AnyVector& col, Real beta) {
-  CheckOnePer(Axis::kRows, "AddVecToCols", span_, SpanOf(col));
-  MapOver<Family>(span_, op::AddScaled<Real>{alpha}, Blended<Real>(span_, beta),
-                  PerRow<Real>(SpanOf(col)));
-}
-
-template <class Family, class Real>
-void MatrixMembers<Family, Real>::AddMatMat(Real alpha, const AnyMatrix& a,
-                                            MatrixTransposeType trans_a, const AnyMatrix& b,
-                                            MatrixTransposeType trans_b, Real beta) {
-  const Layout left(SpanOf(a), trans_a), right(SpanOf(b), trans_b);
-  if (left.Shape().rows != span_.rows || left.Shape().cols != right.Shape().rows ||
-      right.Shape().cols != span_.cols) {
-    CUMATRIX_THROW << "AddMatMat: " << left << " times " << right << " does not give "
-                   << Layout(span_);
-  }
-  CheckSeparate("AddMatMat", span_, left);
-  CheckSeparate("AddMatMat", span_, right);
-  if (span_.Empty()) return;
-  OnDevice(Family{}, span_, [&](auto backend) {
-    backend.Gemm(Product<Real>{alpha, SpanOf(a), trans_a, SpanOf(b), trans_b, beta, span_});
-  });
-}
-
-template <class Family, class Real>
-void MatrixMembers<Family, Real>::SoftMaxPerRow(const AnyMatrix& x) {
-  CheckElementwise("SoftMaxPerRow", span_, SpanOf(x));
-  if (span_.Empty()) return;
-  OnDevice(Family{}, span_, [&](auto backend) {
-    backend.RowWise(span_.Shape(), op::SoftMax<Real>{}, Out<Real>(span_), In<Real>(SpanOf(x)));
-  });
-}
-
-/// `indexes` has one element per row of `listed`, each naming a row of `indexed`.
-inline void CheckRowIndexes(const char* call, const Layout& listed, const Span<int32>& indexes,
-                            const Layout& indexed) {
-  CheckOnePer(Axis::kRows, call, listed, indexes);
-  if (listed.rows > 0 && listed.cols != indexed.cols) {
-    CUMATRIX_THROW << call << ": the row lengths differ: " << listed << " and " << indexed;
-  }
-  CheckSeparate(call, listed, indexed);
-}
-
-template <class Family, class Real>
-void MatrixMembers<Family, Real>::GatherRows(const AnyMatrix& x, const Span<int32>& indexes) {
-  CheckRowIndexes("CopyRows", span_, indexes, SpanOf(x));
-  MapOver<Family>(span_, op::Copy{}, Out<Real>(span_), GatheredRows<Real>(SpanOf(x), indexes.data));
-}
-
-template <class Family, class Real>
-void MatrixMembers<Family, Real>::ScatterAddRows(Real alpha, const Span<int32>& indexes,
-                                                 AnyMatrix* y) const {
-  CheckRowIndexes("AddToRows", span_, indexes, SpanOf(*y));
-  MapOver<Family>(span_, op::AddScaled<Real>{alpha}, ScatteredRows<Real>(SpanOf(*y), indexes.data),
-                  In<Real>(span_));
+double MatrixMembers<Family, Real>::DistanceFromUnit(double p) const {
+  return NormOfGaps<Family>({span_, "IsUnit"}, p, In<Real>(span_), Coordinates{});
 }
 
 }  // namespace kaldi::internal

@@ -1,20 +1,25 @@
-// The members of MatrixBase and CuMatrixBase, beside those in dense-members.h.
+// The shape, views and copies of MatrixBase and CuMatrixBase, and their other groups of members.
 #pragma once
 
 #include "matrix/checks.h"
 #include "matrix/dense-members.h"
+#include "matrix/dense/arithmetic.h"
+#include "matrix/dense/indexing.h"
+#include "matrix/dense/layers.h"
 #include "matrix/packed/with-packed.h"
 #include "matrix/sparse/with-sparse.h"
 
 namespace kaldi::internal {
 
-/// Wherever there is a beta, beta == 0 ignores the old contents, even NaN.
+/// In the formulas Y is this matrix. Wherever there is a beta, beta == 0 ignores Y, even NaN.
 template <class Family, class Real>
 class MatrixMembers : public DenseMembers<Family, Real, typename Family::template MatrixBase<Real>>,
+                      public MatrixArithmetic<Family, Real>,
+                      public MatrixLayers<Family, Real>,
+                      public MatrixIndexing<Family, Real>,
                       public MatrixWithPacked<Family, Real>,
                       public MatrixWithSparse<Family, Real> {
   using AnyMatrix = typename Family::template MatrixBase<Real>;
-  using AnyVector = typename Family::template VectorBase<Real>;
   using MatrixView = typename Family::template SubMatrix<Real>;
   using VectorView = typename Family::template SubVector<Real>;
 
@@ -43,7 +48,7 @@ class MatrixMembers : public DenseMembers<Family, Real, typename Family::templat
   VectorView Row(MatrixIndexT r) const;
 
   /// Y = X or its transpose, from either precision and any device.
-  template <class OtherFamily, class OtherReal>
+  template <class OtherReal, class OtherFamily>
   void CopyFromMat(const MatrixMembers<OtherFamily, OtherReal>& x,
                    MatrixTransposeType trans = kNoTrans) {
     this->CopyFrom("CopyFromMat", SpanOf(x), trans);
@@ -54,36 +59,59 @@ class MatrixMembers : public DenseMembers<Family, Real, typename Family::templat
   void CopyFromMat(const Compressed& x) {
     this->CopyFromCompressed(x);
   }
-  template <class OtherFamily, class OtherReal>
+  template <class OtherReal, class OtherFamily>
   void CopyToMat(MatrixMembers<OtherFamily, OtherReal>* y,
                  MatrixTransposeType trans = kNoTrans) const {
     y->CopyFromMat(*this, trans);
   }
 
-  /// Y(r, c) = 0 where c > r
-  void SetZeroAboveDiag();
-  /// Y += alpha * X, or its transpose
-  void AddMat(Real alpha, const AnyMatrix& x, MatrixTransposeType trans = kNoTrans);
-  /// Y(r, c) = alpha * row(c) + beta * Y(r, c)
-  void AddVecToRows(Real alpha, const AnyVector& row, Real beta = 1);
-  /// Y(r, c) = alpha * col(r) + beta * Y(r, c)
-  void AddVecToCols(Real alpha, const AnyVector& col, Real beta = 1);
-  /// Y = alpha * A * B + beta * Y, with A or B transposed as marked
-  void AddMatMat(Real alpha, const AnyMatrix& a, MatrixTransposeType trans_a, const AnyMatrix& b,
-                 MatrixTransposeType trans_b, Real beta);
-  /// Y(r, c) = exp(X(r, c)) / the sum of exp(X(r, k)) over k
-  void SoftMaxPerRow(const AnyMatrix& x);
+  // A vector to copy from may also be of either precision, and on any device.
+  /// The rows one after another; or, if x has NumCols() elements, every row = x.
+  template <class OtherReal, class OtherFamily>
+  void CopyRowsFromVec(const VectorMembers<OtherFamily, OtherReal>& x) {
+    CopyLines(Axis::kRows, SpanOf(x));
+  }
+  /// The columns one after another; or, if x has NumRows() elements, every column = x.
+  template <class OtherReal, class OtherFamily>
+  void CopyColsFromVec(const VectorMembers<OtherFamily, OtherReal>& x) {
+    CopyLines(Axis::kCols, SpanOf(x));
+  }
+  /// Y(row, c) = x(c)
+  template <class OtherReal, class OtherFamily>
+  void CopyRowFromVec(const VectorMembers<OtherFamily, OtherReal>& x, MatrixIndexT row) {
+    CheckFits(Axis::kCols, "CopyRowFromVec", span_, SpanOf(x));
+    CopyEither<Family>("CopyRowFromVec", BlockOf(span_, row, 1, 0, span_.cols), SpanOf(x));
+  }
+  /// Y(r, col) = x(r)
+  template <class OtherReal, class OtherFamily>
+  void CopyColFromVec(const VectorMembers<OtherFamily, OtherReal>& x, MatrixIndexT col) {
+    CheckFits(Axis::kRows, "CopyColFromVec", span_, SpanOf(x));
+    CopyEither<Family>("CopyColFromVec", ColumnOf("CopyColFromVec", span_, col),
+                       AsColumn(SpanOf(x)));
+  }
+  /// Y(i, i) = x(i)
+  template <class OtherReal, class OtherFamily>
+  void CopyDiagFromVec(const VectorMembers<OtherFamily, OtherReal>& x) {
+    CheckFits(ShorterAxis(span_), "CopyDiagFromVec", span_, SpanOf(x));
+    CopyEither<Family>("CopyDiagFromVec", DiagonalOf(span_), AsColumn(SpanOf(x)));
+  }
+
+  /// The sum of Y(i, i).
+  Real Trace(bool check_square = true) const;
+  /// Whether no |Y(r, c)| exceeds the cutoff.
+  bool IsZero(Real cutoff = 1e-5) const { return this->LargestAbsElem() <= cutoff; }
 
  protected:
   using Dense = DenseMembers<Family, Real, AnyMatrix>;
   using Dense::Dense;
   using Dense::span_;
 
-  // Each family passes indexes in its own way.
-  void GatherRows(const AnyMatrix& x, const Span<int32>& indexes);
-  void ScatterAddRows(Real alpha, const Span<int32>& indexes, AnyMatrix* y) const;
+  /// The p-norm of the elements of Y - I.
+  double DistanceFromUnit(double p) const;
 
  private:
+  void CopyLines(Axis axis, const EitherSpan& x);
+
   Real* CheckedRow(MatrixIndexT r) const {
     CheckIndex("rows", r, span_.rows);
     return span_.Row(r);

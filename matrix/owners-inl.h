@@ -5,6 +5,11 @@
 #include <utility>
 
 #include "matrix/dense-io.h"
+#include "matrix/dense/arithmetic-inl.h"
+#include "matrix/dense/functions-inl.h"
+#include "matrix/dense/indexing-inl.h"
+#include "matrix/dense/layers-inl.h"
+#include "matrix/dense/vector-arithmetic-inl.h"
 #include "matrix/matrix-members-inl.h"
 #include "matrix/owners.h"
 #include "matrix/vector-members-inl.h"
@@ -12,13 +17,17 @@
 namespace kaldi::internal {
 
 template <class Family, class Real, class Base>
-void Owner<Family, Real, Base>::Reshape(int32 rows, int32 cols, MatrixResizeType contents) {
+void Owner<Family, Real, Base>::Reshape(int32 rows, int32 cols, MatrixResizeType contents,
+                                        MatrixStrideType stride) {
   Span<Real>& span = this->span_;
-  if (rows == span.rows && cols == span.cols) {
+  const bool may_pad = !kIsVector && stride == kDefaultStride && cols > 0;
+  if (rows == span.rows && cols == span.cols && (may_pad || span.stride == cols)) {
     if (contents == kSetZero) this->SetZero();
     return;
   }
-  Storage<Real> resized("Resize", Family::DeviceForNewObjects(), rows, cols);
+  const int32 padding = may_pad ? std::min(Family::RowPadding(), INT32_MAX - cols) : 0;
+  Storage<Real> resized("Resize", Family::DeviceForNewObjects(), rows, cols + padding);
+  resized.span.cols = cols;
   resized.span.is_vector = kIsVector;
   if (contents != kUndefined) {
     MapOver<Family>(resized.span, op::Set<Real>{0}, Out<Real>(resized.span));
@@ -33,20 +42,27 @@ void Owner<Family, Real, Base>::Reshape(int32 rows, int32 cols, MatrixResizeType
 }
 
 template <class Family, class Real, class Base>
-void Owner<Family, Real, Base>::Read(std::istream& is, bool binary) {
+void Owner<Family, Real, Base>::Read(std::istream& is, bool binary, bool add) {
+  if (add && !this->span_.Empty()) return Base::Read(is, binary, true);
   DenseValues<Real> read = ReadDense<Real>(is, binary, kIsVector);
   Assign(Span<Real>{read.values.data(), read.rows, read.cols, read.cols, &CpuDevice(), kIsVector});
 }
 
 }  // namespace kaldi::internal
 
-#define CUMATRIX_COMPILE_FAMILY(Family, Real)                          \
-  template class DenseMembers<Family, Real, Family::MatrixBase<Real>>; \
-  template class DenseMembers<Family, Real, Family::VectorBase<Real>>; \
-  template class MatrixMembers<Family, Real>;                          \
-  template class VectorMembers<Family, Real>;                          \
-  template class MatrixWindow<Family, Real>;                           \
-  template class VectorWindow<Family, Real>;                           \
-  template class Owner<Family, Real, Family::MatrixBase<Real>>;        \
-  template class Owner<Family, Real, Family::VectorBase<Real>>;        \
-  template Real DotProduct(const VectorMembers<Family, Real>&, const VectorMembers<Family, Real>&);
+#define CUMATRIX_COMPILE_FAMILY(Family, Real)                                         \
+  template class DenseMembers<Family, Real, Family::MatrixBase<Real>>;                \
+  template class DenseMembers<Family, Real, Family::VectorBase<Real>>;                \
+  template class MatrixMembers<Family, Real>;                                         \
+  template class VectorMembers<Family, Real>;                                         \
+  template class MatrixArithmetic<Family, Real>;                                      \
+  template class MatrixLayers<Family, Real>;                                          \
+  template class MatrixIndexing<Family, Real>;                                        \
+  template class VectorArithmetic<Family, Real>;                                      \
+  template class MatrixWindow<Family, Real>;                                          \
+  template class VectorWindow<Family, Real>;                                          \
+  template class Owner<Family, Real, Family::MatrixBase<Real>>;                       \
+  template class Owner<Family, Real, Family::VectorBase<Real>>;                       \
+  template struct Functions<Family, Real>;                                            \
+  template void CopyEither<Family>(const char*, const Span<Real>&, const EitherSpan&, \
+                                   MatrixTransposeType);

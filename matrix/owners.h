@@ -14,14 +14,20 @@ namespace kaldi::internal {
 template <class Family, class Real, class Base>
 class Owner : public Base {
  public:
-  /// Reads Kaldi's format, in either precision, and takes its size.
-  void Read(std::istream& is, bool binary);
+  /// Reads Kaldi's format, in either precision, and takes its size. With `add`, an object that is
+  /// not empty keeps its size and gains what is read.
+  void Read(std::istream& is, bool binary, bool add = false);
 
-  /// Exchanges contents. Between a host and a Cu object this copies.
-  template <class OtherFamily, class OtherBase>
-  void Swap(Owner<OtherFamily, Real, OtherBase>* other) {
-    static_assert(kIsVector == Owner<OtherFamily, Real, OtherBase>::kIsVector);
-    if constexpr (std::is_same_v<Family, OtherFamily>) {
+  friend std::istream& operator>>(std::istream& is, Owner& object) {
+    object.Read(is, false);
+    return is;
+  }
+
+  /// Exchanges contents. Between precisions, or a host and a Cu object, this copies.
+  template <class OtherFamily, class OtherReal, class OtherBase>
+  void Swap(Owner<OtherFamily, OtherReal, OtherBase>* other) {
+    static_assert(kIsVector == Owner<OtherFamily, OtherReal, OtherBase>::kIsVector);
+    if constexpr (std::is_same_v<Base, OtherBase>) {
       std::swap(this->span_, other->span_);
       std::swap(buffer_, other->buffer_);
     } else {
@@ -47,7 +53,8 @@ class Owner : public Base {
     return *this;
   }
 
-  void Reshape(int32 rows, int32 cols, MatrixResizeType contents);
+  void Reshape(int32 rows, int32 cols, MatrixResizeType contents,
+               MatrixStrideType stride = kDefaultStride);
 
   template <class OtherReal>
   void Assign(const Span<OtherReal>& source, MatrixTransposeType trans = kNoTrans) {
@@ -125,9 +132,24 @@ class MatrixOwner : public Owner<Family, Real, typename Family::template MatrixB
 
   /// kCopyData keeps the elements that still fit, and zeroes the rest.
   void Resize(MatrixIndexT rows, MatrixIndexT cols, MatrixResizeType contents = kSetZero,
-              MatrixStrideType /*stride*/ = kDefaultStride) {
+              MatrixStrideType stride = kDefaultStride) {
     CheckMatrixSize("Resize", rows, cols);
-    this->Reshape(rows, cols, contents);
+    this->Reshape(rows, cols, contents, stride);
+  }
+
+  /// In place if the matrix is square.
+  void Transpose() {
+    if (this->NumRows() == this->NumCols()) return MatrixArithmetic<Family, Real>::Transpose();
+    this->Assign(this->span_, kTrans);
+  }
+
+  void RemoveRow(MatrixIndexT r) {
+    CheckIndex("rows", r, this->NumRows());
+    const MatrixIndexT kept = this->NumRows() - 1;
+    MatrixOwner rest(kept, kept == 0 ? 0 : this->NumCols(), kUndefined);
+    rest.RowRange(0, r).CopyFromMat(this->RowRange(0, r));
+    rest.RowRange(r, kept - r).CopyFromMat(this->RowRange(r + 1, kept - r));
+    this->Swap(&rest);
   }
 };
 
@@ -157,6 +179,14 @@ class VectorOwner : public Owner<Family, Real, typename Family::template VectorB
   void Resize(MatrixIndexT length, MatrixResizeType contents = kSetZero) {
     CheckLength("Resize", length);
     this->Reshape(1, length, contents);
+  }
+
+  void RemoveElement(MatrixIndexT i) {
+    CheckIndex("elements", i, this->Dim());
+    VectorOwner rest(this->Dim() - 1, kUndefined);
+    rest.Range(0, i).CopyFromVec(this->Range(0, i));
+    rest.Range(i, rest.Dim() - i).CopyFromVec(this->Range(i + 1, rest.Dim() - i));
+    this->Swap(&rest);
   }
 };
 

@@ -1,41 +1,21 @@
-// The members of VectorBase and CuVectorBase, beside those in dense-members.h.
+// The views, copies and queries of VectorBase and CuVectorBase, and their other groups of members.
 #pragma once
 
 #include "matrix/checks.h"
 #include "matrix/dense-members.h"
+#include "matrix/dense/vector-arithmetic.h"
 #include "matrix/packed/with-packed.h"
 
 namespace kaldi::internal {
 
-template <class T>
-Span<T> VectorSpan(T* data, int32 length, const Device* device) {
-  return {length == 0 ? nullptr : data, 1, length, length, length == 0 ? nullptr : device, true};
-}
-
-template <class T>
-Span<T> HostSpan(const T* data, int32 length) {
-  return VectorSpan(const_cast<T*>(data), length, &CpuDevice());
-}
-
-template <class Family, class T>
-Span<T> CallersVector(const T* data, int32 length) {
-  CheckLength("a view of a pointer", length);
-  CheckPointer(data, length, length);
-  return VectorSpan(const_cast<T*>(data), length, &Family::DeviceHolding(data));
-}
-
-template <class T>
-Span<T> PartOf(const Span<T>& vector, int32 offset, int32 length) {
-  CheckRange("Range", "elements", offset, length, vector.cols);
-  return VectorSpan(vector.data + offset, length, vector.device);
-}
-
-/// Wherever there is a beta, beta == 0 ignores the old contents, even NaN.
+/// In the formulas y is this vector. Wherever there is a beta, beta == 0 ignores y, even NaN.
 template <class Family, class Real>
 class VectorMembers : public DenseMembers<Family, Real, typename Family::template VectorBase<Real>>,
+                      public VectorArithmetic<Family, Real>,
                       public VectorWithPacked<Family, Real> {
   using AnyMatrix = typename Family::template MatrixBase<Real>;
   using AnyVector = typename Family::template VectorBase<Real>;
+  using Dense = DenseMembers<Family, Real, AnyVector>;
   using VectorView = typename Family::template SubVector<Real>;
 
  public:
@@ -53,36 +33,89 @@ class VectorMembers : public DenseMembers<Family, Real, typename Family::templat
   VectorView Range(MatrixIndexT offset, MatrixIndexT length) const;
 
   /// y = x, from either precision and any device.
-  template <class OtherFamily, class OtherReal>
+  template <class OtherReal, class OtherFamily>
   void CopyFromVec(const VectorMembers<OtherFamily, OtherReal>& x) {
     this->CopyFrom("CopyFromVec", SpanOf(x), kNoTrans);
   }
-  template <class OtherFamily, class OtherReal>
+  template <class OtherReal, class OtherFamily>
   void CopyToVec(VectorMembers<OtherFamily, OtherReal>* y) const {
     y->CopyFromVec(*this);
   }
 
-  /// y = alpha * x + beta * y
-  void AddVec(Real alpha, const AnyVector& x, Real beta = 1);
-  /// y(c) = alpha * the sum of X(r, c) over r + beta * y(c)
-  void AddRowSumMat(Real alpha, const AnyMatrix& x, Real beta = 1);
-  /// y(r) = alpha * the sum of X(r, c) over c + beta * y(r)
-  void AddColSumMat(Real alpha, const AnyMatrix& x, Real beta = 1);
+  // A matrix to copy from may also be of either precision, and on any device.
+  /// y = the rows of X, one after another
+  template <class OtherReal, class OtherFamily>
+  void CopyRowsFromMat(const MatrixMembers<OtherFamily, OtherReal>& x) {
+    Unfold("CopyRowsFromMat", SpanOf(x), kNoTrans);
+  }
+  /// y = the columns of X, one after another
+  template <class OtherReal, class OtherFamily>
+  void CopyColsFromMat(const MatrixMembers<OtherFamily, OtherReal>& x) {
+    Unfold("CopyColsFromMat", SpanOf(x), kTrans);
+  }
+  /// y(c) = X(row, c)
+  template <class OtherReal, class OtherFamily>
+  void CopyRowFromMat(const MatrixMembers<OtherFamily, OtherReal>& x, MatrixIndexT row) {
+    CheckFits(Axis::kCols, "CopyRowFromMat", SpanOf(x), span_);
+    this->CopyFrom("CopyRowFromMat", BlockOf(SpanOf(x), row, 1, 0, Dim()), kNoTrans);
+  }
+  /// y(r) = X(r, col)
+  template <class OtherReal, class OtherFamily>
+  void CopyColFromMat(const MatrixMembers<OtherFamily, OtherReal>& x, MatrixIndexT col) {
+    CheckFits(Axis::kRows, "CopyColFromMat", SpanOf(x), span_);
+    CopyEither<Family>("CopyColFromMat", AsColumn(span_),
+                       ColumnOf("CopyColFromMat", SpanOf(x), col));
+  }
+  /// y(i) = X(i, i)
+  template <class OtherReal, class OtherFamily>
+  void CopyDiagFromMat(const MatrixMembers<OtherFamily, OtherReal>& x) {
+    CheckFits(ShorterAxis(SpanOf(x)), "CopyDiagFromMat", SpanOf(x), span_);
+    CopyEither<Family>("CopyDiagFromMat", AsColumn(span_), DiagonalOf(SpanOf(x)));
+  }
+  /// y(i) = X(i, indexes[i]), or X(indexes[i], i). An index outside X gives 0.
+  void CopyElements(const AnyMatrix& x, MatrixTransposeType trans,
+                    typename Family::template List<int32> indexes);
+
+  // As for matrices. They also count the elements that met the limit, if `count` is not null.
+  void Floor(const AnyVector& x, Real floor, MatrixIndexT* count = nullptr);
+  void Ceiling(const AnyVector& x, Real ceiling, MatrixIndexT* count = nullptr);
+  void ApplyFloor(Real floor, MatrixIndexT* count = nullptr) {
+    Floor(AsVectorBase(this), floor, count);
+  }
+  void ApplyCeiling(Real ceiling, MatrixIndexT* count = nullptr) {
+    Ceiling(AsVectorBase(this), ceiling, count);
+  }
+  /// y = max(y, floors). Returns how many elements changed.
+  MatrixIndexT ApplyFloor(const AnyVector& floors);
+  void ApplyLogAndCopy(const AnyVector& x) { this->Log(x); }
+  /// y -= LogSumExp(), which it returns.
+  Real ApplyLogSoftMax();
+
+  using Dense::Max;
+  using Dense::Min;
+  // These also give the lowest index that holds the result. They throw if the vector is empty.
+  Real Max(MatrixIndexT* index) const { return Located("Max", Max(), index); }
+  Real Min(MatrixIndexT* index) const { return Located("Min", Min(), index); }
+  /// (the sum of |y|^p)^(1 / p), for p from 0, which counts the nonzero, to infinity.
+  Real Norm(Real p) const;
+  /// The sum of log(y).
+  Real SumLog() const;
+  /// Whether no |y| exceeds the cutoff.
+  bool IsZero(Real cutoff = 1e-6) const { return this->LargestAbsElem() <= cutoff; }
 
  protected:
-  using Dense = DenseMembers<Family, Real, AnyVector>;
   using Dense::Dense;
   using Dense::span_;
 
  private:
+  void Unfold(const char* call, const EitherSpan& x, MatrixTransposeType trans);
+  Real Located(const char* call, Real value, MatrixIndexT* index) const;
+
   Real* CheckedElement(MatrixIndexT i) const {
     CheckIndex("elements", i, span_.cols);
     return span_.data + i;
   }
 };
-
-template <class Family, class Real>
-Real DotProduct(const VectorMembers<Family, Real>& a, const VectorMembers<Family, Real>& b);
 
 /// SubVector and CuSubVector: a window onto memory that something else owns.
 template <class Family, class Real>

@@ -27,8 +27,8 @@ const Device* NewGpuDevice(int32 gpu_id);
 /// cudaSuccess if this build has kernels for the current device.
 cudaError_t ProbeKernels();
 
-/// Pinned memory of the calling thread, in which a kernel can leave a result for the host.
-constexpr size_t kResultSlotBytes = 64;
+/// Pinned memory of the calling thread, in which a kernel can leave results for the host.
+constexpr size_t kResultSlotBytes = size_t{1} << 16;
 void* ResultSlot();
 
 }  // namespace kaldi::internal::gpu

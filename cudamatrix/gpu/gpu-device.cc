@@ -63,8 +63,7 @@ class GpuDevice final : public Device {
         Trim();
       }
     }
-    size_t free = 0, total = 0;
-    cudaMemGetInfo(&free, &total);
+    const auto [free, total] = MemoryOfCard();
     CUMATRIX_THROW_AS(OutOfMemoryError)
         << "out of memory (" << ByteCountText(static_cast<double>(free)) << " free of "
         << ByteCountText(static_cast<double>(total)) << ")";
@@ -148,6 +147,21 @@ const Device* NewGpuDevice(int32 gpu_id) { return new GpuDevice(gpu_id); }
 CuMemoryUsage PoolUsage() { return Opened().Usage(); }
 
 void TrimPool() { Opened().Trim(); }
+
+CardFacts FactsOf(int32 gpu_id) {
+  cudaDeviceProp properties{};
+  Check(cudaGetDeviceProperties(&properties, gpu_id), "reading a GPU's properties");
+  int mode = cudaComputeModeDefault;
+  Check(cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, gpu_id), "reading a GPU's mode");
+  return {properties.name, mode == cudaComputeModeExclusiveProcess};
+}
+
+CardMemory MemoryOfCard() {
+  StreamForCleanup();  // Makes the GPU current in this thread.
+  CardMemory memory{};
+  Check(cudaMemGetInfo(&memory.free, &memory.total), "asking for the free memory");
+  return memory;
+}
 
 void* ResultSlot() {
   const Buffer* slot = PerThread([] {

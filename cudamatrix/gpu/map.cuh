@@ -7,66 +7,82 @@
 namespace kaldi::internal {
 namespace gpu {
 
-// Single elements need more loads in flight to cover the latency.
-template <int N>
-constexpr int kMapUnroll = N == 1 ? 4 : 1;
-template <int N>
-constexpr int kMapBlockElements = kBlockSize* N* kMapUnroll<N>;
+// Single elements, and those found through an index, need more loads in flight to cover the
+// latency.
+template <int N, class... Operands>
+constexpr int kMapUnroll = N == 1 ? 4 : ((Operands::kIndirect || ...) ? 2 : 1);
 
 template <int N, class Locate, class Functor, class... Operands>
 __global__ void __launch_bounds__(kBlockSize)
     MapKernel(Locate locate, int64 elements, Functor functor, Operands... operands) {
-  const int64 begin = int64{blockIdx.x} * kMapBlockElements<N>;
-  VisitStrided<N, kMapUnroll<N>>(locate, begin + threadIdx.x * N, kBlockSize * N,
-                                 min(elements, begin + kMapBlockElements<N>), functor, operands...);
+  constexpr int kUnroll = kMapUnroll<N, Operands...>;
+  const int64 begin = int64{blockIdx.x} * (kBlockSize * N * kUnroll);
+  VisitStrided<N, kUnroll>(locate, begin + threadIdx.x * N, kBlockSize * N,
+                           min(elements, begin + kBlockSize * N * kUnroll), functor, operands...);
 }
 
-// A tile of a Transposed operand, in shared memory. The extra column avoids bank conflicts.
 constexpr int kTileSide = 64;
-template <class T>
-using Tile = T[kTileSide][kTileSide + 1];
 
-template <class Functor, class Output, class T>
+/// A block turns one tile of the input in shared memory, so that both sides are read in packs.
+template <int N, class Functor, class Output, class T, class... More>
 __global__ void __launch_bounds__(kBlockSize)
-    TransposingKernel(Extent extent, Locator locate_tile, Functor functor, Output output,
-                      Transposed<T> input) {
-  constexpr int kLinesAtOnce = kBlockSize / kTileSide;
+    TransposingKernel(Extent extent, Locator locate_tile, int band, Functor functor, Output output,
+                      Transposed<T> input, More... more) {
+  constexpr int kAcross = kTileSide / N;
+  constexpr int kLinesAtOnce = kBlockSize / kAcross;
   constexpr int kPasses = kTileSide / kLinesAtOnce;
-  __shared__ Tile<T> tile;
-  const Position tile_index = locate_tile(blockIdx.x);
-  const Position corner{tile_index.row * kTileSide, tile_index.col * kTileSide};
+  __shared__ T tile[kTileSide][kTileSide + 1];  // The extra column spreads it over the banks.
+  const Position tile_index = locate_tile(blockIdx.x >> band);
+  const Position corner{((tile_index.row << band) + (blockIdx.x & ((1 << band) - 1))) * kTileSide,
+                        tile_index.col * kTileSide};
   const auto rows = static_cast<int>(min(extent.rows - corner.row, int64{kTileSide}));
   const auto cols = static_cast<int>(min(extent.cols - corner.col, int64{kTileSide}));
-  const int lane = threadIdx.x % kTileSide;
-  const int first_line = threadIdx.x / kTileSide;
+  const int offset = threadIdx.x % kAcross * N;
+  const auto line = [](int pass) -> int { return threadIdx.x / kAcross + pass * kLinesAtOnce; };
+  const auto place = [&](int pass) {
+    return Position{corner.row + line(pass), corner.col + offset};
+  };
 
-  Pack<typename Output::Value, 1> results[kPasses] = {};
+  Pack<T, N> sources[kPasses] = {};
+  Pack<typename Output::Value, N> results[kPasses] = {};
 #pragma unroll
   for (int pass = 0; pass < kPasses; ++pass) {
-    const int line = first_line + pass * kLinesAtOnce;
-    if (lane < rows && line < cols) {
-      tile[lane][line] = input.template Load<1>({corner.row + lane, corner.col + line}).at[0];
+    if (line(pass) < cols && offset < rows) {
+      sources[pass] = input.source.template Load<N>({corner.col + line(pass), corner.row + offset});
     }
-    if (line < rows && lane < cols) {
-      results[pass] = output.template Load<1>({corner.row + line, corner.col + lane});
-    }
+    if (line(pass) < rows && offset < cols) results[pass] = output.template Load<N>(place(pass));
+  }
+#pragma unroll
+  for (int pass = 0; pass < kPasses; ++pass) {
+#pragma unroll
+    for (int i = 0; i < N; ++i) tile[offset + i][line(pass)] = sources[pass].at[i];
   }
   __syncthreads();
 #pragma unroll
   for (int pass = 0; pass < kPasses; ++pass) {
-    const int line = first_line + pass * kLinesAtOnce;
-    if (line < rows && lane < cols) {
-      functor(results[pass].at[0], tile[line][lane]);
-      output.Store({corner.row + line, corner.col + lane}, results[pass]);
-    }
+    if (line(pass) >= rows || offset >= cols) continue;
+    [&](auto... packs) {
+#pragma unroll
+      for (int i = 0; i < N; ++i)
+        functor(results[pass].at[i], tile[line(pass)][offset + i], packs.at[i]...);
+    }(more.template Load<N>(place(pass))...);
+    output.Store(place(pass), results[pass]);
   }
 }
 
-template <class Functor, class Output, class T>
-void MapTransposed(Extent extent, Functor functor, Output output, Transposed<T> input) {
+template <class Functor, class Output, class T, class... More>
+void MapTransposed(Extent extent, Functor functor, Output output, Transposed<T> input,
+                   More... more) {
   const int64 across = DivideRoundingUp(extent.cols, kTileSide);
-  Launch(TransposingKernel<Functor, Output, T>, DivideRoundingUp(extent.rows, kTileSide) * across,
-         kBlockSize, extent, Locator(across), functor, output, input);
+  const int band = Knob(0, 0);
+  const auto launch = [&]<int N>(PackSize<N>) {
+    Launch(TransposingKernel<N, Functor, Output, T, More...>,
+           RoundUp(DivideRoundingUp(extent.rows, kTileSide), 1 << band) * across, kBlockSize,
+           extent, Locator(across), band, functor, output, input, more...);
+  };
+  constexpr int kN = kPackSize<Output, Transposed<T>, More...>;
+  extent.rows % kN == 0 ? WithRowPacks(extent, launch, output, input, more...)
+                        : launch(PackSize<1>{});
 }
 
 }  // namespace gpu
@@ -79,8 +95,8 @@ void Gpu::Map(Extent extent, Functor functor, Operands... operands) {
     const int64 elements = extent.rows * extent.cols;
     const auto launch = [&]<int N, class Locate>(gpu::PackSize<N>, Locate locate) {
       gpu::Launch(gpu::MapKernel<N, Locate, Functor, Operands...>,
-                  DivideRoundingUp(elements, gpu::kMapBlockElements<N>), gpu::kBlockSize, locate,
-                  elements, functor, operands...);
+                  DivideRoundingUp(elements, gpu::kBlockSize * N * gpu::kMapUnroll<N, Operands...>),
+                  gpu::kBlockSize, locate, elements, functor, operands...);
     };
     gpu::WithLayout(extent, launch, operands...);
   }

@@ -12,6 +12,8 @@
 
 namespace kaldi::internal::gpu {
 
+inline int g_knobs[16];                                                        // TUNE
+inline int Knob(int i, int usual) { return g_knobs[i] ? g_knobs[i] : usual; }  // TUNE
 constexpr int kWarpSize = 32;
 constexpr int kBlockSize = 256;
 constexpr int kMaxBlockSize = 1024;
@@ -73,6 +75,13 @@ auto WithLayout(Extent extent, const Launcher& launch, const Operands&... operan
   }
   if (HasWholePacks(kN, extent, operands...)) return launch(PackSize<kN>{}, Locator(extent.cols));
   return launch(PackSize<1>{}, Locator(extent.cols));
+}
+
+/// Calls launch(PackSize), with the widest pack that every row allows.
+template <class Launcher, class... Operands>
+void WithRowPacks(Extent extent, const Launcher& launch, const Operands&... operands) {
+  constexpr int kN = kPackSize<Operands...>;
+  HasWholePacks(kN, extent, operands...) ? launch(PackSize<kN>{}) : launch(PackSize<1>{});
 }
 
 template <int N, int kCount, class Operand>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cudamatrix/cu-common.h"
+#include "cudamatrix/profile.h"
 #include "matrix/device.h"
 #include "matrix/ops/patterns.h"
 
@@ -23,12 +24,18 @@ struct Gpu {
   static void RowWise(Extent, Program, Output, Inputs...);
   template <class Real>
   static void Gemm(const Product<Real>&);
+  template <class Real>
+  static void Syrk(const Product<Real>&);
+  template <class Real>
+  static void GemmBatch(const std::vector<Product<Real>>&);
 };
 
 /// The one place that chooses between the CPU and the GPU.
 template <class Work>
 auto OnDevice(CuFamily /*family*/, const Job& job, const Work& work) {
-  return job.device->IsGpu() ? work(Gpu{}) : work(Cpu{});
+  if (!job.device->IsGpu()) return work(Cpu{});
+  const ProfileScope profile(job.call);
+  return work(Gpu{});
 }
 
 }  // namespace kaldi::internal

@@ -35,4 +35,18 @@ void OrderStreams(CuStream earlier, CuStream later);
 CuMemoryUsage PoolUsage();
 void TrimPool();
 
+struct CardFacts {
+  std::string model;
+  bool is_exclusive;
+};
+CardFacts FactsOf(int32 gpu_id);
+
+struct CardMemory {
+  size_t free, total;
+};
+CardMemory MemoryOfCard();
+
+/// The calling thread's, set to its stream.
+cublasContext* CublasHandle();
+
 }  // namespace kaldi::internal::gpu

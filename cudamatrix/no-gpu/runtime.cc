@@ -21,6 +21,9 @@ void SetCurrentStream(CuStream) noexcept {}
 void OrderStreams(CuStream, CuStream) { Refuse(); }
 CuMemoryUsage PoolUsage() { Refuse(); }
 void TrimPool() { Refuse(); }
+CardFacts FactsOf(int32) { Refuse(); }
+CardMemory MemoryOfCard() { Refuse(); }
+cublasContext* CublasHandle() { Refuse(); }
 
 const char* ErrorString(int code) { return code == 0 ? "no error" : kNoCuda; }
 int LaunchSeeding(CuStream, TauswortheTable, uint64, int64, int64) { return kCudaErrorNoDevice; }
@@ -37,7 +40,15 @@ void Gpu::Gemm(const Product<Real>&) {
   Refuse();
 }
 
-template void Gpu::Gemm(const Product<float>&);
-template void Gpu::Gemm(const Product<double>&);
+template <class Real>
+void Gpu::Syrk(const Product<Real>&) {
+  Refuse();
+}
+template <class Real>
+void Gpu::GemmBatch(const std::vector<Product<Real>>&) {
+  Refuse();
+}
+CUMATRIX_COMPILE_PRODUCTS(Gpu, float)
+CUMATRIX_COMPILE_PRODUCTS(Gpu, double)
 
 }  // namespace kaldi::internal

@@ -3,10 +3,12 @@
 #include <dlfcn.h>
 
 #include <cstdlib>
+#include <string>
 #include <type_traits>
 
 #include "matrix/eigen.h"
 #include "matrix/ops/patterns.h"
+#include "matrix/views.h"
 
 namespace kaldi::internal {
 namespace {
@@ -17,12 +19,19 @@ using CblasGemm = void (*)(int layout, int a_trans, int b_trans, int m, int n, i
                            Real* c, int c_stride);
 
 template <class Real>
-CblasGemm<Real> LoadOpenBlasGemm() {
+using CblasSyrk = void (*)(int layout, int triangle, int trans, int n, int k, Real alpha,
+                           const Real* a, int a_stride, Real beta, Real* c, int c_stride);
+
+constexpr int kCblasRowMajor = 101;
+constexpr int kCblasLower = 122;
+
+// Null if OpenBLAS is not to be had.
+template <class Real>
+void* FindInOpenBlas(const std::string& routine) {
   if (std::getenv("CUMATRIX_NO_OPENBLAS") != nullptr) return nullptr;
   void* library = dlopen("libopenblas.so.0", RTLD_NOW);
   if (library == nullptr) return nullptr;
-  return reinterpret_cast<CblasGemm<Real>>(
-      dlsym(library, std::is_same_v<Real, float> ? "cblas_sgemm" : "cblas_dgemm"));
+  return dlsym(library, ((std::is_same_v<Real, float> ? "cblas_s" : "cblas_d") + routine).c_str());
 }
 
 template <class Real>
@@ -42,19 +51,44 @@ void MultiplyWithEigen(const Product<Real>& p) {
   });
 }
 
+// Row r of the triangle is row r of a, times the first r + 1 columns of b.
+template <class Real>
+void MultiplyLowerWithEigen(const Product<Real>& p) {
+  const auto lines = [&](int32 first, int32 count) {
+    return p.a_trans == kTrans ? BlockOf(p.a, 0, p.a.rows, first, count)
+                               : BlockOf(p.a, first, count, 0, p.a.cols);
+  };
+  for (int32 r = 0; r < p.c.rows; ++r) {
+    MultiplyWithEigen<Real>({p.alpha, lines(r, 1), p.a_trans, lines(0, r + 1), p.b_trans, p.beta,
+                             BlockOf(p.c, r, 1, 0, r + 1)});
+  }
+}
+
 }  // namespace
 
 template <class Real>
 void Cpu::Gemm(const Product<Real>& product) {
-  constexpr int kCblasRowMajor = 101;
-  static const CblasGemm<Real> gemm = LoadOpenBlasGemm<Real>();
+  static const auto gemm = reinterpret_cast<CblasGemm<Real>>(FindInOpenBlas<Real>("gemm"));
   if (gemm == nullptr) return MultiplyWithEigen(product);
   const auto& [alpha, a, a_trans, b, b_trans, beta, c] = product;
   gemm(kCblasRowMajor, a_trans, b_trans, c.rows, c.cols, product.InnerDim(), alpha, a.data,
        a.stride, b.data, b.stride, beta, c.data, c.stride);
 }
 
-template void Cpu::Gemm(const Product<float>&);
-template void Cpu::Gemm(const Product<double>&);
+template <class Real>
+void Cpu::Syrk(const Product<Real>& p) {
+  static const auto syrk = reinterpret_cast<CblasSyrk<Real>>(FindInOpenBlas<Real>("syrk"));
+  if (syrk == nullptr) return MultiplyLowerWithEigen(p);
+  syrk(kCblasRowMajor, kCblasLower, p.a_trans, p.c.rows, p.InnerDim(), p.alpha, p.a.data,
+       p.a.stride, p.beta, p.c.data, p.c.stride);
+}
+
+template <class Real>
+void Cpu::GemmBatch(const std::vector<Product<Real>>& products) {
+  for (const Product<Real>& product : products) Gemm(product);
+}
+
+CUMATRIX_COMPILE_PRODUCTS(Cpu, float)
+CUMATRIX_COMPILE_PRODUCTS(Cpu, double)
 
 }  // namespace kaldi::internal

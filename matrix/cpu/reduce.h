@@ -8,6 +8,7 @@
 #include "matrix/cpu/map.h"
 #include "matrix/cpu/tasks.h"
 #include "matrix/ops/patterns.h"
+#include "matrix/ops/row.h"
 
 namespace kaldi::internal {
 namespace cpu {
@@ -139,8 +140,10 @@ template <class Program, class Output, class... Inputs>
 void Cpu::RowWise(Extent extent, Program program, Output output, Inputs... inputs) {
   cpu::ForEachRow(extent, [&](int64 row) {
     const Position start{row, 0};
-    program([&](auto reducer) { return cpu::ReduceRun(start, extent.cols, reducer, inputs...); },
-            [&](auto functor) { cpu::MapRun(start, extent.cols, functor, output, inputs...); });
+    program(StreamedRow{
+        row, true,
+        [&](auto reducer) { return cpu::ReduceRun(start, extent.cols, reducer, inputs...); },
+        [&](auto functor) { cpu::MapRun(start, extent.cols, functor, output, inputs...); }});
   });
 }
 

@@ -19,6 +19,7 @@ struct OperandOf {
   static constexpr int kElementBytes = sizeof(T);
   static constexpr bool kLoads = true;
   static constexpr bool kTransposed = false;
+  static constexpr bool kIndirect = false;
   static constexpr bool kRowsMayCollide = false;
 
   template <int N>
@@ -46,6 +47,7 @@ struct In : OperandOf<T> {
   }
 
   CUMATRIX_HOST_DEVICE T* Address(Position p) const { return data + p.row * stride + p.col; }
+  CUMATRIX_HOST_DEVICE T& At(int64 row, int64 col) const { return *Address({row, col}); }
 };
 
 /// Reads a matrix and writes it back.
@@ -117,18 +119,23 @@ struct PerRow : OperandOf<T> {
   }
 };
 
-/// Reads element (c, r) for position (r, c). Map then works in square tiles.
+/// Reads element (c, r) for position (r, c). Map takes one, as its second operand, and then works
+/// in square tiles.
 template <class T>
 struct Transposed : OperandOf<T> {
   static constexpr bool kTransposed = true;
   In<T> source;
 
   explicit Transposed(const Span<T>& span) : source(span) {}
+  bool IsFlat(Extent /*extent*/) const { return false; }
+  bool IsAligned(int n, bool /*every_row*/) const { return source.IsAligned(n, true); }
 
   template <int N>
   CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {
-    static_assert(N == 1);
-    return source.template Load<1>({p.col, p.row});
+    Pack<T, N> pack;
+    CUMATRIX_UNROLL
+    for (int i = 0; i < N; ++i) pack.at[i] = source.At(p.col + i, p.row);
+    return pack;
   }
 };
 
@@ -152,54 +159,6 @@ struct Coordinates : OperandOf<Position> {
 /// Coordinates for a functor that reaches memory by itself: adjacent threads get adjacent columns.
 struct SingleCoordinates : Coordinates {
   static constexpr int kElementBytes = 16;
-};
-
-/// Reads row indexes[r] of a matrix for row r, or zeros if there is no such row.
-template <class T>
-struct GatheredRows : OperandOf<T> {
-  In<T> matrix;
-  uint32 rows;
-  const int32* indexes;
-
-  GatheredRows(const Span<T>& span, const int32* row_indexes)
-      : matrix(span), rows(span.rows), indexes(row_indexes) {}
-  bool IsFlat(Extent /*extent*/) const { return false; }
-  bool IsAligned(int n, bool /*every_row*/) const { return matrix.IsAligned(n, true); }
-
-  template <int N>
-  CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {
-    const auto row = static_cast<uint32>(indexes[p.row]);
-    return row < rows ? matrix.template Load<N>({row, p.col}) : Pack<T, N>{};
-  }
-};
-
-/// Adds what the functor writes for row r to row indexes[r] of a matrix, if there is such a row.
-/// This makes a Map a Scatter.
-template <class T>
-struct ScatteredRows : GatheredRows<T> {
-  using GatheredRows<T>::GatheredRows;
-  static constexpr bool kLoads = false;
-  static constexpr bool kRowsMayCollide = true;
-
-  template <int N>
-  CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position /*position*/) const {
-    return {};
-  }
-
-  template <int N>
-  CUMATRIX_HOST_DEVICE void Store(Position p, const Pack<T, N>& pack) const {
-    const auto row = static_cast<uint32>(this->indexes[p.row]);
-    if (row >= this->rows) return;
-    T* target = this->matrix.Address({row, p.col});
-    CUMATRIX_UNROLL
-    for (int i = 0; i < N; ++i) {
-#ifdef __CUDA_ARCH__
-      atomicAdd(target + i, pack.at[i]);
-#else
-      target[i] += pack.at[i];
-#endif
-    }
-  }
 };
 
 /// `extent` as one long row if every operand allows it, else unchanged.

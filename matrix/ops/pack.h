@@ -7,7 +7,7 @@ namespace kaldi::internal {
 
 /// N adjacent elements, which the GPU moves with one instruction.
 template <class T, int N>
-struct alignas(sizeof(T) * N) Pack {
+struct alignas(N == 1 ? alignof(T) : sizeof(T) * N) Pack {
   T at[N];
 };
 

@@ -2,6 +2,8 @@
 // for the operations in catalog/. Callers have checked shapes and devices, and no extent is empty.
 #pragma once
 
+#include <vector>
+
 #include "matrix/matrix-common.h"
 #include "matrix/ops/operands.h"
 #include "matrix/random/source.h"
@@ -24,7 +26,7 @@ struct Product {
 
 struct Cpu {
   /// functor(values...) at every position. With a Coordinates operand this is ForEach, and with
-  /// ScatteredRows it is Scatter.
+  /// AddedAt it is Scatter.
   template <class Functor, class... Operands>
   static void Map(Extent extent, Functor functor, Operands... operands);
 
@@ -45,13 +47,26 @@ struct Cpu {
   template <class Reducer, class Sink, class... Operands>
   static void ReduceEachColumn(Extent extent, Reducer reducer, Sink sink, Operands... operands);
 
-  /// program(reduce, map) for every row; see row-wise.h.
+  /// program(row) for every row; see row.h.
   template <class Program, class Output, class... Inputs>
   static void RowWise(Extent extent, Program program, Output output, Inputs... inputs);
 
   template <class Real>
   static void Gemm(const Product<Real>& product);
+
+  /// The lower triangle of a product whose b is its a, transposed the other way.
+  template <class Real>
+  static void Syrk(const Product<Real>& product);
+
+  /// They have one alpha, one beta and the same transposes, and no c overlaps anything else.
+  template <class Real>
+  static void GemmBatch(const std::vector<Product<Real>>& products);
 };
+
+#define CUMATRIX_COMPILE_PRODUCTS(Backend, Real)     \
+  template void Backend::Gemm(const Product<Real>&); \
+  template void Backend::Syrk(const Product<Real>&); \
+  template void Backend::GemmBatch(const std::vector<Product<Real>>&);
 
 /// Where a pattern runs, over what shape, and the name that a profile gives it.
 struct Job {

@@ -1,0 +1,148 @@
+// The members of Cu matrices that find, read or change single elements.
+#include <algorithm>
+#include <cmath>
+
+#include "cudamatrix/cu-matrix.h"
+#include "cudamatrix/gpu/patterns.h"
+#include "matrix/dense/copies-inl.h"
+#include "matrix/ops/rules.h"
+
+namespace kaldi {
+namespace internal {
+namespace {
+
+constexpr double kLeastPosterior = 1e-20;
+
+// A list on the device of a matrix. It is copied only if it is elsewhere.
+template <class T>
+Storage<T> Beside(const char* call, const Layout& matrix, const Span<T>& list) {
+  if (list.Empty()) return {};
+  if (matrix.device == nullptr) ThrowMisfit(call, matrix, list, "an empty matrix has no elements");
+  if (list.device->IsGpu() != matrix.device->IsGpu())
+    return CopyOnDevice(call, *matrix.device, list);
+  CheckSeparate(call, matrix, list);
+  Storage<T> borrowed;
+  borrowed.span = list;
+  return borrowed;
+}
+
+Span<Int32Pair> CheckedPairs(const char* call, const Layout& matrix,
+                             const std::vector<Int32Pair>& pairs) {
+  CheckLength(call, static_cast<int64>(pairs.size()));
+  for (const auto& [row, col] : pairs) {
+    if (row < 0 || row >= matrix.rows || col < 0 || col >= matrix.cols) {
+      CUMATRIX_THROW << call << ": element (" << row << ", " << col << ") is not in " << matrix;
+    }
+  }
+  return HostSpan(pairs.data(), static_cast<int32>(pairs.size()));
+}
+
+template <class Real>
+std::vector<Int32Pair> PairsOf(const std::vector<MatrixElement<Real>>& elements) {
+  std::vector<Int32Pair> pairs(elements.size());
+  for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = {elements[i].row, elements[i].column};
+  return pairs;
+}
+
+template <class Real>
+void AddListed(const char* call, const Span<Real>& y, Real alpha, const Span<Int32Pair>& indexes,
+               const Real* values) {
+  const Storage<Int32Pair> pairs = Beside(call, y, indexes);
+  const Storage<Real> terms = Beside(call, y, CallersVector<CuFamily>(values, indexes.cols));
+  const Span<Real> column = AsColumn(terms.span);
+  MapOver<CuFamily>({column, call}, op::AddScaled<Real>{alpha},
+                    AddedAt(rule::Listed<Real>{Bounded(y), pairs.span.data}), In<Real>(column));
+}
+
+template <class Real>
+void ReadListed(const char* call, const Span<Real>& x, const Span<Int32Pair>& indexes,
+                Real* values) {
+  if (indexes.Empty()) return;
+  const Span<Real> target = CallersVector<CuFamily>(values, indexes.cols);
+  const Storage<Int32Pair> pairs = Beside(call, x, indexes);
+  const Storage<Real> found(call, *x.device, indexes.cols, 1);
+  MapOver<CuFamily>({found.span, call}, op::Copy{}, Out<Real>(found.span),
+                    Fetched(rule::Listed<Real>{Bounded(x), pairs.span.data}));
+  CopyBytes(AsColumn(target), found.span);
+}
+
+}  // namespace
+}  // namespace internal
+
+template <class Real>
+void CuMatrixBase<Real>::FindRowMaxId(CuArray<int32>* columns) const {
+  using namespace internal;
+  const Span<Real>& x = this->span_;
+  CuArray<int32> resized(columns->Dim() == x.rows ? 0 : x.rows, kUndefined);
+  CuArray<int32>& found = columns->Dim() == x.rows ? *columns : resized;
+  CheckSeparate("FindRowMaxId", x, SpanOf(found));
+  TotalOfEachRow<CuFamily>(x, op::ArgMax<Real>{}, op::StoreColumn{found.Data()}, In<Real>(x),
+                           Coordinates{});
+  columns->Swap(&found);
+}
+
+template <class Real>
+void CuMatrixBase<Real>::DiffXent(const CuArrayBase<int32>& targets,
+                                  CuVector<Real>* log_posteriors) {
+  internal::CheckOnePer(internal::Axis::kRows, "DiffXent", this->span_, SpanOf(targets));
+  log_posteriors->Resize(targets.Dim(), kUndefined);
+  log_posteriors->CopyElements(*this, kNoTrans, targets);
+  log_posteriors->ApplyFloor(internal::kLeastPosterior);
+  log_posteriors->ApplyLog();
+  this->AddToElements(-1, targets);
+}
+
+template <class Real>
+void CuMatrixBase<Real>::AddElements(Real alpha, const std::vector<MatrixElement<Real>>& elements) {
+  const std::vector<Int32Pair> pairs = internal::PairsOf(elements);
+  std::vector<Real> weights(elements.size());
+  for (size_t i = 0; i < weights.size(); ++i) weights[i] = elements[i].weight;
+  internal::AddListed("AddElements", this->span_, alpha,
+                      internal::CheckedPairs("AddElements", this->span_, pairs), weights.data());
+}
+
+template <class Real>
+void CuMatrixBase<Real>::AddElements(Real alpha, const CuArrayBase<Int32Pair>& indexes,
+                                     const Real* values) {
+  internal::AddListed("AddElements", this->span_, alpha, SpanOf(indexes), values);
+}
+
+template <class Real>
+void CuMatrixBase<Real>::Lookup(const std::vector<Int32Pair>& indexes, Real* values) const {
+  internal::ReadListed("Lookup", this->span_,
+                       internal::CheckedPairs("Lookup", this->span_, indexes), values);
+}
+
+template <class Real>
+void CuMatrixBase<Real>::Lookup(const CuArrayBase<Int32Pair>& indexes, Real* values) const {
+  internal::ReadListed("Lookup", this->span_, SpanOf(indexes), values);
+}
+
+template <class Real>
+void CuMatrix<Real>::CompObjfAndDeriv(const std::vector<MatrixElement<Real>>& elements,
+                                      const CuMatrixBase<Real>& probs, Real* total_objective,
+                                      Real* total_weight) {
+  constexpr const char* kCall = "CompObjfAndDeriv";
+  internal::CheckSameShape(kCall, this->span_, SpanOf(probs));
+  const std::vector<Int32Pair> pairs = internal::PairsOf(elements);
+  const auto indexes = internal::CheckedPairs(kCall, this->span_, pairs);
+  std::vector<Real> values(elements.size());
+  internal::ReadListed(kCall, SpanOf(probs), indexes, values.data());
+  double objective = 0, weight = 0;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const double prob = std::max<double>(values[i], internal::kLeastPosterior);
+    objective += elements[i].weight * std::log(prob);
+    weight += elements[i].weight;
+    values[i] = static_cast<Real>(elements[i].weight / prob);
+  }
+  internal::AddListed<Real>(kCall, this->span_, 1, indexes, values.data());
+  *total_objective = static_cast<Real>(objective);
+  *total_weight = static_cast<Real>(weight);
+}
+
+template class CuMatrixBase<float>;
+template class CuMatrixBase<double>;
+template class CuMatrix<float>;
+template class CuMatrix<double>;
+
+}  // namespace kaldi

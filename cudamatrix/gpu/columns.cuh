@@ -1,0 +1,120 @@
+// Totals of columns on the GPU.
+#pragma once
+
+#include "cudamatrix/gpu/groups.cuh"
+
+namespace kaldi::internal {
+namespace gpu {
+
+/// A block takes a strip of `across` packs, within a band of rows.
+struct Strips {
+  int across;
+  int64 count, bands, band_rows;
+};
+
+template <int N, class Reducer, class Sink, class... Operands>
+__global__ void __launch_bounds__(kBlockSize)
+    ColumnKernel(Extent extent, Strips strips, Reducer reducer, Sink sink, Operands... operands) {
+  __shared__ typename Reducer::Total shared[N][kBlockSize];
+  const int down = kBlockSize / strips.across;
+  const int line = threadIdx.x / strips.across;
+  const int64 band = blockIdx.x / static_cast<unsigned>(strips.count);
+  const int64 strip = blockIdx.x - band * strips.count;
+  const int64 col = (strip * strips.across + threadIdx.x % strips.across) * N;
+  const bool exists = line < down && col < extent.cols;
+
+  typename Reducer::Total totals[N];
+#pragma unroll
+  for (int i = 0; i < N; ++i) totals[i] = reducer.Start();
+  const auto in_column = [col](int64 row) { return Position{row, col}; };
+  const auto add = [&](int /*k*/, const auto&... packs) {
+#pragma unroll
+    for (int i = 0; i < N; ++i) totals[i] = reducer.Add(totals[i], packs.at[i]...);
+  };
+  const int64 end = exists ? min(extent.rows, (band + 1) * strips.band_rows) : 0;
+  int64 row = band * strips.band_rows + line;
+#pragma unroll 1
+  for (; row + (kReduceUnroll - 1) * down < end; row += kReduceUnroll * down) {
+    VisitPacks<N, kReduceUnroll>(in_column, row, down, add, operands...);
+  }
+#pragma unroll 1
+  for (; row < end; row += down) VisitPacks<N, 1>(in_column, row, down, add, operands...);
+
+  // Each step folds the lower half of the lines onto the upper half.
+  for (int lines = down; lines > 1; lines = (lines + 1) / 2) {
+    const int half = (lines + 1) / 2;
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      if (line >= half && line < lines) shared[i][threadIdx.x] = totals[i];
+    }
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      if (line + half < lines) {
+        totals[i] = reducer.Merge(totals[i], shared[i][threadIdx.x + half * strips.across]);
+      }
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < N; ++i) {
+    if (exists && line == 0) sink(band * extent.cols + col + i, totals[i]);
+  }
+}
+
+/// Strips of `across` packs, in about `bands` bands.
+inline Strips PlanStrips(int64 rows, int64 packs, int64 across, int64 bands) {
+  // A short matrix has no rows for the lower lines of a block, so it gets wider strips.
+  across = std::min(packs, std::max(across, kBlockSize / rows));
+  const int64 band_rows = DivideRoundingUp(rows, std::max<int64>(bands, 1));
+  return {static_cast<int>(across), DivideRoundingUp(packs, across),
+          DivideRoundingUp(rows, band_rows), band_rows};
+}
+
+/// Bands cost a second launch, so a small matrix fills the card with narrow strips instead.
+inline Strips ChooseStrips(int64 rows, int64 packs, int64 widest) {
+  constexpr int64 kFewestStrips = 128, kMostRowsPerThread = 32;
+  const int64 narrow = std::clamp<int64>(packs / Knob(1, kFewestStrips), 2, widest);
+  if (rows * std::min(narrow, packs) <= kMostRowsPerThread * kBlockSize)
+    return PlanStrips(rows, packs, narrow, 1);
+  const int64 wide = std::min<int64>(packs, Knob(2, widest));
+  const int64 most_bands = rows / (kBlockSize / wide * kMinPacksPerThread);
+  return PlanStrips(rows, packs, wide,
+                    std::min(Knob(3, 1024) / DivideRoundingUp(packs, wide), most_bands));
+}
+
+template <int N, class Reducer, class Sink, class... Operands>
+void LaunchStrips(Extent extent, const Strips& strips, Reducer reducer, Sink sink,
+                  Operands... operands) {
+  Launch(ColumnKernel<N, Reducer, Sink, Operands...>, strips.count * strips.bands, kBlockSize,
+         extent, strips, reducer, sink, operands...);
+}
+
+template <int N, class Reducer, class Sink, class... Operands>
+void ReduceColumns(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
+  using Total = typename Reducer::Total;
+  const int64 packs = extent.cols / N;
+  // In a narrow strip a warp spans several rows, and so reads runs of a transposed operand too.
+  const Strips strips =
+      ChooseStrips(extent.rows, packs, (Operands::kTransposed || ...) ? 4 : kWarpSize);
+  if (strips.bands == 1) return LaunchStrips<N>(extent, strips, reducer, sink, operands...);
+  const Extent totals{strips.bands, extent.cols};
+  const Buffer partials("a reduction", *OpenedDevice(), totals, sizeof(Total));
+  LaunchStrips<N>(extent, strips, reducer, op::StoreTotal<Total>{partials.As<Total>()},
+                  operands...);
+  const int64 across = DivideRoundingUp(kBlockSize * kReduceUnroll, totals.rows);
+  LaunchStrips<1>(
+      totals, PlanStrips(totals.rows, totals.cols, std::min<int64>(across, kBlockSize), 1),
+      op::MergeTotals<Reducer>{reducer}, sink, In<Total>(partials.As<Total>(), totals.cols));
+}
+
+}  // namespace gpu
+
+template <class Reducer, class Sink, class... Operands>
+void Gpu::ReduceEachColumn(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
+  const auto launch = [&]<int N>(gpu::PackSize<N>) {
+    gpu::ReduceColumns<N>(extent, reducer, sink, operands...);
+  };
+  gpu::WithRowPacks(extent, launch, operands...);
+}
+
+}  // namespace kaldi::internal

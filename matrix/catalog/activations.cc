@@ -1,0 +1,30 @@
+// Elementwise nonlinear functions and their derivatives.
+#include "matrix/ops/activations.h"
+#include "matrix/catalog/catalog.h"
+#include "matrix/ops/lstm.h"
+
+namespace kaldi::internal {
+
+#define CUMATRIX_CATALOG(Real)                                                           \
+  CUMATRIX_MAP(op::Sigmoid<Real>, Out<Real>, In<Real>)                                   \
+  CUMATRIX_MAP(op::Tanh<Real>, Out<Real>, In<Real>)                                      \
+  CUMATRIX_MAP(op::SoftHinge<Real>, Out<Real>, In<Real>)                                 \
+  CUMATRIX_MAP(op::Heaviside<Real>, Out<Real>, In<Real>)                                 \
+  CUMATRIX_MAP(op::Log<Real>, Out<Real>, In<Real>)                                       \
+  CUMATRIX_MAP(op::ExpLimited<Real>, Out<Real>, In<Real>)                                \
+  CUMATRIX_MAP(op::ExpSpecial<Real>, Out<Real>, In<Real>)                                \
+  CUMATRIX_MAP(op::Pow<Real>, Out<Real>, In<Real>)                                       \
+  CUMATRIX_MAP(op::PowAbs<Real>, Out<Real>, In<Real>)                                    \
+  CUMATRIX_MAP(op::EnsureNonzero<Real>, Out<Real>, In<Real>)                             \
+  CUMATRIX_MAP(op::ScaledExpBelow<Real>, InOut<Real>)                                    \
+  CUMATRIX_MAP(op::DiffSigmoid<Real>, Out<Real>, In<Real>, In<Real>)                     \
+  CUMATRIX_MAP(op::DiffTanh<Real>, Out<Real>, In<Real>, In<Real>)                        \
+  CUMATRIX_MAP(op::ScaleBySign<Real>, Out<Real>, In<Real>, In<Real>, In<Real>, In<Real>) \
+  CUMATRIX_MAP(op::RegularizeL1<Real>, InOut<Real>, InOut<Real>)                         \
+  CUMATRIX_FOR_EACH(op::LstmForward<Real>)                                               \
+  CUMATRIX_COLUMN_TOTALS(op::LstmBackward<Real>, op::StoreLstmTotals<Real>, SingleCoordinates)
+
+CUMATRIX_CATALOG(float)
+CUMATRIX_CATALOG(double)
+
+}  // namespace kaldi::internal

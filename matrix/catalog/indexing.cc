@@ -1,0 +1,39 @@
+// Gathers, scatters and groups.
+#include "matrix/catalog/catalog.h"
+#include "matrix/ops/rules.h"
+
+namespace kaldi::internal {
+
+#define CUMATRIX_CATALOG(Real)                                                          \
+  CUMATRIX_MAP(op::Copy, Out<Real>, GatheredRows<Real>)                                 \
+  CUMATRIX_MAP(op::Copy, Out<Real>, Fetched<rule::PointedRow<const Real>>)              \
+  CUMATRIX_MAP(op::Copy, Out<Real>, Fetched<rule::IndexedColumn<Real>>)                 \
+  CUMATRIX_MAP(op::Copy, Out<Real>, Fetched<rule::OnePerLine<Real>>)                    \
+  CUMATRIX_MAP(op::Copy, Out<Real>, Fetched<rule::Listed<Real>>)                        \
+  CUMATRIX_MAP(op::Copy, Out<Real>, Fetched<rule::ClampedRow<Real>>)                    \
+  CUMATRIX_MAP(op::Copy, Out<Real>, Fetched<rule::Spliced<Real>>)                       \
+  CUMATRIX_MAP(op::Copy, Out<Real>, Fetched<rule::SumOfRange<Real>>)                    \
+  CUMATRIX_MAP(op::Copy, Out<Real>, Fetched<rule::GroupMax<Real>>)                      \
+  CUMATRIX_MAP(op::Copy, Out<Real>, Fetched<rule::GroupPnorm<Real>>)                    \
+  CUMATRIX_MAP(op::Copy, StoredAt<rule::PointedRow<Real>>, In<Real>)                    \
+  CUMATRIX_MAP(op::AddScaled<Real>, InOut<Real>, GatheredRows<Real>)                    \
+  CUMATRIX_MAP(op::AddScaled<Real>, InOut<Real>, Fetched<rule::PointedRow<const Real>>) \
+  CUMATRIX_MAP(op::AddScaled<Real>, InOut<Real>, Fetched<rule::IndexedColumn<Real>>)    \
+  CUMATRIX_MAP(op::AddScaled<Real>, InOut<Real>, Fetched<rule::SumOfRange<Real>>)       \
+  CUMATRIX_MAP(op::AddScaled<Real>, InOut<Real>, Fetched<rule::Tiled<Real>>)            \
+  CUMATRIX_MAP(op::AddScaled<Real>, InOut<Real>, Fetched<rule::SumOfBlocks<Real>>)      \
+  CUMATRIX_MAP(op::AddScaled<Real>, AddedAt<rule::IndexedRow<Real>>, In<Real>)          \
+  CUMATRIX_MAP(op::AddScaled<Real>, AddedAt<rule::PointedRow<Real>>, In<Real>)          \
+  CUMATRIX_MAP(op::AddScaled<Real>, AddedAt<rule::Listed<Real>>, In<Real>)              \
+  CUMATRIX_MAP(op::Set<Real>, AddedAt<rule::OnePerLine<Real>>)                          \
+  CUMATRIX_MAP(op::Multiply<Real>, InOut<Real>, GatheredRows<Real>)                     \
+  CUMATRIX_MAP(op::Multiply<Real>, InOut<Real>, Fetched<rule::OfGroup<Real>>)           \
+  CUMATRIX_MAP(op::MarkEqual<Real>, Out<Real>, In<Real>, Fetched<rule::OfGroup<Real>>)  \
+  CUMATRIX_MAP(op::DiffPnorm<Real>, Out<Real>, In<Real>, Fetched<rule::OfGroup<Real>>)  \
+  CUMATRIX_MAP(op::DiffPnorm<Real>, Out<Real>, In<Real>, Fetched<rule::OfGroup<Real>>,  \
+               Fetched<rule::OfGroup<Real>>)
+
+CUMATRIX_CATALOG(float)
+CUMATRIX_CATALOG(double)
+
+}  // namespace kaldi::internal

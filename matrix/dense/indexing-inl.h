@@ -1,0 +1,156 @@
+// Definitions for indexing.h, compiled once per family.
+#pragma once
+
+#include "matrix/dense-members-inl.h"
+#include "matrix/dense/indexing.h"
+#include "matrix/ops/rules.h"
+
+namespace kaldi::internal {
+
+/// The elements of a list that must have one per row or column of `matrix`.
+template <class Family, class List>
+const auto* ListFor(Axis axis, const char* call, const Layout& matrix, const List& list) {
+  const auto count = static_cast<int32>(axis == Axis::kRows ? matrix.rows : matrix.cols);
+  const auto span = Family::SpanOfList(list, count);
+  if (span.data == nullptr && span.cols > 0)
+    CUMATRIX_THROW << call << ": the list is a null pointer";
+  CheckOnePer(axis, call, matrix, span);
+  return span.data;
+}
+
+/// Whole rows or columns can move between the two.
+inline void CheckLines(Axis axis, const char* call, const Layout& y, const Layout& x) {
+  if (y.rows > 0 && (axis == Axis::kRows ? y.cols != x.cols : y.rows != x.rows)) {
+    ThrowMisfit(
+        call, y, x,
+        axis == Axis::kRows ? "their rows differ in length" : "their columns differ in length");
+  }
+  CheckSeparate(call, y, x);
+}
+
+template <class Family, class Real>
+void MatrixIndexing<Family, Real>::CopyRows(const AnyMatrix& x, List<int32> indexes) {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  const auto* list = ListFor<Family>(Axis::kRows, "CopyRows", y, indexes);
+  CheckLines(Axis::kRows, "CopyRows", y, SpanOf(x));
+  MapOver<Family>(y, op::Copy{}, Out<Real>(y), GatheredRows<Real>(SpanOf(x), list));
+}
+
+template <class Family, class Real>
+void MatrixIndexing<Family, Real>::AddRows(Real alpha, const AnyMatrix& x, List<int32> indexes) {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  const auto* list = ListFor<Family>(Axis::kRows, "AddRows", y, indexes);
+  CheckLines(Axis::kRows, "AddRows", y, SpanOf(x));
+  MapOver<Family>(y, op::AddScaled<Real>{alpha}, InOut<Real>(y),
+                  GatheredRows<Real>(SpanOf(x), list));
+}
+
+template <class Family, class Real>
+void MatrixIndexing<Family, Real>::MulRows(const AnyMatrix& x, List<int32> indexes) {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  const auto* list = ListFor<Family>(Axis::kRows, "MulRows", y, indexes);
+  CheckLines(Axis::kRows, "MulRows", y, SpanOf(x));
+  MapOver<Family>(y, op::Multiply<Real>{}, InOut<Real>(y), GatheredRows<Real>(SpanOf(x), list, 1));
+}
+
+template <class Family, class Real>
+void MatrixIndexing<Family, Real>::AddToRows(Real alpha, List<int32> indexes, AnyMatrix* x) const {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  const auto* list = ListFor<Family>(Axis::kRows, "AddToRows", y, indexes);
+  CheckLines(Axis::kRows, "AddToRows", y, SpanOf(*x));
+  MapOver<Family>(y, op::AddScaled<Real>{alpha},
+                  AddedAt(rule::IndexedRow<Real>{Bounded(SpanOf(*x)), list}), In<Real>(y));
+}
+
+template <class Family, class Real>
+void MatrixIndexing<Family, Real>::AddToElements(Real alpha, List<int32> indexes) {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  const auto* list = ListFor<Family>(Axis::kRows, "AddToElements", y, indexes);
+  MapOver<Family>({y.device, {y.rows, 1}}, op::Set<Real>{alpha},
+                  AddedAt(rule::OnePerLine<Real>{Bounded(y), list, false}));
+}
+
+template <class Family, class Real>
+void MatrixIndexing<Family, Real>::CopyRows(List<const Real*> rows) {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  const auto* list = ListFor<Family>(Axis::kRows, "CopyRows", y, rows);
+  MapOver<Family>(y, op::Copy{}, Out<Real>(y), Fetched(rule::PointedRow<const Real>{list}));
+}
+
+template <class Family, class Real>
+void MatrixIndexing<Family, Real>::AddRows(Real alpha, List<const Real*> rows) {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  const auto* list = ListFor<Family>(Axis::kRows, "AddRows", y, rows);
+  MapOver<Family>(y, op::AddScaled<Real>{alpha}, InOut<Real>(y),
+                  Fetched(rule::PointedRow<const Real>{list}));
+}
+
+template <class Family, class Real>
+void MatrixIndexing<Family, Real>::CopyToRows(List<Real*> rows) const {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  const auto* list = ListFor<Family>(Axis::kRows, "CopyToRows", y, rows);
+  MapOver<Family>(y, op::Copy{}, StoredAt(rule::PointedRow<Real>{list}), In<Real>(y));
+}
+
+template <class Family, class Real>
+void MatrixIndexing<Family, Real>::AddToRows(Real alpha, List<Real*> rows) const {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  const auto* list = ListFor<Family>(Axis::kRows, "AddToRows", y, rows);
+  MapOver<Family>(y, op::AddScaled<Real>{alpha}, AddedAt(rule::PointedRow<Real>{list}),
+                  In<Real>(y));
+}
+
+template <class Family, class Real>
+void MatrixIndexing<Family, Real>::CopyCols(const AnyMatrix& x, List<int32> indexes) {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  const auto* list = ListFor<Family>(Axis::kCols, "CopyCols", y, indexes);
+  CheckLines(Axis::kCols, "CopyCols", y, SpanOf(x));
+  MapOver<Family>(y, op::Copy{}, Out<Real>(y),
+                  Fetched(rule::IndexedColumn<Real>{Bounded(SpanOf(x)), list}));
+}
+
+template <class Family, class Real>
+void MatrixIndexing<Family, Real>::AddCols(const AnyMatrix& x, List<int32> indexes) {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  const auto* list = ListFor<Family>(Axis::kCols, "AddCols", y, indexes);
+  CheckLines(Axis::kCols, "AddCols", y, SpanOf(x));
+  MapOver<Family>(y, op::AddScaled<Real>{1}, InOut<Real>(y),
+                  Fetched(rule::IndexedColumn<Real>{Bounded(SpanOf(x)), list}));
+}
+
+template <class Family, class Real>
+void MatrixIndexing<Family, Real>::SumColumnRanges(const AnyMatrix& x, List<Int32Pair> ranges) {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  const auto* list = ListFor<Family>(Axis::kCols, "SumColumnRanges", y, ranges);
+  CheckLines(Axis::kCols, "SumColumnRanges", y, SpanOf(x));
+  MapOver<Family>(y, op::Copy{}, Out<Real>(y),
+                  Fetched(rule::SumOfRange<Real>{Bounded(SpanOf(x)), list, false}));
+}
+
+template <class Family, class Real>
+void MatrixIndexing<Family, Real>::AddRowRanges(const AnyMatrix& x, List<Int32Pair> ranges) {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  const auto* list = ListFor<Family>(Axis::kRows, "AddRowRanges", y, ranges);
+  CheckLines(Axis::kRows, "AddRowRanges", y, SpanOf(x));
+  MapOver<Family>(y, op::AddScaled<Real>{1}, InOut<Real>(y),
+                  Fetched(rule::SumOfRange<Real>{Bounded(SpanOf(x)), list, true}));
+}
+
+template <class Family, class Real>
+void MatrixIndexing<Family, Real>::CopyRangeFromMatClamped(const AnyMatrix& x, int32 start,
+                                                           int32 end, int32 low, int32 high) {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  CheckLines(Axis::kRows, "CopyRangeFromMatClamped", y, SpanOf(x));
+  const int64 rows = int64{end} - start;
+  CheckRange("CopyRangeFromMatClamped", "rows", 0, rows, y.rows);
+  if (rows == 0) return;
+  if (low > high || Clamped(start, low, high) < 0 || Clamped(end - 1, low, high) >= x.NumRows()) {
+    CUMATRIX_THROW << "CopyRangeFromMatClamped: rows " << start << " to " << end - 1
+                   << ", held within " << low << " to " << high << ", are not all in "
+                   << Layout(SpanOf(x));
+  }
+  MapOver<Family>({y.device, {rows, y.cols}}, op::Copy{}, Out<Real>(y),
+                  Fetched(rule::ClampedRow<Real>{In<Real>(SpanOf(x)), start, low, high}));
+}
+
+}  // namespace kaldi::internal
