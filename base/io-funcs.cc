@@ -17,17 +17,16 @@ using internal::Quoted;
 constexpr size_t kMaxWordBytes = 4096;
 constexpr size_t kShownBytes = 40;
 
-std::string ReadWord(std::istream& is, const char* wanted) {
-  std::string word;
-  while (IsSpace(is.peek())) is.get();
-  while (is.peek() != EOF && !IsSpace(is.peek())) {
-    word += static_cast<char>(is.get());
-    if (word.size() > kMaxWordBytes) {
-      CUMATRIX_THROW << "expected " << wanted << ", found " << Quoted(word, kShownBytes);
-    }
-  }
-  if (word.empty()) CUMATRIX_THROW << "the input is cut off where " << wanted << " should be";
-  return word;
+/// The type through which T goes to and from text.
+template <class T>
+using Widest = std::conditional_t<std::is_floating_point_v<T>, T,
+                                  std::conditional_t<std::is_signed_v<T>, int64, uint64>>;
+
+/// Set while the stream lacks a '<' that PeekToken took. One that has just refilled its buffer may
+/// be unable to take a character back.
+long& OwedBracket(std::istream& is) {
+  static const int slot = std::ios::xalloc();
+  return is.iword(slot);
 }
 
 template <class T>
@@ -46,6 +45,7 @@ constexpr int kSizeByte = (std::is_signed_v<T> ? 1 : -1) * static_cast<int>(size
 
 void InitKaldiOutputStream(std::ostream& os, bool binary) {
   if (binary) os.write("\0B", 2);
+  os.precision(std::max<std::streamsize>(os.precision(), 7));  // For the caller's own numbers.
 }
 
 bool InitKaldiInputStream(std::istream& is, bool* binary) {
@@ -63,7 +63,7 @@ void WriteToken(std::ostream& os, bool /*binary*/, const std::string& token) {
 }
 
 void ReadToken(std::istream& is, bool /*binary*/, std::string* token) {
-  *token = ReadWord(is, "a token");
+  *token = internal::ReadWord(is, "a token");
   if (!is.eof()) is.get();
 }
 
@@ -75,12 +75,41 @@ void ExpectToken(std::istream& is, bool binary, const std::string& token) {
   }
 }
 
+int Peek(std::istream& is, bool binary) {
+  if (OwedBracket(is) != 0) return '<';
+  while (!binary && IsSpace(is.peek())) is.get();
+  return is.peek();
+}
+
+int PeekToken(std::istream& is, bool binary) {
+  if (Peek(is, binary) != '<' || OwedBracket(is) != 0) return is.peek();
+  is.get();
+  const int next = is.peek();
+  OwedBracket(is) = is.rdbuf()->sputbackc('<') == EOF ? 1 : 0;
+  return next;
+}
+
+template <>
+void WriteBasicType(std::ostream& os, bool binary, bool value) {
+  internal::CheckWritten(os << (value ? 'T' : 'F') << (binary ? "" : " "));
+}
+
+template <>
+void ReadBasicType(std::istream& is, bool binary, bool* value) {
+  const int letter = Peek(is, binary);
+  if (letter == EOF) CUMATRIX_THROW << "the input is cut off where T or F should be";
+  if (letter != 'T' && letter != 'F') {
+    CUMATRIX_THROW << "expected T or F, found " << CharToString(static_cast<char>(letter));
+  }
+  *value = is.get() == 'T';
+}
+
 template <class T>
 void WriteBasicType(std::ostream& os, bool binary, T value) {
   if (binary) {
     os.put(static_cast<char>(kSizeByte<T>)).write(reinterpret_cast<char*>(&value), sizeof value);
   } else {
-    os << internal::NumberText(value) << ' ';
+    os << internal::NumberText<Widest<T>>(value) << ' ';
   }
   internal::CheckWritten(os);
 }
@@ -88,10 +117,7 @@ void WriteBasicType(std::ostream& os, bool binary, T value) {
 template <class T>
 void ReadBasicType(std::istream& is, bool binary, T* value) {
   if (!binary) {
-    const std::string word = ReadWord(is, "a number");
-    const auto number = internal::ParseNumber<T>(word);
-    if (!number) CUMATRIX_THROW << Quoted(word, kShownBytes) << " is not a number in range";
-    *value = *number;
+    *value = internal::NumberFrom<T>(internal::ReadWord(is, "a number"));
     return;
   }
   const auto size = ReadRaw<int8>(is);
@@ -104,42 +130,50 @@ void ReadBasicType(std::istream& is, bool binary, T* value) {
   }
 }
 
-#define CUMATRIX_INSTANTIATE(T)                            \
-  template void WriteBasicType<T>(std::ostream&, bool, T); \
-  template void ReadBasicType<T>(std::istream&, bool, std::add_pointer_t<T>)
-CUMATRIX_INSTANTIATE(int32);
-CUMATRIX_INSTANTIATE(int64);
-CUMATRIX_INSTANTIATE(uint32);
-CUMATRIX_INSTANTIATE(uint64);
-CUMATRIX_INSTANTIATE(float);
-CUMATRIX_INSTANTIATE(double);
-
 namespace internal {
 
-template <class T>
-std::vector<T> ReadRawValues(std::istream& is, int64 count) {
-  constexpr int64 kValueBytes = sizeof(T);
-  constexpr int64 kFirstStep = int64{1} << 18;
-  std::vector<T> values;
-  for (int64 done = 0; done < count;) {
-    const int64 step = std::min(count - done, std::max(done, kFirstStep));
-    values.reserve(done + step);
-    values.resize(done + step);
-    if (!is.read(reinterpret_cast<char*>(values.data() + done), step * kValueBytes)) {
-      CUMATRIX_THROW << "the input is cut off after " << done + is.gcount() / kValueBytes << " of "
-                     << count << " values";
+std::string ReadWord(std::istream& is, const char* wanted, char stop) {
+  std::string word;
+  if (Peek(is, false) == EOF)
+    CUMATRIX_THROW << "the input is cut off where " << wanted << " should be";
+  do {
+    word += std::exchange(OwedBracket(is), 0) != 0 ? '<' : static_cast<char>(is.get());
+    if (word.size() > kMaxWordBytes) {
+      CUMATRIX_THROW << "expected " << wanted << ", found " << Quoted(word, kShownBytes);
     }
-    done += step;
-  }
-  return values;
+  } while (is.peek() != EOF && is.peek() != stop && !IsSpace(is.peek()));
+  return word;
 }
-template std::vector<float> ReadRawValues(std::istream&, int64);
-template std::vector<double> ReadRawValues(std::istream&, int64);
-template std::vector<uint32> ReadRawValues(std::istream&, int64);
+
+template <class T>
+T NumberFrom(const std::string& word) {
+  const auto number = ParseNumber<Widest<T>>(word);
+  if (!number || (std::is_integral_v<T> && static_cast<T>(*number) != *number)) {
+    CUMATRIX_THROW << Quoted(word, kShownBytes) << " is not a number in range";
+  }
+  return static_cast<T>(*number);
+}
+
+void ReadRawPart(std::istream& is, void* values, int64 value_bytes, int64 begin, int64 end,
+                 int64 count) {
+  if (!is.read(static_cast<char*>(values) + begin * value_bytes, (end - begin) * value_bytes)) {
+    CUMATRIX_THROW << "the input is cut off after " << begin + is.gcount() / value_bytes << " of "
+                   << count << " values";
+  }
+}
 
 void CheckWritten(const std::ostream& os) {
   if (os.fail()) CUMATRIX_THROW << "writing to the stream failed";
 }
 
 }  // namespace internal
+
+#define CUMATRIX_INSTANTIATE(T)                            \
+  template T internal::NumberFrom<T>(const std::string&);  \
+  template void WriteBasicType<T>(std::ostream&, bool, T); \
+  template void ReadBasicType<T>(std::istream&, bool, T*);
+CUMATRIX_FOR_EACH_INTEGER(CUMATRIX_INSTANTIATE)
+CUMATRIX_INSTANTIATE(float)
+CUMATRIX_INSTANTIATE(double)
+
 }  // namespace kaldi

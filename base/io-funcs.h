@@ -1,8 +1,10 @@
 // The primitives of Kaldi's file formats, each in a binary and a text form.
 #pragma once
 
+#include <algorithm>
 #include <iosfwd>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/kaldi-types.h"
@@ -18,24 +20,80 @@ bool InitKaldiInputStream(std::istream& is, bool* binary);
 void WriteToken(std::ostream& os, bool binary, const std::string& token);
 void ReadToken(std::istream& is, bool binary, std::string* token);
 void ExpectToken(std::istream& is, bool binary, const std::string& token);
+/// The next character, or -1 at the end. In text, white space is skipped first.
+int Peek(std::istream& is, bool binary);
+/// As Peek, but it looks past a '<', so the token "<Rbm>" gives 'R'.
+int PeekToken(std::istream& is, bool binary);
 
-/// T is int32, int64, uint32, uint64, float or double.
+/// T is bool, float, double or any integer type. A failed read leaves `value` as it was.
 template <class T>
 void WriteBasicType(std::ostream& os, bool binary, T value);
 template <class T>
 void ReadBasicType(std::istream& is, bool binary, T* value);
+template <>
+void WriteBasicType(std::ostream& os, bool binary, bool value);
+template <>
+void ReadBasicType(std::istream& is, bool binary, bool* value);
+/// With `add`, value += the number read.
+template <class T>
+void ReadBasicType(std::istream& is, bool binary, T* value, bool add) {
+  T read{};
+  ReadBasicType(is, binary, &read);
+  *value = add ? static_cast<T>(*value + read) : read;
+}
+
+/// In text, "[ 1 2 ]". T is any integer type. A failed read leaves `values` as they were.
+template <class T>
+void WriteIntegerVector(std::ostream& os, bool binary, const std::vector<T>& values);
+template <class T>
+void ReadIntegerVector(std::istream& is, bool binary, std::vector<T>* values);
+/// In text, "[ 1,2 3,4 ]".
+template <class T>
+void WriteIntegerPairVector(std::ostream& os, bool binary,
+                            const std::vector<std::pair<T, T>>& pairs);
+template <class T>
+void ReadIntegerPairVector(std::istream& is, bool binary, std::vector<std::pair<T, T>>* pairs);
 
 namespace internal {
 
 inline bool IsSpace(int c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
-/// Reads `count` raw values (float, double or uint32). Memory grows only as data arrives, so a
-/// false count in a damaged file costs little. Throws if the input ends early.
+/// Skips white space, and reads up to the next white space or `stop`. The word is not empty.
+/// `wanted` is for messages, such as "a token".
+std::string ReadWord(std::istream& is, const char* wanted, char stop = ' ');
+
+/// The number that all of `word` spells. Throws if there is none that fits T.
 template <class T>
-std::vector<T> ReadRawValues(std::istream& is, int64 count);
+T NumberFrom(const std::string& word);
+
+/// Reads values [begin, end) of `count` to their places in `values`.
+void ReadRawPart(std::istream& is, void* values, int64 value_bytes, int64 begin, int64 end,
+                 int64 count);
+
+/// Reads `count` raw values. Memory grows only as data arrives, so a false count in a damaged file
+/// costs little. Throws if the input ends early.
+template <class T>
+std::vector<T> ReadRawValues(std::istream& is, int64 count) {
+  constexpr int64 kFirstStep = int64{1} << 18;
+  std::vector<T> values;
+  for (int64 done = 0; done < count;) {
+    const int64 end = done + std::min(count - done, std::max(done, kFirstStep));
+    values.reserve(end);
+    values.resize(end);
+    ReadRawPart(is, values.data(), sizeof(T), done, end, count);
+    done = end;
+  }
+  return values;
+}
 
 /// Throws if writing to `os` has failed.
 void CheckWritten(const std::ostream& os);
 
 }  // namespace internal
 }  // namespace kaldi
+
+// clang-format off
+#define CUMATRIX_FOR_EACH_INTEGER(Do)                                                  \
+  Do(char) Do(signed char) Do(short) Do(int) Do(long) Do(long long) Do(unsigned char) \
+  Do(unsigned short) Do(unsigned) Do(unsigned long) Do(unsigned long long)
+// clang-format on

@@ -7,7 +7,6 @@
 namespace kaldi {
 namespace {
 
-std::atomic<int32> verbose_level{0};
 std::atomic<LogHandler> log_handler{nullptr};
 
 std::string& ProgramName() {
@@ -48,9 +47,13 @@ void Emit(const LogMessageEnvelope& envelope, const std::string& text) {
 
 }  // namespace
 
+int32 g_kaldi_verbose_level = 0;
+
 void SetProgramName(const char* name) { ProgramName() = name; }
-int32 GetVerboseLevel() { return verbose_level.load(std::memory_order_relaxed); }
-void SetVerboseLevel(int32 level) { verbose_level = level; }
+int32 GetVerboseLevel() {
+  return std::atomic_ref(g_kaldi_verbose_level).load(std::memory_order_relaxed);
+}
+void SetVerboseLevel(int32 level) { std::atomic_ref(g_kaldi_verbose_level).store(level); }
 LogHandler SetLogHandler(LogHandler handler) { return log_handler.exchange(handler); }
 
 namespace internal {

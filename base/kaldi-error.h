@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/kaldi-types.h"
+#include "base/kaldi-utils.h"
 
 namespace kaldi {
 
@@ -26,6 +27,8 @@ class OutOfMemoryError : public KaldiFatalError {
 void SetProgramName(const char* name);
 int32 GetVerboseLevel();
 void SetVerboseLevel(int32 level);
+/// The level itself. While other threads run, use the two functions above.
+extern int32 g_kaldi_verbose_level;
 
 /// Where a log message came from.
 struct LogMessageEnvelope {
@@ -98,6 +101,13 @@ struct Throw {
 #define KALDI_ASSERT(condition) \
   ((condition) ? void()         \
                : ::kaldi::internal::FailAssertion(__func__, __FILE__, __LINE__, #condition))
+
+/// KALDI_ASSERT if KALDI_PARANOID is defined. As in Kaldi, the condition is evaluated either way.
+#ifdef KALDI_PARANOID
+#define KALDI_PARANOID_ASSERT(condition) KALDI_ASSERT(condition)
+#else
+#define KALDI_PARANOID_ASSERT(condition) static_cast<void>(condition)
+#endif
 
 /// The library's own errors are not logged, so that a caller can add context and report them once.
 #define CUMATRIX_THROW_AS(Error) ::kaldi::internal::Throw<Error>() &= ::kaldi::internal::Message()

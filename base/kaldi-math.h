@@ -2,14 +2,25 @@
 #pragma once
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <limits>
+#include <numeric>
+#include <vector>
 
 #include "base/kaldi-error.h"
 #include "base/kaldi-types.h"
+#include "base/scalar-rand.h"
 
+#ifndef M_2PI
 #define M_2PI 6.283185307179586476925286766559
+#endif
+#ifndef M_LOG_2PI
 #define M_LOG_2PI 1.8378770664093454835606594728112
+#endif
+#ifndef KALDI_SQR
+#define KALDI_SQR(x) ((x) * (x))
+#endif
 #define KALDI_ISNAN std::isnan
 #define KALDI_ISINF std::isinf
 #define KALDI_ISFINITE std::isfinite
@@ -19,6 +30,9 @@ namespace kaldi {
 constexpr float kLogZeroFloat = -std::numeric_limits<float>::infinity();
 constexpr double kLogZeroDouble = -std::numeric_limits<double>::infinity();
 constexpr BaseFloat kLogZeroBaseFloat = -std::numeric_limits<BaseFloat>::infinity();
+/// log(epsilon): a term this far below another adds nothing to it.
+constexpr float kMinLogDiffFloat = static_cast<float>((1 - FLT_MANT_DIG) * M_LN2);
+constexpr double kMinLogDiffDouble = (1 - DBL_MANT_DIG) * M_LN2;
 
 inline float Exp(float x) { return std::exp(x); }
 inline double Exp(double x) { return std::exp(x); }
@@ -26,6 +40,8 @@ inline float Log(float x) { return std::log(x); }
 inline double Log(double x) { return std::log(x); }
 inline float Log1p(float x) { return std::log1p(x); }
 inline double Log1p(double x) { return std::log1p(x); }
+inline float Hypot(float x, float y) { return std::hypot(x, y); }
+inline double Hypot(double x, double y) { return std::hypot(x, y); }
 
 /// log(exp(x) + exp(y)), without overflow.
 inline double LogAdd(double x, double y) {
@@ -34,6 +50,15 @@ inline double LogAdd(double x, double y) {
 }
 inline float LogAdd(float x, float y) {
   return static_cast<float>(LogAdd(static_cast<double>(x), static_cast<double>(y)));
+}
+
+/// log(exp(x) - exp(y)), for x >= y.
+inline double LogSub(double x, double y) {
+  if (x < y) CUMATRIX_THROW << "LogSub: " << x << " is less than " << y;
+  return x == y ? kLogZeroDouble : x + Log(-std::expm1(y - x));
+}
+inline float LogSub(float x, float y) {
+  return static_cast<float>(LogSub(static_cast<double>(x), static_cast<double>(y)));
 }
 
 /// |a - b| <= tolerance * (|a| + |b|). An infinity equals only itself, and NaN equals nothing.
@@ -47,6 +72,52 @@ inline void AssertEqual(double a, double b, double tolerance = 0.001) {
   if (!ApproxEqual(a, b, tolerance)) {
     CUMATRIX_THROW << "AssertEqual: " << a << " and " << b << " differ by more than " << tolerance;
   }
+}
+
+/// The least power of two that is at least n, for n from 1 to 2^30.
+inline int32 RoundUpToNearestPowerOfTwo(int32 n) {
+  if (n < 1 || n > 1 << 30) {
+    CUMATRIX_THROW << "RoundUpToNearestPowerOfTwo: " << n << " is not from 1 to 2^30";
+  }
+  int32 power = 1;
+  while (power < n) power *= 2;
+  return power;
+}
+
+/// floor(a / b)
+inline int32 DivideRoundingDown(int32 a, int32 b) {
+  if (b == 0 || (b == -1 && a == std::numeric_limits<int32>::min())) {
+    CUMATRIX_THROW << "DivideRoundingDown: cannot divide " << a << " by " << b;
+  }
+  return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+}
+
+/// The greatest common divisor, which is positive.
+template <class I>
+I Gcd(I m, I n) {
+  if (m == 0 && n == 0) CUMATRIX_THROW << "Gcd: both numbers are 0";
+  return std::gcd(m, n);
+}
+
+/// The least common multiple of two positive numbers.
+template <class I>
+I Lcm(I m, I n) {
+  if (m < 1 || n < 1 || m / Gcd(m, n) > std::numeric_limits<I>::max() / n) {
+    CUMATRIX_THROW << "Lcm: " << +m << " and " << +n
+                   << " must be positive, and the result in range";
+  }
+  return std::lcm(m, n);
+}
+
+/// The prime factors of m >= 1, in rising order and with repeats.
+template <class I>
+void Factorize(I m, std::vector<I>* factors) {
+  if (m < 1) CUMATRIX_THROW << "Factorize: " << +m << " is not positive";
+  factors->clear();
+  for (I factor = 2; factor <= m / factor; ++factor) {
+    for (; m % factor == 0; m /= factor) factors->push_back(factor);
+  }
+  if (m > 1) factors->push_back(m);
 }
 
 }  // namespace kaldi

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "base/number-text.h"
 #include "util/kaldi-io.h"
@@ -50,15 +51,24 @@ bool ReadLine(std::istream& is, std::string* line) {
 }
 
 template <class T>
-std::string DescribeDefault(const T& value) {
+std::string ValueText(const T& value, char quote) {
   if constexpr (std::is_same_v<T, bool>) {
-    return std::string("bool, default = ") + (value ? "true" : "false");
+    return value ? "true" : "false";
   } else if constexpr (std::is_same_v<T, std::string>) {
-    return "string, default = \"" + value + '"';
+    return quote + value + quote;
   } else {
-    const char* type = std::is_floating_point_v<T> ? "float" : std::is_signed_v<T> ? "int" : "uint";
-    return type + (", default = " + internal::NumberText(value));
+    return internal::NumberText(value);
   }
+}
+
+template <class T>
+std::string DescribeDefault(const T& value) {
+  const char* type = std::is_same_v<T, bool>          ? "bool"
+                     : std::is_same_v<T, std::string> ? "string"
+                     : std::is_floating_point_v<T>    ? "float"
+                     : std::is_signed_v<T>            ? "int"
+                                                      : "uint";
+  return type + (", default = " + ValueText(value, '"'));
 }
 
 bool ParseBool(const std::string& name, const std::string& text) {
@@ -95,13 +105,32 @@ ParseOptions::ParseOptions(const char* usage) : usage_(usage) {
   Add("verbose", &verbose_, "Higher levels log more", true);
 }
 
+ParseOptions::ParseOptions(std::string prefix, OptionsItf* other)
+    : prefix_(std::move(prefix)), other_(other) {}
+
 void ParseOptions::Add(const std::string& name, Target target, const std::string& help,
                        bool is_standard) {
+  if (other_ != nullptr) {
+    const auto pass_on = [&, full_name = prefix_ + '.' + name](auto* value) {
+      if constexpr (requires { other_->Register(name, value, help); }) {
+        other_->Register(full_name, value, help);
+      } else {
+        CUMATRIX_THROW << "--" << full_name << ": a 64-bit option cannot have a prefix";
+      }
+    };
+    return std::visit(pass_on, target);
+  }
   const std::string details =
       std::visit([](auto* value) { return DescribeDefault(*value); }, target);
   const Option option{target, help + " (" + details + ")", is_standard};
   if (!options_.emplace(NormalizedName(name), option).second) {
     CUMATRIX_THROW << "the option --" << name << " is registered twice";
+  }
+}
+
+void ParseOptions::DisableOption(const std::string& name) {
+  if (options_.erase(NormalizedName(name)) == 0) {
+    CUMATRIX_THROW << "DisableOption: there is no option --" << name;
   }
 }
 
@@ -122,6 +151,10 @@ void ParseOptions::Apply(const std::string& word) {
 int ParseOptions::Read(int argc, const char* const* argv) {
   const std::vector<std::string> words(argv, argv + argc);
   if (argc > 0) SetProgramName(words[0].substr(words[0].rfind('/') + 1).c_str());
+  command_line_.clear();
+  for (const std::string& word : words) {
+    command_line_ += (command_line_.empty() ? "" : " ") + Escape(word);
+  }
   int end = std::min(1, argc);
   while (end < argc && words[end].starts_with("--") && words[end] != "--") ++end;
 
@@ -140,11 +173,7 @@ int ParseOptions::Read(int argc, const char* const* argv) {
 
   if (end < argc && words[end] == "--") ++end;
   arguments_.assign(words.begin() + end, words.end());
-  if (print_args_) {
-    std::string line;
-    for (const std::string& word : words) line += (line.empty() ? "" : " ") + Escape(word);
-    std::cerr << line + '\n';
-  }
+  if (print_args_) std::cerr << command_line_ + '\n';
   return end;
 }
 
@@ -179,7 +208,7 @@ std::string ParseOptions::GetOptArg(int index) const {
   return index <= NumArgs() ? GetArg(index) : std::string();
 }
 
-void ParseOptions::PrintUsage() const {
+void ParseOptions::PrintUsage(bool print_command_line) const {
   std::ostringstream text;
   text << '\n' << usage_;
   for (const bool standard : {false, true}) {
@@ -191,7 +220,15 @@ void ParseOptions::PrintUsage() const {
       heading = "";
     }
   }
+  if (print_command_line) text << "\nCommand line was: " << command_line_ << '\n';
   std::cerr << text.str() << '\n';
+}
+
+void ParseOptions::PrintConfig(std::ostream& os) const {
+  for (const auto& [name, option] : options_) {
+    os << name << " = "
+       << std::visit([](auto* value) { return ValueText(*value, '\''); }, option.target) << '\n';
+  }
 }
 
 std::string ParseOptions::Escape(const std::string& word) {

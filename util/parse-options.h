@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iosfwd>
 #include <map>
 #include <string>
 #include <variant>
@@ -7,23 +8,51 @@
 
 #include "base/kaldi-error.h"
 #include "base/kaldi-types.h"
+#include "itf/options-itf.h"
 
 namespace kaldi {
 
 /// A command line in Kaldi's grammar: `--name=value` options, then positional arguments. Names
 /// ignore case and treat `_` as `-`, and the last setting wins. --config, --help, --print-args and
 /// --verbose are always present.
-class ParseOptions {
+class ParseOptions : public OptionsItf {
  public:
   explicit ParseOptions(const char* usage);
+  /// Only passes options on to `other`, each as --prefix.name.
+  ParseOptions(std::string prefix, OptionsItf* other);
   ParseOptions(const ParseOptions&) = delete;
   ParseOptions& operator=(const ParseOptions&) = delete;
 
-  /// `value` holds the default, and receives the setting. T is one of the types in Target.
+  void Register(const std::string& name, bool* value, const std::string& help) override {
+    Add(name, value, help, false);
+  }
+  void Register(const std::string& name, int32* value, const std::string& help) override {
+    Add(name, value, help, false);
+  }
+  void Register(const std::string& name, uint32* value, const std::string& help) override {
+    Add(name, value, help, false);
+  }
+  void Register(const std::string& name, float* value, const std::string& help) override {
+    Add(name, value, help, false);
+  }
+  void Register(const std::string& name, double* value, const std::string& help) override {
+    Add(name, value, help, false);
+  }
+  void Register(const std::string& name, std::string* value, const std::string& help) override {
+    Add(name, value, help, false);
+  }
+  /// For int64 and uint64.
   template <class T>
   void Register(const std::string& name, T* value, const std::string& help) {
     Add(name, value, help, false);
   }
+  /// The usage lists it beside --config and --help.
+  template <class T>
+  void RegisterStandard(const std::string& name, T* value, const std::string& help) {
+    Add(name, value, help, true);
+  }
+  /// Removes an option that is registered.
+  void DisableOption(const std::string& name);
 
   /// Throws on a bad option. For --help it prints the usage and exits. Returns the index in argv
   /// of the first positional argument.
@@ -41,7 +70,9 @@ class ParseOptions {
   std::string GetOptArg(int index) const;
 
   /// To standard error.
-  void PrintUsage() const;
+  void PrintUsage(bool print_command_line = false) const;
+  /// One line of `name = value` for each option.
+  void PrintConfig(std::ostream& os) const;
 
   /// `word`, quoted if a shell would otherwise change it.
   static std::string Escape(const std::string& word);
@@ -59,7 +90,8 @@ class ParseOptions {
   void Add(const std::string& name, Target target, const std::string& help, bool is_standard);
   void Apply(const std::string& word);
 
-  std::string usage_;
+  std::string usage_, command_line_, prefix_;
+  OptionsItf* other_ = nullptr;
   std::map<std::string, Option> options_;
   std::vector<std::string> arguments_;
   std::string config_;
@@ -67,5 +99,17 @@ class ParseOptions {
   bool print_args_ = true;
   int32 verbose_ = GetVerboseLevel();
 };
+
+/// Sets the options that each config's Register(OptionsItf*) names from one file.
+template <class... Configs>
+void ReadConfigsFromFile(const std::string& filename, Configs*... configs) {
+  ParseOptions options("");
+  (configs->Register(&options), ...);
+  options.ReadConfigFile(filename);
+}
+template <class Config>
+void ReadConfigFromFile(const std::string& filename, Config* config) {
+  ReadConfigsFromFile(filename, config);
+}
 
 }  // namespace kaldi

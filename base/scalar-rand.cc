@@ -1,0 +1,97 @@
+// Each formula rounds where Kaldi's does, so that a seed gives the same values in both.
+#include "base/scalar-rand.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <mutex>
+#include <numbers>
+
+namespace kaldi {
+namespace {
+
+constexpr int64 kRandValues = int64{RAND_MAX} + 1;
+
+struct Polar {
+  float radius, angle;
+};
+
+Polar BoxMuller(RandomState* state) {
+  const float radius = std::sqrt(-2 * std::log(RandUniform(state)));
+  return {radius, static_cast<float>(2 * std::numbers::pi * RandUniform(state))};
+}
+
+}  // namespace
+
+RandomState::RandomState() : seed(static_cast<unsigned>(Rand()) + 27437) {}
+
+int Rand(RandomState* state) {
+  if (state != nullptr) return rand_r(&state->seed);
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  return std::rand();
+}
+
+int32 RandInt(int32 first, int32 last, RandomState* state) {
+  if (first > last) CUMATRIX_THROW << "RandInt: no number is from " << first << " to " << last;
+  if (first == last) return first;
+  const int64 choices = int64{last} - first + 1;
+  int64 draw = Rand(state);
+  if (choices > kRandValues) draw = draw * kRandValues + Rand(state);
+  return static_cast<int32>(first + draw % choices);
+}
+
+bool WithProb(BaseFloat prob, RandomState* state) {
+  constexpr int kStep = 128;
+  constexpr auto kValues = static_cast<BaseFloat>(kRandValues);
+  // The slack allows for the caller's rounding.
+  if (!(prob >= 0 && prob <= 1.1)) CUMATRIX_THROW << "WithProb: " << prob << " is not from 0 to 1";
+  if (prob == 0 || prob == 1) return prob == 1;
+  // A chance too small for one draw is a product of larger ones.
+  for (; prob * kValues < kStep; prob *= kStep) {
+    if (Rand(state) >= RAND_MAX / kStep) return false;
+  }
+  return static_cast<BaseFloat>(Rand(state)) < prob * kValues;
+}
+
+float RandUniform(RandomState* state) {
+  constexpr float kBelowOne = 1 - 0x1p-24F;
+  return std::min(static_cast<float>((Rand(state) + 1.0) / (kRandValues + 1.0)), kBelowOne);
+}
+
+float RandGauss(RandomState* state) {
+  const Polar point = BoxMuller(state);
+  return point.radius * std::cos(point.angle);
+}
+
+void RandGauss2(float* a, float* b, RandomState* state) {
+  const Polar point = BoxMuller(state);
+  *a = point.radius * std::cos(point.angle);
+  *b = point.radius * std::sin(point.angle);
+}
+
+void RandGauss2(double* a, double* b, RandomState* state) {
+  float first = 0, second = 0;
+  RandGauss2(&first, &second, state);
+  *a = first;
+  *b = second;
+}
+
+int32 RandPoisson(float lambda, RandomState* state) {
+  if (!(lambda >= 0 && lambda <= 1e9F)) {
+    CUMATRIX_THROW << "RandPoisson: the mean must be from 0 to 1e9, not " << lambda;
+  }
+  // Knuth's method needs exp(-mean) as a float, so a larger mean is a sum of parts.
+  constexpr double kLargestPart = 87;
+  int32 count = 0;
+  double rest = lambda;
+  do {
+    const float limit = std::exp(-static_cast<float>(std::min(rest, kLargestPart)));
+    for (float product = RandUniform(state); product > limit; product *= RandUniform(state)) {
+      ++count;
+    }
+    rest -= kLargestPart;
+  } while (rest > 0);
+  return count;
+}
+
+}  // namespace kaldi
