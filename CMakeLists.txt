@@ -33,7 +33,7 @@ set_target_properties(cumatrix PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(cumatrix INTERFACE cxx_std_17)
 target_include_directories(cumatrix PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_definitions(cumatrix PRIVATE CUMATRIX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(cumatrix PRIVATE Eigen3::Eigen Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(cumatrix PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> Threads::Threads ${CMAKE_DL_LIBS})
 
 if(CUMATRIX_HAVE_CUDA)
   file(GLOB gpu_sources CONFIGURE_DEPENDS cudamatrix/gpu/*.cc cudamatrix/gpu/*.cu)
@@ -59,6 +59,8 @@ foreach(catalog IN LISTS catalogs)
        "#include \"${gpu_backend}\"\n#define CUMATRIX_BACKEND Gpu\n#include \"${catalog}\"\n")
   target_sources(cumatrix PRIVATE ${for_gpu})
 endforeach()
+
+include(cmake/install.cmake)
 
 if(CUMATRIX_TOOLS)
   add_subdirectory(bin)

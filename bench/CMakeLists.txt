@@ -4,8 +4,8 @@ add_executable(cumatrix-bench cpu-bench.cc std-bench.cc)
 target_compile_definitions(cumatrix-bench PRIVATE CUMATRIX_PEER_NAME="std")
 target_link_libraries(cumatrix-bench PRIVATE cumatrix benchmark::benchmark_main)
 if(CUMATRIX_HAVE_CUDA)
-  target_sources(cumatrix-bench PRIVATE gpu-bench.cc limits.cu)
-  target_link_libraries(cumatrix-bench PRIVATE CUDA::curand)
+  target_sources(cumatrix-bench PRIVATE api-bench.cc gpu-bench.cc limits.cu)
+  target_link_libraries(cumatrix-bench PRIVATE CUDA::cublas CUDA::curand)
 endif()
 
 # A program of its own, so that the linker cannot mix the two builds of the standard templates.
@@ -14,4 +14,8 @@ target_compile_definitions(cumatrix-bench-native PRIVATE CUMATRIX_PEER_NAME="std
 target_compile_options(cumatrix-bench-native PRIVATE -march=native)
 target_link_libraries(cumatrix-bench-native PRIVATE cumatrix benchmark::benchmark_main)
 
-add_dependencies(cumatrix-bench cumatrix-bench-native cumatrix-tools)
+# Likewise, so that OpenBLAS's threads disturb nothing else.
+add_executable(cumatrix-bench-blas blas-bench.cc)
+target_link_libraries(cumatrix-bench-blas PRIVATE cumatrix benchmark::benchmark_main openblas)
+
+add_dependencies(cumatrix-bench cumatrix-bench-blas cumatrix-bench-native cumatrix-tools)

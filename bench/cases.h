@@ -1,4 +1,4 @@
-// Benchmarks are named "device/work/who", which is how run.py lays out its tables.
+// Benchmarks are named "device/work/who", which is how the scripts lay out their tables.
 #pragma once
 
 #include <benchmark/benchmark.h>
@@ -14,8 +14,18 @@ constexpr int32 kCpuElements = 1 << 24;
 
 using Call = std::function<void()>;
 
+inline void SelectGpu() {
+  if (!CuDevice::Instantiate().Enabled()) CuDevice::Instantiate().SelectGpuId("yes");
+}
+
+inline CuStream Stream() { return CuDevice::Instantiate().Stream(); }
+
+inline void Check(int status) {
+  if (status != 0) KALDI_ERR << "a call to CUDA or its libraries failed with status " << status;
+}
+
 /// prepare() allocates, and returns the call to time. A round is `calls` of it between two waits
-/// for the GPU. run.py takes the median round.
+/// for the GPU. The scripts take the median round.
 inline void AddCase(const std::string& name, int calls, const std::function<Call()>& prepare) {
   constexpr int kRounds = 9;
   const auto run = [=](benchmark::State& state) {

@@ -1,4 +1,4 @@
-// The fills on the GPU beside the memory limits and cuRAND, and the other operations.
+// The fills on the GPU beside the memory limits and cuRAND.
 #include <cuda_runtime_api.h>
 #include <curand.h>
 
@@ -12,12 +12,6 @@ namespace {
 
 constexpr int32 kSide = 1 << 14;
 constexpr int32 kSmallSide = 1 << 8;
-
-CuStream Stream() { return CuDevice::Instantiate().Stream(); }
-
-void Check(int status) {
-  if (status != 0) KALDI_ERR << "a CUDA or cuRAND call failed with status " << status;
-}
 
 template <class Real>
 struct Data {
@@ -43,7 +37,7 @@ template <class Real, class Work>
 void Add(const std::string& name, int32 side, Work work,
          RandEngine engine = RandEngine::kTausworthe) {
   AddCase("gpu/" + name, side == kSide ? 10 : 1000, [=] {
-    if (!CuDevice::Instantiate().Enabled()) CuDevice::Instantiate().SelectGpuId("yes");
+    SelectGpu();
     return
         [call = work, data = std::make_shared<Data<Real>>(side, engine)]() mutable { call(*data); };
   });
@@ -124,36 +118,11 @@ void AddTransforms() {
   }
 }
 
-// The name ends with how many matrices the call must read or write.
-void AddOperations() {
-  const auto add = [](const std::string& name, int matrices, auto work) {
-    Add<float>("operation/" + name + "/" + std::to_string(matrices), kSide, work);
-  };
-  add("Set", 1, [](auto& d) { d.target.Set(1.5F); });
-  add("CopyFromMat", 2, [](auto& d) { d.target.CopyFromMat(d.source); });
-  add("CopyFromMat, transposed", 2, [](auto& d) { d.target.CopyFromMat(d.source, kTrans); });
-  add("Scale", 2, [](auto& d) { d.target.Scale(0.999F); });
-  add("AddMat", 3, [](auto& d) { d.target.AddMat(0.01F, d.source); });
-  add("AddMat, transposed", 3, [](auto& d) { d.target.AddMat(0.01F, d.source, kTrans); });
-  add("AddVecToRows", 2, [](auto& d) { d.target.AddVecToRows(1, d.line); });
-  add("MulElements", 3, [](auto& d) { d.target.MulElements(d.source); });
-  add("Sigmoid", 2, [](auto& d) { d.target.Sigmoid(d.source); });
-  add("SoftMaxPerRow", 2, [](auto& d) { d.target.SoftMaxPerRow(d.source); });
-  add("AddRowSumMat", 1, [](auto& d) { d.line.AddRowSumMat(1, d.source, 0); });
-  add("AddColSumMat", 1, [](auto& d) { d.line.AddColSumMat(1, d.source, 0); });
-  add("Sum", 1, [](auto& d) { benchmark::DoNotOptimize(d.source.Sum()); });
-  add("VecVec", 2, [](auto& d) {
-    const CuSubVector<float> a(d.source.Data(), kSide * kSide), b(d.target.Data(), kSide * kSide);
-    benchmark::DoNotOptimize(VecVec(a, b));
-  });
-}
-
 [[maybe_unused]] const bool kRegistered = [] {
   AddFills<float>("float", kSide, curandGenerateUniform, curandGenerateNormal);
   AddFills<double>("double", kSide, curandGenerateUniformDouble, curandGenerateNormalDouble);
   AddFills<float>("small", kSmallSide, curandGenerateUniform, curandGenerateNormal);
   AddTransforms();
-  AddOperations();
   return true;
 }();
 

@@ -18,9 +18,8 @@ FILLS = (("float", "float32", SIDE), ("double", "float64", SIDE), ("small", "flo
 Timing = tuple[str, float]
 
 
-def measure(work: str, call: Callable[[], object], wait: Callable[[], object]) -> Timing:
+def median_microseconds(call: Callable[[], object], wait: Callable[[], object], calls: int) -> float:
     """Uses the method of cases.h: the median of rounds of calls between two waits."""
-    calls = 1000 if work.endswith("small") else 10
     rounds = []
     for _ in range(1 + ROUNDS):
         start = time.perf_counter()
@@ -28,7 +27,11 @@ def measure(work: str, call: Callable[[], object], wait: Callable[[], object]) -
             call()
         wait()
         rounds.append((time.perf_counter() - start) / calls * 1e6)
-    return work, statistics.median(rounds[1:])
+    return statistics.median(rounds[1:])
+
+
+def measure(work: str, call: Callable[[], object], wait: Callable[[], object]) -> Timing:
+    return work, median_microseconds(call, wait, 1000 if work.endswith("small") else 10)
 
 
 def time_pytorch() -> Iterator[Timing]:
