@@ -41,7 +41,7 @@ def equivalents(torch: Any, rows: int, cols: int) -> list[tuple[str, Callable[[]
         ("DiffSigmoid", lambda: aten.sigmoid_backward.grad_input(b, a, grad_input=y)),
         ("SoftMaxPerRow", lambda: torch.softmax(b, 1, out=y)),
         ("LogSoftMaxPerRow", lambda: torch.log_softmax(b, 1, out=y)),
-        ("DiffSoftmaxPerRow", lambda: torch._softmax_backward_data(b, a, 1, a.dtype, out=y)),
+        ("DiffSoftmaxPerRow", lambda: torch._softmax_backward_data(b, a, 1, a.dtype)),
         ("NormalizePerRow", lambda: torch.rms_norm(b, (cols,))),
         ("CopyRows", lambda: torch.index_select(a, 0, shuffled, out=y)),
         ("AddRowSumMat", lambda: torch.sum(a, 0, out=per_col)),

@@ -15,6 +15,7 @@ struct Strips {
 template <int N, class Reducer, class Sink, class... Operands>
 __global__ void __launch_bounds__(kBlockSize)
     ColumnKernel(Extent extent, Strips strips, Reducer reducer, Sink sink, Operands... operands) {
+  AwaitEarlierWork();
   __shared__ typename Reducer::Total shared[N][kBlockSize];
   const int down = kBlockSize / strips.across;
   const int line = threadIdx.x / strips.across;
@@ -73,13 +74,14 @@ inline Strips PlanStrips(int64 rows, int64 packs, int64 across, int64 bands) {
 /// Bands cost a second launch, so a small matrix fills the card with narrow strips instead.
 inline Strips ChooseStrips(int64 rows, int64 packs, int64 widest) {
   constexpr int64 kFewestStrips = 128, kMostRowsPerThread = 32;
-  const int64 narrow = std::clamp<int64>(packs / Knob(1, kFewestStrips), 2, widest);
+  constexpr int64 kResidentBlocks = 512;  // A second wave would leave the card half idle.
+  const int64 narrow = std::clamp<int64>(packs / kFewestStrips, 2, widest);
   if (rows * std::min(narrow, packs) <= kMostRowsPerThread * kBlockSize)
     return PlanStrips(rows, packs, narrow, 1);
-  const int64 wide = std::min<int64>(packs, Knob(2, widest));
+  const int64 wide = std::min<int64>(packs, widest);
   const int64 most_bands = rows / (kBlockSize / wide * kMinPacksPerThread);
   return PlanStrips(rows, packs, wide,
-                    std::min(Knob(3, 1024) / DivideRoundingUp(packs, wide), most_bands));
+                    std::min(Knob(3, kResidentBlocks) / DivideRoundingUp(packs, wide), most_bands));
 }
 
 template <int N, class Reducer, class Sink, class... Operands>

@@ -19,6 +19,8 @@ struct Cublas {
   const gpu::CudaLibrary library{"cublas", CUBLAS_VER_MAJOR, "a matrix product"};
   CUMATRIX_LIBRARY_FUNCTION(create, cublasCreate_v2);
   CUMATRIX_LIBRARY_FUNCTION(destroy, cublasDestroy_v2);
+  CUMATRIX_LIBRARY_FUNCTION(get_stream, cublasGetStream_v2);
+  CUMATRIX_LIBRARY_FUNCTION(get_math_mode, cublasGetMathMode);
   CUMATRIX_LIBRARY_FUNCTION(set_stream, cublasSetStream_v2);
   CUMATRIX_LIBRARY_FUNCTION(set_math_mode, cublasSetMathMode);
   CUMATRIX_LIBRARY_FUNCTION(status_string, cublasGetStatusString);
@@ -79,9 +81,14 @@ bool FitsOneBatch(const std::vector<Product<Real>>& products) {
 cublasHandle_t gpu::CublasHandle() {
   cudaStream_t stream = CurrentStream();
   cublasHandle_t handle = PerThread([] { return NewHandle(); });
-  internal::Check(Library().set_stream(handle, stream));
-  internal::Check(Library().set_math_mode(
-      handle, CuDevice::UsesTf32() ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH));
+  // Setting either of these costs far more than asking.
+  cudaStream_t present_stream = nullptr;
+  internal::Check(Library().get_stream(handle, &present_stream));
+  if (present_stream != stream) internal::Check(Library().set_stream(handle, stream));
+  const cublasMath_t mode = CuDevice::UsesTf32() ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
+  cublasMath_t present_mode = mode;
+  internal::Check(Library().get_math_mode(handle, &present_mode));
+  if (present_mode != mode) internal::Check(Library().set_math_mode(handle, mode));
   return handle;
 }
 

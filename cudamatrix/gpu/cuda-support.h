@@ -27,8 +27,7 @@ const Device* NewGpuDevice(int32 gpu_id);
 /// cudaSuccess if this build has kernels for the current device.
 cudaError_t ProbeKernels();
 
-/// Pinned memory of the calling thread, in which a kernel can leave results for the host.
-constexpr size_t kResultSlotBytes = size_t{1} << 16;
-void* ResultSlot();
+/// Whether the code that this card runs for `kernel` was compiled for Hopper or later.
+bool CanAwait(const void* kernel);
 
 }  // namespace kaldi::internal::gpu

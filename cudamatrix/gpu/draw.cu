@@ -6,6 +6,7 @@ namespace kaldi::internal::gpu {
 namespace {
 
 __global__ void SeedKernel(TauswortheTable table, uint64 seed, int64 begin, int64 end) {
+  AwaitEarlierWork();
   const int64 index = begin + int64{blockIdx.x} * kBlockSize + threadIdx.x;
   if (index < end) table.Store(index, TauswortheState::Seeded(seed, index));
 }

@@ -131,6 +131,7 @@ template <class Engine, int N, int kUnroll, class Locate, class Functor, class..
 __global__ void __launch_bounds__(kMaxBlockSize)
     PackedDrawKernel(Engine engine, Walk walk, Locate locate, Functor functor,
                      Operands... operands) {
+  AwaitEarlierWork();
   using Variate = typename Functor::Variate;
   const int64 begin = blockIdx.x * walk.block_elements;
   const int64 first = begin + threadIdx.x * N;
@@ -177,6 +178,7 @@ template <class Engine, int N, class Functor, class... Operands>
 __global__ void __launch_bounds__(kMaxBlockSize)
     UnalignedDrawKernel(Engine engine, Walk walk, Locator locate, Functor functor,
                         Operands... operands) {
+  AwaitEarlierWork();
   using Variate = typename Functor::Variate;
   __shared__ Pack<typename Variate::Value, N> drawn[kMaxBlockSize];
   const int lane = threadIdx.x % kWarpSize;

@@ -1,11 +1,9 @@
 // GPU memory and pinned host memory, as Devices.
 #include <cstdint>
-#include <memory>
 #include <string>
 
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
-#include "base/per-thread.h"
 #include "cudamatrix/gpu/c-source.h"
 #include "cudamatrix/gpu/cuda-support.h"
 #include "matrix/cpu/cpu-device.h"
@@ -161,14 +159,6 @@ CardMemory MemoryOfCard() {
   CardMemory memory{};
   Check(cudaMemGetInfo(&memory.free, &memory.total), "asking for the free memory");
   return memory;
-}
-
-void* ResultSlot() {
-  const Buffer* slot = PerThread([] {
-    return std::make_unique<Buffer>("a scalar result", Opened().StagingMemory(), Extent{1, 1},
-                                    kResultSlotBytes);
-  });
-  return slot->As<void>();
 }
 
 }  // namespace kaldi::internal::gpu

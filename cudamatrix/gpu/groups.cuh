@@ -23,8 +23,11 @@ inline int GroupSize(int64 packs, int share, int most) {
 }
 
 template <class Total>
+constexpr int kWordsOf = DivideRoundingUp(sizeof(Total), sizeof(uint32));
+
+template <class Total>
 __device__ __forceinline__ Total FromPartner(Total total, int distance) {
-  uint32 words[(sizeof(Total) + 3) / 4] = {};
+  uint32 words[kWordsOf<Total>] = {};
   memcpy(words, &total, sizeof total);
 #pragma unroll
   for (uint32& word : words) word = __shfl_xor_sync(~0U, word, distance);

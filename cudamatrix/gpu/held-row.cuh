@@ -17,6 +17,7 @@ struct RowShare {
       : group(group_size), first((threadIdx.x & (group - 1)) * N) {
     row = (int64{blockIdx.x} * blockDim.x + threadIdx.x) >> (__ffs(group) - 1);
     cols = row < extent.rows ? static_cast<int>(extent.cols) : 0;
+    row = min(row, extent.rows - 1);
   }
 
   /// Calls visit(k, position) for each pack that lies in the row.
@@ -57,7 +58,7 @@ struct HeldRow {
   Inputs inputs;
 
   __device__ HeldRow(const RowShare<N, K>& row_share, const Output& target, const Inputs& held)
-      : index(row_share.cols == 0 ? 0 : row_share.row),
+      : index(row_share.row),
         is_leader(row_share.first == 0 && row_share.cols > 0),
         share(row_share),
         output(target),

@@ -7,15 +7,15 @@
 namespace kaldi::internal {
 namespace gpu {
 
-// Single elements, and those found through an index, need more loads in flight to cover the
-// latency.
-template <int N, class... Operands>
-constexpr int kMapUnroll = N == 1 ? 4 : ((Operands::kIndirect || ...) ? 2 : 1);
+/// Single elements, those found through an index, and those that take long to work on, need more
+/// loads in flight to cover the latency.
+template <int N, class Functor, class... Operands>
+constexpr int kMapUnroll = N == 1 || requires { Functor::kIsCostly; } ? 4 : ((Operands::kIndirect || ...) ? 2 : 1);
 
-template <int N, class Locate, class Functor, class... Operands>
+template <int N, int kUnroll, class Locate, class Functor, class... Operands>
 __global__ void __launch_bounds__(kBlockSize)
     MapKernel(Locate locate, int64 elements, Functor functor, Operands... operands) {
-  constexpr int kUnroll = kMapUnroll<N, Operands...>;
+  AwaitEarlierWork();
   const int64 begin = int64{blockIdx.x} * (kBlockSize * N * kUnroll);
   VisitStrided<N, kUnroll>(locate, begin + threadIdx.x * N, kBlockSize * N,
                            min(elements, begin + kBlockSize * N * kUnroll), functor, operands...);
@@ -26,14 +26,15 @@ constexpr int kTileSide = 64;
 /// A block turns one tile of the input in shared memory, so that both sides are read in packs.
 template <int N, class Functor, class Output, class T, class... More>
 __global__ void __launch_bounds__(kBlockSize)
-    TransposingKernel(Extent extent, Locator locate_tile, int band, Functor functor, Output output,
+    TransposingKernel(Extent extent, Locator locate_tile, Functor functor, Output output,
                       Transposed<T> input, More... more) {
+  AwaitEarlierWork();
   constexpr int kAcross = kTileSide / N;
   constexpr int kLinesAtOnce = kBlockSize / kAcross;
   constexpr int kPasses = kTileSide / kLinesAtOnce;
   __shared__ T tile[kTileSide][kTileSide + 1];  // The extra column spreads it over the banks.
-  const Position tile_index = locate_tile(blockIdx.x >> band);
-  const Position corner{((tile_index.row << band) + (blockIdx.x & ((1 << band) - 1))) * kTileSide,
+  const Position tile_index = locate_tile(blockIdx.x);
+  const Position corner{tile_index.row * kTileSide,
                         tile_index.col * kTileSide};
   const auto rows = static_cast<int>(min(extent.rows - corner.row, int64{kTileSide}));
   const auto cols = static_cast<int>(min(extent.cols - corner.col, int64{kTileSide}));
@@ -74,11 +75,10 @@ template <class Functor, class Output, class T, class... More>
 void MapTransposed(Extent extent, Functor functor, Output output, Transposed<T> input,
                    More... more) {
   const int64 across = DivideRoundingUp(extent.cols, kTileSide);
-  const int band = Knob(0, 0);
   const auto launch = [&]<int N>(PackSize<N>) {
     Launch(TransposingKernel<N, Functor, Output, T, More...>,
-           RoundUp(DivideRoundingUp(extent.rows, kTileSide), 1 << band) * across, kBlockSize,
-           extent, Locator(across), band, functor, output, input, more...);
+           DivideRoundingUp(extent.rows, kTileSide) * across, kBlockSize,
+           extent, Locator(across), functor, output, input, more...);
   };
   constexpr int kN = kPackSize<Output, Transposed<T>, More...>;
   extent.rows % kN == 0 ? WithRowPacks(extent, launch, output, input, more...)
@@ -94,8 +94,9 @@ void Gpu::Map(Extent extent, Functor functor, Operands... operands) {
   } else {
     const int64 elements = extent.rows * extent.cols;
     const auto launch = [&]<int N, class Locate>(gpu::PackSize<N>, Locate locate) {
-      gpu::Launch(gpu::MapKernel<N, Locate, Functor, Operands...>,
-                  DivideRoundingUp(elements, gpu::kBlockSize * N * gpu::kMapUnroll<N, Operands...>),
+      constexpr int kUnroll = gpu::kMapUnroll<N, Functor, Operands...>;
+      gpu::Launch(gpu::MapKernel<N, kUnroll, Locate, Functor, Operands...>,
+                  DivideRoundingUp(elements, gpu::kBlockSize * N * kUnroll),
                   gpu::kBlockSize, locate, elements, functor, operands...);
     };
     gpu::WithLayout(extent, launch, operands...);

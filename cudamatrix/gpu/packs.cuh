@@ -7,13 +7,11 @@
 #include <type_traits>
 
 #include "base/integer-math.h"
-#include "cudamatrix/gpu/cuda-support.h"
+#include "cudamatrix/gpu/launch.cuh"
 #include "matrix/ops/operands.h"
 
 namespace kaldi::internal::gpu {
 
-inline int g_knobs[16];                                                        // TUNE
-inline int Knob(int i, int usual) { return g_knobs[i] ? g_knobs[i] : usual; }  // TUNE
 constexpr int kWarpSize = 32;
 constexpr int kBlockSize = 256;
 constexpr int kMaxBlockSize = 1024;
@@ -132,23 +130,6 @@ __device__ __forceinline__ void VisitStrided(const Locate& locate, int64 first, 
 #pragma unroll 1
     for (; first < end; ++first) VisitElement(locate(first), visit, operands...);
   }
-}
-
-/// Grids are one-dimensional, since the other dimensions stop at 65,535 blocks.
-template <class... Parameters, class... Arguments>
-cudaError_t TryLaunch(void (*kernel)(Parameters...), int64 blocks, int threads, cudaStream_t stream,
-                      const Arguments&... arguments) {
-  if (blocks > INT32_MAX) return cudaErrorInvalidConfiguration;
-  cudaLaunchConfig_t config{};
-  config.gridDim = dim3(static_cast<unsigned>(blocks));
-  config.blockDim = dim3(threads);
-  config.stream = stream;
-  return cudaLaunchKernelEx(&config, kernel, arguments...);
-}
-
-template <class Kernel, class... Arguments>
-void Launch(Kernel kernel, int64 blocks, int threads, const Arguments&... arguments) {
-  Check(TryLaunch(kernel, blocks, threads, CurrentStream(), arguments...), "launching a kernel");
 }
 
 }  // namespace kaldi::internal::gpu

@@ -10,16 +10,19 @@ namespace gpu {
 template <int N, int K, int kMostThreads, class Program, class Output, class... Inputs>
 __global__ void __launch_bounds__(kMostThreads)
     HeldRowKernel(Extent extent, int group, Program program, Output output, Inputs... inputs) {
+  AwaitEarlierWork();
   const RowShare<N, K> share(extent, group);
-  program(HeldRow(share, output, Together(Hold(share, inputs)...)));
+  const HeldRow row(share, output, Together(Hold(share, inputs)...));
+  __syncthreads();  // Else nvcc uses the first packs before it asks for the last.
+  program(row);
 }
 
 /// Runs the program with K packs to a thread. False if a row would then need too many threads.
 template <int N, int K, int kMostThreads, class Program, class Output, class... Inputs>
 bool TryHeldRows(Extent extent, Program program, Output output, Inputs... inputs) {
   if (extent.cols > N * K * kMostThreads) return false;
-  const int group = GroupSize(extent.cols / N, Knob(5, K), kMostThreads);
-  const int threads = std::max(group, Knob(6, kBlockSize));
+  const int group = GroupSize(extent.cols / N, K, kMostThreads);
+  const int threads = std::max(group, Knob(6, kBlockSize / 2));
   Launch(HeldRowKernel<N, K, kMostThreads, Program, Output, Inputs...>,
          DivideRoundingUp(extent.rows, threads / group), threads, extent, group, program, output,
          inputs...);
@@ -30,6 +33,7 @@ bool TryHeldRows(Extent extent, Program program, Output output, Inputs... inputs
 template <int N, class Program, class Output, class... Inputs>
 __global__ void __launch_bounds__(kMaxBlockSize)
     StreamedRowKernel(int64 cols, Program program, Output output, Inputs... inputs) {
+  AwaitEarlierWork();
   const auto in_row = [](int64 col) { return Position{blockIdx.x, col}; };
   const int64 first = threadIdx.x * N, step = kMaxBlockSize * N;
   const auto reduce = [&](auto reducer) {
@@ -48,13 +52,8 @@ constexpr int kShortShare = N == 1 ? 8 : 4;
 template <int N, class Program, class Output, class... Inputs>
 void RunRows(Extent extent, Program program, Output output, Inputs... inputs) {
   if (TryHeldRows<N, kShortShare<N>, kBlockSize>(extent, program, output, inputs...)) return;
-  if (Knob(7, 0) == 1 && TryHeldRows<N, 4, 1024>(extent, program, output, inputs...))
-    return;  // TUNE
-  if constexpr (N == 4)
-    if (Knob(7, 0) == 2 && TryHeldRows<N, 16, 256>(extent, program, output, inputs...))
-      return;  // TUNE
   constexpr int kMostThreads = kMaxBlockSize / (sizeof...(Inputs) == 1 ? 1 : 2);
-  if (Knob(7, 0) != 3 &&
+  if (
       TryHeldRows<N, 2 * kShortShare<N>, kMostThreads>(extent, program, output, inputs...))
     return;
   Launch(StreamedRowKernel<N, Program, Output, Inputs...>, extent.rows, kMaxBlockSize, extent.cols,
@@ -78,6 +77,7 @@ template <int N, class Reducer, class Sink, class... Operands>
 __global__ void __launch_bounds__(kBlockSize)
     RowPieceKernel(int64 cols, uint32 pieces, int64 piece_length, Reducer reducer, Sink sink,
                    Operands... operands) {
+  AwaitEarlierWork();
   const int64 row = blockIdx.x / pieces, begin = blockIdx.x % pieces * piece_length;
   const auto total = ReduceStrided<N>(
       [row](int64 col) {

@@ -1,5 +1,7 @@
 // The calling thread's stream.
 #include <memory>
+#include <mutex>
+#include <unordered_map>
 #include <utility>
 
 #include "cudamatrix/gpu/cuda-support.h"
@@ -54,6 +56,16 @@ bool IsCapturing(cudaStream_t stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   Check(cudaStreamIsCapturing(stream, &status), "querying a stream");
   return status != cudaStreamCaptureStatusNone;
+}
+
+bool CanAwait(const void* kernel) {
+  static std::mutex mutex;
+  static auto& known = *new std::unordered_map<const void*, bool>;  // Static objects may launch during exit.
+  const std::lock_guard lock(mutex);
+  if (const auto found = known.find(kernel); found != known.end()) return found->second;
+  cudaFuncAttributes attributes{};
+  if (cudaFuncGetAttributes(&attributes, kernel) != cudaSuccess) return false;
+  return known[kernel] = attributes.ptxVersion >= 90;
 }
 
 void OrderStreams(CuStream earlier, CuStream later) {

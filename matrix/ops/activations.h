@@ -24,27 +24,38 @@ CUMATRIX_HOST_DEVICE Real Power(Real x, Real power) {
 template <class Real>
 struct ExpBelow {
   Real max;
-  CUMATRIX_HOST_DEVICE Real operator()(Real x) const { return portable::ExpUpToLimit(x - max); }
+  CUMATRIX_HOST_DEVICE Real operator()(Real x) const {
+#ifdef __CUDA_ARCH__
+    // As accurate, and half the work. Sums of these differ between the devices in any case.
+    return std::exp(x - max);
+#else
+    return portable::ExpUpToLimit(x - max);
+#endif
+  }
 };
 
 template <class Real>
 struct ScaledExpBelow {
+  static constexpr bool kIsCostly = true;
   Real max, scale;
   CUMATRIX_HOST_DEVICE void operator()(Real& y) const { y = scale * ExpBelow<Real>{max}(y); }
 };
 
 template <class Real>
 struct Sigmoid {
+  static constexpr bool kIsCostly = true;
   CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const { y = portable::Sigmoid(x); }
 };
 
 template <class Real>
 struct Tanh {
+  static constexpr bool kIsCostly = true;
   CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const { y = portable::Tanh(x); }
 };
 
 template <class Real>
 struct SoftHinge {
+  static constexpr bool kIsCostly = true;
   CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const { y = portable::SoftPlus(x); }
 };
 
@@ -55,11 +66,13 @@ struct Heaviside {
 
 template <class Real>
 struct Log {
+  static constexpr bool kIsCostly = true;
   CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const { y = portable::Log(x); }
 };
 
 template <class Real>
 struct ExpLimited {
+  static constexpr bool kIsCostly = true;
   Clamp<Real> limits;
   CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const {
     limits(y, x);
@@ -69,6 +82,7 @@ struct ExpLimited {
 
 template <class Real>
 struct ExpSpecial {
+  static constexpr bool kIsCostly = true;
   CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const {
     const Real decay = portable::ExpUpToLimit(-std::abs(x));
     y = x < 0 ? decay : x + 1;

@@ -1,0 +1,42 @@
+// Launching kernels. From Hopper on, a kernel may be scheduled while the one before it drains, which
+// hides the gap between them.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "cudamatrix/gpu/cuda-support.h"
+
+namespace kaldi::internal::gpu {
+
+inline int g_knobs[16];  // TUNE
+inline int Knob(int i, int usual) { return g_knobs[i] ? g_knobs[i] : usual; }  // TUNE
+/// Every kernel must call this before it touches memory or returns.
+__device__ __forceinline__ void AwaitEarlierWork() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+/// Grids are one-dimensional, since the other dimensions stop at 65,535 blocks.
+template <class... Parameters, class... Arguments>
+cudaError_t TryLaunch(void (*kernel)(Parameters...), int64 blocks, int threads, cudaStream_t stream,
+                      const Arguments&... arguments) {
+  if (blocks > INT32_MAX) return cudaErrorInvalidConfiguration;
+  cudaLaunchAttribute early_start{};
+  early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early_start.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3(static_cast<unsigned>(blocks));
+  config.blockDim = dim3(threads);
+  config.stream = stream;
+  config.attrs = &early_start;
+  config.numAttrs = CanAwait(reinterpret_cast<const void*>(kernel)) ? 1 : 0;
+  return cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+template <class Kernel, class... Arguments>
+void Launch(Kernel kernel, int64 blocks, int threads, const Arguments&... arguments) {
+  Check(TryLaunch(kernel, blocks, threads, CurrentStream(), arguments...), "launching a kernel");
+}
+
+}  // namespace kaldi::internal::gpu

@@ -1,0 +1,46 @@
+#include "cudamatrix/gpu/mailbox.h"
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+
+#include "base/integer-math.h"
+#include "base/per-thread.h"
+#include "cudamatrix/gpu/runtime.h"
+
+namespace kaldi::internal::gpu {
+namespace {
+
+// About a millisecond. Longer waits go to CUDA, which reports failures and may sleep.
+constexpr int kMostLooks = 1 << 21;
+
+}  // namespace
+
+Mailbox& Mailbox::OfThisThread() {
+  return *PerThread([] { return std::make_unique<Mailbox>(); });
+}
+
+Mailbox::Mailbox() : slots_("a scalar result", OpenedDevice()->StagingMemory(), {1, kSlots}, sizeof(uint64)) {}
+
+Mailbox::Address Mailbox::Open() {
+  // At the start, and whenever the stamps run out, no slot may seem fresh.
+  if (stamp_ == 0 || stamp_ == UINT32_MAX) {
+    std::fill_n(slots_.As<uint64>(), kSlots, 0);
+    stamp_ = 0;
+  }
+  return {slots_.As<uint64>(), ++stamp_};
+}
+
+void Mailbox::Collect(int64 first, int64 count, uint32* words) const {
+  for (int64 i = 0; i < count; ++i) {
+    const std::atomic_ref slot(slots_.As<uint64>()[first + i]);
+    for (int looks = 0; HighWord(slot.load(std::memory_order_acquire)) != stamp_; ++looks) {
+      if (looks < kMostLooks) continue;
+      OpenedDevice()->Synchronize();
+      break;
+    }
+    words[i] = LowWord(slot.load(std::memory_order_relaxed));
+  }
+}
+
+}  // namespace kaldi::internal::gpu
