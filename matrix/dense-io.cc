@@ -10,6 +10,7 @@
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
 #include "matrix/checks.h"
+#include "matrix/compressed-matrix.h"
 
 namespace kaldi::internal {
 namespace {
@@ -23,9 +24,8 @@ std::string DescribeObject(const std::string& token) {
   if (token == "FV" || token == "DV") return "a vector";
   if (token == "FP" || token == "DP") return "a packed matrix";
   if (token == "SM") return "a sparse matrix";
-  if (token == "CM" || token == "CM2" || token == "CM3") {
-    return "a compressed matrix, which this release cannot decode";
-  }
+  if (token == "SV") return "a sparse vector";
+  if (token == "CM" || token == "CM2" || token == "CM3") return "a compressed matrix";
   return Quoted(token, 20);
 }
 
@@ -46,7 +46,18 @@ std::vector<Real> ReadConverted(std::istream& is, int64 count) {
 }
 
 template <class Real>
+DenseValues<Real> ReadCompressed(std::istream& is) {
+  CompressedMatrix compressed;
+  compressed.Read(is, true);
+  const int32 rows = compressed.NumRows(), cols = compressed.NumCols();
+  DenseValues<Real> read{rows, cols, std::vector<Real>(int64{rows} * cols)};
+  SubMatrix<Real>(read.values.data(), rows, cols, cols).CopyFromMat(compressed);
+  return read;
+}
+
+template <class Real>
 DenseValues<Real> ReadDenseBinary(std::istream& is, bool is_vector) {
+  if (!is_vector && is.peek() == 'C') return ReadCompressed<Real>(is);
   const char* wanted = is_vector ? "a vector" : "a matrix";
   if (is.peek() == sizeof(int32)) CUMATRIX_THROW << "expected " << wanted << ", found integers";
   std::string token;

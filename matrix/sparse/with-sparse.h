@@ -5,7 +5,33 @@
 
 namespace kaldi::internal {
 
+/// An element that a sparse matrix does not store adds nothing, even times NaN.
 template <class Family, class Real>
-class MatrixWithSparse {};
+class MatrixWithSparse {
+  using DenseOperand = typename Family::template MatrixBase<Real>;
+  using SparseOperand = typename Family::template SparseMatrix<Real>;
+
+ public:
+  /// Y += alpha * X, or its transpose
+  void AddSmat(Real alpha, const SparseOperand& x, MatrixTransposeType trans = kNoTrans);
+  /// Y = alpha * A * B + beta * Y, with A transposed as marked
+  void AddSmatMat(Real alpha, const SparseOperand& a, MatrixTransposeType trans_a,
+                  const DenseOperand& b, Real beta);
+  /// Y = alpha * A * B + beta * Y, with B transposed as marked
+  void AddMatSmat(Real alpha, const DenseOperand& a, const SparseOperand& b,
+                  MatrixTransposeType trans_b, Real beta);
+
+  /// These are AddMatMat, under Kaldi's names for a dense A or B with many zeros.
+  void AddSmatMat(Real alpha, const DenseOperand& a, MatrixTransposeType trans_a,
+                  const DenseOperand& b, MatrixTransposeType trans_b, Real beta);
+  void AddMatSmat(Real alpha, const DenseOperand& a, MatrixTransposeType trans_a,
+                  const DenseOperand& b, MatrixTransposeType trans_b, Real beta);
+
+  /// Y = X or its transpose
+  void CopyFromGeneralMat(const GeneralMatrix& x, MatrixTransposeType trans = kNoTrans);
+
+ protected:
+  void CopyFromCompressed(const CompressedMatrix& x);
+};
 
 }  // namespace kaldi::internal

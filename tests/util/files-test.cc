@@ -65,7 +65,6 @@ TEST(Tables, KaldisTextMatchesItsBinary) {
 TEST(Tables, OtherContentsAreNamed) {
   const auto reading = [](const std::string& path) { return [path] { CopyTable("ark:" + path); }; };
   EXPECT_TRUE(FailsWith(reading(FixturePath("fv.ark")), {"fv.ark', entry", "found a vector"}));
-  EXPECT_TRUE(FailsWith(reading(FixturePath("cm1.ark")), {"compressed"}));
   EXPECT_TRUE(FailsWith(reading(FixturePath("int.ark")), {"found integers"}));
   const TempFolder folder;
   for (const bool binary : {true, false}) {

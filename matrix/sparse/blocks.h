@@ -1,0 +1,54 @@
+// Takes a host matrix to a dense one on any device a block at a time, so that temporaries are
+// small.
+#pragma once
+
+#include <algorithm>
+
+#include "matrix/compressed-matrix.h"
+#include "matrix/sparse/outline.h"
+
+namespace kaldi::internal {
+
+/// Calls visit(row, rows, col, cols, view of y) for each block of a source, where y
+/// has the shape of that source or of its transpose.
+template <class Family, class Real, class Visit>
+void ForEachBlock(const Span<Real>& y, MatrixTransposeType trans, const Visit& visit) {
+  constexpr int64 kBlockElements = int64{1} << 20;
+  if (y.Empty()) return;
+  const Extent source = Layout(y, trans).Shape();
+  const int64 width = std::min(source.cols, kBlockElements), height = kBlockElements / width;
+  const typename Family::template SubMatrix<Real> whole(y);
+  for (int64 top = 0; top < source.rows; top += height) {
+    for (int64 left = 0; left < source.cols; left += width) {
+      const auto row = static_cast<int32>(top), col = static_cast<int32>(left);
+      const auto rows = static_cast<int32>(std::min(height, source.rows - top));
+      const auto cols = static_cast<int32>(std::min(width, source.cols - left));
+      visit(
+          row, rows, col, cols,
+          trans == kTrans ? whole.Range(col, cols, row, rows) : whole.Range(row, rows, col, cols));
+    }
+  }
+}
+
+template <class Real>
+Matrix<Real> DecodedBlock(const CompressedMatrix& x, int32 row, int32 rows, int32 col, int32 cols) {
+  Matrix<Real> block(rows, cols, kUndefined);
+  x.CopyToMat(row, col, &block);
+  return block;
+}
+
+/// Y = X or its transpose
+template <class Family, class Real>
+void CopyCompressed(const char* call, const CompressedMatrix& x, MatrixTransposeType trans,
+                    const Span<Real>& y) {
+  CheckSameShape(call, y, Outline(x, trans));
+  if (trans == kNoTrans && !IsOnGpu(y.device)) {
+    SubMatrix<Real> on_host(y);
+    return x.CopyToMat(0, 0, &on_host);
+  }
+  ForEachBlock<Family>(y, trans, [&](int32 row, int32 rows, int32 col, int32 cols, auto part) {
+    part.CopyFromMat(DecodedBlock<Real>(x, row, rows, col, cols), trans);
+  });
+}
+
+}  // namespace kaldi::internal

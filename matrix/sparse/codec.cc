@@ -1,0 +1,224 @@
+#include "matrix/sparse/codec.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <limits>
+
+#include "matrix/cpu/tasks.h"
+
+namespace kaldi::internal {
+namespace {
+
+template <class Code>
+constexpr int kSteps = std::numeric_limits<Code>::max();
+
+template <class T>
+T LoadAt(const uint8* bytes, int64 index) {
+  T value;
+  std::memcpy(&value, bytes + index * sizeof(T), sizeof(T));
+  return value;
+}
+
+template <class T>
+void StoreAt(uint8* bytes, int64 index, const T& value) {
+  std::memcpy(bytes + index * sizeof(T), &value, sizeof(T));
+}
+
+template <class Code>
+Code NearestStep(const CodeHeader& header, float x) {
+  const float fraction = std::clamp((x - header.min) / header.range, 0.0F, 1.0F);
+  return static_cast<Code>(fraction * kSteps<Code> + 0.499);
+}
+
+template <class Code, class Real>
+void EncodeSteps(const Span<Real>& x, Codes* codes) {
+  const auto encode_rows = [&](int64 begin, int64 end) {
+    const CodeHeader header = codes->header;
+    for (int64 row = begin; row < end; ++row) {
+      const Real* from = x.Row(row);
+      uint8* to = codes->bytes.data() + row * header.cols * sizeof(Code);
+      for (int64 col = 0; col < header.cols; ++col) {
+        StoreAt(to, col, NearestStep<Code>(header, static_cast<float>(from[col])));
+      }
+    }
+  };
+  cpu::ForEachChunk(x.rows, encode_rows, x.cols);
+}
+
+template <class Code, class Real>
+void DecodeSteps(const Codes& codes, Position corner, const Span<Real>& y) {
+  const auto decode_rows = [&](int64 begin, int64 end) {
+    const CodeHeader header = codes.header;
+    const auto step = static_cast<float>(header.range * (1.0 / kSteps<Code>));
+    for (int64 row = begin; row < end; ++row) {
+      const int64 first = (corner.row + row) * header.cols + corner.col;
+      const uint8* from = codes.bytes.data() + first * sizeof(Code);
+      Real* to = y.Row(row);
+      for (int64 col = 0; col < y.cols; ++col) {
+        to[col] = header.min + static_cast<float>(LoadAt<Code>(from, col)) * step;
+      }
+    }
+  };
+  cpu::ForEachChunk(y.rows, decode_rows, y.cols);
+}
+
+using Knots = std::array<uint16, 4>;
+constexpr int64 kKnotBytes = sizeof(Knots);
+
+int64 ColumnStart(const CodeHeader& header, int64 col) {
+  return kKnotBytes * header.cols + col * header.rows;
+}
+
+/// Bytes 0, 64, 192 and 255 stand for a column's least value, quartiles and greatest value.
+class ColumnScale {
+ public:
+  ColumnScale(const CodeHeader& header, const Knots& knots) {
+    const float step = header.range * 1.52590218966964e-05F;  // 1 / 65535
+    for (int i = 0; i < 4; ++i) at_[i] = header.min + step * static_cast<float>(knots[i]);
+  }
+
+  uint8 ByteOf(float x) const {
+    constexpr std::array<int, 4> kBytes = {0, 64, 192, 255};
+    const int piece = (x >= at_[1] ? 1 : 0) + (x >= at_[2] ? 1 : 0);
+    const int width = kBytes[piece + 1] - kBytes[piece];
+    const float fraction = (x - at_[piece]) / (at_[piece + 1] - at_[piece]);
+    const double steps = fraction * static_cast<float>(width) + 0.5;
+    // Knots that round to one float give a fraction that is not finite.
+    const int taken = steps >= 0 && steps < 0x1p31 ? static_cast<int>(steps) : 0;
+    return static_cast<uint8>(kBytes[piece] + std::min(taken, width));
+  }
+
+  /// It selects and does not index, so that a loop over it vectorises.
+  float ValueOf(uint8 byte) const {
+    const auto v = static_cast<float>(byte);
+    const auto pick = [v](auto low, auto middle, auto high) {
+      const auto upper = v <= 192 ? middle : high;
+      return v <= 64 ? low : upper;
+    };
+    const float from = pick(at_[0], at_[1], at_[2]), to = pick(at_[1], at_[2], at_[3]);
+    const float rise = (to - from) * (v - pick(0.0F, 64.0F, 192.0F));
+    return static_cast<float>(from + rise * pick(1 / 64.0, 1 / 128.0, 1 / 63.0));
+  }
+
+ private:
+  std::array<float, 4> at_{};
+};
+
+/// Reorders `column`. The knots rise strictly.
+Knots ChooseKnots(const CodeHeader& header, float* column) {
+  const int64 size = header.rows, quarter = size / 4;
+  const auto ranks = size < 5 ? std::array<int64, 4>{0, 1, 2, 3}
+                              : std::array<int64, 4>{0, quarter, 3 * quarter, size - 1};
+  if (size < 5) {
+    std::sort(column, column + size);
+  } else {
+    std::nth_element(column, column + ranks[1], column + size);
+    std::nth_element(column + ranks[1] + 1, column + ranks[2], column + size);
+    std::iter_swap(column, std::min_element(column, column + ranks[1]));
+    std::iter_swap(column + ranks[3], std::max_element(column + ranks[2], column + size));
+  }
+  Knots knots{};
+  for (int i = 0, least = 0; i < 4; least = knots[i++] + 1) {
+    const int step = ranks[i] < size ? NearestStep<uint16>(header, column[ranks[i]]) : 0;
+    knots[i] = static_cast<uint16>(std::clamp(step, least, kSteps<uint16> - 3 + i));
+  }
+  return knots;
+}
+
+template <class Real>
+void EncodeQuartiles(const Span<Real>& x, Codes* codes) {
+  std::vector<float> column(x.rows), reordered;
+  for (int64 col = 0; col < x.cols; ++col) {
+    for (int64 row = 0; row < x.rows; ++row) column[row] = static_cast<float>(x.Row(row)[col]);
+    reordered = column;
+    const Knots knots = ChooseKnots(codes->header, reordered.data());
+    StoreAt(codes->bytes.data(), col, knots);
+    const ColumnScale scale(codes->header, knots);
+    std::transform(column.begin(), column.end(), &codes->bytes[ColumnStart(codes->header, col)],
+                   [&scale](float value) { return scale.ByteOf(value); });
+  }
+}
+
+// Bytes lie by column and values by row, so they meet in tiles that fit the cache.
+template <class Real>
+void DecodeQuartiles(const Codes& codes, Position corner, const Span<Real>& y) {
+  static constexpr int64 kTileRows = 128, kTileCols = 16;
+  const auto decode_tile = [&](int64 top, int64 left) {
+    const int64 rows = std::min(kTileRows, y.rows - top), cols = std::min(kTileCols, y.cols - left);
+    std::array<std::array<float, kTileRows>, kTileCols> tile;
+    for (int64 c = 0; c < cols; ++c) {
+      const int64 col = corner.col + left + c;
+      const ColumnScale scale(codes.header, LoadAt<Knots>(codes.bytes.data(), col));
+      const uint8* from = &codes.bytes[ColumnStart(codes.header, col) + corner.row + top];
+      for (int64 r = 0; r < rows; ++r) tile[c][r] = scale.ValueOf(from[r]);
+    }
+    for (int64 r = 0; r < rows; ++r) {
+      for (int64 c = 0; c < cols; ++c) y.Row(top + r)[left + c] = tile[c][r];
+    }
+  };
+  const auto decode_bands = [&](int64 begin, int64 end) {
+    for (int64 band = begin; band < end; ++band) {
+      for (int64 left = 0; left < y.cols; left += kTileCols) decode_tile(band * kTileRows, left);
+    }
+  };
+  cpu::ForEachChunk(DivideRoundingUp(y.rows, kTileRows), decode_bands, kTileRows * y.cols);
+}
+
+Codes BlankCodes(CodeFormat format, const CodeHeader& header) {
+  return {format, header, std::vector<uint8>(CodeBytes(format, {header.rows, header.cols}))};
+}
+
+}  // namespace
+
+int64 CodeBytes(CodeFormat format, Extent shape) {
+  if (format == CodeFormat::kQuartiles) return (kKnotBytes + shape.rows) * shape.cols;
+  return shape.rows * shape.cols * (format == CodeFormat::kTwoBytes ? 2 : 1);
+}
+
+template <class Real>
+Codes Encode(const Span<Real>& x, CodeFormat format, float min, float range) {
+  Codes codes = BlankCodes(format, {min, range, x.rows, x.cols});
+  if (format == CodeFormat::kQuartiles) EncodeQuartiles(x, &codes);
+  if (format == CodeFormat::kTwoBytes) EncodeSteps<uint16>(x, &codes);
+  if (format == CodeFormat::kOneByte) EncodeSteps<uint8>(x, &codes);
+  return codes;
+}
+
+template <class Real>
+void Decode(const Codes& codes, Position corner, const Span<Real>& y) {
+  if (y.Empty()) return;
+  if (codes.format == CodeFormat::kQuartiles) DecodeQuartiles(codes, corner, y);
+  if (codes.format == CodeFormat::kTwoBytes) DecodeSteps<uint16>(codes, corner, y);
+  if (codes.format == CodeFormat::kOneByte) DecodeSteps<uint8>(codes, corner, y);
+}
+
+Codes CodesOfBlock(const Codes& codes, Position corner, int32 rows, int32 cols) {
+  const CodeHeader& whole = codes.header;
+  Codes block = BlankCodes(codes.format, {whole.min, whole.range, rows, cols});
+  const auto source_row = [&](int64 row) {
+    return std::clamp<int64>(corner.row + row, 0, whole.rows - 1);
+  };
+  uint8* to = block.bytes.data();
+  if (codes.format == CodeFormat::kQuartiles) {
+    to = std::copy_n(&codes.bytes[corner.col * kKnotBytes], cols * kKnotBytes, to);
+    for (int64 col = 0; col < cols; ++col) {
+      const uint8* from = &codes.bytes[ColumnStart(whole, corner.col + col)];
+      for (int64 row = 0; row < rows; ++row) *to++ = from[source_row(row)];
+    }
+  } else {
+    const int64 width = CodeBytes(codes.format, {1, 1});
+    for (int64 row = 0; row < rows; ++row) {
+      const int64 first = source_row(row) * whole.cols + corner.col;
+      to = std::copy_n(&codes.bytes[first * width], cols * width, to);
+    }
+  }
+  return block;
+}
+
+template Codes Encode(const Span<float>&, CodeFormat, float, float);
+template Codes Encode(const Span<double>&, CodeFormat, float, float);
+template void Decode(const Codes&, Position, const Span<float>&);
+template void Decode(const Codes&, Position, const Span<double>&);
+
+}  // namespace kaldi::internal

@@ -1,0 +1,134 @@
+// Definitions for with-sparse.h, and GeneralMatrix's ways to a dense matrix, compiled once per
+// family.
+#pragma once
+
+#include "base/integer-math.h"
+#include "matrix/sparse/blocks.h"
+#include "matrix/sparse/csr.h"
+#include "matrix/sparse/with-sparse.h"
+
+namespace kaldi::internal {
+
+/// Y = X or its transpose
+template <class Family, class Real>
+void CopyGeneral(const char* call, const GeneralMatrix& x, MatrixTransposeType trans,
+                 const Span<Real>& y) {
+  CheckSameShape(call, y, Outline(x, trans));
+  if (x.Type() == kSparseMatrix) {
+    CopyCsr<Family>(call, Csr<Real>(x.GetSparseMatrix()), trans, y);
+  } else if (x.Type() == kCompressedMatrix) {
+    CopyCompressed<Family>(call, x.GetCompressedMatrix(), trans, y);
+  } else if (IsOnGpu(y.device)) {
+    ForEachBlock<Family>(y, trans, [&](int32 row, int32 rows, int32 col, int32 cols, auto part) {
+      part.CopyFromMat(x.GetFullMatrix().Range(row, rows, col, cols), trans);
+    });
+  } else {
+    SubMatrix<Real>(y).CopyFromMat(x.GetFullMatrix(), trans);
+  }
+}
+
+/// Y += alpha * X, or its transpose
+template <class Family>
+void AddGeneral(BaseFloat alpha, const GeneralMatrix& x, MatrixTransposeType trans,
+                const Span<BaseFloat>& y) {
+  constexpr const char* kCall = "AddToMat";
+  CheckSameShape(kCall, y, Outline(x, trans));
+  if (y.Empty()) return;
+  if (x.Type() == kSparseMatrix) {
+    return AddCsr<Family>(kCall, alpha, Csr<BaseFloat>(x.GetSparseMatrix()).MoveTo(*y.device),
+                          trans, y);
+  }
+  if (x.Type() == kFullMatrix && !IsOnGpu(y.device)) {
+    return SubMatrix<BaseFloat>(y).AddMat(alpha, x.GetFullMatrix(), trans);
+  }
+  ForEachBlock<Family>(y, trans, [&](int32 row, int32 rows, int32 col, int32 cols, auto part) {
+    const Storage<BaseFloat> storage(kCall, IsOnGpu(y.device) ? *y.device : CpuDevice(), rows,
+                                     cols);
+    decltype(part) block(storage.span);
+    x.Type() == kFullMatrix
+        ? block.CopyFromMat(x.GetFullMatrix().Range(row, rows, col, cols))
+        : block.CopyFromMat(DecodedBlock<BaseFloat>(x.GetCompressedMatrix(), row, rows, col, cols));
+    part.AddMat(alpha, block, trans);
+  });
+}
+
+template <class Family, op::Side kSide, int kStrip, class Real>
+void RunSparseProduct(const char* call, Real alpha, const Csr<Real>& s, const Span<Real>& x,
+                      Real beta, const Span<Real>& y) {
+  Extent strips = y.Shape();
+  int64& along = kSide == op::Side::kLeft ? strips.cols : strips.rows;
+  along = DivideRoundingUp(along, kStrip);
+  ForEachPosition<Family>({y.device, strips, call},
+                          op::SparseProduct<Real, kSide, kStrip>{alpha, beta, s.Rows(), x, y});
+}
+
+/// Y = alpha * the product + beta * Y, with S on kSide of X and transposed as marked.
+template <class Family, op::Side kSide, class Real, class Sparse>
+void MultiplySparse(const char* call, Real alpha, const Sparse& s, MatrixTransposeType trans,
+                    const Span<Real>& x, Real beta, const Span<Real>& y) {
+  constexpr bool kLeft = kSide == op::Side::kLeft;
+  const Layout left = kLeft ? Outline(s, trans) : x, right = kLeft ? x : Outline(s, trans);
+  if (left.Shape().rows != y.rows || left.Shape().cols != right.Shape().rows ||
+      right.Shape().cols != y.cols) {
+    CUMATRIX_THROW << call << ": " << left << " times " << right << " does not give " << Layout(y);
+  }
+  CheckSeparate(call, y, x);
+  if (y.Empty()) return;
+  // A result gathers a row of the left factor, or a column of the right one.
+  const Csr<Real>& lines = CsrOf(s, kLeft == (trans == kTrans) ? kTrans : kNoTrans);
+  CheckSameDevice(call, y, Outline(s, trans, lines.Where()));
+  IsOnGpu(y.device)
+      ? RunSparseProduct<Family, kSide, op::kGpuStrip>(call, alpha, lines, x, beta, y)
+      : RunSparseProduct<Family, kSide, op::kCpuStrip<kSide>>(call, alpha, lines, x, beta, y);
+}
+
+template <class Family, class Real>
+void MatrixWithSparse<Family, Real>::AddSmat(Real alpha, const SparseOperand& x,
+                                             MatrixTransposeType trans) {
+  AddCsr<Family>("AddSmat", alpha, CsrOf(x, kNoTrans), trans, SpanOf(AsMatrixBase(this)));
+}
+
+template <class Family, class Real>
+void MatrixWithSparse<Family, Real>::AddSmatMat(Real alpha, const SparseOperand& a,
+                                                MatrixTransposeType trans_a, const DenseOperand& b,
+                                                Real beta) {
+  MultiplySparse<Family, op::Side::kLeft>("AddSmatMat", alpha, a, trans_a, SpanOf(b), beta,
+                                          SpanOf(AsMatrixBase(this)));
+}
+
+template <class Family, class Real>
+void MatrixWithSparse<Family, Real>::AddMatSmat(Real alpha, const DenseOperand& a,
+                                                const SparseOperand& b, MatrixTransposeType trans_b,
+                                                Real beta) {
+  MultiplySparse<Family, op::Side::kRight>("AddMatSmat", alpha, b, trans_b, SpanOf(a), beta,
+                                           SpanOf(AsMatrixBase(this)));
+}
+
+template <class Family, class Real>
+void MatrixWithSparse<Family, Real>::AddSmatMat(Real alpha, const DenseOperand& a,
+                                                MatrixTransposeType trans_a, const DenseOperand& b,
+                                                MatrixTransposeType trans_b, Real beta) {
+  WithContext("AddSmatMat",
+              [&] { AsMatrixBase(this).AddMatMat(alpha, a, trans_a, b, trans_b, beta); });
+}
+
+template <class Family, class Real>
+void MatrixWithSparse<Family, Real>::AddMatSmat(Real alpha, const DenseOperand& a,
+                                                MatrixTransposeType trans_a, const DenseOperand& b,
+                                                MatrixTransposeType trans_b, Real beta) {
+  WithContext("AddMatSmat",
+              [&] { AsMatrixBase(this).AddMatMat(alpha, a, trans_a, b, trans_b, beta); });
+}
+
+template <class Family, class Real>
+void MatrixWithSparse<Family, Real>::CopyFromGeneralMat(const GeneralMatrix& x,
+                                                        MatrixTransposeType trans) {
+  CopyGeneral<Family>("CopyFromGeneralMat", x, trans, SpanOf(AsMatrixBase(this)));
+}
+
+template <class Family, class Real>
+void MatrixWithSparse<Family, Real>::CopyFromCompressed(const CompressedMatrix& x) {
+  CopyCompressed<Family>("CopyFromMat", x, kNoTrans, SpanOf(AsMatrixBase(this)));
+}
+
+}  // namespace kaldi::internal
