@@ -164,7 +164,7 @@ void CuSparseMatrix<Real>::SelectRows(const CuArrayBase<int32>& indexes, const C
   }
   Csr<Real> to(*from.Where(), indexes.Dim(), from.NumCols(), starts.back());
   CopyBytes(to.Starts(), HostSpan(starts.data(), to.Starts().cols));
-  ForEachPosition<CuFamily>(to.Values(),
+  ForEachPosition<CuFamily>(to.Pieces("SelectRows"),
                             op::GatherSparseRows<Real>{from.Rows(), to.Rows(), indexes.Data()});
   Take(std::move(to));
 }

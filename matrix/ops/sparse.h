@@ -13,13 +13,21 @@ struct SparseRows {
   int32 rows;
   int32 *starts, *columns;
   Real* values;
+  /// Whether a piece of work is a row, which suits a CPU, or one element, which balances a GPU.
+  bool piece_is_row;
 
-  CUMATRIX_HOST_DEVICE int32 RowOf(int64 element) const {
+  /// Calls visit(row, element) for the elements of a piece.
+  template <class Visit>
+  CUMATRIX_HOST_DEVICE void VisitPiece(int64 piece, const Visit& visit) const {
+    if (piece_is_row) {
+      for (int64 i = starts[piece]; i < starts[piece + 1]; ++i) visit(piece, i);
+      return;
+    }
     int32 row = 0;
     for (int32 count = rows; count > 1; count -= count / 2) {
-      if (starts[row + count / 2] <= element) row += count / 2;
+      if (starts[row + count / 2] <= piece) row += count / 2;
     }
-    return row;
+    visit(row, piece);
   }
 };
 
@@ -38,7 +46,7 @@ struct Strided {
   }
 };
 
-// These three run over one row of positions, the column being the number of a stored element.
+// These three run over one row of positions, the column being the number of a piece.
 
 /// Y += alpha * X
 template <class Real, class From>
@@ -47,8 +55,10 @@ struct AddSparse {
   SparseRows<From> x;
   Strided<Real> y;
   CUMATRIX_HOST_DEVICE void operator()(Position p) const {
-    Real& target = y(x.RowOf(p.col), x.columns[p.col]);
-    target = portable::Fma(alpha, static_cast<Real>(x.values[p.col]), target);
+    x.VisitPiece(p.col, [&](int64 row, int64 i) {
+      Real& target = y(row, x.columns[i]);
+      target = portable::Fma(alpha, static_cast<Real>(x.values[i]), target);
+    });
   }
 };
 
@@ -58,7 +68,10 @@ struct DotWithSparse : Sum {
   Strided<Real> a;
   SparseRows<Real> b;
   CUMATRIX_HOST_DEVICE double Add(double total, Position p) const {
-    return Dot::Add(total, a(b.RowOf(p.col), b.columns[p.col]), b.values[p.col]);
+    b.VisitPiece(p.col, [&](int64 row, int64 i) {
+      total = Dot::Add(total, a(row, b.columns[i]), b.values[i]);
+    });
+    return total;
   }
 };
 
@@ -68,10 +81,11 @@ struct GatherSparseRows {
   SparseRows<Real> x, y;
   const int32* indexes;
   CUMATRIX_HOST_DEVICE void operator()(Position p) const {
-    const int32 row = y.RowOf(p.col);
-    const int64 from = x.starts[indexes[row]] + (p.col - y.starts[row]);
-    y.columns[p.col] = x.columns[from];
-    y.values[p.col] = x.values[from];
+    y.VisitPiece(p.col, [&](int64 row, int64 i) {
+      const int64 from = x.starts[indexes[row]] + (i - y.starts[row]);
+      y.columns[i] = x.columns[from];
+      y.values[i] = x.values[from];
+    });
   }
 };
 

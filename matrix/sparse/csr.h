@@ -27,7 +27,11 @@ class Csr {
   const Span<int32>& Starts() const { return starts_.span; }
   const Span<Real>& Values() const { return values_.span; }
   op::SparseRows<Real> Rows() const {
-    return {rows_, starts_.span.data, columns_.span.data, values_.span.data};
+    return {rows_, starts_.span.data, columns_.span.data, values_.span.data, !IsOnGpu(Where())};
+  }
+  /// One position for each piece of Rows().
+  Job Pieces(const char* call) const {
+    return {Where(), {1, Rows().piece_is_row ? rows_ : Values().cols}, call};
   }
 
   Csr CopyOn(const Device& device) const;
@@ -55,7 +59,7 @@ void AddCsr(const char* call, Real alpha, const Csr<From>& x, MatrixTransposeTyp
             const Span<Real>& y) {
   CheckSameShape(call, y, Outline(x, trans));
   CheckSameDevice(call, y, Outline(x, trans, x.Where()));
-  ForEachPosition<Family>({x.Values(), call},
+  ForEachPosition<Family>(x.Pieces(call),
                           op::AddSparse<Real, From>{alpha, x.Rows(), {y, trans == kTrans}});
 }
 
@@ -90,8 +94,7 @@ Real TraceWithCsr(const Span<Real>& a, const Csr<Real>& b, MatrixTransposeType t
   }
   CheckSameDevice("TraceMatSmat", a, right);
   const op::DotWithSparse<Real> dot{{}, {a, trans == kNoTrans}, b.Rows()};
-  return static_cast<Real>(
-      TotalOver<Family>({b.Values(), "TraceMatSmat"}, dot, SingleCoordinates{}));
+  return static_cast<Real>(TotalOver<Family>(b.Pieces("TraceMatSmat"), dot, SingleCoordinates{}));
 }
 
 }  // namespace kaldi::internal

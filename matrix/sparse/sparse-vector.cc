@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <cmath>
 #include <limits>
-#include <tuple>
 
 #include "matrix/sparse-matrix.h"
 
@@ -36,16 +34,8 @@ void internal::CheckPairs(const char* call, const SparseVector<Real>& x) {
 
 template <class Real>
 SparseVector<Real>::SparseVector(MatrixIndexT dim, std::vector<Pair> pairs) : SparseVector(dim) {
-  // Repeats are summed in rising order, so the order of the input changes no bit.
-  const auto key = [](const Pair& p) {
-    return std::tuple(p.first, std::isnan(p.second), p.second);
-  };
-  const auto precedes = [&](const Pair& a, const Pair& b) {
-    return a.first != b.first ? a.first < b.first : key(a) < key(b);
-  };
-  if (!std::is_sorted(pairs.begin(), pairs.end(), precedes)) {
-    std::sort(pairs.begin(), pairs.end(), precedes);
-  }
+  std::sort(pairs.begin(), pairs.end(),
+            [](const Pair& a, const Pair& b) { return a.first < b.first; });
   size_t kept = 0;
   for (size_t i = 0; i < pairs.size();) {
     Pair total = pairs[i];
