@@ -4,17 +4,13 @@
 
 namespace kaldi::internal {
 
-#define CUMATRIX_PRODUCTS(Real, side)                             \
-  CUMATRIX_FOR_EACH(op::SparseProduct<Real, side, op::kGpuStrip>) \
-  CUMATRIX_FOR_EACH(op::SparseProduct<Real, side, op::kCpuStrip<side>>)
-
-#define CUMATRIX_CATALOG(Real)                               \
-  CUMATRIX_FOR_EACH(op::AddSparse<Real, float>)              \
-  CUMATRIX_FOR_EACH(op::AddSparse<Real, double>)             \
-  CUMATRIX_FOR_EACH(op::GatherSparseRows<Real>)              \
-  CUMATRIX_TOTAL(op::DotWithSparse<Real>, SingleCoordinates) \
-  CUMATRIX_PRODUCTS(Real, op::Side::kLeft)                   \
-  CUMATRIX_PRODUCTS(Real, op::Side::kRight)
+#define CUMATRIX_CATALOG(Real)                                \
+  CUMATRIX_FOR_EACH(op::AddSparse<Real, float>)               \
+  CUMATRIX_FOR_EACH(op::AddSparse<Real, double>)              \
+  CUMATRIX_FOR_EACH(op::GatherSparseRows<Real>)               \
+  CUMATRIX_TOTAL(op::DotWithSparse<Real>, SingleCoordinates)  \
+  CUMATRIX_FOR_EACH(op::SparseProduct<Real, op::Side::kLeft>) \
+  CUMATRIX_FOR_EACH(op::SparseProduct<Real, op::Side::kRight>)
 
 CUMATRIX_CATALOG(float)
 CUMATRIX_CATALOG(double)

@@ -93,20 +93,24 @@ enum class Side { kLeft, kRight };
 
 /// How many results share one pass over a sparse row. A CPU vectorises or overlaps their sums,
 /// where a GPU has a thread for each.
-constexpr int kGpuStrip = 1;
 template <Side kSide>
 constexpr int kCpuStrip = kSide == Side::kLeft ? 256 : 8;
 
 /// Y = alpha * S * X + beta * Y on the left, and Y = alpha * X * S^T + beta * Y on the right. A
-/// position stands for kStrip elements of Y: along a row on the left, and down a column on the
+/// position stands for a strip of Y: along a row on the left, and down a column on the
 /// right.
-template <class Real, Side kSide, int kStrip>
+template <class Real, Side kSide>
 struct SparseProduct {
   Real alpha, beta;
   SparseRows<Real> s;
   Span<Real> x, y;
 
   CUMATRIX_HOST_DEVICE void operator()(Position p) const {
+#ifdef __CUDA_ARCH__
+    constexpr int kStrip = 1;
+#else
+    constexpr int kStrip = kCpuStrip<kSide>;
+#endif
     constexpr bool kLeft = kSide == Side::kLeft;
     const auto at = [](const Span<Real>& m, int64 line, int64 along) -> Real& {
       return m.data[kLeft ? line * m.stride + along : along * m.stride + line];

@@ -52,16 +52,6 @@ void AddGeneral(BaseFloat alpha, const GeneralMatrix& x, MatrixTransposeType tra
   });
 }
 
-template <class Family, op::Side kSide, int kStrip, class Real>
-void RunSparseProduct(const char* call, Real alpha, const Csr<Real>& s, const Span<Real>& x,
-                      Real beta, const Span<Real>& y) {
-  Extent strips = y.Shape();
-  int64& along = kSide == op::Side::kLeft ? strips.cols : strips.rows;
-  along = DivideRoundingUp(along, kStrip);
-  ForEachPosition<Family>({y.device, strips, call},
-                          op::SparseProduct<Real, kSide, kStrip>{alpha, beta, s.Rows(), x, y});
-}
-
 /// Y = alpha * the product + beta * Y, with S on kSide of X and transposed as marked.
 template <class Family, op::Side kSide, class Real, class Sparse>
 void MultiplySparse(const char* call, Real alpha, const Sparse& s, MatrixTransposeType trans,
@@ -77,9 +67,11 @@ void MultiplySparse(const char* call, Real alpha, const Sparse& s, MatrixTranspo
   // A result gathers a row of the left factor, or a column of the right one.
   const Csr<Real>& lines = CsrOf(s, kLeft == (trans == kTrans) ? kTrans : kNoTrans);
   CheckSameDevice(call, y, Outline(s, trans, lines.Where()));
-  IsOnGpu(y.device)
-      ? RunSparseProduct<Family, kSide, op::kGpuStrip>(call, alpha, lines, x, beta, y)
-      : RunSparseProduct<Family, kSide, op::kCpuStrip<kSide>>(call, alpha, lines, x, beta, y);
+  Extent strips = y.Shape();
+  int64& along = kLeft ? strips.cols : strips.rows;
+  if (!IsOnGpu(y.device)) along = DivideRoundingUp(along, op::kCpuStrip<kSide>);
+  ForEachPosition<Family>({y.device, strips, call},
+                          op::SparseProduct<Real, kSide>{alpha, beta, lines.Rows(), x, y});
 }
 
 template <class Family, class Real>
