@@ -73,6 +73,7 @@ Csr<Real> Csr<Real>::Transpose() const {
 
 template <class Real>
 SparseMatrix<Real> Csr<Real>::ToSparseMatrix() const {
+  if (Values().Empty()) return SparseMatrix<Real>(rows_, cols_);
   if (IsOnGpu(Where())) return CopyOn(CpuDevice()).ToSparseMatrix();
   SparseMatrix<Real> matrix(rows_, cols_);
   const op::SparseRows<Real> from = Rows();
