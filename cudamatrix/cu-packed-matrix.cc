@@ -1,0 +1,28 @@
+#include "cudamatrix/cu-packed-matrix.h"
+
+#include "cudamatrix/cu-sp-matrix.h"
+#include "cudamatrix/cu-tp-matrix.h"
+#include "cudamatrix/gpu/patterns.h"
+#include "matrix/packed/compile.h"
+
+namespace kaldi {
+namespace internal {
+
+CUMATRIX_COMPILE_PACKED(CuFamily, float)
+CUMATRIX_COMPILE_PACKED(CuFamily, double)
+
+}  // namespace internal
+
+template <class Real>
+bool CuSpMatrix<Real>::IsUnit(Real tolerance) const {
+  const internal::PackedSpan<Real> y = internal::packed::Symmetric(*this);
+  const double gap = internal::TotalOver<internal::CuFamily>(
+      y.Square(), internal::op::SquaredGapFromUnit{}, internal::Unpacked<Real>(y),
+      internal::SingleCoordinates{});
+  return gap <= double{tolerance} * y.rows;
+}
+
+template class CuSpMatrix<float>;
+template class CuSpMatrix<double>;
+
+}  // namespace kaldi

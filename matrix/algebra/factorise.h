@@ -1,0 +1,189 @@
+// Cholesky factors, inverses and determinants, for both devices. They work on a copy in double, so
+// that a failure leaves the caller's matrix as it was.
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "base/kaldi-error.h"
+#include "matrix/algebra/solver.h"
+#include "matrix/kaldi-matrix.h"
+#include "matrix/ops/conditioning.h"
+#include "matrix/ops/packed.h"
+#include "matrix/ops/elementwise.h"
+#include "matrix/ops/run.h"
+#include "matrix/packed/copies.h"
+
+namespace kaldi::internal::algebra {
+
+/// Whether every element is finite as a Real.
+template <class Family, class Real>
+bool FitsIn(const Span<double>& a) {
+  const op::CountBeyond count{{}, std::numeric_limits<Real>::max()};
+  return TotalOver<Family>(a, count, In<double>(a)) == 0;
+}
+
+template <class Family>
+void CheckFinite(const char* call, const Span<double>& input) {
+  if (!FitsIn<Family, double>(input)) {
+    CUMATRIX_THROW << call << ": " << Layout(input) << " holds NaN or infinity";
+  }
+}
+
+template <class Family, class Real>
+void CheckResultFits(const char* call, const Span<double>& result) {
+  if (!FitsIn<Family, Real>(result)) {
+    CUMATRIX_THROW << call << ": the result overflows; the matrix is singular or badly scaled";
+  }
+}
+
+/// sign * exp(log_magnitude). The sign is 0 if the matrix is singular.
+struct Determinant {
+  double log_magnitude = 0;
+  int sign = 1;
+
+  /// Either pointer may be null.
+  template <class Real>
+  void Report(Real* log_det, Real* det_sign) const {
+    if (log_det != nullptr) *log_det = static_cast<Real>(log_magnitude);
+    if (det_sign != nullptr) *det_sign = static_cast<Real>(sign);
+  }
+};
+
+/// A square matrix A of doubles, on the device of the matrix that it was copied from.
+template <class Family>
+class WorkingCopy {
+ public:
+  template <class Real>
+  WorkingCopy(const char* call, const Span<Real>& source)
+      : WorkingCopy(call, source.device, SideOf(call, source)) {
+    MapOver<Family>(source, op::Copy{}, Out<double>(Elements()), In<Real>(source));
+  }
+  template <class Real>
+  WorkingCopy(const char* call, const PackedSpan<Real>& source)
+      : WorkingCopy(call, source.elements.device, source.rows) {
+    MapOver<Family>(Elements(), op::Copy{}, Out<double>(Elements()), Unpacked<Real>(source));
+  }
+
+  const Span<double>& Elements() const { return storage_.span; }
+  auto View() const { return typename Family::template SubMatrix<double>(Elements()); }
+
+  // Both throw, and write nothing, if a Real cannot hold every element.
+  template <class Real>
+  void CopyTo(const Span<Real>& y) const {
+    CheckResultFits<Family, Real>(call_, Elements());
+    MapOver<Family>(y, op::Copy{}, Out<Real>(y), In<double>(Elements()));
+  }
+  template <class Real>
+  void CopyTo(const PackedSpan<Real>& y) const {
+    CheckResultFits<Family, Real>(call_, Elements());
+    packed::Pack<Family>(call_, y, Elements(),
+                         y.form == PackedForm::kSymmetric ? kTakeMean : kTakeLower);
+  }
+
+  /// A = L, where L * L' is the symmetric matrix that has A's lower triangle. False if there is none.
+  bool TryCholesky() {
+    if (Elements().Empty()) return true;
+    View().SetZeroAboveDiag();
+    if (!FitsIn<Family, double>(Elements())) return false;
+    if (!Run([&](auto backend) { return FactorCholesky(backend, Elements()); })) return false;
+    View().SetZeroAboveDiag();
+    return FitsIn<Family, double>(Elements());
+  }
+
+  void Cholesky() {
+    if (!TryCholesky()) {
+      CUMATRIX_THROW << call_ << ": " << Layout(Elements())
+                     << " is not positive definite, or holds NaN or infinity";
+    }
+  }
+
+  /// The inverse of a lower triangular A.
+  WorkingCopy TriangularInverse() const {
+    CheckFinite<Family>(call_, Elements());
+    if (DiagonalProduct().sign == 0) ThrowSingular();
+    WorkingCopy inverse = Identity();
+    if (Elements().Empty()) return inverse;
+    Run([&](auto backend) { InvertLower(backend, Elements(), inverse.Elements()); });
+    return inverse;
+  }
+
+  /// The inverse of A, or nothing if A is singular. Unless null, `determinant` receives that of A.
+  std::optional<WorkingCopy> TryInverse(Determinant* determinant = nullptr) const {
+    WorkingCopy inverse = Identity();
+    const Determinant found = WorkingCopy(call_, Elements()).Eliminate(inverse.Elements());
+    if (determinant != nullptr) *determinant = found;
+    if (found.sign == 0) return std::nullopt;
+    // Rounding seldom leaves a pivot of exactly 0, so ask whether the determinant has a true digit.
+    const op::DeterminantSensitivity reducer{
+        {}, In<double>(Elements()), In<double>(inverse.Elements())};
+    const double sensitivity = TotalOver<Family>(Elements(), reducer, SingleCoordinates{});
+    if (!(sensitivity * std::numeric_limits<double>::epsilon() < 1)) return std::nullopt;
+    return inverse;
+  }
+
+  /// Kaldi's Invert, with the result in `y`: a Span or a PackedSpan.
+  template <class Target, class Real>
+  void Invert(const Target& y, Real* log_det, Real* det_sign, bool inverse_needed) {
+    if (!inverse_needed) return Eliminate().Report(log_det, det_sign);
+    Determinant determinant;
+    const std::optional<WorkingCopy> inverse = TryInverse(&determinant);
+    if (!inverse) ThrowSingular();
+    inverse->CopyTo(y);
+    determinant.Report(log_det, det_sign);
+  }
+
+  /// The determinant of A, which is overwritten.
+  Determinant Eliminate(const Span<double>& identity_to_invert = {}) {
+    if (Elements().Empty()) return {};
+    CheckFinite<Family>(call_, Elements());
+    const int sign =
+        Run([&](auto backend) { return FactorLu(backend, Elements(), identity_to_invert); });
+    return DiagonalProduct(sign);
+  }
+
+  Determinant DiagonalProduct(int sign = 1) const {
+    const int32 rows = Elements().rows;
+    std::vector<double> diagonal(rows);
+    CopyBytes(Span<double>{diagonal.data(), rows, 1, 1, &CpuDevice()},
+              Span<double>{Elements().data, rows, 1, rows + 1, Elements().device});
+    Determinant product{0, sign};
+    for (const double factor : diagonal) {
+      if (factor == 0 || sign == 0) return {kLogZeroDouble, 0};
+      product.log_magnitude += std::log(std::abs(factor));
+      product.sign *= factor < 0 ? -1 : 1;
+    }
+    return product;
+  }
+
+ private:
+  WorkingCopy(const char* call, const Device* device, int32 rows)
+      : call_(call), storage_(call, device == nullptr ? CpuDevice() : *device, rows, rows) {}
+
+  static int32 SideOf(const char* call, const Layout& square) {
+    CheckSquare(call, square);
+    return static_cast<int32>(square.rows);
+  }
+
+  WorkingCopy Identity() const {
+    WorkingCopy identity(call_, Elements().device, Elements().rows);
+    identity.View().SetUnit();
+    return identity;
+  }
+
+  template <class Work>
+  auto Run(const Work& work) const {
+    return OnDevice(Family{}, {Elements(), call_}, work);
+  }
+
+  [[noreturn]] void ThrowSingular() const {
+    CUMATRIX_THROW << call_ << ": " << Layout(Elements()) << " is singular, so it has no inverse";
+  }
+
+  const char* call_;
+  Storage<double> storage_;
+};
+
+}  // namespace kaldi::internal::algebra

@@ -1,0 +1,59 @@
+// Definitions for copies.h, compiled once per family.
+#pragma once
+
+#include "matrix/device.h"
+#include "matrix/ops/elementwise.h"
+#include "matrix/ops/packed.h"
+#include "matrix/ops/run.h"
+#include "matrix/packed/copies.h"
+
+namespace kaldi::internal::packed {
+
+/// `source`, or a copy of it if it is not on the device of `target`. Neither is empty.
+template <class T>
+Storage<T> Beside(const char* call, const Layout& target, const Span<T>& source) {
+  Storage<T> near;
+  if (target.device->IsGpu() == source.device->IsGpu()) {
+    CheckSeparate(call, target, source);
+    near.span = source;
+  } else {
+    near = {call, *target.device, source.rows, source.cols};
+    CopyBytes(near.span, source);
+  }
+  return near;
+}
+
+template <class Family, class Real, class OtherReal>
+void UnpackBlock(const char* call, const Span<Real>& y, const PackedSpan<OtherReal>& x,
+                 Position corner) {
+  if (y.Empty()) return;
+  const Storage<OtherReal> near = Beside(call, y, x.elements);
+  MapOver<Family>({y, call}, op::Copy{}, Out<Real>(y),
+                  Unpacked<OtherReal>({near.span, x.rows, x.form}, corner));
+}
+
+template <class Family, class Real, class OtherReal>
+void Unpack(const char* call, const Span<Real>& y, const PackedSpan<OtherReal>& x) {
+  CheckSameShape(call, y, x.Square());
+  UnpackBlock<Family>(call, y, x, {});
+}
+
+template <class Family, class Real, class OtherReal>
+void UnpackRow(const char* call, const Span<Real>& y, const PackedSpan<OtherReal>& x, int32 row) {
+  Layout square = x.Square();
+  square.device = nullptr;  // Any device will do.
+  CheckOnePer(Axis::kCols, call, square, y);
+  CheckRange(call, "rows", row, 1, x.rows);
+  UnpackBlock<Family>(call, y, x, {row, 0});
+}
+
+template <class Family, class Real, class OtherReal>
+void Pack(const char* call, const PackedSpan<Real>& y, const Span<OtherReal>& x, SpCopyType type) {
+  CheckSameShape(call, y.Square(), x);
+  if (x.Empty()) return;
+  const Storage<OtherReal> near = Beside(call, y.elements, x);
+  MapOver<Family>({y.Square(), call}, op::TakeTriangle<OtherReal>{In<OtherReal>(near.span), type},
+                  PackedRows<Real>(y, 0), SingleCoordinates{});
+}
+
+}  // namespace kaldi::internal::packed

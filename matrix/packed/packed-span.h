@@ -1,0 +1,71 @@
+// How the library's internals see a packed matrix.
+#pragma once
+
+#include <initializer_list>
+
+#include "matrix/checks.h"
+#include "matrix/matrix-common.h"
+#include "matrix/span.h"
+
+namespace kaldi::internal {
+
+template <class Family, class Real>
+class PackedMembers;
+template <class Family, class Real>
+class SymmetricMembers;
+template <class Family, class Real>
+class TriangularMembers;
+
+/// The square matrix that a stored lower triangle stands for. kUpper is the transpose of kLower.
+enum class PackedForm { kSymmetric, kLower, kUpper };
+
+/// It owns nothing.
+template <class T>
+struct PackedSpan {
+  Span<T> elements;  ///< The lower triangle by rows, as a vector.
+  int32 rows;
+  PackedForm form;
+
+  /// The shape and device of the whole square. It has no data.
+  Span<T> Square() const { return {nullptr, rows, rows, rows, elements.device}; }
+};
+
+namespace packed {
+
+/// The most rows whose triangle is no longer than a vector can be.
+constexpr int32 kMaxRows = 65535;
+
+template <class Family, class Real>
+PackedSpan<Real> Symmetric(const PackedMembers<Family, Real>& x) {
+  return {PackedElementsOf(x), x.NumRows(), PackedForm::kSymmetric};
+}
+
+template <class Family, class Real>
+PackedSpan<Real> Triangular(const PackedMembers<Family, Real>& x,
+                            MatrixTransposeType trans = kNoTrans) {
+  return {PackedElementsOf(x), x.NumRows(),
+          trans == kTrans ? PackedForm::kUpper : PackedForm::kLower};
+}
+
+/// rows * (rows + 1) / 2. Throws unless rows is from 0 to kMaxRows.
+int32 CheckedElementCount(const char* call, int64 rows);
+
+/// The product of the factors has the shape of `result`, and all are on one device.
+void CheckChain(const char* call, std::initializer_list<Layout> factors, const Layout& result);
+
+/// `vector` has one element per row of `matrix`, on its device and separate from it.
+template <class T>
+void CheckOnePerRow(const char* call, const PackedSpan<T>& matrix, const Layout& vector) {
+  CheckOnePer(Axis::kRows, call, matrix.Square(), vector);
+  CheckSeparate(call, matrix.elements, vector);
+}
+
+/// `other` has the shape of `matrix`, and is on its device.
+template <class T>
+void CheckAlike(const char* call, const PackedSpan<T>& matrix, const Layout& other) {
+  CheckSameShape(call, matrix.Square(), other);
+  CheckSameDevice(call, matrix.Square(), other);
+}
+
+}  // namespace packed
+}  // namespace kaldi::internal

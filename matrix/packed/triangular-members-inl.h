@@ -1,0 +1,38 @@
+// Definitions for triangular-members.h, compiled once per family.
+#pragma once
+
+#include "matrix/algebra/factorise.h"
+#include "matrix/packed/triangular-members.h"
+
+namespace kaldi::internal {
+
+template <class Family, class Real>
+Real TriangularMembers<Family, Real>::Determinant() const {
+  const int32 rows = this->NumRows();
+  if (rows == 0) return 1;
+  const Storage<Real> diagonal("Determinant", *PackedElementsOf(*this).device, 1, rows);
+  MapOver<Family>(diagonal.span, op::Copy{}, Out<Real>(diagonal.span),
+                  PackedDiagonalIn<Real>(packed::Triangular(*this)));
+  Vector<Real> on_host(rows, kUndefined);
+  CopyBytes(SpanOf(on_host), diagonal.span);
+  long double product = 1;  // Its range lets large and small factors cancel.
+  for (int32 i = 0; i < rows; ++i) product *= on_host(i);
+  return static_cast<Real>(product);
+}
+
+template <class Family, class Real>
+void TriangularMembers<Family, Real>::Cholesky(const typename Family::template SpMatrix<Real>& s) {
+  const PackedSpan<Real> y = packed::Triangular(*this), source = packed::Triangular(s);
+  packed::CheckAlike("Cholesky", y, source.Square());
+  algebra::WorkingCopy<Family> factor("Cholesky", source);
+  factor.Cholesky();
+  factor.CopyTo(y);
+}
+
+template <class Family, class Real>
+void TriangularMembers<Family, Real>::Invert() {
+  const PackedSpan<Real> y = packed::Triangular(*this);
+  algebra::WorkingCopy<Family>("Invert", y).TriangularInverse().CopyTo(y);
+}
+
+}  // namespace kaldi::internal

@@ -1,0 +1,169 @@
+// Definitions for with-packed.h, compiled once per family.
+#pragma once
+
+#include "matrix/algebra/factorise.h"
+#include "matrix/packed/copies-inl.h"
+#include "matrix/packed/products.h"
+#include "matrix/packed/with-packed.h"
+
+namespace kaldi::internal {
+
+template <class Family, class Real>
+template <class OtherReal>
+void MatrixWithPacked<Family, Real>::AddSp(Real alpha,
+                                           const SymmetricMembers<Family, OtherReal>& s) {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  const PackedSpan<OtherReal> x = packed::Symmetric(s);
+  packed::CheckAlike("AddSp", x, y);
+  CheckSeparate("AddSp", y, x.elements);
+  MapOver<Family>(y, op::AddScaled<Real>{alpha}, InOut<Real>(y), Unpacked<OtherReal>(x));
+}
+
+template <class Family, class Real>
+void MatrixWithPacked<Family, Real>::AddSpMat(Real alpha, const Sp& a, const Full& b,
+                                              MatrixTransposeType trans_b, Real beta) {
+  packed::AddProduct<Family, Real>("AddSpMat", alpha, packed::Symmetric(a), {SpanOf(b), trans_b},
+                                   beta, SpanOf(AsMatrixBase(this)));
+}
+
+template <class Family, class Real>
+void MatrixWithPacked<Family, Real>::AddMatSp(Real alpha, const Full& a,
+                                              MatrixTransposeType trans_a, const Sp& b, Real beta) {
+  packed::AddProduct<Family, Real>("AddMatSp", alpha, {SpanOf(a), trans_a}, packed::Symmetric(b),
+                                   beta, SpanOf(AsMatrixBase(this)));
+}
+
+template <class Family, class Real>
+void MatrixWithPacked<Family, Real>::AddSpSp(Real alpha, const Sp& a, const Sp& b, Real beta) {
+  packed::AddProduct<Family, Real>("AddSpSp", alpha, packed::Symmetric(a), packed::Symmetric(b),
+                                   beta, SpanOf(AsMatrixBase(this)));
+}
+
+template <class Family, class Real>
+void MatrixWithPacked<Family, Real>::AddTpMat(Real alpha, const Tp& a, MatrixTransposeType trans_a,
+                                              const Full& b, MatrixTransposeType trans_b,
+                                              Real beta) {
+  packed::AddProduct<Family, Real>("AddTpMat", alpha, {packed::Triangular(a), trans_a},
+                                   {SpanOf(b), trans_b}, beta, SpanOf(AsMatrixBase(this)));
+}
+
+template <class Family, class Real>
+void MatrixWithPacked<Family, Real>::AddMatTp(Real alpha, const Full& a,
+                                              MatrixTransposeType trans_a, const Tp& b,
+                                              MatrixTransposeType trans_b, Real beta) {
+  packed::AddProduct<Family, Real>("AddMatTp", alpha, {SpanOf(a), trans_a},
+                                   {packed::Triangular(b), trans_b}, beta,
+                                   SpanOf(AsMatrixBase(this)));
+}
+
+template <class Family, class Real>
+void MatrixWithPacked<Family, Real>::AddTpTp(Real alpha, const Tp& a, MatrixTransposeType trans_a,
+                                             const Tp& b, MatrixTransposeType trans_b, Real beta) {
+  packed::AddProduct<Family, Real>("AddTpTp", alpha, {packed::Triangular(a), trans_a},
+                                   {packed::Triangular(b), trans_b}, beta,
+                                   SpanOf(AsMatrixBase(this)));
+}
+
+template <class Family, class Real>
+void MatrixWithPacked<Family, Real>::AddSpMatSp(Real alpha, const Sp& a, const Full& b,
+                                                MatrixTransposeType trans_b, const Sp& c,
+                                                Real beta) {
+  const Full& y = AsMatrixBase(this);
+  const packed::Factor<Real> left = packed::Symmetric(a), middle(SpanOf(b), trans_b),
+                             right = packed::Symmetric(c);
+  packed::CheckChain("AddSpMatSp", {left.Outline(), middle.Outline(), right.Outline()}, SpanOf(y));
+  for (const auto& factor : {left, middle, right}) {
+    CheckSeparate("AddSpMatSp", SpanOf(y), factor.Stored());
+  }
+  packed::ForEachPanel(y.NumRows(), [&](int32 first, int32 count) {
+    const Storage<Real> rows = packed::ProductOf<Family>(left.Rows(first, count), middle);
+    packed::Multiply<Family, Real>(alpha, rows.span, right, beta, SpanOf(y.RowRange(first, count)));
+  });
+}
+
+template <class Family, class Real>
+void MatrixWithPacked<Family, Real>::Cholesky(Full* inv_cholesky) {
+  Full& y = AsMatrixBase(this);
+  algebra::WorkingCopy<Family> factor("Cholesky", SpanOf(y));
+  if (inv_cholesky != nullptr) {
+    CheckSameShape("Cholesky", SpanOf(y), SpanOf(*inv_cholesky));
+    CheckSeparate("Cholesky", SpanOf(y), SpanOf(*inv_cholesky));
+  }
+  factor.Cholesky();
+  if (inv_cholesky != nullptr) factor.TriangularInverse().CopyTo(SpanOf(*inv_cholesky));
+  factor.CopyTo(SpanOf(y));
+}
+
+template <class Family, class Real>
+void MatrixWithPacked<Family, Real>::SymInvertPosDef() {
+  const Span<Real>& y = SpanOf(AsMatrixBase(this));
+  algebra::WorkingCopy<Family> copy("SymInvertPosDef", y);
+  copy.Cholesky();
+  const auto inverse_factor = copy.TriangularInverse();
+  copy.View().AddMatMat(1, inverse_factor.View(), kTrans, inverse_factor.View(), kNoTrans, 0);
+  copy.View().CopyLowerToUpper();
+  copy.CopyTo(y);
+}
+
+template <class Family, class Real>
+void VectorWithPacked<Family, Real>::CopyDiagFromPacked(const Packed& x) {
+  const Span<Real>& y = SpanOf(AsVectorBase(this));
+  packed::CheckOnePerRow("CopyDiagFromPacked", packed::Symmetric(x), y);
+  MapOver<Family>(y, op::Copy{}, Out<Real>(y), PackedDiagonalIn<Real>(packed::Symmetric(x)));
+}
+
+namespace packed {
+
+/// y = alpha * M * v + beta * y, where v may be y
+template <class Family, class Real>
+void AddTimesVector(const char* call, Real alpha, const PackedSpan<Real>& m, Span<Real> v,
+                    Real beta, const Span<Real>& y) {
+  CheckOnePerRow(call, m, y);
+  CheckElementwise(call, y, v);
+  if (y.Empty()) return;
+  Storage<Real> old;
+  if (v.data == y.data) {
+    old = {call, *y.device, 1, y.cols};
+    CopyBytes(old.span, y);
+    v = old.span;
+  }
+  TotalOfEachRow<Family>({m.Square(), call}, op::PackedRowDot<Real>{{}, Unpacked<Real>(m), v.data},
+                         op::BlendTotal<Real>{alpha, Blended<Real>(y, beta)}, SingleCoordinates{});
+}
+
+}  // namespace packed
+
+template <class Family, class Real>
+void VectorWithPacked<Family, Real>::AddSpVec(Real alpha, const Sp& s, const Full& v, Real beta) {
+  packed::AddTimesVector<Family>("AddSpVec", alpha, packed::Symmetric(s), SpanOf(v), beta,
+                                 SpanOf(AsVectorBase(this)));
+}
+
+template <class Family, class Real>
+void VectorWithPacked<Family, Real>::AddTpVec(Real alpha, const Tp& t, MatrixTransposeType trans,
+                                              const Full& v, Real beta) {
+  packed::AddTimesVector<Family>("AddTpVec", alpha, packed::Triangular(t, trans), SpanOf(v), beta,
+                                 SpanOf(AsVectorBase(this)));
+}
+
+template <class Family, class Real>
+void VectorWithPacked<Family, Real>::MulTp(const Tp& t, MatrixTransposeType trans) {
+  const Span<Real>& y = SpanOf(AsVectorBase(this));
+  packed::AddTimesVector<Family, Real>("MulTp", 1, packed::Triangular(t, trans), y, 0, y);
+}
+
+template <class Family, class Real>
+void VectorWithPacked<Family, Real>::Solve(const Tp& t, MatrixTransposeType trans) {
+  const Span<Real>& y = SpanOf(AsVectorBase(this));
+  const PackedSpan<Real> matrix = packed::Triangular(t, trans);
+  packed::CheckOnePerRow("Solve", matrix, y);
+  for (int32 unknowns = y.cols - 1; unknowns > 0; --unknowns) {
+    const int32 known = trans == kTrans ? unknowns : y.cols - 1 - unknowns;
+    ForEachPosition<Family>({y.device, {1, unknowns}},
+                            op::EliminateUnknown<Real>{Unpacked<Real>(matrix), y.data, known,
+                                                       trans == kTrans ? 0 : known + 1});
+  }
+  MapOver<Family>(y, op::DivideByPivot{}, InOut<Real>(y), PackedDiagonalIn<Real>(matrix));
+}
+
+}  // namespace kaldi::internal

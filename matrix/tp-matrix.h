@@ -1,0 +1,22 @@
+// Lower triangular matrices on the host. Their members are in packed/packed-members.h and
+// packed/triangular-members.h.
+#pragma once
+
+#include "matrix/packed-matrix.h"
+#include "matrix/packed/triangular-members.h"
+
+namespace kaldi {
+
+template <class Real>
+class TpMatrix : public internal::TriangularMembers<internal::HostFamily, Real> {
+  using Members = internal::TriangularMembers<internal::HostFamily, Real>;
+
+ public:
+  using Members::Members;
+  using Members::operator();
+
+  /// Throws above the diagonal.
+  Real& operator()(MatrixIndexT r, MatrixIndexT c) { return PackedMatrix<Real>::operator()(r, c); }
+};
+
+}  // namespace kaldi
