@@ -17,6 +17,12 @@ inline Matrix<double> MatrixFrom(const Eigen::MatrixXd& a, MatrixTransposeType t
 
 inline Vector<double> VectorFrom(const Eigen::VectorXd& v) { return {AsSubVector(v)}; }
 
+/// A power of two near the largest element. Dividing by it keeps the squares of elements in range.
+inline double ScaleOf(const MatrixBase<double>& a) {
+  const double largest = a.LargestAbsElem();
+  return std::isnormal(largest) ? std::ldexp(1.0, std::ilogb(largest)) : 1;
+}
+
 inline void CheckConverged(const char* call, Eigen::ComputationInfo info) {
   if (info != Eigen::Success) CUMATRIX_THROW << call << ": the iteration did not converge";
 }

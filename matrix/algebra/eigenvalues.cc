@@ -26,8 +26,7 @@ GeneralSpectrum::GeneralSpectrum(const char* call, const MatrixBase<double>& a) 
     vectors = MatrixFrom(solver.eigenvectors());
     return;
   }
-  // Eigen's back-substitution squares elements, so they are brought near 1.
-  const double scale = std::ldexp(1.0, std::ilogb(copy.lpNorm<Eigen::Infinity>()));
+  const double scale = ScaleOf(a);
   const Eigen::EigenSolver<Eigen::MatrixXd> solver(Eigen::MatrixXd(copy / scale));
   CheckConverged(call, solver.info());
   real = VectorFrom(scale * solver.eigenvalues().real());
