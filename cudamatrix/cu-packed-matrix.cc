@@ -17,7 +17,7 @@ template <class Real>
 bool CuSpMatrix<Real>::IsUnit(Real tolerance) const {
   const internal::PackedSpan<Real> y = internal::packed::Symmetric(*this);
   const double gap = internal::TotalOver<internal::CuFamily>(
-      y.Square(), internal::op::SquaredGapFromUnit{}, internal::Unpacked<Real>(y),
+      y.Square(), internal::op::SumOf<internal::op::SquaredGap>{}, internal::Unpacked<Real>(y),
       internal::SingleCoordinates{});
   return gap <= double{tolerance} * y.rows;
 }

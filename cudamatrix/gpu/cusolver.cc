@@ -11,6 +11,7 @@
 #include "cudamatrix/gpu/cuda-support.h"
 #include "cudamatrix/gpu/patterns.h"
 #include "matrix/algebra/solver.h"
+#include "matrix/views.h"
 
 namespace kaldi::internal {
 namespace {
@@ -71,7 +72,7 @@ Storage<T> Scratch(const Span<double>& beside, int count) {
 
 std::vector<int> Fetch(const Span<int>& on_gpu) {
   std::vector<int> values(on_gpu.cols);
-  CopyBytes(Span<int>{values.data(), 1, on_gpu.cols, on_gpu.cols, &CpuDevice()}, on_gpu);
+  CopyBytes(HostSpan(values.data(), on_gpu.cols), on_gpu);
   return values;
 }
 

@@ -15,14 +15,14 @@
 #include "matrix/ops/elementwise.h"
 #include "matrix/ops/run.h"
 #include "matrix/packed/copies.h"
+#include "matrix/views.h"
 
 namespace kaldi::internal::algebra {
 
 /// Whether every element is finite as a Real.
 template <class Family, class Real>
 bool FitsIn(const Span<double>& a) {
-  const op::CountBeyond count{{}, std::numeric_limits<Real>::max()};
-  return TotalOver<Family>(a, count, In<double>(a)) == 0;
+  return typename Family::template SubMatrix<double>(a).LargestAbsElem() <= std::numeric_limits<Real>::max();
 }
 
 template <class Family>
@@ -145,10 +145,8 @@ class WorkingCopy {
   }
 
   Determinant DiagonalProduct(int sign = 1) const {
-    const int32 rows = Elements().rows;
-    std::vector<double> diagonal(rows);
-    CopyBytes(Span<double>{diagonal.data(), rows, 1, 1, &CpuDevice()},
-              Span<double>{Elements().data, rows, 1, rows + 1, Elements().device});
+    std::vector<double> diagonal(Elements().rows);
+    CopyBytes(AsColumn(HostSpan(diagonal.data(), Elements().rows)), DiagonalOf(Elements()));
     Determinant product{0, sign};
     for (const double factor : diagonal) {
       if (factor == 0 || sign == 0) return {kLogZeroDouble, 0};

@@ -2,6 +2,7 @@
 #include "matrix/catalog/catalog.h"
 #include "matrix/ops/conditioning.h"
 #include "matrix/ops/elementwise.h"
+#include "matrix/ops/terms.h"
 
 namespace kaldi::internal {
 
@@ -20,22 +21,19 @@ namespace kaldi::internal {
   CUMATRIX_MAP(op::Add<Real>, PackedDiagonalInOut<Real>)                  \
   CUMATRIX_MAP(op::Scale<Real>, PackedDiagonalInOut<Real>)                \
   CUMATRIX_MAP(op::Copy, Out<Real>, PackedDiagonalIn<Real>)               \
-  CUMATRIX_MAP(op::DivideByPivot, InOut<Real>, PackedDiagonalIn<Real>)    \
+  CUMATRIX_MAP(op::Divide<Real>, InOut<Real>, PackedDiagonalIn<Real>)    \
   CUMATRIX_MAP(op::AddScaled<Real>, PackedRows<Real>, In<Real>)           \
   CUMATRIX_FOR_EACH(op::AddOuterPair<Real>, PackedRows<Real>)             \
   CUMATRIX_FOR_EACH(op::AddScaledOnBothSides<Real>, PackedRows<Real>)     \
   CUMATRIX_FOR_EACH(op::EliminateUnknown<Real>)                           \
   CUMATRIX_TOTAL(op::Sum, PackedDiagonalIn<Real>)                         \
   CUMATRIX_TOTAL(op::Dot, Unpacked<Real>, In<Real>)                       \
-  CUMATRIX_TOTAL(op::SquaredGap, Unpacked<Real>, Unpacked<Real>)          \
-  CUMATRIX_TOTAL(op::SquaredGapFromUnit, Unpacked<Real>, SingleCoordinates) \
+  CUMATRIX_TOTAL(op::SumOf<op::SquaredGap>, Unpacked<Real>, Unpacked<Real>)          \
+  CUMATRIX_TOTAL(op::SumOf<op::SquaredGap>, Unpacked<Real>, SingleCoordinates) \
   CUMATRIX_ROW_TOTALS(op::PackedRowDot<Real>, op::BlendTotal<Real>, SingleCoordinates)
 
 CUMATRIX_CATALOG(float)
 CUMATRIX_CATALOG(double)
-CUMATRIX_TOTAL(op::Dot, In<float>, In<double>)
-CUMATRIX_TOTAL(op::Dot, In<double>, In<float>)
-CUMATRIX_TOTAL(op::CountBeyond, In<double>)
 CUMATRIX_TOTAL(op::DeterminantSensitivity, SingleCoordinates)
 
 }  // namespace kaldi::internal

@@ -1,8 +1,6 @@
 // Operands that reach packed matrices, and the functors that only those need.
 #pragma once
 
-#include <cmath>
-
 #include "base/host-device.h"
 #include "base/portable-math.h"
 #include "matrix/ops/operands.h"
@@ -160,13 +158,6 @@ struct EliminateUnknown {
   }
 };
 
-struct DivideByPivot {
-  template <class Real>
-  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real pivot) const {
-    y /= pivot;
-  }
-};
-
 /// A row of a packed matrix times a vector. Skipping the missing half keeps an infinity in the
 /// vector from spreading as 0 * inf.
 template <class Real>
@@ -175,18 +166,6 @@ struct PackedRowDot : Sum {
   const Real* v;
   CUMATRIX_HOST_DEVICE double Add(double total, Position p) const {
     return matrix.IsOutside(p) ? total : Dot::Add(total, matrix.At(p), v[p.col]);
-  }
-};
-
-struct SquaredGap : Sum {
-  CUMATRIX_HOST_DEVICE static double Add(double total, double x, double y) {
-    return Dot::Add(total, x - y, x - y);
-  }
-};
-
-struct SquaredGapFromUnit : Sum {
-  CUMATRIX_HOST_DEVICE static double Add(double total, double x, Position p) {
-    return SquaredGap::Add(total, x, p.row == p.col ? 1 : 0);
   }
 };
 

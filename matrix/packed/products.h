@@ -9,6 +9,7 @@
 #include "matrix/ops/elementwise.h"
 #include "matrix/ops/packed.h"
 #include "matrix/ops/run.h"
+#include "matrix/views.h"
 
 namespace kaldi::internal::packed {
 
@@ -42,7 +43,7 @@ class Factor {
 
   Factor Transpose() const {
     Factor flipped = *this;
-    flipped.trans_ = trans_ == kTrans ? kNoTrans : kTrans;
+    flipped.trans_ = Flipped(trans_);
     return flipped;
   }
   Factor Rows(int32 first, int32 count) const {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "matrix/algebra/factorise.h"
+#include "matrix/ops/terms.h"
 #include "matrix/packed/products.h"
 #include "matrix/packed/symmetric-members.h"
 
@@ -130,7 +131,7 @@ bool SymmetricMembers<Family, Real>::ApproxEqual(const SymmetricMembers& x,
   const PackedSpan<Real> a = packed::Symmetric(*this), b = packed::Symmetric(x);
   packed::CheckAlike("ApproxEqual", a, b.Square());
   const double gap = std::sqrt(
-      TotalOver<Family>(a.Square(), op::SquaredGap{}, Unpacked<Real>(a), Unpacked<Real>(b)));
+      TotalOver<Family>(a.Square(), op::SumOf<op::SquaredGap>{}, Unpacked<Real>(a), Unpacked<Real>(b)));
   return std::isfinite(gap) && gap <= tolerance * std::max(FrobeniusNorm(), x.FrobeniusNorm());
 }
 

@@ -4,7 +4,7 @@
 #include <type_traits>
 
 #include "base/kaldi-error.h"
-#include "matrix/matrix-members.h"
+#include "matrix/kaldi-matrix.h"
 #include "matrix/packed/packed-members.h"
 
 namespace kaldi::internal {
@@ -60,7 +60,7 @@ class SymmetricMembers : public Family::template PackedMatrix<Real> {
   template <class OtherFamily>
   void CopyFromMat(const MatrixMembers<OtherFamily, Real>& x, SpCopyType type = kDefaultCopy) {
     CheckSameShape("CopyFromMat", packed::Symmetric(*this).Square(), SpanOf(x));
-    if (type == kTakeMeanAndCheck && !x.IsSymmetric(static_cast<Real>(0.01))) {
+    if (type == kTakeMeanAndCheck && !Matrix<Real>(x).IsSymmetric(static_cast<Real>(0.01))) {
       CUMATRIX_THROW << "CopyFromMat: " << Layout(SpanOf(x)) << " is not symmetric";
     }
     packed::Pack<Family>("CopyFromMat", packed::Symmetric(*this), SpanOf(x), type);

@@ -163,7 +163,7 @@ void VectorWithPacked<Family, Real>::Solve(const Tp& t, MatrixTransposeType tran
                             op::EliminateUnknown<Real>{Unpacked<Real>(matrix), y.data, known,
                                                        trans == kTrans ? 0 : known + 1});
   }
-  MapOver<Family>(y, op::DivideByPivot{}, InOut<Real>(y), PackedDiagonalIn<Real>(matrix));
+  MapOver<Family>(y, op::Divide<Real>{}, InOut<Real>(y), PackedDiagonalIn<Real>(matrix));
 }
 
 }  // namespace kaldi::internal

@@ -5,6 +5,8 @@
 namespace kaldi::test {
 namespace {
 
+using internal::Flipped;
+
 CUMATRIX_DEVICE_SUITE(PackedProducts);
 
 constexpr MatrixTransposeType kBothWays[] = {kNoTrans, kTrans};
@@ -53,10 +55,6 @@ struct Factors {
   Framed<Real> flipped{exact_m.Transposed().As<Real>(), n, kMargins[2]};
 };
 
-MatrixTransposeType Opposite(MatrixTransposeType trans) {
-  return trans == kTrans ? kNoTrans : kTrans;
-}
-
 template <class Body>
 void ForEachSize(const Body& body) {
   for (const auto& [n, k] : {std::pair{1, 1}, {2, 5}, {33, 257}}) {
@@ -74,12 +72,12 @@ TEST_P(PackedProducts, OnePackedFactor) {
       f.ExpectDense(f.exact_s * f.exact_m,
                     [&](auto& y, Real beta) { y.AddSpMat(2, f.s, f.M(m), m, beta); });
       f.ExpectDense(f.exact_m.Transposed() * f.exact_s,
-                    [&](auto& y, Real beta) { y.AddMatSp(2, f.M(m), Opposite(m), f.s, beta); });
+                    [&](auto& y, Real beta) { y.AddMatSp(2, f.M(m), Flipped(m), f.s, beta); });
       for (const auto t : kBothWays) {
         f.ExpectDense(f.exact_t.Transposed(t) * f.exact_m,
                       [&](auto& y, Real beta) { y.AddTpMat(2, f.t, t, f.M(m), m, beta); });
         f.ExpectDense(f.exact_m.Transposed() * f.exact_t.Transposed(t), [&](auto& y, Real beta) {
-          y.AddMatTp(2, f.M(m), Opposite(m), f.t, t, beta);
+          y.AddMatTp(2, f.M(m), Flipped(m), f.t, t, beta);
         });
       }
     }
@@ -94,8 +92,8 @@ TEST_P(PackedProducts, TwoPackedFactors) {
     f.ExpectDense(f.exact_s * other_s,
                   [&](auto& y, Real beta) { y.AddSpSp(2, f.s, other_s, beta); });
     for (const auto a : kBothWays) {
-      f.ExpectDense(f.exact_t.Transposed(a) * f.exact_s.Lower().Transposed(Opposite(a)),
-                    [&](auto& y, Real beta) { y.AddTpTp(2, f.t, a, other_t, Opposite(a), beta); });
+      f.ExpectDense(f.exact_t.Transposed(a) * f.exact_s.Lower().Transposed(Flipped(a)),
+                    [&](auto& y, Real beta) { y.AddTpTp(2, f.t, a, other_t, Flipped(a), beta); });
       f.ExpectDense(f.exact_s * f.exact_m * last,
                     [&](auto& y, Real beta) { y.AddSpMatSp(2, f.s, f.M(a), a, last, beta); });
     }
@@ -112,7 +110,7 @@ TEST_P(PackedProducts, SymmetricResultsOfDenseFactors) {
       f.ExpectPacked(m * ExactMatrix(weights).Diag() * mt,
                      [&](auto& y, Real beta) { y.AddMat2Vec(2, x, trans, weights, beta); });
       f.ExpectPacked(mt * f.exact_s * m,
-                     [&](auto& y, Real beta) { y.AddSmat2Sp(2, x, Opposite(trans), f.s, beta); });
+                     [&](auto& y, Real beta) { y.AddSmat2Sp(2, x, Flipped(trans), f.s, beta); });
     }
   });
 }

@@ -161,7 +161,7 @@ TEST_P(Packed, Diagonals) {
 
 TEST_P(Packed, SetRandnFillsEveryElement) {
   CuSpMatrix<float> s(300);
-  CuRand<float>().SeedGpu(1);
+  CuRand<float>().Seed(1);
   s.SetRandn();
   EXPECT_NEAR(TraceSpSpLower(s, s) / (300 * 301 / 2.0), 1, 0.04);
 }
