@@ -68,10 +68,12 @@ void AddOuterProductPlusMinus(Real alpha, const VectorBase<Real>& a, const Vecto
   }
 }
 
-#define CUMATRIX_COMPILE(Real) \
-  template void ComputeDctMatrix(MatrixBase<Real>*); \
-  template void ComputePca(const MatrixBase<Real>&, MatrixBase<Real>*, MatrixBase<Real>*, bool, bool); \
-  template void AddOuterProductPlusMinus(Real, const VectorBase<Real>&, const VectorBase<Real>&, MatrixBase<Real>*, MatrixBase<Real>*);
+#define CUMATRIX_COMPILE(Real)                                                                   \
+  template void ComputeDctMatrix(MatrixBase<Real>*);                                             \
+  template void ComputePca(const MatrixBase<Real>&, MatrixBase<Real>*, MatrixBase<Real>*, bool,  \
+                           bool);                                                                \
+  template void AddOuterProductPlusMinus(Real, const VectorBase<Real>&, const VectorBase<Real>&, \
+                                         MatrixBase<Real>*, MatrixBase<Real>*);
 
 CUMATRIX_COMPILE(float)
 CUMATRIX_COMPILE(double)

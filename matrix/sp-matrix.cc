@@ -196,7 +196,8 @@ int SpMatrix<Real>::ApplyFloor(const SpMatrix& floor, Real alpha, bool verbose) 
   MatrixIndexT floored = 0;
   spectrum.values.ApplyFloor(1, &floored);
   if (floored == 0) return 0;
-  spectrum.vectors.AddMatMat(1, root.View(), kNoTrans, Matrix<double>(spectrum.vectors), kNoTrans, 0);
+  spectrum.vectors.AddMatMat(1, root.View(), kNoTrans, Matrix<double>(spectrum.vectors), kNoTrans,
+                             0);
   Rebuild("ApplyFloor", spectrum, this);
   return floored;
 }

@@ -18,7 +18,8 @@ SymmetricSpectrum::SymmetricSpectrum(const char* call, const MatrixBase<double>&
 GeneralSpectrum::GeneralSpectrum(const char* call, const MatrixBase<double>& a) {
   if (a.NumRows() == 0) return;
   const Eigen::MatrixXd copy = FiniteCopy(call, a);
-  if (copy == copy.transpose()) {  // As in Kaldi, the values then rise and the vectors are orthogonal.
+  if (copy ==
+      copy.transpose()) {  // As in Kaldi, the values then rise and the vectors are orthogonal.
     const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(copy);
     CheckConverged(call, solver.info());
     real = VectorFrom(solver.eigenvalues());

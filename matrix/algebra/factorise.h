@@ -11,8 +11,8 @@
 #include "matrix/algebra/solver.h"
 #include "matrix/kaldi-matrix.h"
 #include "matrix/ops/conditioning.h"
-#include "matrix/ops/packed.h"
 #include "matrix/ops/elementwise.h"
+#include "matrix/ops/packed.h"
 #include "matrix/ops/run.h"
 #include "matrix/packed/copies.h"
 #include "matrix/views.h"
@@ -22,7 +22,8 @@ namespace kaldi::internal::algebra {
 /// Whether every element is finite as a Real.
 template <class Family, class Real>
 bool FitsIn(const Span<double>& a) {
-  return typename Family::template SubMatrix<double>(a).LargestAbsElem() <= std::numeric_limits<Real>::max();
+  return typename Family::template SubMatrix<double>(a).LargestAbsElem() <=
+         std::numeric_limits<Real>::max();
 }
 
 template <class Family>
@@ -83,7 +84,8 @@ class WorkingCopy {
                          y.form == PackedForm::kSymmetric ? kTakeMean : kTakeLower);
   }
 
-  /// A = L, where L * L' is the symmetric matrix that has A's lower triangle. False if there is none.
+  /// A = L, where L * L' is the symmetric matrix that has A's lower triangle. False if there is
+  /// none.
   bool TryCholesky() {
     if (Elements().Empty()) return true;
     View().SetZeroAboveDiag();

@@ -100,7 +100,8 @@ void MatrixAlgebra<Family, Real>::SymPosSemiDefEig(VectorBase<Real>* s, MatrixBa
   CheckOutput(kCall, y, s, 1, y.rows);
   CheckOutput(kCall, y, p, y.rows, y.rows);
   algebra::SymmetricSpectrum spectrum(kCall, copy.View());
-  if (!copy.View().IsSymmetric()) CUMATRIX_THROW << kCall << ": " << Layout(y) << " is not symmetric";
+  if (!copy.View().IsSymmetric())
+    CUMATRIX_THROW << kCall << ": " << Layout(y) << " is not symmetric";
   Vector<double> negative = spectrum.values;
   negative.ApplyCeiling(0);
   if (negative.Norm(2) > check_thresh * spectrum.values.Norm(2)) {
@@ -208,9 +209,10 @@ bool AttemptComplexPower(Real* x_re, Real* x_im, Real power) {
   return true;
 }
 
-#define CUMATRIX_COMPILE(Real) \
-  template void SortSvd(VectorBase<Real>*, MatrixBase<Real>*, MatrixBase<Real>*, bool); \
-  template void CreateEigenvalueMatrix(const VectorBase<Real>&, const VectorBase<Real>&, MatrixBase<Real>*); \
+#define CUMATRIX_COMPILE(Real)                                                           \
+  template void SortSvd(VectorBase<Real>*, MatrixBase<Real>*, MatrixBase<Real>*, bool);  \
+  template void CreateEigenvalueMatrix(const VectorBase<Real>&, const VectorBase<Real>&, \
+                                       MatrixBase<Real>*);                               \
   template bool AttemptComplexPower(Real*, Real*, Real);
 
 CUMATRIX_COMPILE(float)

@@ -29,7 +29,8 @@ class MatrixAlgebra {
   void SymPosSemiDefEig(VectorBase<Real>* s, MatrixBase<Real>* p, Real check_thresh = 0.001) const;
 
   /// Y = U * diag(s) * Vt, with s falling and as long as Y's shorter side. U and Vt may be null.
-  void Svd(VectorBase<Real>* s, MatrixBase<Real>* u = nullptr, MatrixBase<Real>* vt = nullptr) const;
+  void Svd(VectorBase<Real>* s, MatrixBase<Real>* u = nullptr,
+           MatrixBase<Real>* vt = nullptr) const;
   /// The same as Svd.
   void DestructiveSvd(VectorBase<Real>* s, MatrixBase<Real>* u, MatrixBase<Real>* vt) const {
     Svd(s, u, vt);
@@ -49,8 +50,8 @@ class MatrixAlgebra {
 
 }  // namespace internal
 
-/// Sorts s to fall, by magnitude or by value, and moves the columns of U and the rows of Vt with it.
-/// U and Vt may be null.
+/// Sorts s to fall, by magnitude or by value, and moves the columns of U and the rows of Vt with
+/// it. U and Vt may be null.
 template <class Real>
 void SortSvd(VectorBase<Real>* s, MatrixBase<Real>* u, MatrixBase<Real>* vt = nullptr,
              bool sort_on_absolute_value = true);
@@ -60,7 +61,8 @@ template <class Real>
 void CreateEigenvalueMatrix(const VectorBase<Real>& real, const VectorBase<Real>& imag,
                             MatrixBase<Real>* d);
 
-/// x = x ^ power. False, with x unchanged, if x is real and negative, or is 0 and the power negative.
+/// x = x ^ power. False, with x unchanged, if x is real and negative, or is 0 and the power
+/// negative.
 template <class Real>
 bool AttemptComplexPower(Real* x_re, Real* x_im, Real power);
 

@@ -52,7 +52,7 @@ void PackedMembers<Family, Real>::Read(std::istream& is, bool binary, bool add) 
   const PackedValues<Real> read = ReadPacked<Real>(is, binary);
   PackedMembers loaded(read.rows, kUndefined);
   CopyBytes(SpanOf(loaded.elements_), HostSpan(read.values.data(), loaded.elements_.Dim()));
-  add && rows_ > 0 ? AddAs("Read", 1, loaded) : Swap(&loaded);
+  add&& rows_ > 0 ? AddAs("Read", 1, loaded) : Swap(&loaded);
 }
 
 template <class Family, class Real>

@@ -130,8 +130,8 @@ bool SymmetricMembers<Family, Real>::ApproxEqual(const SymmetricMembers& x,
                                                  double tolerance) const {
   const PackedSpan<Real> a = packed::Symmetric(*this), b = packed::Symmetric(x);
   packed::CheckAlike("ApproxEqual", a, b.Square());
-  const double gap = std::sqrt(
-      TotalOver<Family>(a.Square(), op::SumOf<op::SquaredGap>{}, Unpacked<Real>(a), Unpacked<Real>(b)));
+  const double gap = std::sqrt(TotalOver<Family>(a.Square(), op::SumOf<op::SquaredGap>{},
+                                                 Unpacked<Real>(a), Unpacked<Real>(b)));
   return std::isfinite(gap) && gap <= tolerance * std::max(FrobeniusNorm(), x.FrobeniusNorm());
 }
 

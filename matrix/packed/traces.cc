@@ -75,11 +75,14 @@ Real TraceMatSpMatSp(const MatrixBase<Real>& a, MatrixTransposeType trans_a,
   });
 }
 
-#define CUMATRIX_COMPILE(Real) \
+#define CUMATRIX_COMPILE(Real)                                                                     \
   template Real VecSpVec(const VectorBase<Real>&, const SpMatrix<Real>&, const VectorBase<Real>&); \
-  template Real TraceSpMat(const SpMatrix<Real>&, const MatrixBase<Real>&); \
-  template Real TraceMatSpMat(const MatrixBase<Real>&, MatrixTransposeType, const SpMatrix<Real>&, const MatrixBase<Real>&, MatrixTransposeType); \
-  template Real TraceMatSpMatSp(const MatrixBase<Real>&, MatrixTransposeType, const SpMatrix<Real>&, const MatrixBase<Real>&, MatrixTransposeType, const SpMatrix<Real>&);
+  template Real TraceSpMat(const SpMatrix<Real>&, const MatrixBase<Real>&);                        \
+  template Real TraceMatSpMat(const MatrixBase<Real>&, MatrixTransposeType, const SpMatrix<Real>&, \
+                              const MatrixBase<Real>&, MatrixTransposeType);                       \
+  template Real TraceMatSpMatSp(const MatrixBase<Real>&, MatrixTransposeType,                      \
+                                const SpMatrix<Real>&, const MatrixBase<Real>&,                    \
+                                MatrixTransposeType, const SpMatrix<Real>&);
 
 CUMATRIX_COMPILE(float)
 CUMATRIX_COMPILE(double)

@@ -89,7 +89,8 @@ class VectorWithPacked {
   void AddTpVec(Real alpha, const Tp& t, MatrixTransposeType trans, const Full& v, Real beta);
   /// y = T * y, with T transposed as marked
   void MulTp(const Tp& t, MatrixTransposeType trans);
-  /// y = the x with T * x = y, with T transposed as marked. A zero on the diagonal gives inf or NaN.
+  /// y = the x with T * x = y, with T transposed as marked. A zero on the diagonal gives inf or
+  /// NaN.
   void Solve(const Tp& t, MatrixTransposeType trans);
 };
 

@@ -57,9 +57,8 @@ TEST_P(Factorisations, IndefiniteMatricesHaveInverses) {
   ForEachPosDef([]<class Real>(Real, const ExactMatrix& a) {
     // The diagonal of [0 A; A 0] is zero, so every step needs a pivot.
     const int32 n = a.rows;
-    const ExactMatrix crossed(2 * n, 2 * n, [&](int32 r, int32 c) {
-      return (r < n) == (c < n) ? 0 : a(r % n, c % n);
-    });
+    const ExactMatrix crossed(
+        2 * n, 2 * n, [&](int32 r, int32 c) { return (r < n) == (c < n) ? 0 : a(r % n, c % n); });
     auto s = crossed.AsPacked<CuSpMatrix<Real>>();
     EXPECT_FALSE(s.IsPosDef());
     Real log_det = 0, sign = 0;
@@ -89,10 +88,14 @@ TEST_P(Factorisations, FailuresLeaveTheInput) {
   };
   for (const char* text : {"[ 1 2 1 ]", "[ 1 1 1 ]", "[ 1 nan 1 ]", "[ 1 0 inf ]", "[ -1 ]"}) {
     const std::string message = "is not positive definite";
-    fails(text, [](auto& s, auto& t, auto&) { t.Cholesky(s); }, message);
-    fails(text, [](auto& s, auto&, auto&) { s.LogPosDefDet(); }, message);
-    fails(text, [](auto&, auto&, auto& m) { m.Cholesky(); }, message);
-    fails(text, [](auto&, auto&, auto& m) { m.SymInvertPosDef(); }, message);
+    fails(
+        text, [](auto& s, auto& t, auto&) { t.Cholesky(s); }, message);
+    fails(
+        text, [](auto& s, auto&, auto&) { s.LogPosDefDet(); }, message);
+    fails(
+        text, [](auto&, auto&, auto& m) { m.Cholesky(); }, message);
+    fails(
+        text, [](auto&, auto&, auto& m) { m.SymInvertPosDef(); }, message);
   }
   const auto invert_s = [](auto& s, auto&, auto&) { s.Invert(); };
   const auto invert_t = [](auto&, auto& t, auto&) { t.Invert(); };
@@ -103,9 +106,12 @@ TEST_P(Factorisations, FailuresLeaveTheInput) {
   fails("[ 1 nan 1 ]", invert_t, "NaN");
   fails("[ 1e-40 ]", invert_s, "overflows");
   fails("[ 1e-40 ]", invert_t, "overflows");
-  fails("[ 1 0 1 ]", [](auto&, auto&, auto& m) { m.Cholesky(&m); }, "overlap");
-  fails("[ 1 0 1 ]", [](auto&, auto&, auto& m) { m.RowRange(0, 1).Cholesky(); }, "1 x 2");
-  fails("[ 1 0 1 ]", [](auto&, auto& t, auto&) { t.Cholesky(CuSpMatrix<float>(3)); }, "3 x 3");
+  fails(
+      "[ 1 0 1 ]", [](auto&, auto&, auto& m) { m.Cholesky(&m); }, "overlap");
+  fails(
+      "[ 1 0 1 ]", [](auto&, auto&, auto& m) { m.RowRange(0, 1).Cholesky(); }, "1 x 2");
+  fails(
+      "[ 1 0 1 ]", [](auto&, auto& t, auto&) { t.Cholesky(CuSpMatrix<float>(3)); }, "3 x 3");
 
   float sign = 1;
   EXPECT_EQ(FromText<CuSpMatrix<float>>("[ 1 1 1 ]").LogDet(&sign), kLogZeroFloat);

@@ -76,9 +76,8 @@ TEST_P(PackedProducts, OnePackedFactor) {
       for (const auto t : kBothWays) {
         f.ExpectDense(f.exact_t.Transposed(t) * f.exact_m,
                       [&](auto& y, Real beta) { y.AddTpMat(2, f.t, t, f.M(m), m, beta); });
-        f.ExpectDense(f.exact_m.Transposed() * f.exact_t.Transposed(t), [&](auto& y, Real beta) {
-          y.AddMatTp(2, f.M(m), Flipped(m), f.t, t, beta);
-        });
+        f.ExpectDense(f.exact_m.Transposed() * f.exact_t.Transposed(t),
+                      [&](auto& y, Real beta) { y.AddMatTp(2, f.M(m), Flipped(m), f.t, t, beta); });
       }
     }
   });
@@ -139,8 +138,8 @@ TEST_P(PackedProducts, SumsAndOuterProducts) {
     y.AddVecVec(4, f.v, CuVector<Real>(w.AsVector<Real>()));
     EXPECT_TRUE(IsClose<Real>(y, f.exact_s * 3 + v * v.Transposed() * -1 +
                                      (v * w.Transposed() + w * v.Transposed()) * 4));
-    const ExactMatrix scaled(
-        f.n, f.n, [&](int32 r, int32 c) { return v(r, 0) * f.exact_s(r, c) * v(c, 0); });
+    const ExactMatrix scaled(f.n, f.n,
+                             [&](int32 r, int32 c) { return v(r, 0) * f.exact_s(r, c) * v(c, 0); });
     f.ExpectPacked(scaled, [&](auto& z, Real beta) { z.AddVec2Sp(2, f.v, f.s, beta); });
     y = f.s;
     y.AddVec2Sp(1, f.v, y, 0);

@@ -142,9 +142,8 @@ TEST_P(Packed, Diagonals) {
       s.ScaleDiag(3);
       s.AddToDiag(-2);
       s.AddDiagVec(0.5, CuVector<float>(v.AsVector<float>()));
-      const ExactMatrix changed(n, n, [&](int32 r, int32 c) {
-        return r == c ? 3 * x(r, r) - 2 + v(r, 0) / 2 : x(r, c);
-      });
+      const ExactMatrix changed(
+          n, n, [&](int32 r, int32 c) { return r == c ? 3 * x(r, r) - 2 + v(r, 0) / 2 : x(r, c); });
       EXPECT_TRUE(IsClose<Real>(s, changed.Mirrored(), 4));
       s.SetDiag(7);
       CuVector<Real> diagonal(n);

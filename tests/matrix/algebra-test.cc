@@ -136,12 +136,14 @@ TEST(Algebra, Power) {
 int warnings = 0;
 
 TEST(Algebra, SymPosSemiDefEig) {
-  const LogHandler previous = SetLogHandler([](const LogMessageEnvelope&, const char*) { ++warnings; });
+  const LogHandler previous =
+      SetLogHandler([](const LogMessageEnvelope&, const char*) { ++warnings; });
   const ExactMatrix half = ExactMatrix::Random(9, 4, 5), a = half * half.Transposed();
   Vector<float> s(9), two(2);
   Matrix<float> p(9, 9), small(2, 2);
   a.AsDense<float>().SymPosSemiDefEig(&s, &p);
-  EXPECT_TRUE(IsClose<float>(ExactMatrix(p) * ExactMatrix(s).Diag() * ExactMatrix(p).Transposed(), a));
+  EXPECT_TRUE(
+      IsClose<float>(ExactMatrix(p) * ExactMatrix(s).Diag() * ExactMatrix(p).Transposed(), a));
   EXPECT_TRUE(Falls(s) && s(8) == 0);
   EXPECT_EQ(warnings, 0);
   FromText<Matrix<float>>("[ 1 2; 2 1 ]").SymPosSemiDefEig(&two, &small);

@@ -10,7 +10,8 @@ using Sp = SpMatrix<double>;
 ExactMatrix WithEigenvalues(const std::vector<double>& values) {
   const auto n = static_cast<int32>(values.size());
   const ExactMatrix v = ExactMatrix::Random(n, 1, 1);
-  const ExactMatrix q = ExactMatrix::Unit(n) + v * v.Transposed() * (-2 / (v.Transposed() * v)(0, 0));
+  const ExactMatrix q =
+      ExactMatrix::Unit(n) + v * v.Transposed() * (-2 / (v.Transposed() * v)(0, 0));
   return q * ExactMatrix(AsMatrix(values, 1)).Diag() * q;
 }
 
@@ -61,7 +62,8 @@ TEST(SpMatrix, Eig) {
     s.Eig(&values);
     EXPECT_TRUE(IsClose<Real>(values, FromText<Vector<Real>>("[ 5 2 2 0.5 -8 ]")));
     s.Eig(&values, &p);
-    EXPECT_TRUE(IsClose<Real>(ExactMatrix(p) * ExactMatrix(values).Diag() * ExactMatrix(p).Transposed(), a));
+    EXPECT_TRUE(IsClose<Real>(
+        ExactMatrix(p) * ExactMatrix(values).Diag() * ExactMatrix(p).Transposed(), a));
     EXPECT_NEAR(s.MaxAbsEig(), 8, 1e-5);
     EXPECT_NEAR(s.Cond(), 16, 1e-4);
     EXPECT_TRUE(FailsWith([&] { s.SymPosSemiDefEig(&values, &p); }, {"not positive semidefinite"}));
@@ -75,7 +77,8 @@ TEST(SpMatrix, Eig) {
   EXPECT_EQ(Sp().MaxAbsEig(), 0);
 
   static std::string logged;
-  const LogHandler previous = SetLogHandler([](const LogMessageEnvelope&, const char* text) { logged = text; });
+  const LogHandler previous =
+      SetLogHandler([](const LogMessageEnvelope&, const char* text) { logged = text; });
   FromText<Sp>("[ 2 0 3 ]").PrintEigs("name");
   SetLogHandler(previous);
   EXPECT_TRUE(Mentions(logged, {"name", "[ 3 2 ]"}));
