@@ -95,7 +95,8 @@ int FactorLu(Gpu /*backend*/, const Span<double>& a, const Span<double>& identit
   int work_size = 0;
   Check(Library().getrf_work(handle, a.rows, a.rows, a.data, a.stride, &work_size));
   const auto work = Scratch<double>(a, work_size);
-  const auto pivots = Scratch<int>(a, a.rows), info = Scratch<int>(a, 1);
+  const auto pivots = Scratch<int>(a, a.rows);
+  const auto info = Scratch<int>(a, 1);
   Check(Library().getrf(handle, a.rows, a.rows, a.data, a.stride, work.span.data, pivots.span.data,
                         info.span.data));
   if (Fetch(info.span)[0] != 0) return 0;  // A pivot is zero.

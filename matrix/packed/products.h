@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 
 #include "matrix/device.h"
 #include "matrix/ops/elementwise.h"
@@ -31,11 +30,15 @@ class Factor {
   Factor(const Span<Real>& dense, MatrixTransposeType trans = kNoTrans)
       : stored_(dense), block_(dense), trans_(trans) {}
   Factor(const PackedSpan<Real>& matrix, MatrixTransposeType trans = kNoTrans)
-      : stored_(matrix.elements), block_(matrix.Square()), form_(matrix.form), trans_(trans) {}
+      : stored_(matrix.elements),
+        block_(matrix.Square()),
+        is_packed_(true),
+        form_(matrix.form),
+        trans_(trans) {}
 
   int32 NumRows() const { return trans_ == kTrans ? block_.cols : block_.rows; }
   int32 NumCols() const { return Transpose().NumRows(); }
-  bool IsPacked() const { return form_.has_value(); }
+  bool IsPacked() const { return is_packed_; }
   MatrixTransposeType Trans() const { return trans_; }
   /// The shape and the device, for checks.
   Layout Outline() const { return {block_, trans_}; }
@@ -63,13 +66,13 @@ class Factor {
   template <class Family>
   Storage<Real> Densified() const {
     Storage<Real> dense;
-    if (!form_) {
+    if (!is_packed_) {
       dense.span = DenseBlock();
       return dense;
     }
     dense = {"a packed product", *stored_.device, block_.rows, block_.cols};
     MapOver<Family>(dense.span, op::Copy{}, Out<Real>(dense.span),
-                    Unpacked<Real>({stored_, 0, *form_}, corner_));
+                    Unpacked<Real>({stored_, 0, form_}, corner_));
     return dense;
   }
 
@@ -77,7 +80,8 @@ class Factor {
   Span<Real> stored_;
   Span<Real> block_;  // Only its shape and device count.
   Position corner_;
-  std::optional<PackedForm> form_;
+  bool is_packed_ = false;
+  PackedForm form_{};
   MatrixTransposeType trans_;
 };
 
