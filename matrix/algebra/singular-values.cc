@@ -1,5 +1,6 @@
 // Eigen's BDCSVD is not used: in version 3.4.0 it returns NaN or wrong vectors for a few in a
-// hundred matrices with repeated singular values, such as 68 x 69 ones.
+// hundred matrices with repeated singular values, such as one of 68 x 69 ones.
+#include <Eigen/QR>
 #include <Eigen/SVD>
 
 #include "matrix/algebra/eigen-copies.h"

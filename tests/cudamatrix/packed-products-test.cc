@@ -215,9 +215,9 @@ TEST_P(PackedProducts, WrongShapesAndOverlapsChangeNothing) {
   EXPECT_EQ(ValuesOf(y), std::vector<float>(9));
 }
 
-using PackedDevicesGpu = GpuTest;
+using PackedOnGpu = GpuTest;
 
-TEST_F(PackedDevicesGpu, OnlyCopiesMixThem) {
+TEST_F(PackedOnGpu, OnlyCopiesMixDevices) {
   SelectCpu();
   auto on_cpu = FromText<CuSpMatrix<float>>("[ 4 2 2 ]");
   SelectGpuOrSkip();
@@ -229,6 +229,23 @@ TEST_F(PackedDevicesGpu, OnlyCopiesMixThem) {
   on_cpu.Invert();
   y.CopyFromSp(on_cpu);
   EXPECT_EQ(ValuesOf(y), std::vector<float>({0.5, -0.5, -0.5, 1}));
+}
+
+TEST_F(PackedOnGpu, TheLargestSize) {
+  constexpr int32 kRows = 65535;
+  CuSpMatrix<float> s;
+  try {
+    s.Resize(kRows);
+  } catch (const OutOfMemoryError&) {
+    GTEST_SKIP() << "it needs 8 GiB";
+  }
+  CuVector<float> ones(kRows), sums(kRows);
+  ones.Set(1);
+  s.AddVec2(2, ones);
+  s.AddToDiag(1);
+  EXPECT_EQ(s(kRows - 1, kRows - 1), 3);
+  sums.AddSpVec(1, s, ones, 0);
+  EXPECT_EQ(ValuesOf(sums), std::vector<float>(kRows, 2 * kRows + 1));
 }
 
 }  // namespace
