@@ -10,7 +10,7 @@
 
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
-#include "cudamatrix/cu-matrix.h"
+#include "cudamatrix/cu-dense-matrix.h"
 #include "cudamatrix/gpu/runtime.h"
 #include "cudamatrix/profile.h"
 #include "matrix/random/generator.h"

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cudamatrix/cu-matrix.h"
+#include "cudamatrix/cu-dense-matrix.h"
 #include "cudamatrix/gpu/patterns.h"
 #include "matrix/dense/copies-inl.h"
 #include "matrix/ops/rules.h"

@@ -1,7 +1,7 @@
 // Parts of neural networks, as functions on Cu matrices.
 #pragma once
 
-#include "cudamatrix/cu-matrix.h"
+#include "cudamatrix/cu-dense-matrix.h"
 
 namespace kaldi::cu {
 

@@ -1,7 +1,7 @@
 // What CuSpMatrix and CuTpMatrix share. Its members are in matrix/packed/packed-members.h.
 #pragma once
 
-#include "cudamatrix/cu-matrix.h"
+#include "cudamatrix/cu-dense-matrix.h"
 #include "matrix/packed-matrix.h"
 #include "matrix/sp-matrix.h"
 

@@ -3,7 +3,7 @@
 #include <iosfwd>
 #include <memory>
 
-#include "cudamatrix/cu-matrix.h"
+#include "cudamatrix/cu-dense-matrix.h"
 #include "matrix/random/rand-options.h"
 
 namespace kaldi {

@@ -4,7 +4,7 @@
 #include <iosfwd>
 #include <memory>
 
-#include "cudamatrix/cu-matrix.h"
+#include "cudamatrix/cu-dense-matrix.h"
 #include "matrix/sparse-matrix.h"
 
 namespace kaldi {

@@ -3,7 +3,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "cudamatrix/cu-matrix.h"
+#include "cudamatrix/cu-dense-matrix.h"
 #include "matrix/checks.h"
 #include "matrix/device.h"
 

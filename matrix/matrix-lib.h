@@ -2,5 +2,10 @@
 #pragma once
 
 #include "base/kaldi-common.h"
+#include "matrix/compressed-matrix.h"
 #include "matrix/kaldi-matrix.h"
 #include "matrix/kaldi-vector.h"
+#include "matrix/matrix-functions.h"
+#include "matrix/sp-matrix.h"
+#include "matrix/sparse-matrix.h"
+#include "matrix/tp-matrix.h"

@@ -1,4 +1,4 @@
-#include "cudamatrix/cu-matrix.h"
+#include "cudamatrix/cu-dense-matrix.h"
 
 #include "cudamatrix/gpu/patterns.h"
 #include "matrix/owners-inl.h"
