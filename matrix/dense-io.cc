@@ -11,6 +11,7 @@
 #include "base/number-text.h"
 #include "matrix/checks.h"
 #include "matrix/compressed-matrix.h"
+#include "matrix/staging.h"
 
 namespace kaldi::internal {
 namespace {
@@ -74,9 +75,18 @@ DenseValues<Real> ReadDenseBinary(std::istream& is, bool is_vector) {
   is_vector ? CheckLength("bad header", read.cols)
             : CheckMatrixSize("bad header", read.rows, read.cols);
   const int64 count = int64{read.rows} * read.cols;
-  read.values =
-      is_double ? ReadConverted<Real, double>(is, count) : ReadConverted<Real, float>(is, count);
+  read.values = ReadBinaryValues<Real>(is, count, is_double);
   return read;
+}
+
+// Calls use(a block in host memory, whether it starts rows) for all of `span`, in order.
+template <class Real, class Use>
+void ForEachHostBlock(const Span<Real>& span, const Use& use) {
+  if (span.Empty()) return;
+  if (!span.device->IsGpu()) return use(span, true);
+  ForEachSmallBlock(span, [&](int32 row, int32 rows, int32 col, int32 cols) {
+    use(CopyOnDevice("Write", CpuDevice(), BlockOf(span, row, rows, col, cols)).span, col == 0);
+  });
 }
 
 template <class Real>
@@ -84,33 +94,42 @@ void WriteDenseBinary(std::ostream& os, const Span<Real>& span) {
   WriteToken(os, true, TypeToken(std::is_same_v<Real, double>, span.is_vector));
   if (!span.is_vector) WriteBasicType(os, true, span.rows);
   WriteBasicType(os, true, span.cols);
-  const bool contiguous = span.stride == span.cols;
-  const int64 run_bytes = (contiguous ? span.Size() : span.cols) * int64{sizeof(Real)};
-  for (int64 run = 0; run < (contiguous ? 1 : span.rows) && run_bytes > 0; ++run) {
-    os.write(reinterpret_cast<const char*>(span.Row(run)), run_bytes);
-  }
+  ForEachHostBlock(span, [&](const Span<Real>& block, bool /*starts_rows*/) {
+    const bool contiguous = block.stride == block.cols;
+    const int64 run_bytes = (contiguous ? block.Size() : block.cols) * int64{sizeof(Real)};
+    for (int64 run = 0; run < (contiguous ? 1 : block.rows); ++run) {
+      os.write(reinterpret_cast<const char*>(block.Row(run)), run_bytes);
+    }
+  });
 }
 
 template <class Real>
 void WriteDenseText(std::ostream& os, const Span<Real>& span) {
   constexpr size_t kFlushBytes = 1 << 16;
   std::string text = span.is_vector || span.Empty() ? " [ " : " [";
-  for (int64 row = 0; row < span.rows; ++row) {
-    if (!span.is_vector) text += "\n  ";
-    for (int64 col = 0; col < span.cols; ++col) {
-      const Real value = span.Row(row)[col];
-      AppendNumber(std::isnan(value) ? std::abs(value) : value, &text);  // Kaldi refuses "-nan".
-      text += ' ';
-      if (text.size() >= kFlushBytes) {
+  ForEachHostBlock(span, [&](const Span<Real>& block, bool starts_rows) {
+    for (int64 row = 0; row < block.rows; ++row) {
+      if (starts_rows && !span.is_vector) text += "\n  ";
+      for (int64 col = 0; col < block.cols; ++col) {
+        const Real value = block.Row(row)[col];
+        AppendNumber(std::isnan(value) ? std::abs(value) : value, &text);  // Kaldi refuses "-nan".
+        text += ' ';
+        if (text.size() < kFlushBytes) continue;
         CheckWritten(os << text);
         text.clear();
       }
     }
-  }
+  });
   os << text << "]\n";
 }
 
 }  // namespace
+
+template <class Real>
+std::vector<Real> ReadBinaryValues(std::istream& is, int64 count, bool are_doubles) {
+  return are_doubles ? ReadConverted<Real, double>(is, count)
+                     : ReadConverted<Real, float>(is, count);
+}
 
 template <class Real>
 DenseValues<Real> ReadDense(std::istream& is, bool binary, bool is_vector) {
@@ -123,6 +142,8 @@ void WriteDense(std::ostream& os, bool binary, const Span<Real>& span) {
   CheckWritten(os);
 }
 
+template std::vector<float> ReadBinaryValues(std::istream&, int64, bool);
+template std::vector<double> ReadBinaryValues(std::istream&, int64, bool);
 template DenseValues<float> ReadDense(std::istream&, bool, bool);
 template DenseValues<double> ReadDense(std::istream&, bool, bool);
 template void WriteDense(std::ostream&, bool, const Span<float>&);

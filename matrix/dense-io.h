@@ -21,7 +21,10 @@ DenseValues<Real> ReadDense(std::istream& is, bool binary, bool is_vector);
 template <class Real>
 DenseValues<Real> ReadDenseText(std::istream& is, bool is_vector);
 
-/// `span` is in host memory.
+/// Raw floats or doubles. Throws if one is too large for Real.
+template <class Real>
+std::vector<Real> ReadBinaryValues(std::istream& is, int64 count, bool are_doubles);
+
 template <class Real>
 void WriteDense(std::ostream& os, bool binary, const Span<Real>& span);
 

@@ -246,8 +246,7 @@ void DenseMembers<Family, Real, Self>::Read(std::istream& is, bool binary, bool 
 
 template <class Family, class Real, class Self>
 void DenseMembers<Family, Real, Self>::Write(std::ostream& os, bool binary) const {
-  if (!IsOnGpu()) return WriteDense(os, binary, span_);
-  WriteDense(os, binary, CopyOnDevice("Write", CpuDevice(), span_).span);
+  WriteDense(os, binary, span_);
 }
 
 }  // namespace kaldi::internal

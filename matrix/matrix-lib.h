@@ -3,6 +3,7 @@
 
 #include "base/kaldi-common.h"
 #include "matrix/compressed-matrix.h"
+#include "matrix/htk-io.h"
 #include "matrix/kaldi-matrix.h"
 #include "matrix/kaldi-vector.h"
 #include "matrix/matrix-functions.h"

@@ -10,6 +10,7 @@ add_dependencies(cumatrix-tests cumatrix-tools)
 if(CUMATRIX_HAVE_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS */cuda-*-test.cc */*-test.cu)
   target_sources(cumatrix-tests PRIVATE ${cuda_sources})
+  set_source_files_properties(cudamatrix/functor-test.cc PROPERTIES LANGUAGE CUDA)
   target_link_libraries(cumatrix-tests PRIVATE CUDA::curand)
 endif()
 
@@ -18,12 +19,13 @@ gtest_discover_tests(cumatrix-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                      PROPERTIES TIMEOUT 600)
 
 # The paths that this machine would not take by itself.
-add_test(NAME WithoutAvx2 COMMAND cumatrix-tests --gtest_filter=*StreamValues*Cpu:*Operations*Cpu)
+add_test(NAME WithoutAvx2 COMMAND cumatrix-tests --gtest_filter=*StreamValues*Cpu:*Operations*Cpu:Layers*Cpu)
 set_tests_properties(WithoutAvx2 PROPERTIES ENVIRONMENT CUMATRIX_NO_AVX2=1)
-add_test(NAME WithoutOpenBlas COMMAND cumatrix-tests --gtest_filter=*AddMatMat*Cpu)
+add_test(NAME WithoutOpenBlas COMMAND cumatrix-tests --gtest_filter=*AddMat*Cpu)
 set_tests_properties(WithoutOpenBlas PROPERTIES ENVIRONMENT CUMATRIX_NO_OPENBLAS=1)
 
 add_test(NAME Example.RbmStep COMMAND example-rbm-step)
+add_test(NAME Example.OwnFunctor COMMAND example-own-functor)
 
 add_executable(cumatrix-c-test cudamatrix/ansi-c-test.c)
 set_target_properties(cumatrix-c-test PROPERTIES C_STANDARD 90 C_EXTENSIONS OFF)

@@ -32,7 +32,9 @@ typename Reducer::Total ReduceRun(Position start, int64 length, Reducer reducer,
     std::array<typename Reducer::Total, kLanes> lanes;
     lanes.fill(total);
     for (; done + kLanes <= length; done += kLanes) {
+#ifndef __CUDACC__  // nvcc, which compiles this for cu-functor.h, does not know the pragma.
 #pragma GCC unroll 1
+#endif
       for (int64 i = 0; i < kLanes; ++i) {
         AddElement(lanes[i], {start.row, start.col + done + i}, reducer, operands...);
       }

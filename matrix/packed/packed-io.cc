@@ -9,6 +9,7 @@
 #include "base/io-funcs.h"
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
+#include "matrix/dense-io.h"
 #include "matrix/packed/packed-span.h"
 
 namespace kaldi::internal {
@@ -70,23 +71,6 @@ PackedValues<Real> ReadBracketed(std::streambuf& input) {
   return read;
 }
 
-template <class Real, class Stored>
-std::vector<Real> ReadNarrowed(std::istream& is, int32 count) {
-  std::vector<Stored> stored = ReadRawValues<Stored>(is, count);
-  if constexpr (std::is_same_v<Real, Stored>) {
-    return stored;
-  } else {
-    std::vector<Real> values(stored.begin(), stored.end());
-    for (int32 i = 0; i < count; ++i) {
-      if (std::isinf(values[i]) && !std::isinf(stored[i])) {
-        CUMATRIX_THROW << "value " << i + 1 << " is " << stored[i] << ", too large for a float";
-      }
-    }
-    return values;
-  }
-}
-
-// Reads a token, the number of rows and the values. Kaldi once wrote text in this way too.
 template <class Real>
 PackedValues<Real> ReadCounted(std::istream& is, bool binary) {
   std::string token;
@@ -98,8 +82,7 @@ PackedValues<Real> ReadCounted(std::istream& is, bool binary) {
   ReadBasicType(is, binary, &read.rows);
   const int32 count = packed::CheckedElementCount("bad header", read.rows);
   if (binary) {
-    read.values = token == "DP" ? ReadNarrowed<Real, double>(is, count)
-                                : ReadNarrowed<Real, float>(is, count);
+    read.values = ReadBinaryValues<Real>(is, count, token == "DP");
     return read;
   }
   for (int32 i = 0; i < count; ++i) {

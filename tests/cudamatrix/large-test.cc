@@ -53,6 +53,17 @@ void CheckOperations(CuMatrixBase<float>& x) {
   EXPECT_EQ(x.Sum(), 4 * count);
   EXPECT_EQ(per_row.Sum(), count);
   EXPECT_EQ(per_col.Sum(), count);
+  per_row.AddDiagMat2(0.0625, x, kNoTrans, 0);
+  per_col.AddDiagMatMat(0.0625, x, kTrans, x, kNoTrans, 0);
+  EXPECT_EQ(per_row.Sum(), count);
+  EXPECT_EQ(per_col.Sum(), count);
+  x(rows - 1, cols - 1) = 5;
+  CuArray<int32> best;
+  x.FindRowMaxId(&best);
+  EXPECT_EQ(best.Max(), cols - 1);
+  x.AddToElements(-1, best);
+  EXPECT_EQ(x.Max(), 4);
+  x.ApplyFloor(4);
   x.SoftMaxPerRow(x);
   EXPECT_FLOAT_EQ(x(rows - 1, cols - 1), 1.0 / cols);
 }

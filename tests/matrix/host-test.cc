@@ -72,5 +72,15 @@ TEST(HostMatrix, OverlapIsDetectedExactly) {
   EXPECT_GT(refused, 500);
 }
 
+TEST(Host, RandCategoricalFollowsTheWeights) {
+  const std::vector<float> weights = {0, 1, 0, 3, 0};
+  std::vector<int> counts(5);
+  CuRand<float>().Seed(1);
+  for (int i = 0; i < 4000; ++i) ++counts[AsMatrix(weights, 5).Row(0).RandCategorical()];
+  EXPECT_EQ(counts[1] + counts[3], 4000);
+  EXPECT_NEAR(counts[1], 1000, 120);
+  EXPECT_TRUE(FailsWith([] { Vector<float>(2).RandCategorical(); }, {"sum is 0"}));
+}
+
 }  // namespace
 }  // namespace kaldi::test

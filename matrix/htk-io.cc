@@ -1,0 +1,113 @@
+#include "matrix/htk-io.h"
+
+#include <endian.h>
+
+#include <bit>
+#include <istream>
+#include <ostream>
+#include <vector>
+
+#include "base/integer-math.h"
+#include "matrix/kaldi-matrix.h"
+
+namespace kaldi {
+namespace {
+
+constexpr int kValueBytes = 4;
+// The fields of mSampleKind, and the basic kinds that hold 16-bit integers.
+constexpr uint16 kBasicKind = 077, kCompressed = 02000, kHasChecksum = 010000,
+                 kHasCodebookIndex = 040000;
+constexpr uint16 kWaveform = 0, kReflectionIntegers = 5, kDiscrete = 10;
+
+std::vector<uint32> ReadWords(std::istream& is, int64 count) {
+  std::vector<uint32> words = internal::ReadRawValues<uint32>(is, count);
+  for (uint32& word : words) word = be32toh(word);
+  return words;
+}
+
+void WriteWords(std::ostream& os, std::endian order, std::vector<uint32> words) {
+  for (uint32& word : words) word = order == std::endian::big ? htobe32(word) : htole32(word);
+  os.write(reinterpret_cast<const char*>(words.data()),
+           static_cast<int64>(words.size()) * kValueBytes);
+}
+
+HtkHeader ReadHeader(std::istream& is) {
+  const std::vector<uint32> words =
+      internal::WithContext("in the header", [&] { return ReadWords(is, 3); });
+  const HtkHeader header{static_cast<int32>(words[0]), static_cast<int32>(words[1]),
+                         static_cast<int16>(words[2] >> 16), static_cast<uint16>(words[2])};
+  const int basic = header.mSampleKind & kBasicKind;
+  if ((header.mSampleKind & (kCompressed | kHasCodebookIndex)) != 0 || basic == kWaveform ||
+      basic == kReflectionIntegers || basic == kDiscrete) {
+    CUMATRIX_THROW << "sample kind " << header.mSampleKind << " is compressed or holds integers";
+  }
+  if (header.mNSamples < 0 || header.mSampleSize < 0 || header.mSampleSize % kValueBytes != 0 ||
+      (header.mSampleSize == 0 && header.mNSamples > 0)) {
+    CUMATRIX_THROW << "the header claims " << header.mNSamples << " rows of " << header.mSampleSize
+                   << " bytes";
+  }
+  return header;
+}
+
+template <class Real>
+bool WriteFile(const char* call, std::ostream& os, std::endian order,
+               const std::vector<uint32>& header, const MatrixBase<Real>& matrix) {
+  WriteWords(os, order, header);
+  std::vector<uint32> row(matrix.NumCols());
+  for (int32 r = 0; r < matrix.NumRows(); ++r) {
+    for (int32 c = 0; c < matrix.NumCols(); ++c)
+      row[c] = std::bit_cast<uint32>(static_cast<float>(matrix(r, c)));
+    WriteWords(os, order, row);
+  }
+  if (os.fail()) KALDI_WARN << call << ": writing to the stream failed";
+  return !os.fail();
+}
+
+}  // namespace
+
+template <class Real>
+bool ReadHtk(std::istream& is, Matrix<Real>* matrix, HtkHeader* header) {
+  try {
+    const HtkHeader read = ReadHeader(is);
+    const int32 rows = read.mNSamples, cols = rows == 0 ? 0 : read.mSampleSize / kValueBytes;
+    const std::vector<uint32> words = ReadWords(is, int64{rows} * cols);
+    if ((read.mSampleKind & kHasChecksum) != 0) is.ignore(sizeof(int16));
+    matrix->Resize(rows, cols, kUndefined, kStrideEqualNumCols);
+    for (size_t i = 0; i < words.size(); ++i) matrix->Data()[i] = std::bit_cast<float>(words[i]);
+    if (header != nullptr) *header = read;
+    return true;
+  } catch (const KaldiFatalError& error) {
+    KALDI_WARN << "cannot read HTK features: " << error.what();
+    return false;
+  }
+}
+
+template <class Real>
+bool WriteHtk(std::ostream& os, const MatrixBase<Real>& matrix, HtkHeader header) {
+  if (header.mNSamples != matrix.NumRows() ||
+      (matrix.NumRows() > 0 && header.mSampleSize != int64{kValueBytes} * matrix.NumCols())) {
+    CUMATRIX_THROW << "WriteHtk: the header has " << header.mNSamples << " rows of "
+                   << header.mSampleSize << " bytes, for " << internal::Layout(SpanOf(matrix));
+  }
+  const uint32 size_and_kind = static_cast<uint32>(header.mSampleSize) << 16 | header.mSampleKind;
+  return WriteFile("WriteHtk", os, std::endian::big,
+                   {static_cast<uint32>(header.mNSamples),
+                    static_cast<uint32>(header.mSamplePeriod), size_and_kind},
+                   matrix);
+}
+
+template <class Real>
+bool WriteSphinx(std::ostream& os, const MatrixBase<Real>& matrix) {
+  internal::CheckLength("WriteSphinx", SpanOf(matrix).Size());
+  return WriteFile("WriteSphinx", os, std::endian::little,
+                   {internal::LowWord(SpanOf(matrix).Size())}, matrix);
+}
+
+#define CUMATRIX_INSTANTIATE(Real)                                           \
+  template bool ReadHtk(std::istream&, Matrix<Real>*, HtkHeader*);           \
+  template bool WriteHtk(std::ostream&, const MatrixBase<Real>&, HtkHeader); \
+  template bool WriteSphinx(std::ostream&, const MatrixBase<Real>&);
+CUMATRIX_INSTANTIATE(float)
+CUMATRIX_INSTANTIATE(double)
+
+}  // namespace kaldi

@@ -1,0 +1,29 @@
+// The feature files of HTK, which hold big-endian floats, and of Sphinx, which hold little-endian
+// ones.
+#pragma once
+
+#include <iosfwd>
+
+#include "matrix/matrix-common.h"
+
+namespace kaldi {
+
+struct HtkHeader {
+  int32 mNSamples;      ///< Rows.
+  int32 mSamplePeriod;  ///< In units of 100 ns.
+  int16 mSampleSize;    ///< Bytes per row.
+  uint16 mSampleKind;
+};
+
+// On failure each logs the cause and returns false. The reader then leaves its outputs as they
+// were.
+/// It refuses files that hold integers or are compressed. `header` may be null.
+template <class Real>
+bool ReadHtk(std::istream& is, Matrix<Real>* matrix, HtkHeader* header);
+/// Throws unless the header has the matrix's size.
+template <class Real>
+bool WriteHtk(std::ostream& os, const MatrixBase<Real>& matrix, HtkHeader header);
+template <class Real>
+bool WriteSphinx(std::ostream& os, const MatrixBase<Real>& matrix);
+
+}  // namespace kaldi
