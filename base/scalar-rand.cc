@@ -40,7 +40,7 @@ int32 RandInt(int32 first, int32 last, RandomState* state) {
   return static_cast<int32>(first + draw % choices);
 }
 
-bool WithProb(BaseFloat prob, RandomState* state) {
+bool WithProb(float prob, RandomState* state) {
   constexpr int kStep = 128;
   constexpr auto kValues = static_cast<BaseFloat>(kRandValues);
   // The slack allows for the caller's rounding.

@@ -20,7 +20,7 @@ int Rand(RandomState* state = nullptr);
 /// From `first` to `last`, both included.
 int32 RandInt(int32 first, int32 last, RandomState* state = nullptr);
 /// True with probability `prob`, however small that is.
-bool WithProb(BaseFloat prob, RandomState* state = nullptr);
+bool WithProb(float prob, RandomState* state = nullptr);
 /// Strictly between 0 and 1.
 float RandUniform(RandomState* state = nullptr);
 /// Standard normal.

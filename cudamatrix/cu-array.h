@@ -30,7 +30,7 @@ struct IndexArray {
 /// What functions take: a CuArray or a CuSubArray.
 template <class T>
 class CuArrayBase {
-  static_assert(std::is_trivially_copyable_v<T>);
+  static_assert(std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>);
 
  public:
   MatrixIndexT Dim() const { return span_.cols; }
@@ -155,8 +155,9 @@ class CuArray : public CuArrayBase<T> {
   CuArray(const CuArray& other) : CuArray() { CopyFromArray(other); }
   CuArray(CuArray&& other) noexcept : CuArray() { Swap(&other); }
 
-  CuArray& operator=(CuArray other) noexcept {
-    Swap(&other);
+  /// As in Kaldi, an array keeps its memory if its size does not change.
+  CuArray& operator=(const CuArray& other) {
+    if (this != &other) CopyFromArray(other);
     return *this;
   }
   CuArray& operator=(const std::vector<T>& source) {

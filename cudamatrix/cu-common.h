@@ -1,7 +1,22 @@
-// Forward declarations of the Cu classes.
+// What the Cu classes share, and helpers for a program's own kernels.
 #pragma once
 
+#include "base/kaldi-error.h"
+#include "cudamatrix/cu-matrixdim.h"
 #include "matrix/matrix-common.h"
+
+/// For a program's own calls to CUDA, whose header it includes.
+#define CU_SAFE_CALL(call)                                                      \
+  {                                                                             \
+    const auto cumatrix_status = static_cast<cudaError_t>(call);                \
+    if (cumatrix_status != cudaSuccess)                                         \
+      KALDI_ERR << #call << " failed: " << cudaGetErrorString(cumatrix_status); \
+  }
+#define CUBLAS_SAFE_CALL(call)                                                                 \
+  {                                                                                            \
+    const int cumatrix_status = (call);                                                        \
+    if (cumatrix_status != 0) KALDI_ERR << #call << " failed with status " << cumatrix_status; \
+  }
 
 namespace kaldi {
 
@@ -13,6 +28,11 @@ template <class T>
 class CuArrayBase;
 template <class T>
 class CuArray;
+
+/// The blocks that cover `size`.
+inline int32 n_blocks(int32 size, int32 block_size) {
+  return size / block_size + (size % block_size != 0 ? 1 : 0);
+}
 
 namespace internal {
 

@@ -41,7 +41,7 @@ class CuMatrixBase : public internal::MatrixMembers<internal::CuFamily, Real> {
   void Lookup(const std::vector<Int32Pair>& indexes, Real* values) const;
   void Lookup(const CuArrayBase<Int32Pair>& indexes, Real* values) const;
 
-  /// This matrix as a host one. Throws if it is on a GPU.
+  /// This matrix as a host one. Throws if it is on a GPU. Like any view, it ends with a resize.
   MatrixBase<Real>& Mat() { return host_view_.Of("Mat", this->span_); }
   const MatrixBase<Real>& Mat() const { return host_view_.Of("Mat", this->span_); }
 
@@ -81,5 +81,13 @@ void AddMatMatBatched(internal::NotDeduced<Real> alpha, const std::vector<CuSubM
   internal::Functions<internal::CuFamily, Real>::MultiplyEach(alpha, c, a, trans_a, b, trans_b,
                                                               beta);
 }
+
+// Inherited constructors deduce nothing by themselves.
+template <class Real, class... Rest>
+CuMatrix(const CuMatrixBase<Real>&, Rest...) -> CuMatrix<Real>;
+template <class Real, class... Rest>
+CuSubMatrix(const CuMatrixBase<Real>&, MatrixIndexT, Rest...) -> CuSubMatrix<Real>;
+template <class Real, class... Rest>
+CuSubMatrix(const Real*, Rest...) -> CuSubMatrix<Real>;
 
 }  // namespace kaldi

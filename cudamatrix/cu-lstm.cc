@@ -39,6 +39,7 @@ class Arguments {
     for (const Layout& other : seen_) {
       if (!is_alias) CheckSeparate(call_, SpanOf(*object), other);
     }
+    WithOwnRows(SpanOf(*object));
     return Input(name, *object, shape);
   }
 

@@ -2,11 +2,21 @@
 #ifndef CUMATRIX_CUDAMATRIX_CU_MATRIXDIM_H_
 #define CUMATRIX_CUDAMATRIX_CU_MATRIXDIM_H_
 
-typedef struct MatrixDim { /* NOLINT(modernize-use-using) */
+/* NOLINTBEGIN(modernize-use-using) */
+typedef unsigned uint32_cuda;
+typedef int int32_cuda;
+typedef int MatrixIndexT_cuda;
+
+/* Block sizes for a program's own kernels. */
+#define CU1DBLOCK 256
+#define CU2DBLOCK 16
+
+typedef struct MatrixDim {
   int rows;
   int cols;
   int stride; /* The distance in elements between the starts of rows. */
 } MatrixDim;
+/* NOLINTEND(modernize-use-using) */
 
 #ifdef __cplusplus
 #include "matrix/matrix-element.h"

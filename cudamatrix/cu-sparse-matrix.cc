@@ -170,7 +170,7 @@ void CuSparseMatrix<Real>::SelectRows(const CuArrayBase<int32>& indexes, const C
 }
 
 template <class Real>
-void CuSparseMatrix<Real>::SetRandn(BaseFloat zero_prob) {
+void CuSparseMatrix<Real>::SetRandn(float zero_prob) {
   SparseMatrix<Real> drawn(NumRows(), NumCols());
   drawn.SetRandn(zero_prob);
   CopyFromSmat(drawn);

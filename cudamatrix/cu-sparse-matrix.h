@@ -61,7 +61,7 @@ class CuSparseMatrix {
   /// this(r, c) = X(indexes[r], c), with that size
   void SelectRows(const CuArrayBase<int32>& indexes, const CuSparseMatrix& x);
   /// Each element is 0 with probability zero_prob, else standard normal. srand() seeds it.
-  void SetRandn(BaseFloat zero_prob);
+  void SetRandn(float zero_prob);
   void Swap(CuSparseMatrix* other) noexcept { contents_.swap(other->contents_); }
   /// This one copies.
   void Swap(SparseMatrix<Real>* other);

@@ -20,16 +20,16 @@ class CuValue {
     return value;
   }
 
-  CuValue& operator=(Real value) {
+  Real operator=(Real value) {
     internal::CopyBytes(element_, internal::HostSpan(&value, 1));
-    return *this;
+    return value;
   }
   CuValue& operator=(const CuValue& other) {
     if (this != &other) *this = static_cast<Real>(other);
     return *this;
   }
-  CuValue& operator+=(Real value) { return *this = *this + value; }
-  CuValue& operator-=(Real value) { return *this = *this - value; }
+  Real operator+=(Real value) { return *this = *this + value; }
+  Real operator-=(Real value) { return *this = *this - value; }
 
  private:
   internal::Span<Real> element_;

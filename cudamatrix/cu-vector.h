@@ -18,7 +18,7 @@ class CuVectorBase : public internal::VectorMembers<internal::CuFamily, Real> {
   void ApplySoftMax();
   void ApplyLogSoftMax();
 
-  /// This vector as a host one. Throws if it is on a GPU.
+  /// This vector as a host one. Throws if it is on a GPU. Like any view, it ends with a resize.
   VectorBase<Real>& Vec() { return host_view_.Of("Vec", this->span_); }
   const VectorBase<Real>& Vec() const { return host_view_.Of("Vec", this->span_); }
 
@@ -48,5 +48,15 @@ class CuSubVector : public internal::VectorWindow<internal::CuFamily, Real> {
  public:
   using internal::VectorWindow<internal::CuFamily, Real>::VectorWindow;
 };
+
+// Inherited constructors deduce nothing by themselves.
+template <class Real, class... Rest>
+CuVector(const CuVectorBase<Real>&, Rest...) -> CuVector<Real>;
+template <class Real, class... Rest>
+CuSubVector(const CuVectorBase<Real>&, MatrixIndexT, Rest...) -> CuSubVector<Real>;
+template <class Real>
+CuSubVector(const CuMatrixBase<Real>&, MatrixIndexT) -> CuSubVector<Real>;
+template <class Real, class... Rest>
+CuSubVector(const Real*, Rest...) -> CuSubVector<Real>;
 
 }  // namespace kaldi

@@ -5,8 +5,8 @@
 #include "cudamatrix/cu-randkernels-ansi.h"
 #include "cudamatrix/gpu/c-source.h"
 #include "cudamatrix/gpu/patterns.h"
-#include "matrix/ops/draw-catalog.h"
 #include "cudamatrix/gpu/runtime.h"
+#include "matrix/ops/draw-catalog.h"
 
 namespace kaldi::internal {
 namespace {

@@ -16,7 +16,11 @@ struct Footprint {
       : begin(reinterpret_cast<std::intptr_t>(layout.data)),
         width(layout.cols * layout.element_bytes),
         pitch(layout.stride * layout.element_bytes),
-        rows(layout.rows) {}
+        rows(layout.rows) {
+    if (pitch >= width) return;
+    pitch = width = End() - begin;  // Rows that share elements make one run.
+    rows = 1;
+  }
 
   int64 End() const { return begin + (rows - 1) * pitch + width; }
 
@@ -31,7 +35,9 @@ struct Footprint {
 }  // namespace
 
 bool Overlap(const Layout& first, const Layout& second) {
-  if (first.device == nullptr || second.device == nullptr) return false;
+  if (first.data == nullptr || second.data == nullptr || first.device == nullptr ||
+      second.device == nullptr)
+    return false;
   const Footprint a(first), b(second);
   if (a.End() <= b.begin || b.End() <= a.begin) return false;
   const auto row_meets_b = [&](int64 row) {
@@ -97,6 +103,11 @@ void CheckOnePer(Axis axis, const char* call, const Layout& matrix, const Layout
   CheckSeparate(call, matrix, vector);
 }
 
+void ThrowRowsShared(int32 cols, int32 stride) {
+  CUMATRIX_THROW << "a view whose stride " << stride << " is less than its " << cols
+                 << " columns can only be read, and not by a product; copy it first";
+}
+
 void CheckSquare(const char* call, const Layout& matrix) {
   if (matrix.rows != matrix.cols) CUMATRIX_THROW << call << ": " << matrix << " is not square";
 }
@@ -120,10 +131,7 @@ void CheckLength(const char* call, int64 length) {
 
 void CheckPointer(const void* data, int32 cols, int32 stride) {
   if (data == nullptr && cols > 0) CUMATRIX_THROW << "a view of a pointer: the pointer is null";
-  if (stride < cols) {
-    CUMATRIX_THROW << "a view of a pointer: the stride " << stride << " is less than its " << cols
-                   << " columns";
-  }
+  if (stride < 0) CUMATRIX_THROW << "a view of a pointer: the stride " << stride << " is negative";
 }
 
 void CheckRange(const char* call, const char* unit, int64 offset, int64 count, int64 size) {

@@ -58,6 +58,14 @@ void CheckFits(Axis axis, const char* call, const Layout& matrix, const Layout& 
 /// The same, and they are separate.
 void CheckOnePer(Axis axis, const char* call, const Layout& matrix, const Layout& vector);
 
+[[noreturn]] void ThrowRowsShared(int32 cols, int32 stride);
+/// No element is in two rows, as can happen in a view of a pointer.
+template <class T>
+const Span<T>& WithOwnRows(const Span<T>& span) {
+  if (span.rows > 1 && span.stride < span.cols) ThrowRowsShared(span.cols, span.stride);
+  return span;
+}
+
 void CheckSquare(const char* call, const Layout& matrix);
 /// Throws "<call>: <a> and <b> do not fit: <rule>".
 [[noreturn]] void ThrowMisfit(const char* call, const Layout& a, const Layout& b, const char* rule);

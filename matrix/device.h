@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/kaldi-types.h"
+#include "matrix/checks.h"
 #include "matrix/span.h"
 
 namespace kaldi::internal {
@@ -76,7 +77,7 @@ ByteCopy BytesToCopy(const Span<T>& to, const Span<T>& from) {
 /// The spans have the same shape and do not overlap.
 template <class T>
 void CopyBytes(const Span<T>& to, const Span<T>& from) {
-  if (!to.Empty()) CopyBytes(*to.device, *from.device, BytesToCopy(to, from));
+  if (!to.Empty()) CopyBytes(*to.device, *from.device, BytesToCopy(WithOwnRows(to), from));
 }
 
 /// Owns memory on a device.

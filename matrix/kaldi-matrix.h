@@ -43,4 +43,12 @@ class SubMatrix : public internal::MatrixWindow<internal::HostFamily, Real> {
   using internal::MatrixWindow<internal::HostFamily, Real>::MatrixWindow;
 };
 
+// Inherited constructors deduce nothing by themselves.
+template <class Real, class... Rest>
+Matrix(const MatrixBase<Real>&, Rest...) -> Matrix<Real>;
+template <class Real, class... Rest>
+SubMatrix(const MatrixBase<Real>&, MatrixIndexT, Rest...) -> SubMatrix<Real>;
+template <class Real, class... Rest>
+SubMatrix(const Real*, Rest...) -> SubMatrix<Real>;
+
 }  // namespace kaldi

@@ -43,4 +43,14 @@ class SubVector : public internal::VectorWindow<internal::HostFamily, Real> {
   }
 };
 
+// Inherited constructors deduce nothing by themselves.
+template <class Real, class... Rest>
+Vector(const VectorBase<Real>&, Rest...) -> Vector<Real>;
+template <class Real, class... Rest>
+SubVector(const VectorBase<Real>&, MatrixIndexT, Rest...) -> SubVector<Real>;
+template <class Real>
+SubVector(const MatrixBase<Real>&, MatrixIndexT) -> SubVector<Real>;
+template <class Real, class... Rest>
+SubVector(const Real*, Rest...) -> SubVector<Real>;
+
 }  // namespace kaldi

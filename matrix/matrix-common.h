@@ -63,7 +63,12 @@ class CuTpMatrix;
 template <class Real>
 class CuSparseMatrix;
 class CompressedMatrix;
+#if defined(KALDI_DOUBLEPRECISION) && KALDI_DOUBLEPRECISION != 0
+// The library's holds floats. With this tag, using it fails to link instead of misreading them.
+class [[gnu::abi_tag("of_doubles")]] GeneralMatrix;
+#else
 class GeneralMatrix;
+#endif
 
 /// OtherReal<float>::Real is double, and the reverse.
 template <class T>

@@ -13,7 +13,8 @@ Span<Real> CallersMatrix(const Real* data, int32 rows, int32 cols, int32 stride)
   CheckMatrixSize("a view of a pointer", rows, cols);
   if (rows == 0) return {};
   CheckPointer(data, cols, stride);
-  return {const_cast<Real*>(data), rows, cols, stride, &Family::DeviceHolding(data)};
+  return {const_cast<Real*>(data), rows, cols, rows == 1 ? std::max(cols, stride) : stride,
+          &Family::DeviceHolding(data)};
 }
 
 template <class Family, class Real>

@@ -132,6 +132,7 @@ class MatrixWindow : public Family::template MatrixBase<Real> {
   MatrixWindow(const Base& matrix, MatrixIndexT row_offset, MatrixIndexT num_rows,
                MatrixIndexT col_offset, MatrixIndexT num_cols);
   /// Wraps the caller's memory. For a CuSubMatrix that may be GPU memory, once a GPU is selected.
+  /// With a stride below num_cols the rows share elements, and the view can only be read.
   MatrixWindow(const Real* data, MatrixIndexT num_rows, MatrixIndexT num_cols, MatrixIndexT stride);
   explicit MatrixWindow(const Span<Real>& span) : Base(span) {}
 };

@@ -23,16 +23,24 @@ class Owner : public Base {
     return is;
   }
 
-  /// Exchanges contents. Between precisions, or a host and a Cu object, this copies.
+  /// Exchanges contents. It copies between precisions, and between the host and a GPU.
   template <class OtherFamily, class OtherReal, class OtherBase>
   void Swap(Owner<OtherFamily, OtherReal, OtherBase>* other) {
     static_assert(kIsVector == Owner<OtherFamily, OtherReal, OtherBase>::kIsVector);
-    if constexpr (std::is_same_v<Base, OtherBase>) {
-      std::swap(this->span_, other->span_);
-      std::swap(buffer_, other->buffer_);
-    } else {
+    if constexpr (std::is_same_v<Real, OtherReal>) {
+      const auto is_on_cpu = [&] {
+        return !this->IsOnGpu() && !other->IsOnGpu() &&
+               &Family::DeviceForNewObjects() == &OtherFamily::DeviceForNewObjects();
+      };
+      if (std::is_same_v<Family, OtherFamily> || is_on_cpu()) {
+        std::swap(this->span_, other->span_);
+        std::swap(buffer_, other->buffer_);
+        return;
+      }
+    }
+    if constexpr (!std::is_same_v<Base, OtherBase>) {
       Owner mine = CopyOf(other->span_, kNoTrans);
-      *other = other->CopyOf(this->span_, kNoTrans);
+      other->CopyOf(this->span_, kNoTrans).Swap(other);
       Swap(&mine);
     }
   }
@@ -47,9 +55,13 @@ class Owner : public Base {
     if (this != &other) Assign(other.span_);
     return *this;
   }
-  Owner& operator=(Owner&& other) noexcept {
+  /// Kaldi has no moves, so its programs expect views to outlive any assignment of the same size.
+  Owner& operator=(Owner&& other) {  // NOLINT(performance-noexcept-move-constructor)
+    if (this == &other) return *this;
+    const bool keeps_memory = HasShapeOf(other.span_) && this->span_.device == other.span_.device;
+    if (keeps_memory) this->CopyFrom("operator=", other.span_, kNoTrans);
     Owner taken(std::move(other));
-    Swap(&taken);
+    if (!keeps_memory) Swap(&taken);
     return *this;
   }
 
@@ -58,10 +70,10 @@ class Owner : public Base {
 
   template <class OtherReal>
   void Assign(const Span<OtherReal>& source, MatrixTransposeType trans = kNoTrans) {
-    if (trans == kNoTrans && source.rows == this->span_.rows && source.cols == this->span_.cols) {
+    if (trans == kNoTrans && HasShapeOf(source)) {
       this->CopyFrom("operator=", source, kNoTrans);
     } else {
-      *this = CopyOf(source, trans);  // The source may be a view of this object.
+      CopyOf(source, trans).Swap(this);  // The source may be a view of this object.
     }
   }
 
@@ -70,6 +82,10 @@ class Owner : public Base {
   friend class Owner;
   static constexpr bool kIsVector =
       std::is_same_v<Base, typename Family::template VectorBase<Real>>;
+
+  bool HasShapeOf(const Layout& other) const {
+    return other.rows == this->span_.rows && other.cols == this->span_.cols;
+  }
 
   template <class OtherReal>
   static Owner CopyOf(const Span<OtherReal>& source, MatrixTransposeType trans) {

@@ -54,7 +54,7 @@ class SparseVector {
   /// this *= alpha
   void Scale(Real alpha);
   /// Each element is 0 with probability zero_prob, else standard normal. srand() seeds it.
-  void SetRandn(BaseFloat zero_prob);
+  void SetRandn(float zero_prob);
   /// kCopyData keeps the pairs that still fit. The other types keep none.
   void Resize(MatrixIndexT dim, MatrixResizeType contents = kSetZero);
   void Swap(SparseVector* other) { std::swap(*this, *other); }
@@ -124,7 +124,7 @@ class SparseMatrix {
   /// this *= alpha
   void Scale(Real alpha);
   /// Each element is 0 with probability zero_prob, else standard normal. srand() seeds it.
-  void SetRandn(BaseFloat zero_prob);
+  void SetRandn(float zero_prob);
   /// kCopyData keeps the elements that still fit. The other types keep none.
   void Resize(MatrixIndexT rows, MatrixIndexT cols, MatrixResizeType contents = kSetZero);
   void Swap(SparseMatrix* other) { rows_.swap(other->rows_); }

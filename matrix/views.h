@@ -39,7 +39,8 @@ Span<T> BlockOf(const Span<T>& whole, int32 row_offset, int32 rows, int32 col_of
   CheckRange("Range", "rows", row_offset, rows, whole.rows);
   CheckRange("Range", "columns", col_offset, cols, whole.cols);
   if (rows == 0 || cols == 0) return {};
-  return {whole.Row(row_offset) + col_offset, rows, cols, whole.stride, whole.device};
+  return {whole.Row(row_offset) + col_offset, rows, cols,
+          rows == 1 && whole.stride < cols ? cols : whole.stride, whole.device};
 }
 
 /// A vector of rows * cols elements, as a matrix.

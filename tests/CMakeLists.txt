@@ -34,3 +34,21 @@ target_link_libraries(cumatrix-c-test PRIVATE cumatrix m)
 add_test(NAME AnsiC.Arguments COMMAND cumatrix-c-test arguments)
 add_test(NAME AnsiC.Fills/Gpu COMMAND cumatrix-c-test fills)
 set_tests_properties(AnsiC.Fills/Gpu PROPERTIES SKIP_RETURN_CODE 77)
+
+# A program written for Kaldi, built against the installed library, gives Kaldi's answers.
+set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
+set(program_dir ${CMAKE_CURRENT_BINARY_DIR}/kaldi-program)
+add_test(NAME KaldiProgram.Install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+add_test(NAME KaldiProgram.Build
+         COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/compat ${program_dir}
+                 --build-generator ${CMAKE_GENERATOR} --build-noclean
+                 --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+                                 -DCUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/.. --no-warn-unused-cli
+                                 "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror")
+set_tests_properties(KaldiProgram.Install PROPERTIES FIXTURES_SETUP installed)
+set_tests_properties(KaldiProgram.Build PROPERTIES FIXTURES_REQUIRED installed FIXTURES_SETUP program)
+set(check ${program_dir}/kaldi-program check ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/kaldi-answers.txt)
+add_test(NAME KaldiProgram.Answers/Cpu COMMAND ${check} no)
+add_test(NAME KaldiProgram.Answers/Gpu COMMAND ${check} yes)
+set_tests_properties(KaldiProgram.Answers/Cpu KaldiProgram.Answers/Gpu
+                     PROPERTIES FIXTURES_REQUIRED program SKIP_RETURN_CODE 77)

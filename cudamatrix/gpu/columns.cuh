@@ -81,7 +81,7 @@ inline Strips ChooseStrips(int64 rows, int64 packs, int64 widest) {
   const int64 wide = std::min<int64>(packs, widest);
   const int64 most_bands = rows / (kBlockSize / wide * kMinPacksPerThread);
   return PlanStrips(rows, packs, wide,
-                    std::min(Knob(3, kResidentBlocks) / DivideRoundingUp(packs, wide), most_bands));
+                    std::min(kResidentBlocks / DivideRoundingUp(packs, wide), most_bands));
 }
 
 template <int N, class Reducer, class Sink, class... Operands>

@@ -1,4 +1,5 @@
 // GPU memory and pinned host memory, as Devices.
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -81,7 +82,8 @@ class GpuDevice final : public Device {
     };
     if (copy.rows == 1 || (copy.to_pitch == copy.row_bytes && copy.from_pitch == copy.row_bytes)) {
       copy_run(0, copy.rows * copy.row_bytes);
-    } else if (copy.to_pitch > properties_.memPitch || copy.from_pitch > properties_.memPitch) {
+    } else if (std::max(copy.to_pitch, copy.from_pitch) > properties_.memPitch ||
+               std::min(copy.to_pitch, copy.from_pitch) < copy.row_bytes) {
       for (size_t row = 0; row < copy.rows; ++row) copy_run(row, copy.row_bytes);
     } else {
       Check(cudaMemcpy2DAsync(copy.to, copy.to_pitch, copy.from, copy.from_pitch, copy.row_bytes,

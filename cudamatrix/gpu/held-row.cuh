@@ -6,9 +6,17 @@
 
 namespace kaldi::internal::gpu {
 
+/// The packs that a thread holds of a short row. It holds twice as many of a long one.
+template <int N>
+constexpr int kShortShare = N == 1 ? 8 : 4;
+
 /// A thread's share of a row: K packs of N elements, a group's width apart.
 template <int N, int K>
 struct RowShare {
+  /// A long row has a block of its own, and fills more than half of each share. Without these
+  /// conditions nvcc has enough flags to ask for every pack before it uses the first.
+  static constexpr int kSure = K > kShortShare<N> ? K / 2 : 0;
+
   int64 row;
   int group, first;
   int cols;  ///< 0 for a group past the last row, which must still reach the barriers.
@@ -26,7 +34,7 @@ struct RowShare {
 #pragma unroll
     for (int k = 0; k < K; ++k) {
       const int col = first + k * group * N;
-      if (col < cols) visit(k, Position{row, col});
+      if (k < kSure || col < cols) visit(k, Position{row, col});
     }
   }
 };

@@ -1,5 +1,5 @@
-// Launching kernels. From Hopper on, a kernel may be scheduled while the one before it drains, which
-// hides the gap between them.
+// Launching kernels. From Hopper on, a kernel may be scheduled while the one before it drains,
+// which hides the gap between them.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -8,8 +8,6 @@
 
 namespace kaldi::internal::gpu {
 
-inline int g_knobs[16];  // TUNE
-inline int Knob(int i, int usual) { return g_knobs[i] ? g_knobs[i] : usual; }  // TUNE
 /// Every kernel must call this before it touches memory or returns.
 __device__ __forceinline__ void AwaitEarlierWork() {
 #if __CUDA_ARCH__ >= 900

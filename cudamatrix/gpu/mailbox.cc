@@ -20,7 +20,8 @@ Mailbox& Mailbox::OfThisThread() {
   return *PerThread([] { return std::make_unique<Mailbox>(); });
 }
 
-Mailbox::Mailbox() : slots_("a scalar result", OpenedDevice()->StagingMemory(), {1, kSlots}, sizeof(uint64)) {}
+Mailbox::Mailbox()
+    : slots_("a scalar result", OpenedDevice()->StagingMemory(), {1, kSlots}, sizeof(uint64)) {}
 
 Mailbox::Address Mailbox::Open() {
   // At the start, and whenever the stamps run out, no slot may seem fresh.

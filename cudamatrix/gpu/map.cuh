@@ -10,7 +10,10 @@ namespace gpu {
 /// Single elements, those found through an index, and those that take long to work on, need more
 /// loads in flight to cover the latency.
 template <int N, class Functor, class... Operands>
-constexpr int kMapUnroll = N == 1 || requires { Functor::kIsCostly; } ? 4 : ((Operands::kIndirect || ...) ? 2 : 1);
+constexpr int kMapUnroll = N == 1 || requires {
+  Functor::kIsCostly;
+}
+? 4 : ((Operands::kIndirect || ...) ? 2 : 1);
 
 template <int N, int kUnroll, class Locate, class Functor, class... Operands>
 __global__ void __launch_bounds__(kBlockSize)
@@ -34,8 +37,7 @@ __global__ void __launch_bounds__(kBlockSize)
   constexpr int kPasses = kTileSide / kLinesAtOnce;
   __shared__ T tile[kTileSide][kTileSide + 1];  // The extra column spreads it over the banks.
   const Position tile_index = locate_tile(blockIdx.x);
-  const Position corner{tile_index.row * kTileSide,
-                        tile_index.col * kTileSide};
+  const Position corner{tile_index.row * kTileSide, tile_index.col * kTileSide};
   const auto rows = static_cast<int>(min(extent.rows - corner.row, int64{kTileSide}));
   const auto cols = static_cast<int>(min(extent.cols - corner.col, int64{kTileSide}));
   const int offset = threadIdx.x % kAcross * N;
@@ -74,11 +76,12 @@ __global__ void __launch_bounds__(kBlockSize)
 template <class Functor, class Output, class T, class... More>
 void MapTransposed(Extent extent, Functor functor, Output output, Transposed<T> input,
                    More... more) {
+  static_assert(!(More::kStores || ...), "beside a transposed operand, only the first is written");
   const int64 across = DivideRoundingUp(extent.cols, kTileSide);
   const auto launch = [&]<int N>(PackSize<N>) {
     Launch(TransposingKernel<N, Functor, Output, T, More...>,
-           DivideRoundingUp(extent.rows, kTileSide) * across, kBlockSize,
-           extent, Locator(across), functor, output, input, more...);
+           DivideRoundingUp(extent.rows, kTileSide) * across, kBlockSize, extent, Locator(across),
+           functor, output, input, more...);
   };
   constexpr int kN = kPackSize<Output, Transposed<T>, More...>;
   extent.rows % kN == 0 ? WithRowPacks(extent, launch, output, input, more...)
@@ -96,8 +99,8 @@ void Gpu::Map(Extent extent, Functor functor, Operands... operands) {
     const auto launch = [&]<int N, class Locate>(gpu::PackSize<N>, Locate locate) {
       constexpr int kUnroll = gpu::kMapUnroll<N, Functor, Operands...>;
       gpu::Launch(gpu::MapKernel<N, kUnroll, Locate, Functor, Operands...>,
-                  DivideRoundingUp(elements, gpu::kBlockSize * N * kUnroll),
-                  gpu::kBlockSize, locate, elements, functor, operands...);
+                  DivideRoundingUp(elements, gpu::kBlockSize * N * kUnroll), gpu::kBlockSize,
+                  locate, elements, functor, operands...);
     };
     gpu::WithLayout(extent, launch, operands...);
   }

@@ -7,6 +7,9 @@
 namespace kaldi::internal {
 namespace gpu {
 
+/// Small blocks free their place sooner, which keeps more loads in flight.
+constexpr int kFewestRowThreads = 128;
+
 template <int N, int K, int kMostThreads, class Program, class Output, class... Inputs>
 __global__ void __launch_bounds__(kMostThreads)
     HeldRowKernel(Extent extent, int group, Program program, Output output, Inputs... inputs) {
@@ -22,7 +25,7 @@ template <int N, int K, int kMostThreads, class Program, class Output, class... 
 bool TryHeldRows(Extent extent, Program program, Output output, Inputs... inputs) {
   if (extent.cols > N * K * kMostThreads) return false;
   const int group = GroupSize(extent.cols / N, K, kMostThreads);
-  const int threads = std::max(group, Knob(6, kBlockSize / 2));
+  const int threads = std::max(group, kFewestRowThreads);
   Launch(HeldRowKernel<N, K, kMostThreads, Program, Output, Inputs...>,
          DivideRoundingUp(extent.rows, threads / group), threads, extent, group, program, output,
          inputs...);
@@ -45,17 +48,11 @@ __global__ void __launch_bounds__(kMaxBlockSize)
   program(StreamedRow<decltype(reduce), decltype(map)>{blockIdx.x, threadIdx.x == 0, reduce, map});
 }
 
-/// The packs that a thread holds of a row that is not long.
-template <int N>
-constexpr int kShortShare = N == 1 ? 8 : 4;
-
 template <int N, class Program, class Output, class... Inputs>
 void RunRows(Extent extent, Program program, Output output, Inputs... inputs) {
   if (TryHeldRows<N, kShortShare<N>, kBlockSize>(extent, program, output, inputs...)) return;
   constexpr int kMostThreads = kMaxBlockSize / (sizeof...(Inputs) == 1 ? 1 : 2);
-  if (
-      TryHeldRows<N, 2 * kShortShare<N>, kMostThreads>(extent, program, output, inputs...))
-    return;
+  if (TryHeldRows<N, 2 * kShortShare<N>, kMostThreads>(extent, program, output, inputs...)) return;
   Launch(StreamedRowKernel<N, Program, Output, Inputs...>, extent.rows, kMaxBlockSize, extent.cols,
          program, output, inputs...);
 }

@@ -60,7 +60,8 @@ bool IsCapturing(cudaStream_t stream) {
 
 bool CanAwait(const void* kernel) {
   static std::mutex mutex;
-  static auto& known = *new std::unordered_map<const void*, bool>;  // Static objects may launch during exit.
+  static auto& known =
+      *new std::unordered_map<const void*, bool>;  // Static objects may launch during exit.
   const std::lock_guard lock(mutex);
   if (const auto found = known.find(kernel); found != known.end()) return found->second;
   cudaFuncAttributes attributes{};

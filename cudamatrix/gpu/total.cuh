@@ -25,7 +25,8 @@ __global__ void __launch_bounds__(kTotalBlockSize)
   uint32 word = 0;
 #pragma unroll
   for (int i = 0; i < kWords; ++i) word = threadIdx.x == i ? words[i] : word;
-  if (threadIdx.x < kWords) mailbox.slots[blockIdx.x * kWords + threadIdx.x] = JoinWords(word, mailbox.stamp);
+  if (threadIdx.x < kWords)
+    mailbox.slots[blockIdx.x * kWords + threadIdx.x] = JoinWords(word, mailbox.stamp);
 }
 
 }  // namespace gpu
@@ -35,8 +36,8 @@ typename Reducer::Total Gpu::ReduceAll(Extent extent, Reducer reducer, Operands.
   using Total = typename Reducer::Total;
   constexpr int kWords = gpu::kWordsOf<Total>;
   static_assert(kWords <= gpu::kTotalBlockSize);
-  const int64 kMostBlocks =
-      std::min<int64>(gpu::Knob(4, 256), gpu::Mailbox::kSlots / kWords);
+  // The most blocks that the largest cards hold at once. Each costs a write to the host.
+  constexpr int64 kMostBlocks = std::min<int64>(256, gpu::Mailbox::kSlots / kWords);
   CheckNotCapturing(*gpu::OpenedDevice(), "a call that returns a number");
   gpu::Mailbox& mailbox = gpu::Mailbox::OfThisThread();
   const int64 elements = extent.rows * extent.cols;

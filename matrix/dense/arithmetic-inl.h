@@ -14,7 +14,7 @@ void MixMirrored(const char* call, const Span<Real>& y,
   using Mix = op::MixMirrored<Real>;
   CheckSquare(call, y);
   ForEachPosition<Family>({y.device, Mix::Positions(y.rows), call},
-                          Mix{In<Real>(y), y.rows, lower, upper});
+                          Mix{InOut<Real>(y), y.rows, lower, upper});
 }
 
 /// y = beta * y, and then functor(y, x or its transpose, more...).
@@ -73,6 +73,7 @@ void CheckProduct(const char* call, const Product<Real>& p) {
   }
   CheckSeparate(call, p.c, left);
   CheckSeparate(call, p.c, right);
+  p.CheckStrides();
 }
 
 template <class Family, class Real>

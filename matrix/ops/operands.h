@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "base/host-device.h"
+#include "matrix/checks.h"
 #include "matrix/ops/pack.h"
 #include "matrix/span.h"
 
@@ -18,6 +19,7 @@ struct OperandOf {
   using Value = T;
   static constexpr int kElementBytes = sizeof(T);
   static constexpr bool kLoads = true;
+  static constexpr bool kStores = false;
   static constexpr bool kTransposed = false;
   static constexpr bool kIndirect = false;
   static constexpr bool kRowsMayCollide = false;
@@ -53,7 +55,10 @@ struct In : OperandOf<T> {
 /// Reads a matrix and writes it back.
 template <class T>
 struct InOut : In<T> {
-  using In<T>::In;
+  static constexpr bool kStores = true;
+
+  InOut(T* first, int64 row_stride) : In<T>(first, row_stride) {}
+  explicit InOut(const Span<T>& span) : In<T>(WithOwnRows(span)) {}
 
   template <int N>
   CUMATRIX_HOST_DEVICE void Store(Position p, const Pack<T, N>& pack) const {

@@ -21,6 +21,10 @@ struct Product {
   Real beta;
   Span<Real> c;
 
+  /// BLAS cannot take rows that share elements.
+  void CheckStrides() const {
+    for (const Span<Real>* matrix : {&a, &b, &c}) WithOwnRows(*matrix);
+  }
   int32 InnerDim() const { return a_trans == kTrans ? a.rows : a.cols; }
 };
 

@@ -50,7 +50,13 @@ template <class T>
 struct Max {
   using Total = T;
   CUMATRIX_HOST_DEVICE static T Start() { return kLowest<T>; }
-  CUMATRIX_HOST_DEVICE static T Add(T total, T x) { return x > total ? x : total; }
+  CUMATRIX_HOST_DEVICE static T Add(T total, T x) {
+#ifdef __CUDA_ARCH__
+    return ::max(total, x);  // One instruction here, but a call on the CPU.
+#else
+    return x > total ? x : total;
+#endif
+  }
   CUMATRIX_HOST_DEVICE static T Merge(T a, T b) { return Add(a, b); }
 };
 

@@ -94,6 +94,7 @@ void Multiply(Real alpha, const Factor<Real>& a, const Factor<Real>& b, Real bet
     const Storage<Real> right = b.Rows(first, count).template Densified<Family>();
     const Product<Real> product{
         alpha, left.span, a.Trans(), right.span, b.Trans(), first == 0 ? beta : 1, y};
+    product.CheckStrides();
     OnDevice(Family{}, {y, "a packed product"}, [&](auto backend) { backend.Gemm(product); });
   };
   ForEachPanel(a.NumCols(), add_panel, a.IsPacked() || b.IsPacked() ? kPanelWidth : a.NumCols());

@@ -150,7 +150,7 @@ void SparseMatrix<Real>::Scale(Real alpha) {
 }
 
 template <class Real>
-void SparseMatrix<Real>::SetRandn(BaseFloat zero_prob) {
+void SparseMatrix<Real>::SetRandn(float zero_prob) {
   for (SparseVector<Real>& row : rows_) row.SetRandn(zero_prob);
 }
 

@@ -96,7 +96,7 @@ void SparseVector<Real>::Scale(Real alpha) {
 }
 
 template <class Real>
-void SparseVector<Real>::SetRandn(BaseFloat zero_prob) {
+void SparseVector<Real>::SetRandn(float zero_prob) {
   if (!(zero_prob >= 0 && zero_prob <= 1)) {
     CUMATRIX_THROW << "SetRandn: the probability " << zero_prob << " is not from 0 to 1";
   }

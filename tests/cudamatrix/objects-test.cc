@@ -26,7 +26,7 @@ TEST_P(Objects, StartAsZerosOnTheSelectedDevice) {
 
 TEST_P(Objects, CopiesAreDeepAndMovesAreNot) {
   static_assert(std::is_nothrow_move_constructible_v<CuMatrix<float>> &&
-                std::is_nothrow_move_assignable_v<CuVector<double>> &&
+                std::is_nothrow_move_constructible_v<CuVector<double>> &&
                 std::is_nothrow_move_constructible_v<CuArray<int32>>);
   static_assert(!std::is_copy_assignable_v<CuSubMatrix<float>> &&
                 !std::is_copy_constructible_v<CuMatrixBase<float>>);
@@ -38,6 +38,7 @@ TEST_P(Objects, CopiesAreDeepAndMovesAreNot) {
   EXPECT_EQ(copy.Sum() + assigned.Sum(), 42);
 
   CuMatrix<float> moved = std::move(original);
+  copy.Resize(1, 1);
   copy = std::move(moved);
   EXPECT_EQ(copy.Data(), memory);
   EXPECT_EQ(moved.NumRows() + original.NumRows(), 0);  // NOLINT(*-use-after-move,*.Move)
@@ -99,7 +100,7 @@ TEST_P(Objects, BadSizesAndRangesAreRefused) {
   EXPECT_TRUE(FailsWith([&] { m.ColRange(2, INT32_MAX); }, {"columns"}));
   EXPECT_TRUE(FailsWith([&] { m.Row(0).Range(-1, 1); }, {"offset -1"}));
   EXPECT_TRUE(FailsWith([&] { m(0, 3) = 1; }, {"index 3", "3 columns"}));
-  EXPECT_TRUE(FailsWith([&] { CuSubMatrix<float>(m.Data(), 2, 3, 2); }, {"stride 2"}));
+  EXPECT_TRUE(FailsWith([&] { CuSubMatrix<float>(m.Data(), 2, 3, -2); }, {"stride -2"}));
   EXPECT_TRUE(FailsWith([] { CuSubVector<float>(nullptr, 2); }, {"null"}));
 }
 
@@ -129,6 +130,39 @@ TEST_P(Objects, ArraysHoldPlainValues) {
   EXPECT_TRUE(FailsWith([&] { CuSubArray<int32>(array, 0, 1).CopyFromArray(copy); }, {"length 3"}));
   array.Destroy();
   EXPECT_TRUE(contents(array).empty());
+}
+
+TEST_P(Objects, ViewsOutliveAssignmentsOfTheSameSize) {
+  CuMatrix<float> matrix(2, 2), ones(2, 2);
+  ones.Set(1);
+  const CuSubVector row(matrix, 1);
+  matrix = CuMatrix(ones.RowRange(0, 2));
+  EXPECT_EQ(row.Data(), matrix.RowData(1));
+  EXPECT_EQ(row.Sum(), 2);
+
+  CuArray<std::pair<int32, int32>> array(3);
+  const auto* data = array.Data();
+  array = CuArray<std::pair<int32, int32>>(3);
+  EXPECT_EQ(array.Data(), data);
+
+  Matrix<float> host;
+  host.Swap(&matrix);
+  EXPECT_EQ(host.RowData(1) == row.Data(), !OnGpu());
+}
+
+TEST_P(Objects, AViewWhoseRowsShareElementsCanOnlyBeRead) {
+  const std::vector<float> values = {1, 2, 3, 4};
+  const CuVector<float> line(AsMatrix(values, 4).Row(0));
+  CuSubMatrix<float> frames(line.Data(), 2, 3, 1);
+  const CuSubMatrix<float> repeated(line.Data(), 2, 3, 0);
+  CuMatrix<float> sum(frames), square(2, 2);
+  sum.AddMat(1, repeated);
+  EXPECT_EQ(ValuesOf(sum), (std::vector<float>{2, 4, 6, 3, 5, 7}));
+  EXPECT_EQ(ValuesOf(frames), (std::vector<float>{1, 2, 3, 2, 3, 4}));
+  EXPECT_TRUE(FailsWith([&] { frames.Scale(2); }, {"stride 1", "only be read"}));
+  EXPECT_TRUE(
+      FailsWith([&] { square.AddMatMat(1, frames, kNoTrans, sum, kTrans, 0); }, {"product"}));
+  EXPECT_TRUE(FailsWith([&] { line.Range(2, 2).AddColSumMat(1, repeated); }, {"overlap"}));
 }
 
 TEST_P(Objects, AMirrorMovesDataOnlyWhenAsked) {
