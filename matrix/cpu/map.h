@@ -16,6 +16,14 @@ void MapRun(Position start, int64 length, Functor functor, Operands... operands)
   for (int64 i = 0; i < length; ++i) VisitElement({start.row, start.col + i}, functor, operands...);
 }
 
+// The rows of a packed output end at the diagonal.
+template <class Functor, class Output, class... Inputs>
+requires requires(Output output) { output.RunEnd(0); }
+void MapRun(Position start, int64 length, Functor functor, Output output, Inputs... inputs) {
+  MapRun(start, std::min(length, output.RunEnd(start.row) - start.col), functor,
+         output.RunOf(start.row), inputs...);
+}
+
 // Square tiles keep both the rows and the columns in the cache.
 template <class Run>
 void ForEachTile(Extent extent, const Run& run) {

@@ -27,11 +27,11 @@ typename Reducer::Total ReduceRun(Position start, int64 length, Reducer reducer,
                                   Operands... operands) {
   constexpr int64 kLanes = 16;
   auto total = reducer.Start();
-  int64 done = 0;
-  if (length >= 2 * kLanes) {
+  const int64 in_lanes = length < 2 * kLanes ? 0 : length - length % kLanes;
+  if (in_lanes > 0) {
     std::array<typename Reducer::Total, kLanes> lanes;
     lanes.fill(total);
-    for (; done + kLanes <= length; done += kLanes) {
+    for (int64 done = 0; done < in_lanes; done += kLanes) {
 #ifndef __CUDACC__  // nvcc, which compiles this for cu-functor.h, does not know the pragma.
 #pragma GCC unroll 1
 #endif
@@ -41,8 +41,8 @@ typename Reducer::Total ReduceRun(Position start, int64 length, Reducer reducer,
     }
     for (const auto& lane : lanes) total = reducer.Merge(total, lane);
   }
-  for (; done < length; ++done) {
-    AddElement(total, {start.row, start.col + done}, reducer, operands...);
+  for (int64 i = 0; i < length - in_lanes; ++i) {
+    AddElement(total, {start.row, start.col + in_lanes + i}, reducer, operands...);
   }
   return total;
 }

@@ -46,6 +46,12 @@ void ForEachTask(int64 elements, int64 count, const Task& task) {
   for (int64 index = 0; index < count; ++index) run(index);
 }
 
+/// Calls work() on this thread, compiled for this CPU.
+template <class Work>
+void RunSerially(const Work& work) {
+  ForEachTask(0, 1, [&](int64 /*index*/) { work(); });
+}
+
 /// Calls body(begin, end) on pieces of [0, count), where each item stands for `weight` elements.
 template <class Body>
 void ForEachChunk(int64 count, const Body& body, int64 weight = 1) {

@@ -60,6 +60,10 @@ struct PackedRows : PackedOperand<T> {
   PackedRows(const PackedSpan<T>& matrix, T old_weight, int64 first = 0)
       : PackedOperand<T>(matrix), beta(old_weight), first_row(first) {}
 
+  /// The part of a row that is stored, as one run. The CPU works on that alone.
+  int64 RunEnd(int64 row) const { return first_row + row + 1; }
+  Blended<T> RunOf(int64 row) const { return {{&this->Stored(first_row + row, 0), 1}, beta}; }
+
   template <int N>
   CUMATRIX_HOST_DEVICE Pack<T, 1> Load(Position p) const {
     const int64 row = first_row + p.row;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "matrix/algebra/factorise.h"
+#include "matrix/cpu/packed.h"
 #include "matrix/packed/copies-inl.h"
 #include "matrix/packed/products.h"
 #include "matrix/packed/with-packed.h"
@@ -114,6 +115,27 @@ void VectorWithPacked<Family, Real>::CopyDiagFromPacked(const Packed& x) {
 
 namespace packed {
 
+// The GPU's forms of the two in cpu/packed.h.
+template <class Backend, class Real>
+void TimesVector(Backend backend, const PackedSpan<Real>& m, const Real* v,
+                 op::BlendTotal<Real> sink) {
+  backend.ReduceEachRow(m.Square().Shape(), op::PackedRowDot<Real>{{}, Unpacked<Real>(m), v}, sink,
+                        SingleCoordinates{});
+}
+
+template <class Backend, class Real>
+void Substitute(Backend backend, const PackedSpan<Real>& t, const Span<Real>& x) {
+  const bool is_lower = t.form == PackedForm::kLower;
+  for (int32 unknowns = x.cols - 1; unknowns > 0; --unknowns) {
+    const int32 known = is_lower ? x.cols - 1 - unknowns : unknowns;
+    backend.Map(
+        {1, unknowns},
+        op::EliminateUnknown<Real>{Unpacked<Real>(t), x.data, known, is_lower ? known + 1 : 0},
+        SingleCoordinates{});
+  }
+  backend.Map(x.Shape(), op::Divide<Real>{}, InOut<Real>(x), PackedDiagonalIn<Real>(t));
+}
+
 /// y = alpha * M * v + beta * y, where v may be y
 template <class Family, class Real>
 void AddTimesVector(const char* call, Real alpha, const PackedSpan<Real>& m, Span<Real> v,
@@ -127,8 +149,8 @@ void AddTimesVector(const char* call, Real alpha, const PackedSpan<Real>& m, Spa
     CopyBytes(old.span, y);
     v = old.span;
   }
-  TotalOfEachRow<Family>({m.Square(), call}, op::PackedRowDot<Real>{{}, Unpacked<Real>(m), v.data},
-                         op::BlendTotal<Real>{alpha, Blended<Real>(y, beta)}, SingleCoordinates{});
+  const op::BlendTotal<Real> sink{alpha, Blended<Real>(y, beta)};
+  OnDevice(Family{}, {y, call}, [&](auto backend) { TimesVector(backend, m, v.data, sink); });
 }
 
 }  // namespace packed
@@ -157,13 +179,8 @@ void VectorWithPacked<Family, Real>::Solve(const Tp& t, MatrixTransposeType tran
   const Span<Real>& y = SpanOf(AsVectorBase(this));
   const PackedSpan<Real> matrix = packed::Triangular(t, trans);
   packed::CheckOnePerRow("Solve", matrix, y);
-  for (int32 unknowns = y.cols - 1; unknowns > 0; --unknowns) {
-    const int32 known = trans == kTrans ? unknowns : y.cols - 1 - unknowns;
-    ForEachPosition<Family>({y.device, {1, unknowns}},
-                            op::EliminateUnknown<Real>{Unpacked<Real>(matrix), y.data, known,
-                                                       trans == kTrans ? 0 : known + 1});
-  }
-  MapOver<Family>(y, op::Divide<Real>{}, InOut<Real>(y), PackedDiagonalIn<Real>(matrix));
+  if (y.Empty()) return;
+  OnDevice(Family{}, y, [&](auto backend) { packed::Substitute(backend, matrix, y); });
 }
 
 }  // namespace kaldi::internal

@@ -1,0 +1,18 @@
+// Packed matrices times vectors on the CPU, which must read each stored row as one run to be quick.
+#pragma once
+
+#include "matrix/ops/patterns.h"
+#include "matrix/ops/reductions.h"
+#include "matrix/packed/packed-span.h"
+
+namespace kaldi::internal::packed {
+
+/// sink(r, row r of M times v)
+template <class Real>
+void TimesVector(Cpu backend, const PackedSpan<Real>& m, const Real* v, op::BlendTotal<Real> sink);
+
+/// x = the solution of T x = the old x
+template <class Real>
+void Substitute(Cpu backend, const PackedSpan<Real>& t, const Span<Real>& x);
+
+}  // namespace kaldi::internal::packed
