@@ -62,7 +62,8 @@ void CheckOnePer(Axis axis, const char* call, const Layout& matrix, const Layout
 /// No element is in two rows, as can happen in a view of a pointer.
 template <class T>
 const Span<T>& WithOwnRows(const Span<T>& span) {
-  if (span.rows > 1 && span.stride < span.cols) ThrowRowsShared(span.cols, span.stride);
+  if (span.rows > 1 && span.stride < span.cols && span.data != nullptr)
+    ThrowRowsShared(span.cols, span.stride);
   return span;
 }
 

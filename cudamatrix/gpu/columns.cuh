@@ -6,10 +6,11 @@
 namespace kaldi::internal {
 namespace gpu {
 
-/// A block takes a strip of `across` packs, within a band of rows.
+/// A block takes a strip of `across` packs, within one band of the rows. The bands take turns, a
+/// few rows each: far-apart runs that advance together can all fall on the same memory channels.
 struct Strips {
   int across;
-  int64 count, bands, band_rows;
+  int64 count, bands;
 };
 
 template <int N, class Reducer, class Sink, class... Operands>
@@ -32,10 +33,10 @@ __global__ void __launch_bounds__(kBlockSize)
 #pragma unroll
     for (int i = 0; i < N; ++i) totals[i] = reducer.Add(totals[i], packs.at[i]...);
   };
-  const int64 end = exists ? min(extent.rows, (band + 1) * strips.band_rows) : 0;
-  int64 row = band * strips.band_rows + line;
+  const int64 end = exists ? extent.rows : 0;
+  int64 row = band * kReduceUnroll * down + line;
 #pragma unroll 1
-  for (; row + (kReduceUnroll - 1) * down < end; row += kReduceUnroll * down) {
+  for (; row + (kReduceUnroll - 1) * down < end; row += strips.bands * kReduceUnroll * down) {
     VisitPacks<N, kReduceUnroll>(in_column, row, down, add, operands...);
   }
 #pragma unroll 1
@@ -62,13 +63,11 @@ __global__ void __launch_bounds__(kBlockSize)
   }
 }
 
-/// Strips of `across` packs, in about `bands` bands.
+/// Strips of `across` packs, in `bands` bands.
 inline Strips PlanStrips(int64 rows, int64 packs, int64 across, int64 bands) {
   // A short matrix has no rows for the lower lines of a block, so it gets wider strips.
   across = std::min(packs, std::max(across, kBlockSize / rows));
-  const int64 band_rows = DivideRoundingUp(rows, std::max<int64>(bands, 1));
-  return {static_cast<int>(across), DivideRoundingUp(packs, across),
-          DivideRoundingUp(rows, band_rows), band_rows};
+  return {static_cast<int>(across), DivideRoundingUp(packs, across), std::max<int64>(bands, 1)};
 }
 
 /// Bands cost a second launch, so a small matrix fills the card with narrow strips instead.
