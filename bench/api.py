@@ -9,6 +9,7 @@ from pathlib import Path
 from report import Times, find_cpu, find_gpu, number, print_table, run_compiled, run_peer
 
 SMALL, LARGE, TALL = "512x1024", "16384x16384", "1048576x40"
+MEMBERS_SIDE = 8192
 RETURN_A_NUMBER = ("Sum", "Max", "TraceMatMat(kTrans)")
 
 # The fewest values that each call must move: whole matrices, and vectors with one per row.
@@ -37,8 +38,8 @@ def add_table(shapes: dict[str, Times], who: str, path: Path) -> None:
                     shapes[shape][call][who] = float(cell)
 
 
-def print_calls(gpu: str, shapes: dict[str, Times]) -> None:
-    per_value = shapes[LARGE].pop("copy")["limit"] / values_moved("CopyFromMat", LARGE)
+def print_calls(gpu: str, shapes: dict[str, Times], per_value: float) -> None:
+    """`per_value` is the time in which a device copy moves one float."""
     launch = shapes[SMALL].pop("empty launch")["limit"]
     peers = [who for who in ("Kaldi", "PyTorch") if who in shapes[LARGE]["Sum"]]
     rows = []
@@ -72,8 +73,19 @@ def print_calls(gpu: str, shapes: dict[str, Times]) -> None:
         )
 
 
+def print_members(gpu: str, members: Times, per_value: float) -> None:
+    rows = []
+    for call, times in members.items():
+        ((matrices, took),) = times.items()
+        share = float(matrices) * MEMBERS_SIDE**2 * per_value / took
+        rows.append([call, number(took), f"{share:.0%}" if share else ""])
+    print_table(f"Other calls on {gpu}:", ["call", "microseconds", "of the limit"], rows)
+
+
 def print_products(device: str, peer: str, shapes: dict[str, Times]) -> None:
-    products = {shape: calls["AddMatMat"] for shape, calls in shapes.items() if "AddMatMat" in calls}
+    products = {
+        shape: calls["AddMatMat"] for shape, calls in shapes.items() if "AddMatMat" in calls
+    }
     print_table(
         f"Microseconds for AddMatMat on {device}:",
         ["shape", "cumatrix", peer, "of its speed"],
@@ -106,7 +118,11 @@ def main() -> None:
         for who, path in (("Kaldi", arguments.kaldi), ("cumatrix", arguments.ours)):
             if path:
                 add_table(shapes, who, path)
-        print_calls(gpu, shapes)
+        per_value = shapes[LARGE].pop("copy")["limit"] / values_moved("CopyFromMat", LARGE)
+        print_calls(gpu, shapes, per_value)
+        print_members(
+            gpu, run_compiled(bin_dir / "cumatrix-bench", "^members/")["members"], per_value
+        )
         print_products(gpu, "cuBLAS", shapes)
     print_products(find_cpu(), "OpenBLAS", by_shape(bin_dir / "cumatrix-bench-blas", "blas"))
 

@@ -18,7 +18,9 @@ FILLS = (("float", "float32", SIDE), ("double", "float64", SIDE), ("small", "flo
 Timing = tuple[str, float]
 
 
-def median_microseconds(call: Callable[[], object], wait: Callable[[], object], calls: int) -> float:
+def median_microseconds(
+    call: Callable[[], object], wait: Callable[[], object], calls: int
+) -> float:
     """Uses the method of cases.h: the median of rounds of calls between two waits."""
     rounds = []
     for _ in range(1 + ROUNDS):

@@ -56,7 +56,8 @@ class Owner : public Base {
     return *this;
   }
   /// Kaldi has no moves, so its programs expect views to outlive any assignment of the same size.
-  Owner& operator=(Owner&& other) {  // NOLINT(performance-noexcept-move-constructor)
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor,bugprone-exception-escape)
+  Owner& operator=(Owner&& other) {
     if (this == &other) return *this;
     const bool keeps_memory = HasShapeOf(other.span_) && this->span_.device == other.span_.device;
     if (keeps_memory) this->CopyFrom("operator=", other.span_, kNoTrans);

@@ -70,15 +70,23 @@ Real Functions<Family, Real>::Trace(const char* call, std::vector<Factor> factor
 template <class Real>
 void CheckIndependent(const char* call, const std::vector<Product<Real>>& products) {
   std::vector<Layout> outputs;
+  outputs.reserve(products.size());
   for (const Product<Real>& product : products) outputs.emplace_back(product.c);
   std::sort(outputs.begin(), outputs.end(),
             [](const Layout& a, const Layout& b) { return std::less()(a.data, b.data); });
+  // Column ranges of the same rows, the usual batch, can only overlap their neighbours.
+  const auto is_beside_first = [&](const Layout& x) {
+    return x.stride == outputs[0].stride &&
+           x.data - outputs[0].data <= (x.stride - x.cols) * x.element_bytes;
+  };
+  const bool side_by_side = std::all_of(outputs.begin(), outputs.end(), is_beside_first);
   const char* end = outputs[0].End();
   for (auto first = outputs.begin(); first != outputs.end(); ++first) {
     CheckSameDevice(call, outputs[0], *first);
     end = std::max(end, first->End(), std::less());
     for (auto next = first + 1; next != outputs.end() && next->data < first->End(); ++next) {
       CheckSeparate(call, *first, *next);
+      if (side_by_side) break;
     }
   }
   for (const Product<Real>& product : products) {

@@ -226,7 +226,7 @@ TEST_P(Operations, AddMatBlocks) {
       auto y = t.Another(4, trans);
       y.view.AddMatBlocks(2, big.view, trans);
       y.Expect(8, [&](int32 r, int32 c) {
-        const auto [i, j] = trans == kTrans ? std::pair(c, r) : std::pair(r, c);
+        const int32 i = trans == kTrans ? c : r, j = trans == kTrans ? r : c;
         return y(r, c) +
                2 * SumTo(6, [&](int32 k) { return big(i + k / 3 * t.rows, j + k % 3 * t.cols); });
       });
