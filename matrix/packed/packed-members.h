@@ -29,9 +29,11 @@ class PackedMembers {
   ~PackedMembers() = default;
 
   PackedMembers& operator=(const PackedMembers&) = default;
-  PackedMembers& operator=(PackedMembers&& other) noexcept {
-    PackedMembers taken(std::move(other));
-    Swap(&taken);
+  /// As with a vector, the memory stays if the size does.
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor,bugprone-exception-escape)
+  PackedMembers& operator=(PackedMembers&& other) {
+    elements_ = std::move(other.elements_);
+    rows_ = std::exchange(other.rows_, 0);
     return *this;
   }
 

@@ -140,6 +140,11 @@ TEST_P(Objects, ViewsOutliveAssignmentsOfTheSameSize) {
   EXPECT_EQ(row.Data(), matrix.RowData(1));
   EXPECT_EQ(row.Sum(), 2);
 
+  SpMatrix<float> packed(3);
+  const SubVector<float> elements(packed);
+  packed = SpMatrix<float>(3);
+  EXPECT_EQ(packed.Data(), elements.Data());
+
   CuArray<std::pair<int32, int32>> array(3);
   const auto* data = array.Data();
   array = CuArray<std::pair<int32, int32>>(3);
