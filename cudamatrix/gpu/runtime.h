@@ -1,5 +1,5 @@
 // What the rest of the library needs of CUDA. It names no CUDA header, so that a build without the
-// toolkit can supply no-cuda.cc instead.
+// toolkit can supply no-gpu/runtime.cc instead.
 #pragma once
 
 #include <optional>
