@@ -4,8 +4,9 @@
 
 #include "cudamatrix/cu-dense-matrix.h"
 #include "cudamatrix/gpu/patterns.h"
-#include "matrix/dense/copies-inl.h"
 #include "matrix/ops/rules.h"
+#include "matrix/ops/run.h"
+#include "matrix/staging.h"
 
 namespace kaldi {
 namespace internal {
@@ -15,15 +16,10 @@ constexpr double kLeastPosterior = 1e-20;
 
 // A list on the device of a matrix. It is copied only if it is elsewhere.
 template <class T>
-Storage<T> Beside(const char* call, const Layout& matrix, const Span<T>& list) {
+Storage<T> ListBeside(const char* call, const Layout& matrix, const Span<T>& list) {
   if (list.Empty()) return {};
   if (matrix.device == nullptr) ThrowMisfit(call, matrix, list, "an empty matrix has no elements");
-  if (list.device->IsGpu() != matrix.device->IsGpu())
-    return CopyOnDevice(call, *matrix.device, list);
-  CheckSeparate(call, matrix, list);
-  Storage<T> borrowed;
-  borrowed.span = list;
-  return borrowed;
+  return Beside(call, matrix, list);
 }
 
 Span<Int32Pair> CheckedPairs(const char* call, const Layout& matrix,
@@ -47,8 +43,8 @@ std::vector<Int32Pair> PairsOf(const std::vector<MatrixElement<Real>>& elements)
 template <class Real>
 void AddListed(const char* call, const Span<Real>& y, Real alpha, const Span<Int32Pair>& indexes,
                const Real* values) {
-  const Storage<Int32Pair> pairs = Beside(call, y, indexes);
-  const Storage<Real> terms = Beside(call, y, CallersVector<CuFamily>(values, indexes.cols));
+  const Storage<Int32Pair> pairs = ListBeside(call, y, indexes);
+  const Storage<Real> terms = ListBeside(call, y, CallersVector<CuFamily>(values, indexes.cols));
   const Span<Real> column = AsColumn(terms.span);
   MapOver<CuFamily>({column, call}, op::AddScaled<Real>{alpha},
                     AddedAt(rule::Listed<Real>{Bounded(y), pairs.span.data}), In<Real>(column));
@@ -59,7 +55,7 @@ void ReadListed(const char* call, const Span<Real>& x, const Span<Int32Pair>& in
                 Real* values) {
   if (indexes.Empty()) return;
   const Span<Real> target = CallersVector<CuFamily>(values, indexes.cols);
-  const Storage<Int32Pair> pairs = Beside(call, x, indexes);
+  const Storage<Int32Pair> pairs = ListBeside(call, x, indexes);
   const Storage<Real> found(call, *x.device, indexes.cols, 1);
   MapOver<CuFamily>({found.span, call}, op::Copy{}, Out<Real>(found.span),
                     Fetched(rule::Listed<Real>{Bounded(x), pairs.span.data}));

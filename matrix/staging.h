@@ -1,4 +1,4 @@
-// Moving data to another device a little at a time, so that no temporary is large.
+// Moving data to another device: whole, or a block at a time so that no temporary is large.
 #pragma once
 
 #include <algorithm>
@@ -11,8 +11,19 @@ template <class T>
 Storage<T> CopyOnDevice(const char* call, const Device& device, const Span<T>& source) {
   Storage<T> copy(call, device, source.rows, source.cols);
   copy.span.is_vector = source.is_vector;
-  CopyBytes(copy.span, source);
+  if (!source.Empty()) CopyBytes(device, *source.device, BytesToCopy(copy.span, source));
   return copy;
+}
+
+/// `source`, or a copy of it if it is not on the device of `target`. Neither is empty.
+template <class T>
+Storage<T> Beside(const char* call, const Layout& target, const Span<T>& source) {
+  if (target.device->IsGpu() != source.device->IsGpu())
+    return CopyOnDevice(call, *target.device, source);
+  CheckSeparate(call, target, source);
+  Storage<T> borrowed;
+  borrowed.span = source;
+  return borrowed;
 }
 
 /// Calls use(row, rows, col, cols) on blocks that cover `span`, in the order of its elements.

@@ -1,27 +1,13 @@
 // Definitions for copies.h, compiled once per family.
 #pragma once
 
-#include "matrix/device.h"
 #include "matrix/ops/elementwise.h"
 #include "matrix/ops/packed.h"
 #include "matrix/ops/run.h"
 #include "matrix/packed/copies.h"
+#include "matrix/staging.h"
 
 namespace kaldi::internal::packed {
-
-/// `source`, or a copy of it if it is not on the device of `target`. Neither is empty.
-template <class T>
-Storage<T> Beside(const char* call, const Layout& target, const Span<T>& source) {
-  Storage<T> near;
-  if (target.device->IsGpu() == source.device->IsGpu()) {
-    CheckSeparate(call, target, source);
-    near.span = source;
-  } else {
-    near = {call, *target.device, source.rows, source.cols};
-    CopyBytes(near.span, source);
-  }
-  return near;
-}
 
 template <class Family, class Real, class OtherReal>
 void UnpackBlock(const char* call, const Span<Real>& y, const PackedSpan<OtherReal>& x,

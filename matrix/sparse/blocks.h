@@ -2,10 +2,11 @@
 // small.
 #pragma once
 
-#include <algorithm>
+#include <utility>
 
 #include "matrix/compressed-matrix.h"
 #include "matrix/sparse/outline.h"
+#include "matrix/staging.h"
 
 namespace kaldi::internal {
 
@@ -13,21 +14,13 @@ namespace kaldi::internal {
 /// has the shape of that source or of its transpose.
 template <class Family, class Real, class Visit>
 void ForEachBlock(const Span<Real>& y, MatrixTransposeType trans, const Visit& visit) {
-  constexpr int64 kBlockElements = int64{1} << 20;
-  if (y.Empty()) return;
-  const Extent source = Layout(y, trans).Shape();
-  const int64 width = std::min(source.cols, kBlockElements), height = kBlockElements / width;
+  Span<Real> source = y;  // Only its shape counts.
+  if (trans == kTrans) std::swap(source.rows, source.cols);
   const typename Family::template SubMatrix<Real> whole(y);
-  for (int64 top = 0; top < source.rows; top += height) {
-    for (int64 left = 0; left < source.cols; left += width) {
-      const auto row = static_cast<int32>(top), col = static_cast<int32>(left);
-      const auto rows = static_cast<int32>(std::min(height, source.rows - top));
-      const auto cols = static_cast<int32>(std::min(width, source.cols - left));
-      visit(
-          row, rows, col, cols,
+  ForEachSmallBlock(source, [&](int32 row, int32 rows, int32 col, int32 cols) {
+    visit(row, rows, col, cols,
           trans == kTrans ? whole.Range(col, cols, row, rows) : whole.Range(row, rows, col, cols));
-    }
-  }
+  });
 }
 
 template <class Real>
