@@ -21,8 +21,11 @@ include(cmake/cuda.cmake)
 include(cmake/compile-options.cmake)
 find_package(Threads REQUIRED)
 find_package(Eigen3 QUIET NO_MODULE)
-if(NOT Eigen3_FOUND)
-  message(FATAL_ERROR "Eigen is missing. Install libeigen3-dev, or run scripts/quickstart.")
+find_package(ZLIB QUIET)
+find_package(PNG QUIET)
+if(NOT Eigen3_FOUND OR NOT ZLIB_FOUND OR NOT PNG_FOUND)
+  message(FATAL_ERROR "Eigen, zlib or libpng is missing. Install libeigen3-dev, zlib1g-dev and "
+                      "libpng-dev, or run scripts/quickstart.")
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.cc matrix/*.cc util/*.cc)
@@ -33,7 +36,8 @@ set_target_properties(cumatrix PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(cumatrix INTERFACE cxx_std_17)
 target_include_directories(cumatrix PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_definitions(cumatrix PRIVATE CUMATRIX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(cumatrix PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(cumatrix PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> PNG::PNG ZLIB::ZLIB
+                                       Threads::Threads ${CMAKE_DL_LIBS})
 
 if(CUMATRIX_HAVE_CUDA)
   file(GLOB gpu_sources CONFIGURE_DEPENDS cudamatrix/gpu/*.cc cudamatrix/gpu/*.cu)

@@ -7,6 +7,7 @@
 
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
+#include "base/stream-window.h"
 
 namespace kaldi {
 namespace {
@@ -154,12 +155,30 @@ T NumberFrom(const std::string& word) {
   return static_cast<T>(*number);
 }
 
-void ReadRawPart(std::istream& is, void* values, int64 value_bytes, int64 begin, int64 end,
+int64 BackedCount(std::istream& is, int64 value_bytes, int64 done, int64 count) {
+  constexpr int64 kTrustedBytes = int64{1} << 20;
+  const int64 most = std::max(2 * done, kTrustedBytes / value_bytes);
+  if (count <= most || count - done <= KnownBytes(*is.rdbuf()) / value_bytes) return count;
+  // By halves of the whole, so that the last step's two copies fit in the size of the result.
+  while (count > most) count -= count / 2;
+  return count;
+}
+
+void ReadRawPart(std::istream& is, void* part, int64 value_bytes, int64 begin, int64 end,
                  int64 count) {
-  if (!is.read(static_cast<char*>(values) + begin * value_bytes, (end - begin) * value_bytes)) {
+  if (!is.read(static_cast<char*>(part), (end - begin) * value_bytes)) {
     CUMATRIX_THROW << "the input is cut off after " << begin + is.gcount() / value_bytes << " of "
                    << count << " values";
   }
+}
+
+bool ReadBinaryMarker(std::istream& is) {
+  bool binary = false;
+  if (!InitKaldiInputStream(is, &binary)) {
+    CUMATRIX_THROW << (is.eof() ? "the input is cut off in the binary marker"
+                                : "this is not a Kaldi object: a zero byte is not followed by 'B'");
+  }
+  return binary;
 }
 
 void CheckWritten(const std::ostream& os) {

@@ -66,25 +66,29 @@ std::string ReadWord(std::istream& is, const char* wanted, char stop = ' ');
 template <class T>
 T NumberFrom(const std::string& word);
 
-/// Reads values [begin, end) of `count` to their places in `values`.
-void ReadRawPart(std::istream& is, void* values, int64 value_bytes, int64 begin, int64 end,
+/// How many of `count` values deserve memory once `done` of them have arrived: all, if the stream
+/// is known to hold them, and else about twice as many. So a false count costs little.
+int64 BackedCount(std::istream& is, int64 value_bytes, int64 done, int64 count);
+
+/// Reads values [begin, end) of `count` to `part`. Throws if the input ends early.
+void ReadRawPart(std::istream& is, void* part, int64 value_bytes, int64 begin, int64 end,
                  int64 count);
 
-/// Reads `count` raw values. Memory grows only as data arrives, so a false count in a damaged file
-/// costs little. Throws if the input ends early.
-template <class T>
-std::vector<T> ReadRawValues(std::istream& is, int64 count) {
-  constexpr int64 kFirstStep = int64{1} << 18;
-  std::vector<T> values;
+template <class T, class Values = std::vector<T>>
+Values ReadRawValues(std::istream& is, int64 count) {
+  Values values;
   for (int64 done = 0; done < count;) {
-    const int64 end = done + std::min(count - done, std::max(done, kFirstStep));
+    const int64 end = BackedCount(is, sizeof(T), done, count);
     values.reserve(end);
     values.resize(end);
-    ReadRawPart(is, values.data(), sizeof(T), done, end, count);
+    ReadRawPart(is, values.data() + done, sizeof(T), done, end, count);
     done = end;
   }
   return values;
 }
+
+/// Takes the marker of a binary object if it is next, and says whether it was.
+bool ReadBinaryMarker(std::istream& is);
 
 /// Throws if writing to `os` has failed.
 void CheckWritten(const std::ostream& os);

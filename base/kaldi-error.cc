@@ -71,5 +71,11 @@ void FailAssertion(const char* func, const char* file, int32 line, const char* c
       Message() << "Assertion failed in " << func << "(): " << condition;
 }
 
+void ThrowWithContext(const std::string& context, const KaldiFatalError& error) {
+  const std::string message = context + ": " + error.what();
+  if (dynamic_cast<const OutOfMemoryError*>(&error) != nullptr) throw OutOfMemoryError(message);
+  throw KaldiFatalError(message);
+}
+
 }  // namespace internal
 }  // namespace kaldi

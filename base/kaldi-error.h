@@ -4,6 +4,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 
 #include "base/kaldi-types.h"
 #include "base/kaldi-utils.h"
@@ -115,15 +116,35 @@ struct Throw {
 
 namespace kaldi::internal {
 
+/// Throws an error of the same kind, with `context` in front of its message.
+[[noreturn]] void ThrowWithContext(const std::string& context, const KaldiFatalError& error);
+
 /// Returns work(). If that throws, the message gains `context`, such as a file's name, in front.
-template <class Work>
-auto WithContext(const std::string& context, const Work& work) {
+/// Where making that text would cost, `context` may be a function that returns it.
+template <class Context, class Work>
+auto WithContext(const Context& context, const Work& work) {
   try {
     return work();
-  } catch (const OutOfMemoryError& error) {
-    CUMATRIX_THROW_AS(OutOfMemoryError) << context << ": " << error.what();
   } catch (const KaldiFatalError& error) {
-    CUMATRIX_THROW << context << ": " << error.what();
+    if constexpr (std::is_invocable_v<Context>) {
+      ThrowWithContext(context(), error);
+    } else {
+      ThrowWithContext(context, error);
+    }
+  }
+}
+
+/// Whether work() succeeds. If not, it logs the cause, for Kaldi's calls that return a bool.
+template <class Work>
+bool SucceedsOrWarns(const Work& work, const char* consequence = "") {
+  try {
+    work();
+    return true;
+  } catch (const OutOfMemoryError&) {
+    throw;
+  } catch (const KaldiFatalError& error) {
+    KALDI_WARN << consequence << error.what();
+    return false;
   }
 }
 

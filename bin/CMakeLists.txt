@@ -1,9 +1,13 @@
-add_library(cumatrix-tool OBJECT tool.cc)
+# Static, so that a tool that does not use the GPU links none of its code.
+file(GLOB support CONFIGURE_DEPENDS support/*.cc)
+add_library(cumatrix-tool STATIC ${support})
 target_link_libraries(cumatrix-tool PUBLIC cumatrix)
 
-set(CUMATRIX_TOOL_NAMES add-gauss-noise binarize-probs cuda-compiled cuda-gpu-available rand-matrix)
-foreach(tool IN LISTS CUMATRIX_TOOL_NAMES)
-  add_executable(${tool} ${tool}.cc)
+file(GLOB mains CONFIGURE_DEPENDS *.cc)
+add_custom_target(cumatrix-tools)
+foreach(main IN LISTS mains)
+  cmake_path(GET main STEM tool)
+  add_executable(${tool} ${main})
   target_link_libraries(${tool} PRIVATE cumatrix-tool)
+  add_dependencies(cumatrix-tools ${tool})
 endforeach()
-add_custom_target(cumatrix-tools DEPENDS ${CUMATRIX_TOOL_NAMES})

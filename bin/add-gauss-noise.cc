@@ -1,4 +1,4 @@
-#include "bin/tool.h"
+#include "bin/support/draws.h"
 
 namespace kaldi::tool {
 namespace {
@@ -8,8 +8,7 @@ constexpr const char* kUsage =
     "One seed gives the same bytes on any CPU or GPU.\n"
     "\n"
     "Usage: add-gauss-noise [options] IN OUT\n"
-    "  e.g. add-gauss-noise --stddev=0.1 ark:feats.ark ark:noisy.ark\n"
-    "       echo '[ 1 2 3 ]' | add-gauss-noise --binary=false - -\n";
+    "  e.g. echo '[ 1 2 3 ]' | add-gauss-noise --stddev=0.1 --binary=false - -\n";
 
 template <class Real>
 void AddNoise(double stddev, Matrix<Real>* matrix) {
@@ -25,15 +24,16 @@ int Main(int argc, char** argv) {
   DrawOptions draw;
   double stddev = 1;
   draw.Register(&options);
+  draw.files.RegisterReading(&options);
   options.Register("stddev", &stddev, "The standard deviation of the noise");
   options.Read(argc, argv);
   if (!HasArguments(options, 2)) return 1;
   CheckNotNegative("stddev", stddev);
 
-  TransformMatrices(draw, options.GetArg(1), options.GetArg(2),
-                    [&](const std::string& /*key*/, internal::StoredMatrix* stored) {
-                      std::visit([&](auto& matrix) { AddNoise(stddev, &matrix); }, *stored);
-                    });
+  DrawOnArrays(draw, options.GetArg(1), options.GetArg(2),
+               [&](const std::string& /*key*/, StoredArray* stored) {
+                 std::visit([&](auto& matrix) { AddNoise(stddev, &matrix); }, stored->values);
+               });
   return 0;
 }
 

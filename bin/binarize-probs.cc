@@ -1,5 +1,4 @@
-#include "base/number-text.h"
-#include "bin/tool.h"
+#include "bin/support/draws.h"
 
 namespace kaldi::tool {
 namespace {
@@ -10,8 +9,7 @@ constexpr const char* kUsage =
     "One seed gives the same bytes on any CPU or GPU.\n"
     "\n"
     "Usage: binarize-probs [options] IN OUT\n"
-    "  e.g. binarize-probs --seed=7 ark:probs.ark ark:states.ark\n"
-    "       echo '[ 0 0.5 1 ]' | binarize-probs --binary=false - -\n";
+    "  e.g. echo '[ 0 0.5 1 ]' | binarize-probs --seed=7 --binary=false - -\n";
 
 // Such values usually mean the wrong file, or log-probabilities. Returns whether it warned.
 template <class Real>
@@ -20,8 +18,8 @@ bool WarnOfNonProbability(const std::string& key, const Matrix<Real>& probs) {
     const Real* values = probs.RowData(row);
     for (int32 col = 0; col < probs.NumCols(); ++col) {
       if (values[col] >= 0 && values[col] <= 1) continue;
-      KALDI_WARN << (key.empty() ? "" : "entry " + internal::Quoted(key) + ", ") << "row "
-                 << row + 1 << ", column " << col + 1 << ": " << internal::NumberText(values[col])
+      KALDI_WARN << EntryPrefix(key) << "row " << row + 1 << ", column " << col + 1 << ": "
+                 << NumberText(values[col])
                  << " is not a probability. Values above 1 give 1; NaN and values below 0 give 0. "
                     "Others are not reported.";
       return true;
@@ -43,19 +41,20 @@ int Main(int argc, char** argv) {
   ParseOptions options(kUsage);
   DrawOptions draw;
   draw.Register(&options);
+  draw.files.RegisterReading(&options);
   options.Read(argc, argv);
   if (!HasArguments(options, 2)) return 1;
 
   bool warned = false;
-  const auto change = [&](const std::string& key, internal::StoredMatrix* stored) {
+  const auto change = [&](const std::string& key, StoredArray* stored) {
     std::visit(
         [&](auto& matrix) {
           warned = warned || WarnOfNonProbability(key, matrix);
           Binarize(&matrix);
         },
-        *stored);
+        stored->values);
   };
-  TransformMatrices(draw, options.GetArg(1), options.GetArg(2), change);
+  DrawOnArrays(draw, options.GetArg(1), options.GetArg(2), change);
   return 0;
 }
 

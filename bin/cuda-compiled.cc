@@ -1,4 +1,7 @@
-#include "bin/tool.h"
+#include <iostream>
+
+#include "bin/support/tool.h"
+#include "cudamatrix/cu-device.h"
 
 namespace kaldi::tool {
 namespace {

@@ -1,4 +1,5 @@
-#include "bin/tool.h"
+#include "bin/support/tool.h"
+#include "cudamatrix/cu-matrix-lib.h"
 
 namespace kaldi::tool {
 namespace {

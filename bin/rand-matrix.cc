@@ -1,7 +1,7 @@
 #include <map>
 
-#include "base/number-text.h"
-#include "bin/tool.h"
+#include "bin/support/draws.h"
+#include "util/words.h"
 
 namespace kaldi::tool {
 namespace {
@@ -32,10 +32,7 @@ struct Request {
   }
 
   void Check(const ParseOptions& options) const {
-    if (dist != "uniform" && dist != "normal" && dist != "bernoulli") {
-      CUMATRIX_THROW << "--dist must be uniform, normal or bernoulli, not "
-                     << internal::Quoted(dist);
-    }
+    CheckChoice("dist", dist, {"uniform", "normal", "bernoulli"});
     const std::map<std::string, std::string> parameters = {{"low", "uniform"},
                                                            {"high", "uniform"},
                                                            {"mean", "normal"},
@@ -49,7 +46,7 @@ struct Request {
     if (!options.WasSet("rows") || !options.WasSet("cols")) {
       CUMATRIX_THROW << "give the size with --rows=R --cols=C";
     }
-    internal::CheckMatrixSize("--rows and --cols", rows, cols);
+    CheckMatrixSize("--rows and --cols", rows, cols);
     CheckNotNegative("stddev", stddev);
     if (!(p >= 0 && p <= 1)) CUMATRIX_THROW << "--p must be from 0 to 1, not " << p;
   }
@@ -84,10 +81,10 @@ int Main(int argc, char** argv) {
   request.Check(options);
 
   draw.SeedGenerator();
-  internal::MatrixOutput output(options.GetArg(1), draw.binary);
+  ArrayWriter output(options.GetArg(1), draw.files.write);
   draw.SelectDevice();
-  draw.use_double ? output.Write(request.key, request.Draw<double>())
-                  : output.Write(request.key, request.Draw<float>());
+  draw.files.use_double ? output.Write(request.key, SpanOf(request.Draw<double>()))
+                        : output.Write(request.key, SpanOf(request.Draw<float>()));
   output.Close();
   return 0;
 }

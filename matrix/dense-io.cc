@@ -1,6 +1,5 @@
 #include "matrix/dense-io.h"
 
-#include <cmath>
 #include <istream>
 #include <ostream>
 #include <string>
@@ -11,6 +10,7 @@
 #include "base/number-text.h"
 #include "matrix/checks.h"
 #include "matrix/compressed-matrix.h"
+#include "matrix/dense-text.h"
 #include "matrix/staging.h"
 
 namespace kaldi::internal {
@@ -30,29 +30,13 @@ std::string DescribeObject(const std::string& token) {
   return Quoted(token, 20);
 }
 
-template <class Real, class Stored>
-std::vector<Real> ReadConverted(std::istream& is, int64 count) {
-  std::vector<Stored> stored = ReadRawValues<Stored>(is, count);
-  if constexpr (std::is_same_v<Real, Stored>) {
-    return stored;
-  } else {
-    std::vector<Real> values(stored.begin(), stored.end());
-    for (int64 i = 0; i < count; ++i) {
-      if (std::isinf(values[i]) && !std::isinf(stored[i])) {
-        CUMATRIX_THROW << "value " << i + 1 << " is " << stored[i] << ", too large for a float";
-      }
-    }
-    return values;
-  }
-}
-
 template <class Real>
 DenseValues<Real> ReadCompressed(std::istream& is) {
   CompressedMatrix compressed;
   compressed.Read(is, true);
-  const int32 rows = compressed.NumRows(), cols = compressed.NumCols();
-  DenseValues<Real> read{rows, cols, std::vector<Real>(int64{rows} * cols)};
-  SubMatrix<Real>(read.values.data(), rows, cols, cols).CopyFromMat(compressed);
+  DenseValues<Real> read{compressed.NumRows(), compressed.NumCols(), {}};
+  read.values.resize(int64{read.rows} * read.cols);
+  SubMatrix<Real>(read.View()).CopyFromMat(compressed);
   return read;
 }
 
@@ -79,22 +63,43 @@ DenseValues<Real> ReadDenseBinary(std::istream& is, bool is_vector) {
   return read;
 }
 
-// Calls use(a block in host memory, whether it starts rows) for all of `span`, in order.
-template <class Real, class Use>
-void ForEachHostBlock(const Span<Real>& span, const Use& use) {
-  if (span.Empty()) return;
-  if (!span.device->IsGpu()) return use(span, true);
-  ForEachSmallBlock(span, [&](int32 row, int32 rows, int32 col, int32 cols) {
-    use(CopyOnDevice("Write", CpuDevice(), BlockOf(span, row, rows, col, cols)).span, col == 0);
-  });
-}
-
 template <class Real>
 void WriteDenseBinary(std::ostream& os, const Span<Real>& span) {
   WriteToken(os, true, TypeToken(std::is_same_v<Real, double>, span.is_vector));
   if (!span.is_vector) WriteBasicType(os, true, span.rows);
   WriteBasicType(os, true, span.cols);
-  ForEachHostBlock(span, [&](const Span<Real>& block, bool /*starts_rows*/) {
+  WriteRawValues(os, span);
+}
+
+template <class Real>
+void WriteDenseText(std::ostream& os, const Span<Real>& span) {
+  os << (span.Empty() ? " [ " : " [");
+  WriteTextRows(os, span, {span.is_vector ? " " : "\n  ", " ", " "});
+  os << "]\n";
+}
+
+}  // namespace
+
+template <class Real>
+HostValues<Real> ReadBinaryValues(std::istream& is, int64 count, bool are_doubles) {
+  constexpr bool kWantsDoubles = std::is_same_v<Real, double>;
+  if (are_doubles == kWantsDoubles) return ReadRawValues<Real, HostValues<Real>>(is, count);
+  using Stored = std::conditional_t<kWantsDoubles, float, double>;
+  return ReadConverted<Real, Stored>(is, count, CheckedCast<Real, Stored>);
+}
+
+template <class Real>
+void ForEachHostBlock(const Span<Real>& span, const std::function<void(const Span<Real>&)>& use) {
+  if (span.Empty()) return;
+  if (!span.device->IsGpu()) return use(span);
+  ForEachSmallBlock(span, [&](int32 row, int32 rows, int32 col, int32 cols) {
+    use(CopyOnDevice("Write", CpuDevice(), BlockOf(span, row, rows, col, cols)).span);
+  });
+}
+
+template <class Real>
+void WriteRawValues(std::ostream& os, const Span<Real>& span) {
+  ForEachHostBlock<Real>(span, [&](const Span<Real>& block) {
     const bool contiguous = block.stride == block.cols;
     const int64 run_bytes = (contiguous ? block.Size() : block.cols) * int64{sizeof(Real)};
     for (int64 run = 0; run < (contiguous ? 1 : block.rows); ++run) {
@@ -103,32 +108,8 @@ void WriteDenseBinary(std::ostream& os, const Span<Real>& span) {
   });
 }
 
-template <class Real>
-void WriteDenseText(std::ostream& os, const Span<Real>& span) {
-  constexpr size_t kFlushBytes = 1 << 16;
-  std::string text = span.is_vector || span.Empty() ? " [ " : " [";
-  ForEachHostBlock(span, [&](const Span<Real>& block, bool starts_rows) {
-    for (int64 row = 0; row < block.rows; ++row) {
-      if (starts_rows && !span.is_vector) text += "\n  ";
-      for (int64 col = 0; col < block.cols; ++col) {
-        const Real value = block.Row(row)[col];
-        AppendNumber(std::isnan(value) ? std::abs(value) : value, &text);  // Kaldi refuses "-nan".
-        text += ' ';
-        if (text.size() < kFlushBytes) continue;
-        CheckWritten(os << text);
-        text.clear();
-      }
-    }
-  });
-  os << text << "]\n";
-}
-
-}  // namespace
-
-template <class Real>
-std::vector<Real> ReadBinaryValues(std::istream& is, int64 count, bool are_doubles) {
-  return are_doubles ? ReadConverted<Real, double>(is, count)
-                     : ReadConverted<Real, float>(is, count);
+void ThrowTooLargeForFloat(double value, int64 index) {
+  CUMATRIX_THROW << "value " << index + 1 << " is " << value << ", too large for a float";
 }
 
 template <class Real>
@@ -142,11 +123,14 @@ void WriteDense(std::ostream& os, bool binary, const Span<Real>& span) {
   CheckWritten(os);
 }
 
-template std::vector<float> ReadBinaryValues(std::istream&, int64, bool);
-template std::vector<double> ReadBinaryValues(std::istream&, int64, bool);
-template DenseValues<float> ReadDense(std::istream&, bool, bool);
-template DenseValues<double> ReadDense(std::istream&, bool, bool);
-template void WriteDense(std::ostream&, bool, const Span<float>&);
-template void WriteDense(std::ostream&, bool, const Span<double>&);
+#define CUMATRIX_INSTANTIATE(Real)                                               \
+  template HostValues<Real> ReadBinaryValues(std::istream&, int64, bool);        \
+  template DenseValues<Real> ReadDense(std::istream&, bool, bool);               \
+  template void ForEachHostBlock(const Span<Real>&,                              \
+                                 const std::function<void(const Span<Real>&)>&); \
+  template void WriteRawValues(std::ostream&, const Span<Real>&);                \
+  template void WriteDense(std::ostream&, bool, const Span<Real>&);
+CUMATRIX_INSTANTIATE(float)
+CUMATRIX_INSTANTIATE(double)
 
 }  // namespace kaldi::internal

@@ -1,29 +1,28 @@
 // Kaldi's binary and text formats for matrices and vectors.
 #pragma once
 
+#include <functional>
 #include <iosfwd>
-#include <vector>
 
+#include "matrix/host-values.h"
 #include "matrix/span.h"
 
 namespace kaldi::internal {
 
-/// A vector is one row.
-template <class Real>
-struct DenseValues {
-  int32 rows = 0, cols = 0;
-  std::vector<Real> values;
-};
-
 template <class Real>
 DenseValues<Real> ReadDense(std::istream& is, bool binary, bool is_vector);
 
-template <class Real>
-DenseValues<Real> ReadDenseText(std::istream& is, bool is_vector);
-
 /// Raw floats or doubles. Throws if one is too large for Real.
 template <class Real>
-std::vector<Real> ReadBinaryValues(std::istream& is, int64 count, bool are_doubles);
+HostValues<Real> ReadBinaryValues(std::istream& is, int64 count, bool are_doubles);
+
+/// Calls use(a block in host memory) for all of `span`, in order.
+template <class Real>
+void ForEachHostBlock(const Span<Real>& span, const std::function<void(const Span<Real>&)>& use);
+
+/// The elements as they lie in memory, without padding.
+template <class Real>
+void WriteRawValues(std::ostream& os, const Span<Real>& span);
 
 template <class Real>
 void WriteDense(std::ostream& os, bool binary, const Span<Real>& span);

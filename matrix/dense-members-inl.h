@@ -235,8 +235,7 @@ bool DenseMembers<Family, Real, Self>::ApproxEqual(const Self& x, double toleran
 template <class Family, class Real, class Self>
 void DenseMembers<Family, Real, Self>::Read(std::istream& is, bool binary, bool add) {
   DenseValues<Real> values = ReadDense<Real>(is, binary, span_.is_vector);
-  const Span<Real> read{values.values.data(), values.rows,  values.cols,
-                        values.cols,          &CpuDevice(), span_.is_vector};
+  const Span<Real> read = values.View(span_.is_vector);
   CheckSameShape("Read", span_, read);
   if (!add) return CopyElements<Family>("Read", span_, read, kNoTrans);
   ForEachStagedBlock("Read", span_, read, kNoTrans, [](const Span<Real>& y, const Span<Real>& x) {

@@ -1,12 +1,19 @@
-// Reads "[ 1 2 \n 3 4 ]". A line end or ';' ends a row, and blank rows are ignored.
+#include "matrix/dense-text.h"
+
+#include <array>
+#include <charconv>
+#include <cmath>
 #include <istream>
 #include <limits>
+#include <ostream>
+#include <span>
 #include <string>
 #include <type_traits>
 
 #include "base/io-funcs.h"
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
+#include "base/stream-window.h"
 #include "matrix/dense-io.h"
 
 namespace kaldi::internal {
@@ -25,15 +32,13 @@ class TextParser {
 
   DenseValues<Real> Parse() && {
     TakeOpeningBracket();
-    for (int c = input_.sgetc(); c != ']'; c = input_.sgetc()) {
+    for (int c = TakeBufferedNumbers(); c != ']'; c = TakeBufferedNumbers()) {
       if (c == EOF) CUMATRIX_THROW << "the input is cut off in row " << Row() << ": no closing ']'";
       if (EndsRow(c)) EndRow();
       EndsNumber(c) ? static_cast<void>(input_.sbumpc()) : TakeNumber();
     }
     EndRow();
-    // The line end belongs to this object.
-    if (input_.snextc() == '\r') input_.sbumpc();
-    if (input_.sgetc() == '\n') input_.sbumpc();
+    TakeClosingBracket(input_);
 
     if (is_vector_ && read_.rows > 1) {
       CUMATRIX_THROW << "expected a vector, found a matrix of " << read_.rows << " rows";
@@ -45,19 +50,29 @@ class TextParser {
  private:
   int64 Row() const { return int64{read_.rows} + 1; }
 
-  void TakeWord() {
-    word_.clear();
-    for (int c = input_.sgetc(); !EndsNumber(c) && word_.size() <= kMaxNumberBytes;
-         c = input_.snextc()) {
-      word_ += static_cast<char>(c);
+  /// Takes the plain numbers and spaces that the buffer holds whole. Returns the next character.
+  int TakeBufferedNumbers() {
+    const std::string_view held = BufferedBytes(input_);
+    const char *next = held.data(), *end = next + held.size();
+    while (true) {
+      while (next != end && *next == ' ') ++next;
+      Real value = 0;
+      const auto [stop, error] = std::from_chars(next, end, value);
+      if (error != std::errc() || stop == end || !IsSpace(*stop)) break;
+      if (static_cast<size_t>(stop - next) > kMaxNumberBytes) break;
+      read_.values.push_back(value);
+      ++row_length_;
+      next = stop;
     }
+    TakeBuffered(input_, next - held.data());
+    return input_.sgetc();
   }
 
   void TakeOpeningBracket() {
     while (IsSpace(input_.sgetc())) input_.sbumpc();
     const int first = input_.sgetc();
     if (first != '[') {
-      TakeWord();
+      word_ = TakeNumberText(input_);
       if (word_.empty()) word_ = static_cast<char>(first);
       CUMATRIX_THROW << "expected " << (is_vector_ ? "a vector" : "a matrix")
                      << ", which in text starts with '[', found "
@@ -67,9 +82,9 @@ class TextParser {
   }
 
   void TakeNumber() {
-    TakeWord();
+    word_ = TakeNumberText(input_);
     ++row_length_;
-    const auto number = word_.size() > kMaxNumberBytes ? std::nullopt : ParseNumber<Real>(word_);
+    const auto number = ParseNumber<Real>(word_);
     if (!number) {
       CUMATRIX_THROW << "row " << Row() << ", column " << row_length_ << ": "
                      << Quoted(word_, kShownBytes) << WhyNotANumber();
@@ -116,6 +131,51 @@ DenseValues<Real> ReadDenseText(std::istream& is, bool is_vector) {
   return TextParser<Real>(*is.rdbuf(), is_vector).Parse();
 }
 
+std::string TakeNumberText(std::streambuf& input) {
+  std::string text;
+  for (int c = input.sgetc(); !EndsNumber(c); c = input.snextc()) {
+    if (text.size() == kMaxNumberBytes) return text + "...";
+    text += static_cast<char>(c);
+  }
+  return text;
+}
+
+void TakeClosingBracket(std::streambuf& input) {
+  if (input.snextc() == '\r') input.sbumpc();
+  if (input.sgetc() == '\n') input.sbumpc();
+}
+
+template <class Real>
+void WriteTextRows(std::ostream& os, const Span<Real>& span, const RowLayout& layout) {
+  constexpr int kRoomForOne = 48;
+  std::array<char, 1 << 14> text;
+  char* next = text.data();
+  const auto put = [&next](std::string_view part) {
+    for (const char c : part) *next++ = c;
+  };
+  const auto flush = [&] {
+    CheckWritten(os.write(text.data(), next - text.data()));
+    next = text.data();
+  };
+  int32 col = 0;
+  ForEachHostBlock<Real>(span, [&](const Span<Real>& block) {
+    for (int64 row = 0; row < block.rows; ++row) {
+      for (const Real value : std::span(block.Row(row), block.cols)) {
+        if (text.end() - next < kRoomForOne) flush();
+        put(col == 0 ? layout.start : layout.between);
+        // Kaldi refuses "-nan".
+        next = std::to_chars(next, text.end(), std::isnan(value) ? std::abs(value) : value).ptr;
+        if (++col < span.cols) continue;
+        put(layout.end);
+        col = 0;
+      }
+    }
+  });
+  flush();
+}
+
+template void WriteTextRows(std::ostream&, const Span<float>&, const RowLayout&);
+template void WriteTextRows(std::ostream&, const Span<double>&, const RowLayout&);
 template DenseValues<float> ReadDenseText(std::istream&, bool);
 template DenseValues<double> ReadDenseText(std::istream&, bool);
 

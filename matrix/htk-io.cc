@@ -19,10 +19,17 @@ constexpr uint16 kBasicKind = 077, kCompressed = 02000, kHasChecksum = 010000,
                  kHasCodebookIndex = 040000;
 constexpr uint16 kWaveform = 0, kReflectionIntegers = 5, kDiscrete = 10;
 
-std::vector<uint32> ReadWords(std::istream& is, int64 count) {
+std::vector<uint32> ReadWords(std::istream& is, std::endian order, int64 count) {
   std::vector<uint32> words = internal::ReadRawValues<uint32>(is, count);
-  for (uint32& word : words) word = be32toh(word);
+  for (uint32& word : words) word = order == std::endian::big ? be32toh(word) : le32toh(word);
   return words;
+}
+
+template <class Real>
+void ReadRows(std::istream& is, std::endian order, int32 rows, int32 cols, Matrix<Real>* matrix) {
+  const std::vector<uint32> words = ReadWords(is, order, int64{rows} * cols);
+  matrix->Resize(rows, rows == 0 ? 0 : cols, kUndefined, kStrideEqualNumCols);
+  for (size_t i = 0; i < words.size(); ++i) matrix->Data()[i] = std::bit_cast<float>(words[i]);
 }
 
 void WriteWords(std::ostream& os, std::endian order, std::vector<uint32> words) {
@@ -33,7 +40,7 @@ void WriteWords(std::ostream& os, std::endian order, std::vector<uint32> words) 
 
 HtkHeader ReadHeader(std::istream& is) {
   const std::vector<uint32> words =
-      internal::WithContext("in the header", [&] { return ReadWords(is, 3); });
+      internal::WithContext("in the header", [&] { return ReadWords(is, std::endian::big, 3); });
   const HtkHeader header{static_cast<int32>(words[0]), static_cast<int32>(words[1]),
                          static_cast<int16>(words[2] >> 16), static_cast<uint16>(words[2])};
   const int basic = header.mSampleKind & kBasicKind;
@@ -66,20 +73,31 @@ bool WriteFile(const char* call, std::ostream& os, std::endian order,
 }  // namespace
 
 template <class Real>
-bool ReadHtk(std::istream& is, Matrix<Real>* matrix, HtkHeader* header) {
-  try {
-    const HtkHeader read = ReadHeader(is);
-    const int32 rows = read.mNSamples, cols = rows == 0 ? 0 : read.mSampleSize / kValueBytes;
-    const std::vector<uint32> words = ReadWords(is, int64{rows} * cols);
-    if ((read.mSampleKind & kHasChecksum) != 0) is.ignore(sizeof(int16));
-    matrix->Resize(rows, cols, kUndefined, kStrideEqualNumCols);
-    for (size_t i = 0; i < words.size(); ++i) matrix->Data()[i] = std::bit_cast<float>(words[i]);
-    if (header != nullptr) *header = read;
-    return true;
-  } catch (const KaldiFatalError& error) {
-    KALDI_WARN << "cannot read HTK features: " << error.what();
-    return false;
+HtkHeader internal::ReadHtkOrThrow(std::istream& is, Matrix<Real>* matrix) {
+  const HtkHeader header = ReadHeader(is);
+  ReadRows(is, std::endian::big, header.mNSamples, header.mSampleSize / kValueBytes, matrix);
+  if ((header.mSampleKind & kHasChecksum) != 0) is.ignore(sizeof(int16));
+  return header;
+}
+
+template <class Real>
+void internal::ReadSphinx(std::istream& is, int32 cols, Matrix<Real>* matrix) {
+  const auto count = static_cast<int32>(
+      WithContext("in the header", [&] { return ReadWords(is, std::endian::little, 1)[0]; }));
+  if (count < 0 || count % cols != 0) {
+    CUMATRIX_THROW << "the header claims " << count << " values, which do not make rows of "
+                   << cols;
   }
+  ReadRows(is, std::endian::little, count / cols, cols, matrix);
+}
+
+template <class Real>
+bool ReadHtk(std::istream& is, Matrix<Real>* matrix, HtkHeader* header) {
+  const auto read = [&] {
+    const HtkHeader found = internal::ReadHtkOrThrow(is, matrix);
+    if (header != nullptr) *header = found;
+  };
+  return internal::SucceedsOrWarns(read, "cannot read HTK features: ");
 }
 
 template <class Real>
@@ -104,6 +122,8 @@ bool WriteSphinx(std::ostream& os, const MatrixBase<Real>& matrix) {
 }
 
 #define CUMATRIX_INSTANTIATE(Real)                                           \
+  template HtkHeader internal::ReadHtkOrThrow(std::istream&, Matrix<Real>*); \
+  template void internal::ReadSphinx(std::istream&, int32, Matrix<Real>*);   \
   template bool ReadHtk(std::istream&, Matrix<Real>*, HtkHeader*);           \
   template bool WriteHtk(std::ostream&, const MatrixBase<Real>&, HtkHeader); \
   template bool WriteSphinx(std::ostream&, const MatrixBase<Real>&);

@@ -26,4 +26,14 @@ bool WriteHtk(std::ostream& os, const MatrixBase<Real>& matrix, HtkHeader header
 template <class Real>
 bool WriteSphinx(std::ostream& os, const MatrixBase<Real>& matrix);
 
+namespace internal {
+
+// These throw on failure.
+template <class Real>
+HtkHeader ReadHtkOrThrow(std::istream& is, Matrix<Real>* matrix);
+/// The file does not say how wide its rows are.
+template <class Real>
+void ReadSphinx(std::istream& is, int32 cols, Matrix<Real>* matrix);
+
+}  // namespace internal
 }  // namespace kaldi

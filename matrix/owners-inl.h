@@ -45,7 +45,16 @@ template <class Family, class Real, class Base>
 void Owner<Family, Real, Base>::Read(std::istream& is, bool binary, bool add) {
   if (add && !this->span_.Empty()) return Base::Read(is, binary, true);
   DenseValues<Real> read = ReadDense<Real>(is, binary, kIsVector);
-  Assign(Span<Real>{read.values.data(), read.rows, read.cols, read.cols, &CpuDevice(), kIsVector});
+  Take(&read);
+}
+
+template <class Family, class Real, class Base>
+void Owner<Family, Real, Base>::Take(DenseValues<Real>* read) {
+  const Span<Real> span = read->View(kIsVector);
+  const bool suits = &Family::DeviceForNewObjects() == &CpuDevice() && Family::RowPadding() == 0;
+  if (!suits || HasShapeOf(span) || !read->values.IsWorthKeeping()) return Assign(span);
+  this->span_ = span;
+  buffer_ = read->values.Release();
 }
 
 }  // namespace kaldi::internal

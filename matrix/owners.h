@@ -10,6 +10,9 @@
 
 namespace kaldi::internal {
 
+template <class Real>
+struct DenseValues;
+
 /// Whatever fails here leaves the object as it was.
 template <class Family, class Real, class Base>
 class Owner : public Base {
@@ -22,6 +25,9 @@ class Owner : public Base {
     object.Read(is, false);
     return is;
   }
+
+  /// Sets `object` to what a reader has gathered, with no copy if it can.
+  friend void Adopt(DenseValues<Real>* read, Owner* object) { object->Take(read); }
 
   /// Exchanges contents. It copies between precisions, and between the host and a GPU.
   template <class OtherFamily, class OtherReal, class OtherBase>
@@ -83,6 +89,8 @@ class Owner : public Base {
   friend class Owner;
   static constexpr bool kIsVector =
       std::is_same_v<Base, typename Family::template VectorBase<Real>>;
+
+  void Take(DenseValues<Real>* read);
 
   bool HasShapeOf(const Layout& other) const {
     return other.rows == this->span_.rows && other.cols == this->span_.cols;

@@ -24,7 +24,7 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-readonly BUILD_PACKAGES=(g++:g++ make:make cmake:cmake libeigen3-dev libopenblas0)
+readonly BUILD_PACKAGES=(g++:g++ make:make cmake:cmake libeigen3-dev libopenblas0 libpng-dev zlib1g-dev)
 
 has_gpu() { nvidia-smi --list-gpus >/dev/null 2>&1; }
 

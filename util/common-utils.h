@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/kaldi-common.h"
+#include "util/kaldi-holder.h"
 #include "util/kaldi-io.h"
 #include "util/kaldi-table.h"
 #include "util/parse-options.h"

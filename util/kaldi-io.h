@@ -1,81 +1,87 @@
-// Opening files by Kaldi's rules. "-" or an empty name is a standard stream.
+// Reading and writing a single object by its extended filename.
 #pragma once
 
-#include <istream>
-#include <memory>
-#include <ostream>
 #include <string>
-#include <string_view>
+#include <type_traits>
 
-#include "base/kaldi-error.h"
+#include "base/io-funcs.h"
+#include "util/array-files.h"
+#include "util/formats/detect.h"
+#include "util/ranges.h"
+#include "util/streams/input.h"
+#include "util/streams/output.h"
 
 namespace kaldi {
 namespace internal {
-class ReadBuffer;
-class WriteBuffer;
-}  // namespace internal
 
-/// How messages name a file.
-std::string PrintableRxfilename(const std::string& rxfilename);
-std::string PrintableWxfilename(const std::string& wxfilename);
-
-class Input {
- public:
-  /// With `binary`, it also takes the marker of a binary object, and says whether there was one.
-  explicit Input(const std::string& rxfilename, bool* binary = nullptr);
-  ~Input();
-
-  /// A failed read throws.
-  std::istream& Stream() { return stream_; }
-  /// The next `count` bytes (at most 4096), or fewer at the end, without taking them.
-  std::string_view Peek(size_t count);
-
- private:
-  std::unique_ptr<internal::ReadBuffer> buffer_;
-  std::istream stream_{nullptr};
-};
-
-/// An existing file is replaced only when all of the new one has been written.
-class Output {
- public:
-  Output(const std::string& wxfilename, bool binary, bool write_header = true);
-  /// Closes, unless an exception is in flight: then the output is dropped. A failure throws even
-  /// here, because many programs never call Close(), and must not succeed with their output lost.
-  ~Output() noexcept(false);  // NOLINT(bugprone-exception-escape)
-
-  /// A failed write throws.
-  std::ostream& Stream() { return stream_; }
-  /// Returns true, or throws.
-  bool Close();
-
- private:
-  std::string name_;
-  std::unique_ptr<internal::WriteBuffer> buffer_;
-  std::ostream stream_{nullptr};
-  int exceptions_at_open_;
-};
-
-/// Reads the file's object with object->Read(stream, binary).
+/// The precision of a dense matrix or vector that owns its elements, and void for any other type.
 template <class Object>
-void ReadKaldiObject(const std::string& rxfilename, Object* object) {
-  bool binary = false;
-  Input input(rxfilename, &binary);
-  internal::WithContext(PrintableRxfilename(rxfilename),
-                        [&] { object->Read(input.Stream(), binary); });
+struct RealOfDense {
+  using Real = void;
+};
+template <template <class> class Dense, class Element>
+struct RealOfDense<Dense<Element>> {
+  template <template <class> class... Known>
+  static constexpr bool kIsOneOf = (std::is_same_v<Dense<Element>, Known<Element>> || ...);
+  using Real = std::conditional_t<kIsOneOf<Matrix, Vector, CuMatrix, CuVector>, Element, void>;
+};
+
+/// Reads the object that is all of `input`, or that is at its offset.
+template <class Object>
+void ReadObject(Input& input, Object* object) {
+  input.DecodeText();
+  using Real = typename RealOfDense<Object>::Real;
+  if constexpr (!std::is_void_v<Real>) {
+    if (const FileFormat format = DetectFormat(input); format != FileFormat::kKaldi) {
+      DenseValues<Real> read = ReadOtherFormat<Real>(input, format, SpanOf(*object).is_vector);
+      return Adopt(&read, object);
+    }
+  }
+  object->Read(input.Stream(), ReadBinaryMarker(input.Stream()));
 }
 
+/// Writes a dense matrix or vector in the format that the name asks for, if that is not Kaldi's.
+template <class Family, class Real, class Self>
+bool WriteIfOtherFormat(const DenseMembers<Family, Real, Self>* dense, const std::string& name) {
+  if (FormatForName(name) == FileFormat::kKaldi) return false;
+  ArrayFileWriter(name, {}).Write(SpanOf(*dense), nullptr).Close();
+  return true;
+}
+inline bool WriteIfOtherFormat(const void* /*object*/, const std::string& name) {
+  CheckHoldsKaldiData(name, "this kind of object");
+  return false;
+}
+
+}  // namespace internal
+
+/// Calls object->Read(stream, binary). A Matrix, Vector, CuMatrix or CuVector may also be in a
+/// NumPy, CSV or IDX file, and the first two take a range, as in "file[0:9,2:3]".
+template <class Object>
+void ReadKaldiObject(const std::string& rxfilename, Object* object) {
+  const internal::RangedName name(rxfilename);
+  Input input(name.rxfilename);
+  internal::WithContext(PrintableRxfilename(rxfilename), [&] {
+    if (name.range.empty()) {
+      internal::ReadObject(input, object);
+    } else if constexpr (std::is_void_v<typename internal::RealOfDense<Object>::Real>) {
+      internal::ThrowTakesNoRange();
+    } else {
+      Object whole;
+      internal::ReadObject(input, &whole);
+      ExtractObjectRange(whole, name.range, object);
+    }
+    input.Finish();
+  });
+}
+
+/// Calls object.Write(stream, binary), unless a dense matrix or vector goes to .npy, .csv or .tsv.
 template <class Object>
 void WriteKaldiObject(const Object& object, const std::string& wxfilename, bool binary) {
+  if (internal::WriteIfOtherFormat(&object, wxfilename)) return;
   Output output(wxfilename, binary);
   internal::WithContext(PrintableWxfilename(wxfilename),
                         [&] { object.Write(output.Stream(), binary); });
   output.Close();
 }
 
-namespace internal {
-
-/// Takes the marker of a binary object if it is next, and says whether it was.
-bool ReadBinaryMarker(std::istream& is);
-
-}  // namespace internal
 }  // namespace kaldi

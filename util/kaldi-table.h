@@ -1,63 +1,23 @@
-// Archives: files of keyed objects, named as "ark:FILE", or "ark,t:FILE" to write text.
+// Tables: keyed objects in an archive ("ark:FILE"), or where a list says ("scp:FILE").
 #pragma once
 
-#include <functional>
+#include <exception>
+#include <memory>
 #include <string>
+#include <vector>
 
-#include "util/kaldi-io.h"
+#include "util/kaldi-holder.h"
+#include "util/tables/core.h"
+#include "util/tables/held-entry.h"
+#include "util/tables/script.h"
 
 namespace kaldi {
 
-/// Whether `name` has the form "options:file", with ark or scp among the options.
-bool IsTableSpecifier(const std::string& name);
+using KeyList = std::vector<std::string>;
 
-namespace internal {
-
-struct TableSpecifier {
-  enum Direction { kRead, kWrite };
-  TableSpecifier(const std::string& specifier, Direction direction);
-
-  std::string filename;
-  bool binary = true;
-  bool flush = false;
-  bool permissive = false;
-};
-
-class ArchiveReader {
- public:
-  explicit ArchiveReader(const std::string& rspecifier);
-
-  /// Takes the next key, and has read(stream, binary) take its object. False at the end.
-  bool Next(const std::function<void(std::istream&, bool)>& read);
-  const std::string& Key() const { return key_; }
-
- private:
-  bool ReadKey();
-
-  TableSpecifier specifier_;
-  Input input_;
-  std::string key_;
-};
-
-class ArchiveWriter {
- public:
-  explicit ArchiveWriter(const std::string& wspecifier);
-
-  void Write(const std::string& key, const std::function<void(std::ostream&, bool)>& write);
-  bool Close() { return output_.Close(); }
-
- private:
-  TableSpecifier specifier_;
-  Output output_;
-};
-
-}  // namespace internal
-
-/// Names the type of a table's objects, which have Read and Write members.
-template <class Object>
-struct KaldiObjectHolder {
-  using T = Object;
-};
+// A constructor throws where Open logs the cause and returns false. An empty name leaves the table
+// unopened. Close() returns true, because a failure has been thrown where it happened. A table can
+// be copied only while it is not open, which lets a std::vector of them be sized.
 
 /// Reads a table in order, holding one entry at a time.
 template <class Holder>
@@ -65,49 +25,167 @@ class SequentialTableReader {
  public:
   using T = typename Holder::T;
 
-  explicit SequentialTableReader(const std::string& rspecifier) : archive_(rspecifier) { Next(); }
+  SequentialTableReader() = default;
+  explicit SequentialTableReader(const std::string& rspecifier) {
+    if (!rspecifier.empty()) OpenOrThrow(rspecifier);
+  }
 
-  bool Done() const { return done_; }
+  bool Open(const std::string& rspecifier) {
+    return internal::SucceedsOrWarns([&] { OpenOrThrow(rspecifier); });
+  }
+  bool IsOpen() const { return cursor_.IsOpen(); }
+  bool Close() {
+    FreeCurrent();
+    return cursor_.Close();
+  }
+
+  bool Done() const {
+    cursor_.CheckOpen();
+    return done_;
+  }
   std::string Key() const {
     CheckNotDone();
-    return archive_.Key();
+    return cursor_->Key();
   }
+  /// It lasts until Next().
   T& Value() {
     CheckNotDone();
-    return value_;
+    if (freed_) CUMATRIX_THROW << "Value() is called after FreeCurrent()";
+    if (!entry_) entry_ = cursor_->Take();
+    return internal::HeldEntry<Holder>::ValueOf(*entry_);
+  }
+  void FreeCurrent() {
+    entry_.reset();
+    freed_ = true;
   }
   void Next() {
     CheckNotDone();
+    entry_.reset();
+    freed_ = false;
     done_ = true;  // It stays so if the entry is damaged.
-    done_ = !archive_.Next([this](std::istream& is, bool binary) { value_.Read(is, binary); });
+    done_ = !cursor_->Next();
   }
 
  private:
+  void OpenOrThrow(const std::string& rspecifier) {
+    Close();
+    auto cursor = internal::TableCursor::Open(internal::Rspecifier(rspecifier),
+                                              internal::HeldEntry<Holder>::Make);
+    done_ = !cursor->Next();
+    freed_ = false;
+    cursor_.Open(std::move(cursor));
+  }
   void CheckNotDone() const {
-    if (done_) CUMATRIX_THROW << "the table has no more entries";
+    if (Done()) CUMATRIX_THROW << "the table has no more entries";
   }
 
-  internal::ArchiveReader archive_;
-  T value_;
-  bool done_ = false;
+  internal::OpenTable<internal::TableCursor> cursor_;
+  std::shared_ptr<internal::TableEntry> entry_;
+  bool done_ = true, freed_ = false;
 };
 
-/// The file appears, or replaces an old one, at Close() or destruction; see Output.
+/// Finds entries by key.
+template <class Holder>
+class RandomAccessTableReader {
+ public:
+  using T = typename Holder::T;
+
+  RandomAccessTableReader() = default;
+  explicit RandomAccessTableReader(const std::string& rspecifier) {
+    if (!rspecifier.empty()) OpenOrThrow(rspecifier);
+  }
+
+  bool Open(const std::string& rspecifier) {
+    return internal::SucceedsOrWarns([&] { OpenOrThrow(rspecifier); });
+  }
+  bool IsOpen() const { return lookup_.IsOpen(); }
+  bool Close() { return lookup_.Close(); }
+
+  bool HasKey(const std::string& key) { return lookup_->Has(key); }
+  /// It lasts until another key is asked for; from an archive without o or cs, until Close().
+  const T& Value(const std::string& key) {
+    return internal::HeldEntry<Holder>::ValueOf(lookup_->Get(key));
+  }
+
+ private:
+  void OpenOrThrow(const std::string& rspecifier) {
+    Close();
+    lookup_.Open(internal::TableLookup::Open(internal::Rspecifier(rspecifier),
+                                             internal::HeldEntry<Holder>::Make));
+  }
+
+  internal::OpenTable<internal::TableLookup> lookup_;
+};
+
+/// Looks each key up in a table of tokens first, such as that of utterances to speakers.
+template <class Holder>
+class RandomAccessTableReaderMapped {
+ public:
+  using T = typename Holder::T;
+
+  RandomAccessTableReaderMapped() = default;
+  /// With no `map_rspecifier`, keys are used as they are.
+  RandomAccessTableReaderMapped(const std::string& rspecifier, const std::string& map_rspecifier)
+      : table_(rspecifier), map_(rspecifier.empty() ? "" : map_rspecifier) {}
+
+  bool Open(const std::string& rspecifier, const std::string& map_rspecifier) {
+    Close();
+    return (map_rspecifier.empty() || map_.Open(map_rspecifier)) && table_.Open(rspecifier);
+  }
+  bool IsOpen() const { return table_.IsOpen(); }
+  bool Close() { return map_.Close() && table_.Close(); }
+
+  // Both throw if the map lacks the key.
+  bool HasKey(const std::string& key) { return table_.HasKey(Mapped(key)); }
+  const T& Value(const std::string& key) { return table_.Value(Mapped(key)); }
+
+ private:
+  std::string Mapped(const std::string& key) { return map_.IsOpen() ? map_.Value(key) : key; }
+
+  RandomAccessTableReader<Holder> table_;
+  RandomAccessTableReader<TokenHolder> map_;
+};
+
+/// An archive appears, or replaces an old one, at Close() or destruction; see Output.
 template <class Holder>
 class TableWriter {
  public:
   using T = typename Holder::T;
 
-  explicit TableWriter(const std::string& wspecifier) : archive_(wspecifier) {}
+  TableWriter() = default;
+  explicit TableWriter(const std::string& wspecifier) {
+    if (!wspecifier.empty()) OpenOrThrow(wspecifier);
+  }
+  TableWriter(const TableWriter&) = default;
+  ~TableWriter() noexcept(false) {  // NOLINT(bugprone-exception-escape)
+    if (std::uncaught_exceptions() <= exceptions_at_open_) Close();
+  }
+
+  bool Open(const std::string& wspecifier) {
+    Close();
+    return internal::SucceedsOrWarns([&] { OpenOrThrow(wspecifier); });
+  }
+  bool IsOpen() const { return sink_.IsOpen(); }
+  /// Returns true, or throws.
+  bool Close() {
+    if (IsOpen()) sink_.Release()->Close();
+    return true;
+  }
 
   /// A key is not empty, and has no white space or control characters.
-  void Write(const std::string& key, const T& value) {
-    archive_.Write(key, [&value](std::ostream& os, bool binary) { value.Write(os, binary); });
+  void Write(const std::string& key, const T& value) const {
+    sink_->Write(key, internal::WriterOf<Holder>(value));
   }
-  bool Close() { return archive_.Close(); }
+  void Flush() { sink_->Flush(); }
 
  private:
-  internal::ArchiveWriter archive_;
+  void OpenOrThrow(const std::string& wspecifier) {
+    sink_.Open(internal::TableSink::Open(internal::Wspecifier(wspecifier)));
+    exceptions_at_open_ = std::uncaught_exceptions();
+  }
+
+  internal::OpenTable<internal::TableSink> sink_;
+  int exceptions_at_open_ = 0;
 };
 
 }  // namespace kaldi

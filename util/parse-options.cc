@@ -12,17 +12,14 @@
 #include <utility>
 
 #include "base/number-text.h"
-#include "util/kaldi-io.h"
+#include "util/streams/filenames.h"
+#include "util/streams/read-buffer.h"
+#include "util/words.h"
 
 namespace kaldi {
 namespace {
 
-using internal::Quoted;
-
-std::string Lowercase(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return text;
-}
+using namespace internal;
 
 std::string NormalizedName(std::string name) {
   std::replace(name.begin(), name.end(), '_', '-');
@@ -31,23 +28,6 @@ std::string NormalizedName(std::string name) {
 
 std::string NameOf(const std::string& word) {
   return NormalizedName(word.substr(2, word.find('=') - 2));
-}
-
-std::string Trimmed(const std::string& text) {
-  constexpr const char* kSpace = " \t\r\n";
-  const size_t first = text.find_first_not_of(kSpace);
-  if (first == std::string::npos) return {};
-  return text.substr(first, text.find_last_not_of(kSpace) + 1 - first);
-}
-
-// A line ends with LF, CRLF or CR.
-bool ReadLine(std::istream& is, std::string* line) {
-  if (is.peek() == EOF) return false;
-  line->clear();
-  int c = is.get();
-  for (; c != EOF && c != '\n' && c != '\r'; c = is.get()) *line += static_cast<char>(c);
-  if (c == '\r' && is.peek() == '\n') is.get();
-  return true;
 }
 
 template <class T>
@@ -99,6 +79,7 @@ T ParseValue(const std::string& name, const std::optional<std::string>& text) {
 }  // namespace
 
 ParseOptions::ParseOptions(const char* usage) : usage_(usage) {
+  Add("allow-pipes", &allow_pipes_, "Let a name, as in an scp file, run a shell command", true);
   Add("config", &config_, "File of options, one per line; may be repeated", true);
   Add("help", &help_, "Print this message", true);
   Add("print-args", &print_args_, "Print the command line to standard error", true);
@@ -138,11 +119,15 @@ void ParseOptions::Apply(const std::string& word) {
   const std::string name = NameOf(word);
   const auto found = options_.find(name);
   if (found == options_.end()) {
-    CUMATRIX_THROW << "unknown option " << Quoted("--" + name) << "; see --help";
+    std::vector<std::string_view> known;
+    for (const auto& option : options_) known.emplace_back(option.first);
+    const std::string meant(Likeliest(name, known));
+    CUMATRIX_THROW << "unknown option " << Quoted("--" + name)
+                   << (meant.empty() ? "; see --help" : "; did you mean --" + meant + '?');
   }
   std::optional<std::string> text;
   if (const size_t equals = word.find('='); equals != std::string::npos) {
-    text = Trimmed(word.substr(equals + 1));
+    text = Trimmed(std::string_view(word).substr(equals + 1));
   }
   std::visit([&]<class T>(T* value) { *value = ParseValue<T>(name, text); }, found->second.target);
   found->second.was_set = true;
@@ -170,6 +155,7 @@ int ParseOptions::Read(int argc, const char* const* argv) {
     std::exit(0);
   }
   SetVerboseLevel(verbose_);
+  if (WasSet("allow-pipes")) SetPipesAllowed(allow_pipes_);
 
   if (end < argc && words[end] == "--") ++end;
   arguments_.assign(words.begin() + end, words.end());
@@ -178,12 +164,16 @@ int ParseOptions::Read(int argc, const char* const* argv) {
 }
 
 void ParseOptions::ReadConfigFile(const std::string& filename) {
-  Input input(filename);
-  std::string line;
-  for (int number = 1; ReadLine(input.Stream(), &line); ++number) {
-    line = Trimmed(line.substr(0, line.find('#')));
-    if (line.empty()) continue;
-    internal::WithContext(Quoted(filename) + ", line " + std::to_string(number), [&] {
+  // It is never a command, since it is read before --allow-pipes takes effect.
+  const auto file = WithContext(Quoted(filename), [&] { return AsUtf8(ReadFromFile(filename)); });
+  std::istream stream(file.get());
+  std::string text;
+  bool goes_on = true;
+  for (int number = 1; goes_on; ++number) {
+    WithContext(Quoted(filename) + ", line " + std::to_string(number), [&] {
+      goes_on = ReadLine(stream, &text);
+      const std::string line(Trimmed(std::string_view(text).substr(0, text.find('#'))));
+      if (line.empty()) return;
       if (!line.starts_with("--"))
         CUMATRIX_THROW << "expected --name=value, found " << Quoted(line);
       if (NameOf(line) == "config") CUMATRIX_THROW << "a config file cannot name another";
@@ -215,7 +205,7 @@ void ParseOptions::PrintUsage(bool print_command_line) const {
     const char* heading = standard ? "\nStandard options:\n" : "\nOptions:\n";
     for (const auto& [name, option] : options_) {
       if (option.is_standard != standard) continue;
-      text << heading << "  --" << std::left << std::setw(14) << name << " : " << option.help
+      text << heading << "  --" << std::left << std::setw(15) << name << " : " << option.help
            << '\n';
       heading = "";
     }

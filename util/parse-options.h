@@ -13,8 +13,8 @@
 namespace kaldi {
 
 /// A command line in Kaldi's grammar: `--name=value` options, then positional arguments. Names
-/// ignore case and treat `_` as `-`, and the last setting wins. --config, --help, --print-args and
-/// --verbose are always present.
+/// ignore case and treat `_` as `-`, and the last setting wins. --allow-pipes, --config, --help,
+/// --print-args and --verbose are always present.
 class ParseOptions : public OptionsItf {
  public:
   explicit ParseOptions(const char* usage);
@@ -95,6 +95,7 @@ class ParseOptions : public OptionsItf {
   std::map<std::string, Option> options_;
   std::vector<std::string> arguments_;
   std::string config_;
+  bool allow_pipes_ = true;
   bool help_ = false;
   bool print_args_ = true;
   int32 verbose_ = GetVerboseLevel();

@@ -1,18 +1,45 @@
+// Kaldi's names for the readers and writers of common tables.
 #pragma once
 
-#include "matrix/kaldi-matrix.h"
+#include "matrix/matrix-lib.h"
 #include "util/kaldi-table.h"
+
+/// Gives NameWriter, SequentialNameReader, RandomAccessNameReader and RandomAccessNameReaderMapped.
+#define CUMATRIX_NAME_TABLES(Name, Holder, WrittenHolder)             \
+  using Name##Writer = TableWriter<WrittenHolder>;                    \
+  using Sequential##Name##Reader = SequentialTableReader<Holder>;     \
+  using RandomAccess##Name##Reader = RandomAccessTableReader<Holder>; \
+  using RandomAccess##Name##ReaderMapped = RandomAccessTableReaderMapped<Holder>
+#define CUMATRIX_NAME_OBJECT_TABLES(Name, Object, Written) \
+  CUMATRIX_NAME_TABLES(Name, KaldiObjectHolder<Object>, KaldiObjectHolder<Written>)
 
 namespace kaldi {
 
-using SequentialBaseFloatMatrixReader = SequentialTableReader<KaldiObjectHolder<Matrix<BaseFloat>>>;
-using SequentialDoubleMatrixReader = SequentialTableReader<KaldiObjectHolder<Matrix<double>>>;
-using SequentialBaseFloatVectorReader = SequentialTableReader<KaldiObjectHolder<Vector<BaseFloat>>>;
-using SequentialDoubleVectorReader = SequentialTableReader<KaldiObjectHolder<Vector<double>>>;
+CUMATRIX_NAME_OBJECT_TABLES(BaseFloatMatrix, Matrix<BaseFloat>, MatrixBase<BaseFloat>);
+CUMATRIX_NAME_OBJECT_TABLES(DoubleMatrix, Matrix<double>, MatrixBase<double>);
+CUMATRIX_NAME_OBJECT_TABLES(BaseFloatVector, Vector<BaseFloat>, VectorBase<BaseFloat>);
+CUMATRIX_NAME_OBJECT_TABLES(DoubleVector, Vector<double>, VectorBase<double>);
+CUMATRIX_NAME_OBJECT_TABLES(BaseFloatCuMatrix, CuMatrix<BaseFloat>, CuMatrix<BaseFloat>);
+CUMATRIX_NAME_OBJECT_TABLES(DoubleCuMatrix, CuMatrix<double>, CuMatrix<double>);
+CUMATRIX_NAME_OBJECT_TABLES(BaseFloatCuVector, CuVector<BaseFloat>, CuVector<BaseFloat>);
+CUMATRIX_NAME_OBJECT_TABLES(DoubleCuVector, CuVector<double>, CuVector<double>);
+CUMATRIX_NAME_OBJECT_TABLES(CompressedMatrix, CompressedMatrix, CompressedMatrix);
+CUMATRIX_NAME_OBJECT_TABLES(GeneralMatrix, GeneralMatrix, GeneralMatrix);
 
-using BaseFloatMatrixWriter = TableWriter<KaldiObjectHolder<MatrixBase<BaseFloat>>>;
-using DoubleMatrixWriter = TableWriter<KaldiObjectHolder<MatrixBase<double>>>;
-using BaseFloatVectorWriter = TableWriter<KaldiObjectHolder<VectorBase<BaseFloat>>>;
-using DoubleVectorWriter = TableWriter<KaldiObjectHolder<VectorBase<double>>>;
+CUMATRIX_NAME_TABLES(Int32, BasicHolder<int32>, BasicHolder<int32>);
+CUMATRIX_NAME_TABLES(BaseFloat, BasicHolder<BaseFloat>, BasicHolder<BaseFloat>);
+CUMATRIX_NAME_TABLES(Double, BasicHolder<double>, BasicHolder<double>);
+CUMATRIX_NAME_TABLES(Bool, BasicHolder<bool>, BasicHolder<bool>);
+CUMATRIX_NAME_TABLES(Int32Vector, BasicVectorHolder<int32>, BasicVectorHolder<int32>);
+CUMATRIX_NAME_TABLES(Int32VectorVector, BasicVectorVectorHolder<int32>,
+                     BasicVectorVectorHolder<int32>);
+CUMATRIX_NAME_TABLES(Int32PairVector, BasicPairVectorHolder<int32>, BasicPairVectorHolder<int32>);
+CUMATRIX_NAME_TABLES(BaseFloatPairVector, BasicPairVectorHolder<BaseFloat>,
+                     BasicPairVectorHolder<BaseFloat>);
+CUMATRIX_NAME_TABLES(Token, TokenHolder, TokenHolder);
+CUMATRIX_NAME_TABLES(TokenVector, TokenVectorHolder, TokenVectorHolder);
 
 }  // namespace kaldi
+
+#undef CUMATRIX_NAME_OBJECT_TABLES
+#undef CUMATRIX_NAME_TABLES

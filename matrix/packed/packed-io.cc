@@ -1,6 +1,5 @@
 #include "matrix/packed/packed-io.h"
 
-#include <cmath>
 #include <istream>
 #include <ostream>
 #include <string>
@@ -10,17 +9,19 @@
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
 #include "matrix/dense-io.h"
+#include "matrix/dense-text.h"
 #include "matrix/packed/packed-span.h"
 
 namespace kaldi::internal {
 namespace {
 
-constexpr size_t kMaxNumberBytes = 2048;
 constexpr size_t kShownBytes = 40;
 
 template <class Real>
-void AppendParsed(const std::string& word, std::vector<Real>* values) {
-  const auto number = word.size() > kMaxNumberBytes ? std::nullopt : ParseNumber<Real>(word);
+void TakeNumber(std::streambuf& input, HostValues<Real>* values) {
+  if (input.sgetc() == EOF) CUMATRIX_THROW << "the input is cut off in a packed matrix";
+  const std::string word = TakeNumberText(input);
+  const auto number = ParseNumber<Real>(word);
   if (!number) {
     CUMATRIX_THROW << "value " << values->size() + 1
                    << " of a packed matrix: " << Quoted(word, kShownBytes)
@@ -36,16 +37,6 @@ bool SkipSpace(std::streambuf& input) {
   return ended_line;
 }
 
-std::string TakeWord(std::streambuf& input) {
-  if (input.sgetc() == EOF) CUMATRIX_THROW << "the input is cut off in a packed matrix";
-  std::string word;
-  for (int c = input.sgetc(); c != EOF && c != ']' && !IsSpace(c) && word.size() <= kMaxNumberBytes;
-       c = input.snextc()) {
-    word += static_cast<char>(c);
-  }
-  return word;
-}
-
 // Reads "[ 1 \n 2 3 ]". Lines may end only where rows do, so a full matrix is not taken for one.
 template <class Real>
 PackedValues<Real> ReadBracketed(std::streambuf& input) {
@@ -59,15 +50,13 @@ PackedValues<Real> ReadBracketed(std::streambuf& input) {
                      << " values, not " << in_row;
     }
     if (closes) break;
-    AppendParsed(TakeWord(input), &read.values);
+    TakeNumber(input, &read.values);
     if (++in_row > read.rows) {
       packed::CheckedElementCount("Read", ++read.rows);
       in_row = 0;
     }
   }
-  // The line end belongs to this object.
-  if (input.snextc() == '\r') input.sbumpc();
-  if (input.sgetc() == '\n') input.sbumpc();
+  TakeClosingBracket(input);
   return read;
 }
 
@@ -87,7 +76,7 @@ PackedValues<Real> ReadCounted(std::istream& is, bool binary) {
   }
   for (int32 i = 0; i < count; ++i) {
     SkipSpace(*is.rdbuf());
-    AppendParsed(TakeWord(*is.rdbuf()), &read.values);
+    TakeNumber(*is.rdbuf(), &read.values);
   }
   return read;
 }
@@ -95,13 +84,9 @@ PackedValues<Real> ReadCounted(std::istream& is, bool binary) {
 template <class Real>
 void WriteText(std::ostream& os, int32 rows, const Real* values) {
   os << (rows == 0 ? "[ " : "[");
-  for (int32 row = 0; row < rows; ++row) {
-    std::string line = "\n";
-    for (int32 col = 0; col <= row; ++col, ++values) {
-      AppendNumber(std::isnan(*values) ? std::abs(*values) : *values, &line);  // Never "-nan".
-      line += ' ';
-    }
-    CheckWritten(os << line);
+  for (int32 length = 1; length <= rows; values += length++) {
+    const Span<Real> row{const_cast<Real*>(values), 1, length, length, &CpuDevice()};
+    WriteTextRows(os, row, {"\n", " ", " "});
   }
   os << "]\n";
 }

@@ -2,16 +2,15 @@
 #pragma once
 
 #include <iosfwd>
-#include <vector>
 
-#include "base/kaldi-types.h"
+#include "matrix/host-values.h"
 
 namespace kaldi::internal {
 
 template <class Real>
 struct PackedValues {
   int32 rows = 0;
-  std::vector<Real> values;  ///< The lower triangle by rows.
+  HostValues<Real> values;  ///< The lower triangle by rows.
 };
 
 template <class Real>

@@ -31,36 +31,42 @@ Code NearestStep(const CodeHeader& header, float x) {
   return static_cast<Code>(fraction * kSteps<Code> + 0.499);
 }
 
+/// Calls body(the start, the length) on runs that cover `span`. Where neither it nor the codes have
+/// gaps, a run goes on past the end of a row, since the rows of features are short.
+template <class Real, class Body>
+void ForEachRunOf(const Span<Real>& span, int64 code_stride, const Body& body) {
+  const bool has_gaps = span.stride != span.cols || code_stride != span.cols;
+  const Extent runs = has_gaps ? span.Shape() : Extent{1, span.Size()};
+  cpu::ForEachChunk(span.Size(),
+                    [&](int64 begin, int64 end) { cpu::ForEachRun(runs, begin, end, body); });
+}
+
 template <class Code, class Real>
 void EncodeSteps(const Span<Real>& x, Codes* codes) {
-  const auto encode_rows = [&](int64 begin, int64 end) {
+  ForEachRunOf(x, x.cols, [&](Position start, int64 length) {
     const CodeHeader header = codes->header;
-    for (int64 row = begin; row < end; ++row) {
-      const Real* from = x.Row(row);
-      uint8* to = codes->bytes.data() + row * header.cols * sizeof(Code);
-      for (int64 col = 0; col < header.cols; ++col) {
-        StoreAt(to, col, NearestStep<Code>(header, static_cast<float>(from[col])));
-      }
+    const Real* from = x.Row(start.row) + start.col;
+    uint8* to = codes->bytes.data() + (start.row * x.cols + start.col) * sizeof(Code);
+    CUMATRIX_INDEPENDENT_ITERATIONS
+    for (int64 i = 0; i < length; ++i) {
+      StoreAt(to, i, NearestStep<Code>(header, static_cast<float>(from[i])));
     }
-  };
-  cpu::ForEachChunk(x.rows, encode_rows, x.cols);
+  });
 }
 
 template <class Code, class Real>
 void DecodeSteps(const Codes& codes, Position corner, const Span<Real>& y) {
-  const auto decode_rows = [&](int64 begin, int64 end) {
+  ForEachRunOf(y, codes.header.cols, [&](Position start, int64 length) {
     const CodeHeader header = codes.header;
     const auto step = static_cast<float>(header.range * (1.0 / kSteps<Code>));
-    for (int64 row = begin; row < end; ++row) {
-      const int64 first = (corner.row + row) * header.cols + corner.col;
-      const uint8* from = codes.bytes.data() + first * sizeof(Code);
-      Real* to = y.Row(row);
-      for (int64 col = 0; col < y.cols; ++col) {
-        to[col] = header.min + static_cast<float>(LoadAt<Code>(from, col)) * step;
-      }
+    const int64 first = (corner.row + start.row) * header.cols + corner.col + start.col;
+    const uint8* from = codes.bytes.data() + first * sizeof(Code);
+    Real* to = y.Row(start.row) + start.col;
+    CUMATRIX_INDEPENDENT_ITERATIONS
+    for (int64 i = 0; i < length; ++i) {
+      to[i] = header.min + static_cast<float>(LoadAt<Code>(from, i)) * step;
     }
-  };
-  cpu::ForEachChunk(y.rows, decode_rows, y.cols);
+  });
 }
 
 using Knots = std::array<uint16, 4>;

@@ -1,0 +1,28 @@
+// What the tools that draw random numbers share.
+#pragma once
+
+#include <string>
+
+#include "bin/support/files.h"
+#include "cudamatrix/cu-matrix-lib.h"
+
+namespace kaldi::tool {
+
+struct DrawOptions {
+  /// All but those for reading.
+  void Register(ParseOptions* options);
+  /// Seeds the thread's generator, so that one stream serves matrices of either precision.
+  void SeedGenerator() const;
+  void SelectDevice() const { CuDevice::Instantiate().SelectGpuId(use_gpu); }
+
+  std::string use_gpu = "optional";
+  uint64 seed = 0;
+  std::string engine = "tausworthe";
+  FileOptions files{ArrayReadOptions::kAny, Precision::kKaldiTextAsFloat};
+};
+
+/// TransformArrays, with the generator seeded and the device selected.
+void DrawOnArrays(const DrawOptions& options, const std::string& input, const std::string& output,
+                  const ArrayVisitor& change);
+
+}  // namespace kaldi::tool

@@ -1,0 +1,100 @@
+#include "bin/support/files.h"
+
+#include "util/progress.h"
+#include "util/tables/keys.h"
+#include "util/words.h"
+
+namespace kaldi::tool {
+namespace {
+
+/// Lists options among the standard ones, so that a tool's own stand out.
+class StandardOptions : public OptionsItf {
+ public:
+  explicit StandardOptions(ParseOptions* options) : options_(options) {}
+
+#define CUMATRIX_PASS_ON(T)                                                            \
+  void Register(const std::string& name, T* value, const std::string& help) override { \
+    options_->RegisterStandard(name, value, help);                                     \
+  }
+  CUMATRIX_PASS_ON(bool)
+  CUMATRIX_PASS_ON(int32)
+  CUMATRIX_PASS_ON(uint32)
+  CUMATRIX_PASS_ON(float)
+  CUMATRIX_PASS_ON(double)
+  CUMATRIX_PASS_ON(std::string)
+#undef CUMATRIX_PASS_ON
+
+ private:
+  ParseOptions* options_;
+};
+
+}  // namespace
+
+void FileOptions::RegisterReading(ParseOptions* options) {
+  StandardOptions standard(options);
+  read.Register(&standard);
+}
+
+void FileOptions::RegisterWriting(ParseOptions* options) {
+  options->Register("binary", &write.binary,
+                    "Write a single Kaldi file in binary; for a text table use ark,t:");
+  options->Register("double", &use_double, "Work and write in double precision");
+  StandardOptions standard(options);
+  write.Register(&standard);
+}
+
+ArrayReadOptions FileOptions::ReadingFor(const ArrayWriter& writer) const {
+  return use_double || !writer.WritesOnlyKaldi() ? ReadingOperands() : read;
+}
+
+ArrayReadOptions FileOptions::ReadingOperands() const {
+  ArrayReadOptions options = read;
+  options.precision = use_double ? Precision::kDouble : Precision::kLossless;
+  return options;
+}
+
+bool FileOptions::NeedsDouble(const StoredArray& operand, const ArrayWriter& writer) const {
+  if (!operand.IsDouble()) return false;
+  if (use_double || operand.format != FileFormat::kKaldi || !writer.WritesOnlyKaldi()) return true;
+  return read.precision >= Precision::kKaldiTextAsFloat && operand.element_type == "float64";
+}
+
+int64 VisitArrays(const std::string& input, const ArrayReadOptions& options,
+                  const ArrayVisitor& visit, int64 most) {
+  Progress progress;
+  int64 done = 0;
+  const auto visit_and_count = [&](const std::string& key, StoredArray* array) {
+    visit(key, array);
+    ++done;
+    progress.Update([&] { return Counted(done, "entry", "entries"); });
+  };
+  ForEachArray(input, options, visit_and_count, most);
+  if (done == 0)
+    CUMATRIX_THROW_AS(TooFewItems) << "the table " << Quoted(input) << " has no entries";
+  return done;
+}
+
+void CheckSameKind(const std::string& input, const std::string& output) {
+  if (IsTableSpecifier(input) == IsTableSpecifier(output)) return;
+  CUMATRIX_THROW << "the input and the output must both be tables (ark:FILE, scp:FILE), or both be "
+                    "files; an scp list can name a file of any format for each key";
+}
+
+int64 TransformArrays(const FileOptions& files, const std::string& input, const std::string& output,
+                      const ArrayVisitor& change) {
+  CheckSameKind(input, output);
+  ArrayWriter writer(output, files.write);
+  const int64 count =
+      VisitArrays(input, files.ReadingFor(writer), [&](const std::string& key, StoredArray* array) {
+        change(key, array);
+        writer.Write(key, *array);
+      });
+  writer.Close();
+  return count;
+}
+
+std::string EntryPrefix(const std::string& key) {
+  return key.empty() ? "" : "entry " + QuotedKey(key) + ": ";
+}
+
+}  // namespace kaldi::tool

@@ -1,0 +1,55 @@
+// What the tools that read or write arrays share.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/number-text.h"
+#include "bin/support/tool.h"
+#include "util/array-tables.h"
+
+namespace kaldi::tool {
+
+struct FileOptions {
+  /// `between_kaldi_files` is the precision unless the output or --double asks for more.
+  explicit FileOptions(ArrayReadOptions::Wanted wanted,
+                       Precision between_kaldi_files = Precision::kLossless) {
+    read.wanted = wanted;
+    read.precision = between_kaldi_files;
+  }
+
+  void RegisterReading(ParseOptions* options);
+  void RegisterWriting(ParseOptions* options);
+  void Register(ParseOptions* options) {
+    RegisterReading(options);
+    RegisterWriting(options);
+  }
+
+  ArrayReadOptions ReadingFor(const ArrayWriter& writer) const;
+
+  // Operands are read whole, and then all become doubles if one needs it.
+  ArrayReadOptions ReadingOperands() const;
+  bool NeedsDouble(const StoredArray& operand, const ArrayWriter& writer) const;
+
+  ArrayReadOptions read;
+  ArrayWriteOptions write;
+  bool use_double = false;
+};
+
+using ArrayVisitor = std::function<void(const std::string& key, StoredArray* array)>;
+
+/// ForEachArray, with progress. Throws TooFewItems if there is none.
+int64 VisitArrays(const std::string& input, const ArrayReadOptions& options,
+                  const ArrayVisitor& visit, int64 most = INT64_MAX);
+
+void CheckSameKind(const std::string& input, const std::string& output);
+
+/// Reads each array of `input`, has `change` work on it, and writes it to `output`. Returns their
+/// number.
+int64 TransformArrays(const FileOptions& files, const std::string& input, const std::string& output,
+                      const ArrayVisitor& change);
+
+/// Such as "entry 'a': " before a message. A single file's key gives nothing.
+std::string EntryPrefix(const std::string& key);
+
+}  // namespace kaldi::tool

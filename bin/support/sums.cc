@@ -1,0 +1,173 @@
+#include "bin/support/sums.h"
+
+#include <span>
+#include <vector>
+
+#include "util/words.h"
+
+namespace kaldi::tool {
+namespace {
+
+// Axes beyond the second must match too, where both have them.
+bool CanBeAdded(const StoredArray& a, const StoredArray& b) {
+  if (a.shape.size() > 2 && b.shape.size() > 2) return a.shape == b.shape;
+  return a.NumRows() == b.NumRows() && a.NumCols() == b.NumCols();
+}
+
+void Scale(double factor, StoredArray* array) {
+  if (factor == 1) return;
+  std::visit([&]<class Real>(Matrix<Real>& matrix) { matrix.Scale(static_cast<Real>(factor)); },
+             array->values);
+}
+
+template <class Real>
+void AddAs(double factor, const StoredArray& term, StoredArray* total) {
+  const auto* same = std::get_if<Matrix<Real>>(&term.values);
+  total->As<Real>().AddMat(static_cast<Real>(factor),
+                           same != nullptr ? *same : StoredArray(term).As<Real>());
+}
+
+class Summer {
+ public:
+  Summer(const SumOptions& options, std::vector<std::string> inputs, const std::string& output)
+      : options_(options),
+        files_(options.files),
+        inputs_(std::move(inputs)),
+        writer_(output, files_.write) {}
+
+  /// For each key of the first table. A term that is absent or does not fit is left out.
+  void TablesToTable() {
+    std::vector<ArrayLookup> others;
+    for (const std::string& name : std::span(inputs_).subspan(1))
+      others.emplace_back(name, files_.ReadingOperands());
+    int64 skipped = 0;
+    const int64 written = VisitArrays(
+        inputs_[0], files_.ReadingOperands(), [&](const std::string& key, StoredArray* total) {
+          std::vector<const StoredArray*> terms;
+          for (ArrayLookup& table : others) {
+            const StoredArray* term = table.Find(key);
+            const bool fits = term != nullptr && CanBeAdded(*total, *term);
+            terms.push_back(fits ? term : nullptr);
+            if (fits) continue;
+            ++skipped;
+            KALDI_WARN << "Skipping " << Quoted(inputs_[terms.size()]) << ", " << EntryPrefix(key)
+                       << (term == nullptr ? "it is absent" : Misfit(*term, *total));
+          }
+          AddTerms(terms, total);
+          writer_.Write(key, *total);
+        });
+    Finish(written, skipped, skipped < written - skipped);
+  }
+
+  /// Over all keys, in double.
+  void TableToFile() {
+    StoredArray total;
+    int64 summed = 0;
+    bool has_doubles = false;
+    const int64 count = VisitArrays(
+        inputs_[0], files_.ReadingFor(writer_), [&](const std::string& key, StoredArray* term) {
+          if (term->NumCols() == 0 || (summed > 0 && !CanBeAdded(total, *term))) {
+            KALDI_WARN << "Skipping " << EntryPrefix(key)
+                       << (term->NumCols() == 0 ? "it is empty" : Misfit(*term, total));
+            return;
+          }
+          has_doubles |= term->IsDouble();
+          term->As<double>();
+          summed++ == 0 ? static_cast<void>(total = std::move(*term))
+                        : AddAs<double>(1, *term, &total);
+        });
+    if (summed == 0)
+      CUMATRIX_THROW_AS(TooFewItems) << "every entry of " << Quoted(inputs_[0]) << " is empty";
+    if (options_.average) Scale(1 / static_cast<double>(summed), &total);
+    if (!has_doubles) WithContext("the sum", [&] { total.As<float>(); });
+    writer_.Write("", total);
+    Finish(summed, count - summed, count - summed < summed);
+  }
+
+  /// Holds two at a time.
+  void FilesToFile() {
+    StoredArray total = ReadArray(inputs_[0], files_.ReadingOperands());
+    bool in_double = files_.NeedsDouble(total, writer_);
+    for (const std::string& name : std::span(inputs_).subspan(1)) {
+      const StoredArray term = ReadArray(name, files_.ReadingOperands());
+      WithContext(PrintableRxfilename(name), [&] {
+        if (!CanBeAdded(total, term)) CUMATRIX_THROW << Misfit(term, total);
+        in_double |= files_.NeedsDouble(term, writer_);
+        (in_double ? AddAs<double> : AddAs<float>)(1, term, &total);
+      });
+    }
+    if (!in_double) total.As<float>();
+    if (options_.average) Scale(1 / static_cast<double>(inputs_.size()), &total);
+    writer_.Write("", total);
+    Finish(std::ssize(inputs_), 0, true);
+  }
+
+ private:
+  static std::string Misfit(const StoredArray& term, const StoredArray& total) {
+    return "its size is " + term.ShapeText() + ", not " + total.ShapeText();
+  }
+
+  /// Term i is from table i + 2, or null.
+  void AddTerms(const std::vector<const StoredArray*>& terms, StoredArray* total) const {
+    const auto needs_double = [&](const StoredArray* array) {
+      return array != nullptr && files_.NeedsDouble(*array, writer_);
+    };
+    const bool in_double =
+        needs_double(total) || std::any_of(terms.begin(), terms.end(), needs_double);
+    const auto factor = [&](size_t table) {
+      if (options_.average) return 1 / static_cast<double>(inputs_.size());
+      return table == 0 ? options_.scale1 : table == 1 ? options_.scale2 : 1;
+    };
+    in_double ? static_cast<void>(total->As<double>()) : static_cast<void>(total->As<float>());
+    Scale(factor(0), total);
+    for (size_t i = 0; i < terms.size(); ++i) {
+      if (terms[i] != nullptr)
+        (in_double ? AddAs<double> : AddAs<float>)(factor(i + 1), *terms[i], total);
+    }
+  }
+
+  // As in Kaldi, the output is written even where the status says that too much was skipped.
+  void Finish(int64 done, int64 skipped, bool is_enough) {
+    writer_.Close();
+    const std::string report =
+        "Summed " + Counted(done, "entry", "entries") + ", and skipped " + Counted(skipped, "term");
+    if (!is_enough)
+      CUMATRIX_THROW_AS(TooFewItems) << report << ", which is too many; the output is written";
+    KALDI_LOG << report;
+  }
+
+  const SumOptions& options_;
+  const FileOptions& files_;
+  const std::vector<std::string> inputs_;
+  ArrayWriter writer_;
+};
+
+}  // namespace
+
+int RunSumTool(int argc, char** argv, ParseOptions* options, SumOptions* sum) {
+  options->Register("average", &sum->average,
+                    "Divide by the number of inputs, or of a single table's entries");
+  sum->files.Register(options);
+  options->Read(argc, argv);
+  if (!HasArguments(*options, 2, /*allows_more=*/true)) return 1;
+  FiniteOption<float>("scale1", sum->scale1);
+  FiniteOption<float>("scale2", sum->scale2);
+
+  std::vector<std::string> inputs;
+  for (int i = 1; i < options->NumArgs(); ++i) inputs.push_back(options->GetArg(i));
+  const std::string output = options->GetArg(options->NumArgs());
+  const bool to_table = IsTableSpecifier(output);
+  const bool over_keys = inputs.size() == 1 && !to_table && IsTableSpecifier(inputs[0]);
+  for (const std::string& input : inputs) {
+    if (!over_keys) CheckSameKind(input, output);
+  }
+  if ((sum->scale1 != 1 || sum->scale2 != 1) && (!to_table || sum->average)) {
+    KALDI_WARN << "Ignoring --scale1 and --scale2, which are for tables summed to a table, without "
+                  "--average";
+  }
+  Summer summer(*sum, inputs, output);
+  to_table ? summer.TablesToTable() : over_keys ? summer.TableToFile() : summer.FilesToFile();
+  return 0;
+}
+
+}  // namespace kaldi::tool

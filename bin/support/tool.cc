@@ -1,0 +1,83 @@
+#include "bin/support/tool.h"
+
+#include <cmath>
+#include <csignal>
+#include <cstdio>
+#include <new>
+#include <type_traits>
+
+#include "base/number-text.h"
+#include "util/streams/system.h"
+#include "util/words.h"
+
+namespace kaldi::tool {
+namespace {
+
+[[noreturn]] void ThrowCannotPrint() { ThrowSystemError("write to standard output"); }
+
+void LogFailure(const char* message) {
+  internal::Log{{LogMessageEnvelope::kError, "main", __FILE__, __LINE__}} &= Message() << message;
+}
+
+}  // namespace
+
+bool HasArguments(const ParseOptions& options, int count, bool allows_more) {
+  std::string problem;
+  if (allows_more ? options.NumArgs() < count : options.NumArgs() != count) {
+    problem = "expected " + Counted(count, "argument") + (allows_more ? " or more" : "") +
+              ", found " + std::to_string(options.NumArgs());
+  }
+  for (int i = options.NumArgs(); i >= 1; --i) {
+    if (const std::string word = options.GetArg(i); word.size() > 1 && word[0] == '-') {
+      problem = Quoted(word) +
+                " is misplaced: options are written --name=value, before the arguments; for a file "
+                "of that name, put ./ in front";
+    }
+  }
+  if (problem.empty()) return true;
+  options.PrintUsage();
+  LogFailure(problem.c_str());
+  return false;
+}
+
+void Print(const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) ThrowCannotPrint();
+}
+
+void CheckNotNegative(const char* name, double value) {
+  if (!(value >= 0)) CUMATRIX_THROW << "--" << name << " must be 0 or more, not " << value;
+}
+
+template <class Real>
+Real FiniteOption(const char* name, double value) {
+  const auto rounded = static_cast<Real>(value);
+  if (!std::isfinite(rounded)) {
+    CUMATRIX_THROW << "--" << name << " must be a finite "
+                   << (std::is_same_v<Real, float> ? "float" : "number") << ", not " << value;
+  }
+  return rounded;
+}
+template float FiniteOption(const char*, double);
+template double FiniteOption(const char*, double);
+
+}  // namespace kaldi::tool
+
+int main(int argc, char** argv) {
+  using kaldi::tool::LogFailure;
+  // A closed pipe or a limit on file size then fails a write, which has a message.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    const int status = kaldi::tool::Main(argc, argv);
+    if (std::fflush(stdout) != 0) kaldi::tool::ThrowCannotPrint();
+    return status;
+  } catch (const kaldi::tool::TooFewItems& error) {
+    LogFailure(error.what());
+    return 1;
+  } catch (const std::bad_alloc&) {
+    LogFailure("out of memory on the host");
+  } catch (const std::exception& error) {
+    LogFailure(error.what());
+  }
+  return 255;
+}

@@ -1,0 +1,32 @@
+// What all tools share: main(), and checks of the command line.
+#pragma once
+
+#include "util/parse-options.h"
+
+namespace kaldi::tool {
+
+using namespace internal;
+
+/// Each tool defines this. An exception becomes one line on standard error, and status 255.
+int Main(int argc, char** argv);
+
+/// Gives status 1, as Kaldi's tools do when they had no items, or too few.
+class TooFewItems : public KaldiFatalError {
+ public:
+  using KaldiFatalError::KaldiFatalError;
+};
+
+/// If `options` has another number of arguments, or an option among them, prints what is wrong and
+/// returns false.
+bool HasArguments(const ParseOptions& options, int count, bool allows_more = false);
+
+/// Writes to standard output, and throws if that fails.
+void Print(const std::string& text);
+
+void CheckNotNegative(const char* name, double value);
+
+/// `value` as a Real. Throws, naming the option, unless that is finite.
+template <class Real>
+Real FiniteOption(const char* name, double value);
+
+}  // namespace kaldi::tool

@@ -1,0 +1,147 @@
+#include "util/array-files.h"
+
+#include "matrix/dense-io.h"
+#include "matrix/htk-io.h"
+#include "util/formats/csv.h"
+#include "util/formats/detect.h"
+#include "util/formats/idx.h"
+#include "util/formats/kaldi-array.h"
+#include "util/formats/npy.h"
+#include "util/ranges.h"
+
+namespace kaldi {
+namespace {
+
+using namespace internal;
+
+RawArray ReadRaw(Input& input, FileFormat format, const ArrayReadOptions& options) {
+  if (format == FileFormat::kCsv) return ReadCsv(input, options);
+  const auto read = format == FileFormat::kNpy ? ReadNpy : ReadIdx;
+  RawArray array = read(input.Stream(), options.precision);
+  if (!input.HasOffset() && input.Stream().peek() != EOF) {
+    CUMATRIX_THROW << "more data follows the " << ShapeText(array.shape) << " array";
+  }
+  return array;
+}
+
+Extent ExtentAsWanted(const RawArray& array, bool is_vector) {
+  const Extent extent = ExtentOf(array.shape);
+  if (!is_vector) return extent;
+  const auto& shape = array.shape;
+  if (std::count_if(shape.begin(), shape.end(), [](int64 size) { return size != 1; }) > 1 &&
+      extent.rows > 0) {
+    CUMATRIX_THROW << "expected a vector, which is one row or one column, found "
+                   << ShapeText(shape) << " values";
+  }
+  return {1, extent.rows * extent.cols};
+}
+
+template <class Real>
+DenseValues<Real> AsDense(HostValues<Real>* values, Extent extent) {
+  return {static_cast<int32>(extent.rows), static_cast<int32>(extent.cols), std::move(*values)};
+}
+
+StoredArray ReadNotKaldi(Input& input, FileFormat format, const ArrayReadOptions& options) {
+  RawArray raw = ReadRaw(input, format, options);
+  StoredArray array;
+  array.is_vector = options.wanted == ArrayReadOptions::kVector;
+  const Extent extent = ExtentAsWanted(raw, array.is_vector);
+  array.shape = array.is_vector ? std::vector{extent.cols} : raw.shape;
+  array.is_vector |= options.wanted == ArrayReadOptions::kAny && array.shape.size() == 1;
+  array.format = format;
+  array.element_type = raw.element_type;
+  std::visit([&](auto& values) { SetValues(AsDense(&values, extent), &array); }, raw.values);
+  return array;
+}
+
+}  // namespace
+
+StoredArray internal::ReadArrayFrom(Input& input, const ArrayReadOptions& options) {
+  if (options.source == ArrayReadOptions::kByContent) {
+    input.DecodeText();
+    const FileFormat format = DetectFormat(input);
+    if (format != FileFormat::kKaldi) return ReadNotKaldi(input, format, options);
+  }
+  StoredArray array = ReadKaldiArray(input.Stream(), options);
+  input.ExpectEnd(array.is_vector ? "the vector" : "the matrix");
+  return array;
+}
+
+template <class Real>
+DenseValues<Real> internal::ReadOtherFormat(Input& input, FileFormat format, bool is_vector) {
+  ArrayReadOptions options;
+  options.precision = std::is_same_v<Real, float> ? Precision::kFloat : Precision::kDouble;
+  RawArray raw = ReadRaw(input, format, options);
+  return AsDense(&std::get<HostValues<Real>>(raw.values), ExtentAsWanted(raw, is_vector));
+}
+
+StoredArray internal::RangeOf(const StoredArray& whole, const std::string& range) {
+  StoredArray part{{}, {}, whole.is_vector, whole.format, whole.element_type};
+  Block block;
+  if (whole.shape.size() == 1) {
+    const Interval elements = ParseVectorRange(range, whole.NumCols());
+    if (elements.count > 0) block = {{0, 1}, elements};
+    part.shape = {elements.count};
+  } else {
+    block = ParseMatrixRange(range, whole.NumRows(), whole.NumCols());
+    const bool keeps_axes = whole.shape.size() > 2 && block.cols.count == whole.NumCols();
+    part.shape = keeps_axes ? whole.shape : std::vector<int64>{0, block.cols.count};
+    part.shape[0] = block.rows.count;
+  }
+  const auto take = [&]<class Real>(const Matrix<Real>& matrix) {
+    part.values.emplace<Matrix<Real>>(
+        matrix.Range(block.rows.first, block.rows.count, block.cols.first, block.cols.count));
+  };
+  std::visit(take, whole.values);
+  return part;
+}
+
+StoredArray ReadArray(const std::string& rxfilename, const ArrayReadOptions& options) {
+  options.Check();
+  const RangedName name(rxfilename);
+  Input input(name.rxfilename);
+  return WithContext(PrintableRxfilename(rxfilename), [&] {
+    StoredArray whole = ReadArrayFrom(input, options);
+    return name.range.empty() ? std::move(whole) : RangeOf(whole, name.range);
+  });
+}
+
+void WriteArray(const StoredArray& array, const std::string& wxfilename,
+                const ArrayWriteOptions& options) {
+  const Extent extent = ExtentOf(array.shape);
+  if (extent.rows != array.NumRows() || extent.cols != array.NumCols() ||
+      (array.is_vector && extent.rows > 1)) {
+    CUMATRIX_THROW << "WriteArray: " << array.NumRows() << " x " << array.NumCols()
+                   << " values do not make " << (array.is_vector ? "a vector" : "an array")
+                   << " of shape " << array.ShapeText();
+  }
+  ArrayFileWriter file(wxfilename, options);
+  WithSpanOf(array, [&](const auto& span) { file.Write(span, &array.shape).Close(); });
+}
+
+ArrayFileWriter::ArrayFileWriter(const std::string& wxfilename, const ArrayWriteOptions& options)
+    : options_(options) {
+  options.Check();
+  format_ = FormatForName(wxfilename, options.format);
+  output_.OpenOrThrow(wxfilename, options.binary, format_ == FileFormat::kKaldi);
+}
+
+template <class Real>
+ArrayFileWriter& ArrayFileWriter::Write(const Span<Real>& span, const std::vector<int64>* shape) {
+  WithContext(PrintableWxfilename(output_.Name()), [&] {
+    std::ostream& os = output_.Stream();
+    if (format_ == FileFormat::kKaldi) return WriteDense(os, options_.binary, span);
+    if (format_ != FileFormat::kNpy)
+      return WriteCsv(os, span, format_ == FileFormat::kTsv ? '\t' : ',');
+    WriteNpy(os, span, shape != nullptr ? *shape : ShapeOf(span), options_);
+  });
+  return *this;
+}
+
+#define CUMATRIX_INSTANTIATE(Real)                                                \
+  template DenseValues<Real> internal::ReadOtherFormat(Input&, FileFormat, bool); \
+  template ArrayFileWriter& ArrayFileWriter::Write(const Span<Real>&, const std::vector<int64>*);
+CUMATRIX_INSTANTIATE(float)
+CUMATRIX_INSTANTIATE(double)
+
+}  // namespace kaldi

@@ -1,0 +1,66 @@
+// One array in a file of any format: Kaldi's, NumPy's, CSV, TSV or IDX, each perhaps gzipped.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "matrix/host-values.h"
+#include "util/array-options.h"
+#include "util/stored-array.h"
+#include "util/streams/input.h"
+#include "util/streams/output.h"
+
+namespace kaldi {
+
+/// The format comes from the content. The name may end in a range.
+StoredArray ReadArray(const std::string& rxfilename, const ArrayReadOptions& options = {});
+
+/// The format comes from the extension, and is otherwise Kaldi's.
+void WriteArray(const StoredArray& array, const std::string& wxfilename,
+                const ArrayWriteOptions& options = {});
+
+namespace internal {
+
+/// Reads all of `input`, or the array at its offset.
+StoredArray ReadArrayFrom(Input& input, const ArrayReadOptions& options);
+
+/// The same for a format that is not Kaldi's, with the default options.
+template <class Real>
+DenseValues<Real> ReadOtherFormat(Input& input, FileFormat format, bool is_vector);
+
+/// A range applies to the rows and columns of the values, or to the elements of a single axis.
+StoredArray RangeOf(const StoredArray& whole, const std::string& range);
+
+/// Calls use(the values as a Span).
+template <class Use>
+void WithSpanOf(const StoredArray& array, const Use& use) {
+  const auto pass_on = [&](const auto& matrix) {
+    auto span = SpanOf(matrix);
+    span.is_vector = array.is_vector;
+    if (array.is_vector) span.rows = 1;
+    use(span);
+  };
+  std::visit(pass_on, array.values);
+}
+
+/// Opens its file at once, so that a bad name fails before any work. Nothing is kept without
+/// Close().
+class ArrayFileWriter {
+ public:
+  ArrayFileWriter(const std::string& wxfilename, const ArrayWriteOptions& options);
+  ~ArrayFileWriter() noexcept { output_.Drop(); }  // NOLINT(bugprone-exception-escape)
+
+  FileFormat Format() const { return format_; }
+  /// `span` may be on a GPU. With a null `shape`, it has its own.
+  template <class Real>
+  ArrayFileWriter& Write(const Span<Real>& span, const std::vector<int64>* shape);
+  void Close() { output_.Close(); }
+
+ private:
+  const ArrayWriteOptions options_;
+  FileFormat format_;
+  Output output_;
+};
+
+}  // namespace internal
+}  // namespace kaldi

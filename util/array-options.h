@@ -1,0 +1,58 @@
+// What a file leaves open when it is read or written. Each field is the value of a tool's option.
+#pragma once
+
+#include <string>
+
+#include "base/kaldi-types.h"
+#include "itf/options-itf.h"
+
+namespace kaldi {
+
+struct CsvOptions {
+  std::string separator = "auto";  ///< Or comma, semicolon, tab or space.
+  std::string decimal = "auto";    ///< Or point or comma. The other may then group thousands.
+  std::string header = "auto";     ///< Or true or false.
+  std::string columns;             ///< Names or numbers from 1, such as "x,y" or "2-5". Empty: all.
+  std::string empty = "error";     ///< Or the number that an empty cell or NA stands for.
+  int32 skip = 0;                  ///< Lines to ignore at the top.
+};
+
+/// Which values arrive as doubles. Each choice has those of the one before.
+enum class Precision {
+  kFloat,
+  kKaldiAsFloat,      ///< Those of a NumPy, CSV or IDX file that a float might change.
+  kKaldiTextAsFloat,  ///< Kaldi's binary doubles.
+  kLossless,          ///< Kaldi's text, which states no precision.
+  kDouble
+};
+
+struct ArrayReadOptions {
+  /// Kaldi's binary matrices and vectors pass only as what they are. In other formats a vector may
+  /// be one row or one column, and an array of one axis may be a matrix of one row.
+  enum Wanted { kAny, kMatrix, kVector };
+  /// HTK and Sphinx files cannot be told by their content.
+  enum Source { kByContent, kHtk, kSphinx };
+
+  Wanted wanted = kAny;
+  Source source = kByContent;
+  Precision precision = Precision::kLossless;
+  std::string packed = "error";  ///< Or symmetric or triangular, which Kaldi stores alike.
+  CsvOptions csv;
+
+  void Register(OptionsItf* options);
+  /// Throws if a field has none of its values.
+  void Check() const;
+};
+
+struct ArrayWriteOptions {
+  bool binary = true;             ///< For Kaldi's format.
+  std::string format = "auto";    ///< By the extension; or kaldi, npy, csv or tsv.
+  std::string npy_type = "auto";  ///< As it is held; or a type such as uint8, float16 or >f8.
+  std::string npy_order = "C";    ///< Or F.
+
+  /// All but `binary`.
+  void Register(OptionsItf* options);
+  void Check() const;
+};
+
+}  // namespace kaldi

@@ -1,0 +1,24 @@
+// Finding where the numbers of a CSV file start, and which columns hold them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "util/array-options.h"
+#include "util/formats/csv-records.h"
+
+namespace kaldi::internal {
+
+struct CsvLayout {
+  CsvScanner rows;       ///< Just before the first row of numbers.
+  size_t width = 0;      ///< Every row has this many cells, and then only empty ones.
+  int64 width_line = 0;  ///< The header, or else the first row.
+  bool has_header = false;
+  std::vector<size_t> columns;  ///< Those to read, from 0.
+  std::string doubt;            ///< A warning, if another reading is possible but less likely.
+};
+
+/// Throws if another reading is about as likely.
+CsvLayout FindLayout(const CsvScanner& start, const CsvOptions& options);
+
+}  // namespace kaldi::internal

@@ -1,0 +1,113 @@
+#include "util/formats/detect.h"
+
+#include <cctype>
+
+#include "base/number-text.h"
+#include "util/formats/idx.h"
+#include "util/formats/npy.h"
+#include "util/streams/read-buffer.h"
+#include "util/words.h"
+
+namespace kaldi::internal {
+namespace {
+
+/// Looks ahead no further than it is asked to, since a pipe may have nothing more to give yet.
+class Lookahead {
+ public:
+  explicit Lookahead(ReadBuffer& input) : input_(input) {}
+
+  int At(size_t place) const {
+    const std::string_view start = input_.Peek(place + 1);
+    return place < start.size() ? static_cast<uint8>(start[place]) : EOF;
+  }
+
+  size_t SkipSpace(size_t place) const {
+    while (IsSpace(At(place))) ++place;
+    return place;
+  }
+
+  bool HasWord(size_t place, std::string_view lowercase) const {
+    return std::all_of(lowercase.begin(), lowercase.end(),
+                       [&](char letter) { return std::tolower(At(place++)) == letter; });
+  }
+
+  /// A title or a header may have a bracket too, as in "[mm]", "[1/s]" or "[Info]".
+  bool HasKaldiText(size_t place) const {
+    if (HasWord(place, "rows=") || HasWord(place, "dim=")) return true;
+    if (At(place++) != '[') return false;
+    std::string word;
+    for (int c = At(place); c != EOF && c != ']' && c != ';' && c != ',' && !IsSpace(c);
+         c = At(++place)) {
+      word += static_cast<char>(c);
+    }
+    return word.empty() || word[0] == '[' || ParseNumber<double>(word).has_value();
+  }
+
+  bool HasArchiveEntry(size_t place) const {
+    while (At(place) > ' ' && At(place) != ',' && At(place) != ';') ++place;
+    if (At(place) != ' ' && At(place) != '\t') return false;
+    while (At(place) == ' ' || At(place) == '\t') ++place;
+    return (At(place) == 0 && At(place + 1) == 'B') || (At(place) == '[' && IsSpace(At(place + 1)));
+  }
+
+ private:
+  ReadBuffer& input_;
+};
+
+}  // namespace
+
+const char* DescribeBySignature(ReadBuffer& input) {
+  constexpr std::pair<std::string_view, const char*> kSignatures[] = {
+      {kNpySignature, "a NumPy file"},
+      {"PK\3\4", "a zip file, such as .npz or .xlsx"},
+      {"\xD0\xCF\x11\xE0", "an Excel workbook"},
+      {"\x89PNG", "a PNG image"},
+      {"\x89HDF", "an HDF5 file"},
+      {"MATLAB 5.0 MAT-file", "a MATLAB file"},
+      {"\x1F\x8B", "gzip data that is damaged, or packed twice"},
+      {"BZh91AY", "bzip2 data"},
+      {"\xFD\x37zXZ", "xz data"},
+      {"\x28\xB5\x2F\xFD", "zstd data"}};
+  for (const auto& [signature, description] : kSignatures) {
+    if (input.StartsWith(signature)) return description;
+  }
+  return StartsLikeIdx(input) ? "an IDX file" : nullptr;
+}
+
+FileFormat DetectFormat(Input& input) {
+  ReadBuffer& buffer = input.Buffer();
+  if (buffer.StartsWith(kNpySignature)) return FileFormat::kNpy;
+  if (input.HasOffset()) return FileFormat::kKaldi;
+  if (StartsLikeIdx(buffer)) return FileFormat::kIdx;
+  if (const char* found = DescribeBySignature(buffer)) {
+    CUMATRIX_THROW << "this is " << found << "; unpack it, or save the numbers as .npy or .csv";
+  }
+  const Lookahead ahead(buffer);
+  const size_t start = ahead.SkipSpace(0);
+  if (ahead.At(0) == 0 || ahead.HasKaldiText(start)) return FileFormat::kKaldi;
+  if (ahead.HasArchiveEntry(start)) {
+    CUMATRIX_THROW << "expected one matrix or vector, found an archive; put ark: before its name";
+  }
+  return FileFormat::kCsv;
+}
+
+FileFormat FormatForName(const std::string& wxfilename, const std::string& asked) {
+  const std::string format = asked == "auto" ? Extension(wxfilename).format : asked;
+  if (format == "npy") return FileFormat::kNpy;
+  if (format == "csv") return FileFormat::kCsv;
+  if (format == "tsv") return FileFormat::kTsv;
+  for (const char* other : {"npz", "xls", "xlsx", "h5", "png", "zip", "bz2", "xz", "zst"}) {
+    if (format != other) continue;
+    CUMATRIX_THROW << PrintableWxfilename(wxfilename) << ": the formats that can be written are "
+                   << "Kaldi's, .npy, .csv and .tsv, each also as .gz, but not ." << other;
+  }
+  return FileFormat::kKaldi;
+}
+
+void CheckHoldsKaldiData(const std::string& wxfilename, const char* what) {
+  if (FormatForName(wxfilename) == FileFormat::kKaldi) return;
+  CUMATRIX_THROW << PrintableWxfilename(wxfilename) << ": a ." << Extension(wxfilename).format
+                 << " file holds one dense array, and cannot hold " << what;
+}
+
+}  // namespace kaldi::internal

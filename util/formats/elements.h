@@ -1,0 +1,34 @@
+// The element types of NumPy and IDX files.
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <string_view>
+
+#include "util/array-options.h"
+#include "util/formats/raw-array.h"
+
+namespace kaldi::internal {
+
+struct ElementType {
+  /// Takes a name such as "uint8", or NumPy's code, such as ">f4". Throws if it is not supported.
+  static ElementType Named(std::string_view name);
+
+  std::string Name() const;
+  std::string Code() const;
+
+  char kind;  ///< f, i, u or b: real, signed, unsigned or bool.
+  int bytes;
+  bool is_big_endian;
+};
+
+/// Throws if an integer would be rounded in a double, or a value is too large for a float.
+RawArray ReadElements(std::istream& is, const ElementType& type, std::vector<int64> shape,
+                      Precision precision);
+
+/// Reals are rounded. Throws if one would overflow, or if an integer type cannot hold a value
+/// exactly.
+template <class Real>
+void WriteElements(std::ostream& os, const Span<Real>& span, const ElementType& type);
+
+}  // namespace kaldi::internal

@@ -1,0 +1,185 @@
+#include "util/formats/npy.h"
+
+#include <optional>
+#include <ostream>
+
+#include "base/number-text.h"
+#include "matrix/staging.h"
+#include "util/words.h"
+
+namespace kaldi::internal {
+namespace {
+
+constexpr size_t kMaxAxes = 64;  // NumPy's own limit.
+constexpr int64 kMaxHeaderBytes = int64{1} << 20;
+
+struct Header {
+  ElementType type;
+  bool is_fortran;
+  std::vector<int64> shape;
+};
+
+/// Reads the few literals that a header has, and never evaluates anything.
+class HeaderParser {
+ public:
+  explicit HeaderParser(std::string_view text) : rest_(text) {}
+
+  Header Parse() {
+    std::optional<ElementType> type;
+    std::optional<bool> is_fortran;
+    std::optional<std::vector<int64>> shape;
+    TakeList("{", "}", [&] {
+      const std::string_view key = TakeString();
+      Expect(":");
+      if (key == "descr") {
+        if (Take("[")) CUMATRIX_THROW << "the array holds records; save one field of it";
+        type = ElementType::Named(TakeString());
+      } else if (key == "fortran_order") {
+        is_fortran = Take("True");
+        if (!*is_fortran) Expect("False");
+      } else if (key == "shape") {
+        shape.emplace();
+        TakeList("(", ")", [&] { shape->push_back(TakeSize()); });
+      } else {
+        CUMATRIX_THROW << "unknown key " << Quoted(key, 40);
+      }
+    });
+    if (!Trimmed(rest_).empty()) Fail("its end");
+    if (!type || !is_fortran || !shape)
+      CUMATRIX_THROW << "descr, fortran_order or shape is missing";
+    if (shape->size() > kMaxAxes) CUMATRIX_THROW << "an array has at most " << kMaxAxes << " axes";
+    return {*type, *is_fortran, *shape};
+  }
+
+ private:
+  [[noreturn]] void Fail(std::string_view wanted) const {
+    CUMATRIX_THROW << "expected " << wanted << ", found " << Quoted(Trimmed(rest_), 20);
+  }
+
+  bool Take(std::string_view word) {
+    rest_ = Trimmed(rest_);
+    if (!rest_.starts_with(word)) return false;
+    rest_.remove_prefix(word.size());
+    return true;
+  }
+
+  void Expect(std::string_view word) {
+    if (!Take(word)) Fail(Quoted(word));
+  }
+
+  template <class TakeItem>
+  void TakeList(const char* open, const char* close, const TakeItem& take_item) {
+    for (Expect(open); !Take(close);) {
+      take_item();
+      if (!Take(",")) return Expect(close);
+    }
+  }
+
+  std::string_view TakeString() {
+    const char* quote = Take("'") ? "'" : Take("\"") ? "\"" : nullptr;
+    if (quote == nullptr) Fail("a string");
+    const std::string_view text = rest_.substr(0, rest_.find(quote));
+    rest_.remove_prefix(text.size());
+    Expect(quote);
+    return text;
+  }
+
+  int64 TakeSize() {
+    const size_t digits = std::find_if_not(rest_.begin(), rest_.end(), IsDigit) - rest_.begin();
+    const auto size = ParseNumber<int64>(rest_.substr(0, digits));
+    if (!size) Fail("a size below 2^63");
+    rest_.remove_prefix(digits);
+    Take("L");  // Python 2 marked long integers.
+    return *size;
+  }
+
+  std::string_view rest_;
+};
+
+Header ReadHeader(std::istream& is) {
+  const int version = ReadRawValues<uint8>(is, kNpySignature.size() + 2)[kNpySignature.size()];
+  if (version < 1 || version > 3) CUMATRIX_THROW << "version " << version << " is not 1, 2 or 3";
+  const std::vector<uint8> little_endian = ReadRawValues<uint8>(is, version == 1 ? 2 : 4);
+  int64 length = 0;
+  for (size_t i = 0; i < little_endian.size(); ++i) length |= int64{little_endian[i]} << (8 * i);
+  if (length > kMaxHeaderBytes) CUMATRIX_THROW << "it claims " << length << " bytes, over 1 MiB";
+  return HeaderParser(ReadRawValues<char, std::string>(is, length)).Parse();
+}
+
+void WriteHeader(std::ostream& os, const Header& header) {
+  constexpr size_t kAlignment = 64, kBytesBefore = 10, kRoomForSize = 21;
+  const std::vector<int64>& shape = header.shape;
+  if (shape.size() > kMaxAxes) CUMATRIX_THROW << "NumPy takes at most " << kMaxAxes << " axes";
+  std::string sizes;
+  for (const int64 size : shape) sizes += (sizes.empty() ? "" : ", ") + std::to_string(size);
+  std::string text = "{'descr': '" + header.type.Code() +
+                     "', 'fortran_order': " + (header.is_fortran ? "True" : "False") +
+                     ", 'shape': (" + sizes + (shape.size() == 1 ? ",), }" : "), }");
+  if (!shape.empty()) {  // Spare room lets a program append to the file.
+    const int64 slowest = header.is_fortran ? shape.back() : shape.front();
+    text.append(kRoomForSize - std::to_string(slowest).size(), ' ');
+  }
+  text.append(kAlignment - (kBytesBefore + text.size() + 1) % kAlignment, ' ') += '\n';
+  os << kNpySignature << '\1' << '\0' << static_cast<char>(text.size() % 256)
+     << static_cast<char>(text.size() / 256) << text;
+}
+
+/// The elements of an array of `shape`, with its axes in reverse order. It has two or more.
+template <class Real>
+HostValues<Real> WithAxesReversed(const Real* from, int64 count, const std::vector<int64>& shape) {
+  HostValues<Real> reversed;
+  if (count == 0) return reversed;
+  reversed.resize(count);
+  constexpr int64 kTile = 32;
+  const int64 first = shape.front(), last = shape.back(), middle = count / first / last;
+  for (int64 place = 0; place < middle; ++place) {
+    int64 new_place = 0;
+    for (int64 axis = std::ssize(shape) - 2, rest = place; axis > 0; rest /= shape[axis--]) {
+      new_place = new_place * shape[axis] + rest % shape[axis];
+    }
+    for (int64 top = 0; top < first; top += kTile) {
+      for (int64 j = 0; j < last; ++j) {
+        Real* to = reversed.data() + (j * middle + new_place) * first;
+        for (int64 i = top; i < std::min(top + kTile, first); ++i) {
+          to[i] = from[(i * middle + place) * last + j];
+        }
+      }
+    }
+  }
+  return reversed;
+}
+
+}  // namespace
+
+RawArray ReadNpy(std::istream& is, Precision precision) {
+  const Header header = WithContext("in the NumPy header", [&] { return ReadHeader(is); });
+  RawArray array = ReadElements(is, header.type, header.shape, precision);
+  if (header.is_fortran && header.shape.size() > 1) {
+    const std::vector<int64> stored(header.shape.rbegin(), header.shape.rend());
+    std::visit(
+        [&](auto& values) { values = WithAxesReversed(values.data(), values.size(), stored); },
+        array.values);
+  }
+  return array;
+}
+
+template <class Real>
+void WriteNpy(std::ostream& os, const Span<Real>& span, const std::vector<int64>& shape,
+              const ArrayWriteOptions& options) {
+  const char* as_held = std::is_same_v<Real, float> ? "float32" : "float64";
+  const Header header{ElementType::Named(options.npy_type == "auto" ? as_held : options.npy_type),
+                      options.npy_order == "F" && shape.size() > 1, shape};
+  WriteHeader(os, header);
+  if (!header.is_fortran) return WriteElements(os, span, header.type);
+  const Storage<Real> whole = CopyOnDevice("Write", CpuDevice(), span);
+  const DenseValues<Real> reversed{span.rows, span.cols,
+                                   WithAxesReversed(whole.span.data, span.Size(), shape)};
+  WriteElements(os, reversed.View(), header.type);
+}
+
+template void WriteNpy(std::ostream&, const Span<float>&, const std::vector<int64>&,
+                       const ArrayWriteOptions&);
+template void WriteNpy(std::ostream&, const Span<double>&, const std::vector<int64>&,
+                       const ArrayWriteOptions&);
+
+}  // namespace kaldi::internal

@@ -1,0 +1,53 @@
+// What the readers of formats give, and how that becomes a matrix.
+#pragma once
+
+#include <limits>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "matrix/host-values.h"
+#include "util/stored-array.h"
+
+namespace kaldi::internal {
+
+struct RawArray {
+  std::vector<int64> shape;
+  std::variant<HostValues<float>, HostValues<double>> values;  ///< The last axis runs fastest.
+  std::string element_type;
+};
+
+inline std::string ShapeText(const std::vector<int64>& shape) {
+  std::string text;
+  for (const int64 size : shape) text += (text.empty() ? "" : " x ") + std::to_string(size);
+  return shape.empty() ? "scalar" : text;
+}
+
+/// The size of StoredArray's values. Throws if a matrix cannot have it.
+inline Extent ExtentOf(const std::vector<int64>& shape) {
+  constexpr int64 kMaxSide = std::numeric_limits<int32>::max();
+  if (std::count(shape.begin(), shape.end(), 0) > 0) return {};
+  Extent extent{1, 1};
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    int64& side = axis == 0 && shape.size() > 1 ? extent.rows : extent.cols;
+    if (shape[axis] < 0 || shape[axis] > kMaxSide / side) {
+      CUMATRIX_THROW << "an array of shape " << ShapeText(shape)
+                     << " does not fit a matrix, which has at most 2^31 - 1 rows and columns";
+    }
+    side *= shape[axis];
+  }
+  return extent;
+}
+
+template <class Real>
+std::vector<int64> ShapeOf(const Span<Real>& span) {
+  return span.is_vector ? std::vector<int64>{span.cols} : std::vector<int64>{span.rows, span.cols};
+}
+
+template <class Real>
+void SetValues(DenseValues<Real> read, StoredArray* array) {
+  Matrix<Real>& matrix = array->values.emplace<Matrix<Real>>();
+  if (read.cols > 0) Adopt(&read, &matrix);
+}
+
+}  // namespace kaldi::internal

@@ -1,0 +1,43 @@
+// Ranges, as in "file[0:9]" and "file[:,2:3]". They count from 0, and include both ends.
+#pragma once
+
+#include <string>
+
+#include "matrix/compressed-matrix.h"
+#include "matrix/sparse-matrix.h"
+
+namespace kaldi {
+namespace internal {
+
+struct Interval {
+  int32 first = 0, count = 0;
+};
+
+struct Block {
+  Interval rows, cols;
+};
+
+// As in Kaldi, rows and elements may run up to three too far, which is cut off with a warning.
+Block ParseMatrixRange(const std::string& range, int32 rows, int32 cols);
+Interval ParseVectorRange(const std::string& range, int32 length);
+
+[[noreturn]] void ThrowTakesNoRange();
+
+}  // namespace internal
+
+// Each returns true, or throws.
+template <class T>
+bool ExtractObjectRange(const T& /*whole*/, const std::string& /*range*/, T* /*part*/) {
+  internal::ThrowTakesNoRange();
+}
+
+template <class Real>
+bool ExtractObjectRange(const Matrix<Real>& whole, const std::string& range, Matrix<Real>* part);
+template <class Real>
+bool ExtractObjectRange(const Vector<Real>& whole, const std::string& range, Vector<Real>* part);
+template <class Real>
+bool ExtractObjectRange(const CompressedMatrix& whole, const std::string& range,
+                        Matrix<Real>* part);
+bool ExtractObjectRange(const GeneralMatrix& whole, const std::string& range, GeneralMatrix* part);
+
+}  // namespace kaldi

@@ -1,0 +1,59 @@
+// Kaldi's extended filenames: "-", "command |", "| command", "file:offset" and "file[range]".
+#pragma once
+
+#include <string>
+
+#include "base/kaldi-types.h"
+
+namespace kaldi {
+
+enum InputType { kNoInput, kFileInput, kStandardInput, kOffsetFileInput, kPipeInput };
+enum OutputType { kNoOutput, kFileOutput, kStandardOutput, kPipeOutput };
+
+InputType ClassifyRxfilename(const std::string& rxfilename);
+OutputType ClassifyWxfilename(const std::string& wxfilename);
+
+/// How messages name a file.
+std::string PrintableRxfilename(const std::string& rxfilename);
+std::string PrintableWxfilename(const std::string& wxfilename);
+
+/// Splits "file[0:9,2:3]" into "file" and "0:9,2:3". False if the name does not end in a range.
+bool ExtractRangeSpecifier(const std::string& rxfilename_with_range, std::string* data_rxfilename,
+                           std::string* range);
+
+/// Whether `name` has the form "options:file", with ark or scp among the options.
+bool IsTableSpecifier(const std::string& name);
+
+/// Whether a name, such as one in an scp file, may run a shell command. It may until this, or
+/// --allow-pipes, says otherwise. The setting is the whole process's.
+void SetPipesAllowed(bool allowed);
+bool PipesAllowed();
+
+namespace internal {
+
+/// A name taken apart.
+struct ExtendedName {
+  enum Kind { kFile, kStandardStream, kCommand };
+  Kind kind = kFile;
+  std::string text;   ///< The path, or the command.
+  int64 offset = -1;  ///< None if negative.
+};
+
+// These throw if the name is of no kind.
+ExtendedName ParseRxfilename(const std::string& rxfilename);
+ExtendedName ParseWxfilename(const std::string& wxfilename);
+
+struct RangedName {
+  explicit RangedName(const std::string& name);
+  std::string rxfilename, range;  ///< The second is empty if there is none.
+};
+
+/// What an output's extension asks for, in any case. It is nothing unless the output is a file.
+struct Extension {
+  explicit Extension(const std::string& wxfilename);
+  bool is_gzip = false;
+  std::string format;  ///< Such as "csv", for "a.CSV" or "a.csv.gz".
+};
+
+}  // namespace internal
+}  // namespace kaldi

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <ostream>
+#include <string>
+
+#include "util/streams/filenames.h"
+
+namespace kaldi {
+namespace internal {
+class WriteBuffer;
+}
+
+/// Writes an extended filename, and packs a file whose name ends in ".gz". An existing file is
+/// replaced only when all of the new one has been written.
+class Output {
+ public:
+  Output();
+  /// With `write_header`, a binary stream starts with its marker.
+  Output(const std::string& wxfilename, bool binary, bool write_header = true);
+  /// Closes, unless an exception is in flight: then the output is dropped. A failure throws even
+  /// here, because many programs never call Close(), and must not succeed with their output lost.
+  ~Output() noexcept(false);  // NOLINT(bugprone-exception-escape)
+
+  /// Closes first. If the new name fails, it logs the cause and returns false.
+  bool Open(const std::string& wxfilename, bool binary, bool write_header);
+  void OpenOrThrow(const std::string& wxfilename, bool binary, bool write_header);
+
+  bool IsOpen() const { return buffer_ != nullptr; }
+  /// A failed write throws.
+  std::ostream& Stream();
+  /// Returns true, or throws.
+  bool Close();
+  /// Closes, and leaves an existing file as it was.
+  void Drop();
+
+  const std::string& Name() const { return wxfilename_; }
+
+ private:
+  std::string wxfilename_;
+  std::unique_ptr<internal::WriteBuffer> buffer_;
+  std::ostream stream_{nullptr};
+  int exceptions_at_open_ = 0;
+};
+
+}  // namespace kaldi

@@ -1,0 +1,62 @@
+// The descriptors and child processes under the streams.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <utility>
+
+#include "base/kaldi-types.h"
+
+namespace kaldi::internal {
+
+/// Throws "cannot <doing>: <the text of errno>".
+[[noreturn]] void ThrowSystemError(const char* doing);
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor() { Close(); }
+
+  int Number() const { return number_; }
+  bool IsOpen() const { return number_ >= 0; }
+  /// Gives 0 only at the end.
+  size_t ReadSome(char* data, size_t most) const;
+  void WriteAll(const char* data, size_t count) const;
+  /// False on failure, with errno set.
+  bool Close();
+
+ private:
+  int number_;
+};
+
+/// A shell command, with a pipe from its output or to its input.
+class Command {
+ public:
+  enum Direction { kReadFrom, kWriteTo };
+
+  /// Throws unless PipesAllowed().
+  Command(const std::string& text, Direction direction);
+  ~Command() { Wait(); }
+  Command(const Command&) = delete;
+  Command& operator=(const Command&) = delete;
+
+  const Descriptor& Pipe() const { return pipe_; }
+  /// Closes the pipe, and gives the status as waitpid does.
+  int32 Wait();
+  /// Waits, and throws unless the command succeeded.
+  void CheckSucceeded();
+
+ private:
+  Descriptor pipe_;
+  pid_t process_ = 0;
+  int status_ = 0;
+};
+
+}  // namespace kaldi::internal

@@ -1,0 +1,47 @@
+// Stream buffers for output. Unlike the standard ones, they throw an error with its cause.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <streambuf>
+#include <string>
+
+#include "base/kaldi-types.h"
+
+namespace kaldi::internal {
+
+/// Destroying it without Commit() drops all that can still be dropped.
+class WriteBuffer : public std::streambuf {
+ public:
+  WriteBuffer() { setp(bytes_.data(), bytes_.data() + bytes_.size()); }
+  WriteBuffer(const WriteBuffer&) = delete;
+  WriteBuffer& operator=(const WriteBuffer&) = delete;
+
+  void Commit() {
+    Empty();
+    Finish();
+  }
+
+ protected:
+  virtual void Drain(const char* data, size_t count) = 0;
+  virtual void Finish() = 0;
+
+  int_type overflow(int_type c) override;
+  std::streamsize xsputn(const char* data, std::streamsize count) override;
+  int sync() override;
+  /// It only tells the position.
+  pos_type seekoff(off_type offset, std::ios::seekdir from, std::ios::openmode mode) override;
+
+ private:
+  void Empty();
+
+  std::array<char, 1 << 16> bytes_;
+  int64 drained_ = 0;
+};
+
+/// "-" is standard output. A regular file keeps its old contents until Commit().
+std::unique_ptr<WriteBuffer> WriteToFile(const std::string& path);
+/// Commit() throws if the command failed.
+std::unique_ptr<WriteBuffer> WriteToCommand(const std::string& command);
+
+}  // namespace kaldi::internal

@@ -1,0 +1,94 @@
+// What joins a holder, which knows a type, to the tables of core.h, which do not.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "base/kaldi-error.h"
+#include "util/streams/output.h"
+#include "util/tables/core.h"
+
+namespace kaldi::internal {
+
+/// A holder that declares HandlesFiles has ReadFile(Input&) and WriteFile(wxfilename, binary,
+/// value), for where an object is all of a file. Holders written for Kaldi have neither.
+template <class Holder, class = void>
+inline constexpr bool kHandlesFiles = false;
+template <class Holder>
+inline constexpr bool kHandlesFiles<Holder, typename Holder::HandlesFiles> = true;
+
+template <class Holder>
+class HeldEntry : public TableEntry {
+ public:
+  static std::unique_ptr<TableEntry> Make() { return std::make_unique<HeldEntry>(); }
+  static typename Holder::T& ValueOf(TableEntry& entry) {
+    return static_cast<HeldEntry&>(entry).holder_.Value();
+  }
+
+  void ReadInArchive(std::istream& is) override {
+    if (!holder_.Read(is)) CUMATRIX_THROW << "the object cannot be read";
+  }
+  void ReadFile(Input& input) override {
+    if constexpr (kHandlesFiles<Holder>) {
+      holder_.ReadFile(input);
+    } else {
+      ReadInArchive(input.Stream());
+    }
+  }
+  void TakeRange(const TableEntry& whole, const std::string& range) override {
+    if (!holder_.ExtractRange(static_cast<const HeldEntry&>(whole).holder_, range)) {
+      CUMATRIX_THROW << "the range [" << range << "] cannot be taken";
+    }
+  }
+
+ private:
+  Holder holder_;
+};
+
+template <class Holder>
+EntryWriter WriterOf(const typename Holder::T& value) {
+  const auto in_archive = [&value](std::ostream& os, bool binary) {
+    if (!Holder::Write(os, binary, value)) CUMATRIX_THROW << "the object cannot be written";
+  };
+  return {in_archive, [&value, in_archive](const std::string& wxfilename, bool binary) {
+            if constexpr (kHandlesFiles<Holder>) {
+              Holder::WriteFile(wxfilename, binary, value);
+            } else {
+              in_archive(Output(wxfilename, binary, false).Stream(), binary);
+            }
+          }};
+}
+
+/// Owns the working part of a table while that is open.
+template <class Core>
+class OpenTable {
+ public:
+  OpenTable() = default;
+  OpenTable(const OpenTable& other) {
+    if (other.IsOpen()) CUMATRIX_THROW << "a table cannot be copied while it is open";
+  }
+  OpenTable(OpenTable&&) noexcept = default;
+  OpenTable& operator=(OpenTable&&) noexcept = default;
+
+  void Open(std::unique_ptr<Core> core) { core_ = std::move(core); }
+  bool IsOpen() const { return core_ != nullptr; }
+  void CheckOpen() const {
+    if (!IsOpen()) CUMATRIX_THROW << "the table is not open; its specifier may have been empty";
+  }
+  Core* operator->() const {
+    CheckOpen();
+    return core_.get();
+  }
+  std::unique_ptr<Core> Release() { return std::move(core_); }
+  bool Close() {
+    core_.reset();
+    return true;
+  }
+
+ private:
+  std::unique_ptr<Core> core_;
+};
+
+}  // namespace kaldi::internal

@@ -1,0 +1,120 @@
+// Writing a table.
+#include <map>
+
+#include "util/formats/detect.h"
+#include "util/streams/output.h"
+#include "util/tables/keys.h"
+#include "util/tables/script.h"
+
+namespace kaldi::internal {
+namespace {
+
+/// An archive, and perhaps a list of where its entries are.
+class ArchiveSink : public TableSink {
+ public:
+  explicit ArchiveSink(const Wspecifier& table) : table_(table) {
+    CheckHoldsKaldiData(table.archive, "a table");
+    if (table.type == kBothWspecifier) CheckCanBeListed();
+    archive_.OpenOrThrow(table.archive, table.binary, false);
+    if (table.type == kBothWspecifier) script_.OpenOrThrow(table.script, false, false);
+  }
+  // NOLINTNEXTLINE(bugprone-exception-escape): a closed Output does not throw.
+  ~ArchiveSink() noexcept override {
+    archive_.Drop();
+    script_.Drop();
+  }
+
+  void Write(const std::string& key, const EntryWriter& entry) override {
+    CheckWhole();
+    std::streamoff offset = 0;
+    Put(archive_, [&](std::ostream& os) {
+      CheckKey(key);
+      is_whole_ = false;
+      os << key << ' ';
+      if (script_.IsOpen()) offset = os.tellp();
+      entry.in_archive(os, table_.binary);
+    });
+    Put(script_, [&](std::ostream& os) {
+      os << key << ' ' << table_.archive << ':' << std::to_string(offset) << '\n';
+    });
+    is_whole_ = true;
+    if (table_.flush) Flush();
+  }
+
+  void Flush() override {
+    for (Output* output : {&archive_, &script_}) Put(*output, [](std::ostream& os) { os.flush(); });
+  }
+
+  void Close() override {
+    CheckWhole();
+    Flush();  // So that a full disk stops both files from being replaced, and not just the second.
+    archive_.Close();
+    script_.Close();
+  }
+
+ private:
+  void CheckCanBeListed() const {
+    const std::string name = PrintableWxfilename(table_.archive);
+    if (WithContext(name, [&] { return ParseWxfilename(table_.archive); }).kind !=
+            ExtendedName::kFile ||
+        Extension(table_.archive).is_gzip) {
+      CUMATRIX_THROW << name << ": a list gives offsets, so its archive must be a plain file";
+    }
+    if (table_.archive == table_.script) CUMATRIX_THROW << name << " is named as its own list";
+    if (table_.archive.find_first_of("\r\n") != std::string::npos) {
+      CUMATRIX_THROW << name << ": a name with a line end cannot go in a list";
+    }
+  }
+
+  void CheckWhole() const {
+    if (!is_whole_)
+      CUMATRIX_THROW << PrintableWxfilename(table_.archive) << ": an earlier write failed";
+  }
+
+  template <class Work>
+  static void Put(Output& output, const Work& work) {
+    if (!output.IsOpen()) return;
+    WithContext([&] { return PrintableWxfilename(output.Name()); }, [&] { work(output.Stream()); });
+  }
+
+  const Wspecifier table_;
+  Output archive_, script_;
+  bool is_whole_ = true;
+};
+
+/// Each object goes to the file that an existing list gives for its key.
+class ScriptSink : public TableSink {
+ public:
+  explicit ScriptSink(const Wspecifier& table)
+      : table_(table), filenames_(ReadScriptByKey(table.script, false)) {}
+
+  void Write(const std::string& key, const EntryWriter& entry) override {
+    const auto line = filenames_.find(key);
+    if (line != filenames_.end()) {
+      WithContext(EntryPlace(table_.script, key),
+                  [&] { entry.to_file(line->second, table_.binary); });
+    } else if (!table_.permissive) {
+      CUMATRIX_THROW << PrintableRxfilename(table_.script) << " has no line for " << QuotedKey(key)
+                     << "; to make a list, write ark,scp:ARCHIVE,LIST";
+    }
+  }
+
+  bool WritesOnlyKaldi() const override {
+    return std::all_of(filenames_.begin(), filenames_.end(), [](const auto& line) {
+      return FormatForName(line.second) == FileFormat::kKaldi;
+    });
+  }
+
+ private:
+  const Wspecifier table_;
+  const std::map<std::string, std::string> filenames_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableSink> TableSink::Open(const Wspecifier& table) {
+  if (table.type == kScriptWspecifier) return std::make_unique<ScriptSink>(table);
+  return std::make_unique<ArchiveSink>(table);
+}
+
+}  // namespace kaldi::internal
