@@ -18,25 +18,35 @@ struct Ends {
   float min, max;
 };
 
-template <class Real>
-Ends EndsOf(const Span<Real>& x) {
-  Ends ends{INFINITY, -INFINITY};
-  for (int64 row = 0; row < x.rows; ++row) {
-    for (int64 col = 0; col < x.cols; ++col) {
-      const auto value = static_cast<float>(x.Row(row)[col]);
-      if (std::isnan(value)) {
-        CUMATRIX_THROW << "cannot compress " << Layout(x) << ": element (" << row << ", " << col
-                       << ") is NaN";
-      }
-      ends = {std::min(ends.min, value), std::max(ends.max, value)};
-    }
+/// There is one.
+template <class Real, class Test>
+Position FirstWhere(const Span<Real>& x, const Test& test) {
+  for (int64 row = 0;; ++row) {
+    const Real* found = std::find_if(x.Row(row), x.Row(row) + x.cols, test);
+    if (found != x.Row(row) + x.cols) return {row, found - x.Row(row)};
   }
-  return ends;
 }
 
 template <class Real>
-Codes Compressed(const Span<Real>& x, CompressionMethod method) {
-  const Ends ends = EndsOf(x);
+Ends EndsOf(const MatrixBase<Real>& matrix) {
+  const Span<Real>& x = SpanOf(matrix);
+  if (std::isnan(matrix.LargestAbsElem())) {
+    const Position nan = FirstWhere(x, [](Real value) { return std::isnan(value); });
+    CUMATRIX_THROW << "cannot compress " << Layout(x) << ": element (" << nan.row << ", " << nan.col
+                   << ") is NaN";
+  }
+  Real min = matrix.Min();
+  if (min == 0) {  // Kaldi's header has the sign of the first zero.
+    const Position zero = FirstWhere(x, [](Real value) { return value == 0; });
+    min = x.Row(zero.row)[zero.col];
+  }
+  return {static_cast<float>(min), static_cast<float>(matrix.Max())};
+}
+
+template <class Real>
+Codes Compressed(const MatrixBase<Real>& matrix, CompressionMethod method) {
+  const Span<Real>& x = SpanOf(matrix);
+  const Ends ends = EndsOf(matrix);
   const auto between_ends = [&](CodeFormat format) {
     const auto above_min = static_cast<float>(ends.min + (1.0 + std::abs(ends.min)));
     const float range = (ends.max == ends.min ? above_min : ends.max) - ends.min;
@@ -106,7 +116,7 @@ CompressedMatrix::CompressedMatrix(const CompressedMatrix& x, MatrixIndexT row_o
 
 template <class Real>
 void CompressedMatrix::CopyFromMat(const MatrixBase<Real>& x, CompressionMethod method) {
-  codes_ = x.NumRows() == 0 ? Codes{} : Compressed(SpanOf(x), method);
+  codes_ = x.NumRows() == 0 ? Codes{} : Compressed(x, method);
 }
 
 template <class Real>

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "matrix/cpu/tasks.h"
+#include "matrix/views.h"
 
 namespace kaldi::internal {
 namespace {
@@ -70,6 +71,7 @@ void DecodeSteps(const Codes& codes, Position corner, const Span<Real>& y) {
 }
 
 using Knots = std::array<uint16, 4>;
+using ValueTable = std::array<float, 256>;
 constexpr int64 kKnotBytes = sizeof(Knots);
 
 int64 ColumnStart(const CodeHeader& header, int64 col) {
@@ -85,7 +87,6 @@ class ColumnScale {
   }
 
   uint8 ByteOf(float x) const {
-    constexpr std::array<int, 4> kBytes = {0, 64, 192, 255};
     const int piece = (x >= at_[1] ? 1 : 0) + (x >= at_[2] ? 1 : 0);
     const int width = kBytes[piece + 1] - kBytes[piece];
     const float fraction = (x - at_[piece]) / (at_[piece + 1] - at_[piece]);
@@ -95,19 +96,24 @@ class ColumnScale {
     return static_cast<uint8>(kBytes[piece] + std::min(taken, width));
   }
 
-  /// It selects and does not index, so that a loop over it vectorises.
-  float ValueOf(uint8 byte) const {
-    const auto v = static_cast<float>(byte);
-    const auto pick = [v](auto low, auto middle, auto high) {
-      const auto upper = v <= 192 ? middle : high;
-      return v <= 64 ? low : upper;
-    };
-    const float from = pick(at_[0], at_[1], at_[2]), to = pick(at_[1], at_[2], at_[3]);
-    const float rise = (to - from) * (v - pick(0.0F, 64.0F, 192.0F));
-    return static_cast<float>(from + rise * pick(1 / 64.0, 1 / 128.0, 1 / 63.0));
+  float ValueOf(int byte) const {
+    return ValueIn(byte <= kBytes[1] ? 0 : byte <= kBytes[2] ? 1 : 2, byte);
+  }
+
+  void Tabulate(ValueTable* table) const {
+    for (int byte = 0; byte <= kBytes[1]; ++byte) (*table)[byte] = ValueIn(0, byte);
+    for (int byte = kBytes[1] + 1; byte <= kBytes[2]; ++byte) (*table)[byte] = ValueIn(1, byte);
+    for (int byte = kBytes[2] + 1; byte <= kBytes[3]; ++byte) (*table)[byte] = ValueIn(2, byte);
   }
 
  private:
+  static constexpr std::array<int, 4> kBytes = {0, 64, 192, 255};
+
+  float ValueIn(int piece, int byte) const {
+    const float rise = (at_[piece + 1] - at_[piece]) * static_cast<float>(byte - kBytes[piece]);
+    return static_cast<float>(at_[piece] + rise * (1.0 / (kBytes[piece + 1] - kBytes[piece])));
+  }
+
   std::array<float, 4> at_{};
 };
 
@@ -146,29 +152,47 @@ void EncodeQuartiles(const Span<Real>& x, Codes* codes) {
   }
 }
 
-// Bytes lie by column and values by row, so they meet in tiles that fit the cache.
+/// Decodes kWidth columns of `y` from `left` on, through a table of each one's 256 values.
+template <int kWidth, class Real>
+void DecodeStrip(const Codes& codes, Position corner, const Span<Real>& y, int64 left) {
+  std::array<ValueTable, kWidth> tables;
+  std::array<const uint8*, kWidth> columns;
+  for (int c = 0; c < kWidth; ++c) {
+    const int64 col = corner.col + left + c;
+    ColumnScale(codes.header, LoadAt<Knots>(codes.bytes.data(), col)).Tabulate(&tables[c]);
+    columns[c] = &codes.bytes[ColumnStart(codes.header, col) + corner.row];
+  }
+  Real* to = y.data + left;
+  for (int64 row = 0, rows = y.rows, stride = y.stride; row < rows; ++row) {
+    for (int c = 0; c < kWidth; ++c) to[row * stride + c] = tables[c][columns[c][row]];
+  }
+}
+
+template <class Real>
+void DecodeBand(const Codes& codes, Position corner, const Span<Real>& y) {
+  constexpr int kStripWidth = 8, kRowsWorthTables = 24;
+  int64 left = 0;
+  if (y.rows >= kRowsWorthTables) {
+    for (; left + kStripWidth <= y.cols; left += kStripWidth)
+      DecodeStrip<kStripWidth>(codes, corner, y, left);
+    for (; left < y.cols; ++left) DecodeStrip<1>(codes, corner, y, left);
+  }
+  for (; left < y.cols; ++left) {
+    const ColumnScale scale(codes.header, LoadAt<Knots>(codes.bytes.data(), corner.col + left));
+    const uint8* from = &codes.bytes[ColumnStart(codes.header, corner.col + left) + corner.row];
+    for (int64 row = 0; row < y.rows; ++row) y.Row(row)[left] = scale.ValueOf(from[row]);
+  }
+}
+
+// Bytes lie by column and values by row, so they meet in bands of rows that fit the cache.
 template <class Real>
 void DecodeQuartiles(const Codes& codes, Position corner, const Span<Real>& y) {
-  static constexpr int64 kTileRows = 128, kTileCols = 16;
-  const auto decode_tile = [&](int64 top, int64 left) {
-    const int64 rows = std::min(kTileRows, y.rows - top), cols = std::min(kTileCols, y.cols - left);
-    std::array<std::array<float, kTileRows>, kTileCols> tile;
-    for (int64 c = 0; c < cols; ++c) {
-      const int64 col = corner.col + left + c;
-      const ColumnScale scale(codes.header, LoadAt<Knots>(codes.bytes.data(), col));
-      const uint8* from = &codes.bytes[ColumnStart(codes.header, col) + corner.row + top];
-      for (int64 r = 0; r < rows; ++r) tile[c][r] = scale.ValueOf(from[r]);
-    }
-    for (int64 r = 0; r < rows; ++r) {
-      for (int64 c = 0; c < cols; ++c) y.Row(top + r)[left + c] = tile[c][r];
-    }
-  };
-  const auto decode_bands = [&](int64 begin, int64 end) {
-    for (int64 band = begin; band < end; ++band) {
-      for (int64 left = 0; left < y.cols; left += kTileCols) decode_tile(band * kTileRows, left);
-    }
-  };
-  cpu::ForEachChunk(DivideRoundingUp(y.rows, kTileRows), decode_bands, kTileRows * y.cols);
+  constexpr int32 kBandRows = 2048;
+  cpu::ForEachTask(y.Size(), DivideRoundingUp(y.rows, kBandRows), [&](int64 band) {
+    const auto top = static_cast<int32>(band * kBandRows);
+    DecodeBand(codes, {corner.row + top, corner.col},
+               BlockOf(y, top, std::min(y.rows - top, +kBandRows), 0, y.cols));
+  });
 }
 
 Codes BlankCodes(CodeFormat format, const CodeHeader& header) {

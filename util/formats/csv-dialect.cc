@@ -12,12 +12,16 @@ namespace {
 // Between commas or spaces, "10 200" is more likely two numbers than one.
 bool SpaceMayGroup(char separator) { return separator == ';' || separator == '\t'; }
 
-/// How well a separator does: rows of only numbers, rows that have a label too, and digits read.
-std::array<size_t, 3> Score(const CsvSample& sample) {
-  std::array<size_t, 3> score{};
+/// How well a separator does. In order: rows of only numbers, rows that have a label too, digits
+/// read, and rows where white space may just be trailing.
+std::array<size_t, 4> Score(const CsvSample& sample) {
+  std::array<size_t, 4> score{};
   for (const CsvSample::Row& row : sample.rows) {
-    const size_t parts = IsSpace(sample.separator) ? row.Filled() : row.cells.size();
-    if (parts < 2 || row.Count(CellKind::kNumber) == 0) continue;
+    if (row.cells.size() < 2 || row.Count(CellKind::kNumber) == 0) continue;
+    if (IsSpace(sample.separator) && row.Filled() < 2) {
+      ++score[3];
+      continue;
+    }
     const size_t others = row.Count(CellKind::kText) + row.Count(CellKind::kNumberLike);
     if (others == 0) ++score[0];
     if (others == 1 && row.kinds[0] > CellKind::kNumber) ++score[1];
@@ -33,19 +37,18 @@ char GuessSeparator(const CsvScanner& scanner, bool has_decimal_commas) {
   const bool may_be_comma =
       !has_decimal_commas || scanner.Rest().find('"') != std::string_view::npos;
   char best = may_be_comma ? ',' : ';';
-  std::array<size_t, 3> best_score{};
+  std::array<size_t, 4> best_score{};
   for (const char candidate : {'\t', ';', ',', ' '}) {
     if (candidate == ',' && !may_be_comma) continue;
-    const auto score = Score(CsvSample(scanner.With(candidate)));
+    const CsvSample sample(scanner.With(candidate));
+    const auto score = Score(sample);
     if (score <= best_score) continue;
+    // Above a single column, the spaces are those of a title.
+    if (candidate == ' ' && score[0] == 0 && sample.rows.back().cells.size() == 1) continue;
     best = candidate;
     best_score = score;
   }
-  // In a single column, spaces may be those of a title.
-  return best == ' ' && best_score[0] == 0 &&
-                 CsvSample(scanner.With(' ')).rows.back().cells.size() == 1
-             ? (may_be_comma ? ',' : ';')
-             : best;
+  return best;
 }
 
 /// Gathers what cells say about the decimal mark.

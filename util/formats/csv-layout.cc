@@ -147,6 +147,7 @@ class LayoutFinder {
     data_ = rows_.subspan(first);
     if (data_.empty()) return;
     if (first > 0) JudgeRowAbove(rows_[first - 1], full);
+    if (header_ != nullptr && header_ != rows_.data()) JudgeSecondHeader(header_[-1], *header_);
     if (header_ == nullptr && data_.size() > 1)
       JudgeNumbersAsNames(data_.front(), data_.subspan(1));
   }
@@ -165,6 +166,18 @@ class LayoutFinder {
     // Rows that do not match it are then reported.
     if (full != nullptr && full->Width() == width) return UseHeader(*full);
     if (above.Filled() > 1 && sample_.separator != ' ' && choices_.empty()) UseHeader(above);
+  }
+
+  /// Two rows of text could each be the header: one may be a title or units, or a row of bad cells.
+  void JudgeSecondHeader(const Row& first, const Row& second) {
+    if (first.Width() != second.Width() || !choices_.empty()) return;
+    const std::string lines =
+        "lines " + std::to_string(first.line) + " and " + std::to_string(second.line);
+    if (first.cells[0].empty() != second.cells[0].empty()) {
+      CUMATRIX_THROW << "of " << lines << ", only one leaves the first column unnamed, as an index "
+                     << "is; give --csv-columns=2- to leave it out, or --csv-columns=1- to read it";
+    }
+    if (second.line == first.line + 1) layout_.doubt = "skipped both " + lines + " as headers";
   }
 
   void JudgeNumbersAsNames(const Row& row, Rows below) {
