@@ -23,6 +23,15 @@ int64 Compress(const FileOptions& files, const std::string& input, const std::st
   });
 }
 
+void CheckOtherFiles(const std::string& output, const std::string& frames_output) {
+  const Wspecifier features(output);
+  const std::string name = Wspecifier(frames_output).archive;
+  if (ClassifyWxfilename(name) != kFileOutput || name.starts_with("/dev/")) return;
+  if (name == features.archive || name == features.script) {
+    CUMATRIX_THROW << Quoted(name) << " is named both for the features and for --write-num-frames";
+  }
+}
+
 }  // namespace
 
 int Main(int argc, char** argv) {
@@ -42,7 +51,7 @@ int Main(int argc, char** argv) {
                    "A table for the numbers of rows, such as ark,t:utt2num_frames");
   options.Read(argc, argv);
   if (!HasArguments(options, 2)) return 1;
-  if (method < kAutomaticMethod || method > kOneByteZeroOne) {
+  if (compress && (method < kAutomaticMethod || method > kOneByteZeroOne)) {
     CUMATRIX_THROW << "--compression-method must be from 1 to 7, not " << method;
   }
   if (htk && sphinx) CUMATRIX_THROW << "give only one of --htk-in and --sphinx-in";
@@ -54,9 +63,12 @@ int Main(int argc, char** argv) {
   if (!is_table && (compress || !frames_output.empty())) {
     KALDI_WARN << "Ignoring --compress and --write-num-frames, which are for tables";
   }
+  if (is_table && !frames_output.empty()) CheckOtherFiles(output, frames_output);
   Int32Writer frames(is_table ? frames_output : "");
   const auto note_frames = [&](const std::string& key, StoredArray* array) {
-    if (frames.IsOpen()) frames.Write(key, array->NumRows());
+    if (!frames.IsOpen()) return;
+    frames.Write(key, array->NumRows());
+    frames.Flush();  // A failure must show before the features replace their old file.
   };
   const int64 count =
       is_table && compress

@@ -86,6 +86,8 @@ int Main(int argc, char** argv) {
       CUMATRIX_THROW << EntryPrefix(key) << "it is absent from " << Quoted(following);
     a.Set(b_leads ? partner : array);
     b.Set(b_leads ? array : partner);
+    if (a.Cols() == 0 || b.Rows() == 0)
+      CUMATRIX_THROW << EntryPrefix(key) << "a factor has no elements";
     if (a.Cols() != b.Rows()) {
       CUMATRIX_THROW << EntryPrefix(key) << "cannot multiply " << a.Size() << " (" << Quoted(name_a)
                      << ") by " << b.Size() << " (" << Quoted(name_b)
@@ -97,6 +99,7 @@ int Main(int argc, char** argv) {
     (in_double ? WriteProduct<double> : WriteProduct<float>)(key, scale, &a, &b, &writer);
   };
   const int64 count = VisitArrays(leading, files.ReadingOperands(), multiply);
+  partners.Finish();
   writer.Close();
   KALDI_LOG << "Wrote " << Counted(count, "product");
   return 0;

@@ -59,7 +59,7 @@ struct Request {
     if (axes.size() == 2) return {axes[0], axes[1]};
     const int64 side = std::lround(std::sqrt(array.NumCols()));
     if (side * side == array.NumCols()) return {side, side};
-    CUMATRIX_THROW << "a row of " << array.NumCols()
+    CUMATRIX_THROW << "in this " << array.ShapeText() << " array, a row of " << array.NumCols()
                    << " values is not a square; give --tile-size=HEIGHTxWIDTH";
   }
 
@@ -115,6 +115,7 @@ int Main(int argc, char** argv) {
     if (array == nullptr)
       CUMATRIX_THROW << Quoted(input) << " has no entry " << Quoted(request.key);
     draw(*array);
+    table.Finish();
   }
   output.Close();
   return 0;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/integer-math.h"
+#include "base/stream-window.h"
 #include "matrix/kaldi-matrix.h"
 
 namespace kaldi {
@@ -82,13 +83,19 @@ HtkHeader internal::ReadHtkOrThrow(std::istream& is, Matrix<Real>* matrix) {
 
 template <class Real>
 void internal::ReadSphinx(std::istream& is, int32 cols, Matrix<Real>* matrix) {
-  const auto count = static_cast<int32>(
-      WithContext("in the header", [&] { return ReadWords(is, std::endian::little, 1)[0]; }));
-  if (count < 0 || count % cols != 0) {
+  const uint32 word =
+      WithContext("in the header", [&] { return ReadWords(is, std::endian::little, 1)[0]; });
+  // Only the count shows the byte order: one way it is the file's size, or at least is far smaller.
+  const int64 little = word, big = be32toh(htole32(word)),
+              known = KnownBytes(*is.rdbuf()) / kValueBytes;
+  const bool is_big = little != known && (big == known || big < little);
+  const int64 count = is_big ? big : little;
+  if (count > INT32_MAX || count % cols != 0) {
     CUMATRIX_THROW << "the header claims " << count << " values, which do not make rows of "
                    << cols;
   }
-  ReadRows(is, std::endian::little, count / cols, cols, matrix);
+  ReadRows(is, is_big ? std::endian::big : std::endian::little, static_cast<int32>(count / cols),
+           cols, matrix);
 }
 
 template <class Real>

@@ -1,5 +1,5 @@
-// The feature files of HTK, which hold big-endian floats, and of Sphinx, which hold little-endian
-// ones.
+// The feature files of HTK, which hold big-endian floats, and of Sphinx, which are written
+// little-endian and read in either order.
 #pragma once
 
 #include <iosfwd>

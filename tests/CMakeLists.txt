@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS */*-test.cc support/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS */*-test.cc support/*.cc fuzz/*.cc)
 list(FILTER sources EXCLUDE REGEX "/cuda-[^/]*$")
 add_executable(cumatrix-tests ${sources})
 target_link_libraries(cumatrix-tests PRIVATE cumatrix Eigen3::Eigen GTest::gtest_main)

@@ -78,7 +78,7 @@ DenseValues<Real> internal::ReadOtherFormat(Input& input, FileFormat format, boo
 StoredArray internal::RangeOf(const StoredArray& whole, const std::string& range) {
   StoredArray part{{}, {}, whole.is_vector, whole.format, whole.element_type};
   Block block;
-  if (whole.shape.size() == 1) {
+  if (whole.is_vector) {
     const Interval elements = ParseVectorRange(range, whole.NumCols());
     if (elements.count > 0) block = {{0, 1}, elements};
     part.shape = {elements.count};

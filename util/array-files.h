@@ -28,7 +28,7 @@ StoredArray ReadArrayFrom(Input& input, const ArrayReadOptions& options);
 template <class Real>
 DenseValues<Real> ReadOtherFormat(Input& input, FileFormat format, bool is_vector);
 
-/// A range applies to the rows and columns of the values, or to the elements of a single axis.
+/// A range applies to the rows and columns of the values, or to the elements of a vector.
 StoredArray RangeOf(const StoredArray& whole, const std::string& range);
 
 /// Calls use(the values as a Span).

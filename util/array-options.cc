@@ -10,7 +10,7 @@ namespace kaldi {
 using internal::CheckChoice;
 
 void ArrayReadOptions::Register(OptionsItf* options) {
-  options->Register("csv-separator", &csv.separator, "auto, comma, semicolon, tab or space");
+  options->Register("csv-separator", &csv.separator, "auto, comma, semicolon, tab, space or none");
   options->Register("csv-decimal", &csv.decimal, "The decimal mark: auto, point or comma");
   options->Register("csv-header", &csv.header,
                     "Whether a row names the columns: auto, true or false");
@@ -21,7 +21,8 @@ void ArrayReadOptions::Register(OptionsItf* options) {
 }
 
 void ArrayReadOptions::Check() const {
-  CheckChoice("csv-separator", csv.separator, {"auto", "comma", "semicolon", "tab", "space"});
+  CheckChoice("csv-separator", csv.separator,
+              {"auto", "comma", "semicolon", "tab", "space", "none"});
   CheckChoice("csv-decimal", csv.decimal, {"auto", "point", "comma"});
   CheckChoice("csv-header", csv.header, {"auto", "true", "false"});
   CheckChoice("packed", packed, {"error", "symmetric", "triangular"});

@@ -9,7 +9,7 @@
 namespace kaldi {
 
 struct CsvOptions {
-  std::string separator = "auto";  ///< Or comma, semicolon, tab or space.
+  std::string separator = "auto";  ///< Or comma, semicolon, tab, space or none.
   std::string decimal = "auto";    ///< Or point or comma. The other may then group thousands.
   std::string header = "auto";     ///< Or true or false.
   std::string columns;             ///< Names or numbers from 1, such as "x,y" or "2-5". Empty: all.

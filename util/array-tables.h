@@ -25,6 +25,10 @@ class ArrayLookup {
 
   /// Null if there is none. It lasts until the next call.
   const StoredArray* Find(const std::string& key);
+  /// Call it last: it throws if the table's command fails, or its gzip data is damaged.
+  void Finish() {
+    if (table_) table_->Finish();
+  }
 
  private:
   std::unique_ptr<TableLookup> table_;

@@ -73,7 +73,7 @@ void CheckChoice(const char* option, std::string_view value,
 std::string_view Likeliest(std::string_view word, const std::vector<std::string_view>& candidates) {
   constexpr size_t kLongestWord = 100;
   if (word.size() > kLongestWord) return {};
-  const size_t tolerated = std::max<size_t>(1, word.size() / 3);
+  const size_t tolerated = (word.size() + 1) / 3;
   std::string_view best;
   size_t least = tolerated + 1;
   for (const std::string_view candidate : candidates) {

@@ -27,6 +27,11 @@ void AddAs(double factor, const StoredArray& term, StoredArray* total) {
                            same != nullptr ? *same : StoredArray(term).As<Real>());
 }
 
+StoredArray ZerosLike(StoredArray array) {
+  std::visit([](auto& matrix) { matrix.SetZero(); }, array.values);
+  return array;
+}
+
 class Summer {
  public:
   Summer(const SumOptions& options, std::vector<std::string> inputs, const std::string& output)
@@ -40,7 +45,7 @@ class Summer {
     std::vector<ArrayLookup> others;
     for (const std::string& name : std::span(inputs_).subspan(1))
       others.emplace_back(name, files_.ReadingOperands());
-    int64 skipped = 0;
+    int64 skipped = 0, absent = 0;
     const int64 written = VisitArrays(
         inputs_[0], files_.ReadingOperands(), [&](const std::string& key, StoredArray* total) {
           std::vector<const StoredArray*> terms;
@@ -50,13 +55,15 @@ class Summer {
             terms.push_back(fits ? term : nullptr);
             if (fits) continue;
             ++skipped;
+            absent += term == nullptr ? 1 : 0;
             KALDI_WARN << "Skipping " << Quoted(inputs_[terms.size()]) << ", " << EntryPrefix(key)
                        << (term == nullptr ? "it is absent" : Misfit(*term, *total));
           }
           AddTerms(terms, total);
           writer_.Write(key, *total);
         });
-    Finish(written, skipped, skipped < written - skipped);
+    for (ArrayLookup& table : others) table.Finish();
+    Finish(written, skipped, absent < written - absent);
   }
 
   /// Over all keys, in double.
@@ -91,6 +98,7 @@ class Summer {
     for (const std::string& name : std::span(inputs_).subspan(1)) {
       const StoredArray term = ReadArray(name, files_.ReadingOperands());
       WithContext(PrintableRxfilename(name), [&] {
+        if (total.NumCols() == 0) total = ZerosLike(term);  // As in Kaldi, it takes any size.
         if (!CanBeAdded(total, term)) CUMATRIX_THROW << Misfit(term, total);
         in_double |= files_.NeedsDouble(term, writer_);
         (in_double ? AddAs<double> : AddAs<float>)(1, term, &total);

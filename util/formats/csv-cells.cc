@@ -31,7 +31,7 @@ bool TakeGroupMark(std::string_view* text, const NumberStyle& style) {
   const char other = style.OtherMark();
   return (style.other_mark_groups && TakeAny(text, {{&other, 1}})) ||
          (style.space_groups && TakeAny(text, {" "})) ||
-         TakeAny(text, {"'", "\u2019", kNoBreakSpace, "\u202F", "\u2009"});
+         TakeAny(text, {"'", "\u2019", kNoBreakSpace, "\u202F", "\u2009", /*Windows-1252*/ "\xA0"});
 }
 
 /// The number as ParseNumber takes it. Empty if its marks are not those of `style`.
@@ -76,14 +76,23 @@ CellKind KindOfCell(std::string_view cell, bool space_groups) {
     return CellKind::kNumber;
   }
   if (IsAnyOf(cell, {"na", "n/a", "#n/a", "<na>", "null", "none"})) return CellKind::kMissing;
-  if (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?'))) {
-    return CellKind::kNumberLike;  // A spreadsheet's error.
+  // A spreadsheet's errors, such as #DIV/0! and #NV, and what people type for no value.
+  const bool has_lowercase =
+      std::any_of(cell.begin(), cell.end(), [](char c) { return c >= 'a' && c <= 'z'; });
+  if ((cell.starts_with('#') && cell.size() > 1 && !has_lowercase) ||
+      IsAnyOf(cell, {"?", "-", ".", "∞", "-∞"})) {
+    return CellKind::kNumberLike;
   }
   while (TakeAny(&cell, {"-", "+", kMinusSign, ".", "(", "[", "\"", "'", "=", "<", ">", "~", " ",
                          "$", "€", "£"})) {
     continue;
   }
   return !cell.empty() && IsDigit(cell[0]) ? CellKind::kNumberLike : CellKind::kText;
+}
+
+bool IsIntegerCell(std::string_view cell) {
+  TakeAny(&cell, {"-"});
+  return AreAllDigits(cell);
 }
 
 template std::optional<float> ParseCell(std::string_view, const NumberStyle&);

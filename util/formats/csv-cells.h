@@ -28,4 +28,6 @@ enum class CellKind {
 
 CellKind KindOfCell(std::string_view cell, bool space_groups);
 
+bool IsIntegerCell(std::string_view cell);
+
 }  // namespace kaldi::internal

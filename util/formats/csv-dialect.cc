@@ -10,7 +10,7 @@ namespace kaldi::internal {
 namespace {
 
 // Between commas or spaces, "10 200" is more likely two numbers than one.
-bool SpaceMayGroup(char separator) { return separator == ';' || separator == '\t'; }
+bool SpaceMayGroup(char separator) { return separator != ',' && separator != ' '; }
 
 /// How well a separator does. In order: rows of only numbers, rows that have a label too, digits
 /// read, and rows where white space may just be trailing.
@@ -125,8 +125,11 @@ CsvScanner StartScanning(std::string_view text, const CsvOptions& options) {
       first.size() == 5 && first.starts_with("sep=")) {
     separator = scanner.TakeLine().back();
   }
-  constexpr std::pair<std::string_view, char> kSeparators[] = {
-      {"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"space", ' '}};
+  constexpr std::pair<std::string_view, char> kSeparators[] = {{"comma", ','},
+                                                               {"semicolon", ';'},
+                                                               {"tab", '\t'},
+                                                               {"space", ' '},
+                                                               {"none", CsvScanner::kNoSeparator}};
   for (const auto& [name, character] : kSeparators) {
     if (options.separator == name) separator = character;
   }

@@ -7,9 +7,9 @@ namespace {
 
 bool IsLineEnd(char c) { return c == '\n' || c == '\r'; }
 
-// Not "#N/A" or "#DIV/0!", which a spreadsheet puts in a cell.
+// Not "#N/A" or "####", which a spreadsheet puts in a cell.
 bool IsComment(std::string_view text) {
-  return text.starts_with('#') && (text.size() == 1 || text[1] == '#' || IsSpace(text[1]));
+  return text.starts_with('#') && (text.size() == 1 || IsSpace(text[1]));
 }
 
 }  // namespace
@@ -68,6 +68,7 @@ bool CsvScanner::Next(CsvRecord* record) {
     TakeLine();
   }
   record->line = line_;
+  record->text = rest_;
   record->cells.clear();
   record->has_quotes = false;
   while (true) {
@@ -76,6 +77,7 @@ bool CsvScanner::Next(CsvRecord* record) {
     rest_.remove_prefix(SkipPadding(1));
     if (separator_ == ' ' && line_ends()) break;
   }
+  record->text.remove_suffix(rest_.size());
   TakeLine();
   return true;
 }

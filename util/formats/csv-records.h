@@ -11,6 +11,7 @@ namespace kaldi::internal {
 struct CsvRecord {
   int64 line = 0;                       ///< Where it starts, from 1.
   std::vector<std::string_view> cells;  ///< Trimmed, and without their quotes.
+  std::string_view text;                ///< All of it, without its line end.
   bool has_quotes = false;
 
   /// The number of cells up to the last that is not empty.
@@ -24,6 +25,9 @@ struct CsvRecord {
 /// A copy goes on from the same place.
 class CsvScanner {
  public:
+  /// The separator of a single column: a control character that text does not have.
+  static constexpr char kNoSeparator = '\x1F';
+
   /// A `separator` of ' ' stands for any run of spaces and tabs.
   CsvScanner(std::string_view text, int64 line, char separator)
       : rest_(text), line_(line), separator_(separator) {}

@@ -41,12 +41,12 @@ class RowReader {
   RawArray Read() {
     for (CsvScanner rows = layout_.rows; rows.Next(&record_);) {
       // pandas writes "" for a NaN that is alone in its row.
-      if (record_.Width() > 0 || (layout_.width == 1 && record_.has_quotes)) {
+      const bool is_nan_alone = layout_.width == 1 && record_.has_quotes;
+      const bool is_row_of_gaps = empty_value_ && record_.cells.size() >= layout_.width;
+      if (record_.Width() > 0 || is_nan_alone || is_row_of_gaps) {
         AddRow();
-      } else if (!empty_value_ || record_.cells.size() < layout_.width) {
-        if (skipped_++ == 0) first_skipped_ = record_.line;
-      } else {
-        AddRow();
+      } else if (skipped_++ == 0) {
+        first_skipped_ = record_.line;
       }
     }
     RawArray array{{rows_, std::ssize(layout_.columns)}, std::move(values_), "text"};
@@ -72,17 +72,20 @@ class RowReader {
   }
 
   [[noreturn]] void ThrowRagged() const {
-    const bool may_be_title = layout_.has_header && rows_ == 0;
     const bool may_be_decimals =
-        layout_.rows.Separator() == ',' && std::max(layout_.width, record_.Width()) == 2;
-    CUMATRIX_THROW << "line " << record_.line << " has " << Counted(record_.Width(), "value")
-                   << ", but line " << layout_.width_line << " has " << layout_.width
-                   << (layout_.has_header ? " names" : "")
-                   << (may_be_title ? "; if that is a title, give --csv-skip=" +
-                                          std::to_string(layout_.width_line)
-                       : may_be_decimals
-                           ? "; for one column with decimal commas, give --csv-decimal=comma"
-                           : "");
+        layout_.rows.Separator() == ',' && record_.Width() + layout_.width == 3 &&
+        (layout_.width == 1 || !layout_.has_header) && IsIntegerCell(record_.cells[0]);
+    std::string advice =
+        may_be_decimals ? "; for one column with decimal commas, give --csv-separator=none" : "";
+    if (layout_.has_header && rows_ == 0) {
+      advice = "; if that is a title, give --csv-skip=" + std::to_string(layout_.width_line);
+    }
+    CUMATRIX_THROW << "line " << record_.line << " has "
+                   << Counted(static_cast<int64>(record_.Width()), "value") << ", but line "
+                   << layout_.width_line << " has "
+                   << Counted(static_cast<int64>(layout_.width),
+                              layout_.has_header ? "name" : "value")
+                   << advice;
   }
 
   Real ValueOfOddCell(size_t column) const {

@@ -88,6 +88,9 @@ FileFormat DetectFormat(Input& input) {
   if (ahead.HasArchiveEntry(start)) {
     CUMATRIX_THROW << "expected one matrix or vector, found an archive; put ark: before its name";
   }
+  if (input.Name().ends_with(".scp") && std::isalpha(ahead.At(start)) != 0) {
+    CUMATRIX_THROW << "expected one matrix or vector, found a list; put scp: before its name";
+  }
   return FileFormat::kCsv;
 }
 

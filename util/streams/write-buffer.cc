@@ -90,6 +90,10 @@ class ReplacingWriter : public WriteBuffer {
  protected:
   void Drain(const char* data, size_t count) override { file_.WriteAll(data, count); }
 
+  int64 MoveTarget(int64 offset, int whence) override {
+    return lseek(file_.Number(), offset, whence);
+  }
+
   void Finish() override {
     if (temporary_path_.empty()) {
       const std::string unnamed = kDescriptorFolder + std::to_string(file_.Number());
@@ -184,7 +188,13 @@ std::streamsize WriteBuffer::xsputn(const char* data, std::streamsize count) {
 
 WriteBuffer::pos_type WriteBuffer::seekoff(off_type offset, std::ios::seekdir from,
                                            std::ios::openmode /*mode*/) {
-  return offset == 0 && from == std::ios::cur ? drained_ + (pptr() - pbase()) : -1;
+  if (offset == 0 && from == std::ios::cur) return drained_ + (pptr() - pbase());
+  Empty();
+  const int64 position = MoveTarget(offset, from == std::ios::beg   ? SEEK_SET
+                                            : from == std::ios::cur ? SEEK_CUR
+                                                                    : SEEK_END);
+  if (position >= 0) drained_ = position;
+  return position;
 }
 
 std::unique_ptr<WriteBuffer> WriteToFile(const std::string& path) {

@@ -25,12 +25,17 @@ class WriteBuffer : public std::streambuf {
  protected:
   virtual void Drain(const char* data, size_t count) = 0;
   virtual void Finish() = 0;
+  /// As lseek.
+  virtual int64 MoveTarget(int64 /*offset*/, int /*whence*/) { return -1; }
 
   int_type overflow(int_type c) override;
   std::streamsize xsputn(const char* data, std::streamsize count) override;
   int sync() override;
-  /// It only tells the position.
+  /// Any buffer tells its position, and a regular file can also move.
   pos_type seekoff(off_type offset, std::ios::seekdir from, std::ios::openmode mode) override;
+  pos_type seekpos(pos_type position, std::ios::openmode mode) override {
+    return seekoff(position, std::ios::beg, mode);
+  }
 
  private:
   void Empty();

@@ -61,6 +61,13 @@ bool ArchiveReader::Next() {
   return entry_ != nullptr;
 }
 
+void ArchiveReader::SkipRest() {
+  const auto skip = [&] {
+    WithContext(PrintableRxfilename(input_.Name()), [&] { input_.Buffer().SeekTo(INT64_MAX); });
+  };
+  permissive_ ? static_cast<void>(SucceedsOrWarns(skip, "Ignoring ")) : skip();
+}
+
 std::unique_ptr<TableEntry> ArchiveReader::ReadAgain(const std::string& key, int64 offset) {
   const int64 resume = input_.Buffer().Position();
   input_.Stream().clear();

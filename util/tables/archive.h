@@ -20,6 +20,9 @@ class ArchiveReader : public TableCursor {
   int64 Offset() const { return offset_; }
   std::unique_ptr<TableEntry> ReadAgain(const std::string& key, int64 offset);
 
+  /// Throws if the end shows a command or gzip data to have been bad.
+  void SkipRest();
+
  private:
   bool ReadKey();
   std::unique_ptr<TableEntry> ReadEntry(const std::string& key);

@@ -49,6 +49,8 @@ class TableLookup {
   virtual bool Has(const std::string& key) = 0;
   /// Throws if there is no such key.
   virtual TableEntry& Get(const std::string& key) = 0;
+  /// Goes to the end of a command or of gzip data, and throws if that shows it to have been bad.
+  virtual void Finish() {}
 };
 
 /// How one object is written.

@@ -70,6 +70,10 @@ class ArchiveLookup : public TableLookup {
     return *seen->entry;
   }
 
+  void Finish() override {
+    if (!std::exchange(ended_, true)) archive_.SkipRest();
+  }
+
  private:
   struct Seen {
     int64 offset;

@@ -1,0 +1,201 @@
+#include "tests/fuzz/targets.h"
+
+#include <sys/mman.h>
+
+#include <array>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+
+#include "util/array-tables.h"
+#include "util/common-utils.h"
+#include "util/streams/system.h"
+#include "util/summary.h"
+
+namespace kaldi::fuzz {
+namespace {
+
+using namespace internal;
+
+class MemoryFile {
+ public:
+  explicit MemoryFile(const std::string& bytes) : file_(memfd_create("fuzz", MFD_CLOEXEC)) {
+    file_.WriteAll(bytes.data(), bytes.size());
+  }
+  std::string Name() const { return "/proc/self/fd/" + std::to_string(file_.Number()); }
+
+ private:
+  Descriptor file_;
+};
+
+void Require(bool holds, const char* property) {
+  if (!holds) throw std::logic_error(property);
+}
+
+/// Reading back what the library wrote may not fail.
+template <class Work>
+void MustWork(const Work& work) {
+  try {
+    work();
+  } catch (const KaldiFatalError& error) {
+    throw std::logic_error(error.what());
+  }
+}
+
+template <class Object>
+std::string Bytes(const Object& object, bool binary) {
+  std::ostringstream stream;
+  object.Write(stream, binary);
+  return stream.str();
+}
+
+/// Text makes all NaNs one.
+std::string ValuesText(StoredArray array) { return Bytes(array.As<double>(), false); }
+
+/// The first byte of some targets' input picks among alternatives.
+struct Picked {
+  explicit Picked(const std::string& bytes)
+      : choice(bytes.empty() ? 0 : static_cast<uint8>(bytes[0])),
+        rest(bytes.substr(bytes.empty() ? 0 : 1)) {}
+  int choice;
+  std::string rest;
+};
+
+void ReadAndRewrite(const std::string& bytes, const ArrayReadOptions& options) {
+  StoredArray array = ReadArray(MemoryFile(bytes).Name(), options);
+  array.As<double>();
+  if (int64{array.NumRows()} * array.NumCols() > 1 << 14) return;
+  Summary summary(8);
+  WithSpanOf(array, [&](const auto& values) { summary.Add(values); });
+  for (const char* format : {"npy", "csv", "tsv", "kaldi"}) {
+    if (array.NumCols() == 0 || array.shape.size() > 64) break;
+    MustWork([&] {
+      const MemoryFile file("");
+      WriteArray(array, file.Name(), {false, format, "auto", bytes.size() % 2 == 0 ? "C" : "F"});
+      ArrayReadOptions again;
+      if (array.is_vector) again.wanted = ArrayReadOptions::kVector;
+      Require(ValuesText(ReadArray(file.Name(), again)) == ValuesText(array), format);
+    });
+  }
+}
+
+void AnyFile(const std::string& bytes) { ReadAndRewrite(bytes, {}); }
+void Npy(const std::string& bytes) { AnyFile("\x93NUMPY" + bytes); }
+void Idx(const std::string& bytes) { AnyFile(std::string(2, '\0') + bytes); }
+void Gzip(const std::string& bytes) { AnyFile("\x1F\x8B\x08" + bytes); }
+
+void Csv(const std::string& bytes) {
+  const Picked input(bytes);
+  ArrayReadOptions options;
+  options.csv.columns = std::array{"", "", "2-", "x,1"}[input.choice % 4];
+  options.csv.empty = std::array{"error", "nan"}[input.choice / 4 % 2];
+  options.csv.decimal = std::array{"auto", "auto", "point", "comma"}[input.choice / 8 % 4];
+  options.csv.header = std::array{"auto", "auto", "true", "false"}[input.choice / 32 % 4];
+  if (input.choice >= 128) options.wanted = ArrayReadOptions::kVector;
+  ReadAndRewrite(input.rest, options);
+}
+
+void Features(const std::string& bytes) {
+  const Picked input(bytes);
+  ArrayReadOptions options;
+  options.source = input.choice % 2 == 0 ? ArrayReadOptions::kHtk : ArrayReadOptions::kSphinx;
+  ReadAndRewrite(input.rest, options);
+}
+
+template <class Holder>
+void CopyTable(const std::string& bytes) {
+  const auto copy = [](const std::string& from, const char* options) {
+    const MemoryFile input(from), output("");
+    TableWriter<Holder> writer(options + output.Name());
+    for (SequentialTableReader<Holder> table("ark:" + input.Name()); !table.Done(); table.Next()) {
+      writer.Write(table.Key(), table.Value());
+    }
+    writer.Close();
+    return (std::ostringstream() << std::ifstream(output.Name()).rdbuf()).str();
+  };
+  // A copy might start with the signature of another format, unless its first key is a plain one.
+  const std::string text = copy(bytes, "ark,t:");
+  if (text.empty() || static_cast<uint8>(text[0]) > 'z' || text[0] < 'a') return;
+  MustWork([&] { Require(copy(copy(text, "ark:"), "ark,t:") == text, "a table's copy"); });
+}
+
+void Archive(const std::string& bytes) {
+  constexpr Target kTypes[] = {CopyTable<KaldiObjectHolder<Matrix<float>>>,
+                               CopyTable<KaldiObjectHolder<Vector<double>>>,
+                               CopyTable<KaldiObjectHolder<SpMatrix<float>>>,
+                               CopyTable<KaldiObjectHolder<GeneralMatrix>>,
+                               CopyTable<BasicHolder<bool>>,
+                               CopyTable<BasicVectorHolder<int32>>,
+                               CopyTable<BasicVectorVectorHolder<int32>>,
+                               CopyTable<BasicPairVectorHolder<float>>,
+                               CopyTable<TokenHolder>,
+                               CopyTable<TokenVectorHolder>};
+  const Picked input(bytes);
+  kTypes[input.choice % std::size(kTypes)](input.rest);
+}
+
+void Lookup(const std::string& bytes) {
+  const Picked input(bytes);
+  const MemoryFile file(input.rest);
+  ArrayReadOptions options;
+  options.packed = std::array{"error", "symmetric"}[input.choice / 4 % 2];
+  ArrayLookup table(
+      std::array{"ark:", "ark,s:", "ark,s,cs:", "ark,p:"}[input.choice % 4] + file.Name(), options);
+  for (const char* key : {"b", "d", "a", "c", "b"}) table.Find(key);
+}
+
+// It opens none of the names.
+void Script(const std::string& bytes) {
+  ScriptLines lines;
+  std::istringstream stream(bytes);
+  if (!ReadScriptFile(stream, false, &lines)) CUMATRIX_THROW << "not a script";
+  for (const auto& [key, name] : lines) {
+    ClassifyRxfilename(name);
+    ClassifyWxfilename(name);
+    ClassifyRspecifier(name, nullptr, nullptr);
+    ClassifyWspecifier(name, nullptr, nullptr, nullptr);
+    std::string file, range;
+    if (!ExtractRangeSpecifier(name, &file, &range)) continue;
+    Matrix<float> block;
+    Vector<float> part;
+    key == "v" ? ExtractObjectRange(Vector<float>(5), range, &part)
+               : ExtractObjectRange(Matrix<float>(5, 3), range, &block);
+  }
+}
+
+void Config(const std::string& bytes) {
+  ParseOptions options("");
+  ArrayReadOptions read;
+  ArrayWriteOptions write;
+  read.Register(&options);
+  write.Register(&options);
+  options.ReadConfigFile(MemoryFile(bytes).Name());
+  read.Check();
+  write.Check();
+}
+
+}  // namespace
+
+const std::map<std::string, Target>& Targets() {
+  static const std::map<std::string, Target> targets = {
+      {"archive", Archive}, {"config", Config}, {"csv", Csv}, {"features", Features},
+      {"file", AnyFile},    {"gzip", Gzip},     {"idx", Idx}, {"lookup", Lookup},
+      {"npy", Npy},         {"script", Script}};
+  return targets;
+}
+
+bool Accepts(Target target, const std::string& bytes) {
+  struct Silence {
+    LogHandler old = SetLogHandler([](const LogMessageEnvelope&, const char*) {});
+    ~Silence() { SetLogHandler(old); }
+  } const silence;
+  try {
+    target(bytes);
+    return true;
+  } catch (const KaldiFatalError& error) {
+    Require(std::string_view(error.what()).find('\n') == std::string_view::npos, "one line");
+    return false;
+  }
+}
+
+}  // namespace kaldi::fuzz
