@@ -1,7 +1,7 @@
-file(GLOB sources CONFIGURE_DEPENDS */*-test.cc support/*.cc fuzz/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS */*-test.cc support/*.cc fuzz/targets.cc fuzz/fuzzer.cc)
 list(FILTER sources EXCLUDE REGEX "/cuda-[^/]*$")
 add_executable(cumatrix-tests ${sources})
-target_link_libraries(cumatrix-tests PRIVATE cumatrix Eigen3::Eigen GTest::gtest_main)
+target_link_libraries(cumatrix-tests PRIVATE cumatrix Eigen3::Eigen PNG::PNG GTest::gtest_main)
 target_compile_definitions(cumatrix-tests PRIVATE
   CUMATRIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests spend their time in the library, so compiling them fully optimised does not pay.
@@ -52,3 +52,7 @@ add_test(NAME KaldiProgram.Answers/Cpu COMMAND ${check} no)
 add_test(NAME KaldiProgram.Answers/Gpu COMMAND ${check} yes)
 set_tests_properties(KaldiProgram.Answers/Cpu KaldiProgram.Answers/Gpu
                      PROPERTIES FIXTURES_REQUIRED program SKIP_RETURN_CODE 77)
+add_test(NAME KaldiProgram.Tables WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
+         COMMAND bash -o pipefail -c
+                 "'${program_dir}/kaldi-tables' | diff - '${CMAKE_CURRENT_SOURCE_DIR}/fixtures/kaldi-tables.txt'")
+set_tests_properties(KaldiProgram.Tables PROPERTIES FIXTURES_REQUIRED program)

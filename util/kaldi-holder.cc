@@ -11,10 +11,12 @@ bool TokenVectorHolder::Write(std::ostream& os, bool /*binary*/, const T& tokens
 }
 
 bool TokenVectorHolder::Read(std::istream& is) {
-  if (is.peek() == '\0') CUMATRIX_THROW << "expected words, found a binary object";
   value_.clear();
   internal::CheckLineFollows(is);
-  while (!internal::TakeLineEnd(is)) value_.push_back(internal::ReadWord(is, "a word"));
+  while (!internal::TakeLineEnd(is)) {
+    if (is.peek() == '\0') CUMATRIX_THROW << "expected words, found a binary object";
+    value_.push_back(internal::ReadWord(is, "a word"));
+  }
   return true;
 }
 

@@ -1,57 +1,10 @@
-// The tools, run as a user would.
-#include <sys/wait.h>
-
-#include <cstdlib>
+// The tools that draw, and what all tools share.
+#include "tests/bin/tools.h"
 
 #include "tests/support/reference-rand.h"
-#include "tests/support/support.h"
-#include "util/common-utils.h"
 
 namespace kaldi::test {
 namespace {
-
-class Tools : public testing::Test {
- protected:
-  /// Runs a shell command in the test's folder with the tools on the path, and returns its status.
-  int Run(const std::string& command) {
-    const std::string bin = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-    const TempFolder logs;
-    const std::string line = "cd " + ParseOptions::Escape(folder / "") +
-                             " && export PATH=" + ParseOptions::Escape(bin) + ":\"$PATH\" && (" +
-                             command + ") >" + ParseOptions::Escape(logs / "out") + " 2>" +
-                             ParseOptions::Escape(logs / "err");
-    const int status = std::system(line.c_str());
-    out = ReadFile(logs / "out");
-    err = ReadFile(logs / "err");
-    return WEXITSTATUS(status);
-  }
-
-  /// The command fails with one error line, and leaves the file "old" and its folder as they were.
-  void ExpectFailure(const std::string& command, std::initializer_list<std::string> parts,
-                     int status = 255) {
-    SCOPED_TRACE(command);
-    WriteFile(folder / "old", "precious");
-    const std::vector<std::string> names = folder.Names();
-    EXPECT_EQ(Run(command), status);
-    const size_t error = err.find("ERROR (");
-    ASSERT_NE(error, std::string::npos) << err;
-    EXPECT_EQ(err.find('\n', error), err.size() - 1) << err;
-    EXPECT_TRUE(Mentions(err.substr(error), parts));
-    EXPECT_EQ(ReadFile(folder / "old"), "precious");
-    EXPECT_EQ(folder.Names(), names);
-  }
-
-  template <class Real>
-  std::vector<Real> Values(const std::string& name) const {
-    Matrix<Real> matrix;
-    ReadKaldiObject(folder / name, &matrix);
-    return ValuesOf(matrix);
-  }
-
-  TempFolder folder;
-  std::string out, err;
-  const std::string features = ParseOptions::Escape("ark:" + FixturePath("fm.ark"));
-};
 
 TEST_F(Tools, RandMatrixWritesTheSeedsStream) {
   ASSERT_EQ(
@@ -122,7 +75,7 @@ TEST_F(Tools, BadOptionsAreExplained) {
   ExpectFailure(start + "--use-gpu=true old", {"yes, no, optional or wait"});
   ExpectFailure(start + "--rows=0 old", {"0 x 2"});
   ExpectFailure(start + "--rows=2000000000 --cols=2000000000 old", {"2000000000 x 2000000000"});
-  ExpectFailure(start + "out.npy", {".npy"});
+  ExpectFailure(start + "out.npz", {".npz"});
   ExpectFailure("rand-matrix old", {"--rows=R --cols=C"});
   ExpectFailure("rand-matrix", {"expected 1 argument"}, 1);
   ExpectFailure("add-gauss-noise old --binary=false", {"before the arguments"}, 1);
@@ -132,14 +85,12 @@ TEST_F(Tools, BadOptionsAreExplained) {
 TEST_F(Tools, BadFilesAreExplained) {
   WriteFile(folder / "cut", ReadFile(FixturePath("fm.ark")).substr(0, 1500));
   WriteFile(folder / "two", "[ 1 ]\n[ 2 ]\n");
-  WriteFile(folder / "utf16", std::string("\xff\xfe[\0", 4));
   ExpectFailure("add-gauss-noise absent old", {"'absent'", "No such file"});
   ExpectFailure("add-gauss-noise ark:cut ark:old", {"'cut', entry", "cut off"});
   ExpectFailure("add-gauss-noise cut old", {"'cut'", "put ark:"});
   ExpectFailure("add-gauss-noise ark:cut old", {"both be tables"});
   ExpectFailure("add-gauss-noise ark:/dev/null ark:old", {"no entries"}, 1);
   ExpectFailure("binarize-probs two old", {"followed by '[ 2 ]"});
-  ExpectFailure("binarize-probs utf16 old", {"UTF-16"});
   ExpectFailure("add-gauss-noise " + features + " ark:/dev/full", {"No space left"});
   ExpectFailure("add-gauss-noise " + features + " ark:absent/x", {"'absent/x'", "No such file"});
   ExpectFailure("ulimit -f 8; rand-matrix --use-gpu=no --rows=999 --cols=99 old",
@@ -158,31 +109,24 @@ TEST_F(Tools, AClosedPipeIsAnErrorAndNotASignal) {
   EXPECT_TRUE(Mentions(err, {"Broken pipe", "status 255"}));
 }
 
-TEST_F(Tools, HelpAndProbes) {
-  for (const std::string tool :
-       {"rand-matrix", "add-gauss-noise", "binarize-probs", "cuda-gpu-available"}) {
+TEST_F(Tools, EachHelpHasAnExampleThatWorks) {
+  for (const auto& file : std::filesystem::directory_iterator(CUMATRIX_SOURCE_DIR "/bin")) {
+    const std::string tool = file.path().stem();
+    if (file.path().extension() != ".cc" || tool.starts_with("cuda-")) continue;
     EXPECT_EQ(Run(tool + " --help"), 0);
-    EXPECT_TRUE(Mentions(err, {"Usage: " + tool, "--verbose"}));
+    ASSERT_TRUE(Mentions(err, {"Usage: " + tool, "--allow-pipes", "  e.g. "}));
+    const size_t start = err.find("e.g. ") + 5;
+    const std::string example = err.substr(start, err.find("\n\n", start) - start);
+    EXPECT_TRUE(Mentions(example, {tool}));
+    EXPECT_EQ(Run("set -e; " + example), 0) << example << '\n' << err;
   }
+}
+
+TEST_F(Tools, ProbesGiveTheirStatus) {
   const bool compiled = CuDevice::CompiledWithCuda();
   EXPECT_EQ(Run("cuda-compiled"), compiled ? 0 : 1);
   EXPECT_EQ(Run("CUDA_VISIBLE_DEVICES=-1 cuda-gpu-available"), compiled ? 255 : 1);
 }
-
-class GpuTools : public Tools {
- protected:
-  void SetUp() override { SelectGpuOrSkip(); }
-  void TearDown() override { SelectCpu(); }
-
-  /// This process holds the GPU too, so the tools also show that two can share a card.
-  void ExpectSameOnBothDevices(const std::string& tool, const std::string& rest) {
-    ASSERT_EQ(Run(tool + " --use-gpu=no " + rest), 0) << err;
-    const std::string from_cpu = out;
-    ASSERT_EQ(Run(tool + " --use-gpu=yes " + rest), 0) << err;
-    EXPECT_TRUE(Mentions(err, {"Using GPU"}));
-    EXPECT_TRUE(!out.empty() && out == from_cpu) << tool << ' ' << rest;
-  }
-};
 
 TEST_F(GpuTools, WriteTheBytesOfTheCpu) {
   EXPECT_EQ(Run("cuda-gpu-available"), 0);
@@ -192,10 +136,7 @@ TEST_F(GpuTools, WriteTheBytesOfTheCpu) {
 }
 
 TEST_F(GpuTools, AddTheSameNoiseToSpeechFeatures) {
-  const char* folder_setting = std::getenv("CUMATRIX_TEST_DATA");
-  const std::string path =
-      (folder_setting != nullptr ? folder_setting : CUMATRIX_SOURCE_DIR "/../shared/data") +
-      std::string("/kaldi-io-for-python/feats.ark");
+  const std::string path = TestDataPath("kaldi-io-for-python/feats.ark");
   if (!std::filesystem::exists(path)) GTEST_SKIP() << path << " is absent";
   for (const std::string engine : {"tausworthe", "philox"}) {
     ExpectSameOnBothDevices("add-gauss-noise", "--engine=" + engine + " " +

@@ -49,6 +49,11 @@ std::string FixturePath(const std::string& name) {
   return CUMATRIX_SOURCE_DIR "/tests/fixtures/" + name;
 }
 
+std::string TestDataPath(const std::string& name) {
+  const char* folder = std::getenv("CUMATRIX_TEST_DATA");
+  return (folder != nullptr ? folder : CUMATRIX_SOURCE_DIR "/../shared/data") + ('/' + name);
+}
+
 std::string ReadFile(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   EXPECT_TRUE(file.is_open()) << path;

@@ -72,6 +72,8 @@ SubMatrix<Real> AsMatrix(const std::vector<Real>& values, int32 cols) {
 }
 
 std::string FixturePath(const std::string& name);
+/// Third-party data, which may be absent.
+std::string TestDataPath(const std::string& name);
 std::string ReadFile(const std::string& path);
 void WriteFile(const std::string& path, const std::string& contents);
 

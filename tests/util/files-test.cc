@@ -1,6 +1,4 @@
-// Kaldi's formats. The .ark fixtures were written by Kaldi.
-#include <filesystem>
-
+// Kaldi's formats for one dense matrix or vector.
 #include "tests/support/support.h"
 #include "util/common-utils.h"
 
@@ -23,73 +21,6 @@ std::string Bytes(const Object& object, bool binary) {
   std::ostringstream stream;
   object.Write(stream, binary);
   return stream.str();
-}
-
-template <class Reader = SequentialBaseFloatMatrixReader, class Writer = BaseFloatMatrixWriter>
-int CopyTable(const std::string& from, const std::string& to = "ark:/dev/null") {
-  Writer writer(to);
-  int count = 0;
-  for (Reader reader(from); !reader.Done(); reader.Next(), ++count) {
-    writer.Write(reader.Key(), reader.Value());
-  }
-  return count;
-}
-
-TEST(Tables, KaldisArchivesSurviveATripThroughText) {
-  const TempFolder folder;
-  const auto check = [&](const std::string& name, auto copy) {
-    EXPECT_GT(copy("ark,s,cs:" + FixturePath(name), "ark,t:" + folder / "text"), 0);
-    copy("ark:" + folder / "text", "ark:" + folder / "binary");
-    EXPECT_EQ(ReadFile(folder / "binary"), ReadFile(FixturePath(name))) << name;
-  };
-  check("fm.ark", CopyTable<>);
-  check("dm.ark", CopyTable<SequentialDoubleMatrixReader, DoubleMatrixWriter>);
-  check("fv.ark", CopyTable<SequentialBaseFloatVectorReader, BaseFloatVectorWriter>);
-}
-
-TEST(Tables, KaldisTextMatchesItsBinary) {
-  SequentialBaseFloatMatrixReader text("ark:" + FixturePath("fm.text.ark"));
-  SequentialDoubleMatrixReader binary("ark:" + FixturePath("fm.ark"));
-  ASSERT_FALSE(binary.Done());
-  for (; !binary.Done(); text.Next(), binary.Next()) {
-    EXPECT_EQ(text.Key(), binary.Key());
-    const Floats values = ValuesOf(text.Value());
-    const std::vector<double> expected = ValuesOf(binary.Value());
-    ASSERT_EQ(values.size(), expected.size());
-    for (size_t i = 0; i < values.size(); ++i)
-      EXPECT_TRUE(ApproxEqual(values[i], expected[i], 1e-6));
-  }
-  EXPECT_TRUE(text.Done());
-}
-
-TEST(Tables, OtherContentsAreNamed) {
-  const auto reading = [](const std::string& path) { return [path] { CopyTable("ark:" + path); }; };
-  EXPECT_TRUE(FailsWith(reading(FixturePath("fv.ark")), {"fv.ark', entry", "found a vector"}));
-  EXPECT_TRUE(FailsWith(reading(FixturePath("int.ark")), {"found integers"}));
-  const TempFolder folder;
-  for (const bool binary : {true, false}) {
-    WriteKaldiObject(Matrix<float>(2, 2), folder / "bare", binary);
-    EXPECT_TRUE(FailsWith(reading(folder / "bare"), {"without ark:"}));
-  }
-  EXPECT_TRUE(FailsWith(reading(folder / "absent"), {"absent", "No such file"}));
-  EXPECT_TRUE(FailsWith(reading(folder / "."), {"Is a directory"}));
-  EXPECT_TRUE(FailsWith(reading("gunzip -c x |"), {"commands"}));
-  EXPECT_TRUE(FailsWith([] { CopyTable("scp:x"); }, {"scp:"}));
-  EXPECT_TRUE(FailsWith([] { CopyTable("ark,zz:x"); }, {"'zz'"}));
-  EXPECT_TRUE(
-      FailsWith([] { BaseFloatMatrixWriter("ark:-").Write("a b", Matrix<float>()); }, {"key"}));
-}
-
-TEST(Tables, ACutAnywhereInAnEntryIsAnError) {
-  const TempFolder folder;
-  const Matrix<float> matrix = Parse("[ 1 2 \n 3 4 ]");
-  for (const std::string& entry : {"key \0B"s + Bytes(matrix, true), "key  [ 1 2 \n 3 4 ]"s}) {
-    for (size_t length = 1; length < entry.size(); ++length) {
-      WriteFile(folder / "cut", entry + entry.substr(0, length));
-      EXPECT_TRUE(FailsWith([&] { CopyTable("ark:" + folder / "cut"); }, {"cut'"})) << length;
-    }
-    EXPECT_EQ(CopyTable("ark,p:" + folder / "cut"), 1);
-  }
 }
 
 TEST(MatrixText, HasKaldisLayout) {
@@ -134,6 +65,33 @@ TEST(MatrixBinary, FalseHeadersFailWithoutChangingTheTarget) {
   EXPECT_EQ(ValuesOf(matrix), Floats{7});
 }
 
+TEST(MatrixText, NumbersMayStraddleTheBuffers) {
+  const TempFolder folder;
+  Matrix<double> matrix(3000, 7), read;
+  matrix.SetRandn();
+  matrix.ApplyPow(41);
+  for (const bool binary : {true, false}) {
+    WriteKaldiObject(matrix, folder / "m", binary);
+    ReadKaldiObject("dd bs=1001 status=none <" + folder / "m" + " |", &read);
+    EXPECT_TRUE(ValuesOf(read) == ValuesOf(matrix));
+  }
+}
+
+TEST(MatrixBinary, GrowsAsAPipeDeliversAndKeepsViewsOfTheSameSize) {
+  const TempFolder folder;
+  Matrix<float> matrix(1100, 1001);
+  matrix.SetRandn();
+  WriteKaldiObject(matrix, folder / "m", true);
+  InBothPrecisions([&]<class Real>(Real) {
+    Matrix<Real> read;
+    ReadKaldiObject("cat " + folder / "m" + " |", &read);
+    const Real* memory = read.Data();
+    EXPECT_TRUE(ValuesOf(Matrix<float>(read)) == ValuesOf(matrix));
+    ReadKaldiObject(folder / "m", &read);
+    EXPECT_EQ(read.Data(), memory);
+  });
+}
+
 CUMATRIX_DEVICE_SUITE(CuFiles);
 
 TEST_P(CuFiles, ReadBackExactly) {
@@ -141,6 +99,18 @@ TEST_P(CuFiles, ReadBackExactly) {
     const TempFolder folder;
     CuMatrix<Real> matrix(700, 400), read;
     CuRand<Real>(1).RandGaussian(&matrix);
+    for (const char* name : {"a.npy", "a.csv", "a.tsv.gz"}) {
+      WriteKaldiObject(matrix.ColRange(1, 398), folder / name, true);
+      ReadKaldiObject(folder / name, &read);
+      EXPECT_TRUE(ValuesOf(read) == ValuesOf(matrix.ColRange(1, 398))) << name;
+      CuVector<Real> row;
+      WriteKaldiObject(matrix.Row(3), folder / name, true);
+      ReadKaldiObject(folder / name, &row);
+      EXPECT_EQ(ValuesOf(row), ValuesOf(matrix.Row(3))) << name;
+    }
+    TableWriter<KaldiObjectHolder<CuMatrix<Real>>>("ark:" + folder / "ark").Write("k", matrix);
+    SequentialTableReader<KaldiObjectHolder<CuMatrix<Real>>> table("ark,bg:" + folder / "ark");
+    EXPECT_TRUE(ValuesOf(table.Value()) == ValuesOf(matrix));
     for (const bool binary : {true, false}) {
       WriteKaldiObject(matrix.ColRange(1, 398), folder / "matrix", binary);
       ReadKaldiObject(folder / "matrix", &read);
@@ -148,33 +118,6 @@ TEST_P(CuFiles, ReadBackExactly) {
       EXPECT_EQ(Bytes(matrix.Row(3), binary), Bytes(Vector<Real>(matrix.Row(3)), binary));
     }
   });
-}
-
-TEST(Output, AFailureIsThrownEvenWithoutClose) {
-  EXPECT_TRUE(
-      FailsWith([] { CopyTable("ark:" + FixturePath("fm.ark"), "ark:/dev/full"); }, {"No space"}));
-}
-
-TEST(Output, ReplacesAFileOnlyWhenComplete) {
-  namespace fs = std::filesystem;
-  const TempFolder folder;
-  WriteFile(folder / "file", "old");
-  fs::permissions(folder / "file", fs::perms::owner_read | fs::perms::owner_write);
-  fs::create_symlink("file", folder / "link");
-  const auto write = [&](bool fail) {
-    Output output(folder / "link", false);
-    output.Stream() << "new" << std::flush;
-    EXPECT_EQ(ReadFile(folder / "file"), "old");
-    if (fail) CUMATRIX_THROW << "failed";
-  };
-  EXPECT_THROW(write(true), KaldiFatalError);
-  EXPECT_EQ(ReadFile(folder / "file"), "old");
-  write(false);
-  EXPECT_EQ(ReadFile(folder / "file"), "new");
-  EXPECT_TRUE(fs::is_symlink(folder / "link"));
-  EXPECT_EQ(fs::status(folder / "file").permissions(),
-            fs::perms::owner_read | fs::perms::owner_write);
-  EXPECT_EQ(folder.Names(), (std::vector<std::string>{"file", "link"}));
 }
 
 }  // namespace

@@ -43,6 +43,11 @@ TEST_F(Options, FollowKaldisGrammar) {
 TEST_F(Options, BadOnesAreNamed) {
   Read({});
   EXPECT_TRUE(FailsWith([&] { Reread({"--rowz=1"}); }, {"unknown option '--rowz'"}));
+  for (const char* word : {"--numrows=1", "--num-rwos=1", "--rows=1"}) {
+    EXPECT_TRUE(FailsWith([&] { Reread({word}); }, {"did you mean --num-rows?"}));
+  }
+  EXPECT_TRUE(FailsWith([&] { Reread({"--colour=1"}); }, {"see --help"}));
+  EXPECT_TRUE(FailsWith([&] { Reread({"--config=echo --binary |"}); }, {"No such file"}));
   EXPECT_TRUE(FailsWith([&] { Reread({"--num-rows=1.5"}); }, {"--num-rows", "integer", "'1.5'"}));
   EXPECT_TRUE(FailsWith([&] { Reread({"--num-rows=3000000000"}); }, {"2147483647"}));
   EXPECT_TRUE(FailsWith([&] { Reread({"--binary="}); }, {"true or false"}));

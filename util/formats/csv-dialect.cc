@@ -25,6 +25,8 @@ std::array<size_t, 4> Score(const CsvSample& sample) {
     const size_t others = row.Count(CellKind::kText) + row.Count(CellKind::kNumberLike);
     if (others == 0) ++score[0];
     if (others == 1 && row.kinds[0] > CellKind::kNumber) ++score[1];
+    // Between tabs, a label may have spaces and digits of its own.
+    if (sample.separator == ' ' && row.text.find('\t') != std::string_view::npos) continue;
     for (size_t i = 0; i < row.cells.size(); ++i) {
       if (row.kinds[i] != CellKind::kNumber) continue;
       score[2] += std::count_if(row.cells[i].begin(), row.cells[i].end(), IsDigit);

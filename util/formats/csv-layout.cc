@@ -24,6 +24,13 @@ struct ColumnChoice {
   bool Covers(size_t column) const {
     return !is_name && column + 1 >= first && column < last.value_or(SIZE_MAX);
   }
+  /// Throws unless the numbers are those of columns.
+  size_t LastOf(size_t width) const {
+    const size_t end = last.value_or(width);
+    if (first >= 1 && first <= end && end <= width) return end;
+    CUMATRIX_THROW << "--csv-columns has " << Quoted(text) << ", but the columns are 1 to "
+                   << width;
+  }
 
   std::string_view text;
   bool is_name;
@@ -49,6 +56,7 @@ CsvHeader FindHeader(const CsvSample& sample, const CsvOptions& options, const C
     const auto is_full = [&](const Row& row) { return row.Width() >= rows.back().Width(); };
     return CsvHeader::At(FirstRow(rows, has_name, FirstRow(rows, is_full, rows[0])), rows);
   }
+  for (const ColumnChoice& choice : choices) choice.LastOf(GreatestWidth(rows));
   if (options.header == "false") return {nullptr, rows, ""};
   if (options.header == "true") {
     return CsvHeader::At(FirstRow(
@@ -78,11 +86,7 @@ void ChooseAsAsked(const Choices& choices, const CsvHeader& header, CsvLayout* l
       layout->columns.push_back(ColumnNamed(choice.text, *header.names));
       continue;
     }
-    const size_t last = choice.last.value_or(layout->width);
-    if (choice.first < 1 || choice.first > last || last > layout->width) {
-      CUMATRIX_THROW << "--csv-columns has " << Quoted(choice.text) << ", but the columns are 1 to "
-                     << layout->width;
-    }
+    const size_t last = choice.LastOf(layout->width);
     for (size_t column = choice.first; column <= last; ++column)
       layout->columns.push_back(column - 1);
   }

@@ -35,13 +35,21 @@ Outlook LookAtBinary(ReadBuffer& input) {
   return {form, is_vector, token == "CM" ? "compressed" : "float32", Precision::kDouble};
 }
 
+/// Integers have no brackets, so none are just the end of the line.
+bool HasIntegers(std::istream& is, ReadBuffer& input) {
+  const int first = PeekInLine(is);
+  if (first != '\n' || input.sgetc() == EOF) return IsDigit(first) || first == '-';
+  size_t length = 2;
+  while (input.Peek(length).size() == length && IsSpace(input.Peek(length).back())) ++length;
+  return !input.Peek(length).ends_with('[');
+}
+
 Outlook LookAtText(std::istream& is, ReadBuffer& input, const ArrayReadOptions& options) {
   const bool wants_vector = options.wanted == ArrayReadOptions::kVector;
-  const int first = PeekInLine(is);
-  if (input.sgetc() != EOF && options.wanted != ArrayReadOptions::kMatrix &&
-      (IsDigit(first) || first == '-' || first == '\n')) {
+  if (options.wanted != ArrayReadOptions::kMatrix && HasIntegers(is, input)) {
     return {Form::kIntegers, true, "text", Precision::kKaldiAsFloat};
   }
+  Peek(is, false);
   if (input.StartsWith("rows=")) return {Form::kSparse, false};
   if (input.StartsWith("dim=")) return {Form::kSparse, true};
   return {options.packed == "error" || wants_vector ? Form::kDense : Form::kPacked, wants_vector};

@@ -52,13 +52,14 @@ EntryWriter WriterOf(const typename Holder::T& value) {
   const auto in_archive = [&value](std::ostream& os, bool binary) {
     if (!Holder::Write(os, binary, value)) CUMATRIX_THROW << "the object cannot be written";
   };
-  return {in_archive, [&value, in_archive](const std::string& wxfilename, bool binary) {
-            if constexpr (kHandlesFiles<Holder>) {
-              Holder::WriteFile(wxfilename, binary, value);
-            } else {
-              in_archive(Output(wxfilename, binary, false).Stream(), binary);
-            }
-          }};
+  const auto to_file = [&value](const std::string& wxfilename, bool binary) {
+    if constexpr (kHandlesFiles<Holder>) {
+      Holder::WriteFile(wxfilename, binary, value);
+    } else {
+      WriterOf<Holder>(value).in_archive(Output(wxfilename, binary, false).Stream(), binary);
+    }
+  };
+  return {in_archive, to_file};
 }
 
 /// Owns the working part of a table while that is open.
