@@ -6,6 +6,7 @@ target_compile_definitions(cumatrix-tests PRIVATE
   CUMATRIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests spend their time in the library, so compiling them fully optimised does not pay.
 target_compile_options(cumatrix-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+target_precompile_headers(cumatrix-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/support.h>)
 add_dependencies(cumatrix-tests cumatrix-tools)
 if(CUMATRIX_HAVE_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS */cuda-*-test.cc */*-test.cu)

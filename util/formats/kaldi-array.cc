@@ -106,8 +106,8 @@ void ReadIntegersAs(std::istream& is, bool binary, Matrix<Real>* matrix) {
 }
 
 template <class Real>
-void ReadAs(std::istream& is, bool binary, const Outlook& outlook, const std::string& packed,
-            StoredArray* array) {
+void ReadForm(std::istream& is, bool binary, const Outlook& outlook, const std::string& packed,
+              StoredArray* array) {
   if (outlook.form == Form::kDense)
     return SetValues(ReadDense<Real>(is, binary, outlook.is_vector), array);
   Matrix<Real>* matrix = &array->values.emplace<Matrix<Real>>();
@@ -126,7 +126,7 @@ void ReadObjectOfKaldi(std::istream& is, const ArrayReadOptions& options, Stored
   }
   array->is_vector = outlook.is_vector;
   array->element_type = outlook.element_type;
-  const auto read = options.precision >= outlook.doubles_from ? ReadAs<double> : ReadAs<float>;
+  const auto read = options.precision >= outlook.doubles_from ? ReadForm<double> : ReadForm<float>;
   read(is, binary, outlook, options.packed, array);
 }
 

@@ -12,11 +12,12 @@ namespace {
 
 using namespace internal;
 
-std::unique_ptr<WriteBuffer> OpenBuffer(const std::string& wxfilename) {
+std::unique_ptr<WriteBuffer> OpenTarget(const std::string& wxfilename) {
   const ExtendedName name = ParseWxfilename(wxfilename);
   if (name.kind == ExtendedName::kCommand) return WriteToCommand(name.text);
   auto file = WriteToFile(name.kind == ExtendedName::kFile ? name.text : "-");
-  return Extension(wxfilename).is_gzip ? Gzipped(std::move(file)) : std::move(file);
+  if (Extension(wxfilename).is_gzip) return Gzipped(std::move(file));
+  return file;
 }
 
 }  // namespace
@@ -33,7 +34,7 @@ Output::~Output() noexcept(false) {  // NOLINT(bugprone-exception-escape)
 
 void Output::OpenOrThrow(const std::string& wxfilename, bool binary, bool write_header) {
   Close();
-  buffer_ = WithContext(PrintableWxfilename(wxfilename), [&] { return OpenBuffer(wxfilename); });
+  WithContext(PrintableWxfilename(wxfilename), [&] { buffer_ = OpenTarget(wxfilename); });
   wxfilename_ = wxfilename;
   exceptions_at_open_ = std::uncaught_exceptions();
   stream_.rdbuf(buffer_.get());
