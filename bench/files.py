@@ -7,7 +7,6 @@ import filecmp
 import os
 import random
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -39,10 +38,14 @@ def run(bin_dir: Path, command: str) -> Run:
 
 
 def measure(command: str, *bin_dirs: Path) -> list[Run]:
-    """Returns each build's median time and its peak of memory. The builds take turns."""
+    """Returns each build's best time and its peak of memory. The builds take turns.
+
+    The median would measure a virtual machine's host, which takes back idle pages every few
+    seconds, and then adds half a second to whichever run next fills the page cache.
+    """
     rounds = [[run(bin_dir, command) for bin_dir in bin_dirs] for _ in range(RUNS)]
     return [
-        Run(statistics.median(r.seconds for r in runs), max(r.mebibytes for r in runs))
+        Run(min(r.seconds for r in runs), max(r.mebibytes for r in runs))
         for runs in zip(*rounds, strict=True)
     ]
 
@@ -71,7 +74,9 @@ def prepare(ours: Path, kaldi: Path) -> None:
     run(kaldi, "copy-feats ark:100MB.ark ark,t:text.ark")
     run(ours, "copy-feats ark:1GB.ark ark,scp:1GB.ark,1GB.scp")
     for method in (1, 3, 5):
-        run(kaldi, f"copy-feats --compress --compression-method={method} ark:1GB.ark ark:cm{method}")
+        run(
+            kaldi, f"copy-feats --compress --compression-method={method} ark:1GB.ark ark:cm{method}"
+        )
     os.sync()
 
 

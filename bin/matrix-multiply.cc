@@ -33,8 +33,7 @@ class Factor {
   const CuMatrix<Real>& OnDevice() {
     auto& copy = std::get<CuMatrix<Real>>(copies_);
     if (is_reused_ && copy.NumRows() > 0) return copy;
-    const auto* same = std::get_if<Matrix<Real>>(&array_->values);
-    copy = same != nullptr ? *same : StoredArray(*array_).As<Real>();
+    WithValuesAs<Real>(*array_, [&](const Matrix<Real>& values) { copy = values; });
     return copy;
   }
 

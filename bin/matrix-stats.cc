@@ -63,19 +63,22 @@ std::string Rounded(double value, int digits = 7) {
   return std::isnan(value) ? "none" : (Message() << std::setprecision(digits) << value).Text();
 }
 
+/// They get as many digits as it takes to tell them apart.
+std::vector<std::string> LabelsOf(const std::vector<double>& edges) {
+  std::vector<std::string> labels(edges.size());
+  for (int digits = 7; digits <= 17; ++digits) {
+    for (size_t i = 0; i < edges.size(); ++i) labels[i] = Rounded(edges[i], digits);
+    if (std::adjacent_find(labels.begin(), labels.end()) == labels.end()) break;
+  }
+  return labels;
+}
+
 std::string Bars(const Histogram& histogram) {
   constexpr int64 kLongestBar = 40;
   const std::vector<int64>& counts = histogram.Counts();
   const std::vector<double> edges = histogram.Edges();
   if (counts.size() < 2) return "";
-  std::vector<std::string> labels;
-  for (int digits = 7;
-       digits <= 17 &&
-       (labels.empty() || std::adjacent_find(labels.begin(), labels.end()) != labels.end());
-       ++digits) {
-    labels.clear();
-    for (const double edge : edges) labels.push_back(Rounded(edge, digits));
-  }
+  const std::vector<std::string> labels = LabelsOf(edges);
   int width = 0;
   for (const std::string& label : labels) width = std::max(width, static_cast<int>(label.size()));
   const int64 most = *std::max_element(counts.begin(), counts.end());

@@ -49,6 +49,13 @@ void CheckSameKind(const std::string& input, const std::string& output);
 int64 TransformArrays(const FileOptions& files, const std::string& input, const std::string& output,
                       const ArrayVisitor& change);
 
+/// Calls use(the values as a Matrix<Real>), which are a copy only if they have the other precision.
+template <class Real, class Use>
+void WithValuesAs(const StoredArray& array, const Use& use) {
+  const auto* same = std::get_if<Matrix<Real>>(&array.values);
+  use(same != nullptr ? *same : StoredArray(array).As<Real>());
+}
+
 /// Such as "entry 'a': " before a message. A single file's key gives nothing.
 std::string EntryPrefix(const std::string& key);
 

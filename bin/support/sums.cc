@@ -22,9 +22,9 @@ void Scale(double factor, StoredArray* array) {
 
 template <class Real>
 void AddAs(double factor, const StoredArray& term, StoredArray* total) {
-  const auto* same = std::get_if<Matrix<Real>>(&term.values);
-  total->As<Real>().AddMat(static_cast<Real>(factor),
-                           same != nullptr ? *same : StoredArray(term).As<Real>());
+  WithValuesAs<Real>(term, [&](const Matrix<Real>& values) {
+    total->As<Real>().AddMat(static_cast<Real>(factor), values);
+  });
 }
 
 StoredArray ZerosLike(StoredArray array) {
