@@ -2,9 +2,9 @@
 
 Usage: tidy.py BUILD_DIR...
 
-Most of clang-tidy's time goes to the standard headers, so a folder's sources are checked joined into
-one file. If that finds anything, they are checked one by one, which gives the true places. So two
-private names that clash in a folder cost time, and nothing else.
+Most of clang-tidy's time goes to the standard headers, so a folder's sources are checked joined
+into one file. If that finds anything, they are checked one by one, which gives the true places.
+So two private names that clash in a folder cost time, and nothing else.
 """
 
 import json
