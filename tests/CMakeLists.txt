@@ -1,3 +1,4 @@
+# The fuzzer's entry is here only so that it is always compiled and linted.
 file(GLOB sources CONFIGURE_DEPENDS */*-test.cc support/*.cc fuzz/targets.cc fuzz/fuzzer.cc)
 list(FILTER sources EXCLUDE REGEX "/cuda-[^/]*$")
 add_executable(cumatrix-tests ${sources})

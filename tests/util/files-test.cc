@@ -57,8 +57,7 @@ TEST(MatrixBinary, FalseHeadersFailWithoutChangingTheTarget) {
       matrix.Read(stream, true);
     };
   };
-  EXPECT_TRUE(
-      FailsWith(read("FM \4\xff\xff\xff\x7f\4\xff\xff\xff\x7f"s + "12345678"), {"after 2 of"}));
+  EXPECT_TRUE(FailsWith(read("FM \4\xff\xff\xff\x7f\4\xff\xff\xff\x7ftwofloat"s), {"after 2 of"}));
   EXPECT_TRUE(FailsWith(read("FM \4\xff\xff\xff\xff\4\1\0\0\0"s), {"-1 x 1"}));
   EXPECT_TRUE(
       FailsWith(read(Bytes(Parse<Matrix<double>>("[1 1e300]"), true)), {"value 2", "float"}));
