@@ -39,7 +39,7 @@ def flags_of(command: str) -> tuple[str, ...]:
 
 def stands_alone(source: Path) -> bool:
     """Programs and benchmarks repeat names, and so do files that instantiate whole classes."""
-    if source.parent.name == "bench" or source.name in ("cusolver.cc", "sparse-io.cc"):
+    if source.parent.name in ("bench", "compat") or source.name in ("cusolver.cc", "sparse-io.cc"):
         return True
     return re.search(r'^int main\(|-inl\.h"', source.read_text(), re.MULTILINE) is not None
 

@@ -80,7 +80,7 @@ class ColourScale {
   }
 
  private:
-  double min_ = INFINITY, max_ = -INFINITY;
+  double min_ = HUGE_VAL, max_ = -HUGE_VAL;
   std::span<const Colour> stops_ = kHeat;
 };
 
