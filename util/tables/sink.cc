@@ -1,5 +1,6 @@
 // Writing a table.
 #include <map>
+#include <optional>
 
 #include "util/formats/detect.h"
 #include "util/streams/output.h"
@@ -100,14 +101,18 @@ class ScriptSink : public TableSink {
   }
 
   bool WritesOnlyKaldi() const override {
-    return std::all_of(filenames_.begin(), filenames_.end(), [](const auto& line) {
-      return FormatForName(line.second) == FileFormat::kKaldi;
-    });
+    if (!is_all_kaldi_) {
+      is_all_kaldi_ = std::all_of(filenames_.begin(), filenames_.end(), [](const auto& line) {
+        return FormatForName(line.second) == FileFormat::kKaldi;
+      });
+    }
+    return *is_all_kaldi_;
   }
 
  private:
   const Wspecifier table_;
   const std::map<std::string, std::string> filenames_;
+  mutable std::optional<bool> is_all_kaldi_;  // Sums and products ask for every entry.
 };
 
 }  // namespace
