@@ -14,3 +14,10 @@
 #else
 #define CUMATRIX_UNROLL _Pragma("GCC unroll 16")
 #endif
+
+// Lets a function for both devices call one that exists on only one.
+#ifdef __CUDACC__
+#define CUMATRIX_CALLS_ONE_DEVICE _Pragma("nv_exec_check_disable")
+#else
+#define CUMATRIX_CALLS_ONE_DEVICE
+#endif

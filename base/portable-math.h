@@ -47,6 +47,21 @@ CUMATRIX_HOST_DEVICE To BitCast(From from) {
 CUMATRIX_HOST_DEVICE float Fma(float a, float b, float c) { return ::fmaf(a, b, c); }
 CUMATRIX_HOST_DEVICE double Fma(double a, double b, double c) { return ::fma(a, b, c); }
 
+/// x, in a form that a compiler cannot fuse with the arithmetic on its other side.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real Unfused(Real x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (kIsFloat<Real>) {
+    return __fmul_rn(x, 1);
+  } else {
+    return __dmul_rn(x, 1);
+  }
+#else
+  const volatile Real stored = x;
+  return stored;
+#endif
+}
+
 /// c0 + c1 x + c2 x^2 + ...
 template <class Real, class... Rest>
 CUMATRIX_HOST_DEVICE Real Polynomial([[maybe_unused]] Real x, Real c0, Rest... rest) {
@@ -71,8 +86,8 @@ CUMATRIX_HOST_DEVICE float SqrtOfPositive(float x) {
 }
 CUMATRIX_HOST_DEVICE double SqrtOfPositive(double x) { return ::sqrt(x); }
 
-/// The correctly rounded 1 / x, for x in [1, 2].
-CUMATRIX_HOST_DEVICE float ReciprocalOfOneToTwo(float x) {
+/// The correctly rounded 1 / x, for x from 2^-100 to 2^100.
+CUMATRIX_HOST_DEVICE float ReciprocalOfModest(float x) {
 #ifdef __CUDA_ARCH__
   float estimate;
   asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
@@ -81,7 +96,7 @@ CUMATRIX_HOST_DEVICE float ReciprocalOfOneToTwo(float x) {
   return 1 / x;
 #endif
 }
-CUMATRIX_HOST_DEVICE double ReciprocalOfOneToTwo(double x) { return 1 / x; }
+CUMATRIX_HOST_DEVICE double ReciprocalOfModest(double x) { return 1 / x; }
 
 /// Beyond it, e^x is 0 or infinite.
 template <class Real>
@@ -195,7 +210,7 @@ CUMATRIX_HOST_DEVICE SineAndCosine<double> SinCosOfQuarterTurns(double x) {
 template <class Real>
 CUMATRIX_HOST_DEVICE Real Sigmoid(Real x) {
   const Real decay = ExpUpToLimit(-std::abs(x));
-  return (x < 0 ? decay : Real{1}) * ReciprocalOfOneToTwo(1 + decay);
+  return (x < 0 ? decay : Real{1}) * ReciprocalOfModest(1 + decay);
 }
 
 /// -m / (2 + m) for m = e^(-2 |x|) - 1, which is found without cancellation.
@@ -206,7 +221,7 @@ CUMATRIX_HOST_DEVICE Real Tanh(Real x) {
   const ReducedExponent<Real> e = ReduceExponent(-2 * size);
   const Real scale = PowerOfTwo<Real>(e.whole);
   const Real m = Fma(scale, e.slope * e.r, scale - 1);
-  return std::copysign(m * ReciprocalOfOneToTwo(2 + m), x);
+  return std::copysign(m * ReciprocalOfModest(2 + m), x);
 }
 
 /// ln(1 + e^x), with no overflow on the way.
@@ -215,7 +230,7 @@ CUMATRIX_HOST_DEVICE Real SoftPlus(Real x) {
   const Real decay = ExpUpToLimit(-std::abs(x));
   const Real sum = 1 + decay;
   const Real lost_in_sum = decay - (sum - 1);
-  return (x < 0 ? 0 : x) + Fma(lost_in_sum, ReciprocalOfOneToTwo(sum), LogOfPositive(sum));
+  return (x < 0 ? 0 : x) + Fma(lost_in_sum, ReciprocalOfModest(sum), LogOfPositive(sum));
 }
 
 }  // namespace kaldi::portable

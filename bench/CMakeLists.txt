@@ -1,10 +1,10 @@
 find_package(benchmark REQUIRED)
 
-add_executable(cumatrix-bench cpu-bench.cc std-bench.cc)
+add_executable(cumatrix-bench cpu-bench.cc samples-bench.cc std-bench.cc)
 target_compile_definitions(cumatrix-bench PRIVATE CUMATRIX_PEER_NAME="std")
 target_link_libraries(cumatrix-bench PRIVATE cumatrix benchmark::benchmark_main)
 if(CUMATRIX_HAVE_CUDA)
-  target_sources(cumatrix-bench PRIVATE api-bench.cc gpu-bench.cc limits.cu members-bench.cc)
+  target_sources(cumatrix-bench PRIVATE api-bench.cc gpu-bench.cc limits.cu members-bench.cc own-kernel-bench.cu)
   target_link_libraries(cumatrix-bench PRIVATE CUDA::cublas CUDA::curand)
 endif()
 

@@ -134,12 +134,12 @@ def time_jax() -> Iterator[Timing]:
 PEERS = {"PyTorch": time_pytorch, "CuPy": time_cupy, "JAX": time_jax}
 
 
-def main() -> None:
+def fastest_of(timings: Iterator[Timing]) -> dict[str, float]:
     fastest: dict[str, float] = {}
-    for work, microseconds in PEERS[sys.argv[1]]():
+    for work, microseconds in timings:
         fastest[work] = min(microseconds, fastest.get(work, microseconds))
-    print(json.dumps(fastest))
+    return fastest
 
 
 if __name__ == "__main__":
-    main()
+    print(json.dumps(fastest_of(PEERS[sys.argv[1]]())))

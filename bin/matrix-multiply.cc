@@ -73,18 +73,13 @@ int Main(int argc, char** argv) {
   const std::string name_a = options.GetArg(1), name_b = options.GetArg(2);
   Factor a(transpose_a, false, !IsTableSpecifier(name_a)),
       b(transpose_b, true, !IsTableSpecifier(name_b));
-  const bool b_leads = IsTableSpecifier(name_b) && !IsTableSpecifier(name_a);
-  const std::string &leading = b_leads ? name_b : name_a, &following = b_leads ? name_a : name_b;
-  CheckSameKind(leading, options.GetArg(3));
+  CheckSameKind(LeadingName(name_a, name_b), options.GetArg(3));
   ArrayWriter writer(options.GetArg(3), files.write);
-  ArrayLookup partners(following, files.ReadingOperands());
   bool is_first = true;
-  const auto multiply = [&](const std::string& key, StoredArray* array) {
-    const StoredArray* partner = partners.Find(key);
-    if (partner == nullptr)
-      CUMATRIX_THROW << EntryPrefix(key) << "it is absent from " << Quoted(following);
-    a.Set(b_leads ? partner : array);
-    b.Set(b_leads ? array : partner);
+  const auto multiply = [&](const std::string& key, const StoredArray& first,
+                            const StoredArray& second) {
+    a.Set(&first);
+    b.Set(&second);
     if (a.Cols() == 0 || b.Rows() == 0)
       CUMATRIX_THROW << EntryPrefix(key) << "a factor has no elements";
     if (a.Cols() != b.Rows()) {
@@ -97,8 +92,7 @@ int Main(int argc, char** argv) {
         files.NeedsDouble(a.Array(), writer) || files.NeedsDouble(b.Array(), writer);
     (in_double ? WriteProduct<double> : WriteProduct<float>)(key, scale, &a, &b, &writer);
   };
-  const int64 count = VisitArrays(leading, files.ReadingOperands(), multiply);
-  partners.Finish();
+  const int64 count = VisitPairs(name_a, name_b, files.ReadingOperands(), multiply);
   writer.Close();
   KALDI_LOG << "Wrote " << Counted(count, "product");
   return 0;

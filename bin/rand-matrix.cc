@@ -1,72 +1,50 @@
-#include <map>
-
 #include "bin/support/draws.h"
-#include "util/words.h"
+#include "bin/support/raw-words.h"
+#include "bin/support/request.h"
 
 namespace kaldi::tool {
 namespace {
 
 constexpr const char* kUsage =
     "Writes a random matrix. One seed gives the same bytes on any CPU or GPU.\n"
+    "A parameter is a number or, beyond uniform and normal, a file with one for each element.\n"
     "\n"
     "Usage: rand-matrix [options] --rows=R --cols=C OUT\n"
     "  e.g. rand-matrix --dist=normal --rows=3 --cols=4 --binary=false -\n"
-    "       rand-matrix --dist=bernoulli --p=0.1 --rows=100 --cols=40 ark:mask.ark\n";
+    "       rand-matrix --dist=gamma --shape=2 --scale=50 --rows=100 --cols=40 means.npy\n"
+    "       rand-matrix --dist=poisson --mean=means.npy ark:counts.ark\n"
+    "       rand-matrix --dist=multinomial --n=100 --weights=1,2,7 --rows=5 votes.csv\n"
+    "       rand-matrix --raw --engine=philox - | head -c 64 | od -An -tx4\n";
 
-struct Request {
-  std::string dist = "uniform";
-  std::string key = "rand";
-  int32 rows = 0, cols = 0;
-  double low = 0, high = 1, mean = 0, stddev = 1, p = 0.5;
+template <class Real>
+void WriteDraws(const DrawOptions& draw, const Request& request, const std::string& key,
+                ArrayWriter* output) {
+  request.Check<Real>();
+  draw.SelectDevice();
+  CuMatrix<Real> matrix(request.rows, request.cols, kUndefined);
+  const std::vector<PlacedParameter<Real>> parameters(request.Parameters().begin(),
+                                                      request.Parameters().end());
+  std::get<Fill<Real>>(request.Chosen().fill)(&matrix, parameters);
+  const StoredArray* model = request.Model();
+  model != nullptr ? output->Write(key, ShapedLike(*model, SpanOf(matrix)), &model->shape)
+                   : output->Write(key, SpanOf(matrix));
+}
 
-  void Register(ParseOptions* options) {
-    options->Register("dist", &dist, "uniform, normal or bernoulli");
-    options->Register("rows", &rows, "Number of rows");
-    options->Register("cols", &cols, "Number of columns");
-    options->Register("key", &key, "The key of the entry, if OUT is a table");
-    options->Register("low", &low, "uniform: values lie strictly above this");
-    options->Register("high", &high, "uniform: values lie strictly below this");
-    options->Register("mean", &mean, "normal: the mean");
-    options->Register("stddev", &stddev, "normal: the standard deviation");
-    options->Register("p", &p, "bernoulli: the chance of a 1");
-  }
-
-  void Check(const ParseOptions& options) const {
-    CheckChoice("dist", dist, {"uniform", "normal", "bernoulli"});
-    const std::map<std::string, std::string> parameters = {{"low", "uniform"},
-                                                           {"high", "uniform"},
-                                                           {"mean", "normal"},
-                                                           {"stddev", "normal"},
-                                                           {"p", "bernoulli"}};
-    for (const auto& [name, owner] : parameters) {
-      if (options.WasSet(name) && owner != dist) {
-        CUMATRIX_THROW << "--" << name << " goes with --dist=" << owner << ", not --dist=" << dist;
-      }
-    }
-    if (!options.WasSet("rows") || !options.WasSet("cols")) {
-      CUMATRIX_THROW << "give the size with --rows=R --cols=C";
-    }
-    CheckMatrixSize("--rows and --cols", rows, cols);
-    CheckNotNegative("stddev", stddev);
-    if (!(p >= 0 && p <= 1)) CUMATRIX_THROW << "--p must be from 0 to 1, not " << p;
-  }
-
-  template <class Real>
-  CuMatrix<Real> Draw() const {
-    CuMatrix<Real> matrix(rows, cols, kUndefined);
-    CuRand<Real> rand;
-    if (dist == "uniform") {
-      rand.RandUniform(&matrix, FiniteOption<Real>("low", low), FiniteOption<Real>("high", high));
-    } else if (dist == "normal") {
-      matrix.Set(FiniteOption<Real>("mean", mean));
-      rand.AddGaussNoise(&matrix, FiniteOption<Real>("stddev", stddev));
-    } else {
-      matrix.Set(static_cast<Real>(p));
-      matrix.BinarizeProbs();
-    }
-    return matrix;
-  }
-};
+void WriteRaw(const ParseOptions& options, const DrawOptions& draw, const Request& request,
+              int64 fills) {
+  request.RefuseDistribution(options, "raw");
+  const bool has_size = options.WasSet("rows") || options.WasSet("cols");
+  const int64 words = has_size ? int64{request.rows} * request.cols : 1 << 20;
+  if (request.rows < 0 || words <= 0 || words > INT32_MAX)
+    CUMATRIX_THROW << "with --raw, --rows times --cols must be from 1 to 2^31 - 1";
+  CheckNotNegative("fills", static_cast<double>(fills));
+  if (!options.WasSet("fills")) fills = has_size ? 1 : 0;
+  const std::string output = options.NumArgs() > 0 ? options.GetArg(1) : "-";
+  if (IsTableSpecifier(output)) CUMATRIX_THROW << "--raw writes bytes, not a table";
+  if (fills == 0) CheckTakesEndlessOutput(output);
+  draw.SelectDevice();
+  WriteRawWords(static_cast<int32>(words), fills, output);
+}
 
 }  // namespace
 
@@ -74,17 +52,29 @@ int Main(int argc, char** argv) {
   ParseOptions options(kUsage);
   DrawOptions draw;
   Request request;
+  std::string key = "rand";
+  bool raw = false;
+  int64 fills = 0;
   draw.Register(&options);
+  draw.files.RegisterReading(&options);
   request.Register(&options);
+  options.Register("key", &key, "The key of the entry, if OUT is a table");
+  options.Register("raw", &raw, "Write the engine's 32-bit words, with no header");
+  options.Register("fills", &fills,
+                   "For --raw: how often to fill the matrix; 0 has no end. With a size it is 1");
   options.Read(argc, argv);
-  if (!HasArguments(options, 1)) return 1;
-  request.Check(options);
+  if (!HasArguments(options, raw && options.NumArgs() == 0 ? 0 : 1)) return 1;
 
   draw.SeedGenerator();
+  if (raw) {
+    WriteRaw(options, draw, request, fills);
+    return 0;
+  }
+  if (options.WasSet("fills")) CUMATRIX_THROW << "--fills goes with --raw";
+  request.Resolve(options, draw.files);
   ArrayWriter output(options.GetArg(1), draw.files.write);
-  draw.SelectDevice();
-  draw.files.use_double ? output.Write(request.key, SpanOf(request.Draw<double>()))
-                        : output.Write(request.key, SpanOf(request.Draw<float>()));
+  const bool in_double = AnyNeedsDouble(request.Parameters(), draw.files, output);
+  (in_double ? WriteDraws<double> : WriteDraws<float>)(draw, request, key, &output);
   output.Close();
   return 0;
 }

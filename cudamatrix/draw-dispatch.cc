@@ -1,9 +1,10 @@
-// Draw on the GPU goes through the ANSI C wrappers, so that C and C++ share one path.
+// A Draw on the GPU goes through its ANSI C wrapper, if it has one, so that C and C++ share a path.
 #include <type_traits>
 
 #include "base/kaldi-error.h"
 #include "cudamatrix/cu-randkernels-ansi.h"
 #include "cudamatrix/gpu/c-source.h"
+#include "cudamatrix/gpu/draw-launch.h"
 #include "cudamatrix/gpu/patterns.h"
 #include "cudamatrix/gpu/runtime.h"
 #include "matrix/ops/draw-catalog.h"
@@ -67,7 +68,12 @@ struct WrapperCall {
 
 template <class Functor, class... Operands>
 void Gpu::Draw(const RandomSource& source, Extent extent, Functor functor, Operands... operands) {
-  const int status = WrapperCall{gpu::ToCSource(source), extent}(functor, operands...);
+  int status = 0;
+  if constexpr (std::is_invocable_v<WrapperCall, Functor, Operands...>) {
+    status = WrapperCall{gpu::ToCSource(source), extent}(functor, operands...);
+  } else {
+    status = gpu::LaunchDraw(gpu::CurrentStream(), source, extent, functor, operands...);
+  }
   if (status != 0) CUMATRIX_THROW << "a random fill failed: " << cuda_rand_error_string(status);
 }
 

@@ -9,11 +9,20 @@ target_compile_definitions(cumatrix-tests PRIVATE
 target_compile_options(cumatrix-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 target_precompile_headers(cumatrix-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/support.h>)
 add_dependencies(cumatrix-tests cumatrix-tools)
+# This, and own-kernel-test.cu, are built as users' code is by default.
+set_source_files_properties(cudamatrix/fused-host-test.cc PROPERTIES
+                            COMPILE_OPTIONS "-O2;-ffp-contract=fast" SKIP_PRECOMPILE_HEADERS ON)
 if(CUMATRIX_HAVE_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS */cuda-*-test.cc */*-test.cu)
+  list(FILTER cuda_sources EXCLUDE REGEX "/own-kernel-test.cu$")
   target_sources(cumatrix-tests PRIVATE ${cuda_sources})
+  add_library(cumatrix-own-kernel-test OBJECT cudamatrix/own-kernel-test.cu)
+  get_target_property(options cumatrix-own-kernel-test COMPILE_OPTIONS)
+  list(FILTER options EXCLUDE REGEX "fmad")
+  set_target_properties(cumatrix-own-kernel-test PROPERTIES COMPILE_OPTIONS "${options}")
+  target_link_libraries(cumatrix-own-kernel-test PRIVATE cumatrix GTest::gtest)
   set_source_files_properties(cudamatrix/functor-test.cc PROPERTIES LANGUAGE CUDA)
-  target_link_libraries(cumatrix-tests PRIVATE CUDA::curand)
+  target_link_libraries(cumatrix-tests PRIVATE cumatrix-own-kernel-test CUDA::curand)
 endif()
 
 include(GoogleTest)
@@ -21,7 +30,7 @@ gtest_discover_tests(cumatrix-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                      PROPERTIES TIMEOUT 600)
 
 # The paths that this machine would not take by itself.
-add_test(NAME WithoutAvx2 COMMAND cumatrix-tests --gtest_filter=*StreamValues*Cpu:*Operations*Cpu:Layers*Cpu)
+add_test(NAME WithoutAvx2 COMMAND cumatrix-tests --gtest_filter=*StreamValues*Cpu:Samples.*Cpu:*Operations*Cpu:Layers*Cpu)
 set_tests_properties(WithoutAvx2 PROPERTIES ENVIRONMENT CUMATRIX_NO_AVX2=1)
 add_test(NAME WithoutOpenBlas COMMAND cumatrix-tests --gtest_filter=*AddMat*Cpu)
 set_tests_properties(WithoutOpenBlas PROPERTIES ENVIRONMENT CUMATRIX_NO_OPENBLAS=1)

@@ -31,16 +31,18 @@ DenseValues<Real> ReadOtherFormat(Input& input, FileFormat format, bool is_vecto
 /// A range applies to the rows and columns of the values, or to the elements of a vector.
 StoredArray RangeOf(const StoredArray& whole, const std::string& range);
 
+/// `span`, which has as many rows and columns as the array's values, as a vector if that is one.
+template <class Real>
+Span<Real> ShapedLike(const StoredArray& array, Span<Real> span) {
+  span.is_vector = array.is_vector;
+  if (array.is_vector) span.rows = 1;
+  return span;
+}
+
 /// Calls use(the values as a Span).
 template <class Use>
 void WithSpanOf(const StoredArray& array, const Use& use) {
-  const auto pass_on = [&](const auto& matrix) {
-    auto span = SpanOf(matrix);
-    span.is_vector = array.is_vector;
-    if (array.is_vector) span.rows = 1;
-    use(span);
-  };
-  std::visit(pass_on, array.values);
+  std::visit([&](const auto& matrix) { use(ShapedLike(array, SpanOf(matrix))); }, array.values);
 }
 
 /// Opens its file at once, so that a bad name fails before any work. Nothing is kept without

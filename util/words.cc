@@ -59,15 +59,20 @@ bool ReadLine(std::istream& is, std::string* line) {
   return true;
 }
 
-void CheckChoice(const char* option, std::string_view value,
-                 std::initializer_list<std::string_view> choices) {
-  if (std::find(choices.begin(), choices.end(), value) != choices.end()) return;
+std::string Alternatives(const std::vector<std::string_view>& choices) {
   std::string list;
   for (const std::string_view& choice : choices) {
-    if (!list.empty()) list += &choice + 1 == choices.end() ? " or " : ", ";
+    if (!list.empty()) list += &choice == &choices.back() ? " or " : ", ";
     list += choice;
   }
-  CUMATRIX_THROW << "--" << option << " must be " << list << ", not " << Quoted(value);
+  return list;
+}
+
+void CheckChoice(const char* option, std::string_view value,
+                 const std::vector<std::string_view>& choices) {
+  if (std::find(choices.begin(), choices.end(), value) != choices.end()) return;
+  CUMATRIX_THROW << "--" << option << " must be " << Alternatives(choices) << ", not "
+                 << Quoted(value);
 }
 
 std::string_view Likeliest(std::string_view word, const std::vector<std::string_view>& candidates) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <initializer_list>
 #include <istream>
 #include <string>
 #include <string_view>
@@ -33,9 +32,12 @@ std::vector<std::string_view> Split(std::string_view text, char separator);
 /// Reads up to LF, CRLF or CR. False at the end. Throws on a zero byte, or past 16 MiB.
 bool ReadLine(std::istream& is, std::string* line);
 
+/// Such as "a, b or c".
+std::string Alternatives(const std::vector<std::string_view>& choices);
+
 /// Throws an error that names --`option` unless `value` is among `choices`.
 void CheckChoice(const char* option, std::string_view value,
-                 std::initializer_list<std::string_view> choices);
+                 const std::vector<std::string_view>& choices);
 
 /// The candidate that `word` is likely a misspelling of, or nothing.
 std::string_view Likeliest(std::string_view word, const std::vector<std::string_view>& candidates);

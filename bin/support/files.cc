@@ -74,6 +74,27 @@ int64 VisitArrays(const std::string& input, const ArrayReadOptions& options,
   return done;
 }
 
+const std::string& LeadingName(const std::string& a, const std::string& b) {
+  return IsTableSpecifier(b) && !IsTableSpecifier(a) ? b : a;
+}
+
+int64 VisitPairs(const std::string& a, const std::string& b, const ArrayReadOptions& options,
+                 const PairVisitor& visit) {
+  const std::string& leading = LeadingName(a, b);
+  const bool a_leads = &leading == &a;
+  const std::string& following = a_leads ? b : a;
+  ArrayLookup partners(following, options);
+  const int64 count =
+      VisitArrays(leading, options, [&](const std::string& key, StoredArray* array) {
+        const StoredArray* partner = partners.Find(key);
+        if (partner == nullptr)
+          CUMATRIX_THROW << EntryPrefix(key) << "it is absent from " << Quoted(following);
+        a_leads ? visit(key, *array, *partner) : visit(key, *partner, *array);
+      });
+  partners.Finish();
+  return count;
+}
+
 void CheckSameKind(const std::string& input, const std::string& output) {
   if (IsTableSpecifier(input) == IsTableSpecifier(output)) return;
   CUMATRIX_THROW << "the input and the output must both be tables (ark:FILE, scp:FILE), or both be "

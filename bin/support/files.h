@@ -42,6 +42,16 @@ using ArrayVisitor = std::function<void(const std::string& key, StoredArray* arr
 int64 VisitArrays(const std::string& input, const ArrayReadOptions& options,
                   const ArrayVisitor& visit, int64 most = INT64_MAX);
 
+using PairVisitor =
+    std::function<void(const std::string& key, const StoredArray& a, const StoredArray& b)>;
+
+/// The name whose keys VisitPairs follows: the first, unless only the second is a table.
+const std::string& LeadingName(const std::string& a, const std::string& b);
+
+/// VisitArrays over two inputs. Two tables are matched by key, and a file goes with every entry.
+int64 VisitPairs(const std::string& a, const std::string& b, const ArrayReadOptions& options,
+                 const PairVisitor& visit);
+
 void CheckSameKind(const std::string& input, const std::string& output);
 
 /// Reads each array of `input`, has `change` work on it, and writes it to `output`. Returns their

@@ -4,4 +4,6 @@
 #include "cudamatrix/gpu/columns.cuh"
 #include "cudamatrix/gpu/map.cuh"
 #include "cudamatrix/gpu/rows.cuh"
+#include "cudamatrix/gpu/sample.cuh"
+#include "cudamatrix/gpu/search.cuh"
 #include "cudamatrix/gpu/total.cuh"

@@ -1,4 +1,4 @@
-// The random kernels, for the ANSI C wrappers. Each returns a cudaError_t.
+// The Draw kernels, for code that nvcc does not compile. Each returns a cudaError_t.
 #pragma once
 
 #include "cudamatrix/cu-device.h"

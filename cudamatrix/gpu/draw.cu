@@ -65,6 +65,6 @@ int LaunchDraw(CuStream stream, const RandomSource& source, Extent extent, Funct
              : LaunchWith<PhiloxEngine>(stream, source, extent, functor, operands...);
 }
 
-CUMATRIX_IN_BOTH_PRECISIONS(CUMATRIX_DRAWS, CUMATRIX_COMPILE_DRAW_LAUNCH)
+CUMATRIX_ALL_DRAWS(CUMATRIX_COMPILE_DRAW_LAUNCH)
 
 }  // namespace kaldi::internal::gpu

@@ -8,12 +8,13 @@ namespace kaldi::internal {
 namespace gpu {
 
 /// Single elements, those found through an index, and those that take long to work on, need more
-/// loads in flight to cover the latency.
+/// loads in flight to cover the latency. A functor with a long loop of its own needs more threads.
 template <int N, class Functor, class... Operands>
-constexpr int kMapUnroll = N == 1 || requires {
-  Functor::kIsCostly;
+constexpr int MapUnroll() {
+  if (requires { Functor::kHasLongLoop; }) return 1;
+  if (N == 1 || requires { Functor::kIsCostly; }) return 4;
+  return (Operands::kIndirect || ...) ? 2 : 1;
 }
-? 4 : ((Operands::kIndirect || ...) ? 2 : 1);
 
 template <int N, int kUnroll, class Locate, class Functor, class... Operands>
 __global__ void __launch_bounds__(kBlockSize)
@@ -97,7 +98,7 @@ void Gpu::Map(Extent extent, Functor functor, Operands... operands) {
   } else {
     const int64 elements = extent.rows * extent.cols;
     const auto launch = [&]<int N, class Locate>(gpu::PackSize<N>, Locate locate) {
-      constexpr int kUnroll = gpu::kMapUnroll<N, Functor, Operands...>;
+      constexpr int kUnroll = gpu::MapUnroll<N, Functor, Operands...>();
       gpu::Launch(gpu::MapKernel<N, kUnroll, Locate, Functor, Operands...>,
                   DivideRoundingUp(elements, gpu::kBlockSize * N * kUnroll), gpu::kBlockSize,
                   locate, elements, functor, operands...);

@@ -14,6 +14,8 @@ struct Gpu {
   static void Map(Extent, Functor, Operands...);
   template <class Functor, class... Operands>
   static void Draw(const RandomSource&, Extent, Functor, Operands...);
+  template <class Law, class T, class... Parameters>
+  static void Sample(const RandomSource&, Extent, Out<T>, Parameters...);
   template <class Reducer, class... Operands>
   static typename Reducer::Total ReduceAll(Extent, Reducer, Operands...);
   template <class Reducer, class Sink, class... Operands>
@@ -22,6 +24,8 @@ struct Gpu {
   static void ReduceEachColumn(Extent, Reducer, Sink, Operands...);
   template <class Program, class Output, class... Inputs>
   static void RowWise(Extent, Program, Output, Inputs...);
+  template <class Program, class Input>
+  static void SearchEachRow(Extent, Program, Input);
   template <class Real>
   static void Gemm(const Product<Real>&);
   template <class Real>

@@ -31,5 +31,13 @@ template <class Program, class Output, class... Inputs>
 void Gpu::RowWise(Extent, Program, Output, Inputs...) {
   Refuse();
 }
+template <class Program, class Input>
+void Gpu::SearchEachRow(Extent, Program, Input) {
+  Refuse();
+}
+template <class Law, class T, class... Parameters>
+void Gpu::Sample(const RandomSource&, Extent, Out<T>, Parameters...) {
+  Refuse();
+}
 
 }  // namespace kaldi::internal

@@ -31,7 +31,7 @@ template <class Functor, class... Operands>
 int LaunchDraw(CuStream, const RandomSource&, Extent, Functor, Operands...) {
   return kCudaErrorNoDevice;
 }
-CUMATRIX_IN_BOTH_PRECISIONS(CUMATRIX_DRAWS, CUMATRIX_COMPILE_DRAW_LAUNCH)
+CUMATRIX_ALL_DRAWS(CUMATRIX_COMPILE_DRAW_LAUNCH)
 
 }  // namespace gpu
 

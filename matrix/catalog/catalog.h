@@ -5,6 +5,7 @@
 #ifndef CUMATRIX_BACKEND
 #include "matrix/cpu/map.h"
 #include "matrix/cpu/reduce.h"
+#include "matrix/cpu/sample.h"
 #define CUMATRIX_BACKEND Cpu
 #endif
 
@@ -18,3 +19,6 @@
 #define CUMATRIX_AXIS_TOTALS(...) \
   CUMATRIX_ROW_TOTALS(__VA_ARGS__) CUMATRIX_COLUMN_TOTALS(__VA_ARGS__)
 #define CUMATRIX_ROW_PROGRAM(...) template void CUMATRIX_BACKEND::RowWise(Extent, __VA_ARGS__);
+#define CUMATRIX_ROW_SEARCH(...) template void CUMATRIX_BACKEND::SearchEachRow(Extent, __VA_ARGS__);
+#define CUMATRIX_SAMPLE(Law, ...) \
+  template void CUMATRIX_BACKEND::Sample<Law>(const RandomSource&, Extent, __VA_ARGS__);

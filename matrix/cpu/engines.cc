@@ -61,15 +61,24 @@ struct Lanes {
   _mm256_storeu_si256(out + 3, _mm256_unpackhi_epi64(high01, high23));
 }
 
+constexpr int64 kChains = kCountersAtOnce / 8;  // Independent work hides the latency of products.
+
+[[CUMATRIX_TARGET_AVX2]] inline void RunRounds(const PhiloxKeys& keys,
+                                               PhiloxBlock<Lanes> (&chains)[kChains]) {
+  CUMATRIX_UNROLL
+  for (uint32 round = 0; round < kPhiloxRounds; ++round) {
+    CUMATRIX_UNROLL
+    for (auto& chain : chains) PhiloxRound(chain, keys, round);
+  }
+}
+
 // Draws as many whole batches as fit before the counter's low word wraps, and returns their blocks.
 [[gnu::flatten, CUMATRIX_TARGET_AVX2]] int64 DrawPhiloxBatches(uint64 seed, uint64 subsequence,
                                                                uint64 first, int64 count,
                                                                uint32* words) {
-  constexpr int64 kChains = 4;  // Independent work hides the latency of the products.
-  constexpr int64 kBatch = 8 * kChains;
   const PhiloxKeys keys(seed);
-  count = std::min(count, (int64{1} << 32) - LowWord(first)) / kBatch * kBatch;
-  for (int64 done = 0; done < count; done += kBatch) {
+  count = std::min(count, (int64{1} << 32) - LowWord(first)) / kCountersAtOnce * kCountersAtOnce;
+  for (int64 done = 0; done < count; done += kCountersAtOnce) {
     PhiloxBlock<Lanes> chains[kChains];
     CUMATRIX_UNROLL
     for (int64 c = 0; c < kChains; ++c) {
@@ -78,15 +87,29 @@ struct Lanes {
       chains[c] = {{low, Broadcast(HighWord(first)), Broadcast(LowWord(subsequence)),
                     Broadcast(HighWord(subsequence))}};
     }
-    CUMATRIX_UNROLL
-    for (uint32 round = 0; round < kPhiloxRounds; ++round) {
-      CUMATRIX_UNROLL
-      for (auto& chain : chains) PhiloxRound(chain, keys, round);
-    }
+    RunRounds(keys, chains);
     CUMATRIX_UNROLL
     for (int64 c = 0; c < kChains; ++c) StoreBlocks(chains[c], words + 4 * (done + 8 * c));
   }
   return count;
+}
+
+[[gnu::flatten, CUMATRIX_TARGET_AVX2]] void ApplyPhiloxInLanes(uint64 key, int64 count,
+                                                               int64 stride, uint32* words) {
+  const PhiloxKeys keys(key);
+  for (int64 done = 0; done < count; done += kCountersAtOnce) {
+    const auto place = [&](int64 i) {
+      return reinterpret_cast<__m256i*>(words + i % 4 * stride + done + i / 4 * 8);
+    };
+    PhiloxBlock<Lanes> chains[kChains];
+    CUMATRIX_UNROLL
+    for (int64 i = 0; i < 4 * kChains; ++i)
+      chains[i / 4].at[i % 4] = {_mm256_loadu_si256(place(i))};
+    RunRounds(keys, chains);
+    CUMATRIX_UNROLL
+    for (int64 i = 0; i < 4 * kChains; ++i)
+      _mm256_storeu_si256(place(i), chains[i / 4].at[i % 4].words);
+  }
 }
 
 #endif
@@ -108,6 +131,17 @@ void DrawPhiloxWords(uint64 seed, uint64 subsequence, uint64 first, int64 count,
 #endif
   for (; done < count; ++done) {
     std::copy_n(Philox(seed, subsequence, first + done).at, 4, words + 4 * done);
+  }
+}
+
+void ApplyPhilox(uint64 key, int64 count, int64 stride, uint32* words) {
+#ifdef __x86_64__
+  if (UseAvx2()) return ApplyPhiloxInLanes(key, count, stride, words);
+#endif
+  for (uint32* at = words; at < words + count; ++at) {
+    const PhiloxBlock<uint32> block =
+        Philox(key, JoinWords(at[2 * stride], at[3 * stride]), JoinWords(at[0], at[stride]));
+    for (int64 w = 0; w < 4; ++w) at[w * stride] = block.at[w];
   }
 }
 

@@ -13,4 +13,10 @@ void DrawTauswortheWords(const TauswortheTable& table, int64 first, int64 count,
 /// The words of blocks [first, first + count).
 void DrawPhiloxWords(uint64 seed, uint64 subsequence, uint64 first, int64 count, uint32* words);
 
+constexpr int64 kCountersAtOnce = 32;
+
+/// Replaces counters by their blocks. Word w of each is in row w of `words`, and rows are `stride`
+/// apart. It does `count` rounded up to a multiple of kCountersAtOnce.
+void ApplyPhilox(uint64 key, int64 count, int64 stride, uint32* words);
+
 }  // namespace kaldi::internal::cpu

@@ -1,4 +1,4 @@
-// Reduce and RowWise on the CPU.
+// Reduce, RowWise and SearchEachRow on the CPU.
 #pragma once
 
 #include <algorithm>
@@ -146,6 +146,16 @@ void Cpu::RowWise(Extent extent, Program program, Output output, Inputs... input
         row, true,
         [&](auto reducer) { return cpu::ReduceRun(start, extent.cols, reducer, inputs...); },
         [&](auto functor) { cpu::MapRun(start, extent.cols, functor, output, inputs...); }});
+  });
+}
+
+template <class Program, class Input>
+void Cpu::SearchEachRow(Extent extent, Program program, Input input) {
+  cpu::ForEachRow(extent, [&](int64 row) {
+    const auto reduce = [&](auto reducer, int64 begin, int64 end) {
+      return cpu::ReduceRun({row, begin}, end - begin, reducer, input);
+    };
+    program(SearchedRow<decltype(reduce)>{row, true, static_cast<int32>(extent.cols), reduce});
   });
 }
 

@@ -4,9 +4,15 @@
 
 #include "base/host-device.h"
 #include "base/portable-math.h"
+#include "matrix/random/rules.h"
 #include "matrix/random/variates.h"
 
 namespace kaldi::internal::op {
+
+struct DrawWord {
+  using Variate = WordVariate;
+  CUMATRIX_HOST_DEVICE void operator()(uint32 word, uint32& y) const { y = word; }
+};
 
 template <class Real>
 struct DrawUniform {
@@ -45,6 +51,39 @@ struct SigmoidBinarize {
                                        Real bias) const {
     probability = portable::Sigmoid(x + bias);
     Binarize<Real>{}(word, state, probability);
+  }
+};
+
+template <class Functor, class Real, class... Reals>
+CUMATRIX_HOST_DEVICE Real NanUnlessValid(Real value, Reals... parameters) {
+  return Arguments<Functor, Real>{{parameters...}}.AreValid() ? value : portable::kNan<Real>;
+}
+
+template <class Real>
+struct DrawExponential {
+  using Variate = LogUniformVariate<Real>;
+  static constexpr Rule kRules[1] = {{"mean", Domain::kNotNegative}};
+  CUMATRIX_HOST_DEVICE void operator()(Real log_of_uniform, Real& y, Real mean) const {
+    y = NanUnlessValid<DrawExponential>(-log_of_uniform * mean, mean);
+  }
+};
+
+template <class Real>
+struct DrawLogNormal {
+  using Variate = NormalVariate<Real>;
+  static constexpr Rule kRules[2] = {{"mu", Domain::kFinite}, {"sigma", Domain::kNotNegative}};
+  CUMATRIX_HOST_DEVICE void operator()(Real normal, Real& y, Real mu, Real sigma) const {
+    y = NanUnlessValid<DrawLogNormal>(portable::Exp(portable::Fma(sigma, normal, mu)), mu, sigma);
+  }
+};
+
+template <class Real>
+struct DrawDropoutMask {
+  using Variate = WordVariate;
+  static constexpr Rule kRules[1] = {{"p", Domain::kProbability}};
+  CUMATRIX_HOST_DEVICE void operator()(uint32 word, Real& y, Real p) const {
+    const Real kept = 1 / (1 - p);
+    y = NanUnlessValid<DrawDropoutMask>(IsBernoulliHit(word, p) ? 0 : kept, p);
   }
 };
 

@@ -52,6 +52,26 @@ struct In : OperandOf<T> {
   CUMATRIX_HOST_DEVICE T& At(int64 row, int64 col) const { return *Address({row, col}); }
 };
 
+/// Reads a matrix, or gives one number everywhere if it has none.
+template <class T>
+struct InOrScalar : In<T> {
+  T scalar;
+
+  explicit InOrScalar(T number) : In<T>(nullptr, 0), scalar(number) {}
+  explicit InOrScalar(const Span<T>& span) : In<T>(span), scalar(0) {}
+
+  bool IsFlat(Extent extent) const { return this->data == nullptr || In<T>::IsFlat(extent); }
+
+  template <int N>
+  CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {
+    Pack<T, N> pack;
+    CUMATRIX_UNROLL
+    for (int i = 0; i < N; ++i) pack.at[i] = scalar;
+    if (this->data != nullptr) pack = In<T>::template Load<N>(p);
+    return pack;
+  }
+};
+
 /// Reads a matrix and writes it back.
 template <class T>
 struct InOut : In<T> {

@@ -39,6 +39,11 @@ struct Cpu {
   static void Draw(const RandomSource& source, Extent extent, Functor functor,
                    Operands... operands);
 
+  /// A draw from a law (see random/rejection.h) at every position, with that element's RandStream.
+  template <class Law, class T, class... Parameters>
+  static void Sample(const RandomSource& source, Extent extent, Out<T> output,
+                     Parameters... parameters);
+
   /// The total over all positions. It waits for the device.
   template <class Reducer, class... Operands>
   static typename Reducer::Total ReduceAll(Extent extent, Reducer reducer, Operands... operands);
@@ -54,6 +59,11 @@ struct Cpu {
   /// program(row) for every row; see row.h.
   template <class Program, class Output, class... Inputs>
   static void RowWise(Extent extent, Program program, Output output, Inputs... inputs);
+
+  /// program(row) for every row, which has index, is_leader, Length() and Total(reducer, begin,
+  /// end). A range must start at a multiple of a power of two that is at least its length.
+  template <class Program, class Input>
+  static void SearchEachRow(Extent extent, Program program, Input input);
 
   template <class Real>
   static void Gemm(const Product<Real>& product);

@@ -8,13 +8,6 @@
 #include "base/host-device.h"
 #include "base/kaldi-types.h"
 
-// Lets a function for both devices call a closure that exists on one.
-#ifdef __CUDACC__
-#define CUMATRIX_CALLS_ONE_DEVICE _Pragma("nv_exec_check_disable")
-#else
-#define CUMATRIX_CALLS_ONE_DEVICE
-#endif
-
 namespace kaldi::internal {
 
 template <class Reducer, class Function>
@@ -80,5 +73,22 @@ struct StreamedRow {
 
 template <class Reduce, class Map>
 StreamedRow(int64, bool, Reduce, Map) -> StreamedRow<Reduce, Map>;
+
+/// What SearchEachRow gives a program.
+template <class Reduce>
+struct SearchedRow {
+  int64 index;
+  bool is_leader;
+  int32 length;
+  Reduce reduce;
+
+  CUMATRIX_HOST_DEVICE int32 Length() const { return length; }
+  CUMATRIX_CALLS_ONE_DEVICE
+  template <class Reducer>
+  CUMATRIX_HOST_DEVICE typename Reducer::Total Total(Reducer reducer, int64 begin,
+                                                     int64 end) const {
+    return reduce(reducer, begin, end);
+  }
+};
 
 }  // namespace kaldi::internal

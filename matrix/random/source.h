@@ -2,6 +2,7 @@
 
 #include "base/integer-math.h"
 #include "matrix/random/rand-options.h"
+#include "matrix/random/stream.h"
 #include "matrix/random/tausworthe.h"
 
 namespace kaldi::internal {
@@ -13,6 +14,17 @@ struct RandomSource {
   uint64 seed;            ///< Philox: the key,
   uint64 call;            ///< the subsequence,
   int64 first_element;    ///< and where in the whole fill this part starts.
+
+  /// The key of the fill's RandStreams. Tausworthe's first state gives the seed and the stream, and
+  /// is read on the device, so that each replay of a CUDA graph has a new key.
+  CUMATRIX_HOST_DEVICE uint64 KeyOfStreams() const {
+    if (engine == RandEngine::kPhilox) return StreamKey(seed, call);
+    const TauswortheState state = table.Load(0);
+    return StreamKey(JoinWords(state.z1, state.z2), JoinWords(state.z3, state.z4));
+  }
+  CUMATRIX_HOST_DEVICE RandStream StreamOf(int64 element) const {
+    return RandStream::WithKey(KeyOfStreams(), first_element + element);
+  }
 };
 
 /// A Tausworthe fill advances states in fours, so that SIMD lanes and pairs of normals are whole.

@@ -12,6 +12,8 @@ struct WordVariate {
   using Value = uint32;
   static constexpr int kWords = 1;
 
+  CUMATRIX_HOST_DEVICE static uint32 Convert(const uint32* words) { return words[0]; }
+
   CUMATRIX_HOST_DEVICE static void ConvertPair(const uint32* words, uint32* values) {
     values[0] = words[0];
     values[1] = words[1];
@@ -43,6 +45,28 @@ struct UniformVariate {
   }
 };
 
+/// ln u, which reaches -22.9 in float and -36.7 in double, and is never 0.
+template <class Real>
+struct LogUniformVariate {
+  using Value = Real;
+  static constexpr int kWords = UniformVariate<Real>::kWords;
+
+  CUMATRIX_HOST_DEVICE static Real Convert(const uint32* words) {
+    if constexpr (portable::kIsFloat<Real>) {
+      // All 32 bits serve the tail. The factor is just under 2^-32, to stay below 1.
+      return portable::LogOfPositive(
+          portable::Fma(static_cast<float>(words[0]), 0x1.fffffep-33F, 0x1p-33F));
+    } else {
+      return portable::LogOfPositive(UniformVariate<double>::Convert(words));
+    }
+  }
+
+  CUMATRIX_HOST_DEVICE static void ConvertPair(const uint32* words, Real* values) {
+    values[0] = Convert(words);
+    values[1] = Convert(words + kWords);
+  }
+};
+
 /// Box-Muller. The first element's words give the radius, which reaches 6.76 in float and 8.57 in
 /// double. The second's give an angle in a half turn, and their top bit picks the half.
 template <class Real>
@@ -50,24 +74,36 @@ struct NormalVariate {
   using Value = Real;
   static constexpr int kWords = UniformVariate<Real>::kWords;
 
-  CUMATRIX_HOST_DEVICE static void ConvertPair(const uint32* words, Real* values) {
+  /// For a variance from 1e-22 to 1.
+  CUMATRIX_HOST_DEVICE static Real SignedRadius(const uint32* words, Real variance = 1) {
     using Bits = portable::Bits<Real>;
-    Real uniform, quarter_turns;
-    if constexpr (portable::kIsFloat<Real>) {
-      // All 32 bits serve the tail. The factor is just under 2^-32, to stay below 1.
-      uniform = portable::Fma(static_cast<float>(words[0]), 0x1.fffffep-33F, 0x1p-33F);
-      quarter_turns = static_cast<float>(static_cast<int32>(words[1] << 1)) * 0x1p-31F;
-    } else {
-      uniform = UniformVariate<double>::Convert(words);
-      const uint32 angle_words[2] = {words[2] << 1, words[3]};
-      quarter_turns = portable::Fma(UniformVariate<double>::Convert(angle_words), 2.0, -1.0);
-    }
-    const Real radius = portable::SqrtOfPositive(-2 * portable::LogOfPositive(uniform));
+    const Real radius =
+        portable::SqrtOfPositive(-2 * variance * LogUniformVariate<Real>::Convert(words));
     const Bits sign = Bits{words[kWords] & 0x80000000U} << (32 * (kWords - 1));
-    const auto signed_radius = portable::BitCast<Real>(portable::BitCast<Bits>(radius) ^ sign);
-    const auto angle = portable::SinCosOfQuarterTurns(quarter_turns);
-    values[0] = signed_radius * angle.cosine;
-    values[1] = signed_radius * angle.sine;
+    return portable::BitCast<Real>(portable::BitCast<Bits>(radius) ^ sign);
+  }
+
+  CUMATRIX_HOST_DEVICE static portable::SineAndCosine<Real> Angle(const uint32* words) {
+    if constexpr (portable::kIsFloat<Real>) {
+      return portable::SinCosOfQuarterTurns(static_cast<float>(static_cast<int32>(words[1] << 1)) *
+                                            0x1p-31F);
+    } else {
+      const uint32 angle_words[2] = {words[2] << 1, words[3]};
+      return portable::SinCosOfQuarterTurns(
+          portable::Fma(UniformVariate<double>::Convert(angle_words), 2.0, -1.0));
+    }
+  }
+
+  /// The first of a pair, from the words of both.
+  CUMATRIX_HOST_DEVICE static Real Convert(const uint32* words) {
+    return SignedRadius(words) * Angle(words).cosine;
+  }
+
+  CUMATRIX_HOST_DEVICE static void ConvertPair(const uint32* words, Real* values) {
+    const Real radius = SignedRadius(words);
+    const auto angle = Angle(words);
+    values[0] = radius * angle.cosine;
+    values[1] = radius * angle.sine;
   }
 };
 

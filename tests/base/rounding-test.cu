@@ -11,7 +11,7 @@ struct SqrtIsExact {
 
 struct ReciprocalIsExact {
   __device__ bool operator()(float x) const {
-    return portable::ReciprocalOfOneToTwo(x) == __fdiv_rn(1, x);
+    return portable::ReciprocalOfModest(x) == __fdiv_rn(1, x);
   }
 };
 
@@ -35,7 +35,7 @@ int32 CountFailures(float low, float high) {
 
 TEST_F(GpuTest, RefinedEstimatesAreCorrectlyRounded) {
   EXPECT_EQ(CountFailures<SqrtIsExact>(0x1p-100F, std::numeric_limits<float>::max()), 0);
-  EXPECT_EQ(CountFailures<ReciprocalIsExact>(1, 2), 0);
+  EXPECT_EQ(CountFailures<ReciprocalIsExact>(0x1p-100F, 0x1p100F), 0);
 }
 
 }  // namespace

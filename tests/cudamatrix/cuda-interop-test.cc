@@ -96,6 +96,26 @@ TEST_F(GpuTest, AReplayedFillEqualsDirectCalls) {
   }
 }
 
+TEST_F(GpuTest, ReplayedSamplersEqualDirectCallsAndTakeNoMemory) {
+  CuRand<float> captured(3), direct(3);
+  CuMatrix<float> x(300, 70), y(300, 70);
+  CuArray<int32> picks(300);
+  const auto draw = [&picks](CuRand<float>& rand, CuMatrix<float>* matrix) {
+    rand.RandPoisson(matrix, 90);
+    rand.RandBinomial(matrix, *matrix, 0.3);
+    rand.RandMultinomial(matrix, 500, *matrix);
+    rand.RandCategorical(&picks, *matrix);
+    matrix->AddToElements(0.5, picks);
+  };
+  const Graph graph(CuDevice::Instantiate().Stream(), [&] { draw(captured, &x); });
+  EXPECT_EQ(graph.Nodes(), 4 * 2 + 1);  // Each draw, and a step of the state that gave its key.
+  for (int replay = 0; replay < 2; ++replay) {
+    graph.Replay();
+    draw(direct, &y);
+    EXPECT_EQ(ValuesOf(x), ValuesOf(y));
+  }
+}
+
 TEST_F(GpuTest, AGuardWorksInsideACapture) {
   const auto stream = NewStream();
   CuMatrix<float> matrix(64, 64), direct(64, 64);

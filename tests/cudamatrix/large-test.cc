@@ -1,6 +1,7 @@
 // Sizes that overflow 32-bit offsets or a grid's second dimension.
 #include <fstream>
 
+#include "cudamatrix/cu-rand-kernel.h"
 #include "tests/support/reference-rand.h"
 #include "tests/support/support.h"
 
@@ -26,6 +27,12 @@ void CheckFills(CuMatrixBase<float>& x) {
   CuRand<float>(5, RandEngine::kPhilox).RandUniform(&x);
   EXPECT_EQ(x(rows - 1, cols - 1),
             ((ReferencePhilox(5, 0, last / 4)[last % 4] >> 9) + 0.5) / 0x1p23);
+  if (x.IsOnGpu()) {  // One core would take a minute.
+    CuRand<float>(5, RandEngine::kPhilox).RandPoisson(&x, 50);
+    RandStream stream(5, 0, last);
+    EXPECT_EQ(x(rows - 1, cols - 1), sample::Poisson(&stream, 50));
+    EXPECT_NEAR(x.Sum() / count, 50, 5 * std::sqrt(50 / count));
+  }
 
   CuRand<float> rand(5);
   rand.RandUniform(&x);

@@ -1,8 +1,8 @@
 // The values that a seed gives: against the reference, and against hashes that must never change.
 #include <cstring>
-#include <map>
 
 #include "tests/support/framed.h"
+#include "tests/support/hashes.h"
 #include "tests/support/reference-rand.h"
 
 namespace kaldi::test {
@@ -70,27 +70,16 @@ TEST_P(StreamValues, ARaisedCapGivesEveryElementItsOwnState) {
 }
 
 template <class Real>
-void AddToHash(const CuVectorBase<Real>& vector, uint64* hash) {  // FNV-1a
-  const std::vector<Real> values = ValuesOf(vector);
-  const auto* bytes = reinterpret_cast<const uint8*>(values.data());
-  for (size_t i = 0; i < values.size() * sizeof(Real); ++i)
-    *hash = (*hash ^ bytes[i]) * 0x100000001b3;
-}
-
-template <class Real>
-void HashEveryFill(RandEngine engine, std::map<std::string, uint64>* hashes) {
+void HashEveryFill(RandEngine engine, NamedHashes* hashes) {
   const auto hash = [&](const std::string& name, const auto& fill) {
     CuRand<Real> rand(kSeed, engine);
-    uint64 value = 0xcbf29ce484222325;
     for (const int32 length : {40961, (1 << 20) + 1, (1 << 21) + 2}) {
       CuMatrix<Real> target(2, length);
       CuSubVector<Real> row = target.Row(0);
       CuRand<Real>(1, RandEngine::kPhilox).RandUniform(&row);
       fill(rand, row, target);
-      AddToHash(row, &value);
+      AddToHash(ValuesOf(row), &HashFor<Real>(engine, name, hashes));
     }
-    (*hashes)[RandEngineName(engine) + (sizeof(Real) == 4 ? " float " + name : " double " + name)] =
-        value;
   };
   hash("uniform", [](auto& rand, auto& row, auto&) { rand.RandUniform(&row); });
   hash("range", [](auto& rand, auto& row, auto&) { rand.RandUniform(&row, -3, 7); });
@@ -108,26 +97,10 @@ void HashEveryFill(RandEngine engine, std::map<std::string, uint64>* hashes) {
 }
 
 TEST_P(StreamValues, MatchTheRecordedHashesAtAnyThreadCount) {
-  std::map<std::string, uint64> recorded;
-  std::istringstream lines(ReadFile(FixturePath("stream-hashes.txt")));
-  uint64 value = 0;
-  for (std::string name; std::getline(lines >> std::hex >> value >> std::ws, name);) {
-    recorded[name] = value;
-  }
-  const int32 before = GetNumCpuThreads();
-  std::map<std::string, uint64> hashes;
-  for (const int32 threads : {1, 3}) {
-    if (OnGpu() && threads > 1) break;
-    SetNumCpuThreads(threads);
-    for (const RandEngine engine : kEngines) {
-      HashEveryFill<float>(engine, &hashes);
-      HashEveryFill<double>(engine, &hashes);
-    }
-    for (const auto& [name, hash] : hashes) {
-      EXPECT_EQ(hash, recorded[name]) << "got: " << std::hex << hash << ' ' << name;
-    }
-  }
-  SetNumCpuThreads(before);
+  ExpectRecordedHashes("stream-hashes.txt", [](RandEngine engine, NamedHashes* hashes) {
+    HashEveryFill<float>(engine, hashes);
+    HashEveryFill<double>(engine, hashes);
+  });
 }
 
 template <class Real>

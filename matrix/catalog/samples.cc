@@ -1,0 +1,26 @@
+// The draws in which each element or row has a RandStream.
+#include "matrix/ops/samples.h"
+#include "matrix/catalog/catalog.h"
+#include "matrix/random/continuous.h"
+
+namespace kaldi::internal {
+
+#define CUMATRIX_CATALOG(Real)                                                       \
+  CUMATRIX_SAMPLE(BinomialLaw<Real>, Out<Real>, InOrScalar<Real>, InOrScalar<Real>)  \
+  CUMATRIX_SAMPLE(PoissonLaw<Real>, Out<Real>, InOrScalar<Real>)                     \
+  CUMATRIX_SAMPLE(IntegerLaw, Out<Real>, InOrScalar<Real>, InOrScalar<Real>)         \
+  CUMATRIX_SAMPLE(GammaLaw<Real>, Out<Real>, InOrScalar<Real>, InOrScalar<Real>)     \
+  CUMATRIX_SAMPLE(BetaLaw<Real>, Out<Real>, InOrScalar<Real>, InOrScalar<Real>)      \
+  CUMATRIX_SAMPLE(TruncatedNormalLaw, Out<Real>, InOrScalar<Real>, InOrScalar<Real>, \
+                  InOrScalar<Real>, InOrScalar<Real>)                                \
+  CUMATRIX_ROW_SEARCH(op::PickInRow<Real>, In<Real>)                                 \
+  CUMATRIX_FOR_EACH(op::DealRow<Real>)                                               \
+  CUMATRIX_FOR_EACH(op::PermuteRow<Real>)
+
+CUMATRIX_CATALOG(float)
+CUMATRIX_CATALOG(double)
+CUMATRIX_SAMPLE(IntegerLaw, Out<int32>, InOrScalar<double>, InOrScalar<double>)
+CUMATRIX_FOR_EACH(op::PermuteRow<int32>)
+CUMATRIX_FOR_EACH(op::StepFirstState)
+
+}  // namespace kaldi::internal

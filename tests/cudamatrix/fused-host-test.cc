@@ -1,0 +1,50 @@
+// The samplers in a user's host code. Unlike the library, this file lets the compiler fuse
+// products.
+#include <random>
+
+#include "matrix/cpu/tasks.h"
+#include "tests/support/every-law.h"
+#include "tests/support/theory.h"
+
+namespace kaldi::test {
+namespace {
+
+TEST(OwnHostCode, DrawsWhatAFillDoesEvenIfProductsAreFused) {
+  InBothPrecisions([]<class Real>(Real) {
+    constexpr int32 kLength = 20000;
+    for (const LawName law : kLawNames) {
+      const MixedInputs<Real> inputs(law, kLength);
+      CuMatrix<Real> a(AsMatrix(inputs.a, kLength)), b(AsMatrix(inputs.b, kLength));
+      CuRand<Real> rand(11, RandEngine::kPhilox);
+      FillWith<Real>(law, rand, &a, a, b);
+      std::vector<Real> values(kLength);
+      internal::cpu::RunSerially([&] {  // It turns on the CPU's fused instructions.
+        for (int32 i = 0; i < kLength; ++i) {
+          values[i] = ElementOfFill(law, 11, 0, i, inputs.a[i], inputs.b[i]);
+        }
+      });
+      EXPECT_TRUE(values == ValuesOf(a)) << static_cast<int>(law);
+    }
+  });
+}
+
+TEST(OwnHostCode, WorksWithTheStandardLibraryBothWays) {
+  std::mt19937 engine(1);
+  RandStream stream(1, 0, 0);
+  std::binomial_distribution<int> standard(100, 0.3);
+  std::vector<double> ours, theirs;
+  for (int i = 0; i < 100000; ++i) {
+    ours.push_back(sample::Binomial(&engine, 100, 0.3));
+    theirs.push_back(standard(stream));
+  }
+  const CountTheory theory = CountTheory::Binomial(100, 0.3);
+  for (const auto& values : {ours, theirs})
+    EXPECT_LT(ChiSquareScore(values, EdgesOf(theory, 100), [&](double k) { return theory.Cdf(k); }),
+              kScoreLimit);
+  EXPECT_TRUE(std::isnan(sample::Binomial(&stream, 3, 1.5)) &&
+              std::isnan(sample::Gamma(&stream, 0)));
+  EXPECT_EQ(sample::Permutation(&stream, 5)(5), -1);
+}
+
+}  // namespace
+}  // namespace kaldi::test

@@ -1,0 +1,48 @@
+// Hashes of random streams, which must never change.
+#pragma once
+
+#include <map>
+
+#include "tests/support/support.h"
+
+namespace kaldi::test {
+
+using NamedHashes = std::map<std::string, uint64>;
+
+template <class Real>
+uint64& HashFor(RandEngine engine, const std::string& name, NamedHashes* hashes) {
+  const std::string precision = sizeof(Real) == 4 ? " float " : " double ";
+  return hashes->try_emplace(RandEngineName(engine) + precision + name, 0xcbf29ce484222325)
+      .first->second;
+}
+
+template <class Real>
+void AddToHash(const std::vector<Real>& values, uint64* hash) {  // FNV-1a
+  const auto* bytes = reinterpret_cast<const uint8*>(values.data());
+  for (size_t i = 0; i < values.size() * sizeof(Real); ++i)
+    *hash = (*hash ^ bytes[i]) * 0x100000001b3;
+}
+
+/// add(engine, &hashes) gives those of the fixture for each engine, on one thread and on three.
+inline void ExpectRecordedHashes(const std::string& fixture,
+                                 const std::function<void(RandEngine, NamedHashes*)>& add) {
+  NamedHashes recorded;
+  std::istringstream lines(ReadFile(FixturePath(fixture)));
+  uint64 value = 0;
+  for (std::string name; std::getline(lines >> std::hex >> value >> std::ws, name);) {
+    recorded[name] = value;
+  }
+  const int32 before = GetNumCpuThreads();
+  for (const int32 threads : {1, 3}) {
+    if (CuDevice::Instantiate().Enabled() && threads > 1) break;
+    SetNumCpuThreads(threads);
+    NamedHashes hashes;
+    for (const RandEngine engine : kEngines) add(engine, &hashes);
+    for (const auto& [name, hash] : hashes) {
+      EXPECT_EQ(hash, recorded[name]) << "got: " << std::hex << hash << ' ' << name;
+    }
+  }
+  SetNumCpuThreads(before);
+}
+
+}  // namespace kaldi::test
