@@ -16,7 +16,7 @@ def compare(bin_dir: Path, group: str, title: str, ours: list[str], peers: list[
     rows = []
     for work, times in works.items():
         best_peer = min((times[peer] for peer in peers if peer in times), default=None)
-        lead = f"{best_peer / max(times[engine] for engine in ENGINES):.1f}" if best_peer else ""
+        lead = f"{best_peer / max(times[engine] for engine in ENGINES):.2f}" if best_peer else ""
         rows.append([work, *(number(times.get(who)) for who in ours + peers), lead])
     print_table(title, ["work", *ours, *peers, "times the best peer"], rows)
 

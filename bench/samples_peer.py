@@ -149,7 +149,7 @@ def time_jax() -> Iterator[Timing]:
     for work, inputs in make_cases(GPU_ELEMENTS):
         kind = work.split()[0]
         arrays = [jax.device_put(array) for array in inputs]
-        # JAX has no Poisson for rbg, and its gamma takes a key for each element, which rbg loops over.
+        # With rbg, JAX has no Poisson, and one gamma call takes over half a minute.
         for engine in ["threefry2x32"] + ([] if kind in ("Poisson", "gamma") else ["rbg"]):
             for step in ways[kind]:
                 yield time_step(work, step, jax.random.key(1, impl=engine), *arrays)

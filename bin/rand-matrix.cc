@@ -1,6 +1,7 @@
 #include "bin/support/draws.h"
 #include "bin/support/raw-words.h"
 #include "bin/support/request.h"
+#include "util/formats/detect.h"
 
 namespace kaldi::tool {
 namespace {
@@ -40,7 +41,11 @@ void WriteRaw(const ParseOptions& options, const DrawOptions& draw, const Reques
   CheckNotNegative("fills", static_cast<double>(fills));
   if (!options.WasSet("fills")) fills = has_size ? 1 : 0;
   const std::string output = options.NumArgs() > 0 ? options.GetArg(1) : "-";
-  if (IsTableSpecifier(output)) CUMATRIX_THROW << "--raw writes bytes, not a table";
+  if (IsTableSpecifier(output) ||
+      FormatForName(output, draw.files.write.format) != FileFormat::kKaldi ||
+      draw.files.use_double || !draw.files.write.binary) {
+    CUMATRIX_THROW << "--raw writes bare bytes, so not a table, .npy, CSV, text or doubles";
+  }
   if (fills == 0) CheckTakesEndlessOutput(output);
   draw.SelectDevice();
   WriteRawWords(static_cast<int32>(words), fills, output);

@@ -92,6 +92,12 @@ using namespace internal;
 
 template <class Real>
 void CuRand<Real>::Binomial(const Span& target, const Parameter& n, const Parameter& p) {
+  if constexpr (portable::kIsFloat<Real>) {
+    // Rounded to float, a survival of 0.9999999 would kill a fifth too many.
+    if (!p.elements && p.number > 0.5 && p.number <= 1)
+      return FillFrom<SurvivorLaw<Real>>(Source(), "RandBinomial", target, n,
+                                         Parameter(1 - p.number));
+  }
   FillFrom<BinomialLaw<Real>>(Source(), "RandBinomial", target, n, p);
 }
 
@@ -106,7 +112,12 @@ void CuRand<Real>::Integer(const Span& target, const Parameter& low, const Param
 }
 
 template <class Real>
-void CuRand<Real>::RandInteger(CuArrayBase<int32>* target, int32 low, int32 high) {
+void CuRand<Real>::RandInteger(CuArrayBase<int32>* target, long double low, long double high) {
+  for (const long double bound : {low, high}) {
+    if (std::floor(bound) != bound || bound < INT32_MIN || bound > INT32_MAX)
+      CUMATRIX_THROW << "RandInteger: an array's bounds must be whole and fit in an int32, not "
+                     << ParameterText(bound);
+  }
   FillFrom<IntegerLaw>(Source(), "RandInteger", SpanOf(*target), RandParameter<double>(low),
                        RandParameter<double>(high));
 }
@@ -192,7 +203,7 @@ void CuRand<Real>::RandWords(CuArrayBase<uint32>* target) {
   template void CuRand<Real>::Binomial(const Span&, const Parameter&, const Parameter&);       \
   template void CuRand<Real>::Poisson(const Span&, const Parameter&);                          \
   template void CuRand<Real>::Integer(const Span&, const Parameter&, const Parameter&);        \
-  template void CuRand<Real>::RandInteger(CuArrayBase<int32>*, int32, int32);                  \
+  template void CuRand<Real>::RandInteger(CuArrayBase<int32>*, long double, long double);      \
   template void CuRand<Real>::Exponential(const Span&, const Parameter&);                      \
   template void CuRand<Real>::Gamma(const Span&, const Parameter&, const Parameter&);          \
   template void CuRand<Real>::Beta(const Span&, const Parameter&, const Parameter&);           \

@@ -106,7 +106,7 @@ class CuRand {
   void RandInteger(Dense<Family, Self>* target, const Parameter& low, const Parameter& high) {
     Integer(SpanOf(*target), low, high);
   }
-  void RandInteger(CuArrayBase<int32>* target, int32 low, int32 high);
+  void RandInteger(CuArrayBase<int32>* target, long double low, long double high);
 
   template <class Family, class Self>
   void RandExponential(Dense<Family, Self>* target, const Parameter& mean = 1) {

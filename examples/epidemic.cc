@@ -15,6 +15,13 @@ struct Epidemic {
   int32 villages = 1 << 20, people = 200, first_cases = 2;
   double contacts = 0.6, recovery = 0.25;
 
+  void Check() const {
+    if (villages < 1 || first_cases < 1 || first_cases > people || people > 1 << 24)
+      KALDI_ERR << "there must be a village, and 1 <= --first-cases <= --people <= 2^24";
+    if (!(std::isfinite(contacts) && contacts >= 0 && recovery >= 0 && recovery <= 1))
+      KALDI_ERR << "--contacts must be 0 or more, and --recovery from 0 to 1";
+  }
+
   CUMATRIX_HOST_DEVICE void LiveOneDay(int32 day, int32 village, float* susceptible,
                                        float* infected) const {
     RandStream rng(seed, day, village);
@@ -63,9 +70,7 @@ int main(int argc, char** argv) try {
   options.Register("days", &days, "Number of days");
   options.Register("use-gpu", &use_gpu, "yes, no or optional");
   options.Read(argc, argv);
-  KALDI_ASSERT(epidemic.villages > 0 && epidemic.people <= 1 << 24);
-  KALDI_ASSERT(epidemic.first_cases > 0 && epidemic.first_cases <= epidemic.people);
-  KALDI_ASSERT(epidemic.contacts >= 0 && epidemic.recovery >= 0 && epidemic.recovery <= 1);
+  epidemic.Check();
 
   CuDevice::Instantiate().SelectGpuId(use_gpu);
   CuVector<float> susceptible(epidemic.villages), infected(epidemic.villages);

@@ -163,8 +163,12 @@ void WriteTextRows(std::ostream& os, const Span<Real>& span, const RowLayout& la
       for (const Real value : std::span(block.Row(row), block.cols)) {
         if (text.end() - next < kRoomForOne) flush();
         put(col == 0 ? layout.start : layout.between);
-        // Kaldi refuses "-nan".
-        next = std::to_chars(next, text.end(), std::isnan(value) ? std::abs(value) : value).ptr;
+        if (layout.spells_out_counts && IsExactInteger(value)) {
+          next = std::to_chars(next, text.end(), value, std::chars_format::fixed).ptr;
+        } else {
+          // Kaldi refuses "-nan".
+          next = std::to_chars(next, text.end(), std::isnan(value) ? std::abs(value) : value).ptr;
+        }
         if (++col < span.cols) continue;
         put(layout.end);
         col = 0;

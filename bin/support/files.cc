@@ -80,6 +80,7 @@ const std::string& LeadingName(const std::string& a, const std::string& b) {
 
 int64 VisitPairs(const std::string& a, const std::string& b, const ArrayReadOptions& options,
                  const PairVisitor& visit) {
+  if (a == "-" && b == "-") CUMATRIX_THROW << "only one of the inputs can be standard input";
   const std::string& leading = LeadingName(a, b);
   const bool a_leads = &leading == &a;
   const std::string& following = a_leads ? b : a;

@@ -139,6 +139,9 @@ void Request::FitToElements(const ParseOptions& options) {
 
 void Request::FitToWeights(const ParseOptions& options) {
   const StoredArray& weights = *given_[0].array;
+  if (weights.shape.size() > 2)
+    CUMATRIX_THROW << given_[0].label << " is " << weights.ShapeText()
+                   << ", but weights have two axes at most: a row for each draw";
   if (weights.NumCols() == 0) CUMATRIX_THROW << given_[0].label << " has no weights";
   if (weights.NumCols() == 1 && weights.NumRows() > 1)
     KALDI_WARN << given_[0].label

@@ -28,7 +28,8 @@ bool HasArguments(const ParseOptions& options, int count, bool allows_more) {
               ", found " + std::to_string(options.NumArgs());
   }
   for (int i = options.NumArgs(); i >= 1; --i) {
-    if (const std::string word = options.GetArg(i); word.size() > 1 && word[0] == '-') {
+    if (const std::string word = options.GetArg(i);
+        word.size() > 1 && word[0] == '-' && !ParseNumber<double>(word)) {
       problem = Quoted(word) +
                 " is misplaced: options are written --name=value, before the arguments; for a file "
                 "of that name, put ./ in front";

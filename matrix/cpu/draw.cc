@@ -16,10 +16,44 @@ constexpr int64 kBatchElements = 1024;
 template <class Variate>
 using BatchWords = std::array<uint32, kBatchElements * Variate::kWords>;
 
+// An InOrScalar within one run, without the branch that keeps a long loop from being vectorised.
+template <class T>
+struct InRun : OperandOf<T> {
+  const T* values;
+  int64 first_col;
+
+  template <int N>
+  Pack<T, N> Load(Position p) const {
+    return LoadPack<N>(values + (p.col - first_col));
+  }
+};
+
+// Each operand's form for the runs of a batch.
+template <class Operand>
+struct BatchOperand {
+  Operand operand;
+
+  BatchOperand(const Operand& given, int64 /*count*/) : operand(given) {}
+  Operand ForRun(Position /*start*/) const { return operand; }
+};
+
+template <class T>
+struct BatchOperand<InOrScalar<T>> {
+  InOrScalar<T> operand;
+  std::array<T, kBatchElements> copies;
+
+  BatchOperand(const InOrScalar<T>& given, int64 count) : operand(given) {
+    if (given.data == nullptr) std::fill_n(copies.begin(), count, given.scalar);
+  }
+  InRun<T> ForRun(Position start) const {
+    return {{}, operand.data != nullptr ? operand.Address(start) : copies.data(), start.col};
+  }
+};
+
 // `words` belong to the elements [first, first + count), of which some may lie outside the extent.
 template <class Functor, class... Operands>
 void ApplyBatch(const uint32* words, int64 first, int64 count, Extent extent, Functor functor,
-                Operands... operands) {
+                const BatchOperand<Operands>&... operands) {
   using Variate = typename Functor::Variate;
   using Value = typename Variate::Value;
   alignas(64) std::array<Value, kBatchElements> values;
@@ -33,7 +67,7 @@ void ApplyBatch(const uint32* words, int64 first, int64 count, Extent extent, Fu
     const auto with_value = [=](Position p, auto&... elements) {
       functor(next[p.col - start.col], elements...);
     };
-    cpu::MapRun(start, length, with_value, Coordinates{}, operands...);
+    cpu::MapRun(start, length, with_value, Coordinates{}, operands.ForRun(start)...);
     next += length;
   });
 }
@@ -75,7 +109,7 @@ template <class Functor, class... Operands>
 void Cpu::Draw(const RandomSource& source, Extent extent, Functor functor, Operands... operands) {
   const Extent flat = Flattened(extent, operands...);
   const auto apply = [&](const uint32* words, int64 first, int64 count) {
-    ApplyBatch(words, first, count, flat, functor, operands...);
+    ApplyBatch(words, first, count, flat, functor, BatchOperand<Operands>(operands, count)...);
   };
   if (source.engine == RandEngine::kTausworthe) {
     DrawTausworthe<typename Functor::Variate>(source.table, flat.rows * flat.cols, apply);

@@ -79,12 +79,12 @@ struct GammaLaw {
   CUMATRIX_HOST_DEVICE Trial<Real> Attempt(const uint32* words) const {
     const StandardGamma<Real> gamma{shape};
     Trial<Real> trial = gamma.template TryUnshrunk<kTestsFully>(words);
-    if (gamma.Shrinks()) {
-      constexpr Real kLeast = 1 / StandardGamma<Real>::kVast;
-      const Real power = portable::ReciprocalOfModest(shape > kLeast ? shape : kLeast);
-      trial.value *= portable::ExpUpToLimit(gamma.LogOfShrinker(words) * power);
-    }
-    return {trial.value * scale, trial.accepted};
+    if (!gamma.Shrinks()) return {trial.value * scale, trial.accepted};
+    // In two halves, since the whole factor may underflow where a large scale would make up for it.
+    constexpr Real kLeast = 1 / StandardGamma<Real>::kVast;
+    const Real power = portable::ReciprocalOfModest(2 * (shape > kLeast ? shape : kLeast));
+    const Real half = portable::ExpUpToLimit(gamma.LogOfShrinker(words) * power);
+    return {(trial.value * half) * (scale * half), trial.accepted};
   }
   CUMATRIX_HOST_DEVICE Trial<Real> TryQuickly(const uint32* words) const {
     return Attempt<false>(words);
@@ -162,7 +162,8 @@ struct TruncatedNormalLaw {
   CUMATRIX_HOST_DEVICE Trial<double> Try(const uint32* words) const {
     using Proposal = NormalSlice::Proposal;
     const bool from_high = mean - low > high - mean;
-    const NormalSlice slice{(from_high ? mean - high : low - mean) / stddev, (high - low) / stddev};
+    const NormalSlice slice{from_high ? Distance(high, mean) : Distance(mean, low),
+                            Distance(low, high)};
     const Proposal proposal = slice.Choose();
     if (proposal == Proposal::kNormal) {
       const double x = portable::Fma(stddev, NormalVariate<double>::Convert(words), mean);
@@ -181,6 +182,11 @@ struct TruncatedNormalLaw {
   }
   CUMATRIX_HOST_DEVICE double Fallback() const { return Clamped(mean); }
 
+  /// In standard deviations, even where the difference overflows.
+  CUMATRIX_HOST_DEVICE double Distance(double from, double to) const {
+    const bool overflows = std::abs(to - from) == portable::kInfinity<double>;
+    return (overflows ? to / 2 - from / 2 : to - from) / (overflows ? stddev / 2 : stddev);
+  }
   CUMATRIX_HOST_DEVICE double Clamped(double x) const {
     return x < low ? low : (x > high ? high : x);
   }

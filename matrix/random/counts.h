@@ -81,6 +81,14 @@ struct BinomialMasses {
   }
 };
 
+/// The same, from the chance of a failure, which is at most 1/2. It keeps the digits that a Real
+/// would lose in a chance near 1.
+template <class Real>
+struct SurvivorMasses : BinomialMasses<Real> {
+  using BinomialMasses<Real>::BinomialMasses;
+  CUMATRIX_HOST_DEVICE Real Result(Real k) const { return this->n - k; }
+};
+
 template <class Real>
 struct PoissonMasses {
   static constexpr Rule kRules[1] = {{"mean", Domain::kPoissonMean}};
@@ -173,6 +181,8 @@ constexpr uint64 kLeadingSubsequence = ~uint64{0};
 
 template <class Real>
 using BinomialLaw = CountLaw<Real, BinomialMasses<Real>>;
+template <class Real>
+using SurvivorLaw = CountLaw<Real, SurvivorMasses<Real>>;
 template <class Real>
 using PoissonLaw = CountLaw<Real, PoissonMasses<Real>>;
 

@@ -27,15 +27,34 @@ struct Words {
   uint32 at[kCount];
 };
 
+// nvcc would compile a call to the other device's generator into nothing. These have no definition,
+// so such a program fails to link instead.
+uint32 CurandStatesWorkOnlyInDeviceCode();
+#ifdef __CUDACC__
+__device__ uint32 StandardEnginesWorkOnlyInHostCode();
+#endif
+
+template <class Generator, class = void>
+constexpr bool kIsMersenneTwister = false;
+template <class Generator>
+constexpr bool kIsMersenneTwister<Generator, std::void_t<decltype(Generator::tempering_u)>> = true;
+
 CUMATRIX_CALLS_ONE_DEVICE
 template <class Generator>
-CUMATRIX_HOST_DEVICE uint32 NextWord(Generator* generator) {
+CUMATRIX_HOST_DEVICE uint32 NextWord([[maybe_unused]] Generator* generator) {
   if constexpr (std::is_invocable_v<Generator&>) {
     static_assert(Generator::min() == 0 && Generator::max() == 0xffffffffU,
                   "the generator must give 32 bits at a time");
+#ifdef __CUDA_ARCH__
+    if (kIsMersenneTwister<Generator>) return StandardEnginesWorkOnlyInHostCode();
+#endif
     return static_cast<uint32>((*generator)());
   } else {
+#ifdef __CUDA_ARCH__
     return curand(generator);
+#else
+    return CurandStatesWorkOnlyInDeviceCode();
+#endif
   }
 }
 

@@ -30,14 +30,14 @@ std::string DescribeDomain(Domain domain, bool is_float) {
   return "finite or inf";
 }
 
+}  // namespace
+
 std::string ParameterText(long double value) {
   if (std::abs(value) < 0x1p63L && std::floor(value) == value)
     return NumberText(static_cast<int64>(value));
   const auto as_float = static_cast<float>(value);
   return as_float == value ? NumberText(as_float) : NumberText(static_cast<double>(value));
 }
-
-}  // namespace
 
 template <class Real>
 std::string Objection(Domain domain, long double value, const std::string& way_to_double) {

@@ -13,6 +13,9 @@ bool Suits(Domain domain, T value) {
   return IsIn<Real>(domain, value) && IsIn<Real>(domain, static_cast<Real>(value));
 }
 
+/// The shortest text of the value.
+std::string ParameterText(long double value);
+
 /// For a value that does not suit: such as "must be from 0 to 1, not 2". If float is to blame, it
 /// says to use `way_to_double`.
 template <class Real>

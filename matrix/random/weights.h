@@ -9,6 +9,7 @@ namespace kaldi::internal {
 /// The largest weight, or infinity if any is negative or NaN.
 template <class Real>
 struct LargestWeight {
+  static_assert(std::is_floating_point_v<Real>, "weights must be floats or doubles");
   using Total = Real;
   CUMATRIX_HOST_DEVICE static Real Start() { return 0; }
   CUMATRIX_HOST_DEVICE static Real Add(Real total, Real weight) {
@@ -70,15 +71,27 @@ CUMATRIX_HOST_DEVICE int32 PickColumn(const Row& row, uint64 word) {
   const bool is_valid = IsIn<Real>(Domain::kPositive, largest);
   const int64 end = is_valid ? row.Length() : 0;
   const SumOfShares<Real> sum(is_valid ? largest : 1, row.Length());
-  auto rest = static_cast<int64>(HighHalfOfProduct(word, row.Total(sum, 0, end)));
-  int64 column = 0;
-  for (int64 half = (int64{1} << CeilingOfLog2(row.Length())) / 2; half > 0; half /= 2) {
-    const int64 left = row.Total(sum, column, column + half < end ? column + half : end);
-    if (rest >= left) {
-      rest -= left;
-      column += half;
-    }
-  }
+  const auto sum_from = [&](int64 begin, int64 count) {
+    return row.Total(sum, begin, begin + count < end ? begin + count : end);
+  };
+  int64 column = 0, rest = 0;
+  const auto pass_over = [&](int64 count, int64 shares) {
+    const bool passes = rest >= shares;
+    rest -= passes ? shares : 0;
+    column += passes ? count : 0;
+    return passes;
+  };
+
+  // With the total taken in quarters, only one of them must be read again.
+  const int64 quarter = DivideRoundingUp(int64{1} << CeilingOfLog2(row.Length()), 4);
+  int64 quarters[4];
+  CUMATRIX_UNROLL
+  for (int i = 0; i < 4; ++i) quarters[i] = sum_from(i * quarter, quarter);
+  rest = static_cast<int64>(
+      HighHalfOfProduct(word, quarters[0] + quarters[1] + quarters[2] + quarters[3]));
+  const bool is_late = pass_over(2 * quarter, quarters[0] + quarters[1]);
+  pass_over(quarter, is_late ? quarters[2] : quarters[0]);
+  for (int64 half = quarter / 2; half > 0; half /= 2) pass_over(half, sum_from(column, half));
   return is_valid ? static_cast<int32>(column) : -1;
 }
 

@@ -41,6 +41,8 @@ TEST_F(Tools, WeightsComeFromAListOrAFile) {
   EXPECT_EQ(Printed(start + "--dist=categorical --weights=w.csv -"), "1\n0\n");
   EXPECT_EQ(Printed(start + "--dist=multinomial --weights=w.csv --n=n.csv -"), "0,4\n9,0\n");
   EXPECT_EQ(Printed(start + "--dist=multinomial --weights=1,0 --n=n.csv -"), "4,0\n9,0\n");
+  EXPECT_EQ(Printed(start + "--dist=multinomial --weights=0,1 --n=1e5 --rows=2 -"),
+            "0,100000\n0,100000\n");
   WriteFile(folder / "p.csv", "0,1\n1,0\n");
   EXPECT_EQ(Printed(start + "--dist=bernoulli --p=p.csv -"), "0,1\n1,0\n");
 }
@@ -74,6 +76,12 @@ TEST_F(Tools, BadParametersAreNamedWithTheirPlace) {
                 {"'p.csv', row 1, column 1: n must be a whole number"});
   ExpectFailure("sample-binomial w.csv row.csv old", {"'w.csv' is 2 x 2", "'row.csv' is 1 x 3"});
   ExpectFailure("sample-binomial w.csv 2 old", {"PROBS must be from 0 to 1"});
+  ExpectFailure("sample-binomial w.csv -0.5 old", {"PROBS must be from 0 to 1, not -0.5"});
+  ExpectFailure("sample-binomial - - old <w.csv", {"only one of the inputs"});
+  StoredArray cube = ReadArray(folder / "w.csv");
+  cube.shape = {2, 1, 2};
+  WriteArray(cube, folder / "cube.npy");
+  ExpectFailure(start + "categorical --weights=cube.npy old", {"2 x 1 x 2", "two axes"});
   ExpectFailure("sample-binomial 2 0.5 old", {"both numbers"});
 }
 
@@ -110,6 +118,7 @@ TEST_F(Tools, RawWritesTheEnginesWordsUntilTheReaderStops) {
     EXPECT_TRUE(Mentions(err, {"status 0"}));
     EXPECT_EQ(Printed(start + " - | head -c 9000000 | wc -c"), "9000000\n");
   }
+  ExpectFailure("rand-matrix --raw --fills=1 a.npy", {"bare bytes"});
   ExpectFailure("rand-matrix --raw old", {"never end"});
   ExpectFailure("rand-matrix --raw --dist=normal --fills=1 old", {"--dist does not go with --raw"});
 }

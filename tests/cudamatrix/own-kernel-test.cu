@@ -65,8 +65,10 @@ CUMATRIX_HOST_DEVICE void DrawTheRest(int i, float* y) {
   y[1] = x + sample::Exponential(&rng, x);
   y[2] = x + sample::LogNormal(&rng, x * x, x);
   y[3] = x + sample::Gamma(&rng, 3 * x, x);
-  y[4] = sample::DropoutMask(&rng, x * x) + sample::Bernoulli(&rng, x);
-  y[5] = sample::Categorical(&rng, weights, 4) + 4 * sample::Permutation(&rng, 999)(i % 999);
+  y[4] = sample::DropoutMask(&rng, x * x);
+  y[4] += sample::Bernoulli(&rng, x);
+  y[5] = sample::Categorical(&rng, weights, 4);
+  y[5] += 4 * sample::Permutation(&rng, 999)(i % 999);
   sample::Multinomial(&rng, 500, weights + 1, 3, y + 6);
 }
 

@@ -89,6 +89,27 @@ TEST_P(SampleFit, Binomial) {
   });
 }
 
+TEST_P(SampleFit, AFloatFillKeepsTheDigitsOfANumberNearOne) {
+  Drawer<float> draw;
+  for (const double p : {0.9999999, 0.99999998, 0.99999})
+    ExpectCountsFit(draw([&](auto& rand, auto* y) { rand.RandBinomial(y, 0x1p24, p); }),
+                    CountTheory::Binomial(0x1p24, p));
+}
+
+TEST_P(SampleFit, ExtremeScalesDoNotOverflowOnTheWay) {
+  const std::vector<double> gammas =
+      Drawer<float>()([](auto& rand, auto* y) { rand.RandGamma(y, 0.0078125, 0x1p100); });
+  EXPECT_LT(ChiSquareScore(gammas, {1e-40, 1e-20, 1, 1e20},
+                           [](double x) { return GammaCdf(0.0078125, x * 0x1p-100L); }),
+            kScoreLimit);
+  const std::vector<double> normals = Drawer<double>()(
+      [](auto& rand, auto* y) { rand.RandTruncatedNormal(y, 1e308, 1e308, -1e308, 1e308); });
+  const auto cdf = [](double x) {
+    return (NormalTail(1 - x / 1e308) - NormalTail(2)) / (0.5 - NormalTail(2));
+  };
+  EXPECT_LT(ChiSquareScore(normals, {-0.99e308, -0.5e308, 0, 0.5e308}, cdf), kScoreLimit);
+}
+
 TEST_P(SampleFit, Poisson) {
   InBothPrecisions([]<class Real>(Real) {
     Drawer<Real> draw;

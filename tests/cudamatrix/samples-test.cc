@@ -153,6 +153,8 @@ void HashEverySample(RandEngine engine, NamedHashes* hashes) {
   for (const LawName law : kLawNames)
     hash(names[static_cast<int>(law)], law,
          [=](auto& rand, auto* y, auto& a, auto& b) { FillWith<Real>(law, rand, y, a, b); });
+  hash("survivors", LawName::kBinomial,
+       [](auto& rand, auto* y, auto& a, auto&) { rand.RandBinomial(y, a, 0.999); });
   hash("exponential", LawName::kGamma,
        [](auto& rand, auto* y, auto& a, auto&) { rand.RandExponential(y, a); });
   hash("log-normal", LawName::kGamma,
@@ -304,6 +306,8 @@ TEST_P(Samples, ABadNumberOrShapeThrowsAndChangesNothing) {
       FailsWith([&] { rand.RandBinomial(&y, other, 0.5); }, {"RandBinomial", "2 x 3", "3 x 2"}));
   EXPECT_TRUE(FailsWith([&] { rand.RandPoisson(&y, 2e7); }, {"mean", "1.6e7"}));
   EXPECT_TRUE(FailsWith([&] { rand.RandInteger(&array, 3, 2); }, {"high (2) is below low (3)"}));
+  EXPECT_TRUE(
+      FailsWith([&] { rand.RandInteger(&array, 0, (1LL << 32) + 3); }, {"int32, not 4294967299"}));
   EXPECT_TRUE(FailsWith([&] { rand.RandGamma(&y, 1e-60); }, {"shape", "above 0 in float"}));
   EXPECT_TRUE(FailsWith([&] { rand.RandBeta(&y, 1, NAN); }, {"beta", "nan"}));
   EXPECT_TRUE(FailsWith([&] { rand.RandExponential(&y, -1); }, {"mean", "0 or more"}));

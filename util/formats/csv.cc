@@ -140,7 +140,9 @@ bool WouldBeInDoubt(const Span<Real>& span) {
   const Storage<Real> copy =
       CopyOnDevice("Write", CpuDevice(), BlockOf(span, 0, rows, 0, span.cols));
   const Span<Real>& top = copy.span;
-  const auto is_whole = [](Real x) { return AreAllDigits(NumberText(std::abs(x))); };
+  const auto is_whole = [](Real x) {
+    return IsExactInteger(x) || AreAllDigits(NumberText(std::abs(x)));
+  };
   bool counts = rows > 1, has_minus_zero = false;
   for (int32 col = 0; counts && col < top.cols; ++col) {
     counts = top.Row(0)[col] == static_cast<Real>(col) && !is_whole(top.Row(1)[col]);
@@ -173,10 +175,10 @@ void WriteCsv(std::ostream& os, const Span<Real>& span, char separator) {
   const Span<Real> rows =
       span.is_vector ? Span<Real>{span.data, span.cols, 1, 1, span.device} : span;
   const std::string_view between(&separator, 1);
-  WriteTextRows(os, BlockOf(rows, 0, 1, 0, 1), {"", "", WouldBeInDoubt(rows) ? ".0" : ""});
-  WriteTextRows(os, BlockOf(rows, 0, 1, 1, rows.cols - 1), {between, between, ""});
+  WriteTextRows(os, BlockOf(rows, 0, 1, 0, 1), {"", "", WouldBeInDoubt(rows) ? ".0" : "", true});
+  WriteTextRows(os, BlockOf(rows, 0, 1, 1, rows.cols - 1), {between, between, "", true});
   os << '\n';
-  WriteTextRows(os, BlockOf(rows, 1, rows.rows - 1, 0, rows.cols), {"", between, "\n"});
+  WriteTextRows(os, BlockOf(rows, 1, rows.rows - 1, 0, rows.cols), {"", between, "\n", true});
 }
 
 template void WriteCsv(std::ostream&, const Span<float>&, char);
