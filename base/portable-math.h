@@ -51,10 +51,11 @@ CUMATRIX_HOST_DEVICE double Fma(double a, double b, double c) { return ::fma(a, 
 template <class Real>
 CUMATRIX_HOST_DEVICE Real Unfused(Real x) {
 #ifdef __CUDA_ARCH__
+  // A product with 1 would not do: the assembler drops it.
   if constexpr (kIsFloat<Real>) {
-    return __fmul_rn(x, 1);
+    return __fadd_rn(x, -0.0F);
   } else {
-    return __dmul_rn(x, 1);
+    return __dadd_rn(x, -0.0);
   }
 #else
   const volatile Real stored = x;

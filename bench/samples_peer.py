@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from peers import Timing, fastest_of, median_microseconds
 GPU_ELEMENTS = 1 << 26
 CPU_ELEMENTS = 1 << 22
 
-Floats = NDArray[np.float32]
+Floats: TypeAlias = NDArray[np.float32]
 
 
 def make_cases(elements: int) -> Iterator[tuple[str, list[Floats]]]:

@@ -26,7 +26,7 @@ struct StandardGamma {
   }
 
   /// The paper's x^2 / 2 + d - d v + d ln v, which cancels down to 3 d times the terms of
-  /// ln(1 + w) from w^4 on. As the paper writes it, float is wrong by 0.1 at a shape of 10^6.
+  /// ln(1 + w) from w^4 on. As the paper writes it, its rounding error grows with d.
   CUMATRIX_HOST_DEVICE Real LogOfAcceptance(Real w, Real root) const {
     using portable::Polynomial;
     const auto inverse = [](int n) { return Real{1} / static_cast<Real>(n); };
@@ -40,17 +40,18 @@ struct StandardGamma {
   /// LogOfAcceptance is at least -3 d w^4 / (4 min(1, root)), and ln v is at most v - 1. The
   /// margins cover the roundings of both tests.
   CUMATRIX_HOST_DEVICE bool IsUnderSqueeze(Real w, Real root, Real v) const {
-    const Real w2 = w * w;
-    return portable::Fma(static_cast<Real>(0.76) * Centre() * w2, w2, Real{0x1p-13}) <
-           (1 - v) * (root < 1 ? root : 1);
+    using portable::Fma;
+    const Real w2 = w * w, least = root < 1 ? root : 1;
+    return Fma(static_cast<Real>(0.76) * Centre() * w2, w2, Real{0x1p-13}) < Fma(-v, least, least);
   }
 
   /// Without kTestsFully, it accepts only what is under the squeeze.
   template <bool kTestsFully>
   CUMATRIX_HOST_DEVICE Trial<Real> TryUnshrunk(const uint32* words) const {
     using portable::Fma;
-    const Real d = Centre(), variance = portable::ReciprocalOfModest(9 * (d < kVast ? d : kVast));
-    const Real radius = NormalVariate<Real>::SignedRadius(words, variance),
+    const Real d = Centre(),
+               twice_variance = portable::ReciprocalOfModest(Real{4.5} * (d < kVast ? d : kVast));
+    const Real radius = NormalVariate<Real>::SignedRadius(words, twice_variance),
                cosine = NormalVariate<Real>::Angle(words).cosine;
     const Real w = radius * cosine, root = Fma(radius, cosine, Real{1});
     const uint32* v = words + 2 * kWordsPerUniform;
@@ -79,12 +80,16 @@ struct GammaLaw {
   CUMATRIX_HOST_DEVICE Trial<Real> Attempt(const uint32* words) const {
     const StandardGamma<Real> gamma{shape};
     Trial<Real> trial = gamma.template TryUnshrunk<kTestsFully>(words);
-    if (!gamma.Shrinks()) return {trial.value * scale, trial.accepted};
-    // In two halves, since the whole factor may underflow where a large scale would make up for it.
-    constexpr Real kLeast = 1 / StandardGamma<Real>::kVast;
-    const Real power = portable::ReciprocalOfModest(2 * (shape > kLeast ? shape : kLeast));
-    const Real half = portable::ExpUpToLimit(gamma.LogOfShrinker(words) * power);
-    return {(trial.value * half) * (scale * half), trial.accepted};
+    Real factor = scale;
+    if (gamma.Shrinks()) {
+      // In halves, since the whole may underflow where a large scale would make up for it.
+      constexpr Real kLeast = 1 / StandardGamma<Real>::kVast;
+      const Real power = portable::ReciprocalOfModest(2 * (shape > kLeast ? shape : kLeast));
+      const Real half = portable::ExpUpToLimit(gamma.LogOfShrinker(words) * power);
+      trial.value *= half;
+      factor *= half;
+    }
+    return {trial.value * factor, trial.accepted};
   }
   CUMATRIX_HOST_DEVICE Trial<Real> TryQuickly(const uint32* words) const {
     return Attempt<false>(words);

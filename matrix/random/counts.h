@@ -39,7 +39,8 @@ struct CountHat {
   CUMATRIX_HOST_DEVICE double Squeeze() const { return portable::Fma(1.04, b, -3.6); }
 
   CUMATRIX_HOST_DEVICE bool IsUnderSqueeze(double u, double v) const {
-    return (std::abs(u) <= kEdgeOfSqueeze) & (v * Height() <= Squeeze());
+    const bool is_within_edge = std::abs(u) <= kEdgeOfSqueeze, is_low = v * Height() <= Squeeze();
+    return is_within_edge && is_low;
   }
   CUMATRIX_HOST_DEVICE bool IsUnderMass(double u, double v, double squared_mass) const {
     const double margin = 0.5 - std::abs(u), margin2 = margin * margin;
@@ -148,7 +149,8 @@ struct CountLaw : Masses {
     const double k = hat.Propose(u);
     bool accepted = hat.IsUnderSqueeze(u, v);
     if constexpr (kTestsMass) {
-      accepted |= (k >= 0) & (k <= this->Most()) & hat.IsUnderMass(u, v, this->SquaredMass(k));
+      const bool is_under_mass = hat.IsUnderMass(u, v, this->SquaredMass(k));
+      accepted |= is_under_mass && k >= 0 && k <= this->Most();
     }
     return {this->Result(static_cast<Real>(k)), accepted};
   }
@@ -156,7 +158,7 @@ struct CountLaw : Masses {
   /// Takes what is not sure to walk.
   CUMATRIX_HOST_DEVICE Trial<Real> TrySqueeze(const uint32* words) const {
     Trial<Real> trial = TryHat<false>(words);
-    return {trial.value, static_cast<bool>(trial.accepted & !Walks())};
+    return {trial.value, trial.accepted && !Walks()};
   }
 
   CUMATRIX_HOST_DEVICE Trial<Real> TryQuickly(const uint32* words) const {
@@ -171,9 +173,9 @@ struct CountLaw : Masses {
 };
 
 template <class Law>
-constexpr bool kIsCountLaw = false;
+inline constexpr bool kIsCountLaw = false;
 template <class Real, class Masses>
-constexpr bool kIsCountLaw<CountLaw<Real, Masses>> = true;
+inline constexpr bool kIsCountLaw<CountLaw<Real, Masses>> = true;
 
 /// A walk seldom needs a second word, so a block of its own would be mostly waste. In a fill, if
 /// element e walks, its first word is replaced by its leading word: word e of this subsequence.

@@ -35,9 +35,10 @@ __device__ uint32 StandardEnginesWorkOnlyInHostCode();
 #endif
 
 template <class Generator, class = void>
-constexpr bool kIsMersenneTwister = false;
+inline constexpr bool kIsMersenneTwister = false;
 template <class Generator>
-constexpr bool kIsMersenneTwister<Generator, std::void_t<decltype(Generator::tempering_u)>> = true;
+inline constexpr bool kIsMersenneTwister<Generator, std::void_t<decltype(Generator::tempering_u)>> =
+    true;
 
 CUMATRIX_CALLS_ONE_DEVICE
 template <class Generator>
@@ -79,9 +80,9 @@ CUMATRIX_HOST_DEVICE uint64 NextLongWord(Generator* generator) {
 
 /// Such a law has TryQuickly(words). If that accepts, Try(words) would accept the same value.
 template <class Law, class = void>
-constexpr bool kHasShortcut = false;
+inline constexpr bool kHasShortcut = false;
 template <class Law>
-constexpr bool kHasShortcut<Law, std::void_t<decltype(&Law::TryQuickly)>> = true;
+inline constexpr bool kHasShortcut<Law, std::void_t<decltype(&Law::TryQuickly)>> = true;
 
 template <class Law>
 CUMATRIX_HOST_DEVICE Trial<typename Law::Value> FirstTry(const Law& law, const uint32* words) {

@@ -74,11 +74,11 @@ struct NormalVariate {
   using Value = Real;
   static constexpr int kWords = UniformVariate<Real>::kWords;
 
-  /// For a variance from 1e-22 to 1.
-  CUMATRIX_HOST_DEVICE static Real SignedRadius(const uint32* words, Real variance = 1) {
+  /// For a variance from 1e-22 to 1, in float.
+  CUMATRIX_HOST_DEVICE static Real SignedRadius(const uint32* words, Real twice_variance = 2) {
     using Bits = portable::Bits<Real>;
     const Real radius =
-        portable::SqrtOfPositive(-2 * variance * LogUniformVariate<Real>::Convert(words));
+        portable::SqrtOfPositive(-twice_variance * LogUniformVariate<Real>::Convert(words));
     const Bits sign = Bits{words[kWords] & 0x80000000U} << (32 * (kWords - 1));
     return portable::BitCast<Real>(portable::BitCast<Bits>(radius) ^ sign);
   }

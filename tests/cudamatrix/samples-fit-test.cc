@@ -255,9 +255,8 @@ TEST_P(SampleFit, CategoricalAndMultinomial) {
                                      {3, Limits::denorm_min()},
                                      {8, Limits::max() / 8},
                                      {70, 0.1}}) {
-      std::vector<Real> row;
-      for (int32 col = 0; col < cols; ++col)
-        row.push_back(static_cast<Real>((col * 3 + 1) % 7) * unit);
+      std::vector<Real> row(cols);
+      for (int32 col = 0; col < cols; ++col) row[col] = static_cast<Real>((col * 3 + 1) % 7) * unit;
       std::vector<double> chances(row.begin(), row.end());
       const long double total = std::accumulate(row.begin(), row.end(), 0.0L);
       for (double& chance : chances) chance = static_cast<double>(chance / total);
@@ -302,6 +301,7 @@ TEST_P(SampleFit, EveryShortPermutationIsAsLikely) {
     for (auto row = values.begin(); row != values.end(); row += length) ++seen[{row, row + length}];
     ASSERT_EQ(seen.size(), orders);
     std::vector<double> counts;
+    counts.reserve(orders);
     for (const auto& order : seen) counts.push_back(order.second);
     EXPECT_LT(ChiSquareScore(counts, std::vector(orders, 1.0 / orders)), kScoreLimit) << length;
   }

@@ -253,8 +253,8 @@ TEST_P(Samples, ABadElementSpoilsOnlyItself) {
         ++at;
       }
       fill(again, &spoiled, parameter);
-      EXPECT_EQ(std::memcmp(ValuesOf(spoiled).data(), expected.data(), kLength * sizeof(Real)), 0)
-          << spoiled;
+      const auto bits = [](Real x) { return portable::BitCast<portable::Bits<Real>>(x); };
+      EXPECT_TRUE(std::ranges::equal(ValuesOf(spoiled), expected, {}, bits, bits)) << spoiled;
     };
     check(90, {-kNan, -1, 2.5, kInf, kHuge},
           [](auto& r, auto* y, auto& n) { r.RandBinomial(y, n, 0.5); });
