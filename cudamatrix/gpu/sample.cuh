@@ -42,21 +42,29 @@ class FillWords {
     }
   }
 
+  /// The target's element `index`, as the whole fill counts it. The sum is hidden from the
+  /// compiler, which would otherwise repeat it for each of a trip's elements.
+  __device__ uint64 Element(int64 index) const {
+    uint64 element = first_ + index;
+    asm("" : "+l"(element));
+    return element;
+  }
+
   template <int kCount>
-  __device__ Words<kCount> OfAttempt(int64 index, uint32 attempt) const {
+  __device__ Words<kCount> OfAttempt(uint64 element, uint32 attempt) const {
     Words<kCount> words;
 #pragma unroll
     for (int w = 0; w < kCount; w += 4)
-      memcpy(words.at + w, Philox(keys_, first_ + index, attempt * (kCount / 4) + w / 4).at, 16);
+      memcpy(words.at + w, Philox(keys_, element, attempt * (kCount / 4) + w / 4).at, 16);
     return words;
   }
 
-  __device__ PhiloxBlock<uint32> LeadingBlock(int64 index) const {
-    return Philox(keys_, kLeadingSubsequence, (first_ + index) / 4);
+  __device__ PhiloxBlock<uint32> LeadingBlock(uint64 element) const {
+    return Philox(keys_, kLeadingSubsequence, element / 4);
   }
-  __device__ uint32 LeadingWord(int64 index) const {
-    const PhiloxBlock<uint32> block = LeadingBlock(index);
-    const uint32 place = (first_ + index) % 4;
+  __device__ uint32 LeadingWord(uint64 element) const {
+    const PhiloxBlock<uint32> block = LeadingBlock(element);
+    const uint32 place = element % 4;
     return place < 2 ? (place == 0 ? block.at[0] : block.at[1])
                      : (place == 2 ? block.at[2] : block.at[3]);
   }
@@ -66,14 +74,14 @@ class FillWords {
   uint64 first_;
 };
 
-/// Calls use(i, trial) with the first attempt of element index + 32 i. Lane 0's index starts a
+/// Calls use(i, trial) with the first attempt of element + 32 i. Lane 0's element starts a
 /// leading block.
 template <class Law, class Real, class Use>
-__device__ __forceinline__ void StartTrip(const FillWords& words, int64 index,
+__device__ __forceinline__ void StartTrip(const FillWords& words, uint64 element,
                                           const Arguments<Law, Real> (&arguments)[kTriesPerTrip],
                                           const Use& use) {
   const auto own_words = [&](int i) {
-    return words.OfAttempt<Law::kWords>(index + i * kWarpSize, 0);
+    return words.OfAttempt<Law::kWords>(element + i * kWarpSize, 0);
   };
   if constexpr (kIsCountLaw<Law>) {
     __shared__ Pack<uint32, 4> blocks[kSampleThreads];
@@ -87,7 +95,7 @@ __device__ __forceinline__ void StartTrip(const FillWords& words, int64 index,
     if (__any_sync(~0U, any_walks)) {
       __syncwarp();
       blocks[threadIdx.x] =
-          portable::BitCast<Pack<uint32, 4>>(words.LeadingBlock(index + 3 * lane));
+          portable::BitCast<Pack<uint32, 4>>(words.LeadingBlock(element + 3 * lane));
       __syncwarp();
     }
     const uint32* leading = blocks[threadIdx.x - lane].at + lane;
@@ -115,9 +123,10 @@ template <class T, class Law, class Real>
 __device__ __forceinline__ Trial<T> Redeem(const FillWords& words, Ticket<Law, Real>* ticket) {
   if (!ticket->arguments.AreValid()) return {portable::kNan<T>, true};
   const Law law = ticket->arguments.ToLaw();
-  Words<Law::kWords> own = words.OfAttempt<Law::kWords>(ticket->Index(), ticket->Attempt());
+  const uint64 element = words.Element(ticket->Index());
+  Words<Law::kWords> own = words.OfAttempt<Law::kWords>(element, ticket->Attempt());
   if constexpr (kIsCountLaw<Law>) {
-    if (law.Walks() && ticket->Attempt() == 0) own.at[0] = words.LeadingWord(ticket->Index());
+    if (law.Walks() && ticket->Attempt() == 0) own.at[0] = words.LeadingWord(element);
   }
   auto trial = law.Try(own.at);
   ticket->attempt_and_index += ticket->kOneAttempt;
@@ -164,7 +173,7 @@ __global__ void __launch_bounds__(kSampleThreads, kSampleBlocks<Parameters...>)
       memcpy(arguments, ahead, sizeof ahead);
       if (--trips > 0) load_ahead(index + step);
       // Bad parameters do no harm in an attempt, and a branch around it would cost.
-      StartTrip(words, index, arguments, [&](int i, auto trial) {
+      StartTrip(words, words.Element(index), arguments, [&](int i, auto trial) {
         const int64 mine = index + i * kWarpSize;
         // Even a rejected value is stored, since a sector with a gap would first have to be read.
         *output.Address(locate(mine)) = static_cast<T>(trial.value);

@@ -19,8 +19,12 @@ struct WideProduct {
 };
 
 CUMATRIX_HOST_DEVICE WideProduct<uint32> MultiplyWide(uint32 x, uint32 factor) {
+#ifdef __CUDA_ARCH__
+  return {x * factor, __umulhi(x, factor)};  // A 64-bit product can gain an idle addition.
+#else
   const uint64 product = uint64{x} * factor;
   return {LowWord(product), HighWord(product)};
+#endif
 }
 
 constexpr uint32 kPhiloxRounds = 10;
