@@ -29,42 +29,7 @@ if(NOT Eigen3_FOUND OR NOT ZLIB_FOUND OR NOT PNG_FOUND)
                       "libpng-dev, or run scripts/quickstart.")
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.cc matrix/*.cc util/*.cc)
-file(GLOB cu_sources CONFIGURE_DEPENDS cudamatrix/*.cc)
-add_library(cumatrix ${sources} ${cu_sources})
-add_library(cumatrix::cumatrix ALIAS cumatrix)
-set_target_properties(cumatrix PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_features(cumatrix INTERFACE cxx_std_17)
-target_include_directories(cumatrix PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-target_compile_definitions(cumatrix PRIVATE CUMATRIX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(cumatrix PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> PNG::PNG ZLIB::ZLIB
-                                       Threads::Threads ${CMAKE_DL_LIBS})
-
-if(CUMATRIX_HAVE_CUDA)
-  file(GLOB gpu_sources CONFIGURE_DEPENDS cudamatrix/gpu/*.cc cudamatrix/gpu/*.cu)
-  set(gpu_backend cudamatrix/gpu/backend.cuh)
-  set(gpu_extension cu)
-  target_compile_definitions(cumatrix
-    PUBLIC HAVE_CUDA=1
-    PRIVATE CUMATRIX_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
-  target_link_libraries(cumatrix PUBLIC CUDA::cudart_static)
-else()
-  file(GLOB gpu_sources CONFIGURE_DEPENDS cudamatrix/no-gpu/*.cc)
-  set(gpu_backend cudamatrix/no-gpu/backend.h)
-  set(gpu_extension cc)
-endif()
-target_sources(cumatrix PRIVATE ${gpu_sources})
-
-# Each catalog is compiled as it stands for the CPU, and once more for the GPU.
-file(GLOB catalogs CONFIGURE_DEPENDS matrix/catalog/*.cc)
-foreach(catalog IN LISTS catalogs)
-  cmake_path(GET catalog STEM name)
-  set(for_gpu ${PROJECT_BINARY_DIR}/catalog/${name}-gpu.${gpu_extension})
-  file(CONFIGURE OUTPUT ${for_gpu} CONTENT
-       "#include \"${gpu_backend}\"\n#define CUMATRIX_BACKEND Gpu\n#include \"${catalog}\"\n")
-  target_sources(cumatrix PRIVATE ${for_gpu})
-endforeach()
-
+include(cmake/library.cmake)
 include(cmake/install.cmake)
 
 if(CUMATRIX_TOOLS)

@@ -26,11 +26,11 @@ inline void Check(int status) {
 
 /// prepare() allocates, and returns the call to time. A round is `calls` of it between two waits
 /// for the GPU. The scripts take the median round.
-inline void AddCase(const std::string& name, int calls, const std::function<Call()>& prepare) {
-  constexpr int kRounds = 9;
+inline void AddCase(const std::string& name, int calls, const std::function<Call()>& prepare,
+                    int rounds = 9, int warm_ups = 2) {
   const auto run = [=](benchmark::State& state) {
     const Call call = prepare();
-    for (int i = 0; i < 2; ++i) call();
+    for (int i = 0; i < warm_ups; ++i) call();
     while (state.KeepRunning()) {
       SynchronizeGpu();
       const Timer timer;
@@ -42,7 +42,7 @@ inline void AddCase(const std::string& name, int calls, const std::function<Call
   benchmark::RegisterBenchmark(name.c_str(), run)
       ->UseManualTime()
       ->Iterations(1)
-      ->Repetitions(kRounds)
+      ->Repetitions(rounds)
       ->ReportAggregatesOnly()
       ->Unit(benchmark::kMicrosecond);
 }

@@ -1,10 +1,12 @@
 """What the benchmark scripts share: running the programs, and printing tables."""
 
+import argparse
 import json
 import re
 import subprocess
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -55,3 +57,22 @@ def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
     print(f"\n{title}\n")
     for cells in [header, ["---"] + ["---:"] * (len(header) - 1), *rows]:
         print("| " + " | ".join(cells) + " |")
+
+
+def run_on_devices(
+    description: str, on_gpu: Callable[[Path, str], None], on_cpu: Callable[[Path], None]
+) -> None:
+    """The main of a script with one table for each device."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("bin_dir", type=Path, help="the folder with cumatrix-bench and the tools")
+    parser.add_argument("--only", choices=("gpu", "cpu"), help="leave the other device out")
+    arguments = parser.parse_args()
+    bin_dir = arguments.bin_dir.resolve()
+
+    if arguments.only != "cpu":
+        if gpu := find_gpu(bin_dir):
+            on_gpu(bin_dir, gpu)
+        else:
+            print("No GPU is usable, so it is not measured.")
+    if arguments.only != "gpu":
+        on_cpu(bin_dir)

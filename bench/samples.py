@@ -1,10 +1,9 @@
 """Times the distributions beside each peer in one run, and prints Markdown."""
 
-import argparse
 from pathlib import Path
 
 from peers import PEERS
-from report import find_cpu, find_gpu, number, print_table, run_compiled, run_peer
+from report import find_cpu, number, print_table, run_compiled, run_on_devices, run_peer
 from run import ENGINES
 
 
@@ -21,23 +20,15 @@ def compare(bin_dir: Path, group: str, title: str, ours: list[str], peers: list[
     print_table(title, ["work", *ours, *peers, "times the best peer"], rows)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bin_dir", type=Path, help="the folder with cumatrix-bench and the tools")
-    parser.add_argument("--only", choices=("gpu", "cpu"), help="leave the other device out")
-    arguments = parser.parse_args()
-    bin_dir = arguments.bin_dir.resolve()
+def on_gpu(bin_dir: Path, gpu: str) -> None:
+    title = f"Microseconds for 2^26 floats on {gpu}:"
+    compare(bin_dir, "gpu samples", title, [*ENGINES, "own kernel"], list(PEERS))
 
-    if arguments.only != "cpu":
-        if gpu := find_gpu(bin_dir):
-            title = f"Microseconds for 2^26 floats on {gpu}:"
-            compare(bin_dir, "gpu samples", title, [*ENGINES, "own kernel"], list(PEERS))
-        else:
-            print("No GPU is usable, so it is not measured.")
-    if arguments.only != "gpu":
-        title = f"Microseconds for 2^22 floats on one core of {find_cpu()}:"
-        compare(bin_dir, "cpu samples", title, list(ENGINES), ["NumPy"])
+
+def on_cpu(bin_dir: Path) -> None:
+    title = f"Microseconds for 2^22 floats on one core of {find_cpu()}:"
+    compare(bin_dir, "cpu samples", title, list(ENGINES), ["NumPy"])
 
 
 if __name__ == "__main__":
-    main()
+    run_on_devices(__doc__, on_gpu, on_cpu)

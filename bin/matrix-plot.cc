@@ -1,4 +1,5 @@
 #include "bin/support/files.h"
+#include "bin/support/tiles.h"
 #include "matrix/views.h"
 #include "util/images/plots.h"
 #include "util/words.h"
@@ -37,30 +38,11 @@ struct Request {
   void Settle(const ParseOptions& options) {
     CheckChoice("colors", style.colors, {"auto", "gray", "heat", "diverging"});
     CheckNotNegative("zoom", style.zoom);
-    if (max_tiles < 1) CUMATRIX_THROW << "--max-tiles must be 1 or more, not " << max_tiles;
+    CheckAtLeast("max-tiles", max_tiles, 1);
     if (options.WasSet("min")) style.min = FiniteOption<double>("min", min);
     if (options.WasSet("max")) style.max = FiniteOption<double>("max", max);
     if (style.min && style.max && min >= max) CUMATRIX_THROW << "--min must be less than --max";
     tiles |= !tile_size.empty() || scale_each || options.WasSet("max-tiles");
-  }
-
-  Extent TileOf(const StoredArray& array) const {
-    if (!tile_size.empty()) {
-      const std::vector<std::string_view> sides = Split(tile_size, 'x');
-      const auto height = ParseNumber<int32>(sides.front()),
-                 width = ParseNumber<int32>(sides.back());
-      if (sides.size() == 2 && height && width) return {*height, *width};
-      CUMATRIX_THROW << "--tile-size must be like 28x20, not " << Quoted(tile_size);
-    }
-    std::vector<int64> axes;
-    if (array.shape.size() > 2)
-      std::copy_if(array.shape.begin() + 1, array.shape.end(), std::back_inserter(axes),
-                   [](int64 size) { return size != 1; });
-    if (axes.size() == 2) return {axes[0], axes[1]};
-    const int64 side = std::lround(std::sqrt(array.NumCols()));
-    if (side * side == array.NumCols()) return {side, side};
-    CUMATRIX_THROW << "in this " << array.ShapeText() << " array, a row of " << array.NumCols()
-                   << " values is not a square; give --tile-size=HEIGHTxWIDTH";
   }
 
   template <class Real>
@@ -70,7 +52,7 @@ struct Request {
       KALDI_LOG << "Drawing the first " << max_tiles << " of " << values.rows
                 << " rows; see --max-tiles";
     return Tiles(BlockOf(values, 0, std::min(values.rows, max_tiles), 0, values.cols),
-                 TileOf(array), style, scale_each);
+                 TileOf(tile_size, array.shape, values.cols), style, scale_each);
   }
 };
 

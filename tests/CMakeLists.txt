@@ -38,6 +38,15 @@ set_tests_properties(WithoutOpenBlas PROPERTIES ENVIRONMENT CUMATRIX_NO_OPENBLAS
 add_test(NAME Example.RbmStep COMMAND example-rbm-step)
 add_test(NAME Example.OwnFunctor COMMAND example-own-functor)
 
+if(CUMATRIX_HAVE_CUDA)
+  # The whole archive, so that nothing in it may need the GPU's code.
+  cumatrix_add_library(cumatrix-without-cuda no-gpu backend.h cc STATIC)
+  add_executable(cumatrix-without-cuda-test ../examples/rbm-step.cc)
+  target_link_libraries(cumatrix-without-cuda-test PRIVATE
+                        $<LINK_LIBRARY:WHOLE_ARCHIVE,cumatrix-without-cuda>)
+  add_test(NAME WithoutCuda COMMAND cumatrix-without-cuda-test)
+endif()
+
 add_executable(cumatrix-c-test cudamatrix/ansi-c-test.c)
 set_target_properties(cumatrix-c-test PROPERTIES C_STANDARD 90 C_EXTENSIONS OFF)
 target_compile_options(cumatrix-c-test PRIVATE -pedantic-errors)

@@ -138,7 +138,7 @@ int ParseOptions::Read(int argc, const char* const* argv) {
   if (argc > 0) SetProgramName(words[0].substr(words[0].rfind('/') + 1).c_str());
   command_line_.clear();
   for (const std::string& word : words) {
-    command_line_ += (command_line_.empty() ? "" : " ") + Escape(word);
+    command_line_.append(command_line_.empty() ? "" : " ").append(Escape(word));
   }
   int end = std::min(1, argc);
   while (end < argc && words[end].starts_with("--") && words[end] != "--") ++end;

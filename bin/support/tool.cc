@@ -49,6 +49,11 @@ void CheckNotNegative(const char* name, double value) {
   if (!(value >= 0)) CUMATRIX_THROW << "--" << name << " must be 0 or more, not " << value;
 }
 
+void CheckAtLeast(const char* name, int64 value, int64 least) {
+  if (value < least)
+    CUMATRIX_THROW << "--" << name << " must be " << least << " or more, not " << value;
+}
+
 template <class Real>
 Real FiniteOption(const char* name, double value) {
   const auto rounded = static_cast<Real>(value);

@@ -24,6 +24,7 @@ bool HasArguments(const ParseOptions& options, int count, bool allows_more = fal
 void Print(const std::string& text);
 
 void CheckNotNegative(const char* name, double value);
+void CheckAtLeast(const char* name, int64 value, int64 least);
 
 /// `value` as a Real. Throws, naming the option, unless that is finite.
 template <class Real>

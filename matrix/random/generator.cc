@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/io-funcs.h"
+#include "base/fields.h"
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
 #include "base/per-thread.h"
@@ -46,20 +46,6 @@ void CheckFirstElement(RandEngine engine, int64 index) {
   if (index != 0 && engine != RandEngine::kPhilox) {
     CUMATRIX_THROW << "only the Philox engine can draw a shard of a fill";
   }
-}
-
-template <class T>
-void WriteField(std::ostream& os, bool binary, const char* name, T value) {
-  WriteToken(os, binary, name);
-  WriteBasicType(os, binary, value);
-}
-
-template <class T>
-T ReadField(std::istream& is, bool binary, const char* name) {
-  ExpectToken(is, binary, name);
-  T value{};
-  ReadBasicType(is, binary, &value);
-  return value;
 }
 
 std::vector<uint32> ReadStates(std::istream& is, bool binary, int64 max_states) {
@@ -147,10 +133,7 @@ void Generator::Write(std::ostream& os, bool binary) const {
 
 void Generator::Read(std::istream& is, bool binary) {
   ExpectToken(is, binary, "<CuRand>");
-  if (const auto version = ReadField<int32>(is, binary, "<Version>"); version != kFormatVersion) {
-    CUMATRIX_THROW << "the saved generator has format version " << version
-                   << ", and this release reads version " << kFormatVersion;
-  }
+  ExpectVersion(is, binary, "the saved generator", kFormatVersion);
   ExpectToken(is, binary, "<Engine>");
   std::string engine;
   ReadToken(is, binary, &engine);

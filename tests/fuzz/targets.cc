@@ -7,6 +7,8 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "cudamatrix/rbm/feature-transform.h"
+#include "cudamatrix/rbm/rbm.h"
 #include "util/array-tables.h"
 #include "util/common-utils.h"
 #include "util/streams/system.h"
@@ -163,6 +165,23 @@ void Script(const std::string& bytes) {
   }
 }
 
+void Model(const std::string& bytes) {
+  Rbm model, again;
+  ReadKaldiObject(MemoryFile(bytes).Name(), &model);
+  MustWork([&] { ReadKaldiObject(MemoryFile(Bytes(model, false)).Name(), &again); });
+  Require(Bytes(again, true) == Bytes(model, true), "a model's copy");
+}
+
+void Transform(const std::string& bytes) {
+  rbm::FeatureTransform transform;
+  ReadKaldiObject(MemoryFile(bytes).Name(), &transform);
+  if (transform.NumInputs() == 0 || std::max(transform.NumInputs(), transform.NumOutputs()) > 999)
+    return;
+  CuMatrix<float> frames(3, transform.NumInputs());
+  MustWork([&] { transform.Apply(&frames); });
+  Require(frames.NumCols() == transform.NumOutputs(), "a transform's width");
+}
+
 void Config(const std::string& bytes) {
   ParseOptions options("");
   ArrayReadOptions read;
@@ -178,9 +197,9 @@ void Config(const std::string& bytes) {
 
 const std::map<std::string, Target>& Targets() {
   static const std::map<std::string, Target> targets = {
-      {"archive", Archive}, {"config", Config}, {"csv", Csv}, {"features", Features},
-      {"file", AnyFile},    {"gzip", Gzip},     {"idx", Idx}, {"lookup", Lookup},
-      {"npy", Npy},         {"script", Script}};
+      {"archive", Archive}, {"config", Config}, {"csv", Csv},     {"features", Features},
+      {"file", AnyFile},    {"gzip", Gzip},     {"idx", Idx},     {"lookup", Lookup},
+      {"npy", Npy},         {"script", Script}, {"model", Model}, {"transform", Transform}};
   return targets;
 }
 

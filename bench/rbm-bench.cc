@@ -1,0 +1,82 @@
+// The RBM's work. rbm_peer.py does the same.
+#include <memory>
+
+#include "base/thread-pool.h"
+#include "bench/cases.h"
+#include "cudamatrix/rbm/rbm-lib.h"
+
+namespace kaldi::bench {
+namespace {
+
+constexpr int32 kPixels = 784, kBatch = 100;
+const int32 kAllThreads = GetNumCpuThreads();  // Other benchmarks lower it.
+
+struct Problem {
+  Problem(int32 rows, int32 hidden) : data(rows, kPixels), means(kPixels), model(kPixels, hidden) {
+    data.Set(0.3F);
+    rand.BinarizeProbs(data, &data);
+    means.Set(0.3F);
+    InitializeRbm(means, &rand, &model);
+  }
+
+  CuRand<float> rand{1, RandEngine::kPhilox};
+  Matrix<float> data;
+  CuVector<float> means;
+  Rbm model;
+};
+
+std::shared_ptr<RbmTrainer> TrainerOf(const Problem& problem, RbmMethod method, bool centring) {
+  RbmTrainOptions options;
+  options.method = method;
+  options.centring = centring;
+  options.binarize = false;
+  return std::make_shared<RbmTrainer>(problem.model, problem.means, options);
+}
+
+Call GibbsSweep() {
+  SelectGpu();
+  const auto problem = std::make_shared<Problem>(16384, 512);
+  const auto chains = std::make_shared<RbmChains>(problem->model, CuMatrix<float>(problem->data));
+  return [=] { chains->Sweep(problem->model, &problem->rand); };
+}
+
+Call CdStep(bool centring) {
+  SelectGpu();
+  const Problem problem(kBatch, 500);
+  const auto trainer = TrainerOf(problem, RbmMethod::kCd, centring);
+  const auto batch = std::make_shared<CuMatrix<float>>(problem.data);
+  return [=] { trainer->Step(*batch, 0.01F); };
+}
+
+Call Annealing() {
+  SelectGpu();
+  const auto problem = std::make_shared<Problem>(kBatch, 500);
+  return [=] { AisLogZ(problem->model, problem->data, {1024, 14500, {}}, &problem->rand); };
+}
+
+Call CpuEpoch(bool centring) {
+  if (CuDevice::Instantiate().Enabled()) CuDevice::Instantiate().SelectGpuId("no");
+  SetNumCpuThreads(kAllThreads);
+  const auto problem = std::make_shared<Problem>(10000, 500);
+  const auto trainer = TrainerOf(*problem, RbmMethod::kPcd, centring);
+  const auto batches = std::make_shared<RbmBatches>(problem->data, kBatch, 1);
+  return [problem, trainer, batches] {
+    for (int32 i = 0; i < batches->BatchesPerEpoch(); ++i)
+      trainer->Step(batches->Batch(trainer->NumSteps()), 0.01F);
+  };
+}
+
+const bool kRbmCasesAdded = [] {
+  AddCase("gpu rbm/Gibbs sweep/cumatrix", 20, GibbsSweep);
+  AddCase("gpu rbm/CD-1 step/cumatrix", 200, [] { return CdStep(false); });
+  AddCase("gpu rbm/CD-1 step, centred/cumatrix", 200, [] { return CdStep(true); });
+  AddCase("gpu rbm/AIS/cumatrix", 1, Annealing, /*rounds=*/2, /*warm_ups=*/0);
+  AddCase(
+      "cpu rbm/PCD epoch/cumatrix", 1, [] { return CpuEpoch(false); }, 9, 1);
+  AddCase(
+      "cpu rbm/PCD epoch, centred/cumatrix", 1, [] { return CpuEpoch(true); }, 9, 1);
+  return true;
+}();
+
+}  // namespace
+}  // namespace kaldi::bench

@@ -1,0 +1,88 @@
+"""Times one peer's RBM on the work of rbm-bench.cc, and prints {work: microseconds} as JSON."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from peers import Timing, fastest_of, median_microseconds
+
+PIXELS, BATCH = 784, 100
+RATE, MOMENTUM, DECAY = 0.01, 0.5, 0.0001
+
+
+def time_pytorch(tf32: bool) -> Iterator[Timing]:
+    import torch
+
+    torch.backends.cuda.matmul.allow_tf32 = tf32
+
+    def as_graph(work: str, step: Callable[[], None], calls: int) -> Timing:
+        side = torch.cuda.Stream()
+        side.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(side):
+            for _ in range(3):
+                step()
+        torch.cuda.synchronize()
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            step()
+        return work, median_microseconds(graph.replay, torch.cuda.synchronize, calls)
+
+    def problem(rows: int, hidden: int) -> list[Any]:
+        return [
+            torch.full((rows, PIXELS), 0.3, device="cuda").bernoulli(),
+            0.01 * torch.randn(hidden, PIXELS, device="cuda"),
+            torch.full((PIXELS,), -0.85, device="cuda"),
+            torch.zeros(hidden, device="cuda"),
+        ]
+
+    def means(states: Any, weights: Any, bias: Any) -> Any:
+        return torch.addmm(bias, states, weights).sigmoid_()
+
+    visible, w, a, b = problem(16384, 512)
+
+    def sweep() -> None:
+        hidden = torch.bernoulli(means(visible, w.T, b))
+        torch.bernoulli(means(hidden, w, a), out=visible)
+
+    yield as_graph("Gibbs sweep", sweep, 20)
+
+    v0, w, a, b = problem(BATCH, 500)
+    parameters = [w, a, b]
+    velocities = dw, da, db = [torch.zeros_like(x) for x in parameters]
+
+    def cd_step() -> None:
+        h0 = means(v0, w.T, b)
+        v1 = torch.bernoulli(means(torch.bernoulli(h0), w, a))
+        h1 = means(v1, w.T, b)
+        dw.addmm_(h0.T, v0, beta=MOMENTUM, alpha=RATE / BATCH)
+        dw.addmm_(h1.T, v1, alpha=-RATE / BATCH).add_(w, alpha=-RATE * DECAY)
+        da.mul_(MOMENTUM).add_((v0 - v1).sum(0), alpha=RATE / BATCH)
+        db.mul_(MOMENTUM).add_((h0 - h1).sum(0), alpha=RATE / BATCH)
+        torch._foreach_add_(parameters, velocities)
+
+    yield as_graph("CD-1 step", cd_step, 200)
+
+
+def time_scikit_learn() -> Iterator[Timing]:
+    import numpy as np
+    from sklearn.neural_network import BernoulliRBM
+
+    data = (np.random.default_rng(1).random((10000, PIXELS)) < 0.3).astype(np.float32)
+
+    def time_of(epochs: int) -> float:
+        model = BernoulliRBM(500, learning_rate=RATE, batch_size=BATCH, n_iter=epochs)
+        return median_microseconds(lambda: model.fit(data), lambda: None, 1)
+
+    # The difference leaves out checking the data and making the weights.
+    yield "PCD epoch", time_of(1) - time_of(0)
+
+
+PEERS: dict[str, Callable[[], Iterator[Timing]]] = {
+    "PyTorch": lambda: time_pytorch(tf32=False),
+    "PyTorch TF32": lambda: time_pytorch(tf32=True),
+    "scikit-learn": time_scikit_learn,
+}
+
+if __name__ == "__main__":
+    print(json.dumps(fastest_of(PEERS[sys.argv[1]]())))

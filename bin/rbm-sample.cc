@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <optional>
+
+#include "bin/support/rbm-files.h"
+#include "bin/support/tiles.h"
+#include "util/images/plots.h"
+#include "util/progress.h"
+#include "util/words.h"
+
+namespace kaldi::tool {
+namespace {
+
+constexpr const char* kUsage =
+    "Writes samples of an RBM's visible units as the rows of a matrix, or as tiles if OUT ends in\n"
+    ".png. Each comes from a Gibbs chain of its own.\n"
+    "\n"
+    "Usage: rbm-sample [options] MODEL OUT\n"
+    "  e.g. rand-matrix --dist=bernoulli --rows=200 --cols=16 - | rbm-train --hidden=8 - - |\n"
+    "         rbm-sample - samples.png\n";
+
+struct Request {
+  RbmToolOptions tool;
+  int32 samples = 100, sweeps = 1000, temperatures = 1;
+  bool filters = false, means = false;
+  std::string init, clamp, tile_size;
+
+  void Register(ParseOptions* options) {
+    tool.Register(options);
+    options->Register("samples", &samples, "How many; with --init or --filters, this many at most");
+    options->Register("sweeps", &sweeps, "Gibbs sweeps for each");
+    options->Register("temperatures", &temperatures, "With 2 or more, use parallel tempering");
+    options->Register("init", &init, "Start at these rows, in place of annealing from noise");
+    options->Register("clamp", &clamp,
+                      "A mask for --init's rows, or one for all: where it is 1 a unit is held");
+    options->Register("means", &means,
+                      "Write the means that the samples were drawn from; the default for a PNG");
+    options->Register("filters", &filters, "Write each hidden unit's weights in place of samples");
+    options->Register("tile-size", &tile_size, "As 28x20, height first; by default square");
+    options->Register("binary", &tool.files.write.binary, "Write a Kaldi file in binary");
+  }
+
+  void Settle(const ParseOptions& options, bool is_picture) {
+    CheckAtLeast("samples", samples, 1);
+    CheckAtLeast("sweeps", sweeps, 1);
+    CheckAtLeast("temperatures", temperatures, 1);
+    if (!clamp.empty() && init.empty())
+      CUMATRIX_THROW << "--clamp needs --init, for the values that it holds";
+    if (!options.WasSet("means")) means = is_picture;
+    // A matrix is for a program, which wants every row that it gave or every filter.
+    if (!options.WasSet("samples") && !is_picture && (filters || !init.empty()))
+      samples = INT32_MAX;
+  }
+
+  SubMatrix<float> FirstRows(const Matrix<float>& rows) const {
+    return rows.RowRange(0, std::min(samples, rows.NumRows()));
+  }
+
+  CuMatrix<float> Start(const Rbm& model, CuRand<float>* rand) const {
+    if (!init.empty()) return CuMatrix<float>(FirstRows(tool.ReadRowsFor(model, init)));
+    CuMatrix<float> start(samples, model.NumVisible(), kUndefined);
+    CuVector<float> base_means(model.NumVisible());
+    if (model.VisibleUnits() == RbmUnits::kBernoulli) base_means.Set(0.5F);
+    AnnealToModel(model, base_means, std::clamp(sweeps, 2, 1 << 24), rand, &start);
+    return start;
+  }
+
+  void Clamp(const Rbm& model, RbmChains* chains) const {
+    RbmToolOptions as_it_is = tool;
+    as_it_is.divide_by = 1;
+    const Matrix<float> mask = as_it_is.ReadRows(clamp, model.NumVisible(), RbmUnits::kGaussian);
+    WithContext("--clamp", [&] { chains->Clamp(CuMatrix<float>(FirstRows(mask))); });
+  }
+
+  Matrix<float> Sample(const Rbm& model) const {
+    CuRand<float> rand = tool.RandFor(RbmToolOptions::kSampling);
+    RbmChains chains(model, Start(model, &rand), temperatures);
+    if (!clamp.empty()) Clamp(model, &chains);
+    Progress progress;
+    for (int32 done = 0; done < sweeps; ++done) {
+      chains.Sweep(model, &rand);
+      progress.Update([&] { return "sweep " + NumberText(done) + " of " + NumberText(sweeps); });
+    }
+    if (const std::vector<double> rates = chains.SwapRates(); !rates.empty()) {
+      KALDI_LOG << "The lowest rate of swaps between two temperatures is "
+                << *std::min_element(rates.begin(), rates.end());
+    }
+    CuMatrix<float> visible(chains.Visible());
+    if (means) chains.VisibleMeans(model, &visible);
+    Matrix<float> rows(visible);
+    UnitsToData(model, &rows);
+    if (!std::isfinite(rows.LargestAbsElem()))
+      CUMATRIX_THROW << "the chains diverged: the model's weights are too large for its units";
+    return rows;
+  }
+
+  Matrix<float> Rows(const Rbm& model) const {
+    return filters ? Matrix<float>(FirstRows(Matrix<float>(model.Weights()))) : Sample(model);
+  }
+};
+
+void Draw(const Request& request, const Rbm& model, std::ostream& os) {
+  const Extent tile = TileOf(request.tile_size, {}, model.NumVisible());
+  if (tile.rows < 1 || tile.rows * tile.cols != model.NumVisible()) {
+    CUMATRIX_THROW << "--tile-size must cover the model's " << model.NumVisible()
+                   << " visible units, not " << Quoted(request.tile_size);
+  }
+  PlotStyle style;
+  if (!request.filters && model.VisibleUnits() == RbmUnits::kBernoulli) {
+    style.min = 0;
+    style.max = 1;
+  }
+  const Matrix<float> rows = request.Rows(model);
+  Tiles(SpanOf(rows), tile, style, /*scales_each=*/request.filters).WritePng(os);
+}
+
+}  // namespace
+
+int Main(int argc, char** argv) {
+  ParseOptions options(kUsage);
+  Request request;
+  request.Register(&options);
+  options.Read(argc, argv);
+  if (!HasArguments(options, 2)) return 1;
+  const std::string name = options.GetArg(2);
+  const bool is_picture = !IsTableSpecifier(name) && Extension(name).format == "png";
+  request.Settle(options, is_picture);
+
+  const auto read_model = [&] {
+    request.tool.SelectDevice();
+    return ReadRbm(options.GetArg(1));
+  };
+  if (is_picture) {
+    Output output(name, true, false);
+    Draw(request, read_model(), output.Stream());
+    output.Close();
+  } else {
+    ArrayWriter writer(name, request.tool.files.write);
+    const Matrix<float> rows = request.Rows(read_model());
+    writer.Write(request.filters ? "filters" : "samples", SpanOf(rows));
+    writer.Close();
+  }
+  return 0;
+}
+
+}  // namespace kaldi::tool

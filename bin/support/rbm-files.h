@@ -1,0 +1,40 @@
+// What the RBM tools share.
+#pragma once
+
+#include <string>
+
+#include "bin/support/files.h"
+#include "cudamatrix/rbm/rbm-lib.h"
+
+namespace kaldi::tool {
+
+struct RbmToolOptions {
+  void Register(ParseOptions* options);
+  void SelectDevice() const { CuDevice::Instantiate().SelectGpuId(use_gpu); }
+
+  /// The rows of a file, or of all of a table's entries, checked for these units. With a `width` of
+  /// 0, any is taken.
+  Matrix<float> ReadRows(const std::string& name, int32 width, RbmUnits units) const;
+  /// The same, in the model's units.
+  Matrix<float> ReadRowsFor(const Rbm& model, const std::string& name) const;
+
+  /// The seed for one use of random numbers, so that no two share a stream.
+  enum Use { kFirstWeights, kHeldOut, kOrder, kSteps, kBinarizing, kSampling };
+  uint64 SeedFor(Use use) const;
+  CuRand<float> RandFor(Use use) const { return CuRand<float>(SeedFor(use), RandEngine::kPhilox); }
+
+  /// With "sample" a value is 1 with that probability, and with "threshold" if it is above a half.
+  void Binarize(const std::string& how, MatrixBase<float>* rows) const;
+
+  std::string use_gpu = "optional";
+  uint64 seed = 0;
+  float divide_by = 0;
+  FileOptions files{ArrayReadOptions::kAny, Precision::kFloat};
+};
+
+Rbm ReadRbm(const std::string& rxfilename);
+
+/// Opens the file for a model, so that a bad name fails before any work.
+void OpenForModel(const std::string& wxfilename, bool binary, Output* output);
+
+}  // namespace kaldi::tool

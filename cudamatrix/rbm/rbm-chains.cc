@@ -1,0 +1,163 @@
+#include "cudamatrix/rbm/rbm-chains.h"
+
+#include "base/fields.h"
+#include "cudamatrix/rbm/nnet-format.h"
+#include "cudamatrix/rbm/tempered.h"
+
+namespace kaldi {
+
+using namespace internal;
+using namespace internal::rbm;
+
+namespace {
+
+constexpr int32 kChainsVersion = 1;
+
+Matrix<float> LadderOf(int32 levels, int32 chains) {
+  Matrix<float> betas(3, levels * chains);
+  for (int32 level = 0; level < levels; ++level) {
+    const auto set = [&](int32 row, int64 to_level) {
+      const double beta = 1 - static_cast<double>(to_level) / (levels - 1);
+      betas.Row(row).Range(level * chains, chains).Set(static_cast<float>(beta));
+    };
+    set(0, level);
+    for (const int32 parity : {0, 1}) set(1 + parity, op::SwapPartner(level, levels, parity));
+  }
+  return betas;
+}
+
+/// Fills `tiled` with copies of `rows`.
+void Tile(const States& rows, States* tiled) {
+  if (rows.NumRows() == 1) return tiled->CopyRowsFromVec(rows.Row(0));
+  for (int32 first = 0; first < tiled->NumRows(); first += rows.NumRows())
+    tiled->RowRange(first, rows.NumRows()).CopyFromMat(rows);
+}
+
+}  // namespace
+
+RbmChains::RbmChains(const Rbm& model, const CuMatrixBase<float>& start, int32 num_temperatures)
+    : chains_(start.NumRows()) {
+  CheckLayer("RbmChains", "visible", model.VisibleBias(), start);
+  if (chains_ < 1 || num_temperatures < 1 || int64{chains_} * num_temperatures > INT32_MAX) {
+    CUMATRIX_THROW << "RbmChains: there are " << chains_ << " chains at " << num_temperatures
+                   << " temperatures; each must be 1 or more, and their product under 2^31";
+  }
+  const int32 rows = chains_ * num_temperatures;
+  visible_.Resize(rows, model.NumVisible(), kUndefined);
+  hidden_.Resize(rows, model.NumHidden());
+  Tile(start, &visible_);
+  if (num_temperatures == 1) return;
+
+  CuVector<float> means(model.NumVisible(), kUndefined);
+  means.AddRowSumMat(1 / static_cast<float>(chains_), start, 0);
+  base_ = BiasesFor(model.VisibleUnits(), means);
+  zeros_.Resize(model.NumHidden());
+  uniforms_.Resize(rows, kUndefined);
+  betas_ = LadderOf(num_temperatures, chains_);
+  hidden_inputs_.Resize(rows, model.NumHidden(), kUndefined);
+  gains_.Resize(rows, kUndefined);
+  swap_counts_.Resize(rows);
+  sources_.Resize(rows, kUndefined);
+}
+
+void RbmChains::Clamp(const CuMatrixBase<float>& mask) {
+  if (mask.NumCols() != visible_.NumCols() || (mask.NumRows() != 1 && mask.NumRows() != chains_)) {
+    ThrowMisfit("Clamp", SpanOf(mask), SpanOf(Visible()),
+                "the mask needs the shape of the chains, or of one of them");
+  }
+  mask_.Resize(visible_.NumRows(), visible_.NumCols(), kUndefined);
+  clamped_.Resize(visible_.NumRows(), visible_.NumCols(), kUndefined);
+  Tile(mask, &mask_);
+  Tile(Visible(), &clamped_);
+  ApplyClamp(&visible_);
+}
+
+void RbmChains::Unclamp() {
+  mask_.Resize(0, 0);
+  clamped_.Resize(0, 0);
+}
+
+void RbmChains::ApplyClamp(CuMatrixBase<float>* visible) const {
+  if (mask_.NumRows() > 0) Change(visible, op::ClampUnit{}, Reading(mask_), Reading(clamped_));
+}
+
+void RbmChains::Sweep(const Rbm& model, CuRand<float>* rand, int32 count) {
+  if (count < 0) CUMATRIX_THROW << "Sweep: the count is " << count;
+  for (int32 i = 0; i < count; ++i) {
+    if (NumTemperatures() > 1) {
+      SweepTempered(model, rand);
+    } else {
+      model.SampleHidden(visible_, rand, &hidden_);
+      model.SampleVisible(hidden_, rand, &visible_);
+    }
+    ApplyClamp(&visible_);
+  }
+}
+
+void RbmChains::SweepTempered(const Rbm& model, CuRand<float>* rand) {
+  const Tempered tempered{model, base_, zeros_};
+  const Betas betas(betas_.RowData(0), 1);
+  HiddenInputs("Sweep", model, visible_, &hidden_inputs_);
+  tempered.AddGains(visible_, hidden_inputs_, betas, {betas_.RowData(1 + parity_), 1}, 0, &gains_);
+  rand->RandUniform(&uniforms_);
+  ForEachPosition<CuFamily>(
+      {SpanOf(gains_).device, {NumTemperatures(), chains_}},
+      op::ChooseSwap{gains_.Data(), uniforms_.Data(), sources_.Data(), swap_counts_.Data(),
+                     NumTemperatures(), chains_, parity_});
+  // The visible states need not move, since the rest of the sweep sees only these inputs.
+  hidden_.CopyRows(hidden_inputs_, sources_);
+  tempered.FinishSweep(betas, rand, &hidden_, &visible_);
+  ++offers_[parity_];
+  parity_ ^= 1;
+}
+
+void RbmChains::VisibleMeans(const Rbm& model, CuMatrixBase<float>* means) const {
+  model.VisibleMeans(Hidden(), means);
+  ApplyClamp(means);
+}
+
+std::vector<double> RbmChains::SwapRates() const {
+  const Vector<double> counts(swap_counts_);
+  std::vector<double> rates;
+  for (int32 level = 0; level + 1 < NumTemperatures(); ++level) {
+    const auto offers = static_cast<double>(offers_[level % 2] * chains_);
+    rates.push_back(offers == 0 ? 0 : counts.Range(level * chains_, chains_).Sum() / offers);
+  }
+  return rates;
+}
+
+void RbmChains::Write(std::ostream& os, bool binary) const {
+  WriteToken(os, binary, "<RbmChains>");
+  WriteField(os, binary, "<Version>", kChainsVersion);
+  WriteField(os, binary, "<Temperatures>", NumTemperatures());
+  WriteField(os, binary, "<Parity>", parity_);
+  visible_.Write(os, binary);
+  if (NumTemperatures() > 1) base_.Write(os, binary);
+  WriteLastToken(os, binary, "</RbmChains>");
+}
+
+void RbmChains::Read(std::istream& is, bool binary) {
+  ExpectToken(is, binary, "<RbmChains>");
+  ExpectVersion(is, binary, "the saved chains", kChainsVersion);
+  const auto levels = ReadField<int32>(is, binary, "<Temperatures>");
+  if (levels != NumTemperatures()) {
+    CUMATRIX_THROW << "the saved chains have " << levels << " temperatures, and these have "
+                   << NumTemperatures();
+  }
+  const int32 parity = ReadField<int32>(is, binary, "<Parity>") & 1;
+  CuMatrix<float> visible;
+  CuVector<float> base;
+  ReadSized(is, binary, "the chains", visible_.NumRows(), visible_.NumCols(), &visible);
+  if (levels > 1) ReadSized(is, binary, "the chains' base", visible_.NumCols(), &base);
+  ExpectToken(is, binary, "</RbmChains>");
+
+  visible_.CopyFromMat(visible);
+  base_.CopyFromVec(base);
+  hidden_.SetZero();
+  swap_counts_.SetZero();
+  parity_ = parity;
+  offers_[0] = offers_[1] = 0;
+  Unclamp();
+}
+
+}  // namespace kaldi

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <iosfwd>
+#include <vector>
+
+#include "cudamatrix/rbm/rbm.h"
+
+namespace kaldi {
+
+/// Markov chains for block Gibbs sampling, with parallel tempering if there are several
+/// temperatures. They keep no model, so one that is being trained can change between calls.
+class RbmChains {
+ public:
+  /// A chain starts at each row of `start`, at every temperature. The inverse temperatures are
+  /// evenly spaced from 1 to 0. At 0 the visible units are independent, with the means of `start`.
+  RbmChains(const Rbm& model, const CuMatrixBase<float>& start, int32 num_temperatures = 1);
+
+  int32 NumChains() const { return chains_; }
+  int32 NumTemperatures() const { return visible_.NumRows() / chains_; }
+
+  /// Holds the visible units where `mask` is not 0 at their present values, in place of any held
+  /// before. It has a row for each chain, or one for all.
+  void Clamp(const CuMatrixBase<float>& mask);
+  void Unclamp();
+
+  /// Each sweep offers swaps between temperatures, draws the hidden layer, and then the visible.
+  void Sweep(const Rbm& model, CuRand<float>* rand, int32 count = 1);
+
+  // The states at a temperature of 1. The hidden ones are 0 until the first sweep.
+  CuSubMatrix<float> Visible() const { return visible_.RowRange(0, chains_); }
+  CuSubMatrix<float> Hidden() const { return hidden_.RowRange(0, chains_); }
+  /// The means that Visible() was drawn from, which make a smoother picture.
+  void VisibleMeans(const Rbm& model, CuMatrixBase<float>* means) const;
+
+  /// For each pair of adjacent temperatures, from the coldest: the share of swaps that were made
+  /// since the chains were constructed or read. One near 0 calls for more temperatures.
+  std::vector<double> SwapRates() const;
+
+  /// What the next sweep depends on, apart from a clamp. Read takes chains of the same sizes.
+  void Write(std::ostream& os, bool binary) const;
+  void Read(std::istream& is, bool binary);
+
+ private:
+  void SweepTempered(const Rbm& model, CuRand<float>* rand);
+  void ApplyClamp(CuMatrixBase<float>* visible) const;
+
+  int32 chains_;
+  CuMatrix<float> visible_, hidden_;  // All the chains at one temperature, then at the next.
+  CuMatrix<float> mask_, clamped_;
+
+  // For tempering.
+  int32 parity_ = 0;
+  int64 offers_[2] = {0, 0};
+  CuVector<float> base_, zeros_, uniforms_;
+  CuMatrix<float> betas_;  // Each row's own, then its partner's at each parity.
+  CuMatrix<float> hidden_inputs_;
+  CuVector<double> gains_, swap_counts_;
+  CuArray<int32> sources_;
+};
+
+}  // namespace kaldi

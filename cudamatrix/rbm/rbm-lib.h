@@ -1,0 +1,10 @@
+// Everything about restricted Boltzmann machines.
+#pragma once
+
+#include "cudamatrix/rbm/kaldi-cd1.h"
+#include "cudamatrix/rbm/rbm-chains.h"
+#include "cudamatrix/rbm/rbm-data.h"
+#include "cudamatrix/rbm/rbm-log-z.h"
+#include "cudamatrix/rbm/rbm-scores.h"
+#include "cudamatrix/rbm/rbm-trainer.h"
+#include "cudamatrix/rbm/rbm.h"

@@ -1,0 +1,177 @@
+#include "cudamatrix/rbm/rbm-log-z.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/kaldi-math.h"
+#include "cudamatrix/rbm/rbm-data.h"
+#include "cudamatrix/rbm/tempered.h"
+
+namespace kaldi {
+
+using namespace internal;
+using namespace internal::rbm;
+
+namespace {
+
+double SumOverVisibleStates(const Rbm& model, const RbmProgress& progress) {
+  const int64 count = int64{1} << model.NumVisible();
+  const auto rows = static_cast<int32>(std::min<int64>(count, RowsAtOnce(model)));
+  CuMatrix<float> state_room(rows, model.NumVisible(), kUndefined);
+  CuVector<double> energy_room(rows, kUndefined);
+  double log_z = -portable::kInfinity<double>;
+  for (int64 first = 0; first < count; first += rows) {
+    const auto used = static_cast<int32>(std::min<int64>(rows, count - first));
+    CuSubMatrix<float> states = state_room.RowRange(0, used);
+    CuSubVector<double> energies = energy_room.Range(0, used);
+    MapOver<CuFamily>(SpanOf(states), op::EnumerateBits{first}, Out<float>(SpanOf(states)),
+                      Coordinates{});
+    model.FreeEnergy(states, &energies);
+    energies.Scale(-1);
+    log_z = LogAdd(log_z, energies.LogSumExp());
+    if (progress) progress(static_cast<double>(first + used) / static_cast<double>(count));
+  }
+  return log_z;
+}
+
+class Annealer {
+ public:
+  Annealer(const Rbm& model, const Biases& means)
+      : base_(BiasesFor(model.VisibleUnits(), means)),
+        zeros_(model.NumHidden()),
+        tempered_{model, base_, zeros_} {}
+
+  void SampleBase(CuRand<float>* rand, States* visible) const {
+    tempered_.SampleBase(rand, visible);
+  }
+
+  /// Of a binary model's base.
+  double BaseLogZ() const {
+    CuVector<double> terms(base_);
+    terms.SoftHinge(terms);
+    return terms.Sum() + tempered_.model.NumHidden() * std::log(2.0);
+  }
+
+  /// Takes the rows through evenly spaced betas, and gives the log weight that each gathers.
+  Vector<double> Run(bool toward_model, const AisOptions& options, CuRand<float>* rand,
+                     States* visible) const {
+    const int32 steps = options.num_temperatures - 1;
+    Vector<float> schedule(steps + 1);
+    for (int32 k = 0; k <= steps; ++k)
+      schedule(toward_model ? k : steps - k) = static_cast<float>(static_cast<double>(k) / steps);
+    const CuVector<float> betas(schedule);
+    CuMatrix<float> hidden(visible->NumRows(), tempered_.model.NumHidden(), kUndefined);
+    CuVector<double> log_weights(visible->NumRows());
+    for (int32 k = 1; k <= steps; ++k) {
+      const Betas from(betas.Data() + k - 1, 0), to(betas.Data() + k, 0);
+      HiddenInputs("annealing", tempered_.model, *visible, &hidden);
+      tempered_.AddGains(*visible, hidden, from, to, 1, &log_weights);
+      tempered_.FinishSweep(to, rand, &hidden, visible);
+      if (options.progress) options.progress(static_cast<double>(k) / steps);
+    }
+    return Vector<double>(log_weights);
+  }
+
+ private:
+  const CuVector<float> base_, zeros_;
+  const Tempered tempered_;
+};
+
+void CheckTemperatures(int32 count) {
+  constexpr int32 kMost = 1 << 24;  // Past this, adjacent betas are the same float.
+  if (count < 2 || count > kMost)
+    CUMATRIX_THROW << "annealing takes 2 to " << kMost << " temperatures, not " << count;
+}
+
+Annealer AnnealerFor(const Rbm& model, const MatrixBase<float>& data, const AisOptions& options) {
+  if (!model.IsBinary())
+    CUMATRIX_THROW << "AIS takes Bernoulli units in both layers, and this model has Gaussian ones";
+  if (options.num_runs < 2)
+    CUMATRIX_THROW << "an error bar takes 2 runs or more, not " << options.num_runs;
+  CheckTemperatures(options.num_temperatures);
+  CheckRbmData(data, model.NumVisible(), RbmUnits::kBernoulli);
+  return {model, CuVector<float>(ColumnMeans(data))};
+}
+
+struct MeanAndError {
+  double mean, standard_error;
+
+  explicit MeanAndError(Vector<double> values) : mean(values.Sum() / values.Dim()) {
+    values.Add(-mean);
+    standard_error = std::sqrt(VecVec(values, values) / values.Dim() / (values.Dim() - 1));
+  }
+};
+
+/// The weights over the largest.
+Vector<double> RelativeWeights(Vector<double> log_weights) {
+  log_weights.Add(-log_weights.Max());
+  log_weights.ApplyExp();
+  return log_weights;
+}
+
+double EffectiveRuns(const Vector<double>& weights) {
+  return weights.Sum() * weights.Sum() / VecVec(weights, weights);
+}
+
+}  // namespace
+
+int32 NumUnitsToEnumerate(const Rbm& model) {
+  const int32 visible = model.VisibleUnits() == RbmUnits::kBernoulli ? model.NumVisible() : 0;
+  const int32 hidden = model.HiddenUnits() == RbmUnits::kBernoulli ? model.NumHidden() : 0;
+  return visible == 0 || hidden == 0 ? visible + hidden : std::min(visible, hidden);
+}
+
+double ExactLogZ(const Rbm& model, const RbmProgress& progress) {
+  const int32 units = NumUnitsToEnumerate(model);
+  if (units == 0 || units > kMaxEnumeratedUnits) {
+    CUMATRIX_THROW << "the exact log Z needs a Bernoulli layer of " << kMaxEnumeratedUnits
+                   << " units at most, and this model has " << model.NumVisible() << ' '
+                   << RbmUnitsName(model.VisibleUnits()) << " visible and " << model.NumHidden()
+                   << ' ' << RbmUnitsName(model.HiddenUnits()) << " hidden";
+  }
+  if (model.VisibleUnits() == RbmUnits::kBernoulli && model.NumVisible() == units)
+    return SumOverVisibleStates(model, progress);
+  return SumOverVisibleStates(model.Transposed(), progress);
+}
+
+LogZEstimate AisLogZ(const Rbm& model, const MatrixBase<float>& data, const AisOptions& options,
+                     CuRand<float>* rand) {
+  const Annealer annealer = AnnealerFor(model, data, options);
+  CuMatrix<float> visible(options.num_runs, model.NumVisible(), kUndefined);
+  annealer.SampleBase(rand, &visible);
+  const Vector<double> log_weights = annealer.Run(true, options, rand, &visible);
+  const Vector<double> weights = RelativeWeights(log_weights);
+  const MeanAndError weight(weights);
+  return {annealer.BaseLogZ() + log_weights.Max() + std::log(weight.mean),
+          weight.standard_error / weight.mean, EffectiveRuns(weights)};
+}
+
+LogZEstimate ReverseAisLogZ(const Rbm& model, const MatrixBase<float>& data,
+                            const AisOptions& options, CuRand<float>* rand) {
+  const Annealer annealer = AnnealerFor(model, data, options);
+  Matrix<float> starts(options.num_runs, model.NumVisible(), kUndefined);
+  for (int32 run = 0; run < options.num_runs; ++run) {
+    const auto row = static_cast<int32>(int64{run} * data.NumRows() / options.num_runs);
+    CheckBinaryRow(data, row);
+    starts.Row(run).CopyFromVec(data.Row(row));
+  }
+  CuMatrix<float> visible(starts);
+  const Vector<double> log_weights = annealer.Run(false, options, rand, &visible);
+  // Each run estimates its own row's probability, so it is the logarithms that are averaged.
+  const MeanAndError log_weight(log_weights);
+  return {annealer.BaseLogZ() - log_weight.mean, log_weight.standard_error,
+          EffectiveRuns(RelativeWeights(log_weights))};
+}
+
+void AnnealToModel(const Rbm& model, const CuVectorBase<float>& means, int32 num_temperatures,
+                   CuRand<float>* rand, CuMatrixBase<float>* visible) {
+  CheckTemperatures(num_temperatures);
+  CheckLayer("AnnealToModel", "visible", model.VisibleBias(), *visible);
+  CheckSameShape("AnnealToModel", SpanOf(model.VisibleBias()), SpanOf(means));
+  if (visible->NumRows() == 0) return;
+  const Annealer annealer(model, means);
+  annealer.SampleBase(rand, visible);
+  annealer.Run(true, {visible->NumRows(), num_temperatures, {}}, rand, visible);
+}
+
+}  // namespace kaldi

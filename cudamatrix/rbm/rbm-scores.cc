@@ -1,0 +1,68 @@
+#include "cudamatrix/rbm/rbm-scores.h"
+
+#include <algorithm>
+
+#include "cudamatrix/rbm/layers.h"
+#include "cudamatrix/rbm/rbm-data.h"
+
+namespace kaldi {
+
+using namespace internal;
+using namespace internal::rbm;
+
+namespace {
+
+/// The mean of what score(first row, &a copy of some rows, &scores) gives.
+template <class Score>
+double MeanOverRows(const Rbm& model, const MatrixBase<float>& data, const Score& score) {
+  CheckRbmData(data, model.NumVisible(), model.VisibleUnits());
+  double sum = 0;
+  for (int32 first = 0, rows = 0; first < data.NumRows(); first += rows) {
+    rows = std::min(RowsAtOnce(model), data.NumRows() - first);
+    CuMatrix<float> visible(data.RowRange(first, rows));
+    CuVector<double> scores(rows, kUndefined);
+    score(first, &visible, &scores);
+    sum += scores.Sum();
+  }
+  return sum / data.NumRows();
+}
+
+}  // namespace
+
+double MeanFreeEnergy(const Rbm& model, const MatrixBase<float>& data) {
+  return MeanOverRows(model, data, [&](int32, States* visible, CuVector<double>* energies) {
+    model.FreeEnergy(*visible, energies);
+  });
+}
+
+double ReconstructionError(const Rbm& model, const MatrixBase<float>& data) {
+  return MeanOverRows(model, data, [&](int32, States* visible, CuVector<double>* errors) {
+    CuMatrix<float> hidden(visible->NumRows(), model.NumHidden(), kUndefined),
+        rebuilt(visible->NumRows(), model.NumVisible(), kUndefined);
+    model.HiddenMeans(*visible, &hidden);
+    model.VisibleMeans(hidden, &rebuilt);
+    AddRowTotals(errors, 1.0 / model.NumVisible(), 0, op::SquaredGap{}, *visible, Reading(rebuilt));
+  });
+}
+
+double PseudoLogLikelihood(const Rbm& model, const MatrixBase<float>& data) {
+  if (model.VisibleUnits() != RbmUnits::kBernoulli)
+    CUMATRIX_THROW << "the pseudo-likelihood needs Bernoulli visible units";
+  for (int32 row = 0; row < data.NumRows(); ++row) CheckBinaryRow(data, row);
+  return MeanOverRows(model, data, [&](int32 first, States* visible, CuVector<double>* scores) {
+    CuVector<double> flipped(scores->Dim(), kUndefined);
+    model.FreeEnergy(*visible, scores);
+    Change(visible, op::FlipOneUnit{first, model.NumVisible()}, Coordinates{});
+    model.FreeEnergy(*visible, &flipped);
+    scores->AddVec(-1, flipped);
+    scores->SoftHinge(*scores);
+    scores->Scale(-model.NumVisible());
+  });
+}
+
+double MeanLogLikelihood(const Rbm& model, double log_z, const MatrixBase<float>& data) {
+  const double log_volume = Vector<double>(model.DataStddevs()).SumLog();
+  return -MeanFreeEnergy(model, data) - log_z - log_volume;
+}
+
+}  // namespace kaldi

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "cudamatrix/rbm/rbm.h"
+
+namespace kaldi {
+
+// Each is a mean over the rows of `data`, which is in the model's units and in host memory.
+
+double MeanFreeEnergy(const Rbm& model, const MatrixBase<float>& data);
+
+/// The squared error for one unit, after going to the hidden means and back.
+double ReconstructionError(const Rbm& model, const MatrixBase<float>& data);
+
+/// For binary data: the sum over the units of log p(unit | the others), estimated from one unit of
+/// each row. It needs no log Z, and tends to rise with the likelihood.
+double PseudoLogLikelihood(const Rbm& model, const MatrixBase<float>& data);
+
+/// Of the data before any scaling, so that of Gaussian units is a density in the data's own terms.
+double MeanLogLikelihood(const Rbm& model, double log_z, const MatrixBase<float>& data);
+
+}  // namespace kaldi

@@ -1,0 +1,149 @@
+#include "cudamatrix/rbm/rbm-trainer.h"
+
+#include <cmath>
+#include <utility>
+
+#include "base/fields.h"
+#include "cudamatrix/rbm/layers.h"
+#include "cudamatrix/rbm/nnet-format.h"
+
+namespace kaldi {
+
+using namespace internal;
+using namespace internal::rbm;
+
+namespace {
+
+constexpr int32 kTrainingVersion = 1;
+
+const RbmTrainOptions& CheckedOptions(const RbmTrainOptions& options) {
+  options.Check();
+  return options;
+}
+
+}  // namespace
+
+void RbmTrainOptions::Check() const {
+  const auto require = [](bool holds, const char* rule, auto value) {
+    if (!holds) CUMATRIX_THROW << rule << ", not " << value;
+  };
+  require(batch_size >= 1, "the batch size must be 1 or more", batch_size);
+  require(gibbs_steps >= 1, "the Gibbs steps must be 1 or more", gibbs_steps);
+  require(num_temperatures >= 2, "the temperatures must be 2 or more", num_temperatures);
+  require(momentum >= 0 && momentum < 1, "the momentum must be from 0 to under 1", momentum);
+  require(weight_decay >= 0 && std::isfinite(weight_decay),
+          "the weight decay must be finite, and 0 or more", weight_decay);
+}
+
+void InitializeRbm(const CuVectorBase<float>& data_means, CuRand<float>* rand, Rbm* model) {
+  CheckSameShape("InitializeRbm", SpanOf(model->VisibleBias()), SpanOf(data_means));
+  model->VisibleBias().CopyFromVec(BiasesFor(model->VisibleUnits(), data_means));
+  model->HiddenBias().SetZero();
+  model->Weights().SetZero();
+  rand->AddGaussNoise(&model->Weights(), 0.01F);
+}
+
+RbmTrainer::RbmTrainer(Rbm model, const CuVectorBase<float>& data_means,
+                       const RbmTrainOptions& options)
+    : options_(CheckedOptions(options)),
+      model_(std::move(model)),
+      rand_(options.seed, RandEngine::kPhilox),
+      update_(model_, options.batch_size),
+      hidden_states_(options.batch_size, model_.NumHidden()) {
+  CheckSameShape("RbmTrainer", SpanOf(model_.VisibleBias()), SpanOf(data_means));
+  if (options.centring) update_.Centre(data_means);
+  CuSubMatrix<float> start = update_.ModelVisible();
+  start.CopyRowsFromVec(data_means);
+  if (options.method == RbmMethod::kPt) tempered_.emplace(model_, start, options.num_temperatures);
+}
+
+void RbmTrainer::RunChains() {
+  CuSubMatrix<float> visible = update_.ModelVisible();
+  model_.SampleVisible(hidden_states_, &rand_, &visible);
+  for (int32 k = 1; k < options_.gibbs_steps; ++k) {
+    model_.SampleHidden(visible, &rand_, &hidden_states_);
+    model_.SampleVisible(hidden_states_, &rand_, &visible);
+  }
+}
+
+void RbmTrainer::Step(const CuMatrixBase<float>& batch, float learn_rate) {
+  CuSubMatrix<float> data = update_.DataVisible(), data_hidden = update_.DataHidden(),
+                     model_hidden = update_.ModelHidden();
+  CheckSameShape("RbmTrainer::Step", SpanOf(data), SpanOf(batch));
+  if (!(learn_rate >= 0 && std::isfinite(learn_rate)))
+    CUMATRIX_THROW << "the learning rate must be finite, and 0 or more, not " << learn_rate;
+  if (options_.binarize && model_.VisibleUnits() == RbmUnits::kBernoulli) {
+    rand_.BinarizeProbs(batch, &data);
+  } else {
+    data.CopyFromMat(batch);
+  }
+
+  switch (options_.method) {
+    case RbmMethod::kCd:
+      model_.SampleHidden(data, &rand_, &hidden_states_, &data_hidden);
+      RunChains();
+      model_.HiddenMeans(update_.ModelVisible(), &model_hidden);
+      break;
+    case RbmMethod::kPcd:
+      // The chains rest at the hidden layer, whose means the gradient needs anyway.
+      if (steps_ == 0) model_.SampleHidden(data, &rand_, &hidden_states_);
+      RunChains();
+      update_.InferHidden(model_);
+      SampleAround(model_.HiddenUnits(), model_hidden, &rand_, &hidden_states_);
+      break;
+    case RbmMethod::kPt:
+      tempered_->Sweep(model_, &rand_, options_.gibbs_steps);
+      update_.ModelVisible().CopyFromMat(tempered_->Visible());
+      update_.InferHidden(model_);
+      break;
+  }
+  update_.Apply({learn_rate, options_.momentum, options_.weight_decay}, &model_);
+  ++steps_;
+}
+
+bool RbmTrainer::HasDiverged(float max_weight) const {
+  const float largest = model_.Weights().LargestAbsElem();
+  return largest > max_weight || !std::isfinite(largest + model_.VisibleBias().LargestAbsElem() +
+                                                model_.HiddenBias().LargestAbsElem());
+}
+
+void RbmTrainer::Write(std::ostream& os, bool binary) const {
+  model_.Write(os, binary);
+  WriteToken(os, binary, "<Training>");
+  WriteField(os, binary, "<Version>", kTrainingVersion);
+  WriteField(os, binary, "<Steps>", steps_);
+  rand_.Write(os, binary);
+  update_.Write(os, binary);
+  hidden_states_.Write(os, binary);
+  if (tempered_) tempered_->Write(os, binary);
+  WriteLastToken(os, binary, "</Training>");
+}
+
+void RbmTrainer::Read(std::istream& is, bool binary) {
+  RbmTrainer read(*this);
+  read.model_.Read(is, binary);
+  const Rbm& saved = read.model_;
+  if (saved.NumVisible() != model_.NumVisible() || saved.NumHidden() != model_.NumHidden() ||
+      saved.VisibleUnits() != model_.VisibleUnits() ||
+      saved.HiddenUnits() != model_.HiddenUnits()) {
+    CUMATRIX_THROW << "the saved model has other layers: " << saved.NumVisible() << ' '
+                   << RbmUnitsName(saved.VisibleUnits()) << " visible and " << saved.NumHidden()
+                   << ' ' << RbmUnitsName(saved.HiddenUnits()) << " hidden";
+  }
+  read.ReadAfterModel(is, binary);
+  *this = std::move(read);
+}
+
+void RbmTrainer::ReadAfterModel(std::istream& is, bool binary) {
+  ExpectToken(is, binary, "<Training>");
+  ExpectVersion(is, binary, "the saved trainer", kTrainingVersion);
+  steps_ = ReadField<int64>(is, binary, "<Steps>");
+  if (steps_ < 0) CUMATRIX_THROW << "the saved trainer claims " << steps_ << " steps";
+  rand_.Read(is, binary);
+  update_.Read(is, binary);
+  ReadSized(is, binary, "the chains", options_.batch_size, model_.NumHidden(), &hidden_states_);
+  if (tempered_) tempered_->Read(is, binary);
+  ExpectToken(is, binary, "</Training>");
+}
+
+}  // namespace kaldi

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <iosfwd>
+
+#include "cudamatrix/rbm/rbm.h"
+
+namespace kaldi::internal::rbm {
+
+struct StepSizes {
+  float learn_rate, momentum, weight_decay;
+};
+
+/// Gradient ascent with momentum, from a batch of data and as many rows from the model. The caller
+/// fills the four blocks of rows, and Apply() uses them up.
+class Update {
+ public:
+  Update(const Rbm& model, int32 batch_size);
+
+  /// Follows the gradient of the model as it would be with each layer's mean subtracted (Melchior,
+  /// Fischer and Wiskott, 2016). The parameters keep their usual meaning.
+  void Centre(const CuVectorBase<float>& data_means);
+
+  CuSubMatrix<float> DataVisible() const { return visible_.RowRange(0, rows_); }
+  CuSubMatrix<float> DataHidden() const { return hidden_.RowRange(0, rows_); }
+  CuSubMatrix<float> ModelVisible() const { return visible_.RowRange(rows_, rows_); }
+  CuSubMatrix<float> ModelHidden() const { return hidden_.RowRange(rows_, rows_); }
+  /// Fills both hidden blocks with their means, in one product.
+  void InferHidden(const Rbm& model) { model.HiddenMeans(visible_, &hidden_); }
+
+  void Apply(const StepSizes& sizes, Rbm* model);
+  void ForgetMomentum();
+
+  void Write(std::ostream& os, bool binary) const;
+  void Read(std::istream& is, bool binary);
+
+ private:
+  int32 rows_;
+  CuMatrix<float> visible_, hidden_;
+  CuVector<float> row_weights_;  // 1 / rows for the data, and minus that for the model.
+  CuMatrix<float> weight_velocity_;
+  CuVector<float> visible_velocity_, hidden_velocity_;
+  bool is_centred_ = false, has_hidden_centre_ = false;
+  CuVector<float> visible_centre_, hidden_centre_;
+};
+
+}  // namespace kaldi::internal::rbm

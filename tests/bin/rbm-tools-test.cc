@@ -1,0 +1,230 @@
+#include <png.h>
+
+#include "tests/bin/tools.h"
+#include "tests/support/rbm-theory.h"
+#include "tests/support/theory.h"
+#include "util/images/curves.h"
+
+namespace kaldi::test {
+namespace {
+
+class RbmTools : public Tools, public testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "Gpu") SelectGpuOrSkip();
+    SelectCpu();
+    std::filesystem::copy(FixturePath("rbm"), folder / "");
+  }
+
+  /// A tool on this test's device.
+  std::string Tool(const std::string& name) const {
+    return name + (GetParam() == "Gpu" ? " --use-gpu=yes " : " --use-gpu=no ");
+  }
+
+  Rbm Model(const std::string& name) const {
+    Rbm model;
+    ReadKaldiObject(folder / name, &model);
+    return model;
+  }
+
+  Matrix<float> Rows(const std::string& name) const {
+    Matrix<float> rows;
+    ReadKaldiObject(folder / name, &rows);
+    return rows;
+  }
+
+  /// The number after `label`.
+  static double NumberIn(const std::string& text, const std::string& label) {
+    const size_t at = text.find(label);
+    EXPECT_NE(at, std::string::npos) << label << " in " << text;
+    return at == std::string::npos ? NAN : std::stod(text.substr(at + label.size()));
+  }
+  double Key(const std::string& name) const { return NumberIn(out, '"' + name + "\": "); }
+
+  const std::string train = Tool("rbm-train"), sample = Tool("rbm-sample"),
+                    loglike = Tool("rbm-loglike") + "--json ",
+                    kaldi_train = Tool("rbm-train-cd1-frmshuff");
+};
+INSTANTIATE_TEST_SUITE_P(, RbmTools, testing::Values("Cpu", "Gpu"),
+                         [](const auto& named) { return named.param; });
+
+TEST_P(RbmTools, TrainSampleAndScoreInThreeCommands) {
+  Printed(train + "--hidden=8 --epochs=150 --learn-rate=0.3 --json --curve=c.svg ark:bern.txt m");
+  EXPECT_TRUE(Mentions(err, {"Epoch 150 of 150", "held out"}));
+  EXPECT_LT(Key("held_out_reconstruction_error"), 0.07);
+  EXPECT_TRUE(Mentions(ReadFile(folder / "c.svg"), {"<polyline", "held out", "</svg>"}));
+  EXPECT_FALSE(std::filesystem::exists(folder / "m.checkpoint"));
+
+  Printed(loglike + "m ark:bern.txt");
+  const double log_z = Key("log_z");
+  EXPECT_NEAR(log_z, ExactLogZ(Model("m")), 1e-4);
+  EXPECT_GT(Key("log_likelihood"), -5.5);
+  for (const std::string method : {"ais", "reverse-ais"}) {
+    Printed(loglike + "--temperatures=1000 --method=" + method + " m ark:bern.txt");
+    EXPECT_NEAR(Key("log_z"), log_z, 0.15) << method;
+    EXPECT_GT(Key("standard_error"), 0);
+  }
+
+  for (const std::string option : {"--samples=8", "--filters"}) {
+    Printed(sample + option + " --sweeps=5 m tiles.png");
+    png_image image{};
+    image.version = PNG_IMAGE_VERSION;
+    ASSERT_TRUE(png_image_begin_read_from_file(&image, (folder / "tiles.png").c_str()));
+    EXPECT_EQ(image.width, image.height);
+    png_image_free(&image);
+  }
+  Printed(sample + "--filters m filters.npy");
+  EXPECT_EQ(Values<float>("filters.npy"), ValuesOf(Model("m").Weights()));
+}
+
+TEST_P(RbmTools, SamplesFollowTheModelAndItsClamp) {
+  const Rbm model = RandomRbm(4, 3, 1, 1);
+  WriteKaldiObject(model, folder / "m", true);
+  Printed(sample + "--samples=5000 --sweeps=20 --temperatures=3 m s.npy");
+  EXPECT_LT(ChiSquareScore(CountStates(Rows("s.npy")), RbmTheory(model).Chances()), kScoreLimit);
+
+  WriteFile(folder / "mask.csv", "1,0,0,1\n");
+  Printed(sample + "--init=s.npy --clamp=mask.csv --sweeps=3 --means m filled.csv");
+  const Matrix<float> given = Rows("s.npy"), filled = Rows("filled.csv");
+  ASSERT_EQ(filled.NumRows(), 5000);
+  for (const int32 col : {0, 3}) EXPECT_TRUE(filled.ColRange(col, 1).Equal(given.ColRange(col, 1)));
+  EXPECT_TRUE(filled.ColRange(1, 2).Min() > 0 && filled.ColRange(1, 2).Max() < 1);
+}
+
+TEST_P(RbmTools, ImagesAreScaledAndBinarized) {
+  Rbm model(2, 1);
+  model.VisibleBias().Set(1);
+  WriteKaldiObject(model, folder / "m", true);
+  // 4,096 images of 1 x 2, at 0.2 and 0.8.
+  std::string idx("\0\0\x08\x03\0\0\x10\0\0\0\0\x01\0\0\0\x02", 16);
+  for (int i = 0; i < 4096; ++i) idx += "\x33\xCC";
+  WriteFile(folder / "images", idx);
+  const double expected = 1 - 2 * std::log(1 + std::exp(1));
+  Printed(loglike + "--binarize=threshold m images");
+  EXPECT_NEAR(Key("log_likelihood"), expected, 1e-6);
+  Printed(loglike + "m images");
+  EXPECT_NEAR(Key("log_likelihood"), expected, 0.04);
+  Printed(loglike + "--divide-by=510 m images");
+  EXPECT_NEAR(Key("log_likelihood"), expected - 0.5, 0.04);
+}
+
+TEST_P(RbmTools, AKilledRunEndsWithTheModelOfAnUnbrokenOne) {
+  const std::string command = train + "--hidden=5 --method=pt --temperatures=3 --epochs=4 " +
+                              "--batch-size=10 --checkpoint-seconds=0 ";
+  Printed(command + "--curve=whole.svg ark:bern.txt whole");
+  // Its first report kills it. It cannot end before that, since its output never closes.
+  WriteFile(folder / "kill-at-report",
+            "mkfifo log; \"$@\" '| cat >/dev/null; sleep 5' 2>log & pid=$!\n"
+            "grep -q 'Epoch 2 ' <log; kill -9 $pid; wait $pid");
+  ASSERT_EQ(Run("sh kill-at-report " + command + "--checkpoint=broken.checkpoint ark:bern.txt"),
+            137);
+  ExpectFailure(command + "--seed=1 ark:bern.txt broken", {"--seed=0", "--resume=false"});
+  ExpectFailure(command + "--momentum=0 ark:bern.txt broken", {"--momentum=0.5", "Pass --resume"});
+  ExpectFailure(command + "--held-out-share=0 ark:bern.txt broken", {"other data"});
+  Printed(command + "--max-gpu-megabytes=0 --curve=broken.svg ark:bern.txt broken");
+  EXPECT_GT(NumberIn(err, "broken.checkpoint', after "), 0);
+  EXPECT_EQ(ReadFile(folder / "broken"), ReadFile(folder / "whole"));
+  EXPECT_EQ(ReadFile(folder / "broken.svg"), ReadFile(folder / "whole.svg"));
+}
+
+TEST_P(RbmTools, ResumesACheckpointOfVersion1) {
+  const std::string command = train + "--hidden=3 --method=pt --temperatures=2 --batch-size=4 " +
+                              "--checkpoint=checkpoint-v1 --epochs=3 ";
+  const std::string saved = BytesOf(Model("checkpoint-v1"));
+  Printed(command + "ark:steep.ark m");
+  EXPECT_TRUE(Mentions(err, {"after 6 of 6 updates"}));
+  EXPECT_EQ(BytesOf(Model("m")), saved);
+  Printed(command + "--epochs=4 --resume ark:steep.ark m");
+  EXPECT_TRUE(Mentions(err, {"after 6 of 8 updates"}));
+  EXPECT_NE(BytesOf(Model("m")), saved);
+}
+
+TEST_P(RbmTools, DivergenceKeepsTheLastGoodCheckpoint) {
+  const std::string command =
+      train + "--visible-type=gaussian --hidden-type=gaussian --hidden=4 --epochs=40 ";
+  EXPECT_EQ(Run(command + "--learn-rate=3 ark:wide.ark m"), 255);
+  EXPECT_TRUE(Mentions(err, {"diverged", "Lower --learn-rate", "m.checkpoint"}));
+  EXPECT_FALSE(std::filesystem::exists(folder / "m"));
+  const float largest = Model("m.checkpoint").Weights().LargestAbsElem();
+  EXPECT_TRUE(largest > 0.1 && largest <= 100) << largest;
+  Printed(command + "--resume=false ark:wide.ark m");
+  EXPECT_TRUE(Model("m").HasScaling());
+}
+
+TEST_P(RbmTools, BadInputNamesTheRowAndTheRemedy) {
+  WriteFile(folder / "big.csv", "0,1\n1,0\n0,255\n");
+  WriteFile(folder / "nan.ark", "a [ 0 1 ]\nb [ 0 1\n nan 0 ]\n");
+  WriteFile(folder / "ragged.ark", "a [ 0 1 ]\nb [ 0 1 1 ]\n");
+  ExpectFailure(train + "big.csv old", {"row 3, column 2", "--divide-by", "--visible-type"});
+  ExpectFailure(train + "--visible-type=gauss ark:nan.ark old", {"'b'", "row 2, column 1", "fill"});
+  ExpectFailure(train + "ark:ragged.ark old", {"'b'", "3 values"});
+  ExpectFailure(train + "ark:bern.txt model.npy", {"model.npy"});
+  ExpectFailure(train + "--checkpoint=old ark:bern.txt ./old", {"two uses"});
+  ExpectFailure(train + "--checkpoint=old ark:bern.txt m", {"damaged", "--resume=false"});
+  ExpectFailure(loglike + "rbm.init.bin big.csv", {"2 values", "16 visible"});
+  ExpectFailure(loglike + "--method=ais wide.rbm ark:wide.ark", {"Gaussian"});
+  ExpectFailure(sample + "steep.rbm old.png", {"--tile-size"});
+  ExpectFailure(sample + "rbm.nnet.bin old", {"rbm.nnet.bin", "converted"});
+  ExpectFailure(kaldi_train + "steep.rbm ark:wide.ark old", {"'u'", "row 1, column 1"});
+  ExpectFailure(kaldi_train + "--feature-transform=transform.txt steep.rbm ark:wide.ark old",
+                {"gives 4 values"});
+  ExpectFailure(kaldi_train + "steep.rbm ark:steep.ark old", {"--minibatch-size"}, 1);
+}
+
+TEST_P(RbmTools, KaldisTrainerGivesKaldisModels) {
+  std::istringstream cases(ReadFile(folder / "cases.txt"));
+  int count = 0;
+  for (std::string name, rest; cases >> name && std::getline(cases, rest); ++count) {
+    SCOPED_TRACE(name);
+    Printed(kaldi_train + "--minibatch-size=8" + rest + " m");
+    ExpectNear(Model("m"), Model("kaldi-" + name + ".rbm"), 2e-4F);
+  }
+  EXPECT_EQ(count, 6);
+  Printed("rbm-convert-to-nnet rbm.trained.txt nnet");
+  EXPECT_EQ(ReadFile(folder / "nnet"), ReadFile(folder / "rbm.nnet.bin"));
+}
+
+TEST_P(RbmTools, KaldisTrainerRepeatsAndReachesKaldisLoss) {
+  const std::string command = kaldi_train + "--num-iters=20 ",
+                    files = " rbm.init.txt ark:bern.txt -";
+  const std::string first = Printed(command + files);
+  EXPECT_NEAR(NumberIn(err, "AvgLoss: "), 0.303, 0.03);  // Kaldi gave 0.299 and 0.308.
+  EXPECT_EQ(Printed(command + files), first);
+  EXPECT_NE(Printed(command + "--randomizer-seed=1" + files), first);
+  // The frames that fill no minibatch wait for the next ones.
+  Printed(kaldi_train +
+          "--minibatch-size=3 --randomizer-size=2 --num-iters=5 steep.rbm ark:steep.ark m");
+  EXPECT_EQ(NumberIn(err, ", frames "), 39);
+}
+
+TEST_P(RbmTools, AGaussianModelLearnsSpeechFeatures) {
+  const std::string path = TestDataPath("kaldi-io-for-python/feats.ark");
+  if (!std::filesystem::exists(path)) GTEST_SKIP() << path << " is absent";
+  const std::string data = ParseOptions::Escape("ark:" + path);
+  Printed(train + "--visible-type=gaussian --hidden=16 " + data + " m");
+  Printed(loglike + "m " + data);
+  // Independent Gaussians of the same means and variances.
+  const double baseline =
+      -Vector<double>(Model("m").DataStddevs()).SumLog() - 6.5 * (1 + std::log(2 * M_PI));
+  EXPECT_GT(Key("log_likelihood"), baseline + 0.2);
+}
+
+TEST_P(RbmTools, ScoresThePublishedMnistModel) {
+  const std::string model = TestDataPath("mnist/cd25-500.rbm");
+  if (!std::filesystem::exists(model)) GTEST_SKIP() << model << " is absent";
+  Printed(loglike + (GetParam() == "Gpu" ? "--runs=1024 " : "--runs=40 ") +
+          ParseOptions::Escape(model) + ' ' +
+          ParseOptions::Escape(TestDataPath("mnist/t10k-images-idx3-ubyte.gz")));
+  EXPECT_NEAR(Key("log_z"), 451.3, 0.3);
+  EXPECT_NEAR(Key("log_likelihood"), -86.34, 0.4);
+}
+
+TEST(Charts, KeepTextAsTextAndLeaveOutWhatIsNotFinite) {
+  std::ostringstream svg;
+  internal::WriteCharts(svg, "x", {0, 3, 6}, {{"a<b>&\x01", {{"c", {0, NAN, 6}}}}, {"none", {}}});
+  EXPECT_TRUE(Mentions(svg.str(), {">a&#60;b&#62;&#38; <", "points='80,235 600,40 '"}));
+  EXPECT_EQ(svg.str().find("nan"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace kaldi::test
