@@ -36,8 +36,9 @@ std::shared_ptr<RbmTrainer> TrainerOf(const Problem& problem, RbmMethod method, 
 Call GibbsSweep() {
   SelectGpu();
   const auto problem = std::make_shared<Problem>(16384, 512);
-  const auto chains = std::make_shared<RbmChains>(problem->model, CuMatrix<float>(problem->data));
-  return [=] { chains->Sweep(problem->model, &problem->rand); };
+  const auto chains =
+      std::make_shared<RbmChains>(problem->model, CuMatrix<float>(problem->data), 1);
+  return [=] { chains->Sweep(problem->model); };
 }
 
 Call CdStep(bool centring) {
@@ -51,7 +52,7 @@ Call CdStep(bool centring) {
 Call Annealing() {
   SelectGpu();
   const auto problem = std::make_shared<Problem>(kBatch, 500);
-  return [=] { AisLogZ(problem->model, problem->data, {1024, 14500, {}}, &problem->rand); };
+  return [=] { AisLogZ(problem->model, problem->data, {1024, 14500}); };
 }
 
 Call CpuEpoch(bool centring) {

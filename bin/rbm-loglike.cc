@@ -86,9 +86,8 @@ int Main(int argc, char** argv) {
       progress.Update([&] { return "log Z: " + NumberText(static_cast<int32>(100 * done)) + '%'; });
     };
     if (result.method != "exact") {
-      CuRand<float> rand = tool.RandFor(RbmToolOptions::kSampling);
-      result.estimate =
-          (result.method == "ais" ? AisLogZ : ReverseAisLogZ)(model, data, ais, &rand);
+      ais.seed = tool.SeedFor(RbmToolOptions::kAnnealing);
+      result.estimate = (result.method == "ais" ? AisLogZ : ReverseAisLogZ)(model, data, ais);
     }
     result.log_z = result.estimate ? result.estimate->log_z : ExactLogZ(model, ais.progress);
   }

@@ -55,12 +55,13 @@ struct Request {
     return rows.RowRange(0, std::min(samples, rows.NumRows()));
   }
 
-  CuMatrix<float> Start(const Rbm& model, CuRand<float>* rand) const {
+  CuMatrix<float> Start(const Rbm& model) const {
     if (!init.empty()) return CuMatrix<float>(FirstRows(tool.ReadRowsFor(model, init)));
     CuMatrix<float> start(samples, model.NumVisible(), kUndefined);
     CuVector<float> base_means(model.NumVisible());
     if (model.VisibleUnits() == RbmUnits::kBernoulli) base_means.Set(0.5F);
-    AnnealToModel(model, base_means, std::clamp(sweeps, 2, 1 << 24), rand, &start);
+    AnnealToModel(model, base_means, std::clamp(sweeps, 2, 1 << 24),
+                  tool.SeedFor(RbmToolOptions::kAnnealing), &start);
     return start;
   }
 
@@ -72,12 +73,15 @@ struct Request {
   }
 
   Matrix<float> Sample(const Rbm& model) const {
-    CuRand<float> rand = tool.RandFor(RbmToolOptions::kSampling);
-    RbmChains chains(model, Start(model, &rand), temperatures);
+    RbmChains chains(model, Start(model), tool.SeedFor(RbmToolOptions::kSampling), temperatures);
     if (!clamp.empty()) Clamp(model, &chains);
     Progress progress;
-    for (int32 done = 0; done < sweeps; ++done) {
-      chains.Sweep(model, &rand);
+    // A GPU writes out the states only after the last sweep of a call.
+    const int32 at_once = model.Weights().IsOnGpu() ? 100 : 1;
+    for (int32 done = 0; done < sweeps;) {
+      const int32 count = std::min(at_once, sweeps - done);
+      chains.Sweep(model, count);
+      done += count;
       progress.Update([&] { return "sweep " + NumberText(done) + " of " + NumberText(sweeps); });
     }
     if (const std::vector<double> rates = chains.SwapRates(); !rates.empty()) {

@@ -43,6 +43,9 @@ if(CUMATRIX_HAVE_CUDA)
     PUBLIC HAVE_CUDA=1
     PRIVATE CUMATRIX_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
   target_link_libraries(cumatrix PUBLIC CUDA::cudart_static)
+  # Hopper's fastest products are in a target of their own, which such a card prefers.
+  set_source_files_properties(cudamatrix/gpu/rbm-packed.cu PROPERTIES
+                              COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a)
 else()
   cumatrix_add_library(cumatrix no-gpu backend.h cc)
 endif()

@@ -180,6 +180,8 @@ class CuRand {
   /// The memory that the generator holds.
   size_t StateBytes() const;
 
+  friend internal::Generator& GeneratorOf(CuRand* rand) { return rand->Source(); }
+
  private:
   internal::Generator& Source(bool about_to_seed = false) const;
   void Uniform(const Span& target);

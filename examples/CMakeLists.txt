@@ -1,4 +1,4 @@
-foreach(example IN ITEMS fills rbm-step)
+foreach(example IN ITEMS fills rbm-bars rbm-step)
   add_executable(example-${example} ${example}.cc)
   target_link_libraries(example-${example} PRIVATE cumatrix::cumatrix)
   # Users build with C++17, so the public headers must too.

@@ -35,6 +35,7 @@ set_tests_properties(WithoutAvx2 PROPERTIES ENVIRONMENT CUMATRIX_NO_AVX2=1)
 add_test(NAME WithoutOpenBlas COMMAND cumatrix-tests --gtest_filter=*AddMat*Cpu)
 set_tests_properties(WithoutOpenBlas PROPERTIES ENVIRONMENT CUMATRIX_NO_OPENBLAS=1)
 
+add_test(NAME Example.RbmBars COMMAND example-rbm-bars)
 add_test(NAME Example.RbmStep COMMAND example-rbm-step)
 add_test(NAME Example.OwnFunctor COMMAND example-own-functor)
 

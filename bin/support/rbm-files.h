@@ -19,7 +19,7 @@ struct RbmToolOptions {
   Matrix<float> ReadRowsFor(const Rbm& model, const std::string& name) const;
 
   /// The seed for one use of random numbers, so that no two share a stream.
-  enum Use { kFirstWeights, kHeldOut, kOrder, kSteps, kBinarizing, kSampling };
+  enum Use { kFirstWeights, kHeldOut, kOrder, kSteps, kBinarizing, kSampling, kAnnealing };
   uint64 SeedFor(Use use) const;
   CuRand<float> RandFor(Use use) const { return CuRand<float>(SeedFor(use), RandEngine::kPhilox); }
 

@@ -27,7 +27,11 @@ const Device* NewGpuDevice(int32 gpu_id);
 /// cudaSuccess if this build has kernels for the current device.
 cudaError_t ProbeKernels();
 
-/// Whether the code that this card runs for `kernel` was compiled for Hopper or later.
-bool CanAwait(const void* kernel);
+/// What the code that this card runs for `kernel` was compiled for: 90 for Hopper, or 0 on failure.
+int ArchitectureOf(const void* kernel);
+template <class... Parameters>
+int ArchitectureOf(void (*kernel)(Parameters...)) {
+  return ArchitectureOf(reinterpret_cast<const void*>(kernel));
+}
 
 }  // namespace kaldi::internal::gpu

@@ -58,15 +58,15 @@ bool IsCapturing(cudaStream_t stream) {
   return status != cudaStreamCaptureStatusNone;
 }
 
-bool CanAwait(const void* kernel) {
+int ArchitectureOf(const void* kernel) {
   static std::mutex mutex;
   static auto& known =
-      *new std::unordered_map<const void*, bool>;  // Static objects may launch during exit.
+      *new std::unordered_map<const void*, int>;  // Static objects may launch during exit.
   const std::lock_guard lock(mutex);
   if (const auto found = known.find(kernel); found != known.end()) return found->second;
   cudaFuncAttributes attributes{};
-  if (cudaFuncGetAttributes(&attributes, kernel) != cudaSuccess) return false;
-  return known[kernel] = attributes.ptxVersion >= 90;
+  if (cudaFuncGetAttributes(&attributes, kernel) != cudaSuccess) return 0;
+  return known[kernel] = attributes.ptxVersion;
 }
 
 void OrderStreams(CuStream earlier, CuStream later) {

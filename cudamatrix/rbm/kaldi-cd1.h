@@ -38,7 +38,7 @@ class KaldiCd1Trainer {
   Rbm model_;
   CuRand<float> rand_;
   internal::rbm::Update update_;
-  internal::rbm::StepSizes sizes_;
+  internal::StepSizes sizes_;
   CuMatrix<float> hidden_states_;
   CuVector<double> losses_;
   int64 frames_ = 0, period_ = -1;

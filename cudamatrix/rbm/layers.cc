@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "matrix/random/generator.h"
+
 namespace kaldi::internal::rbm {
 
 void CheckLayer(const char* call, const char* layer, const Biases& bias, const States& states) {
@@ -15,33 +17,64 @@ void CheckLayer(const char* call, const char* layer, const Biases& bias, const S
 
 namespace {
 
-void Propagate(const char* call, const Rbm& model, const States& visible, const States& hidden,
-               States* inputs) {
+void CheckLayers(const char* call, const Rbm& model, Layer layer, const States& given,
+                 const States& output) {
+  const States& visible = layer == Layer::kHidden ? given : output;
+  const States& hidden = layer == Layer::kHidden ? output : given;
   CheckLayer(call, "visible", model.VisibleBias(), visible);
   CheckLayer(call, "hidden", model.HiddenBias(), hidden);
   if (visible.NumRows() != hidden.NumRows())
     ThrowMisfit(call, SpanOf(visible), SpanOf(hidden), "the layers need as many rows");
   CheckSeparate(call, SpanOf(visible), SpanOf(hidden));
-  if (visible.NumRows() == 0) return;
-  const bool is_upward = inputs == &hidden;
-  inputs->AddMatMat(1, is_upward ? visible : hidden, kNoTrans, model.Weights(),
-                    is_upward ? kTrans : kNoTrans, 0);
+}
+
+void InputsToMeans(RbmUnits units, const Biases& bias, States* inputs) {
+  units == RbmUnits::kBernoulli ? Change(inputs, op::BiasedSigmoid{}, Reading(bias))
+                                : inputs->AddVecToRows(1, bias);
+}
+
+void InferInOneLaunch(const gpu::BernoulliLayer& layer, const States& given, CuRand<float>* rand,
+                      States* states, States* means) {
+  const Span<float> no_output, means_span = means ? SpanOf(*means) : no_output;
+  if (states == nullptr) return gpu::InferLayer(layer, SpanOf(given), {}, no_output, means_span);
+  GeneratorOf(rand).Next(SpanOf(given).device, SpanOf(*states).Size(), [&](const auto& source) {
+    gpu::InferLayer(layer, SpanOf(given), source, SpanOf(*states), means_span);
+  });
 }
 
 }  // namespace
 
-void HiddenInputs(const char* call, const Rbm& model, const States& visible, States* inputs) {
-  Propagate(call, model, visible, *inputs, inputs);
+void InputsOf(const char* call, const Rbm& model, Layer layer, const States& given,
+              States* inputs) {
+  CheckLayers(call, model, layer, given, *inputs);
+  if (given.NumRows() == 0) return;
+  inputs->AddMatMat(1, given, kNoTrans, model.Weights(),
+                    layer == Layer::kHidden ? kTrans : kNoTrans, 0);
 }
 
-void VisibleInputs(const char* call, const Rbm& model, const States& hidden, States* inputs) {
-  Propagate(call, model, *inputs, hidden, inputs);
+void InferLayer(const char* call, const Rbm& model, Layer layer, const States& given,
+                CuRand<float>* rand, States* states, States* means) {
+  for (const States* output : {states, means}) {
+    if (output != nullptr) CheckLayers(call, model, layer, given, *output);
+  }
+  if (states != nullptr && means != nullptr) CheckSeparate(call, SpanOf(*states), SpanOf(*means));
+  if (given.NumRows() == 0) return;
+  const RbmUnits units = layer == Layer::kHidden ? model.HiddenUnits() : model.VisibleUnits();
+  if (units == RbmUnits::kBernoulli && given.IsOnGpu() &&
+      (states == nullptr || rand->Options().engine == RandEngine::kPhilox) &&
+      gpu::IsMinibatch(SpanOf(model.Weights()), SpanOf(given))) {
+    return InferInOneLaunch(BernoulliLayerOf(model, layer), given, rand, states, means);
+  }
+  const Biases& bias = layer == Layer::kHidden ? model.HiddenBias() : model.VisibleBias();
+  InputsOf(call, model, layer, given, states != nullptr ? states : means);
+  states != nullptr ? InputsToSamples(units, bias, rand, states, means)
+                    : InputsToMeans(units, bias, means);
 }
 
-void InputsToMeans(RbmUnits units, const Biases& bias, States* inputs) {
-  if (inputs->NumRows() == 0) return;
-  units == RbmUnits::kBernoulli ? Change(inputs, op::BiasedSigmoid{}, Reading(bias))
-                                : inputs->AddVecToRows(1, bias);
+gpu::BernoulliLayer BernoulliLayerOf(const Rbm& model, Layer layer) {
+  const bool is_hidden = layer == Layer::kHidden;
+  return {SpanOf(model.Weights()), (is_hidden ? model.HiddenBias() : model.VisibleBias()).Data(),
+          is_hidden};
 }
 
 void InputsToSamples(RbmUnits units, const Biases& bias, CuRand<float>* rand, States* inputs,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cudamatrix/gpu/patterns.h"
+#include "cudamatrix/gpu/rbm.h"
 #include "cudamatrix/rbm/rbm.h"
 #include "matrix/ops/rbm.h"
 #include "matrix/ops/run.h"
@@ -34,11 +35,17 @@ void AddRowTotals(CuVectorBase<double>* totals, double alpha, double beta, Term 
 /// Throws unless `states` has a column for each of the layer's units, and is on its device.
 void CheckLayer(const char* call, const char* layer, const Biases& bias, const States& states);
 
-// The weighted sums that a layer gets from the other.
-void HiddenInputs(const char* call, const Rbm& model, const States& visible, States* inputs);
-void VisibleInputs(const char* call, const Rbm& model, const States& hidden, States* inputs);
+enum class Layer { kVisible, kHidden };
 
-void InputsToMeans(RbmUnits units, const Biases& bias, States* inputs);
+/// The weighted sums that a layer gets from the other.
+void InputsOf(const char* call, const Rbm& model, Layer layer, const States& given, States* inputs);
+
+/// A layer's states, its means or both, given the other layer. Only the states need `rand`.
+void InferLayer(const char* call, const Rbm& model, Layer layer, const States& given,
+                CuRand<float>* rand, States* states, States* means);
+
+gpu::BernoulliLayer BernoulliLayerOf(const Rbm& model, Layer layer);
+
 /// The means go to `means`, if that is given.
 void InputsToSamples(RbmUnits units, const Biases& bias, CuRand<float>* rand, States* inputs,
                      States* means = nullptr);

@@ -1,5 +1,7 @@
 #include "cudamatrix/rbm/rbm-chains.h"
 
+#include <utility>
+
 #include "base/fields.h"
 #include "cudamatrix/rbm/nnet-format.h"
 #include "cudamatrix/rbm/tempered.h"
@@ -26,6 +28,14 @@ Matrix<float> LadderOf(int32 levels, int32 chains) {
   return betas;
 }
 
+CuRand<float> ReadPhilox(std::istream& is, bool binary) {
+  CuRand<float> rand(0);
+  rand.Read(is, binary);
+  if (rand.Options().engine != RandEngine::kPhilox)
+    CUMATRIX_THROW << "the saved chains are damaged: their generator is not Philox";
+  return rand;
+}
+
 /// Fills `tiled` with copies of `rows`.
 void Tile(const States& rows, States* tiled) {
   if (rows.NumRows() == 1) return tiled->CopyRowsFromVec(rows.Row(0));
@@ -35,8 +45,9 @@ void Tile(const States& rows, States* tiled) {
 
 }  // namespace
 
-RbmChains::RbmChains(const Rbm& model, const CuMatrixBase<float>& start, int32 num_temperatures)
-    : chains_(start.NumRows()) {
+RbmChains::RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 seed,
+                     int32 num_temperatures)
+    : chains_(start.NumRows()), rand_(seed, RandEngine::kPhilox) {
   CheckLayer("RbmChains", "visible", model.VisibleBias(), start);
   if (chains_ < 1 || num_temperatures < 1 || int64{chains_} * num_temperatures > INT32_MAX) {
     CUMATRIX_THROW << "RbmChains: there are " << chains_ << " chains at " << num_temperatures
@@ -73,6 +84,7 @@ void RbmChains::Clamp(const CuMatrixBase<float>& mask) {
 }
 
 void RbmChains::Unclamp() {
+  is_packed_ = false;
   mask_.Resize(0, 0);
   clamped_.Resize(0, 0);
 }
@@ -81,32 +93,48 @@ void RbmChains::ApplyClamp(CuMatrixBase<float>* visible) const {
   if (mask_.NumRows() > 0) Change(visible, op::ClampUnit{}, Reading(mask_), Reading(clamped_));
 }
 
-void RbmChains::Sweep(const Rbm& model, CuRand<float>* rand, int32 count) {
+void RbmChains::Sweep(const Rbm& model, int32 count) {
   if (count < 0) CUMATRIX_THROW << "Sweep: the count is " << count;
-  for (int32 i = 0; i < count; ++i) {
+  CheckLayer("Sweep", "visible", model.VisibleBias(), visible_);
+  CheckLayer("Sweep", "hidden", model.HiddenBias(), hidden_);
+  for (; count > 0; --count) {
+    if (IsPackedFor(model)) return SweepPacked(model, count);
     if (NumTemperatures() > 1) {
-      SweepTempered(model, rand);
+      SweepTempered(model);
     } else {
-      model.SampleHidden(visible_, rand, &hidden_);
-      model.SampleVisible(hidden_, rand, &visible_);
+      model.SampleHidden(visible_, &rand_, &hidden_);
+      model.SampleVisible(hidden_, &rand_, &visible_);
     }
     ApplyClamp(&visible_);
   }
 }
 
-void RbmChains::SweepTempered(const Rbm& model, CuRand<float>* rand) {
+bool RbmChains::IsPackedFor(const Rbm& model) {
+  const bool can_be = NumTemperatures() == 1 && mask_.NumRows() == 0 && PackedChains::Suit(model);
+  is_packed_ = can_be && (is_packed_ || packed_.Pack(model, visible_));
+  return is_packed_;
+}
+
+void RbmChains::SweepPacked(const Rbm& model, int32 count) {
+  for (; count > 0; --count) {
+    packed_.Draw(model, Layer::kHidden, &rand_, count == 1 ? &hidden_ : nullptr);
+    packed_.Draw(model, Layer::kVisible, &rand_, count == 1 ? &visible_ : nullptr);
+  }
+}
+
+void RbmChains::SweepTempered(const Rbm& model) {
   const Tempered tempered{model, base_, zeros_};
   const Betas betas(betas_.RowData(0), 1);
-  HiddenInputs("Sweep", model, visible_, &hidden_inputs_);
+  InputsOf("Sweep", model, Layer::kHidden, visible_, &hidden_inputs_);
   tempered.AddGains(visible_, hidden_inputs_, betas, {betas_.RowData(1 + parity_), 1}, 0, &gains_);
-  rand->RandUniform(&uniforms_);
+  rand_.RandUniform(&uniforms_);
   ForEachPosition<CuFamily>(
       {SpanOf(gains_).device, {NumTemperatures(), chains_}},
       op::ChooseSwap{gains_.Data(), uniforms_.Data(), sources_.Data(), swap_counts_.Data(),
                      NumTemperatures(), chains_, parity_});
   // The visible states need not move, since the rest of the sweep sees only these inputs.
   hidden_.CopyRows(hidden_inputs_, sources_);
-  tempered.FinishSweep(betas, rand, &hidden_, &visible_);
+  tempered.FinishSweep(betas, &rand_, &hidden_, &visible_);
   ++offers_[parity_];
   parity_ ^= 1;
 }
@@ -131,6 +159,7 @@ void RbmChains::Write(std::ostream& os, bool binary) const {
   WriteField(os, binary, "<Version>", kChainsVersion);
   WriteField(os, binary, "<Temperatures>", NumTemperatures());
   WriteField(os, binary, "<Parity>", parity_);
+  rand_.Write(os, binary);
   visible_.Write(os, binary);
   if (NumTemperatures() > 1) base_.Write(os, binary);
   WriteLastToken(os, binary, "</RbmChains>");
@@ -145,12 +174,14 @@ void RbmChains::Read(std::istream& is, bool binary) {
                    << NumTemperatures();
   }
   const int32 parity = ReadField<int32>(is, binary, "<Parity>") & 1;
+  CuRand<float> rand = ReadPhilox(is, binary);
   CuMatrix<float> visible;
   CuVector<float> base;
   ReadSized(is, binary, "the chains", visible_.NumRows(), visible_.NumCols(), &visible);
   if (levels > 1) ReadSized(is, binary, "the chains' base", visible_.NumCols(), &base);
   ExpectToken(is, binary, "</RbmChains>");
 
+  rand_ = std::move(rand);
   visible_.CopyFromMat(visible);
   base_.CopyFromVec(base);
   hidden_.SetZero();

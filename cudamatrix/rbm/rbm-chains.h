@@ -3,6 +3,7 @@
 #include <iosfwd>
 #include <vector>
 
+#include "cudamatrix/rbm/packed-chains.h"
 #include "cudamatrix/rbm/rbm.h"
 
 namespace kaldi {
@@ -13,7 +14,8 @@ class RbmChains {
  public:
   /// A chain starts at each row of `start`, at every temperature. The inverse temperatures are
   /// evenly spaced from 1 to 0. At 0 the visible units are independent, with the means of `start`.
-  RbmChains(const Rbm& model, const CuMatrixBase<float>& start, int32 num_temperatures = 1);
+  RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 seed,
+            int32 num_temperatures = 1);
 
   int32 NumChains() const { return chains_; }
   int32 NumTemperatures() const { return visible_.NumRows() / chains_; }
@@ -24,9 +26,10 @@ class RbmChains {
   void Unclamp();
 
   /// Each sweep offers swaps between temperatures, draws the hidden layer, and then the visible.
-  void Sweep(const Rbm& model, CuRand<float>* rand, int32 count = 1);
+  void Sweep(const Rbm& model, int32 count = 1);
 
-  // The states at a temperature of 1. The hidden ones are 0 until the first sweep.
+  // The states at a temperature of 1, to read and not to change. The hidden ones are 0 until the
+  // first sweep.
   CuSubMatrix<float> Visible() const { return visible_.RowRange(0, chains_); }
   CuSubMatrix<float> Hidden() const { return hidden_.RowRange(0, chains_); }
   /// The means that Visible() was drawn from, which make a smoother picture.
@@ -41,12 +44,17 @@ class RbmChains {
   void Read(std::istream& is, bool binary);
 
  private:
-  void SweepTempered(const Rbm& model, CuRand<float>* rand);
+  bool IsPackedFor(const Rbm& model);
+  void SweepPacked(const Rbm& model, int32 count);
+  void SweepTempered(const Rbm& model);
   void ApplyClamp(CuMatrixBase<float>* visible) const;
 
   int32 chains_;
   CuMatrix<float> visible_, hidden_;  // All the chains at one temperature, then at the next.
   CuMatrix<float> mask_, clamped_;
+  CuRand<float> rand_;
+  internal::rbm::PackedChains packed_;
+  bool is_packed_ = false;  // Whether packed_ has the states of visible_.
 
   // For tempering.
   int32 parity_ = 0;

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/kaldi-math.h"
+#include "cudamatrix/rbm/annealer.h"
 #include "cudamatrix/rbm/rbm-data.h"
-#include "cudamatrix/rbm/tempered.h"
 
 namespace kaldi {
 
@@ -34,51 +34,8 @@ double SumOverVisibleStates(const Rbm& model, const RbmProgress& progress) {
   return log_z;
 }
 
-class Annealer {
- public:
-  Annealer(const Rbm& model, const Biases& means)
-      : base_(BiasesFor(model.VisibleUnits(), means)),
-        zeros_(model.NumHidden()),
-        tempered_{model, base_, zeros_} {}
-
-  void SampleBase(CuRand<float>* rand, States* visible) const {
-    tempered_.SampleBase(rand, visible);
-  }
-
-  /// Of a binary model's base.
-  double BaseLogZ() const {
-    CuVector<double> terms(base_);
-    terms.SoftHinge(terms);
-    return terms.Sum() + tempered_.model.NumHidden() * std::log(2.0);
-  }
-
-  /// Takes the rows through evenly spaced betas, and gives the log weight that each gathers.
-  Vector<double> Run(bool toward_model, const AisOptions& options, CuRand<float>* rand,
-                     States* visible) const {
-    const int32 steps = options.num_temperatures - 1;
-    Vector<float> schedule(steps + 1);
-    for (int32 k = 0; k <= steps; ++k)
-      schedule(toward_model ? k : steps - k) = static_cast<float>(static_cast<double>(k) / steps);
-    const CuVector<float> betas(schedule);
-    CuMatrix<float> hidden(visible->NumRows(), tempered_.model.NumHidden(), kUndefined);
-    CuVector<double> log_weights(visible->NumRows());
-    for (int32 k = 1; k <= steps; ++k) {
-      const Betas from(betas.Data() + k - 1, 0), to(betas.Data() + k, 0);
-      HiddenInputs("annealing", tempered_.model, *visible, &hidden);
-      tempered_.AddGains(*visible, hidden, from, to, 1, &log_weights);
-      tempered_.FinishSweep(to, rand, &hidden, visible);
-      if (options.progress) options.progress(static_cast<double>(k) / steps);
-    }
-    return Vector<double>(log_weights);
-  }
-
- private:
-  const CuVector<float> base_, zeros_;
-  const Tempered tempered_;
-};
-
 void CheckTemperatures(int32 count) {
-  constexpr int32 kMost = 1 << 24;  // Past this, adjacent betas are the same float.
+  constexpr int32 kMost = 1 << 24;  // Past this, most adjacent betas are the same float.
   if (count < 2 || count > kMost)
     CUMATRIX_THROW << "annealing takes 2 to " << kMost << " temperatures, not " << count;
 }
@@ -90,7 +47,7 @@ Annealer AnnealerFor(const Rbm& model, const MatrixBase<float>& data, const AisO
     CUMATRIX_THROW << "an error bar takes 2 runs or more, not " << options.num_runs;
   CheckTemperatures(options.num_temperatures);
   CheckRbmData(data, model.NumVisible(), RbmUnits::kBernoulli);
-  return {model, CuVector<float>(ColumnMeans(data))};
+  return {model, CuVector<float>(ColumnMeans(data)), options.seed};
 }
 
 struct MeanAndError {
@@ -134,12 +91,12 @@ double ExactLogZ(const Rbm& model, const RbmProgress& progress) {
   return SumOverVisibleStates(model.Transposed(), progress);
 }
 
-LogZEstimate AisLogZ(const Rbm& model, const MatrixBase<float>& data, const AisOptions& options,
-                     CuRand<float>* rand) {
-  const Annealer annealer = AnnealerFor(model, data, options);
+LogZEstimate AisLogZ(const Rbm& model, const MatrixBase<float>& data, const AisOptions& options) {
+  Annealer annealer = AnnealerFor(model, data, options);
   CuMatrix<float> visible(options.num_runs, model.NumVisible(), kUndefined);
-  annealer.SampleBase(rand, &visible);
-  const Vector<double> log_weights = annealer.Run(true, options, rand, &visible);
+  annealer.SampleBase(&visible);
+  const Vector<double> log_weights =
+      annealer.Run(true, options.num_temperatures, options.progress, &visible);
   const Vector<double> weights = RelativeWeights(log_weights);
   const MeanAndError weight(weights);
   return {annealer.BaseLogZ() + log_weights.Max() + std::log(weight.mean),
@@ -147,8 +104,8 @@ LogZEstimate AisLogZ(const Rbm& model, const MatrixBase<float>& data, const AisO
 }
 
 LogZEstimate ReverseAisLogZ(const Rbm& model, const MatrixBase<float>& data,
-                            const AisOptions& options, CuRand<float>* rand) {
-  const Annealer annealer = AnnealerFor(model, data, options);
+                            const AisOptions& options) {
+  Annealer annealer = AnnealerFor(model, data, options);
   Matrix<float> starts(options.num_runs, model.NumVisible(), kUndefined);
   for (int32 run = 0; run < options.num_runs; ++run) {
     const auto row = static_cast<int32>(int64{run} * data.NumRows() / options.num_runs);
@@ -156,7 +113,8 @@ LogZEstimate ReverseAisLogZ(const Rbm& model, const MatrixBase<float>& data,
     starts.Row(run).CopyFromVec(data.Row(row));
   }
   CuMatrix<float> visible(starts);
-  const Vector<double> log_weights = annealer.Run(false, options, rand, &visible);
+  const Vector<double> log_weights =
+      annealer.Run(false, options.num_temperatures, options.progress, &visible);
   // Each run estimates its own row's probability, so it is the logarithms that are averaged.
   const MeanAndError log_weight(log_weights);
   return {annealer.BaseLogZ() - log_weight.mean, log_weight.standard_error,
@@ -164,14 +122,14 @@ LogZEstimate ReverseAisLogZ(const Rbm& model, const MatrixBase<float>& data,
 }
 
 void AnnealToModel(const Rbm& model, const CuVectorBase<float>& means, int32 num_temperatures,
-                   CuRand<float>* rand, CuMatrixBase<float>* visible) {
+                   uint64 seed, CuMatrixBase<float>* visible) {
   CheckTemperatures(num_temperatures);
   CheckLayer("AnnealToModel", "visible", model.VisibleBias(), *visible);
   CheckSameShape("AnnealToModel", SpanOf(model.VisibleBias()), SpanOf(means));
   if (visible->NumRows() == 0) return;
-  const Annealer annealer(model, means);
-  annealer.SampleBase(rand, visible);
-  annealer.Run(true, {visible->NumRows(), num_temperatures, {}}, rand, visible);
+  Annealer annealer(model, means, seed);
+  annealer.SampleBase(visible);
+  annealer.Run(true, num_temperatures, {}, visible);
 }
 
 }  // namespace kaldi

@@ -21,7 +21,8 @@ double ExactLogZ(const Rbm& model, const RbmProgress& progress = {});
 struct AisOptions {
   int32 num_runs = 100;
   int32 num_temperatures = 14500;
-  RbmProgress progress;
+  uint64 seed = 0;
+  RbmProgress progress = {};
 };
 
 struct LogZEstimate {
@@ -36,17 +37,16 @@ struct LogZEstimate {
 // `data`.
 
 /// Annealed importance sampling (Neal, 2001). With too few temperatures log Z comes out too low.
-LogZEstimate AisLogZ(const Rbm& model, const MatrixBase<float>& data, const AisOptions& options,
-                     CuRand<float>* rand);
+LogZEstimate AisLogZ(const Rbm& model, const MatrixBase<float>& data, const AisOptions& options);
 
 /// Reverse AIS (Burda, Grosse and Salakhutdinov, 2015), from evenly spaced rows of binary `data`.
 /// With too few temperatures it tends to err the other way.
 LogZEstimate ReverseAisLogZ(const Rbm& model, const MatrixBase<float>& data,
-                            const AisOptions& options, CuRand<float>* rand);
+                            const AisOptions& options);
 
 /// Draws `visible` by cooling independent units of these means to the model, a sweep at each step.
 /// It is a start for chains where there is no data.
 void AnnealToModel(const Rbm& model, const CuVectorBase<float>& means, int32 num_temperatures,
-                   CuRand<float>* rand, CuMatrixBase<float>* visible);
+                   uint64 seed, CuMatrixBase<float>* visible);
 
 }  // namespace kaldi

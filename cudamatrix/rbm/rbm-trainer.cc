@@ -54,7 +54,8 @@ RbmTrainer::RbmTrainer(Rbm model, const CuVectorBase<float>& data_means,
   if (options.centring) update_.Centre(data_means);
   CuSubMatrix<float> start = update_.ModelVisible();
   start.CopyRowsFromVec(data_means);
-  if (options.method == RbmMethod::kPt) tempered_.emplace(model_, start, options.num_temperatures);
+  if (options.method == RbmMethod::kPt)
+    tempered_.emplace(model_, start, StreamKey(options.seed, 0), options.num_temperatures);
 }
 
 void RbmTrainer::RunChains() {
@@ -92,7 +93,7 @@ void RbmTrainer::Step(const CuMatrixBase<float>& batch, float learn_rate) {
       SampleAround(model_.HiddenUnits(), model_hidden, &rand_, &hidden_states_);
       break;
     case RbmMethod::kPt:
-      tempered_->Sweep(model_, &rand_, options_.gibbs_steps);
+      tempered_->Sweep(model_, options_.gibbs_steps);
       update_.ModelVisible().CopyFromMat(tempered_->Visible());
       update_.InferHidden(model_);
       break;

@@ -32,25 +32,21 @@ Rbm::Rbm(int32 num_visible, int32 num_hidden, RbmUnits visible_units, RbmUnits h
 }
 
 void Rbm::HiddenMeans(const CuMatrixBase<float>& visible, CuMatrixBase<float>* means) const {
-  HiddenInputs("HiddenMeans", *this, visible, means);
-  InputsToMeans(hidden_units_, hidden_bias_, means);
+  InferLayer("HiddenMeans", *this, Layer::kHidden, visible, nullptr, nullptr, means);
 }
 
 void Rbm::VisibleMeans(const CuMatrixBase<float>& hidden, CuMatrixBase<float>* means) const {
-  VisibleInputs("VisibleMeans", *this, hidden, means);
-  InputsToMeans(visible_units_, visible_bias_, means);
+  InferLayer("VisibleMeans", *this, Layer::kVisible, hidden, nullptr, nullptr, means);
 }
 
 void Rbm::SampleHidden(const CuMatrixBase<float>& visible, CuRand<float>* rand,
                        CuMatrixBase<float>* states, CuMatrixBase<float>* means) const {
-  HiddenInputs("SampleHidden", *this, visible, states);
-  InputsToSamples(hidden_units_, hidden_bias_, rand, states, means);
+  InferLayer("SampleHidden", *this, Layer::kHidden, visible, rand, states, means);
 }
 
 void Rbm::SampleVisible(const CuMatrixBase<float>& hidden, CuRand<float>* rand,
                         CuMatrixBase<float>* states, CuMatrixBase<float>* means) const {
-  VisibleInputs("SampleVisible", *this, hidden, states);
-  InputsToSamples(visible_units_, visible_bias_, rand, states, means);
+  InferLayer("SampleVisible", *this, Layer::kVisible, hidden, rand, states, means);
 }
 
 void Rbm::FreeEnergy(const CuMatrixBase<float>& visible, CuVectorBase<double>* energies) const {
@@ -64,7 +60,7 @@ void Rbm::FreeEnergy(const CuMatrixBase<float>& visible, CuVectorBase<double>* e
     rows = std::min(room.NumRows(), visible.NumRows() - first);
     CuSubMatrix<float> inputs = room.RowRange(0, rows);
     CuSubVector<double> part = energies->Range(first, rows);
-    HiddenInputs("FreeEnergy", *this, visible.RowRange(first, rows), &inputs);
+    InputsOf("FreeEnergy", *this, Layer::kHidden, visible.RowRange(first, rows), &inputs);
     AddRowTotals(&part, -1, 1, op::SummedLogWeight{hidden_units_ == RbmUnits::kGaussian}, inputs,
                  Reading(hidden_bias_));
   }

@@ -14,23 +14,23 @@ struct Tempered {
   /// gains(r) = log weight of row r at `to` - that at `from` + keep * gains(r)
   void AddGains(const States& visible, const States& hidden_inputs, Betas from, Betas to,
                 double keep, CuVectorBase<double>* gains) const {
-    AddRowTotals(gains, 1, keep, op::VisibleGain{}, visible, Reading(model.VisibleBias()),
-                 Reading(base), from, to);
+    AddVisibleGains(visible, from, to, keep, gains);
     AddRowTotals(gains, 1, 1, op::HiddenGain{model.HiddenUnits() == RbmUnits::kGaussian},
                  hidden_inputs, Reading(model.HiddenBias()), from, to);
+  }
+
+  void AddVisibleGains(const States& visible, Betas from, Betas to, double keep,
+                       CuVectorBase<double>* gains) const {
+    AddRowTotals(gains, 1, keep, op::VisibleGain{}, visible, Reading(model.VisibleBias()),
+                 Reading(base), from, to);
   }
 
   /// The rest of a Gibbs sweep, once `hidden` has its inputs.
   void FinishSweep(Betas betas, CuRand<float>* rand, States* hidden, States* visible) const {
     Change(hidden, op::Temper{}, Reading(model.HiddenBias()), Reading(zeros), betas);
     InputsToSamples(model.HiddenUnits(), zeros, rand, hidden);
-    VisibleInputs("a tempered sweep", model, *hidden, visible);
+    InputsOf("a tempered sweep", model, Layer::kVisible, *hidden, visible);
     Change(visible, op::Temper{}, Reading(model.VisibleBias()), Reading(base), betas);
-    InputsToSamples(model.VisibleUnits(), base, rand, visible);
-  }
-
-  void SampleBase(CuRand<float>* rand, States* visible) const {
-    visible->SetZero();
     InputsToSamples(model.VisibleUnits(), base, rand, visible);
   }
 };

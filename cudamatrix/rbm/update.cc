@@ -35,13 +35,25 @@ void Update::Centre(const CuVectorBase<float>& data_means) {
 }
 
 void Update::Apply(const StepSizes& sizes, Rbm* model) {
-  const auto [rate, momentum, decay] = sizes;
-  if (is_centred_) {
-    const float share = has_hidden_centre_ ? 0.01F : 1;
-    hidden_centre_.AddRowSumMat(share / static_cast<float>(rows_), DataHidden(), 1 - share);
-    has_hidden_centre_ = true;
-    visible_.AddVecToRows(-1, visible_centre_);
+  if (!is_centred_) return FollowGradient(sizes, model);
+  const float share = has_hidden_centre_ ? 0.01F : 1;
+  hidden_centre_.AddRowSumMat(share / static_cast<float>(rows_), DataHidden(), 1 - share);
+  has_hidden_centre_ = true;
+  FollowGradient(sizes, model);
+  model->VisibleBias().AddMatVec(-1, weight_velocity_, kTrans, hidden_centre_, 1);
+  model->HiddenBias().AddMatVec(-1, weight_velocity_, kNoTrans, visible_centre_, 1);
+}
+
+void Update::FollowGradient(const StepSizes& sizes, Rbm* model) {
+  if (visible_.IsOnGpu() && gpu::IsMinibatch(SpanOf(model->Weights()), SpanOf(visible_))) {
+    return gpu::FollowGradient({SpanOf(visible_), visible_centre_.Data(),
+                                model->VisibleBias().Data(), visible_velocity_.Data()},
+                               {SpanOf(hidden_), hidden_centre_.Data(), model->HiddenBias().Data(),
+                                hidden_velocity_.Data()},
+                               SpanOf(model->Weights()), SpanOf(weight_velocity_), sizes);
   }
+  const auto [rate, momentum, decay] = sizes;
+  if (is_centred_) visible_.AddVecToRows(-1, visible_centre_);
   // The rows' weights sum to 0, so the centres drop out of the biases' gradients.
   Change(&hidden_, op::CentreAndWeigh{}, Reading(hidden_centre_),
          PerRow<float>(SpanOf(row_weights_)));
@@ -52,9 +64,6 @@ void Update::Apply(const StepSizes& sizes, Rbm* model) {
   Change(&model->Weights(), op::DecayAndMove{rate * decay}, InOut<float>(SpanOf(weight_velocity_)));
   model->VisibleBias().AddVec(1, visible_velocity_);
   model->HiddenBias().AddVec(1, hidden_velocity_);
-  if (!is_centred_) return;
-  model->VisibleBias().AddMatVec(-1, weight_velocity_, kTrans, hidden_centre_, 1);
-  model->HiddenBias().AddMatVec(-1, weight_velocity_, kNoTrans, visible_centre_, 1);
 }
 
 void Update::ForgetMomentum() {

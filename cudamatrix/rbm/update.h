@@ -3,12 +3,9 @@
 #include <iosfwd>
 
 #include "cudamatrix/rbm/rbm.h"
+#include "matrix/ops/rbm.h"
 
 namespace kaldi::internal::rbm {
-
-struct StepSizes {
-  float learn_rate, momentum, weight_decay;
-};
 
 /// Gradient ascent with momentum, from a batch of data and as many rows from the model. The caller
 /// fills the four blocks of rows, and Apply() uses them up.
@@ -34,6 +31,8 @@ class Update {
   void Read(std::istream& is, bool binary);
 
  private:
+  void FollowGradient(const StepSizes& sizes, Rbm* model);
+
   int32 rows_;
   CuMatrix<float> visible_, hidden_;
   CuVector<float> row_weights_;  // 1 / rows for the data, and minus that for the model.

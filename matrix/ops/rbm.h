@@ -7,6 +7,10 @@
 
 namespace kaldi::internal {
 
+struct StepSizes {
+  float learn_rate, momentum, weight_decay;
+};
+
 /// The inverse temperature of each row, or with a step of 0, one for all.
 struct Betas : OperandOf<float> {
   const float* data;

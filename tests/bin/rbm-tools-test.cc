@@ -215,8 +215,11 @@ TEST_P(RbmTools, ScoresThePublishedMnistModel) {
   Printed(loglike + (GetParam() == "Gpu" ? "--runs=1024 " : "--runs=40 ") +
           ParseOptions::Escape(model) + ' ' +
           ParseOptions::Escape(TestDataPath("mnist/t10k-images-idx3-ubyte.gz")));
-  EXPECT_NEAR(Key("log_z"), 451.3, 0.3);
-  EXPECT_NEAR(Key("log_likelihood"), -86.34, 0.4);
+  // The CPU has time for few runs, and their draws depend on how its products round.
+  const double noise = GetParam() == "Gpu" ? 0 : 3 * Key("standard_error");
+  EXPECT_LT(Key("standard_error"), 0.4);
+  EXPECT_NEAR(Key("log_z"), 451.3, 0.3 + noise);
+  EXPECT_NEAR(Key("log_likelihood"), -86.34, 0.4 + noise);
 }
 
 TEST(Charts, KeepTextAsTextAndLeaveOutWhatIsNotFinite) {

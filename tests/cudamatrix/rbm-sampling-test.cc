@@ -50,11 +50,10 @@ TEST_P(RbmSampling, ChainsHaveTheEnumeratedFrequencies) {
     const std::vector<double> chances = theory.Chances();
     for (const int32 temperatures : {1, 4}) {
       SCOPED_TRACE(temperatures);
-      CuRand<float> rand(3, kEngines[temperatures / 4]);
       CuMatrix<float> start(10000, model.NumVisible());
       start.Set(0.3F);
-      RbmChains chains(model, start, temperatures);
-      chains.Sweep(model, &rand, 30);
+      RbmChains chains(model, start, 3, temperatures);
+      chains.Sweep(model, 30);
       const Matrix<float> rows(chains.Visible());
       if (model.VisibleUnits() == kBernoulli) {
         EXPECT_LT(ChiSquareScore(CountStates(rows), chances), kScoreLimit);
@@ -84,10 +83,9 @@ TEST_P(RbmSampling, TemperingCrossesABarrierThatGibbsCannot) {
   model.HiddenBias().Set(-12);
   CuMatrix<float> start(2000, 4);
   start.RowRange(0, 1000).Set(1);
-  CuRand<float> rand(1);
-  RbmChains plain(model, start), tempered(model, start, 12);
-  plain.Sweep(model, &rand, 150);
-  tempered.Sweep(model, &rand, 150);
+  RbmChains plain(model, start, 1), tempered(model, start, 2, 12);
+  plain.Sweep(model, 150);
+  tempered.Sweep(model, 150);
   const double all_on = RbmTheory(model).Chances().back();
   EXPECT_NEAR(all_on, 0.731, 0.001);
   EXPECT_NEAR(plain.Visible().Sum() / 8000, 0.5, 0.01);
@@ -108,16 +106,15 @@ TEST_P(RbmSampling, ClampedChainsHaveTheConditionalFrequencies) {
   start.ColRange(1, 1).Set(1);
   for (const int32 col : {1, 4}) mask.ColRange(col, 1).Set(1);
   for (const auto& [temperatures, mask_rows] : {std::pair(1, 1), {3, 8000}}) {
-    CuRand<float> rand(5);
-    RbmChains chains(model, start, temperatures);
+    RbmChains chains(model, start, 3, temperatures);
     chains.Clamp(mask.RowRange(0, mask_rows));
-    chains.Sweep(model, &rand, 30);
+    chains.Sweep(model, 30);
     EXPECT_LT(ChiSquareScore(CountStates(Matrix<float>(chains.Visible())), chances), kScoreLimit);
     chains.VisibleMeans(model, &means);
     EXPECT_EQ(means.ColRange(1, 1).Min(), 1);
     EXPECT_LT(means.ColRange(0, 1).Max(), 1);
     chains.Unclamp();
-    chains.Sweep(model, &rand);
+    chains.Sweep(model);
     EXPECT_EQ(chains.Visible().ColRange(4, 1).Max(), 1);
   }
 }
@@ -127,8 +124,7 @@ TEST_P(RbmSampling, AnnealingEndsAtTheModel) {
   CuMatrix<float> visible(8000, 5);
   CuVector<float> means(5);
   means.Set(0.5F);
-  CuRand<float> rand(1);
-  AnnealToModel(model, means, 300, &rand, &visible);
+  AnnealToModel(model, means, 300, 1, &visible);
   EXPECT_LT(ChiSquareScore(CountStates(Matrix<float>(visible)), RbmTheory(model).Chances()),
             kScoreLimit);
 }
@@ -168,9 +164,8 @@ TEST_P(RbmSampling, AisMatchesTheExactLogZWithinItsErrorBar) {
   for (const auto estimate_with : {AisLogZ, ReverseAisLogZ}) {
     constexpr int kRepeats = 16;
     double squared_scores = 0;
-    for (int seed = 0; seed < kRepeats; ++seed) {
-      CuRand<float> rand(seed);
-      const LogZEstimate estimate = estimate_with(model, data, {50, 600, {}}, &rand);
+    for (uint64 seed = 0; seed < kRepeats; ++seed) {
+      const LogZEstimate estimate = estimate_with(model, data, {50, 600, seed});
       EXPECT_NEAR(estimate.log_z, theory.LogZ(), 0.1);
       EXPECT_GT(estimate.effective_runs, 40);
       squared_scores += std::pow((estimate.log_z - theory.LogZ()) / estimate.standard_error, 2);
@@ -184,11 +179,10 @@ TEST_P(RbmSampling, AisIsUnbiasedEvenWithFewTemperatures) {
   const Rbm model = RandomRbm(6, 4, 1, 8);
   const RbmTheory theory(model);
   const Matrix<float> data = DrawRows(theory, 2000);
-  CuRand<float> rand(1);
-  const LogZEstimate forward = AisLogZ(model, data, {50000, 3, {}}, &rand);
+  const LogZEstimate forward = AisLogZ(model, data, {50000, 3});
   EXPECT_NEAR(forward.log_z, theory.LogZ(), kScoreLimit * forward.standard_error);
   EXPECT_LT(forward.standard_error, 0.01);
-  const LogZEstimate reverse = ReverseAisLogZ(model, data, {50000, 3, {}}, &rand);
+  const LogZEstimate reverse = ReverseAisLogZ(model, data, {50000, 3});
   EXPECT_GT(reverse.log_z, theory.LogZ() + kScoreLimit * reverse.standard_error);
 }
 
@@ -242,13 +236,12 @@ TEST_P(RbmSampling, MisuseNamesItsCause) {
   EXPECT_TRUE(FailsWith([&] { model.HiddenMeans(narrow, &tall); }, {"4 visible", "3 columns"}));
   EXPECT_TRUE(FailsWith([&] { model.SampleHidden(visible, &rand, &tall); }, {"as many rows"}));
   EXPECT_TRUE(FailsWith([&] { Rbm(4, 4).HiddenMeans(visible, &visible); }, {"HiddenMeans"}));
-  EXPECT_TRUE(FailsWith([&] { RbmChains(model, visible, 0); }, {"0 temperatures"}));
-  EXPECT_TRUE(FailsWith([&] { RbmChains(model, visible).Clamp(narrow); }, {"the mask"}));
-  EXPECT_TRUE(
-      FailsWith([&] { RbmChains(model, visible, 2).Sweep(Rbm(4, 5), &rand); }, {"5 hidden"}));
-  EXPECT_TRUE(FailsWith([&] { AisLogZ(Rbm(4, 3, kGaussian), grey, {}, &rand); }, {"Gaussian"}));
-  EXPECT_TRUE(FailsWith([&] { AisLogZ(model, grey, {1, 5, {}}, &rand); }, {"2 runs"}));
-  EXPECT_TRUE(FailsWith([&] { ReverseAisLogZ(model, grey, {}, &rand); }, {"row 2, column 3"}));
+  EXPECT_TRUE(FailsWith([&] { RbmChains(model, visible, 1, 0); }, {"0 temperatures"}));
+  EXPECT_TRUE(FailsWith([&] { RbmChains(model, visible, 1).Clamp(narrow); }, {"the mask"}));
+  EXPECT_TRUE(FailsWith([&] { RbmChains(model, visible, 1, 2).Sweep(Rbm(4, 5)); }, {"5 hidden"}));
+  EXPECT_TRUE(FailsWith([&] { AisLogZ(Rbm(4, 3, kGaussian), grey, {}); }, {"Gaussian"}));
+  EXPECT_TRUE(FailsWith([&] { AisLogZ(model, grey, {1, 5}); }, {"2 runs"}));
+  EXPECT_TRUE(FailsWith([&] { ReverseAisLogZ(model, grey, {}); }, {"row 2, column 3"}));
   EXPECT_TRUE(FailsWith([&] { PseudoLogLikelihood(model, grey); }, {"binarize"}));
 }
 

@@ -77,7 +77,10 @@ TEST_P(RbmTraining, CentringIgnoresWhichValueIsCalledOn) {
 }
 
 TEST_P(RbmTraining, EachMethodLearnsAKnownDistribution) {
-  const Rbm teacher = RandomRbm(8, 3, 2, 3);
+  // These biases leave every unit on half the time, so all that there is to learn is correlation.
+  Rbm teacher = RandomRbm(8, 3, 2, 3);
+  teacher.VisibleBias().AddRowSumMat(-0.5F, teacher.Weights(), 0);
+  teacher.HiddenBias().AddColSumMat(-0.5F, teacher.Weights(), 0);
   const Matrix<float> data = DrawRows(RbmTheory(teacher), 3000);
   const auto score = [&](const Rbm& model) {
     return MeanLogLikelihood(model, RbmTheory(model).LogZ(), data);
