@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "matrix/cpu/binary-product.h"
 #include "matrix/random/generator.h"
 
 namespace kaldi::internal::rbm {
@@ -48,8 +49,11 @@ void InputsOf(const char* call, const Rbm& model, Layer layer, const States& giv
               States* inputs) {
   CheckLayers(call, model, layer, given, *inputs);
   if (given.NumRows() == 0) return;
-  inputs->AddMatMat(1, given, kNoTrans, model.Weights(),
-                    layer == Layer::kHidden ? kTrans : kNoTrans, 0);
+  const MatrixTransposeType trans = layer == Layer::kHidden ? kTrans : kNoTrans;
+  const Product<float> product{1, SpanOf(given),  kNoTrans, SpanOf(model.Weights()), trans,
+                               0, SpanOf(*inputs)};
+  if (given.IsOnGpu() || !cpu::TryBinaryProduct(product))
+    inputs->AddMatMat(1, given, kNoTrans, model.Weights(), trans, 0);
 }
 
 void InferLayer(const char* call, const Rbm& model, Layer layer, const States& given,

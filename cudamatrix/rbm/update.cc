@@ -3,6 +3,7 @@
 #include "base/fields.h"
 #include "cudamatrix/rbm/layers.h"
 #include "cudamatrix/rbm/nnet-format.h"
+#include "matrix/cpu/binary-product.h"
 
 namespace kaldi::internal::rbm {
 namespace {
@@ -24,7 +25,8 @@ Update::Update(const Rbm& model, int32 batch_size)
       visible_velocity_(model.NumVisible()),
       hidden_velocity_(model.NumHidden()),
       visible_centre_(model.NumVisible()),
-      hidden_centre_(model.NumHidden()) {
+      hidden_centre_(model.NumHidden()),
+      hidden_totals_(model.NumHidden()) {
   row_weights_.Range(0, rows_).Set(1 / static_cast<float>(rows_));
   row_weights_.Range(rows_, rows_).Set(-1 / static_cast<float>(rows_));
 }
@@ -53,17 +55,28 @@ void Update::FollowGradient(const StepSizes& sizes, Rbm* model) {
                                SpanOf(model->Weights()), SpanOf(weight_velocity_), sizes);
   }
   const auto [rate, momentum, decay] = sizes;
-  if (is_centred_) visible_.AddVecToRows(-1, visible_centre_);
   // The rows' weights sum to 0, so the centres drop out of the biases' gradients.
   Change(&hidden_, op::CentreAndWeigh{}, Reading(hidden_centre_),
          PerRow<float>(SpanOf(row_weights_)));
+  AccelerateWeights(rate, momentum);
   visible_velocity_.AddMatVec(rate, visible_, kTrans, row_weights_, momentum);
   hidden_velocity_.AddRowSumMat(rate, hidden_, momentum);
-  weight_velocity_.AddMatMat(rate, hidden_, kTrans, visible_, kNoTrans, momentum);
 
   Change(&model->Weights(), op::DecayAndMove{rate * decay}, InOut<float>(SpanOf(weight_velocity_)));
   model->VisibleBias().AddVec(1, visible_velocity_);
   model->HiddenBias().AddVec(1, hidden_velocity_);
+}
+
+void Update::AccelerateWeights(float rate, float momentum) {
+  const Product<float> transposed{rate,     SpanOf(visible_), kTrans, SpanOf(hidden_), kNoTrans,
+                                  momentum, SpanOf(weight_velocity_)};
+  if (visible_.IsOnGpu() || !cpu::TryBinaryProduct(transposed, kTrans)) {
+    if (is_centred_) visible_.AddVecToRows(-1, visible_centre_);
+    weight_velocity_.AddMatMat(rate, hidden_, kTrans, visible_, kNoTrans, momentum);
+  } else if (is_centred_) {
+    hidden_totals_.AddRowSumMat(1, hidden_, 0);
+    weight_velocity_.AddVecVec(-rate, hidden_totals_, visible_centre_);
+  }
 }
 
 void Update::ForgetMomentum() {

@@ -32,6 +32,7 @@ class Update {
 
  private:
   void FollowGradient(const StepSizes& sizes, Rbm* model);
+  void AccelerateWeights(float rate, float momentum);
 
   int32 rows_;
   CuMatrix<float> visible_, hidden_;
@@ -40,6 +41,7 @@ class Update {
   CuVector<float> visible_velocity_, hidden_velocity_;
   bool is_centred_ = false, has_hidden_centre_ = false;
   CuVector<float> visible_centre_, hidden_centre_;
+  CuVector<float> hidden_totals_;
 };
 
 }  // namespace kaldi::internal::rbm

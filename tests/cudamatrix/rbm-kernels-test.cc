@@ -124,6 +124,30 @@ TEST_P(RbmSteps, AnUpdateFollowsItsFormula) {
   }
 }
 
+TEST(RbmStepsOnHost, ACentredUpdateFromBinaryRowsFollowsItsFormula) {
+  SelectCpu();
+  constexpr int32 kRows = 30, kVisible = 70, kHidden = 45;
+  const CuMatrix<float> centre(Uniforms(1, kVisible, 3)), hidden(Uniforms(2 * kRows, kHidden, 4));
+  const CuMatrix<float> visible = Bits(2 * kRows, kVisible);
+  Rbm model(kVisible, kHidden);
+  internal::rbm::Update update(model, kRows);
+  update.Centre(centre.Row(0));
+  update.DataVisible().CopyFromMat(visible.RowRange(0, kRows));
+  update.ModelVisible().CopyFromMat(visible.RowRange(kRows, kRows));
+  update.DataHidden().CopyFromMat(hidden.RowRange(0, kRows));
+  update.ModelHidden().CopyFromMat(hidden.RowRange(kRows, kRows));
+  update.Apply({0.5F, 0, 0}, &model);
+
+  Matrix<double> v(visible), h(hidden), expected(kHidden, kVisible);
+  Vector<double> hidden_centre(kHidden);
+  hidden_centre.AddRowSumMat(1.0 / kRows, h.RowRange(0, kRows));
+  h.AddVecToRows(-1, hidden_centre);
+  v.AddVecToRows(-1, Vector<double>(centre.Row(0)));
+  h.RowRange(kRows, kRows).Scale(-1);
+  expected.AddMatMat(0.5 / kRows, h, kTrans, v, kNoTrans, 0);
+  EXPECT_LT(RelativeError(model.Weights(), expected), 1e-5);
+}
+
 void CheckPackedSweep(const Sizes& sizes, float weight_size) {
   SCOPED_TRACE(NameOf(sizes));
   const Rbm model = RandomRbm(sizes.visible, sizes.hidden, weight_size, 3);
