@@ -73,6 +73,7 @@ struct Request {
   }
 
   Matrix<float> Sample(const Rbm& model) const {
+    if (const std::string fault = WhyImproper(model); !fault.empty()) CUMATRIX_THROW << fault;
     RbmChains chains(model, Start(model), tool.SeedFor(RbmToolOptions::kSampling), temperatures);
     if (!clamp.empty()) Clamp(model, &chains);
     Progress progress;
@@ -126,7 +127,12 @@ int Main(int argc, char** argv) {
   options.Read(argc, argv);
   if (!HasArguments(options, 2)) return 1;
   const std::string name = options.GetArg(2);
-  const bool is_picture = !IsTableSpecifier(name) && Extension(name).format == "png";
+  const std::string format = IsTableSpecifier(name) ? "" : Extension(name).format;
+  for (const char* other : {"bmp", "gif", "jpeg", "jpg", "pdf", "svg", "tif", "tiff", "webp"}) {
+    if (format == other) CUMATRIX_THROW << "pictures are PNG, so end the name in .png";
+  }
+  CheckNotOverwriting(name, {options.GetArg(1)});
+  const bool is_picture = format == "png";
   request.Settle(options, is_picture);
 
   const auto read_model = [&] {

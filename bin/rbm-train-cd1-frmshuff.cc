@@ -5,6 +5,7 @@
 #include "cudamatrix/rbm/feature-transform.h"
 #include "matrix/random/stream.h"
 #include "util/kaldi-io.h"
+#include "util/tables/specifiers.h"
 #include "util/words.h"
 
 namespace kaldi::tool {
@@ -183,6 +184,11 @@ int Main(int argc, char** argv) {
   request.rule.Check();
   CheckAtLeast("num-iters", request.num_iters, 1);
   CheckAtLeast("randomizer-size", request.randomizer_size, 1);
+  CheckNotOverwriting(options.GetArg(3), {options.GetArg(2), request.feature_transform});
+  std::string source = options.GetArg(2);
+  if (IsTableSpecifier(source)) source = Rspecifier(source).rxfilename;
+  if (request.num_iters > 1 && ClassifyRxfilename(source) == kStandardInput)
+    CUMATRIX_THROW << "standard input can be read only once, so --num-iters must be 1";
   Output output;
   OpenForModel(options.GetArg(3), request.binary, &output);
 

@@ -35,6 +35,8 @@ class Run {
     if (batches_.IsStreamed() && CuDevice::Instantiate().Enabled())
       KALDI_LOG << "The data streams from the host";
     if (!plan_.resume || !checkpoint_.Exists()) {
+      if (plan_.resume && takes_changes)
+        KALDI_WARN << "there is no checkpoint " << Quoted(checkpoint_.Path()) << " to resume";
       reports_.Add(trainer_.Model(), 0);
       return Save();
     }
@@ -84,10 +86,12 @@ class Run {
     if (!trainer_.HasDiverged(plan_.max_weight)) return;
     const std::string kept = "; " + Quoted(checkpoint_.Path()) + " keeps the model of update " +
                              NumberText(saved_steps_) + ", and --resume goes on from there";
+    const bool is_unscaled = Model().VisibleUnits() == RbmUnits::kGaussian && !Model().HasScaling();
     CUMATRIX_THROW << "training diverged by update " << trainer_.NumSteps()
                    << ": the largest weight is " << Model().Weights().LargestAbsElem()
                    << ", and --max-weight is " << plan_.max_weight << ". Lower --learn-rate from "
-                   << plan_.learn_rate << (checkpoint_.Path().empty() ? "" : kept);
+                   << plan_.learn_rate << (is_unscaled ? ", or start again with --standardize" : "")
+                   << (checkpoint_.Path().empty() ? "" : kept);
   }
 
   const RbmPlan& plan_;
@@ -121,6 +125,8 @@ int Main(int argc, char** argv) {
   Run run(plan, problem);
   run.Start(options.WasSet("resume"));
   run.Finish();
+  if (const std::string fault = WhyImproper(run.Model()); !fault.empty())
+    KALDI_WARN << "the model cannot be sampled: " << fault;
 
   run.Model().Write(model_file.Stream(), plan.binary);
   model_file.Close();

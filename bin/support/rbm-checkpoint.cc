@@ -76,8 +76,8 @@ void RbmCheckpoint::Load(bool takes_changes, RbmTrainer* trainer, RbmReports* re
     throw;
   } catch (const KaldiFatalError& error) {
     CUMATRIX_THROW << "the checkpoint " << Quoted(path_)
-                   << " is damaged, or from a run with other settings: " << error.what()
-                   << ". To start again, pass --resume=false";
+                   << " is from a run with other layers, --batch-size, --method or --temperatures, "
+                   << "or is damaged: " << error.what() << ". To start again, pass --resume=false";
   }
   if (!conflict.empty())
     CUMATRIX_THROW << "the checkpoint " << Quoted(path_) << " is from a run with " << conflict;

@@ -2,9 +2,11 @@
 
 #include <cmath>
 #include <deque>
+#include <filesystem>
 
 #include "matrix/random/stream.h"
 #include "util/kaldi-io.h"
+#include "util/tables/specifiers.h"
 
 namespace kaldi::tool {
 namespace {
@@ -34,6 +36,15 @@ Matrix<float> Stacked(std::deque<Matrix<float>> parts, int64 rows) {
     first += parts.front().NumRows();
   }
   return all;
+}
+
+/// Empty for a stream, a command or a device, which keep nothing that could be lost.
+std::filesystem::path FileOf(const std::string& name) {
+  std::string file;
+  if (ClassifyRspecifier(name, &file, nullptr) == kNoRspecifier) file = name;
+  std::error_code error;
+  if (ClassifyRxfilename(file) != kFileInput || std::filesystem::is_other(file, error)) return {};
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(file, error), error);
 }
 
 }  // namespace
@@ -90,6 +101,31 @@ Rbm ReadRbm(const std::string& rxfilename) {
   Rbm model;
   ReadKaldiObject(rxfilename, &model);
   return model;
+}
+
+void CheckNotOverwriting(const std::string& output, const std::vector<std::string>& others) {
+  const std::filesystem::path file = FileOf(output);
+  for (const std::string& other : others) {
+    if (!file.empty() && file == FileOf(other))
+      CUMATRIX_THROW << Quoted(output) << " is named for two uses, so one would be lost";
+  }
+}
+
+std::string WhyImproper(const Rbm& model) {
+  if (!IsAllGaussian(model)) return "";
+  // Power iteration approaches the largest singular value from below.
+  const Matrix<double> weights(model.Weights());
+  Vector<double> visible(model.NumVisible()), hidden(model.NumHidden());
+  CuRand<double>(0, RandEngine::kPhilox).RandGaussian(&visible);
+  for (int32 step = 0; step < 300 && visible.Norm(2) > 0; ++step) {
+    hidden.AddMatVec(1 / visible.Norm(2), weights, kNoTrans, visible, 0);
+    visible.AddMatVec(1, weights, kTrans, hidden, 0);
+  }
+  const auto largest = static_cast<float>(hidden.Norm(2));
+  if (largest < 1) return "";
+  return "the weights have a singular value of " + NumberText(largest) +
+         ", and two Gaussian layers are a distribution only below 1. Train with --method=cd, or "
+         "for longer at a lower rate";
 }
 
 void OpenForModel(const std::string& wxfilename, bool binary, Output* output) {

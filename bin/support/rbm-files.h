@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "bin/support/files.h"
 #include "cudamatrix/rbm/rbm-lib.h"
@@ -33,6 +34,16 @@ struct RbmToolOptions {
 };
 
 Rbm ReadRbm(const std::string& rxfilename);
+
+/// Throws if `output` is the file of one of the `others`. Any of them may be a table, or empty.
+void CheckNotOverwriting(const std::string& output, const std::vector<std::string>& others);
+
+inline bool IsAllGaussian(const Rbm& model) {
+  return model.VisibleUnits() == RbmUnits::kGaussian && model.HiddenUnits() == RbmUnits::kGaussian;
+}
+
+/// Why the model is no distribution, which two Gaussian layers can fail to be; or nothing.
+std::string WhyImproper(const Rbm& model);
 
 /// Opens the file for a model, so that a bad name fails before any work.
 void OpenForModel(const std::string& wxfilename, bool binary, Output* output);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 
 #include "matrix/random/permutation.h"
 #include "util/words.h"
@@ -27,16 +26,12 @@ int32 HoldOut(double share, uint64 seed, Matrix<float>* rows, Matrix<float>* hel
   return all - count;
 }
 
-float DefaultLearnRate(const Rbm& model) { return model.IsBinary() ? 0.05F : 0.005F; }
+float DefaultLearnRate(const Rbm& model) {
+  return model.IsBinary() ? 0.05F : IsAllGaussian(model) ? 0.001F : 0.005F;
+}
 
 /// Enough for about 12,000 updates.
 int32 DefaultEpochs(int32 batches) { return std::clamp(12000 / batches, 5, 1000); }
-
-bool AreOneFile(const std::string& a, const std::string& b) {
-  return !a.empty() && !b.empty() &&
-         std::filesystem::weakly_canonical(std::filesystem::absolute(a)) ==
-             std::filesystem::weakly_canonical(std::filesystem::absolute(b));
-}
 
 }  // namespace
 
@@ -50,13 +45,16 @@ void RbmPlan::Register(ParseOptions* options) {
                     "For Bernoulli units: sample, afresh at each use; threshold; or none");
   options->Register("standardize", &standardize,
                     "For Gaussian units: give each column mean 0 and variance 1, and record how");
-  options->Register("method", &method, "cd, pcd (persistent CD) or pt (parallel tempering)");
+  options->Register(
+      "method", &method,
+      "cd (the default with two Gaussian layers), pcd (persistent CD) or pt (parallel tempering)");
   options->Register("gibbs-steps", &train.gibbs_steps, "Sweeps for each update: the k of CD-k");
   options->Register("temperatures", &train.num_temperatures, "For --method=pt");
   options->Register("epochs", &epochs, "With 0, enough for about 12,000 updates, from 5 to 1,000");
   options->Register("batch-size", &train.batch_size, "Rows, and chains, in each update");
-  options->Register("learn-rate", &learn_rate,
-                    "At the start; by default 0.05, or 0.005 with Gaussian units");
+  options->Register(
+      "learn-rate", &learn_rate,
+      "At the start; by default 0.05, or 0.005 with one Gaussian layer and 0.001 with two");
   options->Register("final-learn-rate", &final_learn_rate, "The rate moves to this in a line");
   options->Register("momentum", &train.momentum, "The share of the last update that is repeated");
   options->Register("weight-decay", &train.weight_decay, "The L2 penalty on the weights");
@@ -102,8 +100,10 @@ void RbmPlan::Settle(const ParseOptions& options, const std::string& model_name)
     if (!init.empty() && options.WasSet(name))
       CUMATRIX_THROW << "--" << name << " cannot be given with --init, whose model decides it";
   }
-  if (json && ClassifyWxfilename(model_name) == kStandardOutput)
-    CUMATRIX_THROW << "--json and the model cannot both go to standard output";
+  if (options.WasSet("temperatures") && method != "pt")
+    CUMATRIX_THROW << "--temperatures needs --method=pt";
+  if (int{json} + int{curve == "-"} + int{ClassifyWxfilename(model_name) == kStandardOutput} > 1)
+    CUMATRIX_THROW << "only one of --json, --curve and the model can go to standard output";
   if (const std::string format = Extension(curve).format; !format.empty() && format != "svg")
     CUMATRIX_THROW << "--curve is an SVG picture, so end its name in .svg";
 
@@ -114,13 +114,9 @@ void RbmPlan::Settle(const ParseOptions& options, const std::string& model_name)
   if (!checkpoint.empty() && ClassifyWxfilename(checkpoint) != kFileOutput)
     CUMATRIX_THROW << "--checkpoint must be a file, not " << Quoted(checkpoint);
   const std::string data_name = options.GetArg(1);
-  const std::vector<std::string> names = {data_name, held_out, model_name, checkpoint, curve};
-  for (size_t output = 2; output < names.size(); ++output) {
-    for (size_t other = 0; other < output; ++other) {
-      if (names[output] != "-" && AreOneFile(names[output], names[other]))
-        CUMATRIX_THROW << Quoted(names[output]) << " is named for two uses, so one would be lost";
-    }
-  }
+  CheckNotOverwriting(model_name, {data_name, held_out});
+  CheckNotOverwriting(checkpoint, {data_name, held_out, init, model_name});
+  CheckNotOverwriting(curve, {data_name, held_out, init, model_name, checkpoint});
 }
 
 RbmProblem RbmPlan::Prepare(const ParseOptions& options, const std::string& data_name) {
@@ -157,6 +153,11 @@ RbmProblem RbmPlan::Prepare(const ParseOptions& options, const std::string& data
   train.batch_size = std::min(train.batch_size, problem.num_rows);
   if (epochs == 0) epochs = DefaultEpochs(problem.num_rows / train.batch_size);
   if (!options.WasSet("learn-rate")) learn_rate = DefaultLearnRate(model);
+  // Persistent chains run off to infinity when such a model's weights overshoot.
+  if (!options.WasSet("method") && IsAllGaussian(model)) {
+    method = "cd";
+    train.method = RbmMethod::kCd;
+  }
   return problem;
 }
 
@@ -167,12 +168,20 @@ float RbmPlan::LearnRateAt(int64 step, int64 steps) const {
 
 std::vector<RunSetting> RbmPlan::SettingsOf(const RbmProblem& problem) const {
   const uint64 start = init.empty() ? 0 : DigestOf(Matrix<float>(problem.model.Weights()));
+  uint64 data = DigestOf(problem.Rows());
+  if (const Rbm& model = problem.model; model.HasScaling()) {
+    Matrix<float> scaling(2, model.NumVisible());
+    scaling.Row(0).CopyFromVec(model.DataMeans());
+    scaling.Row(1).CopyFromVec(model.DataStddevs());
+    data += DigestOf(scaling);
+  }
   return {{"--seed", NumberText(tool.seed), false},
           {"--method", method, false},
           {"--batch-size", NumberText(train.batch_size), false},
           {"--centring", train.centring ? "true" : "false", false},
           {"--binarize", binarize, false},
-          {"data", NumberText(DigestOf(problem.Rows())), false},
+          {"data", NumberText(data), false},
+          {"held-out-data", NumberText(DigestOf(problem.held_out)), false},
           {"first-weights", NumberText(start), false},
           {"--epochs", NumberText(epochs), true},
           {"--learn-rate", NumberText(learn_rate), true},

@@ -13,8 +13,13 @@ namespace {
 // Checkpoints store the history in this order.
 enum Column { kEpoch, kError, kHeldOutError, kPseudo, kHeldOutPseudo, kEnergyGap, kNumColumns };
 
+/// A few rows are each repeated, since the pseudo-likelihood tries one unit of a row.
 Matrix<float> EvenlySpacedRows(const MatrixBase<float>& all) {
-  const int32 count = std::min(all.NumRows(), RbmReports::kMaxRows);
+  constexpr int32 kMost = RbmReports::kMaxRows;
+  if (all.NumRows() == 0) return {};
+  const int32 count = all.NumRows() > kMost
+                          ? kMost
+                          : all.NumRows() * std::min(kMost / all.NumRows(), all.NumCols());
   Matrix<float> some(count, all.NumCols(), kUndefined);
   for (int32 r = 0; r < count; ++r)
     some.Row(r).CopyFromVec(all.Row(static_cast<int32>(int64{r} * all.NumRows() / count)));

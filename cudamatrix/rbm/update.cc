@@ -68,8 +68,9 @@ void Update::FollowGradient(const StepSizes& sizes, Rbm* model) {
 }
 
 void Update::AccelerateWeights(float rate, float momentum) {
-  const Product<float> transposed{rate,     SpanOf(visible_), kTrans, SpanOf(hidden_), kNoTrans,
-                                  momentum, SpanOf(weight_velocity_)};
+  const Product<float> transposed{
+      rate,     SpanOf(visible_),        kTrans, SpanOf(hidden_), kNoTrans,
+      momentum, SpanOf(weight_velocity_)};
   if (visible_.IsOnGpu() || !cpu::TryBinaryProduct(transposed, kTrans)) {
     if (is_centred_) visible_.AddVecToRows(-1, visible_centre_);
     weight_velocity_.AddMatMat(rate, hidden_, kTrans, visible_, kNoTrans, momentum);

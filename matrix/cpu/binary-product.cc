@@ -91,7 +91,8 @@ void AddChosenLines(const std::array<Table, kGroups>& tables, uint32 word, Line*
 }  // namespace
 
 bool TryBinaryProduct(const Product<float>& product, MatrixTransposeType c_trans) {
-  const Oriented a(product.a, product.a_trans), b(product.b, product.b_trans), c(product.c, c_trans);
+  const Oriented a(product.a, product.a_trans), b(product.b, product.b_trans),
+      c(product.c, c_trans);
   if (a.rows < kFewestRows) return false;
 
   thread_local std::vector<uint32> kept_words;

@@ -141,13 +141,13 @@ TEST_P(RbmTools, ResumesACheckpointOfVersion1) {
 
 TEST_P(RbmTools, DivergenceKeepsTheLastGoodCheckpoint) {
   const std::string command =
-      train + "--visible-type=gaussian --hidden-type=gaussian --hidden=4 --epochs=40 ";
+      train + "--visible-type=gaussian --hidden-type=gaussian --method=pcd --hidden=4 --epochs=40 ";
   EXPECT_EQ(Run(command + "--learn-rate=3 ark:wide.ark m"), 255);
   EXPECT_TRUE(Mentions(err, {"diverged", "Lower --learn-rate", "m.checkpoint"}));
   EXPECT_FALSE(std::filesystem::exists(folder / "m"));
   const float largest = Model("m.checkpoint").Weights().LargestAbsElem();
   EXPECT_TRUE(largest > 0.1 && largest <= 100) << largest;
-  Printed(command + "--resume=false ark:wide.ark m");
+  Printed(command + "--resume=false --learn-rate=0.005 ark:wide.ark m");
   EXPECT_TRUE(Model("m").HasScaling());
 }
 
@@ -169,6 +169,50 @@ TEST_P(RbmTools, BadInputNamesTheRowAndTheRemedy) {
   ExpectFailure(kaldi_train + "--feature-transform=transform.txt steep.rbm ark:wide.ark old",
                 {"gives 4 values"});
   ExpectFailure(kaldi_train + "steep.rbm ark:steep.ark old", {"--minibatch-size"}, 1);
+}
+
+TEST_P(RbmTools, NoInputIsOverwrittenByAnotherKindOfFile) {
+  ExpectFailure(train + "ark:old old", {"two uses"});
+  ExpectFailure(train + "--init=old --checkpoint=old --resume=false ark:bern.txt m", {"two uses"});
+  ExpectFailure(kaldi_train + "rbm.init.bin ark,t:old old", {"two uses"});
+  ExpectFailure(sample + "old old", {"two uses"});
+  Printed("cat steep.ark | " + train + "--hidden=2 --epochs=1 ark:/dev/stdin m");
+  EXPECT_EQ(Model("m").NumVisible(), 6);
+}
+
+TEST_P(RbmTools, OptionsThatCannotWorkAreRefused) {
+  ExpectFailure(train + "--temperatures=5 ark:bern.txt old", {"--method=pt"});
+  ExpectFailure(train + "--curve=- --json ark:bern.txt old", {"standard output"});
+  ExpectFailure(sample + "rbm.init.bin m.jpg", {".png"});
+  ExpectFailure(kaldi_train + "--num-iters=2 rbm.init.bin ark:- old <bern.txt", {"only once"});
+}
+
+TEST_P(RbmTools, ACheckpointKnowsItsScalingAndHeldOutRows) {
+  const std::string command = train + "--visible-type=gaussian --hidden=2 --epochs=1 " +
+                              "--checkpoint=kept --held-out=ark:wide.ark ";
+  Printed(command + "--resume ark:wide.ark m");
+  EXPECT_TRUE(Mentions(err, {"no checkpoint 'kept'"}));
+  ExpectFailure(command + "--divide-by=4 ark:wide.ark old", {"other data"});
+  ExpectFailure(command + "--held-out=ark:steep.ark ark:wide.ark old", {"other held-out-data"});
+}
+
+TEST_P(RbmTools, AFewHeldOutRowsGetTheirWholePseudoLikelihood) {
+  Rbm model(3, 1);
+  model.VisibleBias().Set(1);
+  WriteKaldiObject(model, folder / "first", true);
+  WriteFile(folder / "row.csv", "1,0,0\n");
+  Printed(train + "--init=first --learn-rate=0 --epochs=1 --json --held-out=row.csv row.csv m");
+  EXPECT_NEAR(Key("held_out_pseudo_log_likelihood"), 1 - 3 * std::log(1 + std::exp(1)), 1e-5);
+}
+
+TEST_P(RbmTools, TwoGaussianLayersAreSampledOnlyIfTheyAreADistribution) {
+  Rbm model(4, 4, RbmUnits::kGaussian, RbmUnits::kGaussian);
+  model.Weights().Set(0.24F);
+  WriteKaldiObject(model, folder / "m", true);
+  Printed(sample + "--sweeps=5 m s.npy");
+  model.Weights().Set(0.26F);
+  WriteKaldiObject(model, folder / "m", true);
+  ExpectFailure(sample + "--sweeps=5 m old", {"singular value of 1.04"});
 }
 
 TEST_P(RbmTools, KaldisTrainerGivesKaldisModels) {
