@@ -13,6 +13,11 @@ namespace {
 
 constexpr int32 kRunVersion = 1;
 
+// Only an option's value means something to the user; the others are digests.
+std::string Describe(const std::string& name, const std::string& value) {
+  return name[0] == '-' ? name + '=' + value : "other " + name;
+}
+
 }  // namespace
 
 uint64 DigestOf(const MatrixBase<float>& matrix) {
@@ -51,8 +56,7 @@ std::string RbmCheckpoint::ReadSettings(std::istream& is, bool binary, bool take
                                   [&](const RunSetting& setting) { return setting.name == name; });
     if (now == settings_.end()) CUMATRIX_THROW << "it has the unknown setting " << Quoted(name);
     if (now->value == value) continue;
-    const bool is_option = name[0] == '-';
-    std::string change = is_option ? name + '=' + value : "other " + name;
+    std::string change = Describe(name, value);
     if (!now->may_change) return change + ". To start again, pass --resume=false";
     if (!takes_changes && changeable.empty()) changeable = std::move(change);
   }
