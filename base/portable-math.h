@@ -103,6 +103,10 @@ CUMATRIX_HOST_DEVICE double ReciprocalOfModest(double x) { return 1 / x; }
 template <class Real>
 constexpr Real kExpLimit = kIsFloat<Real> ? 105 : 746;
 
+/// Adding it rounds a number to an integer, which is then in the low bits.
+template <class Real>
+constexpr auto kRounder = static_cast<Real>(Bits<Real>{3} << (kFractionBits<Real> - 1));
+
 /// x = n ln 2 + r, with e^r = 1 + r * slope. The integer n is in the low bits of `whole`.
 template <class Real>
 struct ReducedExponent {
@@ -112,9 +116,8 @@ struct ReducedExponent {
 
 template <class Real>
 CUMATRIX_HOST_DEVICE ReducedExponent<Real> ReduceExponent(Real x) {
-  constexpr auto kRounder = static_cast<Real>(Bits<Real>{3} << (kFractionBits<Real> - 1));
-  const Real rounded = Fma(x, static_cast<Real>(1.4426950408889634), kRounder);
-  const Real n = rounded - kRounder;
+  const Real rounded = Fma(x, static_cast<Real>(1.4426950408889634), kRounder<Real>);
+  const Real n = rounded - kRounder<Real>;
   const Real r = Fma(n, -kLn2Low<Real>, Fma(n, -kLn2High<Real>, x));
   Real slope;
   if constexpr (kIsFloat<Real>) {
@@ -132,6 +135,25 @@ CUMATRIX_HOST_DEVICE ReducedExponent<Real> ReduceExponent(Real x) {
 template <class Real>
 CUMATRIX_HOST_DEVICE Real PowerOfTwo(Bits<Real> whole) {
   return BitCast<Real>((whole << kFractionBits<Real>)+kBitsOfOne<Real>);
+}
+
+/// 2^x, within 3 units in the last place, for x from -120 to 120.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real Exp2OfModest(Real x) {
+  const Real rounded = x + kRounder<Real>;
+  const Real r = x - (rounded - kRounder<Real>);
+  Real power;
+  if constexpr (kIsFloat<Real>) {
+    power = Polynomial(r, 1.0F, 0.693146978F, 0.240222421F, 0.0555073381F, 0.00967151393F,
+                       0.00132647084F);
+  } else {
+    power = Polynomial(r, 1.0, 0.6931471805599492, 0.240226506959091, 0.05550410866448176,
+                       0.009618129107983157, 0.0013333558225809045, 0.00015403529994254832,
+                       1.5252659423228015e-05, 1.3215653580480713e-06, 1.0208323763886487e-07,
+                       7.038183143196051e-09);
+  }
+  return BitCast<Real>(BitCast<Bits<Real>>(power) +
+                       (BitCast<Bits<Real>>(rounded) << kFractionBits<Real>));
 }
 
 /// e^x, within 2 units in the last place, for NaN and every x up to kExpLimit.

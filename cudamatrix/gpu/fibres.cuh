@@ -162,11 +162,19 @@ void LaunchFibres(FibreShape shape, const Program& program) {
 }
 
 template <class Program>
+void LaunchInPacksIfPossible(FibreShape shape, const Program& program) {
+  program.HasPacks(shape) ? LaunchFibres<true>(shape, program)
+                          : LaunchFibres<false>(shape, program);
+}
+
+template <class Program>
 void GpuLoops::Fibres(FibreShape shape, Program program) {
   if constexpr (ReadsPacks<Program>) {
-    if (program.HasPacks(shape)) return LaunchFibres<true>(shape, program);
+    program.CanShare() ? LaunchInPacksIfPossible(shape, program.Sharing())
+                       : LaunchInPacksIfPossible(shape, program);
+  } else {
+    LaunchFibres<false>(shape, program);
   }
-  LaunchFibres<false>(shape, program);
 }
 
 }  // namespace kaldi::internal::assign

@@ -42,6 +42,15 @@ TEST(PortableMath, ExpFromUnderflowToOverflow) {
   });
 }
 
+TEST(PortableMath, Exp2) {
+  InBothPrecisions([]<class Real>(Real) {
+    const auto error = [](Real x) { return Ulps(portable::Exp2OfModest(x), exp2l(x)); };
+    EXPECT_LT(Worst<Real>(-120, 120, error), 3);
+    EXPECT_LT(Worst<Real>(-2, 2, error), 3);
+    EXPECT_EQ(portable::Exp2OfModest(Real{0}), 1);
+  });
+}
+
 TEST(PortableMath, Log) {
   InBothPrecisions([]<class Real>(Real) {
     const auto error = [](Real x) { return Ulps(portable::LogOfPositive(x), logl(x)); };

@@ -26,7 +26,8 @@ struct FibreShape {
 //   kAlong  false if neighbouring fibres are neighbours in memory, and each is added up in order;
 //           true if a fibre's own terms are, and term n goes to lane n % kLanes;
 //   kWidth  how many neighbours a GPU thread takes. If they can be read as one pack, it also has
-//           HasPacks(shape) and Terms(fibre, along).
+//           HasPacks(shape) and Terms(fibre, along); and Sharing(), a program that reads their
+//           common addend once, which serves if CanShare().
 
 /// Lanes are merged in pairs of neighbours, then the pairs likewise, and so on. More lanes spend
 /// longer merging, and fewer read memory in pieces that are too small for a GPU.

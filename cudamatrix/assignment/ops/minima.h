@@ -36,17 +36,14 @@ struct SoftMinimum {
   struct Total {
     Real least, sum;  ///< The sum is of exp((least - x) / T).
   };
-  Real temperature, coldness;
+  Real temperature, coldness;  ///< T and log2(e) / T.
 
   /// T is at least the smallest normal number.
-  static SoftMinimum At(Real t) { return {t, 1 / t}; }
+  static SoftMinimum At(Real t) { return {t, static_cast<Real>(1.4426950408889634) / t}; }
 
   CUMATRIX_HOST_DEVICE static Total Start() { return {kInfinity<Real>, 0}; }
   CUMATRIX_HOST_DEVICE Total Add(Total total, Real x, int32 /*index*/) const {
-    const Real decay = Decay(total.least - x);
-    const bool is_less = x < total.least;
-    return {is_less ? x : total.least,
-            is_less ? portable::Fma(total.sum, decay, Real{1}) : total.sum + decay};
+    return Merge(total, {x, 1});
   }
   CUMATRIX_HOST_DEVICE Total Merge(Total a, Total b) const {
     const bool is_less = b.least < a.least;
@@ -61,10 +58,9 @@ struct SoftMinimum {
   /// exp(-|gap| / T). It stops falling where a sum of 1 or more cannot tell, which spares the cases
   /// of underflow, and of the NaN that two infinities make.
   CUMATRIX_HOST_DEVICE Real Decay(Real gap) const {
-    constexpr Real kNegligible = portable::kIsFloat<Real> ? -40 : -60;
+    constexpr Real kNegligible = portable::kIsFloat<Real> ? -60 : -90;
     const Real x = -std::abs(gap) * coldness;
-    const auto e = portable::ReduceExponent(x > kNegligible ? x : kNegligible);
-    return portable::Fma(e.slope, e.r, Real{1}) * portable::PowerOfTwo<Real>(e.whole);
+    return portable::Exp2OfModest(x > kNegligible ? x : kNegligible);
   }
 };
 

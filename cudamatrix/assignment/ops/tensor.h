@@ -30,7 +30,7 @@ CUMATRIX_HOST_DEVICE Pack<T, N> PackOfRow(const T* row, int32 k, int32 k_step) {
 
 /// Reduces values + addend over k if kOverK, and otherwise over i. A fibre's `fixed` is j, so that
 /// neighbouring fibres share the addends that the solver uses.
-template <class Stored, class TheReducer, bool kOverK>
+template <class Stored, class TheReducer, bool kOverK, bool kSharesAddend = false>
 struct ReduceCubes {
   using Reducer = TheReducer;
   using Value = typename Reducer::Value;
@@ -47,13 +47,20 @@ struct ReduceCubes {
     return shape.along % kWidth == 0 && HasAlignedRows(values, kWidth) &&
            HasAlignedRows(addend, kWidth);
   }
+  bool CanShare() const {
+    return kOverK ? addend.i_step == 0 && addend.k_step == 1 : addend.k_step == 0;
+  }
+  ReduceCubes<Stored, Reducer, kOverK, true> Sharing() const {
+    return {reducer, values, addend, results};
+  }
   CUMATRIX_HOST_DEVICE Reducer ReducerOf(int32 /*slice*/) const { return reducer; }
 
   template <int N = kWidth>
   CUMATRIX_HOST_DEVICE Pack<Value, N> Terms(Fibre fibre, int32 along) const {
     const int32 i = kOverK ? fibre.across : along, k = kOverK ? along : fibre.across;
     const Pack<Stored, N> stored = LoadPack<N>(values.Row(fibre.slice, i, fibre.fixed) + k);
-    Pack<Value, N> sums = PackOfRow<N>(addend.Row(fibre.slice, i, fibre.fixed), k, addend.k_step);
+    const Value* row = addend.Row(fibre.slice, kSharesAddend && kOverK ? 0 : i, fibre.fixed);
+    Pack<Value, N> sums = PackOfRow<N>(row, k, kSharesAddend ? int32{kOverK} : addend.k_step);
     CUMATRIX_UNROLL
     for (int n = 0; n < N; ++n) sums.at[n] += stored.at[n];
     return sums;
