@@ -37,6 +37,7 @@
 #include "base/kaldi-utils.h"
 #include "base/thread-pool.h"
 #include "base/timer.h"
+#include "base/version.h"
 
 // Kaldi programs use these without the namespace.
 using std::unordered_map;  // NOLINT(misc-unused-using-decls)

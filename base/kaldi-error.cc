@@ -4,6 +4,8 @@
 #include <iostream>
 #include <string_view>
 
+#include "base/version.h"
+
 namespace kaldi {
 namespace {
 
@@ -39,9 +41,9 @@ void Emit(const LogMessageEnvelope& envelope, const std::string& text) {
   if (const LogHandler handler = log_handler.load()) return handler(envelope, text.c_str());
   // One write per line keeps the lines of different threads apart.
   std::ostringstream line;
-  line << SeverityLabel(envelope.severity) << " (" << ProgramName()
-       << "[" CUMATRIX_VERSION "]:" << envelope.func << "():" << FolderAndFile(envelope.file) << ':'
-       << envelope.line << ") " << text << '\n';
+  line << SeverityLabel(envelope.severity) << " (" << ProgramName() << '[' << CumatrixVersion()
+       << "]:" << envelope.func << "():" << FolderAndFile(envelope.file) << ':' << envelope.line
+       << ") " << text << '\n';
   std::cerr << line.str();
 }
 

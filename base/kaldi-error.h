@@ -1,6 +1,7 @@
 // Logging and errors.
 #pragma once
 
+#include <optional>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -131,6 +132,16 @@ auto WithContext(const Context& context, const Work& work) {
     } else {
       ThrowWithContext(context, error);
     }
+  }
+}
+
+/// work(), or nothing if that throws an error of the library's.
+template <class Work>
+std::optional<std::invoke_result_t<Work>> UnlessRefused(const Work& work) {
+  try {
+    return work();
+  } catch (const KaldiFatalError&) {
+    return std::nullopt;
   }
 }
 

@@ -20,7 +20,7 @@ void AddNoise(double stddev, Matrix<Real>* matrix) {
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   DrawOptions draw;
   double stddev = 1;
   draw.Register(&options);

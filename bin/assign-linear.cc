@@ -33,7 +33,7 @@ Assignment MatchRows(const StoredArray& costs, AssignmentGoal goal) {
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   FileOptions files(ArrayReadOptions::kMatrix);
   std::string use_gpu = "optional";
   bool maximize = false, json = false;

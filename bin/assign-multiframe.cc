@@ -1,6 +1,8 @@
 #include <optional>
 
 #include "bin/support/assignment-options.h"
+#include "bin/support/files.h"
+#include "bin/support/output-names.h"
 
 namespace kaldi::tool {
 namespace {
@@ -15,8 +17,8 @@ constexpr const char* kUsage =
     "         assign-multiframe --json --certificate=proof.npy x.npy y.npy\n";
 
 struct CostFile {
-  explicit CostFile(const std::string& rxfilename)
-      : name(PrintableRxfilename(rxfilename)), array(ReadArray(rxfilename)) {}
+  CostFile(const std::string& rxfilename, const ArrayReadOptions& options)
+      : name(PrintableRxfilename(rxfilename)), array(ReadArray(rxfilename, options)) {}
 
   /// Checks the shape, and gives it to a matrix if `is_stacked`.
   void ExpectRank(size_t rank, bool is_stacked, const char* wanted) {
@@ -75,18 +77,20 @@ MultiframeSolution SolveFiles(CostFile* pairs, CostFile* triplets,
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   SolverOptions solver;
   std::string certificate_name;
+  FileOptions files(ArrayReadOptions::kAny);
   solver.Register(&options);
+  files.RegisterReading(&options);
   options.Register("certificate", &certificate_name,
                    "Write the K x N multipliers that prove the lower bound to this file");
   options.Read(argc, argv);
   if (!HasArguments(options, 2)) return 1;
   solver.Check();
-  CheckOutputsDiffer({options.GetArg(1), options.GetArg(2)}, {certificate_name}, true);
+  CheckOutputsApart({options.GetArg(1), options.GetArg(2)}, {certificate_name}, true);
 
-  CostFile pairs(options.GetArg(1)), triplets(options.GetArg(2));
+  CostFile pairs(options.GetArg(1), files.read), triplets(options.GetArg(2), files.read);
   const bool are_stacked = pairs.array.shape.size() == 2 && triplets.array.shape.size() == 2;
   pairs.ExpectRank(3, are_stacked, "pair costs of (K-1) x N x N");
   triplets.ExpectRank(4, are_stacked, "triplet costs of (K-2) x N x N x N");

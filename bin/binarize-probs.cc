@@ -38,7 +38,7 @@ void Binarize(Matrix<Real>* matrix) {
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   DrawOptions draw;
   draw.Register(&options);
   draw.files.RegisterReading(&options);

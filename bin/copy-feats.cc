@@ -1,4 +1,5 @@
 #include "bin/support/files.h"
+#include "bin/support/output-names.h"
 #include "util/table-types.h"
 #include "util/tables/keys.h"
 #include "util/words.h"
@@ -23,19 +24,10 @@ int64 Compress(const FileOptions& files, const std::string& input, const std::st
   });
 }
 
-void CheckOtherFiles(const std::string& output, const std::string& frames_output) {
-  const Wspecifier features(output);
-  const std::string name = Wspecifier(frames_output).archive;
-  if (ClassifyWxfilename(name) != kFileOutput || name.starts_with("/dev/")) return;
-  if (name == features.archive || name == features.script) {
-    CUMATRIX_THROW << Quoted(name) << " is named both for the features and for --write-num-frames";
-  }
-}
-
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   FileOptions files(ArrayReadOptions::kMatrix, Precision::kKaldiAsFloat);
   bool compress = false, htk = false, sphinx = false;
   int32 method = kAutomaticMethod;
@@ -63,7 +55,10 @@ int Main(int argc, char** argv) {
   if (!is_table && (compress || !frames_output.empty())) {
     KALDI_WARN << "Ignoring --compress and --write-num-frames, which are for tables";
   }
-  if (is_table && !frames_output.empty()) CheckOtherFiles(output, frames_output);
+  if (is_table && !frames_output.empty()) {
+    CheckOutputsApart({input}, {frames_output});
+    CheckOutputsApart({}, {output, frames_output});
+  }
   Int32Writer frames(is_table ? frames_output : "");
   const auto note_frames = [&](const std::string& key, StoredArray* array) {
     if (!frames.IsOpen()) return;

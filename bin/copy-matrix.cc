@@ -31,7 +31,7 @@ struct Changes {
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   FileOptions files(ArrayReadOptions::kMatrix, Precision::kKaldiAsFloat);
   Changes changes;
   files.Register(&options);

@@ -14,7 +14,7 @@ constexpr const char* kUsage =
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   FileOptions files(ArrayReadOptions::kVector, Precision::kKaldiAsFloat);
   int32 length = -1;
   double scale = 1;

@@ -14,7 +14,7 @@ constexpr const char* kUsage =
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   options.Read(argc, argv);
   if (!HasArguments(options, 0)) return 1;
   if (!CuDevice::CompiledWithCuda()) {

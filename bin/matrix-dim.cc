@@ -26,7 +26,7 @@ std::string AsJson(const std::string& key, const StoredArray& array) {
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   FileOptions files(ArrayReadOptions::kMatrix);
   bool json = false;
   files.RegisterReading(&options);
@@ -36,7 +36,7 @@ int Main(int argc, char** argv) {
 
   const std::string input = options.GetArg(1);
   const bool is_list = json && IsTableSpecifier(input);
-  const char* before = is_list ? "{\"entries\": [" : "";
+  const char* before = is_list ? "{\"table\": [" : "";
   // Each entry goes out as it is read, so those before a damaged one are shown.
   VisitArrays(input, files.read, [&](const std::string& key, StoredArray* array) {
     Print(json ? std::exchange(before, ", ") + AsJson(key, *array) : AsLine(key, *array));

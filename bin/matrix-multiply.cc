@@ -57,7 +57,7 @@ void WriteProduct(const std::string& key, double scale, Factor* a, Factor* b, Ar
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   FileOptions files(ArrayReadOptions::kAny, Precision::kKaldiTextAsFloat);
   bool transpose_a = false, transpose_b = false;
   double scale = 1;

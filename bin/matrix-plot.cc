@@ -25,6 +25,7 @@ struct Request {
     options->Register("colors", &style.colors, "auto, gray, heat or diverging");
     options->Register("min", &min, "The low end of the colours, if not that of the data");
     options->Register("max", &max, "The high end");
+    for (const char* end : {"min", "max"}) options->HideDefault(end);
     options->Register("zoom", &style.zoom, "Pixels along an element's side; 0 to choose");
     options->Register("legend", &legend, "Put the scale beside a heat map");
     options->Register("key", &key, "The entry to draw, if IN is a table; by default the first");
@@ -59,7 +60,7 @@ struct Request {
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   FileOptions files(ArrayReadOptions::kAny);
   Request request;
   files.RegisterReading(&options);

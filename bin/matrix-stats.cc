@@ -125,7 +125,7 @@ std::string AsText(const Sizes& sizes, const Summary& summary, bool is_table) {
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   FileOptions files(ArrayReadOptions::kAny);
   bool json = false;
   int32 bins = 24;

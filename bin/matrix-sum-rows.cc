@@ -22,7 +22,7 @@ void SumRows(Matrix<Real>& matrix) {
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   FileOptions files(ArrayReadOptions::kMatrix, Precision::kKaldiAsFloat);
   files.Register(&options);
   options.Read(argc, argv);

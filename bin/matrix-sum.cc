@@ -14,7 +14,7 @@ constexpr const char* kUsage =
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   SumOptions sum(ArrayReadOptions::kMatrix);
   options.Register("scale1", &sum.scale1, "The factor of the first table, for a table of sums");
   options.Register("scale2", &sum.scale2, "The factor of the second");

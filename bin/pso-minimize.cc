@@ -1,7 +1,10 @@
+#include <atomic>
 #include <cmath>
 #include <csignal>
+#include <ctime>
 #include <filesystem>
 
+#include "bin/support/device.h"
 #include "bin/support/swarm-command.h"
 #include "bin/support/swarm-files.h"
 #include "util/json.h"
@@ -17,15 +20,24 @@ constexpr const char* kUsage =
     "Usage: pso-minimize [options]\n"
     "  e.g. pso-minimize --function=rastrigin --dim=10 --particles=100 --iterations=500 --json\n";
 
-volatile std::sig_atomic_t was_interrupted = 0;
+std::atomic<bool> was_interrupted = false;
 
-/// The first signal ends the run with its result, and a second ends it at once.
+/// The first signal ends the run with its result, and one a second later ends it at once. A sooner
+/// one may be the same again, since `timeout` signals both its child and the child's group.
 void CatchInterruptions() {
+  const auto note = [](int caught) {
+    static std::atomic<int64> first_milliseconds = -1;
+    timespec time{};
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    const int64 now = time.tv_sec * 1000 + time.tv_nsec / 1000000;
+    was_interrupted = true;
+    if (int64 first = -1;
+        first_milliseconds.compare_exchange_strong(first, now) || now - first < 1000)
+      return;
+    std::signal(caught, SIG_DFL);
+    std::raise(caught);
+  };
   for (const int signal : {SIGINT, SIGTERM}) {
-    const auto note = [](int caught) {
-      was_interrupted = 1;
-      std::signal(caught, SIG_DFL);
-    };
     if (std::signal(signal, note) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
 }
@@ -44,6 +56,8 @@ class Search {
       KALDI_LOG << "Resuming from " << Quoted(plan.checkpoint) << ", after "
                 << Counted(swarm_.NumIterations(), "iteration");
     } else {
+      if (plan.resume && takes_changes)
+        KALDI_WARN << "there is no checkpoint " << Quoted(plan.checkpoint) << " to resume";
       swarm_ = Swarm<Real>({problem_.lower, problem_.upper}, plan.swarm, plan.limits);
       swarm_.StartFrom(problem_.start);
     }
@@ -57,7 +71,7 @@ class Search {
     }
     AnsweringProgram program(plan_.command, plan_.command_mode, [&] {
       ShowProgress();
-      if (was_interrupted != 0 || timer_.Elapsed() >= plan_.limits.seconds) throw Abandoned();
+      if (was_interrupted || timer_.Elapsed() >= plan_.limits.seconds) throw Abandoned();
     });
     return Minimize([&](const CuMatrixBase<Real>& points, CuVectorBase<Real>* values) {
       AskProgram(Matrix<Real>(points), &program, values);
@@ -72,14 +86,14 @@ class Search {
     const int64 evaluations = swarm_.NumEvaluations() + unfinished_.evaluations;
     const std::vector<Real> position(result.best_position.Data(),
                                      result.best_position.Data() + result.best_position.Dim());
-    const std::string stop = !failed                ? SwarmStopName(stop_)
-                             : was_interrupted != 0 ? "interrupt"
-                                                    : "error";
+    const std::string stop = !failed           ? SwarmStopName(stop_)
+                             : was_interrupted ? "interrupt"
+                                               : "error";
     if (!plan_.json) {
       return Print("best value: " + NumberText(result.best_value) +
                    "\nbest position: " + LineOf(result.best_position) +
                    "iterations: " + NumberText(swarm_.NumIterations()) +
-                   "\nevaluations: " + NumberText(evaluations) + "\nstop: " + stop + '\n');
+                   "\nevaluations: " + NumberText(evaluations) + "\nstopped by: " + stop + '\n');
     }
     std::vector<Real> swarm_values(plan_.swarm.num_swarms);
     for (int32 s = 0; s < plan_.swarm.num_swarms; ++s) swarm_values[s] = swarm_.BestValue(s);
@@ -88,8 +102,8 @@ class Search {
                         {"iterations", swarm_.NumIterations()},
                         {"evaluations", evaluations},
                         {"seconds", seconds_},
-                        {"device", std::string(swarm_.Positions().IsOnGpu() ? "gpu" : "cpu")},
-                        {"stop", stop},
+                        {"device", SelectedDevice()},
+                        {"stopped_by", stop},
                         {"swarm_values", swarm_values}})
               .Text() +
           '\n');
@@ -125,7 +139,7 @@ class Search {
       stop_ =
           swarm_.Minimize(objective, [&](const Swarm<Real>& /*swarm*/) { return GoesOn(); }).stop;
     } catch (const Abandoned&) {
-      stop_ = was_interrupted != 0 ? SwarmStop::kNotYet : SwarmStop::kTime;
+      stop_ = was_interrupted ? SwarmStop::kNotYet : SwarmStop::kTime;
       if (!std::isfinite(std::min(swarm_.BestValue(), unfinished_.best_value)))
         failure = "no finite value found before the command was stopped";
     } catch (const KaldiFatalError& error) {
@@ -139,7 +153,7 @@ class Search {
   bool GoesOn() {
     ShowProgress();
     if (since_saved_.Elapsed() >= plan_.checkpoint_seconds) Save();
-    return was_interrupted == 0;
+    return !was_interrupted;
   }
 
   void ShowProgress() {
@@ -197,7 +211,7 @@ void Solve(const SwarmPlan& plan, bool takes_changes) {
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   SwarmPlan plan;
   plan.Register(&options);
   options.Read(argc, argv);

@@ -54,7 +54,7 @@ void WriteRaw(const ParseOptions& options, const DrawOptions& draw, const Reques
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   DrawOptions draw;
   Request request;
   std::string key = "rand";

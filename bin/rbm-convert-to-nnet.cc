@@ -1,3 +1,4 @@
+#include "bin/support/output-names.h"
 #include "bin/support/rbm-files.h"
 
 namespace kaldi::tool {
@@ -13,11 +14,12 @@ constexpr const char* kUsage =
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   bool binary = true;
   options.Register("binary", &binary, "Write in binary");
   options.Read(argc, argv);
   if (!HasArguments(options, 2)) return 1;
+  CheckOutputsApart({options.GetArg(1)}, {options.GetArg(2)});
   const Rbm model = ReadRbm(options.GetArg(1));
   Output output;
   OpenForModel(options.GetArg(2), binary, &output);

@@ -2,6 +2,7 @@
 #include <optional>
 #include <sstream>
 
+#include "bin/support/device.h"
 #include "bin/support/rbm-files.h"
 #include "util/json.h"
 #include "util/progress.h"
@@ -31,7 +32,8 @@ struct Result {
                          {"log_likelihood", log_likelihood},
                          {"standard_error", estimate ? estimate->standard_error : 0.0},
                          {"effective_runs", estimate ? Json(estimate->effective_runs) : Json()},
-                         {"rows", rows}})
+                         {"rows", rows},
+                         {"device", SelectedDevice()}})
                .Text() +
            '\n';
   }
@@ -54,7 +56,7 @@ std::string MethodFor(const Rbm& model) {
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   RbmToolOptions tool;
   AisOptions ais;
   std::string method = "auto", binarize = "sample";

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "bin/support/output-names.h"
 #include "bin/support/rbm-files.h"
 #include "bin/support/tiles.h"
 #include "util/images/plots.h"
@@ -36,7 +37,9 @@ struct Request {
                       "Write the means that the samples were drawn from; the default for a PNG");
     options->Register("filters", &filters, "Write each hidden unit's weights in place of samples");
     options->Register("tile-size", &tile_size, "As 28x20, height first; by default square");
-    options->Register("binary", &tool.files.write.binary, "Write a Kaldi file in binary");
+    tool.files.RegisterWriting(options);
+    options->DisableOption("double");
+    options->HideDefault("means");
   }
 
   void Settle(const ParseOptions& options, bool is_picture) {
@@ -121,7 +124,7 @@ void Draw(const Request& request, const Rbm& model, std::ostream& os) {
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   Request request;
   request.Register(&options);
   options.Read(argc, argv);
@@ -131,7 +134,7 @@ int Main(int argc, char** argv) {
   for (const char* other : {"bmp", "gif", "jpeg", "jpg", "pdf", "svg", "tif", "tiff", "webp"}) {
     if (format == other) CUMATRIX_THROW << "pictures are PNG, so end the name in .png";
   }
-  CheckNotOverwriting(name, {options.GetArg(1)});
+  CheckOutputsApart({options.GetArg(1), request.clamp}, {name});
   const bool is_picture = format == "png";
   request.Settle(options, is_picture);
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bin/support/output-names.h"
 #include "bin/support/rbm-files.h"
 #include "cudamatrix/rbm/feature-transform.h"
 #include "matrix/random/stream.h"
@@ -176,7 +177,7 @@ class Training {
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   Request request;
   request.Register(&options);
   options.Read(argc, argv);
@@ -184,7 +185,7 @@ int Main(int argc, char** argv) {
   request.rule.Check();
   CheckAtLeast("num-iters", request.num_iters, 1);
   CheckAtLeast("randomizer-size", request.randomizer_size, 1);
-  CheckNotOverwriting(options.GetArg(3), {options.GetArg(2), request.feature_transform});
+  CheckOutputsApart({options.GetArg(2), request.feature_transform}, {options.GetArg(3)});
   std::string source = options.GetArg(2);
   if (IsTableSpecifier(source)) source = Rspecifier(source).rxfilename;
   if (request.num_iters > 1 && ClassifyRxfilename(source) == kStandardInput)

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/integer-math.h"
+#include "bin/support/device.h"
 #include "bin/support/rbm-plan.h"
 #include "util/progress.h"
 #include "util/words.h"
@@ -107,7 +108,7 @@ class Run {
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   RbmPlan plan;
   plan.Register(&options);
   options.Read(argc, argv);
@@ -140,7 +141,8 @@ int Main(int argc, char** argv) {
     members.insert(members.begin(), {{"rows", problem.num_rows},
                                      {"held_out_rows", problem.held_out.NumRows()},
                                      {"epochs", plan.epochs},
-                                     {"updates", run.NumSteps()}});
+                                     {"updates", run.NumSteps()},
+                                     {"device", SelectedDevice()}});
     Print(Json::Object(members).Text() + '\n');
   }
   return 0;

@@ -47,7 +47,7 @@ class Sampler {
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   DrawOptions draw;
   draw.Register(&options);
   draw.files.RegisterReading(&options);

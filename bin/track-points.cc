@@ -1,4 +1,7 @@
+#include <iostream>
+
 #include "bin/support/assignment-options.h"
+#include "bin/support/output-names.h"
 #include "cudamatrix/assignment/tracking.h"
 #include "util/formats/detections.h"
 #include "util/images/tracks.h"
@@ -82,7 +85,7 @@ void DropShortTracks(int32 min_length, Tracking* tracking) {
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   SolverOptions solver;
   TrackOptions track;
   solver.Register(&options);
@@ -92,7 +95,9 @@ int Main(int argc, char** argv) {
   solver.Check();
   track.Check(options);
   const std::string input = options.GetArg(1), output = options.GetArg(2);
-  CheckOutputsDiffer({input}, {output.empty() ? "-" : output, track.svg}, solver.json);
+  CheckCsvName("TRACKS", output);
+  CheckSvgName("--svg", track.svg);
+  CheckOutputsApart({input}, {output.empty() ? "-" : output, track.svg}, solver.json);
 
   const Detections detections = ReadDetections(input, track.read.csv);
   if (std::count(detections.names.begin(), detections.names.end(), track.track_column) > 0) {
@@ -130,10 +135,14 @@ int Main(int argc, char** argv) {
   const bool has_scale = tracking.scale > 0;
   KALDI_LOG << "Wrote " << Counted(tracking.num_tracks, "track")
             << (has_scale ? (Message() << ", with --scale=" << tracking.scale).Text() : "");
-  if (ClassifyWxfilename(output) != kStandardOutput && track.svg != "-")
-    Print(solver.Report(tracking.bounds, tracking.stopped_by,
-                        {{"num_tracks", tracking.num_tracks},
-                         {"scale", has_scale ? Json(tracking.scale) : Json()}}));
+  const std::string report = solver.Report(
+      tracking.bounds, tracking.stopped_by,
+      {{"tracks", tracking.num_tracks}, {"scale", has_scale ? Json(tracking.scale) : Json()}});
+  if (ClassifyWxfilename(output) == kStandardOutput || track.svg == "-") {
+    std::cerr << report;
+  } else {
+    Print(report);
+  }
   return 0;
 }
 

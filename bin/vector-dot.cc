@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <iomanip>
 
+#include "bin/support/device.h"
 #include "bin/support/dot-operands.h"
 #include "bin/support/ranks.h"
 #include "util/json.h"
@@ -103,9 +104,10 @@ void RunDot(const Ranks& ranks, const DotOptions& options, DotOperands* operands
   ranks.Run([&] {
     if (ranks.Own() != 0) return;
     std::vector<Json::Member> keys = {
-        {"dot", rounded(total)},  {"text", NumberText(rounded(total))},
-        {"precision", precision}, {"length", length},
-        {"ranks", ranks.Count()}, {"seconds", seconds}};
+        {"dot", rounded(total)},     {"text", NumberText(rounded(total))},
+        {"precision", precision},    {"length", length},
+        {"ranks", ranks.Count()},    {"seconds", seconds},
+        {"device", SelectedDevice()}};
     if (options.check) {
       CuDevice::Instantiate().SelectGpuId("no");
       const ExactAccumulator serial = operands->Multiply({0, length}, true, &times);
@@ -127,7 +129,7 @@ void RunDot(const Ranks& ranks, const DotOptions& options, DotOperands* operands
 
 int Main(int argc, char** argv) {
   const Ranks& ranks = Ranks::OfThisRun();
-  ParseOptions parser(kUsage);
+  ParseOptions parser(kUsage, VersionText());
   DotOptions options;
   options.Register(&parser);
   ranks.Run([&] { parser.Read(argc, argv); });

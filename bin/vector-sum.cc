@@ -14,7 +14,7 @@ constexpr const char* kUsage =
 }  // namespace
 
 int Main(int argc, char** argv) {
-  ParseOptions options(kUsage);
+  ParseOptions options(kUsage, VersionText());
   SumOptions sum(ArrayReadOptions::kVector);
   return RunSumTool(argc, argv, &options, &sum);
 }

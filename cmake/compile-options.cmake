@@ -17,7 +17,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
 endif()
 if(CUMATRIX_FUZZ)
-  add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined
-                      -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -Wno-pass-failed)
-  add_link_options(-fsanitize=address,undefined)
+  set(CUMATRIX_SANITIZE address,undefined)
+  add_compile_options(-fsanitize=fuzzer-no-link -Wno-pass-failed)
+endif()
+if(CUMATRIX_SANITIZE)
+  if(CUMATRIX_HAVE_CUDA)
+    message(FATAL_ERROR "Sanitizers need -DCUMATRIX_CUDA=OFF. For kernels, use compute-sanitizer.")
+  endif()
+  add_compile_options(-O1 -g1 -fsanitize=${CUMATRIX_SANITIZE} -fno-sanitize-recover=all
+                      -D_GLIBCXX_ASSERTIONS)
 endif()

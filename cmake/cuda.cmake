@@ -14,6 +14,19 @@ if(NOT CUMATRIX_CUDA OR NOT (CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX}))
   return()
 endif()
 
+# CMake's own trial of an old nvcc would fail first, and obscurely.
+set(oldest_cuda 12.0)
+set(nvcc ${CMAKE_CUDA_COMPILER})
+if(NOT nvcc)
+  set(nvcc $ENV{CUDACXX})
+endif()
+execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE banner ERROR_QUIET)
+if(banner MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_LESS oldest_cuda)
+  unset(CMAKE_CUDA_COMPILER CACHE)  # Or it would outrank CUDACXX next time.
+  message(FATAL_ERROR "cumatrix needs CUDA ${oldest_cuda} or newer, and ${nvcc} is ${CMAKE_MATCH_1}. "
+                      "Set CUDACXX to a newer nvcc, or pass -DCUMATRIX_CUDA=OFF.")
+endif()
+
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   execute_process(COMMAND nvidia-smi --list-gpus RESULT_VARIABLE gpu_query_failed
                   OUTPUT_QUIET ERROR_QUIET)
@@ -26,16 +39,19 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
 endif()
 
 enable_language(CUDA)
-if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.0)
-  message(FATAL_ERROR "cumatrix needs CUDA 12 or newer, and found ${CMAKE_CUDA_COMPILER_VERSION}. "
-                      "Set CUDACXX to a newer nvcc, or pass -DCUMATRIX_CUDA=OFF.")
-endif()
-find_package(CUDAToolkit REQUIRED)
+find_package(CUDAToolkit REQUIRED GLOBAL)
 
 # CMake 3.25.1 does not know nvcc's flag for C++20.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA_STANDARD 20)
-set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+# A program's own kernels must be known to the runtime that the library calls, so there is only one.
+if(BUILD_SHARED_LIBS)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+  set(cudart_target CUDA::cudart)
+else()
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+  set(cudart_target CUDA::cudart_static)
+endif()
 set(CUMATRIX_HAVE_CUDA ON)
 message(STATUS "cumatrix: building with CUDA for architectures ${CMAKE_CUDA_ARCHITECTURES}")

@@ -1,20 +1,62 @@
-# The library, its headers and the CMake package that finds them.
+# The library, its headers, and the files by which CMake and pkg-config find them.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
+include(cmake/public-headers.cmake)
 
 set(header_dir ${CMAKE_INSTALL_INCLUDEDIR}/cumatrix)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/cumatrix)
 
 install(TARGETS cumatrix EXPORT cumatrix-targets INCLUDES DESTINATION ${header_dir})
-install(DIRECTORY base cudamatrix itf matrix util DESTINATION ${header_dir}
-        FILES_MATCHING PATTERN *.h PATTERN *.cuh)
 install(EXPORT cumatrix-targets NAMESPACE cumatrix:: DESTINATION ${package_dir})
 if(CUMATRIX_HAVE_MPI)
   install(TARGETS cumatrix-mpi EXPORT cumatrix-mpi-targets)
   install(EXPORT cumatrix-mpi-targets NAMESPACE cumatrix:: DESTINATION ${package_dir})
 endif()
+foreach(header IN LISTS public_headers)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${header} DESTINATION ${header_dir}/${folder})
+endforeach()
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
 
+set(pc_cflags "")
+set(pc_libs "")
+set(pc_requires "")
+set(bundled_cudart "")
+if(CUMATRIX_HAVE_CUDA)
+  set(pc_cflags " -DHAVE_CUDA=1")
+endif()
+if(NOT BUILD_SHARED_LIBS)
+  if(CUMATRIX_HAVE_CUDA)
+    # With this copy, a program links on a machine that has no CUDA toolkit.
+    file(REAL_PATH ${CUDA_cudart_static_LIBRARY} cudart)
+    install(FILES ${cudart} DESTINATION ${CMAKE_INSTALL_LIBDIR}/cumatrix)
+    set(bundled_cudart cumatrix/libcudart_static.a)
+    set(pc_libs " -L\${libdir}/cumatrix -lcudart_static -lrt")
+  endif()
+  string(APPEND pc_libs " -ldl -pthread")
+  set(pc_requires "libpng zlib")
+endif()
+if(CUMATRIX_SANITIZE)
+  string(APPEND pc_libs " -fsanitize=${CUMATRIX_SANITIZE}")
+endif()
+
+# All paths are relative, so an installed or unpacked copy can be moved.
+function(cumatrix_path_between result from to)
+  file(RELATIVE_PATH path ${CMAKE_INSTALL_FULL_${from}} ${CMAKE_INSTALL_FULL_${to}})
+  set(${result} ${path} PARENT_SCOPE)
+endfunction()
+cumatrix_path_between(lib_to_include LIBDIR INCLUDEDIR)
+cumatrix_path_between(bin_to_lib BINDIR LIBDIR)
+
+configure_file(cmake/cumatrix.pc.in cumatrix.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/cumatrix.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 configure_file(cmake/cumatrix-config.cmake.in cumatrix-config.cmake @ONLY)
 write_basic_package_version_file(cumatrix-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/cumatrix-config.cmake
               ${PROJECT_BINARY_DIR}/cumatrix-config-version.cmake DESTINATION ${package_dir})
+
+if(BUILD_SHARED_LIBS)
+  set(CMAKE_INSTALL_RPATH $ORIGIN/${bin_to_lib})  # For the tools.
+  set_target_properties(cumatrix PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()

@@ -12,7 +12,8 @@ if(NOT CUMATRIX_MPI OR NOT MPI_CXX_FOUND)
 endif()
 
 set(CUMATRIX_HAVE_MPI ON)
-add_library(cumatrix-mpi cudamatrix/dot/mpi/collectives.cc cudamatrix/dot/mpi/striped-vector.cc)
+add_library(cumatrix-mpi STATIC cudamatrix/dot/mpi/collectives.cc
+                                cudamatrix/dot/mpi/striped-vector.cc)
 set_target_properties(cumatrix-mpi PROPERTIES EXPORT_NAME mpi POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(cumatrix-mpi PUBLIC cumatrix MPI::MPI_CXX)
 add_library(cumatrix::mpi ALIAS cumatrix-mpi)

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <ostream>
+#include <sstream>
 
 #include "base/kaldi-error.h"
 #include "matrix/device.h"
@@ -106,6 +107,22 @@ void CheckOnePer(Axis axis, const char* call, const Layout& matrix, const Layout
 void ThrowRowsShared(int32 cols, int32 stride) {
   CUMATRIX_THROW << "a view whose stride " << stride << " is less than its " << cols
                  << " columns can only be read, and not by a product; copy it first";
+}
+
+void CheckChain(const char* call, std::initializer_list<Layout> factors, const Layout& result) {
+  bool fits = true;
+  int64 side = result.Shape().rows;
+  for (const Layout& factor : factors) {
+    CheckSameDevice(call, result, factor);
+    fits = fits && factor.Shape().rows == side;
+    side = factor.Shape().cols;
+  }
+  if (fits && side == result.Shape().cols) return;
+  std::ostringstream product;
+  for (const Layout& factor : factors) {
+    product << (&factor == factors.begin() ? "" : " times ") << factor;
+  }
+  CUMATRIX_THROW << call << ": " << product.str() << " does not give " << result;
 }
 
 void CheckSquare(const char* call, const Layout& matrix) {

@@ -1,6 +1,7 @@
 // Checks of a call's arguments. Each throws an error that names the call and the shapes.
 #pragma once
 
+#include <initializer_list>
 #include <iosfwd>
 
 #include "matrix/matrix-common.h"
@@ -67,6 +68,8 @@ const Span<T>& WithOwnRows(const Span<T>& span) {
   return span;
 }
 
+/// The product of the factors has the shape of `result`, and all are on one device.
+void CheckChain(const char* call, std::initializer_list<Layout> factors, const Layout& result);
 void CheckSquare(const char* call, const Layout& matrix);
 /// Throws "<call>: <a> and <b> do not fit: <rule>".
 [[noreturn]] void ThrowMisfit(const char* call, const Layout& a, const Layout& b, const char* rule);

@@ -43,24 +43,8 @@ DenseValues<Real> ReadCompressed(std::istream& is) {
 template <class Real>
 DenseValues<Real> ReadDenseBinary(std::istream& is, bool is_vector) {
   if (!is_vector && is.peek() == 'C') return ReadCompressed<Real>(is);
-  const char* wanted = is_vector ? "a vector" : "a matrix";
-  if (is.peek() == sizeof(int32)) CUMATRIX_THROW << "expected " << wanted << ", found integers";
-  std::string token;
-  ReadToken(is, true, &token);
-  if (is.eof()) CUMATRIX_THROW << "the input is cut off at the start of " << wanted;
-  const bool is_double = token == TypeToken(true, is_vector);
-  if (!is_double && token != TypeToken(false, is_vector)) {
-    CUMATRIX_THROW << "expected " << wanted << ", found " << DescribeObject(token);
-  }
-
-  DenseValues<Real> read{1, 0, {}};
-  if (!is_vector) ReadBasicType(is, true, &read.rows);
-  ReadBasicType(is, true, &read.cols);
-  is_vector ? CheckLength("bad header", read.cols)
-            : CheckMatrixSize("bad header", read.rows, read.cols);
-  const int64 count = int64{read.rows} * read.cols;
-  read.values = ReadBinaryValues<Real>(is, count, is_double);
-  return read;
+  const auto [is_double, rows, cols] = ReadDenseHeader(is, is_vector);
+  return {rows, cols, ReadBinaryValues<Real>(is, int64{rows} * cols, is_double)};
 }
 
 template <class Real>
@@ -79,6 +63,25 @@ void WriteDenseText(std::ostream& os, const Span<Real>& span) {
 }
 
 }  // namespace
+
+DenseHeader ReadDenseHeader(std::istream& is, bool is_vector) {
+  const char* wanted = is_vector ? "a vector" : "a matrix";
+  if (is.peek() == sizeof(int32)) CUMATRIX_THROW << "expected " << wanted << ", found integers";
+  std::string token;
+  ReadToken(is, true, &token);
+  if (is.eof()) CUMATRIX_THROW << "the input is cut off at the start of " << wanted;
+  const bool is_double = token == TypeToken(true, is_vector);
+  if (!is_double && token != TypeToken(false, is_vector)) {
+    CUMATRIX_THROW << "expected " << wanted << ", found " << DescribeObject(token);
+  }
+
+  DenseHeader read{is_double, 1, 0};
+  if (!is_vector) ReadBasicType(is, true, &read.rows);
+  ReadBasicType(is, true, &read.cols);
+  is_vector ? CheckLength("bad header", read.cols)
+            : CheckMatrixSize("bad header", read.rows, read.cols);
+  return read;
+}
 
 template <class Real>
 HostValues<Real> ReadBinaryValues(std::istream& is, int64 count, bool are_doubles) {

@@ -9,6 +9,13 @@
 
 namespace kaldi::internal {
 
+/// What stands before the values in the binary format. A vector has one row.
+struct DenseHeader {
+  bool is_double;
+  int32 rows, cols;
+};
+DenseHeader ReadDenseHeader(std::istream& is, bool is_vector);
+
 template <class Real>
 DenseValues<Real> ReadDense(std::istream& is, bool binary, bool is_vector);
 

@@ -28,7 +28,7 @@ void ComputePca(const MatrixBase<Real>& x, MatrixBase<Real>* u, MatrixBase<Real>
                    << Layout(SpanOf(x));
   }
   if (a != nullptr) {
-    internal::packed::CheckChain("ComputePca", {SpanOf(x), {SpanOf(*u), kTrans}}, SpanOf(*a));
+    internal::CheckChain("ComputePca", {SpanOf(x), {SpanOf(*u), kTrans}}, SpanOf(*a));
     internal::CheckSeparate("ComputePca", SpanOf(*a), SpanOf(x));
     internal::CheckSeparate("ComputePca", SpanOf(*a), SpanOf(*u));
   }

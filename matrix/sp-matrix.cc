@@ -234,7 +234,7 @@ void SpMatrix<Real>::Tridiagonalize(MatrixBase<Real>* q) {
 template <class Real>
 void SpMatrix<Real>::Qr(MatrixBase<Real>* q) {
   if (q != nullptr) {
-    internal::packed::CheckChain("Qr", {Symmetric(*this).Square(), SpanOf(*q)}, SpanOf(*q));
+    internal::CheckChain("Qr", {Symmetric(*this).Square(), SpanOf(*q)}, SpanOf(*q));
   }
   const SymmetricSpectrum spectrum = SpectrumOf("Qr", *this, q != nullptr);
   if (q != nullptr) {

@@ -49,15 +49,6 @@ add_test(NAME Example.RbmStep COMMAND example-rbm-step)
 add_test(NAME Example.FitCurve COMMAND example-fit-curve)
 add_test(NAME Example.OwnFunctor COMMAND example-own-functor)
 
-if(CUMATRIX_HAVE_CUDA)
-  # The whole archive, so that nothing in it may need the GPU's code.
-  cumatrix_add_library(cumatrix-without-cuda no-gpu backend.h cc STATIC)
-  add_executable(cumatrix-without-cuda-test ../examples/rbm-step.cc)
-  target_link_libraries(cumatrix-without-cuda-test PRIVATE
-                        $<LINK_LIBRARY:WHOLE_ARCHIVE,cumatrix-without-cuda>)
-  add_test(NAME WithoutCuda COMMAND cumatrix-without-cuda-test)
-endif()
-
 if(CUMATRIX_HAVE_MPI)
   add_executable(cumatrix-mpi-tests mpi/striped-vectors.cc support/support.cc)
   target_link_libraries(cumatrix-mpi-tests PRIVATE cumatrix::mpi GTest::gtest)
@@ -82,18 +73,33 @@ add_test(NAME AnsiC.Arguments COMMAND cumatrix-c-test arguments)
 add_test(NAME AnsiC.Fills/Gpu COMMAND cumatrix-c-test fills)
 set_tests_properties(AnsiC.Fills/Gpu PROPERTIES SKIP_RETURN_CODE 77)
 
-# A program written for Kaldi, built against the installed library, gives Kaldi's answers.
-set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
+add_executable(cumatrix-soak soak/soak.cc)
+target_link_libraries(cumatrix-soak PRIVATE cumatrix)
+target_compile_options(cumatrix-soak PRIVATE -O1)
+add_test(NAME Soak/Cpu COMMAND cumatrix-soak --use-gpu=no --rounds=8)
+add_test(NAME Soak/Gpu COMMAND cumatrix-soak --use-gpu=yes --rounds=8)
+set_tests_properties(Soak/Gpu PROPERTIES SKIP_RETURN_CODE 77)
+
+add_test(NAME Layers COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/layers.py)
+add_test(NAME Docs.Performance
+         COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/bench/run.py --check)
+add_subdirectory(docs)
+
+if(NOT CUMATRIX_INSTALL OR NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+add_subdirectory(package)
+
+# A program written for Kaldi, built against the unpacked package, gives Kaldi's answers.
+set(prefix ${CMAKE_CURRENT_BINARY_DIR}/package/packages/tarball)
 set(program_dir ${CMAKE_CURRENT_BINARY_DIR}/kaldi-program)
-add_test(NAME KaldiProgram.Install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
 add_test(NAME KaldiProgram.Build
          COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/compat ${program_dir}
                  --build-generator ${CMAKE_GENERATOR} --build-noclean
                  --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
                                  -DCUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/.. --no-warn-unused-cli
                                  "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror")
-set_tests_properties(KaldiProgram.Install PROPERTIES FIXTURES_SETUP installed)
-set_tests_properties(KaldiProgram.Build PROPERTIES FIXTURES_REQUIRED installed FIXTURES_SETUP program)
+set_tests_properties(KaldiProgram.Build PROPERTIES FIXTURES_REQUIRED packages FIXTURES_SETUP program)
 set(check ${program_dir}/kaldi-program check ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/kaldi-answers.txt)
 add_test(NAME KaldiProgram.Answers/Cpu COMMAND ${check} no)
 add_test(NAME KaldiProgram.Answers/Gpu COMMAND ${check} yes)

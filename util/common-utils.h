@@ -7,3 +7,4 @@
 #include "util/kaldi-table.h"
 #include "util/parse-options.h"
 #include "util/table-types.h"
+#include "util/text-utils.h"

@@ -86,6 +86,11 @@ ParseOptions::ParseOptions(const char* usage) : usage_(usage) {
   Add("verbose", &verbose_, "Higher levels log more", true);
 }
 
+ParseOptions::ParseOptions(const char* usage, std::string version) : ParseOptions(usage) {
+  version_ = std::move(version);
+  Add("version", &shows_version_, "Print the version", true);
+}
+
 ParseOptions::ParseOptions(std::string prefix, OptionsItf* other)
     : prefix_(std::move(prefix)), other_(other) {}
 
@@ -103,10 +108,17 @@ void ParseOptions::Add(const std::string& name, Target target, const std::string
   }
   const std::string details =
       std::visit([](auto* value) { return DescribeDefault(*value); }, target);
-  const Option option{target, help + " (" + details + ")", is_standard};
+  const Option option{target, help, details, is_standard};
   if (!options_.emplace(NormalizedName(name), option).second) {
     CUMATRIX_THROW << "the option --" << name << " is registered twice";
   }
+}
+
+void ParseOptions::HideDefault(const std::string& name) {
+  const auto found = options_.find(NormalizedName(name));
+  if (found == options_.end()) CUMATRIX_THROW << "HideDefault: there is no option --" << name;
+  std::string& text = found->second.type_and_default;
+  text = text.substr(0, text.find(','));
 }
 
 void ParseOptions::DisableOption(const std::string& name) {
@@ -155,6 +167,7 @@ int ParseOptions::Read(int argc, const char* const* argv) {
     PrintUsage();
     std::exit(0);
   }
+  if (shows_version_) std::exit(std::cout << version_ << std::flush ? 0 : 255);
   SetVerboseLevel(verbose_);
   if (WasSet("allow-pipes")) SetPipesAllowed(allow_pipes_);
 
@@ -207,7 +220,7 @@ void ParseOptions::PrintUsage(bool print_command_line) const {
     for (const auto& [name, option] : options_) {
       if (option.is_standard != standard) continue;
       text << heading << "  --" << std::left << std::setw(15) << name << " : " << option.help
-           << '\n';
+           << " (" << option.type_and_default << ")\n";
       heading = "";
     }
   }

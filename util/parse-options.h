@@ -18,6 +18,8 @@ namespace kaldi {
 class ParseOptions : public OptionsItf {
  public:
   explicit ParseOptions(const char* usage);
+  /// Also has --version, which prints `version` and exits.
+  ParseOptions(const char* usage, std::string version);
   /// Only passes options on to `other`, each as --prefix.name.
   ParseOptions(std::string prefix, OptionsItf* other);
   ParseOptions(const ParseOptions&) = delete;
@@ -51,11 +53,13 @@ class ParseOptions : public OptionsItf {
   void RegisterStandard(const std::string& name, T* value, const std::string& help) {
     Add(name, value, help, true);
   }
+  /// For an option whose absence means something that no value does.
+  void HideDefault(const std::string& name);
   /// Removes an option that is registered.
   void DisableOption(const std::string& name);
 
-  /// Throws on a bad option. For --help it prints the usage and exits. Returns the index in argv
-  /// of the first positional argument.
+  /// Throws on a bad option. For --help it prints the usage and exits. Returns the index in argv of
+  /// the first positional argument.
   int Read(int argc, const char* const* argv);
   /// One option per line, and `#` starts a comment.
   void ReadConfigFile(const std::string& filename);
@@ -82,7 +86,7 @@ class ParseOptions : public OptionsItf {
       std::variant<bool*, int32*, int64*, uint32*, uint64*, float*, double*, std::string*>;
   struct Option {
     Target target;
-    std::string help;
+    std::string help, type_and_default;
     bool is_standard;
     bool was_set = false;
   };
@@ -90,13 +94,13 @@ class ParseOptions : public OptionsItf {
   void Add(const std::string& name, Target target, const std::string& help, bool is_standard);
   void Apply(const std::string& word);
 
-  std::string usage_, command_line_, prefix_;
+  std::string usage_, version_, command_line_, prefix_;
   OptionsItf* other_ = nullptr;
   std::map<std::string, Option> options_;
   std::vector<std::string> arguments_;
   std::string config_;
   bool allow_pipes_ = true;
-  bool help_ = false;
+  bool help_ = false, shows_version_ = false;
   bool print_args_ = true;
   int32 verbose_ = GetVerboseLevel();
 };

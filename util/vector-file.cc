@@ -1,26 +1,20 @@
 #include "util/vector-file.h"
 
-#include <bit>
 #include <filesystem>
 
-#include "base/io-funcs.h"
+#include "matrix/dense-io.h"
 #include "util/formats/idx.h"
 #include "util/formats/npy.h"
 
 namespace kaldi::internal {
 namespace {
 
-ArrayHeader ReadKaldiHeader(std::istream& is) {
+ArrayHeader ReadKaldiHeader(std::istream& is, bool is_vector) {
   is.ignore(2);
-  std::string token;
-  ReadToken(is, true, &token);
-  ArrayHeader header{ElementType::Named(token[0] == 'F' ? "float32" : "float64"), false, {}};
-  for (int axes = token[1] == 'M' ? 2 : 1; axes > 0; --axes) {
-    int32 size = 0;
-    ReadBasicType(is, true, &size);
-    header.shape.push_back(size);
-  }
-  return header;
+  const DenseHeader header = ReadDenseHeader(is, is_vector);
+  return {
+      ElementType::Named(header.is_double ? "float64" : "float32"), false,
+      is_vector ? std::vector<int64>{header.cols} : std::vector<int64>{header.rows, header.cols}};
 }
 
 /// Nothing for text, or for values that are not a plain run.
@@ -30,7 +24,8 @@ std::optional<ArrayHeader> ReadPlainHeader(std::istream& is) {
   if (start == kNpySignature) return ReadNpyHeader(is);
   if (StartsLikeIdx(start)) return ReadIdxHeader(is);
   for (const char* token : {"FV ", "DV ", "FM ", "DM "}) {
-    if (start.starts_with(std::string("\0B", 2) + token)) return ReadKaldiHeader(is);
+    if (start.starts_with(std::string("\0B", 2) + token))
+      return ReadKaldiHeader(is, token[1] == 'V');
   }
   return std::nullopt;
 }

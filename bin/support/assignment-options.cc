@@ -2,7 +2,7 @@
 
 #include <iomanip>
 
-#include "bin/support/rbm-files.h"
+#include "cudamatrix/cu-device.h"
 #include "util/progress.h"
 #include "util/words.h"
 
@@ -72,18 +72,6 @@ std::string SolverOptions::Report(const MultiframeBounds& bounds, MultiframeStop
                              {"passes", bounds.passes},
                              {"stopped_by", StopName(stop)}});
   return Json::Object(more).Text() + '\n';
-}
-
-void CheckOutputsDiffer(const std::vector<std::string>& inputs,
-                        const std::vector<std::string>& outputs, bool prints) {
-  std::vector<std::string> taken = inputs;
-  for (const std::string& output : outputs) {
-    if (output.empty()) continue;
-    if (output == "-" && std::exchange(prints, true))
-      CUMATRIX_THROW << "two results would go to standard output; give one of them a file";
-    CheckNotOverwriting(output, taken);
-    taken.push_back(output);
-  }
 }
 
 }  // namespace kaldi::tool

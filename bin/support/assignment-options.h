@@ -31,9 +31,4 @@ class SolverOptions {
   std::string method_ = "block", use_gpu_ = "optional";
 };
 
-/// Throws if an output would replace an input or another output, or share standard output with
-/// printed results. Empty names are skipped.
-void CheckOutputsDiffer(const std::vector<std::string>& inputs,
-                        const std::vector<std::string>& outputs, bool prints);
-
 }  // namespace kaldi::tool

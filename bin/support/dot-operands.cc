@@ -44,7 +44,7 @@ template <class Real>
 void DotOperands::Fetch(int64 first, CuVectorBase<Real>* a, CuVectorBase<Real>* b) const {
   if (a_ != nullptr) {
     ReadPart(a_.get(), first, a);
-    return ReadPart(b_.get(), first, b);
+    return a_ == b_ ? b->CopyFromVec(*a) : ReadPart(b_.get(), first, b);
   }
   CuRand<Real> rand(seed_, RandEngine::kPhilox);
   rand.SetFirstElement(first);

@@ -98,8 +98,9 @@ int64 VisitPairs(const std::string& a, const std::string& b, const ArrayReadOpti
 
 void CheckSameKind(const std::string& input, const std::string& output) {
   if (IsTableSpecifier(input) == IsTableSpecifier(output)) return;
-  CUMATRIX_THROW << "the input and the output must both be tables (ark:FILE, scp:FILE), or both be "
-                    "files; an scp list can name a file of any format for each key";
+  CUMATRIX_THROW
+      << "the input and the output must both be tables (ark:FILE, scp:FILE), or both be "
+         "files; a list can name a file for each key, as 'scp,p:echo KEY out.csv |' does";
 }
 
 int64 TransformArrays(const FileOptions& files, const std::string& input, const std::string& output,

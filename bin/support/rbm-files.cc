@@ -2,11 +2,9 @@
 
 #include <cmath>
 #include <deque>
-#include <filesystem>
 
 #include "matrix/random/stream.h"
 #include "util/kaldi-io.h"
-#include "util/tables/specifiers.h"
 
 namespace kaldi::tool {
 namespace {
@@ -36,15 +34,6 @@ Matrix<float> Stacked(std::deque<Matrix<float>> parts, int64 rows) {
     first += parts.front().NumRows();
   }
   return all;
-}
-
-/// Empty for a stream, a command or a device, which keep nothing that could be lost.
-std::filesystem::path FileOf(const std::string& name) {
-  std::string file;
-  if (ClassifyRspecifier(name, &file, nullptr) == kNoRspecifier) file = name;
-  std::error_code error;
-  if (ClassifyRxfilename(file) != kFileInput || std::filesystem::is_other(file, error)) return {};
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(file, error), error);
 }
 
 }  // namespace
@@ -102,14 +91,6 @@ Rbm ReadRbm(const std::string& rxfilename) {
   Rbm model;
   ReadKaldiObject(rxfilename, &model);
   return model;
-}
-
-void CheckNotOverwriting(const std::string& output, const std::vector<std::string>& others) {
-  const std::filesystem::path file = FileOf(output);
-  for (const std::string& other : others) {
-    if (!file.empty() && file == FileOf(other))
-      CUMATRIX_THROW << Quoted(output) << " is named for two uses, so one would be lost";
-  }
 }
 
 std::string WhyImproper(const Rbm& model) {

@@ -35,9 +35,6 @@ struct RbmToolOptions {
 
 Rbm ReadRbm(const std::string& rxfilename);
 
-/// Throws if `output` is the file of one of the `others`. Any of them may be a table, or empty.
-void CheckNotOverwriting(const std::string& output, const std::vector<std::string>& others);
-
 inline bool IsAllGaussian(const Rbm& model) {
   return model.VisibleUnits() == RbmUnits::kGaussian && model.HiddenUnits() == RbmUnits::kGaussian;
 }

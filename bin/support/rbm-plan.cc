@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bin/support/output-names.h"
 #include "matrix/random/permutation.h"
 #include "util/words.h"
 
@@ -70,11 +71,12 @@ void RbmPlan::Register(ParseOptions* options) {
   options->Register("checkpoint-seconds", &checkpoint_seconds,
                     "Save this often, as well as at each report");
   options->Register("resume", &resume,
-                    "Go on from the checkpoint if there is one. If given, even with another rate "
-                    "or more epochs");
+                    "A run goes on from its checkpoint. With true it does so even with another "
+                    "rate or more epochs, and with false it starts again");
   options->Register("max-gpu-megabytes", &max_gpu_megabytes,
                     "Larger data streams from the host; by default half of the free memory");
   options->Register("binary", &binary, "Write the model in binary");
+  for (const char* name : {"learn-rate", "max-gpu-megabytes", "resume"}) options->HideDefault(name);
 }
 
 void RbmPlan::Settle(const ParseOptions& options, const std::string& model_name) {
@@ -102,10 +104,7 @@ void RbmPlan::Settle(const ParseOptions& options, const std::string& model_name)
   }
   if (options.WasSet("temperatures") && method != "pt")
     CUMATRIX_THROW << "--temperatures needs --method=pt";
-  if (int{json} + int{curve == "-"} + int{ClassifyWxfilename(model_name) == kStandardOutput} > 1)
-    CUMATRIX_THROW << "only one of --json, --curve and the model can go to standard output";
-  if (const std::string format = Extension(curve).format; !format.empty() && format != "svg")
-    CUMATRIX_THROW << "--curve is an SVG picture, so end its name in .svg";
+  CheckSvgName("--curve", curve);
 
   // A name such as /dev/null has no folder to put a checkpoint in.
   const bool is_plain_file =
@@ -113,10 +112,9 @@ void RbmPlan::Settle(const ParseOptions& options, const std::string& model_name)
   if (!options.WasSet("checkpoint") && is_plain_file) checkpoint = model_name + ".checkpoint";
   if (!checkpoint.empty() && ClassifyWxfilename(checkpoint) != kFileOutput)
     CUMATRIX_THROW << "--checkpoint must be a file, not " << Quoted(checkpoint);
-  const std::string data_name = options.GetArg(1);
-  CheckNotOverwriting(model_name, {data_name, held_out});
-  CheckNotOverwriting(checkpoint, {data_name, held_out, init, model_name});
-  CheckNotOverwriting(curve, {data_name, held_out, init, model_name, checkpoint});
+  CheckOutputsApart({options.GetArg(1), held_out},
+                    {model_name.empty() ? "-" : model_name, checkpoint, curve}, json);
+  CheckOutputsApart({init}, {checkpoint, curve});  // The model may replace the one it starts from.
 }
 
 RbmProblem RbmPlan::Prepare(const ParseOptions& options, const std::string& data_name) {

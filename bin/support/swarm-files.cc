@@ -41,7 +41,7 @@ void WriteHistoryPlot(std::ostream& os, const std::vector<SwarmGain>& gains, int
 }  // namespace
 
 HistoryFile::HistoryFile(const std::string& name, bool is_plot)
-    : is_plot_(is_plot || Lowercase(name).ends_with(".svg")) {
+    : is_plot_(is_plot || Extension(name).format == "svg") {
   if (!name.empty()) output_.OpenOrThrow(name, false, false);
 }
 

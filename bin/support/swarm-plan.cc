@@ -1,8 +1,7 @@
 #include "bin/support/swarm-plan.h"
 
-#include <filesystem>
-
 #include "base/number-text.h"
+#include "bin/support/output-names.h"
 #include "util/streams/filenames.h"
 #include "util/words.h"
 
@@ -10,26 +9,11 @@ namespace kaldi::tool {
 namespace {
 
 /// No file that the tool writes is also another of its files.
-void CheckFilesApart(const SwarmPlan& plan) {
-  constexpr size_t kWritten = 3;
-  const std::vector<std::pair<std::string, std::string>> files = {
-      {"history", plan.history}, {"curve", plan.curve}, {"checkpoint", plan.checkpoint},
-      {"start", plan.start},     {"shift", plan.shift}, {"rotation", plan.rotation},
-      {"lower", plan.lower},     {"upper", plan.upper}};
-  const auto place = [](const std::string& name) {
-    std::error_code ignored;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(name, ignored), ignored);
-  };
-  for (size_t a = 0; a < kWritten; ++a) {
-    if (files[a].second.empty()) continue;
-    if (files[a].second == "-" && plan.json)
-      CUMATRIX_THROW << "--" << files[a].first << " and --json cannot share standard output";
-    for (size_t b = a + 1; b < files.size(); ++b) {
-      if (files[b].second.empty() || place(files[a].second) != place(files[b].second)) continue;
-      CUMATRIX_THROW << "--" << files[a].first << " and --" << files[b].first << " both name "
-                     << Quoted(files[a].second);
-    }
-  }
+void CheckOutputsOf(const SwarmPlan& plan) {
+  if (Extension(plan.history).format != "svg") CheckCsvName("--history", plan.history);
+  CheckSvgName("--curve", plan.curve);
+  CheckOutputsApart({plan.start, plan.shift, plan.rotation, plan.lower, plan.upper},
+                    {plan.history, plan.curve, plan.checkpoint}, plan.json);
   if (!plan.checkpoint.empty() && ClassifyWxfilename(plan.checkpoint) != kFileOutput)
     CUMATRIX_THROW << "--checkpoint must name a file, not " << Quoted(plan.checkpoint);
 }
@@ -71,23 +55,26 @@ void SwarmPlan::Register(ParseOptions* options) {
   options->Register("seed", &swarm.seed, "The same seed gives the same run");
 
   options->Register("iterations", &limits.iterations,
-                    "Stop after this many; there is no default with --evaluations or --seconds");
+                    "Stop after this many; there is no default with --evaluations or --time-limit");
   options->Register("evaluations", &limits.evaluations, "Stop before passing this many");
-  options->Register("seconds", &limits.seconds, "Stop after this long");
+  options->Register("time-limit", &limits.seconds, "Stop after about this many seconds");
   options->Register("target", &limits.target, "Stop when every swarm has a value this low");
   options->Register("stall-iterations", &limits.stall_iterations,
                     "Stop when no swarm has gained for this many; 0 is never");
   options->Register("stall-tolerance", &limits.stall_tolerance, "A gain must be more than this");
 
   options->Register("double", &use_double, "Work in double; the default with --command");
-  options->Register("use-gpu", &use_gpu, "optional, yes or no; no is the default with --command");
+  options->Register("use-gpu", &use_gpu,
+                    "yes, no, optional or wait; no is the default with --command");
   options->Register("json", &json, "Print the result as JSON");
   options->Register("history", &history, "Write the best value of each iteration to this CSV file");
   options->Register("curve", &curve, "Plot it in this SVG file");
   options->Register("checkpoint", &checkpoint, "Save the run to this file, and go on from it");
   options->Register("checkpoint-seconds", &checkpoint_seconds, "The time between saves");
   options->Register("resume", &resume,
-                    "Go on from the checkpoint even with another --command; false starts again");
+                    "A run goes on from its checkpoint. With true it does so even with another "
+                    "--command, and with false it starts again");
+  for (const char* name : {"dim", "resume"}) options->HideDefault(name);
 }
 
 void SwarmPlan::Settle(const ParseOptions& options) {
@@ -110,10 +97,13 @@ void SwarmPlan::Settle(const ParseOptions& options) {
   swarm.topology = ParseSwarmTopology(topology);
   swarm.wall = ParseSwarmWall(wall);
   swarm.Check();
-  if (!options.WasSet("iterations") && (options.WasSet("evaluations") || options.WasSet("seconds")))
+  if (options.WasSet("informants") && swarm.topology != SwarmTopology::kRandom)
+    CUMATRIX_THROW << "--informants needs --topology=random";
+  if (!options.WasSet("iterations") &&
+      (options.WasSet("evaluations") || options.WasSet("time-limit")))
     limits.iterations = INT64_MAX;
   limits.Check(swarm);
-  CheckFilesApart(*this);
+  CheckOutputsOf(*this);
 }
 
 template <class Real>

@@ -3,10 +3,12 @@
 #include <cmath>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <new>
 #include <type_traits>
 
 #include "base/number-text.h"
+#include "base/version.h"
 #include "util/streams/system.h"
 #include "util/words.h"
 
@@ -21,6 +23,8 @@ void LogFailure(const char* message) {
 
 }  // namespace
 
+std::string VersionText() { return std::string("cumatrix ") + CumatrixVersion() + '\n'; }
+
 bool HasArguments(const ParseOptions& options, int count, bool allows_more) {
   std::string problem;
   if (allows_more ? options.NumArgs() < count : options.NumArgs() != count) {
@@ -28,8 +32,12 @@ bool HasArguments(const ParseOptions& options, int count, bool allows_more) {
               ", found " + std::to_string(options.NumArgs());
   }
   for (int i = options.NumArgs(); i >= 1; --i) {
-    if (const std::string word = options.GetArg(i);
-        word.size() > 1 && word[0] == '-' && !ParseNumber<double>(word)) {
+    const std::string word = options.GetArg(i);
+    if (word == "-h" || word == "--help") {
+      options.PrintUsage();
+      std::exit(0);
+    }
+    if (word.size() > 1 && word[0] == '-' && !ParseNumber<double>(word)) {
       problem = Quoted(word) +
                 " is misplaced: options are written --name=value, before the arguments; for a file "
                 "of that name, put ./ in front";

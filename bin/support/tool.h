@@ -16,8 +16,11 @@ class TooFewItems : public KaldiFatalError {
   using KaldiFatalError::KaldiFatalError;
 };
 
+/// What --version prints.
+std::string VersionText();
+
 /// If `options` has another number of arguments, or an option among them, prints what is wrong and
-/// returns false.
+/// returns false. A late --help, or -h, prints the usage and exits.
 bool HasArguments(const ParseOptions& options, int count, bool allows_more = false);
 
 /// Writes to standard output, and throws if that fails.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cudamatrix/rbm/layers.h"
+#include "cudamatrix/rbm/update.h"
 
 namespace kaldi {
 
@@ -59,14 +60,15 @@ KaldiCd1Trainer::KaldiCd1Trainer(Rbm model, const KaldiCd1Options& options, uint
     : options_(options),
       model_(std::move(model)),
       rand_(seed, RandEngine::kPhilox),
-      update_(model_, MinibatchSizeOf(options)),
-      sizes_{options.learn_rate * (1 - options.momentum), options.momentum, options.l2_penalty},
+      update_(std::in_place, model_, MinibatchSizeOf(options)),
+      learn_rate_(options.learn_rate * (1 - options.momentum)),
+      momentum_(options.momentum),
       hidden_states_(options.minibatch_size, model_.NumHidden(), kUndefined),
       losses_(options.minibatch_size) {}
 
 void KaldiCd1Trainer::Step(const CuMatrixBase<float>& batch) {
-  CuSubMatrix<float> data = update_.DataVisible(), data_hidden = update_.DataHidden(),
-                     rebuilt = update_.ModelVisible(), rebuilt_hidden = update_.ModelHidden();
+  CuSubMatrix<float> data = update_->DataVisible(), data_hidden = update_->DataHidden(),
+                     rebuilt = update_->ModelVisible(), rebuilt_hidden = update_->ModelHidden();
   CheckSameShape("KaldiCd1Trainer::Step", SpanOf(data), SpanOf(batch));
   data.CopyFromMat(batch);
   model_.SampleHidden(data, &rand_, &hidden_states_, &data_hidden);
@@ -74,16 +76,16 @@ void KaldiCd1Trainer::Step(const CuMatrixBase<float>& batch) {
   model_.HiddenMeans(rebuilt, &rebuilt_hidden);
   AddRowTotals(&losses_, 0.5, 1, op::SquaredGap{}, data, Reading(rebuilt));
   if (model_.VisibleUnits() == RbmUnits::kBernoulli || !ShrinksAfterExplosion())
-    update_.Apply(sizes_, &model_);
+    update_->Apply({learn_rate_, momentum_, options_.l2_penalty}, &model_);
   frames_ += batch.NumRows();
   AdvanceSchedule();
 }
 
 bool KaldiCd1Trainer::ShrinksAfterExplosion() {
-  const double of_data = StddevOfAll(update_.DataVisible());
-  const double of_rebuilt = StddevOfAll(update_.ModelVisible());
-  if (!std::isfinite(of_data + of_rebuilt + update_.DataHidden().Sum() +
-                     update_.ModelHidden().Sum())) {
+  const double of_data = StddevOfAll(update_->DataVisible());
+  const double of_rebuilt = StddevOfAll(update_->ModelVisible());
+  if (!std::isfinite(of_data + of_rebuilt + update_->DataHidden().Sum() +
+                     update_->ModelHidden().Sum())) {
     CUMATRIX_THROW << "training diverged after " << frames_
                    << " frames; lower --learn-rate, and standardise the features";
   }
@@ -95,8 +97,8 @@ bool KaldiCd1Trainer::ShrinksAfterExplosion() {
   model_.Weights().Scale(factor);
   model_.VisibleBias().Scale(factor);
   model_.HiddenBias().Scale(factor);
-  sizes_.learn_rate *= 0.9F;
-  update_.ForgetMomentum();
+  learn_rate_ *= 0.9F;
+  update_->ForgetMomentum();
   return true;
 }
 
@@ -106,8 +108,8 @@ void KaldiCd1Trainer::AdvanceSchedule() {
   const auto steps = static_cast<float>(std::min<int64>(period, options_.momentum_steps));
   const float momentum = options_.momentum + steps * (options_.momentum_max - options_.momentum) /
                                                  static_cast<float>(options_.momentum_steps);
-  sizes_.learn_rate = options_.learn_rate * (1 - momentum);
-  sizes_.momentum = options_.with_bug ? options_.momentum_max : momentum;
+  learn_rate_ = options_.learn_rate * (1 - momentum);
+  momentum_ = options_.with_bug ? options_.momentum_max : momentum;
 }
 
 }  // namespace kaldi

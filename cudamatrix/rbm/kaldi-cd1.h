@@ -1,10 +1,14 @@
 // The update rule and schedule of Kaldi's rbm-train-cd1-frmshuff.
 #pragma once
 
-#include "cudamatrix/rbm/update.h"
+#include "base/hidden.h"
+#include "cudamatrix/rbm/rbm.h"
 #include "itf/options-itf.h"
 
 namespace kaldi {
+namespace internal::rbm {
+class Update;
+}
 
 struct KaldiCd1Options {
   float learn_rate = 0.4F, momentum = 0.5F, momentum_max = 0.9F, l2_penalty = 0.0002F;
@@ -37,8 +41,8 @@ class KaldiCd1Trainer {
   KaldiCd1Options options_;
   Rbm model_;
   CuRand<float> rand_;
-  internal::rbm::Update update_;
-  internal::StepSizes sizes_;
+  internal::Hidden<internal::rbm::Update> update_;
+  float learn_rate_, momentum_;
   CuMatrix<float> hidden_states_;
   CuVector<double> losses_;
   int64 frames_ = 0, period_ = -1;

@@ -4,6 +4,7 @@
 
 #include "base/fields.h"
 #include "cudamatrix/rbm/nnet-format.h"
+#include "cudamatrix/rbm/packed-chains.h"
 #include "cudamatrix/rbm/tempered.h"
 
 namespace kaldi {
@@ -47,7 +48,7 @@ void Tile(const States& rows, States* tiled) {
 
 RbmChains::RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 seed,
                      int32 num_temperatures)
-    : chains_(start.NumRows()), rand_(seed, RandEngine::kPhilox) {
+    : chains_(start.NumRows()), rand_(seed, RandEngine::kPhilox), packed_(std::in_place) {
   CheckLayer("RbmChains", "visible", model.VisibleBias(), start);
   if (chains_ < 1 || num_temperatures < 1 || int64{chains_} * num_temperatures > INT32_MAX) {
     CUMATRIX_THROW << "RbmChains: there are " << chains_ << " chains at " << num_temperatures
@@ -111,14 +112,14 @@ void RbmChains::Sweep(const Rbm& model, int32 count) {
 
 bool RbmChains::IsPackedFor(const Rbm& model) {
   const bool can_be = NumTemperatures() == 1 && mask_.NumRows() == 0 && PackedChains::Suit(model);
-  is_packed_ = can_be && (is_packed_ || packed_.Pack(model, visible_));
+  is_packed_ = can_be && (is_packed_ || packed_->Pack(model, visible_));
   return is_packed_;
 }
 
 void RbmChains::SweepPacked(const Rbm& model, int32 count) {
   for (; count > 0; --count) {
-    packed_.Draw(model, Layer::kHidden, &rand_, count == 1 ? &hidden_ : nullptr);
-    packed_.Draw(model, Layer::kVisible, &rand_, count == 1 ? &visible_ : nullptr);
+    packed_->Draw(model, Layer::kHidden, &rand_, count == 1 ? &hidden_ : nullptr);
+    packed_->Draw(model, Layer::kVisible, &rand_, count == 1 ? &visible_ : nullptr);
   }
 }
 

@@ -3,10 +3,13 @@
 #include <iosfwd>
 #include <vector>
 
-#include "cudamatrix/rbm/packed-chains.h"
+#include "base/hidden.h"
 #include "cudamatrix/rbm/rbm.h"
 
 namespace kaldi {
+namespace internal::rbm {
+class PackedChains;
+}
 
 /// Markov chains for block Gibbs sampling, with parallel tempering if there are several
 /// temperatures. They keep no model, so one that is being trained can change between calls.
@@ -53,7 +56,7 @@ class RbmChains {
   CuMatrix<float> visible_, hidden_;  // All the chains at one temperature, then at the next.
   CuMatrix<float> mask_, clamped_;
   CuRand<float> rand_;
-  internal::rbm::PackedChains packed_;
+  internal::Hidden<internal::rbm::PackedChains> packed_;
   bool is_packed_ = false;  // Whether packed_ has the states of visible_.
 
   // For tempering.

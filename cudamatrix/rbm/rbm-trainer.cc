@@ -6,6 +6,7 @@
 #include "base/fields.h"
 #include "cudamatrix/rbm/layers.h"
 #include "cudamatrix/rbm/nnet-format.h"
+#include "cudamatrix/rbm/update.h"
 
 namespace kaldi {
 
@@ -48,18 +49,18 @@ RbmTrainer::RbmTrainer(Rbm model, const CuVectorBase<float>& data_means,
     : options_(CheckedOptions(options)),
       model_(std::move(model)),
       rand_(options.seed, RandEngine::kPhilox),
-      update_(model_, options.batch_size),
+      update_(std::in_place, model_, options.batch_size),
       hidden_states_(options.batch_size, model_.NumHidden()) {
   CheckSameShape("RbmTrainer", SpanOf(model_.VisibleBias()), SpanOf(data_means));
-  if (options.centring) update_.Centre(data_means);
-  CuSubMatrix<float> start = update_.ModelVisible();
+  if (options.centring) update_->Centre(data_means);
+  CuSubMatrix<float> start = update_->ModelVisible();
   start.CopyRowsFromVec(data_means);
   if (options.method == RbmMethod::kPt)
     tempered_.emplace(model_, start, StreamKey(options.seed, 0), options.num_temperatures);
 }
 
 void RbmTrainer::RunChains() {
-  CuSubMatrix<float> visible = update_.ModelVisible();
+  CuSubMatrix<float> visible = update_->ModelVisible();
   model_.SampleVisible(hidden_states_, &rand_, &visible);
   for (int32 k = 1; k < options_.gibbs_steps; ++k) {
     model_.SampleHidden(visible, &rand_, &hidden_states_);
@@ -68,8 +69,8 @@ void RbmTrainer::RunChains() {
 }
 
 void RbmTrainer::Step(const CuMatrixBase<float>& batch, float learn_rate) {
-  CuSubMatrix<float> data = update_.DataVisible(), data_hidden = update_.DataHidden(),
-                     model_hidden = update_.ModelHidden();
+  CuSubMatrix<float> data = update_->DataVisible(), data_hidden = update_->DataHidden(),
+                     model_hidden = update_->ModelHidden();
   CheckSameShape("RbmTrainer::Step", SpanOf(data), SpanOf(batch));
   if (!(learn_rate >= 0 && std::isfinite(learn_rate)))
     CUMATRIX_THROW << "the learning rate must be finite, and 0 or more, not " << learn_rate;
@@ -83,22 +84,22 @@ void RbmTrainer::Step(const CuMatrixBase<float>& batch, float learn_rate) {
     case RbmMethod::kCd:
       model_.SampleHidden(data, &rand_, &hidden_states_, &data_hidden);
       RunChains();
-      model_.HiddenMeans(update_.ModelVisible(), &model_hidden);
+      model_.HiddenMeans(update_->ModelVisible(), &model_hidden);
       break;
     case RbmMethod::kPcd:
       // The chains rest at the hidden layer, whose means the gradient needs anyway.
       if (steps_ == 0) model_.SampleHidden(data, &rand_, &hidden_states_);
       RunChains();
-      update_.InferHidden(model_);
+      update_->InferHidden(model_);
       SampleAround(model_.HiddenUnits(), model_hidden, &rand_, &hidden_states_);
       break;
     case RbmMethod::kPt:
       tempered_->Sweep(model_, options_.gibbs_steps);
-      update_.ModelVisible().CopyFromMat(tempered_->Visible());
-      update_.InferHidden(model_);
+      update_->ModelVisible().CopyFromMat(tempered_->Visible());
+      update_->InferHidden(model_);
       break;
   }
-  update_.Apply({learn_rate, options_.momentum, options_.weight_decay}, &model_);
+  update_->Apply({learn_rate, options_.momentum, options_.weight_decay}, &model_);
   ++steps_;
 }
 
@@ -114,7 +115,7 @@ void RbmTrainer::Write(std::ostream& os, bool binary) const {
   WriteField(os, binary, "<Version>", kTrainingVersion);
   WriteField(os, binary, "<Steps>", steps_);
   rand_.Write(os, binary);
-  update_.Write(os, binary);
+  update_->Write(os, binary);
   hidden_states_.Write(os, binary);
   if (tempered_) tempered_->Write(os, binary);
   WriteLastToken(os, binary, "</Training>");
@@ -141,7 +142,7 @@ void RbmTrainer::ReadAfterModel(std::istream& is, bool binary) {
   steps_ = ReadField<int64>(is, binary, "<Steps>");
   if (steps_ < 0) CUMATRIX_THROW << "the saved trainer claims " << steps_ << " steps";
   rand_.Read(is, binary);
-  update_.Read(is, binary);
+  update_->Read(is, binary);
   ReadSized(is, binary, "the chains", options_.batch_size, model_.NumHidden(), &hidden_states_);
   if (tempered_) tempered_->Read(is, binary);
   ExpectToken(is, binary, "</Training>");

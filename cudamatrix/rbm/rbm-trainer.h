@@ -3,10 +3,13 @@
 #include <iosfwd>
 #include <optional>
 
+#include "base/hidden.h"
 #include "cudamatrix/rbm/rbm-chains.h"
-#include "cudamatrix/rbm/update.h"
 
 namespace kaldi {
+namespace internal::rbm {
+class Update;
+}
 
 /// Where the gradient's samples of the model come from.
 enum class RbmMethod {
@@ -62,7 +65,7 @@ class RbmTrainer {
   RbmTrainOptions options_;
   Rbm model_;
   CuRand<float> rand_;
-  internal::rbm::Update update_;
+  internal::Hidden<internal::rbm::Update> update_;
   CuMatrix<float> hidden_states_;
   std::optional<RbmChains> tempered_;
   int64 steps_ = 0;

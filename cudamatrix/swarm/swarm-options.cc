@@ -13,7 +13,8 @@ constexpr Names<SwarmTopology, 5> kTopologies{
     "topology", {"ring", "global", "von-neumann", "random", "hollow-ring"}};
 constexpr Names<SwarmWall, 4> kWalls{"wall", {"damp", "zero", "reverse", "restart"}};
 constexpr Names<SwarmStop, 6> kStops{
-    "reason to stop", {"not-yet", "target", "stall", "iterations", "evaluations", "time"}};
+    "reason to stop",
+    {"not-yet", "target", "stall-iterations", "iterations", "evaluations", "time-limit"}};
 
 constexpr int32 kMaxInformants = 1000;
 constexpr int64 kMaxRows = int64{1} << 30;

@@ -64,7 +64,8 @@ struct SwarmLimits {
 enum class SwarmStop { kNotYet, kTarget, kStall, kIterations, kEvaluations, kTime };
 
 // The names are ring, global, von-neumann, random and hollow-ring; damp, zero, reverse and restart;
-// and not-yet, target, stall, iterations, evaluations and time. An unknown name throws.
+// and not-yet, target, stall-iterations, iterations, evaluations and time-limit. An unknown name
+// throws.
 std::string SwarmTopologyName(SwarmTopology topology);
 std::string SwarmWallName(SwarmWall wall);
 std::string SwarmStopName(SwarmStop stop);

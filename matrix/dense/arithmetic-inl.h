@@ -66,11 +66,7 @@ class ProductOf : Storage<Real>, public Family::template SubMatrix<Real> {
 template <class Real>
 void CheckProduct(const char* call, const Product<Real>& p) {
   const Layout left(p.a, p.a_trans), right(p.b, p.b_trans);
-  if (left.Shape().rows != p.c.rows || left.Shape().cols != right.Shape().rows ||
-      right.Shape().cols != p.c.cols) {
-    CUMATRIX_THROW << call << ": " << left << " times " << right << " does not give "
-                   << Layout(p.c);
-  }
+  CheckChain(call, {left, right}, p.c);
   CheckSeparate(call, p.c, left);
   CheckSeparate(call, p.c, right);
   p.CheckStrides();

@@ -50,9 +50,6 @@ PackedSpan<Real> Triangular(const PackedMembers<Family, Real>& x,
 /// rows * (rows + 1) / 2. Throws unless rows is from 0 to kMaxRows.
 int32 CheckedElementCount(const char* call, int64 rows);
 
-/// The product of the factors has the shape of `result`, and all are on one device.
-void CheckChain(const char* call, std::initializer_list<Layout> factors, const Layout& result);
-
 /// `vector` has one element per row of `matrix`, on its device and separate from it.
 template <class T>
 void CheckOnePerRow(const char* call, const PackedSpan<T>& matrix, const Layout& vector) {

@@ -86,7 +86,7 @@ void SymmetricMembers<Family, Real>::AddMat2Vec(Real alpha, const AnyMatrix& m,
                                                 Real beta) {
   const PackedSpan<Real> y = packed::Symmetric(*this);
   const packed::Factor<Real> whole(SpanOf(m), trans);
-  packed::CheckChain("AddMat2Vec", {whole.Outline(), whole.Transpose().Outline()}, y.Square());
+  CheckChain("AddMat2Vec", {whole.Outline(), whole.Transpose().Outline()}, y.Square());
   CheckOnePer(trans == kTrans ? Axis::kRows : Axis::kCols, "AddMat2Vec", SpanOf(m), SpanOf(v));
   CheckSeparate("AddMat2Vec", y.elements, SpanOf(m));
   CheckSeparate("AddMat2Vec", y.elements, SpanOf(v));

@@ -54,8 +54,8 @@ template <class Real>
 Real TraceMatSpMat(const MatrixBase<Real>& a, MatrixTransposeType trans_a, const SpMatrix<Real>& b,
                    const MatrixBase<Real>& c, MatrixTransposeType trans_c) {
   const Factor<Real> left(SpanOf(a), trans_a), right(SpanOf(c), trans_c);
-  internal::packed::CheckChain(
-      "TraceMatSpMat", {left.Outline(), Symmetric(b).Square(), right.Outline()}, SquareFrom(left));
+  internal::CheckChain("TraceMatSpMat", {left.Outline(), Symmetric(b).Square(), right.Outline()},
+                       SquareFrom(left));
   return TraceWithRows(b, [&](int32 first, int32 count) {
     return ProductOf<HostFamily>(right.Rows(first, count), left);
   });
@@ -66,9 +66,9 @@ Real TraceMatSpMatSp(const MatrixBase<Real>& a, MatrixTransposeType trans_a,
                      const SpMatrix<Real>& b, const MatrixBase<Real>& c,
                      MatrixTransposeType trans_c, const SpMatrix<Real>& d) {
   const Factor<Real> left(SpanOf(a), trans_a), right(SpanOf(c), trans_c), last = Symmetric(d);
-  internal::packed::CheckChain(
-      "TraceMatSpMatSp", {left.Outline(), Symmetric(b).Square(), right.Outline(), last.Outline()},
-      SquareFrom(left));
+  internal::CheckChain("TraceMatSpMatSp",
+                       {left.Outline(), Symmetric(b).Square(), right.Outline(), last.Outline()},
+                       SquareFrom(left));
   return TraceWithRows(b, [&](int32 first, int32 count) {
     const internal::Storage<Real> rows = ProductOf<HostFamily>(right.Rows(first, count), last);
     return ProductOf<HostFamily, Real>(rows.span, left);

@@ -72,7 +72,7 @@ void MatrixWithPacked<Family, Real>::AddSpMatSp(Real alpha, const Sp& a, const F
   const Full& y = AsMatrixBase(this);
   const packed::Factor<Real> left = packed::Symmetric(a), middle(SpanOf(b), trans_b),
                              right = packed::Symmetric(c);
-  packed::CheckChain("AddSpMatSp", {left.Outline(), middle.Outline(), right.Outline()}, SpanOf(y));
+  CheckChain("AddSpMatSp", {left.Outline(), middle.Outline(), right.Outline()}, SpanOf(y));
   for (const auto& factor : {left, middle, right}) {
     CheckSeparate("AddSpMatSp", SpanOf(y), factor.Stored());
   }

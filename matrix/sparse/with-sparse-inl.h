@@ -57,11 +57,8 @@ template <class Family, op::Side kSide, class Real, class Sparse>
 void MultiplySparse(const char* call, Real alpha, const Sparse& s, MatrixTransposeType trans,
                     const Span<Real>& x, Real beta, const Span<Real>& y) {
   constexpr bool kLeft = kSide == op::Side::kLeft;
-  const Layout left = kLeft ? Outline(s, trans) : x, right = kLeft ? x : Outline(s, trans);
-  if (left.Shape().rows != y.rows || left.Shape().cols != right.Shape().rows ||
-      right.Shape().cols != y.cols) {
-    CUMATRIX_THROW << call << ": " << left << " times " << right << " does not give " << Layout(y);
-  }
+  const Layout sparse = Outline(s, trans, y.device), dense = x;
+  CheckChain(call, {kLeft ? sparse : dense, kLeft ? dense : sparse}, y);
   CheckSeparate(call, y, x);
   if (y.Empty()) return;
   // A result gathers a row of the left factor, or a column of the right one.

@@ -112,6 +112,7 @@ TEST_F(Tools, TrackPointsSaysWhatIsWrong) {
   refuses("frame,x,y,track\n0,1,2,3\n", "", "--track-column");
   refuses("frame,x,y\n0,1,2\n1,1,2\n1,3,4\n", "--closed", "frame 0 has 1 and frame 1 has 2");
   refuses("frame,x,y\n0,1,2\n", "--svg=in", "'in'");
+  refuses("frame,x,y\n0,1,2\n", "--svg=t.png", ".svg");
   refuses("frame,x,y\n0,1,2\n", "--birth-cost=-1", "birth cost");
   ExpectFailure("track-points --json in -", {"standard output"});
 }

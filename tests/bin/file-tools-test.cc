@@ -46,7 +46,8 @@ TEST_F(Tools, AFailureLeavesAnOutputThatIsAlsoTheInput) {
   ExpectFailure("matrix-sum ark:whole 'ark:cat whole; exit 3 |' ark:whole", {"status 3"});
   ExpectFailure("copy-feats --write-num-frames=ark:/dev/full --compress ark:whole ark:whole",
                 {"No space"});
-  ExpectFailure("copy-feats --write-num-frames=ark:whole ark:whole ark:whole", {"named both"});
+  ExpectFailure("copy-feats --write-num-frames=ark:whole ark:whole ark:whole", {"two uses"});
+  ExpectFailure("copy-feats --write-num-frames=ark,t:old ark:old ark:whole", {"two uses"});
   EXPECT_EQ(ReadFile(folder / "whole"), whole);
   ExpectFailure("copy-feats ark:false ark:old", {"after 3 of"});
   ExpectFailure("matrix-dim ark:whole >/dev/full", {"standard output", "No space"});
@@ -110,7 +111,7 @@ TEST_F(Tools, MatrixStatsAndDimReport) {
       Printed("echo 1,1,2 | matrix-stats --bins=2 -"),
       {"shape     1 x 3\n", "mean      1.333333\n", "[2, 3) 1 " + std::string(20, '#') + '\n'}));
   EXPECT_EQ(Printed("matrix-dim --json ark:t"),
-            R"({"entries": [{"key": "a", "rows": 1, "cols": 3, "shape": [1, 3]}, )"
+            R"({"table": [{"key": "a", "rows": 1, "cols": 3, "shape": [1, 3]}, )"
             R"({"key": "\"b", "rows": 2, "cols": 2, "shape": [2, 2]}]})"
             "\n");
 }

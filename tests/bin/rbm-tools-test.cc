@@ -176,6 +176,7 @@ TEST_P(RbmTools, NoInputIsOverwrittenByAnotherKindOfFile) {
   ExpectFailure(train + "--init=old --checkpoint=old --resume=false ark:bern.txt m", {"two uses"});
   ExpectFailure(kaldi_train + "rbm.init.bin ark,t:old old", {"two uses"});
   ExpectFailure(sample + "old old", {"two uses"});
+  ExpectFailure("rbm-convert-to-nnet old ./old", {"two uses"});
   Printed("cat steep.ark | " + train + "--hidden=2 --epochs=1 ark:/dev/stdin m");
   EXPECT_EQ(Model("m").NumVisible(), 6);
 }

@@ -40,7 +40,7 @@ TEST_F(SwarmTool, SolvesTheSphere) {
   ASSERT_EQ(Numbers("best_position").size(), 50);
   EXPECT_NEAR(TextbookValue(SwarmFunction::kSphere, Numbers("best_position")), best, 1e-5 * best);
   EXPECT_TRUE(Mentions(out, {"\"iterations\": 2000, \"evaluations\": 800400, \"seconds\": ",
-                             "\"device\": \"", "\"stop\": \"iterations\""}));
+                             "\"device\": \"", "\"stopped_by\": \"iterations\""}));
 }
 
 TEST_F(SwarmTool, PassesEveryOptionOn) {
@@ -62,10 +62,10 @@ TEST_F(SwarmTool, PassesEveryOptionOn) {
   EXPECT_EQ(Numbers("swarm_values"), (std::vector{swarm.BestValue(0), swarm.BestValue(1)}));
 
   const std::string small = kSmall;
-  EXPECT_TRUE(Mentions(Printed(small + "--target=1"), {"best value: 0.", "stop: target"}));
+  EXPECT_TRUE(Mentions(Printed(small + "--target=1"), {"best value: 0.", "stopped by: target"}));
   EXPECT_TRUE(Mentions(Printed(small + "--stall-iterations=3 --stall-tolerance=1e9"),
                        {"iterations: 3\n", "stall"}));
-  EXPECT_TRUE(Mentions(Printed(small + "--seconds=0.01"), {"stop: time"}));
+  EXPECT_TRUE(Mentions(Printed(small + "--time-limit=0.01"), {"stopped by: time-limit"}));
   // Rotation keeps lengths, so the value gives the distance from the shift, where other runs end.
   Printed(small + "--double --json --shift=random --rotation=random");
   const std::vector<double> shift = Numbers("best_position");
@@ -148,7 +148,7 @@ TEST_F(SwarmTool, ReportsTheBestSoFarWhenAProgramFails) {
   expect("kill -9 $$", {"after 2 of 6 answers"});
   expect("echo 'f = 1,5'; sleep 60", {"'f = 1,5' as answer 3 of 6"});
   expect("cat /dev/zero", {"over 4096 bytes"});
-  expect("sleep 60", {"\"stop\": \"time\""}, "--seconds=1.5 --command-mode=keep", 0);
+  expect("sleep 60", {"\"stopped_by\": \"time-limit\""}, "--time-limit=1.5 --command-mode=keep", 0);
   expect("exit 1", {}, "--checkpoint=saved --history=h.csv");
   EXPECT_EQ(Values<double>("h.csv"), (std::vector<double>{0, 6, 4}));
   EXPECT_EQ(RunScript("while read x y; do echo $x; done", "--checkpoint=saved"), 0) << err;
@@ -170,7 +170,7 @@ TEST_F(SwarmTool, KeepsItsResultWhenInterrupted) {
                 "--upper=1 "
                 "--particles=3 --checkpoint=saved'"),
             255);
-  EXPECT_TRUE(Mentions(out + err, {"best value: 1\n", "stop: interrupt", "was interrupted"}));
+  EXPECT_TRUE(Mentions(out + err, {"best value: 1\n", "stopped by: interrupt", "was interrupted"}));
   Swarm<double> swarm;
   ReadKaldiObject(folder / "saved", &swarm);
   EXPECT_EQ(swarm.BestValue(), 1);
@@ -191,7 +191,10 @@ TEST_F(SwarmTool, RefusesBadProblems) {
                 {"ring, global, von-neumann, random or hollow-ring, not 'star'"});
   ExpectFailure(small + "--function=spher", {"sphere, rosenbrock", "'spher'"});
   ExpectFailure(small + "--command=cat", {"either --function or --command"});
-  ExpectFailure(small + "--start=./old", {"--history and --start both name"});
+  ExpectFailure(small + "--start=./old", {"two uses"});
+  ExpectFailure(small + "--curve=c.png", {"--curve", ".svg"});
+  ExpectFailure(small + "--history=h.npy", {"--history", "CSV"});
+  ExpectFailure(small + "--informants=2", {"--topology=random"});
   ExpectFailure(small + "--checkpoint=nowhere/saved", {"nowhere/saved"});
   ExpectFailure(small + "--particles=1000000000 --dim=100000", {"TiB"});
   ExpectFailure(small + "--rotation=random --dim=2001", {"at most 2000"});

@@ -122,6 +122,19 @@ TEST_F(Tools, EachHelpHasAnExampleThatWorks) {
   }
 }
 
+TEST_F(Tools, AllShareTheirStandardOptionsAndStatuses) {
+  for (const auto& file : std::filesystem::directory_iterator(CUMATRIX_SOURCE_DIR "/bin")) {
+    const std::string tool = file.path().stem();
+    if (file.path().extension() != ".cc") continue;
+    EXPECT_EQ(Printed(tool + " --version"), std::string("cumatrix ") + CumatrixVersion() + '\n');
+    if (tool.starts_with("cuda-")) continue;
+    EXPECT_EQ(Run(tool), 1) << tool;
+    EXPECT_EQ(Run(tool + " -h"), 0) << tool;
+    EXPECT_TRUE(Mentions(err, {"Usage: " + tool, "--version"}));
+    ExpectFailure(tool + " --nonesuch", {"unknown option"});
+  }
+}
+
 TEST_F(Tools, ProbesGiveTheirStatus) {
   const bool compiled = CuDevice::CompiledWithCuda();
   EXPECT_EQ(Run("cuda-compiled"), compiled ? 0 : 1);

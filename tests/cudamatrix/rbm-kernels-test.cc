@@ -1,5 +1,7 @@
 // The RBM's fused steps, at sizes that end inside every kind of tile.
 #include "cudamatrix/rbm/annealer.h"
+#include "cudamatrix/rbm/packed-chains.h"
+#include "cudamatrix/rbm/update.h"
 #include "tests/support/framed.h"
 #include "tests/support/rbm-theory.h"
 

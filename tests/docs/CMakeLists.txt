@@ -1,10 +1,4 @@
 # The examples and links of README.md and docs/. pages.py has the rules.
-find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
-if(NOT Python3_FOUND)
-  message(STATUS "cumatrix: not testing the docs, which needs Python 3.10")
-  return()
-endif()
-
 set(script ${CMAKE_CURRENT_SOURCE_DIR}/pages.py)
 cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 file(GLOB_RECURSE pages CONFIGURE_DEPENDS ${root}docs/*.md)

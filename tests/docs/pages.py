@@ -58,8 +58,7 @@ class Block:
 def is_tested_elsewhere(block: Block) -> bool:
     return (
         block.page.match("docs/building.md")
-        or block.page.match("docs/performance*.md")
-        or block.language == "cmake"
+        or block.language in ("cmake", "diff")  # tests/package has them.
         or {line[:8] for line in block.code.splitlines()} == {"scripts/"}
     )
 

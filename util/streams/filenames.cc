@@ -33,15 +33,6 @@ ExtendedName ParsePath(const std::string& name) {
   return {ExtendedName::kFile, name.substr(0, colon), *offset};
 }
 
-std::optional<ExtendedName> TryToParse(ExtendedName (*parse)(const std::string&),
-                                       const std::string& name) {
-  try {
-    return parse(name);
-  } catch (const KaldiFatalError&) {
-    return std::nullopt;
-  }
-}
-
 }  // namespace
 
 ExtendedName internal::ParseRxfilename(const std::string& rxfilename) {
@@ -59,14 +50,14 @@ ExtendedName internal::ParseWxfilename(const std::string& wxfilename) {
 }
 
 InputType ClassifyRxfilename(const std::string& rxfilename) {
-  const auto name = TryToParse(ParseRxfilename, rxfilename);
+  const auto name = UnlessRefused([&] { return ParseRxfilename(rxfilename); });
   if (!name) return kNoInput;
   if (name->kind == ExtendedName::kFile) return name->offset < 0 ? kFileInput : kOffsetFileInput;
   return name->kind == ExtendedName::kCommand ? kPipeInput : kStandardInput;
 }
 
 OutputType ClassifyWxfilename(const std::string& wxfilename) {
-  const auto name = TryToParse(ParseWxfilename, wxfilename);
+  const auto name = UnlessRefused([&] { return ParseWxfilename(wxfilename); });
   if (!name) return kNoOutput;
   if (name->kind == ExtendedName::kFile) return kFileOutput;
   return name->kind == ExtendedName::kCommand ? kPipeOutput : kStandardOutput;

@@ -44,15 +44,6 @@ Parts Parse(const std::string& text, std::initializer_list<Switch> switches) {
   return parts;
 }
 
-template <class Specifier>
-std::optional<Specifier> TryToParse(const std::string& text) {
-  try {
-    return Specifier(text);
-  } catch (const KaldiFatalError&) {
-    return std::nullopt;
-  }
-}
-
 }  // namespace
 
 Rspecifier::Rspecifier(const std::string& text) {
@@ -91,7 +82,7 @@ Wspecifier::Wspecifier(const std::string& text) {
 
 RspecifierType ClassifyRspecifier(const std::string& rspecifier, std::string* rxfilename,
                                   RspecifierOptions* options) {
-  const auto parsed = TryToParse<Rspecifier>(rspecifier);
+  const auto parsed = UnlessRefused([&] { return Rspecifier(rspecifier); });
   if (rxfilename != nullptr) *rxfilename = parsed ? parsed->rxfilename : "";
   if (options != nullptr) *options = parsed ? RspecifierOptions(*parsed) : RspecifierOptions();
   return parsed ? parsed->type : kNoRspecifier;
@@ -99,7 +90,7 @@ RspecifierType ClassifyRspecifier(const std::string& rspecifier, std::string* rx
 
 WspecifierType ClassifyWspecifier(const std::string& wspecifier, std::string* archive_wxfilename,
                                   std::string* script_wxfilename, WspecifierOptions* options) {
-  const auto parsed = TryToParse<Wspecifier>(wspecifier);
+  const auto parsed = UnlessRefused([&] { return Wspecifier(wspecifier); });
   if (archive_wxfilename != nullptr) *archive_wxfilename = parsed ? parsed->archive : "";
   if (script_wxfilename != nullptr) *script_wxfilename = parsed ? parsed->script : "";
   if (options != nullptr) *options = parsed ? WspecifierOptions(*parsed) : WspecifierOptions();

@@ -1,0 +1,7 @@
+#include "base/version.h"
+
+namespace kaldi {
+
+const char* CumatrixVersion() { return CUMATRIX_VERSION; }
+
+}  // namespace kaldi

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace kaldi {
+
+/// The release of the library that is linked, such as "1.0.0".
+const char* CumatrixVersion();
+
+}  // namespace kaldi

@@ -1,0 +1,22 @@
+# What `cpack` builds: a Debian package and a tarball of all that is installed.
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "The cumatrix project" CACHE STRING "The maintainer of the packages")
+set(CPACK_PACKAGE_DESCRIPTION "It has the library, its headers, the tools and the manual.")
+set(CPACK_PACKAGE_VENDOR cumatrix)
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_THREADS 0)
+set(CPACK_VERBATIM_VARIABLES ON)
+
+set(variant cpu)
+if(CUMATRIX_HAVE_CUDA)
+  set(variant cuda${CUDAToolkit_VERSION_MAJOR})
+endif()
+set(CPACK_PACKAGE_FILE_NAME cumatrix-${PROJECT_VERSION}-${variant}-${CMAKE_SYSTEM_PROCESSOR})
+
+set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libpng-dev, zlib1g-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libopenblas0)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

@@ -1,0 +1,27 @@
+# Sets `public_headers`: those that programs include, and what these need. The rest stay private.
+set(pending
+  base/kaldi-common.h
+  cudamatrix/assignment/assignment-lib.h
+  cudamatrix/assignment/functor-costs.h
+  cudamatrix/cu-functor.h
+  cudamatrix/cu-matrix-lib.h
+  cudamatrix/cu-rand-kernel.h
+  cudamatrix/cu-randkernels-ansi.h
+  cudamatrix/dot/exact-dot.h
+  cudamatrix/dot/mpi/striped-vector.h
+  cudamatrix/rbm/rbm-lib.h
+  cudamatrix/swarm/swarm-functor.h
+  cudamatrix/swarm/swarm-lib.h
+  matrix/eigen.h
+  util/common-utils.h)
+
+set(public_headers "")
+while(pending)
+  list(POP_FRONT pending header)
+  if(NOT header IN_LIST public_headers)
+    list(APPEND public_headers ${header})
+    file(STRINGS ${PROJECT_SOURCE_DIR}/${header} included REGEX "^#include \"")
+    list(TRANSFORM included REPLACE "^#include \"([^\"]*)\".*" "\\1")
+    list(APPEND pending ${included})
+  endif()
+endwhile()

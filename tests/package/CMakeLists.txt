@@ -1,0 +1,15 @@
+set(work ${CMAKE_CURRENT_BINARY_DIR}/packages)
+set(cases Build FindPackage PkgConfig Deb FetchContent OldToolkit)
+foreach(case IN LISTS cases)
+  add_test(NAME Package.${case}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} ${work} ${case})
+endforeach()
+set_tests_properties(Package.Build PROPERTIES FIXTURES_SETUP packages)
+set_tests_properties(Package.FindPackage Package.PkgConfig Package.Deb
+                     PROPERTIES FIXTURES_REQUIRED packages)
+# The longest test starts first.
+set_tests_properties(Package.FetchContent PROPERTIES COST 1000)
+
+# Only so that it is linted.
+add_library(cumatrix-consumer OBJECT EXCLUDE_FROM_ALL main.cc)
+target_link_libraries(cumatrix-consumer PRIVATE cumatrix)
