@@ -1,12 +1,14 @@
-"""Times common matrix calls beside the memory limit, PyTorch and BLAS, and prints Markdown."""
+"""Common matrix calls, beside the memory limit, Kaldi, PyTorch and BLAS."""
 
-import argparse
 import csv
 import statistics
-from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
-from report import Times, find_cpu, find_gpu, number, print_table, run_compiled, run_peer
+from measure import Setup, Times, run_peer
+from report import Part, Target, Unit, leads_over, number, ratio, table, worst
+
+Shapes = dict[str, Times]
 
 SMALL, LARGE, TALL = "512x1024", "16384x16384", "1048576x40"
 MEMBERS_SIDE = 8192
@@ -29,103 +31,117 @@ def values_moved(call: str, shape: str) -> int:
     return rows * (matrices * cols + vectors)
 
 
-def add_table(shapes: dict[str, Times], who: str, path: Path) -> None:
+def by_shape(setup: Setup, group: str, program: str = "cumatrix-bench") -> Shapes:
+    groups = setup.groups(f"^{group}/", program)
+    return {name.split("/")[1]: times for name, times in groups.items()}
+
+
+def add_kaldi(shapes: Shapes, path: Path) -> None:
     with path.open(newline="") as file:
         for row in csv.DictReader(file, delimiter="\t"):
             call = row.pop("call")
             for shape, cell in row.items():
                 if cell != "fails":
-                    shapes[shape][call][who] = float(cell)
+                    shapes[shape][call]["Kaldi"] = float(cell)
 
 
-def print_calls(gpu: str, shapes: dict[str, Times], per_value: float) -> None:
-    """`per_value` is the time in which a device copy moves one float."""
-    launch = shapes[SMALL].pop("empty launch")["limit"]
-    peers = [who for who in ("Kaldi", "PyTorch") if who in shapes[LARGE]["Sum"]]
-    rows = []
-    for call, small in shapes[SMALL].items():
-        row = [call, number(small["cumatrix"])]
-        row.append("" if call in RETURN_A_NUMBER else f"{small['cumatrix'] / launch:.2f}")
+def measure_calls(setup: Setup) -> Shapes:
+    shapes = by_shape(setup, "api")
+    for shape, times in run_peer("PyTorch", "api_peer.py").items():
+        for call, microseconds in times.items():
+            shapes[shape][call]["PyTorch"] = microseconds
+    if setup.kaldi_times:
+        add_kaldi(shapes, setup.kaldi_times)
+    return shapes | {"members": setup.times("members")}
+
+
+class Calls:
+    def __init__(self, shapes: Shapes) -> None:
+        self.shapes = shapes
+        self.launch = shapes[SMALL]["empty launch"]["limit"]
+        self.per_value = shapes[LARGE]["copy"]["limit"] / values_moved("CopyFromMat", LARGE)
+        self.names = [call for call, times in shapes[SMALL].items() if "cumatrix" in times]
+        self.peers = [who for who in ("Kaldi", "PyTorch") if who in shapes[LARGE]["Sum"]]
+
+    def share(self, call: str, shape: str) -> float:
+        return self.per_value * values_moved(call, shape) / self.shapes[shape][call]["cumatrix"]
+
+    def launches(self) -> dict[str, float]:
+        calls = (call for call in self.names if call not in RETURN_A_NUMBER)
+        return {call: self.shapes[SMALL][call]["cumatrix"] / self.launch for call in calls}
+
+    def leads(self, peer: str) -> dict[str, float]:
+        return {
+            f"{call}, {shape}": lead
+            for shape in (LARGE, TALL)
+            for call, lead in leads_over(peer, self.shapes[shape]).items()
+        }
+
+
+def products(shapes: Shapes) -> Times:
+    return {shape: calls["AddMatMat"] for shape, calls in shapes.items() if "AddMatMat" in calls}
+
+
+def products_table(shapes: Shapes, peer: str) -> str:
+    rows = (
+        [shape, number(t["cumatrix"]), number(t[peer]), ratio(t[peer], t["cumatrix"], ".1%")]
+        for shape, t in products(shapes).items()
+    )
+    return table("`AddMatMat` on DEVICE:", ["shape", "cumatrix", peer, "of its speed"], rows)
+
+
+def products_target(shapes: Shapes, peer: str, wanted: float) -> Iterator[Target]:
+    return worst(f"`AddMatMat`, of {peer}", Unit.SHARE, wanted, leads_over(peer, products(shapes)))
+
+
+def calls_tables(shapes: Shapes) -> Iterator[str]:
+    calls, rows = Calls(shapes), []
+    for call in calls.names:
+        row = [call, number(shapes[SMALL][call]["cumatrix"]), number(calls.launches().get(call))]
         for shape in (LARGE, TALL):
             times = shapes[shape][call]
-            share = per_value * values_moved(call, shape) / times["cumatrix"]
-            row += [number(times["cumatrix"]), f"{share:.0%}"]
-            row += [number(times.get(who)) for who in peers]
+            row += [number(times["cumatrix"]), f"{calls.share(call, shape):.0%}"]
+            row += [number(times.get(who)) for who in calls.peers]
         rows.append(row)
-    large = ["of the limit", *peers]
-    print_table(
-        f"Microseconds on {gpu}, which copies {4e-6 / per_value:.2f} TB/s"
-        f" and launches an empty kernel in {launch:.1f}:",
+    large = ["of the limit", *calls.peers]
+    yield table(
+        f"On DEVICE, which copies {4e-6 / calls.per_value:.2f} TB/s"
+        f" and launches an empty kernel in {calls.launch:.1f}:",
         ["call", SMALL, "launches", LARGE, *large, TALL, *large],
         rows,
     )
-    for who in peers:
-        gains = [
-            times[who] / times["cumatrix"]
-            for shape in (LARGE, TALL)
-            for times in shapes[shape].values()
-            if who in times
-        ]
-        print(
-            f"\nOver the {len(gains)} large cases that {who} runs, cumatrix is"
-            f" {statistics.geometric_mean(gains):.2f} times as fast (geometric mean),"
-            f" and at worst {min(gains):.3f}."
-        )
-
-
-def print_members(gpu: str, members: Times, per_value: float) -> None:
     rows = []
-    for call, times in members.items():
+    for call, times in shapes["members"].items():
         ((matrices, took),) = times.items()
-        share = float(matrices) * MEMBERS_SIDE**2 * per_value / took
-        rows.append([call, number(took), f"{share:.0%}" if share else ""])
-    print_table(f"Other calls on {gpu}:", ["call", "microseconds", "of the limit"], rows)
+        limit = float(matrices) * MEMBERS_SIDE**2 * calls.per_value
+        rows.append([call, number(took), ratio(limit, took, ".0%")])
+    title = f"Other calls, at a side of {MEMBERS_SIDE} unless one is named:"
+    yield table(title, ["call", "time", "of the limit"], rows)
+    yield products_table(shapes, "cuBLAS")
 
 
-def print_products(device: str, peer: str, shapes: dict[str, Times]) -> None:
-    products = {
-        shape: calls["AddMatMat"] for shape, calls in shapes.items() if "AddMatMat" in calls
-    }
-    print_table(
-        f"Microseconds for AddMatMat on {device}:",
-        ["shape", "cumatrix", peer, "of its speed"],
-        [
-            [shape, number(t["cumatrix"]), number(t[peer]), f"{t[peer] / t['cumatrix']:.1%}"]
-            for shape, t in products.items()
-        ],
-    )
+def calls_targets(shapes: Shapes) -> Iterator[Target]:
+    calls = Calls(shapes)
+    for shape in (LARGE, TALL):
+        shares = {call: calls.share(call, shape) for call in calls.names if call != "SetRandn"}
+        yield from worst(f"calls at {shape}, of the limit", Unit.SHARE, 0.85, shares)
+    yield from worst(f"calls at {SMALL}, in launches", Unit.COST, 1.25, calls.launches())
+    for peer in calls.peers:
+        leads = calls.leads(peer)
+        on_average, at_worst = (2.2, 0.97) if peer == "Kaldi" else (1, 1)
+        mean = statistics.geometric_mean(leads.values())
+        yield Target(f"large calls against {peer}, geometric mean", Unit.TIMES, on_average, mean)
+        yield from worst(f"each large call against {peer}", Unit.TIMES, at_worst, leads)
+    yield from products_target(shapes, "cuBLAS", 0.98)
 
 
-def by_shape(program: Path, group: str) -> dict[str, Times]:
-    groups = run_compiled(program, f"^{group}/")
-    return defaultdict(dict, {name.split("/")[1]: times for name, times in groups.items()})
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bin_dir", type=Path, help="the folder with cumatrix-bench and the tools")
-    table = "a TSV file of microseconds, with a column 'call' and one for each shape"
-    parser.add_argument("--kaldi", type=Path, help=f"Kaldi's times on this card: {table}")
-    parser.add_argument("--ours", type=Path, help="cumatrix's times from another program, likewise")
-    arguments = parser.parse_args()
-    bin_dir = arguments.bin_dir.resolve()
-
-    if gpu := find_gpu(bin_dir):
-        shapes = by_shape(bin_dir / "cumatrix-bench", "api")
-        for shape, times in run_peer("PyTorch", "api_peer.py").items():
-            for call, microseconds in times.items():
-                shapes[shape][call]["PyTorch"] = microseconds
-        for who, path in (("Kaldi", arguments.kaldi), ("cumatrix", arguments.ours)):
-            if path:
-                add_table(shapes, who, path)
-        per_value = shapes[LARGE].pop("copy")["limit"] / values_moved("CopyFromMat", LARGE)
-        print_calls(gpu, shapes, per_value)
-        print_members(
-            gpu, run_compiled(bin_dir / "cumatrix-bench", "^members/")["members"], per_value
-        )
-        print_products(gpu, "cuBLAS", shapes)
-    print_products(find_cpu(), "OpenBLAS", by_shape(bin_dir / "cumatrix-bench-blas", "blas"))
-
-
-if __name__ == "__main__":
-    main()
+PARTS = (
+    Part("calls-gpu", "gpu", measure_calls, calls_tables, calls_targets),
+    Part(
+        "calls-cpu",
+        "cpu",
+        lambda setup: by_shape(setup, "blas", "cumatrix-bench-blas"),
+        lambda shapes: [products_table(shapes, "OpenBLAS")],
+        lambda shapes: products_target(shapes, "OpenBLAS", 0.9),
+    ),
+)

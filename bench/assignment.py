@@ -1,26 +1,68 @@
-"""Times assignment beside SciPy in one run, and prints Markdown."""
+"""Assignment, beside the memory limit and SciPy."""
 
-import json
 import math
 import random
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from report import find_cpu, number, print_table, run_compiled, run_on_devices, run_peer
+from measure import Setup, Times, output_of, printed_by, run_peer, run_script
+from report import Device, Part, Target, Unit, leads_over, number, ratio, table, worst
+
+Figures = dict[str, dict[str, float]]
+REDUCERS, TYPES = ("min", "soft-min"), ("float", "double")
+ROUGH_STOP = "--gap=0.01"
 
 
-def compare_matchings(bin_dir: Path, group: str, title: str) -> None:
+def passes_table(passes: Times) -> Iterator[str]:
     rows = []
-    for work, times in run_compiled(bin_dir / "cumatrix-bench", f"^{group}/")[group].items():
+    for work, times in passes.items():
+        rows.append([work, number(times["limit"])])
+        for who in REDUCERS:
+            rows[-1] += [number(times[who]), ratio(times["limit"], times[who], ".0%")]
+    header = ["tensor", "limit", "min", "of the limit", "soft-min", "of the limit"]
+    yield table("A pass on DEVICE:", header, rows)
+
+
+def passes_targets(passes: Times) -> Iterator[Target]:
+    for who in REDUCERS:
+        shares = leads_over("limit", passes, ours=who)
+        yield from worst(f"a {who} pass over tensors, of the limit", Unit.SHARE, 0.8, shares)
+
+
+def matchings_part(device: Device, title: str, wanted: dict[str, float]) -> Part:
+    def measure(setup: Setup) -> Times:
+        works = setup.times(f"{device} matching")
+        for work, times in works.items():
+            times |= run_peer("SciPy", "assignment_peer.py", setup.bin_dir, *work.split(" x "))
+        return works
+
+    def described(work: str) -> str:
         count, side = work.split(" x ")
-        scipy = run_peer("SciPy", "assignment_peer.py", str(bin_dir), count, side).get("time")
-        ours = [times["float"], times["double"]]
-        leads = [f"{scipy / own:.1f}" if scipy else "" for own in ours]
-        rows.append([f"{count} of {side} x {side}", *map(number, [*ours, scipy]), *leads])
-    header = ["uniform costs", "float", "double", "SciPy", "times, float", "times, double"]
-    print_table(title, header, rows)
+        return f"{count} of {side} x {side}"
+
+    def tables(works: Times) -> Iterator[str]:
+        rows = (
+            [
+                described(work),
+                *(number(times.get(who)) for who in (*TYPES, "SciPy")),
+                *(ratio(times.get("SciPy"), times[who], ".1f") for who in TYPES),
+            ]
+            for work, times in works.items()
+        )
+        yield table(
+            title, ["uniform costs", *TYPES, "SciPy", "times, float", "times, double"], rows
+        )
+
+    def targets(works: Times) -> Iterator[Target]:
+        for work, times in works.items():
+            leads = {who: times["SciPy"] / times[who] for who in TYPES if "SciPy" in times}
+            name = f"assignment, {described(work)}, against SciPy"
+            yield from worst(name, Unit.TIMES, wanted[work], leads)
+
+    return Part(f"matchings-{device}", device, measure, tables, targets)
 
 
 def write_targets(path: Path, targets: int, frames: int) -> None:
@@ -37,45 +79,75 @@ def write_targets(path: Path, targets: int, frames: int) -> None:
 
 
 def card_mebibytes() -> int:
-    query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits"]
-    return sum(map(int, subprocess.run(query, check=True, stdout=subprocess.PIPE).stdout.split()))
+    used = output_of("nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits")
+    return sum(map(int, used.split()))
 
 
-def time_tracking(bin_dir: Path, detections: Path, option: str) -> list[str]:
+def time_tracking(setup: Setup, detections: Path, option: str) -> dict[str, float]:
     """The whole process is timed. A second run is watched for its memory."""
-    command = [str(bin_dir / "track-points"), "--use-gpu=yes", "--closed", "--json", option]
+    command = [str(setup.bin_dir / "track-points"), "--use-gpu=yes", "--closed", "--json", option]
     command += [str(detections), "/dev/null"]
     start = time.perf_counter()
-    result = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+    result = printed_by(*command)
     seconds = time.perf_counter() - start
     idle = peak = card_mebibytes()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
         while run.poll() is None:
             peak = max(peak, card_mebibytes())
-    figures = [f"{result['gap']:.4%}", str(result["passes"]), f"{seconds:.1f}", f"{peak - idle:,}"]
-    return [f"`{option}`", *figures]
+    return {
+        "gap": result["gap"],
+        "passes": result["passes"],
+        "seconds": seconds,
+        "MiB": peak - idle,
+    }
 
 
-def on_gpu(bin_dir: Path, gpu: str) -> None:
-    rows = []
-    for work, times in run_compiled(bin_dir / "cumatrix-bench", "^gpu pass/")["gpu pass"].items():
-        ours = [times["min"], times["soft-min"]]
-        shares = [f"{times['limit'] / own:.0%}" for own in ours]
-        rows.append([work, *map(number, [times["limit"], *ours]), *shares])
-    header = ["tensor", "limit", "min", "soft-min", "of the limit, min", "soft-min"]
-    print_table(f"Microseconds for a pass on {gpu}:", header, rows)
-    compare_matchings(bin_dir, "gpu matching", f"Microseconds on {gpu}:")
+def measure_tracking(setup: Setup) -> Figures:
     with tempfile.TemporaryDirectory() as folder:
         detections = Path(folder, "detections.csv")
         write_targets(detections, 400, 400)
-        rows = [time_tracking(bin_dir, detections, stop) for stop in ("--gap=0.01", "--gap=1e-6")]
+        return {stop: time_tracking(setup, detections, stop) for stop in (ROUGH_STOP, "--gap=1e-6")}
+
+
+def tracking_table(runs: Figures) -> Iterator[str]:
+    rows = (
+        [
+            f"`{stop}`",
+            f"{run['gap']:.4%}",
+            f"{run['passes']}",
+            f"{run['seconds']:.1f}",
+            f"{run['MiB']:,}",
+        ]
+        for stop, run in runs.items()
+    )
     header = ["stop", "gap", "passes", "seconds", "MiB on the card"]
-    print_table(f"400 targets in 400 frames on {gpu}:", header, rows)
+    yield table("400 targets in 400 frames on DEVICE:", header, rows)
 
 
-def on_cpu(bin_dir: Path) -> None:
-    compare_matchings(bin_dir, "cpu matching", f"Microseconds on one core of {find_cpu()}:")
+def tracking_targets(runs: Figures) -> Iterator[Target]:
+    run = runs[ROUGH_STOP]
+    yield Target("tracking 400 x 400, gap in percent", Unit.COST, 1, 100 * run["gap"])
+    yield Target("the same, seconds", Unit.COST, 10, run["seconds"])
+    yield Target("the same, GB", Unit.COST, 4, run["MiB"] * 2**20 / 1e9)
 
 
-if __name__ == "__main__":
-    run_on_devices(__doc__, on_gpu, on_cpu)
+def measure_links(setup: Setup) -> Figures:
+    return dict(run_script("tracking_peer.py", setup.bin_dir, *filter(None, [setup.mot15])))
+
+
+def links_table(scenes: Figures) -> Iterator[str]:
+    rows = (
+        [name, f"{s['links']:,}", f"{s['cumatrix']:.1%}", f"{s['SciPy']:.1%}", f"{s['gap']:.2%}"]
+        for name, s in scenes.items()
+    )
+    header = ["data", "true links", "`track-points`", "frame by frame", "gap"]
+    yield table("The share of true links that is recovered:", header, rows)
+
+
+PARTS = (
+    Part("passes-gpu", "gpu", lambda setup: setup.times("gpu pass"), passes_table, passes_targets),
+    matchings_part("gpu", "Linear assignment on DEVICE:", {"1 x 4096": 5, "1024 x 256": 100}),
+    matchings_part("cpu", "On one core of DEVICE:", {"1 x 4096": 1}),
+    Part("tracking-gpu", "gpu", measure_tracking, tracking_table, tracking_targets),
+    Part("tracking-quality", "cpu", measure_links, links_table),
+)

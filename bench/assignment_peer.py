@@ -1,4 +1,4 @@
-"""Times SciPy on the matrices of assignment-bench.cc, and prints {"time": microseconds} as JSON."""
+"""Times SciPy on the matrices of assignment-bench.cc, and prints {"SciPy": microseconds}."""
 
 import io
 import json
@@ -23,7 +23,7 @@ def main() -> None:
         for costs in matrices:
             linear_sum_assignment(costs)
         times.append(time.perf_counter() - start)
-    print(json.dumps({"time": 1e6 * statistics.median(times)}))
+    print(json.dumps({"SciPy": 1e6 * statistics.median(times)}))
 
 
 if __name__ == "__main__":

@@ -1,31 +1,43 @@
-"""Sets the dot products beside cuBLAS and OpenBLAS in one run, and prints Markdown."""
+"""The dot products, beside cuBLAS and OpenBLAS."""
 
-import os
-from pathlib import Path
+from collections.abc import Iterator
 
-from report import find_cpu, number, print_table, run_compiled, run_on_devices
-
-
-def compare(program: Path, group: str, title: str, peer: str) -> None:
-    rows = []
-    for data, times in run_compiled(program, f"^{group}/")[group].items():
-        rows.append([data, number(times["BLAS"])])
-        for who in ("VecVec", "ExactDot"):
-            rows[-1] += [number(times[who]), f"{times['BLAS'] / times[who]:.0%}"]
-        rows[-1].append(number(times["ExactSum"]))
-    header = ["values", peer, "`VecVec`", "speed", "`ExactDot`", "speed", "`ExactSum`"]
-    print_table(title, header, rows)
+from measure import Times
+from report import Device, Part, Target, Unit, leads_over, number, ratio, table, worst
 
 
-def on_gpu(bin_dir: Path, gpu: str) -> None:
-    compare(bin_dir / "cumatrix-bench", "gpu dot", f"Microseconds for 2^28 on {gpu}:", "cuBLAS")
+def part(device: Device, program: str, title: str, peer: str, wanted: dict[str, float]) -> Part:
+    def tables(works: Times) -> Iterator[str]:
+        rows = []
+        for data, times in works.items():
+            rows.append([data, number(times["BLAS"])])
+            for who in ("VecVec", "ExactDot"):
+                rows[-1] += [number(times[who]), ratio(times["BLAS"], times[who], ".0%")]
+            rows[-1].append(number(times["ExactSum"]))
+        header = ["values", peer, "`VecVec`", "speed", "`ExactDot`", "speed", "`ExactSum`"]
+        yield table(title, header, rows)
+
+    def targets(works: Times) -> Iterator[Target]:
+        for who, share in wanted.items():
+            shares = leads_over("BLAS", works, "normal", who)
+            yield from worst(f"`{who}`, of {peer}", Unit.SHARE, share, shares)
+
+    return Part(
+        f"dot-{device}",
+        device,
+        lambda setup: setup.times(f"{device} dot", program),
+        tables,
+        targets,
+    )
 
 
-def on_cpu(bin_dir: Path) -> None:
-    cores = len(os.sched_getaffinity(0))
-    title = f"Microseconds for 2^26 on {cores} of the cores of {find_cpu()}:"
-    compare(bin_dir / "cumatrix-bench-blas", "cpu dot", title, "OpenBLAS")
-
-
-if __name__ == "__main__":
-    run_on_devices(__doc__, on_gpu, on_cpu)
+PARTS = (
+    part(
+        "gpu",
+        "cumatrix-bench",
+        "2^28 values on DEVICE:",
+        "cuBLAS",
+        {"ExactDot": 0.8, "VecVec": 0.97},
+    ),
+    part("cpu", "cumatrix-bench-blas", "2^26 values on DEVICE:", "OpenBLAS", {"ExactDot": 1 / 3}),
+)

@@ -1,24 +1,29 @@
-"""Times the file tools beside Kaldi's, and prints the tables of docs/performance-files.md.
-
-Usage: files.py BIN_DIR KALDI_BIN_DIR [SCRATCH_DIR]. It needs about 5 GB of scratch space.
-"""
+"""The file tools, beside Kaldi's. This needs GNU time, and about 5 GB in the temporary folder."""
 
 import filecmp
 import os
 import random
 import shutil
+import statistics
 import subprocess
-import sys
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
-from report import find_cpu, print_table
+from measure import NotMeasured, Setup, Times, output_of
+from report import Part, Target, Unit, ratio, table, worst
+
+Runs = dict[str, dict[str, Any]]  # By work and then by who did it.
 
 COLUMNS = 40
 RUNS = 5
 OUTPUT = "out.ark"
+TARGETS = {"a file": OUTPUT, "/dev/null": "/dev/null"}
+BUILDS = ("cumatrix", "Kaldi")
 
 
 @dataclass(frozen=True)
@@ -37,17 +42,17 @@ def run(bin_dir: Path, command: str) -> Run:
     return Run(perf_counter() - start, int(Path("memory").read_text()) / 1024)
 
 
-def measure(command: str, *bin_dirs: Path) -> list[Run]:
+def measure(command: str, *bin_dirs: Path) -> Runs:
     """Returns each build's best time and its peak of memory. The builds take turns.
 
     The median would measure a virtual machine's host, which takes back idle pages every few
     seconds, and then adds half a second to whichever run next fills the page cache.
     """
     rounds = [[run(bin_dir, command) for bin_dir in bin_dirs] for _ in range(RUNS)]
-    return [
-        Run(min(r.seconds for r in runs), max(r.mebibytes for r in runs))
-        for runs in zip(*rounds, strict=True)
-    ]
+    return {
+        who: asdict(Run(min(r.seconds for r in runs), max(r.mebibytes for r in runs)))
+        for who, *runs in zip(BUILDS, *rounds, strict=True)
+    }
 
 
 def write_features(ours: Path, name: str, total_bytes: int, rows: range) -> None:
@@ -85,11 +90,11 @@ def check_same_output(command: str, ours: Path, kaldi: Path) -> None:
     os.replace(OUTPUT, "expected")
     run(ours, command)
     if not filecmp.cmp(OUTPUT, "expected", shallow=False):
-        sys.exit(f"The outputs differ: {command}")
+        raise RuntimeError(f"The outputs differ: {command}")
     os.remove("expected")
 
 
-def compare(ours: Path, kaldi: Path) -> None:
+def compare(ours: Path, kaldi: Path) -> Runs:
     cases = {
         "copy 1 GB": "copy-feats ark:1GB.ark ark:",
         "the same from a list": "copy-feats scp:1GB.scp ark:",
@@ -101,40 +106,106 @@ def compare(ours: Path, kaldi: Path) -> None:
         "decode to 1 GB, one byte": "copy-feats ark:cm5 ark:",
         "compress 100 MB, the default method": "copy-feats --compress ark:100MB.ark ark:",
     }
-    rows = []
+    results = {}
     for work, command in cases.items():
         if not command.endswith(",t:"):
             check_same_output(command + OUTPUT, ours, kaldi)
-        cells = [work]
-        for target in (OUTPUT, "/dev/null"):
-            mine, theirs = measure(command + target, ours, kaldi)
-            ratio = theirs.seconds / mine.seconds
-            cells += [f"{mine.seconds:.2f}", f"{theirs.seconds:.2f}", f"**{ratio:.1f}**"]
-        rows.append(cells)
-    header = ["work", "to a file", "Kaldi", "ratio", "to /dev/null", "Kaldi", "ratio"]
-    print_table(f"Seconds on {find_cpu()}, {len(os.sched_getaffinity(0))} cores", header, rows)
+        results[work] = {to: measure(command + name, ours, kaldi) for to, name in TARGETS.items()}
+    return results
 
 
-def scale(ours: Path, kaldi: Path) -> None:
-    rows = []
-    for command in ("copy-feats ark:{0} ark:/dev/null", "matrix-sum ark:{0} ark:{0} ark:/dev/null"):
-        for size in ("100MB", "1GB"):
-            runs = measure(command.format(size + ".ark"), ours, kaldi)
-            cells = [f"{r.seconds:.3f}" for r in runs] + [f"{r.mebibytes:,.0f}" for r in runs]
-            rows.append([f"`{command.split()[0]}`, {size}", *cells])
-    print_table("At ten times the size", ["work", "seconds", "Kaldi", "peak MiB", "Kaldi"], rows)
+def scale(ours: Path, kaldi: Path) -> Runs:
+    return {
+        f"`{command.split()[0]}`, {size}": measure(command.format(size + ".ark"), ours, kaldi)
+        for command in (
+            "copy-feats ark:{0} ark:/dev/null",
+            "matrix-sum ark:{0} ark:{0} ark:/dev/null",
+        )
+        for size in ("100MB", "1GB")
+    }
 
 
-def main() -> None:
-    if len(sys.argv) not in (3, 4) or shutil.which("time") is None:
-        sys.exit(f"{__doc__}It also needs GNU time.")
-    ours, kaldi = (Path(argument).resolve() for argument in sys.argv[1:3])
-    with tempfile.TemporaryDirectory(dir=sys.argv[3] if len(sys.argv) == 4 else None) as scratch:
+@contextmanager
+def in_scratch_folder() -> Iterator[None]:
+    before = Path.cwd()
+    with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        prepare(ours, kaldi)
-        compare(ours, kaldi)
-        scale(ours, kaldi)
+        try:
+            yield
+        finally:
+            os.chdir(before)
 
 
-if __name__ == "__main__":
-    main()
+def measure_files(setup: Setup) -> dict[str, Runs]:
+    if not setup.kaldi_tools or not shutil.which("time"):
+        raise NotMeasured("it needs --kaldi-tools and GNU time")
+    builds = setup.bin_dir, setup.kaldi_tools
+    with in_scratch_folder():
+        prepare(*builds)
+        return {"speed": compare(*builds), "scale": scale(*builds)}
+
+
+def files_tables(results: dict[str, Runs]) -> Iterator[str]:
+    rows = []
+    for work, by_target in results["speed"].items():
+        rows.append([work])
+        for runs in by_target.values():
+            ours, theirs = (runs[who]["seconds"] for who in BUILDS)
+            rows[-1] += [f"{ours:.2f}", f"{theirs:.2f}", ratio(theirs, ours, ".1f")]
+    header = [cell for target in TARGETS for cell in (f"to {target}", "Kaldi", "ratio")]
+    yield table("Seconds for `copy-feats` on DEVICE:", ["work", *header], rows)
+    rows = [
+        [
+            work,
+            *(f"{runs[who]['seconds']:.3f}" for who in BUILDS),
+            *(f"{runs[who]['mebibytes']:,.0f}" for who in BUILDS),
+        ]
+        for work, runs in results["scale"].items()
+    ]
+    yield table("At ten times the size:", ["work", "seconds", "Kaldi", "peak MiB", "Kaldi"], rows)
+
+
+def files_targets(results: dict[str, Runs]) -> Iterator[Target]:
+    for start, wanted in (("copy 1 GB", 1), ("text", 4), ("decode", 2)):
+        leads = {
+            f"{work}, to {target}": runs["Kaldi"]["seconds"] / runs["cumatrix"]["seconds"]
+            for work, by_target in results["speed"].items()
+            for target, runs in by_target.items()
+            if work.startswith(start)
+        }
+        yield from worst(f"`copy-feats`, {start}, against Kaldi", Unit.TIMES, wanted, leads)
+
+
+def measure_multiply(setup: Setup) -> Times:
+    def microseconds(use_gpu: str) -> float:
+        start = perf_counter()
+        output_of(setup.bin_dir / "matrix-multiply", use_gpu, "a.npy", "a.npy", "product.npy")
+        return 1e6 * (perf_counter() - start)
+
+    results = {}
+    with in_scratch_folder():
+        for side in (2048, 8192):
+            output_of(
+                setup.bin_dir / "rand-matrix",
+                "--use-gpu=no",
+                f"--rows={side}",
+                f"--cols={side}",
+                "a.npy",
+            )
+            results[str(side)] = {
+                option: statistics.median(microseconds(option) for _ in range(3))
+                for option in ("--use-gpu=yes", "--use-gpu=no")
+            }
+    return results
+
+
+def multiply_table(sides: Times) -> Iterator[str]:
+    rows = ([side, *(f"{t / 1e6:.2f}" for t in times.values())] for side, times in sides.items())
+    header = ["side", "`--use-gpu=yes`", "`--use-gpu=no`"]
+    yield table("Seconds for `matrix-multiply` on DEVICE and its host:", header, rows)
+
+
+PARTS = (
+    Part("files-cpu", "cpu", measure_files, files_tables, files_targets),
+    Part("files-gpu", "gpu", measure_multiply, multiply_table),
+)

@@ -1,97 +1,100 @@
-"""Times the random fills, the memory limits and each peer in one run, and prints Markdown."""
+"""The random fills, beside the memory limits and each peer."""
 
-import argparse
 import statistics
-import subprocess
 import time
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
+from measure import Setup, Times, add_peer, output_of
 from peers import PEERS
-from report import Times, find_cpu, find_gpu, number, print_table, run_compiled, run_peer
+from report import Part, Target, Unit, best_of, number, table, worst
 
 ENGINES = ("tausworthe", "philox")
 CPU_PEERS = ("std", "std native")
 GPU_PEERS = ("cuRAND", *PEERS)
+TOOL_START = "a tool's start"
 
 
-def add_python_peers(fills: Times) -> None:
+def measure_gpu(setup: Setup) -> Times:
+    fills = setup.times("gpu")
     for peer in PEERS:
-        for work, microseconds in run_peer(peer, "peers.py", peer).items():
-            fills[work][peer] = microseconds
+        add_peer(fills, peer, "peers.py")
+    return fills
 
 
-def time_tool_start(bin_dir: Path) -> float:
-    command = [str(bin_dir / "rand-matrix"), "--use-gpu=no", "--rows=1", "--cols=1", "-"]
+def measure_cpu(setup: Setup) -> Times:
+    fills = setup.times("cpu")
+    for work, times in setup.times("cpu", "cumatrix-bench-native").items():
+        fills[work].update(times)
     seconds = []
     for _ in range(51):
         start = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True)
+        output_of(
+            setup.bin_dir / "rand-matrix", "--use-gpu=no", "--rows=1", "--cols=1", "/dev/null"
+        )
         seconds.append(time.perf_counter() - start)
-    return statistics.median(seconds)
+    return fills | {TOOL_START: {"cumatrix": 1e6 * statistics.median(seconds)}}
 
 
-def ratios(times: dict[str, float], other: float | None, style: str) -> str:
+def ratios(times: dict[str, float], peers: Sequence[str], style: str) -> str:
+    other = best_of(times, peers)
     return " / ".join(format(other / times[engine], style) for engine in ENGINES) if other else ""
 
 
-def print_gpu_tables(gpu: str, fills: Times) -> None:
+def leads(fills: Times, peers: Sequence[str], *works: str) -> dict[str, float]:
+    return {
+        f"{work}, {engine}": other / fills[work][engine]
+        for work in works
+        for engine in ENGINES
+        if (other := best_of(fills[work], peers))
+    }
+
+
+def gpu_tables(fills: Times) -> Iterator[str]:
     columns = [*ENGINES, "limit", *GPU_PEERS]
-    print_table(
-        f"Microseconds per fill on {gpu}:",
-        ["work", *columns],
-        [[work, *(number(times.get(who)) for who in columns)] for work, times in fills.items()],
-    )
-    rows = []
-    for work, times in fills.items():
-        best_peer = min((times[peer] for peer in GPU_PEERS if peer in times), default=None)
-        rows.append(
-            [
-                work,
-                ratios(times, times["limit"], ".0%"),
-                ratios(times, times.get("cuRAND"), ".2f"),
-                ratios(times, best_peer, ".2f"),
-            ]
-        )
-    print_table(
-        "Speed ratios, as Tausworthe / Philox:",
-        ["work", "of the limit", "times cuRAND", "times the best peer"],
-        rows,
-    )
-
-
-def print_cpu_table(fills: Times) -> None:
-    columns = [*ENGINES, *CPU_PEERS]
-    print_table(
-        f"Microseconds per fill on one core of {find_cpu()}:",
-        ["work", *columns, *(f"times {peer}" for peer in CPU_PEERS)],
+    rows = (
         [
-            [
-                work,
-                *(number(times[who]) for who in columns),
-                *(ratios(times, times[peer], ".1f") for peer in CPU_PEERS),
-            ]
-            for work, times in fills.items()
-        ],
+            work,
+            *(number(times.get(who)) for who in columns),
+            ratios(times, ["limit"], ".0%"),
+            ratios(times, GPU_PEERS, ".2f"),
+        ]
+        for work, times in fills.items()
     )
+    yield table("On DEVICE:", ["work", *columns, "of the limit", "times the best peer"], rows)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bin_dir", type=Path, help="the folder with cumatrix-bench and the tools")
-    bin_dir = parser.parse_args().bin_dir.resolve()
-
-    if gpu := find_gpu(bin_dir):
-        groups = run_compiled(bin_dir / "cumatrix-bench", "^gpu/")
-        add_python_peers(groups["gpu"])
-        print_gpu_tables(gpu, groups["gpu"])
-    else:
-        print("No GPU is usable, so only the CPU is measured.")
-    fills = run_compiled(bin_dir / "cumatrix-bench", "^cpu/")["cpu"]
-    for work, times in run_compiled(bin_dir / "cumatrix-bench-native", "^cpu/")["cpu"].items():
-        fills[work].update(times)
-    print_cpu_table(fills)
-    print(f"\nA tool that needs no GPU starts and ends in {time_tool_start(bin_dir) * 1e3:.1f} ms.")
+def gpu_targets(fills: Times) -> Iterator[Target]:
+    bound = leads(fills, ["limit"], "uniform float", "binarize float", "add noise float")
+    yield from worst("uniforms, binarizing and noise, of the limit", Unit.SHARE, 0.9, bound)
+    floats = leads(fills, GPU_PEERS, "uniform float", "normal float")
+    yield from worst("float fills against the best peer", Unit.TIMES, 1, floats)
+    for work, wanted in (("normal float", 1.15), ("uniform double", 1.5), ("normal double", 1)):
+        yield from worst(
+            f"{work}s against cuRAND", Unit.TIMES, wanted, leads(fills, ["cuRAND"], work)
+        )
 
 
-if __name__ == "__main__":
-    main()
+def cpu_tables(fills: Times) -> Iterator[str]:
+    columns = [*ENGINES, *CPU_PEERS]
+    rows = (
+        [
+            work,
+            *(number(times[who]) for who in columns),
+            *(ratios(times, [peer], ".1f") for peer in CPU_PEERS),
+        ]
+        for work, times in fills.items()
+        if work != TOOL_START
+    )
+    header = ["work", *columns, *(f"times {peer}" for peer in CPU_PEERS)]
+    yield table("On one core of DEVICE:", header, rows)
+
+
+def cpu_targets(fills: Times) -> Iterator[Target]:
+    yield from worst("fills against `std::mt19937`", Unit.TIMES, 5, leads(fills, ["std"], *fills))
+    yield Target("a tool's start and end, ms", Unit.COST, 10, fills[TOOL_START]["cumatrix"] / 1e3)
+
+
+PARTS = (
+    Part("fills-gpu", "gpu", measure_gpu, gpu_tables, gpu_targets),
+    Part("fills-cpu", "cpu", measure_cpu, cpu_tables, cpu_targets),
+)

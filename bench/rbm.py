@@ -1,30 +1,58 @@
-"""Times the RBM beside its peers in one run, and prints Markdown."""
+"""The RBM, beside PyTorch and scikit-learn."""
 
-from pathlib import Path
+from collections.abc import Iterator
 
-from report import find_cpu, number, print_table, run_compiled, run_on_devices, run_peer
+from measure import Setup, Times, add_peer
+from report import Part, Target, Unit, leads_over, number, ratio, table, worst
 
-
-def compare(bin_dir: Path, group: str, title: str, peers: list[str]) -> None:
-    works = run_compiled(bin_dir / "cumatrix-bench", f"^{group}/")[group]
-    theirs = [run_peer(peer, "rbm_peer.py", peer) for peer in peers]
-    rows = []
-    for work, times in works.items():
-        ours = times["cumatrix"]
-        # No peer centres, so that row is set beside their plain work.
-        others = [peer.get(work.removesuffix(", centred")) for peer in theirs]
-        leads = [f"{other / ours:.2f}" if other else "" for other in others]
-        rows.append([work, number(ours), *map(number, others), *leads])
-    print_table(title, ["work", "cumatrix", *peers, *(f"times {peer}" for peer in peers)], rows)
+GPU_PEERS, CPU_PEERS = ("PyTorch", "PyTorch TF32"), ("scikit-learn",)
 
 
-def on_gpu(bin_dir: Path, gpu: str) -> None:
-    compare(bin_dir, "gpu rbm", f"Microseconds on {gpu}:", ["PyTorch", "PyTorch TF32"])
+def measure(setup: Setup, group: str, peers: tuple[str, ...]) -> Times:
+    works = setup.times(group)
+    for peer in peers:
+        add_peer(works, peer, "rbm_peer.py")
+    # No peer centres, so that row is set beside their plain work.
+    return {work: works[work.removesuffix(", centred")] | times for work, times in works.items()}
 
 
-def on_cpu(bin_dir: Path) -> None:
-    compare(bin_dir, "cpu rbm", f"Microseconds on all cores of {find_cpu()}:", ["scikit-learn"])
+def tables(works: Times, peers: tuple[str, ...]) -> Iterator[str]:
+    rows = (
+        [
+            work,
+            *(number(times.get(who)) for who in ("cumatrix", *peers)),
+            *(ratio(times.get(peer), times["cumatrix"]) for peer in peers),
+        ]
+        for work, times in works.items()
+    )
+    yield table("On DEVICE:", ["work", "cumatrix", *peers, *(f"times {p}" for p in peers)], rows)
 
 
-if __name__ == "__main__":
-    run_on_devices(__doc__, on_gpu, on_cpu)
+def lead(works: Times, start: str, peer: str, wanted: float) -> Iterator[Target]:
+    return worst(f"RBM {start} against {peer}", Unit.TIMES, wanted, leads_over(peer, works, start))
+
+
+def gpu_targets(works: Times) -> Iterator[Target]:
+    yield from lead(works, "Gibbs sweep", "PyTorch", 5)
+    yield from lead(works, "Gibbs sweep", "PyTorch TF32", 2)
+    yield from lead(works, "CD-1 step", "PyTorch", 2)
+    seconds = {work: t["cumatrix"] / 1e6 for work, t in works.items() if work.startswith("AIS")}
+    yield from worst("AIS, seconds", Unit.COST, 1, seconds)
+
+
+PARTS = (
+    Part(
+        "rbm-gpu",
+        "gpu",
+        lambda setup: measure(setup, "gpu rbm", GPU_PEERS),
+        lambda works: tables(works, GPU_PEERS),
+        gpu_targets,
+    ),
+    Part(
+        "rbm-cpu",
+        "cpu",
+        lambda setup: measure(setup, "cpu rbm", CPU_PEERS),
+        lambda works: tables(works, CPU_PEERS),
+        lambda works: lead(works, "PCD epoch", "scikit-learn", 2),
+    ),
+)

@@ -1,78 +1,83 @@
-"""What the benchmark scripts share: running the programs, and printing tables."""
+"""What a part of the benchmark is, and how its figures are written."""
 
-import argparse
-import json
-import re
-import subprocess
-import sys
-from collections import defaultdict
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, Literal
 
-Times = dict[str, dict[str, float]]  # Microseconds, by work and then by who did it.
+from measure import Setup, Times
+
+Device = Literal["gpu", "cpu"]
 
 
-def run_compiled(program: Path, pattern: str) -> dict[str, Times]:
-    """Returns the times of the matching benchmarks, by the start of their names."""
-    command = [str(program), f"--benchmark_filter={pattern}", "--benchmark_format=json"]
-    report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    groups: dict[str, Times] = defaultdict(lambda: defaultdict(dict))
-    for case in report["benchmarks"]:
-        if case["aggregate_name"] == "median":
-            group, work, who = case["name"].split("/iterations:")[0].rsplit("/", 2)
-            groups[group][work][who] = case["real_time"]
-    return groups
+class Unit(Enum):
+    TIMES = "{:.2f}x"  # As fast as a peer.
+    SHARE = "{:.1%}"  # Of a limit's speed.
+    COST = "{:.2f}"  # Less is better.
 
 
-def run_peer(peer: str, script: str, *arguments: str) -> Any:
-    """Returns a script's JSON. It gets its own process, and with it all of the GPU's memory."""
-    command = [sys.executable, str(Path(__file__).with_name(script)), *arguments]
-    result = subprocess.run(command, capture_output=True, text=True)
-    if result.returncode == 0:
-        return json.loads(result.stdout)
-    cause = result.stderr.strip().rpartition("\n")[2]
-    print(f"{peer} was not measured: {cause}", file=sys.stderr)
-    return {}
+@dataclass(frozen=True)
+class Target:
+    name: str
+    unit: Unit
+    wanted: float
+    measured: float
+    case: str = ""
+
+    @property
+    def margin(self) -> float:
+        """It is below 1 if the target is missed."""
+        ratio = self.measured / self.wanted
+        return 1 / ratio if self.unit is Unit.COST else ratio
 
 
-def find_gpu(bin_dir: Path) -> str | None:
-    result = subprocess.run([bin_dir / "cuda-gpu-available"], capture_output=True, text=True)
-    found = re.search(r"Using GPU \d+ \((.*)\)", result.stderr)
-    return found.group(1) if found and result.returncode == 0 else None
+@dataclass(frozen=True)
+class Part:
+    """measure() returns what JSON can hold, and the tables and targets come from that alone.
+
+    DEVICE in a table stands for the name of the card or the CPU.
+    """
+
+    name: str
+    device: Device
+    measure: Callable[[Setup], Any]
+    tables: Callable[[Any], Iterable[str]]
+    targets: Callable[[Any], Iterable[Target]] = lambda _: ()
 
 
-def find_cpu() -> str:
-    found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return found.group(1) if found else "this CPU"
+def worst(name: str, unit: Unit, wanted: float, cases: dict[str, float]) -> Iterator[Target]:
+    """Yields the case that does worst, unless none was measured."""
+    if cases:
+        targets = (Target(name, unit, wanted, figure, case) for case, figure in cases.items())
+        yield min(targets, key=lambda target: target.margin)
+
+
+def leads_over(
+    peer: str, works: Times, start: str = "", ours: str = "cumatrix"
+) -> dict[str, float]:
+    """Our speed over the peer's, for each work that it did and whose name starts so."""
+    return {
+        work: times[peer] / times[ours]
+        for work, times in works.items()
+        if work.startswith(start) and peer in times
+    }
+
+
+def best_of(times: dict[str, float], peers: Iterable[str]) -> float | None:
+    return min((times[peer] for peer in peers if peer in times), default=None)
 
 
 def number(microseconds: float | None) -> str:
     if microseconds is None:
         return ""
-    return f"{microseconds:,.{1 if microseconds < 100 else 0}f}"
+    return f"{microseconds:,.{2 if microseconds < 10 else 1 if microseconds < 100 else 0}f}"
 
 
-def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
-    print(f"\n{title}\n")
-    for cells in [header, ["---"] + ["---:"] * (len(header) - 1), *rows]:
-        print("| " + " | ".join(cells) + " |")
+def ratio(theirs: float | None, ours: float, style: str = ".2f") -> str:
+    return format(theirs / ours, style) if theirs else ""
 
 
-def run_on_devices(
-    description: str, on_gpu: Callable[[Path, str], None], on_cpu: Callable[[Path], None]
-) -> None:
-    """The main of a script with one table for each device."""
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("bin_dir", type=Path, help="the folder with cumatrix-bench and the tools")
-    parser.add_argument("--only", choices=("gpu", "cpu"), help="leave the other device out")
-    arguments = parser.parse_args()
-    bin_dir = arguments.bin_dir.resolve()
-
-    if arguments.only != "cpu":
-        if gpu := find_gpu(bin_dir):
-            on_gpu(bin_dir, gpu)
-        else:
-            print("No GPU is usable, so it is not measured.")
-    if arguments.only != "gpu":
-        on_cpu(bin_dir)
+def table(title: str, header: list[str], rows: Iterable[list[str]], text_columns: int = 1) -> str:
+    rule = ["---"] * text_columns + ["---:"] * (len(header) - text_columns)
+    lines = ("| " + " | ".join(cells) + " |" for cells in [header, rule, *rows])
+    return "\n".join([title, "", *lines])

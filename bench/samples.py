@@ -1,34 +1,59 @@
-"""Times the distributions beside each peer in one run, and prints Markdown."""
+"""The distributions, beside each peer."""
 
-from pathlib import Path
+from collections.abc import Iterator
 
+from fills import ENGINES
+from measure import Setup, Times, add_peer
 from peers import PEERS
-from report import find_cpu, number, print_table, run_compiled, run_on_devices, run_peer
-from run import ENGINES
+from report import Device, Part, Target, Unit, best_of, number, table, worst
 
 
-def compare(bin_dir: Path, group: str, title: str, ours: list[str], peers: list[str]) -> None:
-    works = run_compiled(bin_dir / "cumatrix-bench", f"^{group}/")[group]
-    for peer in peers:
-        for work, microseconds in run_peer(peer, "samples_peer.py", peer).items():
-            works[work][peer] = microseconds
-    rows = []
-    for work, times in works.items():
-        best_peer = min((times[peer] for peer in peers if peer in times), default=None)
-        lead = f"{best_peer / max(times[engine] for engine in ENGINES):.2f}" if best_peer else ""
-        rows.append([work, *(number(times.get(who)) for who in ours + peers), lead])
-    print_table(title, ["work", *ours, *peers, "times the best peer"], rows)
+def part(
+    device: Device, title: str, ours: list[str], peers: list[str], wanted: dict[str, float]
+) -> Part:
+    """`wanted` has the lead for each work whose name starts with a key."""
+
+    def measure(setup: Setup) -> Times:
+        works = setup.times(f"{device} samples")
+        for peer in peers:
+            add_peer(works, peer, "samples_peer.py")
+        return works
+
+    def leads(works: Times, start: str = "") -> dict[str, float]:
+        return {
+            work: other / max(times[engine] for engine in ENGINES)
+            for work, times in works.items()
+            if work.startswith(start) and (other := best_of(times, peers))
+        }
+
+    def tables(works: Times) -> Iterator[str]:
+        rows = (
+            [
+                work,
+                *(number(times.get(who)) for who in ours + peers),
+                number(leads(works).get(work)),
+            ]
+            for work, times in works.items()
+        )
+        yield table(title, ["work", *ours, *peers, "times the best peer"], rows)
+
+    def targets(works: Times) -> Iterator[Target]:
+        against = peers[0] if len(peers) == 1 else "the best peer"
+        for start, lead in wanted.items():
+            yield from worst(f"{start} against {against}", Unit.TIMES, lead, leads(works, start))
+
+    return Part(f"distributions-{device}", device, measure, tables, targets)
 
 
-def on_gpu(bin_dir: Path, gpu: str) -> None:
-    title = f"Microseconds for 2^26 floats on {gpu}:"
-    compare(bin_dir, "gpu samples", title, [*ENGINES, "own kernel"], list(PEERS))
-
-
-def on_cpu(bin_dir: Path) -> None:
-    title = f"Microseconds for 2^22 floats on one core of {find_cpu()}:"
-    compare(bin_dir, "cpu samples", title, list(ENGINES), ["NumPy"])
-
-
-if __name__ == "__main__":
-    run_on_devices(__doc__, on_gpu, on_cpu)
+GPU_LEADS = {
+    "binomial 20, 0.2": 5.0,
+    "binomial 1000, 0.3": 10,
+    "binomial mixed": 15,
+    "Poisson": 2,
+    "gamma": 2,
+    "categorical": 2,
+}
+PARTS = (
+    part("gpu", "2^26 floats on DEVICE:", [*ENGINES, "own kernel"], [*PEERS], GPU_LEADS),
+    part("cpu", "2^22 floats on one core of DEVICE:", [*ENGINES], ["NumPy"], {"binomial": 2}),
+)

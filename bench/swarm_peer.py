@@ -6,8 +6,8 @@ and unrolling of the loop counts.
 
 import itertools
 import json
-import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -60,24 +60,21 @@ def finished(run: Any, key: Any) -> Any:
     return jax.block_until_ready(run(key))
 
 
+def compiled(shape: tuple[int, int], iterations: int, way: tuple[str, bool, int]) -> Any:
+    generator, gathers, unroll = way
+    run = partial(minimize, shape=shape, iterations=iterations, gathers=gathers, unroll=unroll)
+    key = jax.random.key(0, impl=generator)
+    return partial(finished, jax.jit(run).lower(key).compile(), key)
+
+
 def time_jax() -> Iterator[Timing]:
     for particles, dim, iterations, unrolls in SIZES:
-        work = f"{particles} x {dim}"
-        for way in itertools.product(("threefry2x32", "unsafe_rbg"), (True, False), unrolls):
-            generator, gathers, unroll = way
-            run = jax.jit(
-                partial(
-                    minimize,
-                    shape=(particles, dim),
-                    iterations=iterations,
-                    gathers=gathers,
-                    unroll=unroll,
-                )
-            )
-            call = partial(finished, run, jax.random.key(0, impl=generator))
+        ways = itertools.product(("threefry2x32", "unsafe_rbg"), (True, False), unrolls)
+        with ThreadPoolExecutor() as pool:  # Compiling takes far longer than running.
+            calls = list(pool.map(partial(compiled, (particles, dim), iterations), ways))
+        for call in calls:
             total = median_microseconds(call, lambda: None, calls=1, count=3)
-            print(work, *way, f"{total / iterations:.1f} us, best {call()[0]:.3g}", file=sys.stderr)
-            yield work, total / iterations
+            yield f"{particles} x {dim}", total / iterations
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
-"""Scores track-points beside frame-by-frame matching, and prints Markdown. It needs SciPy."""
+"""Scores track-points beside SciPy's frame-by-frame matching, and prints JSON.
 
-import argparse
+Usage: tracking_peer.py BIN_DIR [MOT15_DIR]
+"""
+
 import json
-import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from report import print_table
+from measure import printed_by
 from scipy.optimize import linear_sum_assignment
 
 Array = Any
@@ -50,8 +52,7 @@ def track(bin_dir: Path, scene: Scene) -> tuple[Links, float]:
         given, found = Path(folder, "detections.csv"), Path(folder, "tracks.csv")
         table = np.column_stack([scene.frames, scene.points])
         np.savetxt(given, table, delimiter=",", header="frame,x,y", comments="")
-        command = [str(bin_dir / "track-points"), "--json", *scene.options, str(given), str(found)]
-        result = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+        result = printed_by(bin_dir / "track-points", "--json", *scene.options, given, found)
         tracks = np.loadtxt(found, delimiter=",", skiprows=1)[:, -1]
     return links_of(scene.frames, tracks), result["gap"]
 
@@ -63,7 +64,7 @@ def cluttered(scene: Scene) -> Scene:
     count = int((~kept).sum())
     alarms = random.uniform(scene.points.min(axis=0), scene.points.max(axis=0), (count, 2))
     return Scene(
-        f"{scene.name}, with misses and false alarms",
+        f"{scene.name}, with clutter",
         np.concatenate([scene.frames[kept], random.choice(scene.frames, count)]),
         np.concatenate([scene.points[kept], alarms]),
         np.concatenate([scene.truth[kept], np.full(count, -1)]),
@@ -109,18 +110,18 @@ def mot_scenes(folder: Path) -> Iterator[Scene]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bin_dir", type=Path, help="the folder with the tools")
-    parser.add_argument("--mot15", type=Path, help="a folder with TUD-Campus-det.txt and -gt.txt")
-    arguments = parser.parse_args()
-    rows = []
-    for scene in [*synthetic_scenes(), *(mot_scenes(arguments.mot15) if arguments.mot15 else ())]:
+    bin_dir, *mot15 = map(Path, sys.argv[1:])
+    scores = {}
+    for scene in [*synthetic_scenes(), *(mot_scenes(mot15[0]) if mot15 else ())]:
         true = links_of(scene.frames, scene.truth)
-        ours, gap = track(arguments.bin_dir, scene)
-        shares = [f"{len(links & true) / len(true):.1%}" for links in (ours, frame_by_frame(scene))]
-        rows.append([scene.name, f"{len(true):,}", *shares, f"{gap:.2%}"])
-    header = ["data", "true links", "`track-points`", "frame by frame", "gap"]
-    print_table("The share of true links recovered:", header, rows)
+        ours, gap = track(bin_dir, scene)
+        scores[scene.name] = {
+            "links": len(true),
+            "cumatrix": len(ours & true) / len(true),
+            "SciPy": len(frame_by_frame(scene) & true) / len(true),
+            "gap": gap,
+        }
+    print(json.dumps(scores))
 
 
 if __name__ == "__main__":
