@@ -95,7 +95,8 @@ Codes ReadCodes(std::istream& is) {
                    << header.range;
   }
   const auto format = static_cast<CodeFormat>(known - kTokens.begin());
-  return {format, header, ReadRawValues<uint8>(is, CodeBytes(format, {header.rows, header.cols}))};
+  return {format, header,
+          ReadRawValues<uint8, Codes::Bytes>(is, CodeBytes(format, {header.rows, header.cols}))};
 }
 
 }  // namespace

@@ -31,8 +31,9 @@ __device__ __forceinline__ TermsOf<Program, N> ReadTerms(const Program& program,
   }
 }
 
-/// Calls add(read(at), at) for at = first, first + step, ... with several reads in flight.
-template <int kInFlight, class Read, class Add>
+/// Calls add(read(at), at) for at = first, first + step, ... with several reads in flight. The
+/// last few go one at a time, unless kOverlapsLast.
+template <int kInFlight, bool kOverlapsLast, class Read, class Add>
 __device__ __forceinline__ void AddInOrder(int32 first, int32 step, int32 end, const Read& read,
                                            const Add& add) {
 #pragma unroll 1
@@ -43,8 +44,20 @@ __device__ __forceinline__ void AddInOrder(int32 first, int32 step, int32 end, c
 #pragma unroll
     for (int n = 0; n < kInFlight; ++n) add(terms[n], first + n * step);
   }
+  if constexpr (kOverlapsLast) {
+    decltype(read(0)) terms[kInFlight];
+#pragma unroll
+    for (int n = 0; n < kInFlight - 1; ++n) {
+      if (first + n * step < end) terms[n] = read(first + n * step);
+    }
+#pragma unroll
+    for (int n = 0; n < kInFlight - 1; ++n) {
+      if (first + n * step < end) add(terms[n], first + n * step);
+    }
+  } else {
 #pragma unroll 1
-  for (; first < end; first += step) add(read(first), first);
+    for (; first < end; first += step) add(read(first), first);
+  }
 }
 
 constexpr int kFibreThreads = 128;
@@ -66,7 +79,7 @@ __global__ void __launch_bounds__(kFibreThreads)
   typename Program::Reducer::Total totals[N];
 #pragma unroll
   for (auto& total : totals) total = reducer.Start();
-  AddInOrder<N == 1 ? 8 : 4>(
+  AddInOrder<8, true>(
       0, 1, shape.along,
       [&](int32 along) {
         return ReadTerms<N, kPacked>(program, fibre, spacing, shape.across - 1, along);
@@ -121,7 +134,7 @@ __global__ void __launch_bounds__(kFibreThreads)
   typename Program::Reducer::Total totals[N];
 #pragma unroll
   for (auto& total : totals) total = reducer.Start();
-  AddInOrder<N == 4 ? 2 : 4>(
+  AddInOrder<N == 4 ? 2 : 4, false>(
       threadIdx.x % kGroup * kLanesEach, kLanes, shape.along,
       [&](int32 along) {
         return ReadTerms<N, kPacked>(program, fibre, 1, shape.across - 1, along);

@@ -36,8 +36,8 @@ typename Reducer::Total Gpu::ReduceAll(Extent extent, Reducer reducer, Operands.
   using Total = typename Reducer::Total;
   constexpr int kWords = gpu::kWordsOf<Total>;
   static_assert(kWords <= gpu::kTotalBlockSize);
-  // The most blocks that the largest cards hold at once. Each costs a write to the host.
-  constexpr int64 kMostBlocks = std::min<int64>(256, gpu::Mailbox::kSlots / kWords);
+  // Two for each multiprocessor of an H100 or H200. Each costs a write to the host.
+  constexpr int64 kMostBlocks = std::min<int64>(264, gpu::Mailbox::kSlots / kWords);
   CheckNotCapturing(*gpu::OpenedDevice(), "a call that returns a number");
   gpu::Mailbox& mailbox = gpu::Mailbox::OfThisThread();
   const int64 elements = extent.rows * extent.cols;

@@ -63,7 +63,7 @@ KaldiCd1Trainer::KaldiCd1Trainer(Rbm model, const KaldiCd1Options& options, uint
       update_(std::in_place, model_, MinibatchSizeOf(options)),
       learn_rate_(options.learn_rate * (1 - options.momentum)),
       momentum_(options.momentum),
-      hidden_states_(options.minibatch_size, model_.NumHidden(), kUndefined),
+      hidden_states_(options.minibatch_size, model_.NumHidden()),
       losses_(options.minibatch_size) {}
 
 void KaldiCd1Trainer::Step(const CuMatrixBase<float>& batch) {

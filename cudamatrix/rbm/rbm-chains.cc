@@ -64,12 +64,12 @@ RbmChains::RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 
   means.AddRowSumMat(1 / static_cast<float>(chains_), start, 0);
   base_ = BiasesFor(model.VisibleUnits(), means);
   zeros_.Resize(model.NumHidden());
-  uniforms_.Resize(rows, kUndefined);
+  uniforms_.Resize(rows);
   betas_ = LadderOf(num_temperatures, chains_);
-  hidden_inputs_.Resize(rows, model.NumHidden(), kUndefined);
-  gains_.Resize(rows, kUndefined);
+  hidden_inputs_.Resize(rows, model.NumHidden());
+  gains_.Resize(rows);
   swap_counts_.Resize(rows);
-  sources_.Resize(rows, kUndefined);
+  sources_.Resize(rows);
 }
 
 void RbmChains::Clamp(const CuMatrixBase<float>& mask) {

@@ -18,8 +18,8 @@ int32 CheckedBatchSize(int32 rows) {
 
 Update::Update(const Rbm& model, int32 batch_size)
     : rows_(CheckedBatchSize(batch_size)),
-      visible_(2 * rows_, model.NumVisible(), kUndefined),
-      hidden_(2 * rows_, model.NumHidden(), kUndefined),
+      visible_(2 * rows_, model.NumVisible()),
+      hidden_(2 * rows_, model.NumHidden()),
       row_weights_(2 * rows_, kUndefined),
       weight_velocity_(model.NumHidden(), model.NumVisible()),
       visible_velocity_(model.NumVisible()),

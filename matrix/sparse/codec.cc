@@ -196,7 +196,7 @@ void DecodeQuartiles(const Codes& codes, Position corner, const Span<Real>& y) {
 }
 
 Codes BlankCodes(CodeFormat format, const CodeHeader& header) {
-  return {format, header, std::vector<uint8>(CodeBytes(format, {header.rows, header.cols}))};
+  return {format, header, Codes::Bytes(CodeBytes(format, {header.rows, header.cols}))};
 }
 
 }  // namespace

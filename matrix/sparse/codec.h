@@ -19,10 +19,25 @@ struct CodeHeader {
   int32 rows = 0, cols = 0;
 };
 
+/// A vector with this does not clear the elements that it adds.
+template <class T>
+struct UnsetAllocator : std::allocator<T> {
+  template <class U>
+  struct rebind {
+    using other = UnsetAllocator<U>;
+  };
+  template <class U>
+  void construct(U* place) {
+    new (place) U;
+  }
+};
+
 struct Codes {
+  using Bytes = std::vector<uint8, UnsetAllocator<uint8>>;
+
   CodeFormat format = CodeFormat::kQuartiles;
   CodeHeader header;
-  std::vector<uint8> bytes;
+  Bytes bytes;
 };
 
 int64 CodeBytes(CodeFormat format, Extent shape);

@@ -89,7 +89,8 @@ TEST_F(Tools, VectorDotTakesVectorsLargerThanItsMemory) {
                                  std::filesystem::file_size(folder / name) + (1 << 30) - 4);
     std::ofstream(folder / name, std::ios::app).write(reinterpret_cast<const char*>(&last), 4);
   }
-  EXPECT_EQ(Printed("ulimit -d 400000 && vector-dot --use-gpu=no a b"), "15\n");
+  const std::string limit = kIsSanitized ? "" : "ulimit -d 400000 && ";
+  EXPECT_EQ(Printed(limit + "vector-dot --use-gpu=no a b"), "15\n");
   EXPECT_EQ(std::stod(Printed("vector-dot --random=1.2e6 --seed=4")),
             DotOfNormals<float>(1200000, 4));
 }

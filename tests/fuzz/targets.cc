@@ -26,7 +26,7 @@ using namespace internal;
 class MemoryFile {
  public:
   explicit MemoryFile(const std::string& bytes) : file_(memfd_create("fuzz", MFD_CLOEXEC)) {
-    file_.WriteAll(bytes.data(), bytes.size());
+    file_.WriteAll(bytes);
   }
   std::string Name() const { return "/proc/self/fd/" + std::to_string(file_.Number()); }
 

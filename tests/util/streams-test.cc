@@ -82,6 +82,22 @@ TEST(Commands, TheirFailureIsAnError) {
   EXPECT_EQ(WEXITSTATUS(Input("echo 1; exit 6 |").Close()), 6);
 }
 
+TEST(Output, KeepsWritesOfAnySizeInOrder) {
+  const TempFolder folder;
+  const std::string text = Numbers(200000);
+  for (const std::string& name : {folder / "a", folder / "a.gz", "| cat >" + folder / "a"}) {
+    Output output(name, false);
+    std::streamsize done = 0;
+    for (const int size : {65536, 1, 65534, 1, 7, 65529, 40000, 40000, 0, 300001, 131072, 5}) {
+      output.Stream().write(&text[done], size);
+      done += size;
+      EXPECT_EQ(output.Stream().tellp(), done);
+    }
+    output.Close();
+    EXPECT_TRUE(ReadAll(name[0] == '|' ? folder / "a" : name) == text.substr(0, done)) << name;
+  }
+}
+
 TEST(Gzip, AgreesWithTheGzipProgram) {
   const TempFolder folder;
   const std::string text = Numbers(100000);

@@ -80,11 +80,13 @@ class GzipWriter : public WriteBuffer {
   ~GzipWriter() override { deflateEnd(&stream_); }
 
  protected:
-  void Drain(const char* data, size_t count) override {
-    for (size_t done = 0; done < count; done += kMostAtOnce) {
-      stream_.next_in = reinterpret_cast<const Bytef*>(data + done);
-      stream_.avail_in = std::min(count - done, kMostAtOnce);
-      Deflate(Z_NO_FLUSH);
+  void Drain(std::string_view first, std::string_view second) override {
+    for (const std::string_view part : {first, second}) {
+      for (size_t done = 0; done < part.size(); done += kMostAtOnce) {
+        stream_.next_in = reinterpret_cast<const Bytef*>(part.data() + done);
+        stream_.avail_in = std::min(part.size() - done, kMostAtOnce);
+        Deflate(Z_NO_FLUSH);
+      }
     }
   }
 

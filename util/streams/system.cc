@@ -3,9 +3,11 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -76,10 +78,18 @@ size_t Descriptor::ReadSome(char* data, size_t most) const {
   }
 }
 
-void Descriptor::WriteAll(const char* data, size_t count) const {
-  for (const char* end = data + count; data < end;) {
-    const ssize_t written = write(number_, data, end - data);
-    written >= 0 ? static_cast<void>(data += written) : AwaitRetry(number_, POLLOUT, "write");
+void Descriptor::WriteAll(std::string_view first, std::string_view second) const {
+  while (!first.empty() || !second.empty()) {
+    const std::array<iovec, 2> parts = {{{const_cast<char*>(first.data()), first.size()},
+                                         {const_cast<char*>(second.data()), second.size()}}};
+    const ssize_t written = writev(number_, parts.data(), parts.size());
+    if (written < 0) {
+      AwaitRetry(number_, POLLOUT, "write");
+      continue;
+    }
+    const size_t of_first = std::min<size_t>(written, first.size());
+    first.remove_prefix(of_first);
+    second.remove_prefix(written - of_first);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "base/kaldi-types.h"
@@ -28,7 +29,7 @@ class Descriptor {
   bool IsOpen() const { return number_ >= 0; }
   /// Gives 0 only at the end.
   size_t ReadSome(char* data, size_t most) const;
-  void WriteAll(const char* data, size_t count) const;
+  void WriteAll(std::string_view first, std::string_view second = {}) const;
   /// False on failure, with errno set.
   bool Close();
 

@@ -59,7 +59,9 @@ class DirectWriter : public WriteBuffer {
   }
 
  protected:
-  void Drain(const char* data, size_t count) override { file_.WriteAll(data, count); }
+  void Drain(std::string_view first, std::string_view second) override {
+    file_.WriteAll(first, second);
+  }
   void Finish() override {
     if (!file_.Close()) ThrowSystemError("write");
   }
@@ -88,7 +90,9 @@ class ReplacingWriter : public WriteBuffer {
   }
 
  protected:
-  void Drain(const char* data, size_t count) override { file_.WriteAll(data, count); }
+  void Drain(std::string_view first, std::string_view second) override {
+    file_.WriteAll(first, second);
+  }
 
   int64 MoveTarget(int64 offset, int whence) override {
     return lseek(file_.Number(), offset, whence);
@@ -140,10 +144,10 @@ class CommandWriter : public WriteBuffer {
   explicit CommandWriter(const std::string& text) : command_(text, Command::kWriteTo) {}
 
  protected:
-  void Drain(const char* data, size_t count) override {
+  void Drain(std::string_view first, std::string_view second) override {
     try {
       const PipeSignalGuard guard;
-      command_.Pipe().WriteAll(data, count);
+      command_.Pipe().WriteAll(first, second);
     } catch (const KaldiFatalError&) {
       command_.CheckSucceeded();
       CUMATRIX_THROW << "the command ended before it had read everything";
@@ -157,10 +161,10 @@ class CommandWriter : public WriteBuffer {
 
 }  // namespace
 
-void WriteBuffer::Empty() {
-  const int64 held = pptr() - pbase();
-  if (held > 0) Drain(pbase(), held);
-  drained_ += held;
+void WriteBuffer::Empty(std::string_view more) {
+  const std::string_view held(pbase(), pptr());
+  if (!held.empty() || !more.empty()) Drain(held, more);
+  drained_ += std::ssize(held) + std::ssize(more);
   setp(pbase(), epptr());
 }
 
@@ -174,16 +178,14 @@ WriteBuffer::int_type WriteBuffer::overflow(int_type c) {
   return c == traits_type::eof() ? traits_type::not_eof(c) : sputc(traits_type::to_char_type(c));
 }
 
-// Files take whole pages fastest, so even a long write goes out in multiples of the buffer.
+// Files and pipes take whole pages fastest, so writes go out in multiples of the buffer. Only what
+// is left over is copied.
 std::streamsize WriteBuffer::xsputn(const char* data, std::streamsize count) {
-  const std::streamsize size = epptr() - pbase(), first = epptr() - pptr();
-  if (count < first + size) return std::streambuf::xsputn(data, count);
-  std::streambuf::xsputn(data, first);
-  Empty();
-  const std::streamsize direct = (count - first) / size * size;
-  Drain(data + first, direct);
-  drained_ += direct;
-  return first + direct + std::streambuf::xsputn(data + first + direct, count - first - direct);
+  const std::streamsize room = epptr() - pptr();
+  if (count < room) return std::streambuf::xsputn(data, count);
+  const std::streamsize kept = (count - room) % std::ssize(bytes_);
+  Empty({data, data + count - kept});
+  return count - kept + std::streambuf::xsputn(data + count - kept, kept);
 }
 
 WriteBuffer::pos_type WriteBuffer::seekoff(off_type offset, std::ios::seekdir from,

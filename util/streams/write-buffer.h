@@ -5,6 +5,7 @@
 #include <memory>
 #include <streambuf>
 #include <string>
+#include <string_view>
 
 #include "base/kaldi-types.h"
 
@@ -23,7 +24,7 @@ class WriteBuffer : public std::streambuf {
   }
 
  protected:
-  virtual void Drain(const char* data, size_t count) = 0;
+  virtual void Drain(std::string_view first, std::string_view second) = 0;
   virtual void Finish() = 0;
   /// As lseek.
   virtual int64 MoveTarget(int64 /*offset*/, int /*whence*/) { return -1; }
@@ -38,7 +39,8 @@ class WriteBuffer : public std::streambuf {
   }
 
  private:
-  void Empty();
+  /// Drains what is held, and then `more`.
+  void Empty(std::string_view more = {});
 
   std::array<char, 1 << 16> bytes_;
   int64 drained_ = 0;
