@@ -29,6 +29,14 @@ CUMATRIX_HOST_DEVICE Total SumOfQuad(const Total* slots) {
 template <class Real>
 struct Shift;
 
+// These are named because CUDA 12.0 misjudges a requires-expression in a device function.
+template <class Functor, class Real>
+concept HasShift = std::is_same_v<decltype(Functor::shift), Shift<Real>>;
+template <class Functor, class Total>
+concept Finishes = requires(const Functor f, const Total total) {
+  f.Finish(total, 0);
+};
+
 /// Gives the three forms of a functor (see swarm-functor.h) one interface.
 template <class Real, class Functor>
 class Terms {
@@ -66,7 +74,7 @@ class Terms {
   /// Calls use(terms). A built-in function then asks once whether it has a shift, not in each term.
   template <class Use>
   CUMATRIX_HOST_DEVICE void Simplified(const Use& use) const {
-    if constexpr (requires { requires std::is_same_v<decltype(Functor::shift), Shift<Real>>; }) {
+    if constexpr (HasShift<Functor, Real>) {
       Terms unshifted = *this;
       unshifted.functor_.shift.values = nullptr;
       if (functor_.shift.values == nullptr) return use(unshifted);
@@ -76,7 +84,7 @@ class Terms {
 
   template <class Total>
   CUMATRIX_HOST_DEVICE Real Finish(const Total& total) const {
-    if constexpr (requires { functor_.Finish(total, dim_); }) {
+    if constexpr (Finishes<Functor, Total>) {
       return static_cast<Real>(functor_.Finish(total, dim_));
     } else {
       return static_cast<Real>(total);
