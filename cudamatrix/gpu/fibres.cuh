@@ -79,7 +79,10 @@ __global__ void __launch_bounds__(kFibreThreads)
   typename Program::Reducer::Total totals[N];
 #pragma unroll
   for (auto& total : totals) total = reducer.Start();
-  AddInOrder<8, true>(
+  // A thread runs long, so a block that must wait for a place delays the end by much. Packs of
+  // floats have enough bytes in flight with few registers, which lets the most blocks in.
+  constexpr bool kIsLean = kPacked && N == 4;
+  AddInOrder<kIsLean ? 4 : 8, !kIsLean>(
       0, 1, shape.along,
       [&](int32 along) {
         return ReadTerms<N, kPacked>(program, fibre, spacing, shape.across - 1, along);
