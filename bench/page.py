@@ -23,7 +23,7 @@ def targets_table(device: str, targets: list[Target]) -> str:
         rows.append(
             [
                 target.name,
-                target.case,
+                "" if target.case in target.name else target.case,
                 f"at most {wanted}" if target.unit is Unit.COST else wanted,
                 measured if target.margin >= 1 else f"**{measured}, missed**",
             ]
