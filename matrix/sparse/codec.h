@@ -23,7 +23,7 @@ struct CodeHeader {
 template <class T>
 struct UnsetAllocator : std::allocator<T> {
   template <class U>
-  struct rebind {
+  struct rebind {  // NOLINT(readability-identifier-naming)
     using other = UnsetAllocator<U>;
   };
   template <class U>

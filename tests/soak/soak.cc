@@ -43,7 +43,8 @@ struct Memory {
 void Print(int64 round, double seconds, const Memory& now) {
   std::cout << "Round " << round << " at " << static_cast<int>(seconds) << " s, in MiB: heap "
             << now.heap << ", resident " << now.resident << ", pool in use " << now.pool_in_use
-            << ", pool reserved " << now.pool_reserved << std::endl;
+            << ", pool reserved " << now.pool_reserved << '\n'
+            << std::flush;
 }
 
 /// The allowances are for caches that fill at the moment when most threads happen to coincide.
