@@ -10,6 +10,7 @@ option(CUMATRIX_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEV
 option(CUMATRIX_BENCHMARKS "Build the benchmarks" OFF)
 option(CUMATRIX_FUZZ "Build the fuzzer, and everything with sanitizers; it needs clang" OFF)
 set(CUMATRIX_SANITIZE "" CACHE STRING "Sanitizers for the host code: address,undefined or thread")
+option(CUMATRIX_UNITY "Compile each folder of the library as one file, which is quicker" OFF)
 option(CUMATRIX_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)

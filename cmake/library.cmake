@@ -28,6 +28,23 @@ foreach(catalog IN LISTS catalogs)
   target_sources(cumatrix PRIVATE ${for_gpu})
 endforeach()
 
+if(CUMATRIX_UNITY)
+  set_target_properties(cumatrix PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+    # After a file that uses the namespace `internal`, this header's `Log` would be ambiguous.
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "#include \"base/kaldi-math.h\""
+    UNITY_BUILD_CODE_AFTER_INCLUDE
+    "#undef CUMATRIX_COMPILE\n#undef CUMATRIX_INSTANTIATE\n#undef CUMATRIX_WITH_OTHER")
+  foreach(source IN LISTS sources cu_sources)
+    cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE group)
+    cmake_path(GET group PARENT_PATH group)
+    # Catalogs share macros. clang-tidy finds the backend's files only if they are compiled alone.
+    if(NOT group MATCHES "catalog|gpu" AND NOT source MATCHES "base/version.cc$")
+      string(MAKE_C_IDENTIFIER ${group} group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endif()
+
 # Releases keep the source interface, and not the binary one, so each has a name of its own.
 set_target_properties(cumatrix PROPERTIES POSITION_INDEPENDENT_CODE ON DEFINE_SYMBOL ""
                                           SOVERSION ${PROJECT_VERSION})
