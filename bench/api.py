@@ -96,8 +96,9 @@ def products_target(shapes: Shapes, peer: str, wanted: float) -> Iterator[Target
 
 def calls_tables(shapes: Shapes) -> Iterator[str]:
     calls, rows = Calls(shapes), []
+    launches = calls.launches()
     for call in calls.names:
-        row = [call, number(shapes[SMALL][call]["cumatrix"]), number(calls.launches().get(call))]
+        row = [call, number(shapes[SMALL][call]["cumatrix"]), number(launches.get(call))]
         for shape in (LARGE, TALL):
             times = shapes[shape][call]
             row += [number(times["cumatrix"]), f"{calls.share(call, shape):.0%}"]

@@ -4,7 +4,6 @@ import filecmp
 import os
 import random
 import shutil
-import statistics
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from measure import NotMeasured, Setup, Times, output_of
+from measure import NotMeasured, Setup, Times, microseconds_for, output_of
 from report import Part, Target, Unit, ratio, table, worst
 
 Runs = dict[str, dict[str, Any]]  # By work and then by who did it.
@@ -177,11 +176,7 @@ def files_targets(results: dict[str, Runs]) -> Iterator[Target]:
 
 
 def measure_multiply(setup: Setup) -> Times:
-    def microseconds(use_gpu: str) -> float:
-        start = perf_counter()
-        output_of(setup.bin_dir / "matrix-multiply", use_gpu, "a.npy", "a.npy", "product.npy")
-        return 1e6 * (perf_counter() - start)
-
+    tool, files = setup.bin_dir / "matrix-multiply", ("a.npy", "a.npy", "product.npy")
     results = {}
     with in_scratch_folder():
         for side in (2048, 8192):
@@ -193,7 +188,7 @@ def measure_multiply(setup: Setup) -> Times:
                 "a.npy",
             )
             results[str(side)] = {
-                option: statistics.median(microseconds(option) for _ in range(3))
+                option: microseconds_for(tool, option, *files, runs=3)
                 for option in ("--use-gpu=yes", "--use-gpu=no")
             }
     return results

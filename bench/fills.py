@@ -1,10 +1,8 @@
 """The random fills, beside the memory limits and each peer."""
 
-import statistics
-import time
 from collections.abc import Iterator, Sequence
 
-from measure import Setup, Times, add_peer, output_of
+from measure import Setup, Times, add_peer, microseconds_for
 from peers import PEERS
 from report import Part, Target, Unit, best_of, number, table, worst
 
@@ -25,14 +23,8 @@ def measure_cpu(setup: Setup) -> Times:
     fills = setup.times("cpu")
     for work, times in setup.times("cpu", "cumatrix-bench-native").items():
         fills[work].update(times)
-    seconds = []
-    for _ in range(51):
-        start = time.perf_counter()
-        output_of(
-            setup.bin_dir / "rand-matrix", "--use-gpu=no", "--rows=1", "--cols=1", "/dev/null"
-        )
-        seconds.append(time.perf_counter() - start)
-    return fills | {TOOL_START: {"cumatrix": 1e6 * statistics.median(seconds)}}
+    tool = setup.bin_dir / "rand-matrix", "--use-gpu=no", "--rows=1", "--cols=1", "/dev/null"
+    return fills | {TOOL_START: {"cumatrix": microseconds_for(*tool, runs=51)}}
 
 
 def ratios(times: dict[str, float], peers: Sequence[str], style: str) -> str:

@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import statistics
 import subprocess
 import sys
+import timeit
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,6 +46,13 @@ def output_of(*command: object) -> str:
         cause = result.stderr.strip().rpartition("\n")[2]
         raise NotMeasured(f"{Path(str(command[0])).name} failed: {cause}")
     return result.stdout
+
+
+def microseconds_for(*command: object, runs: int) -> float:
+    """The median time of the whole process."""
+    return 1e6 * statistics.median(
+        timeit.repeat(lambda: output_of(*command), repeat=runs, number=1)
+    )
 
 
 def printed_by(*command: object) -> Any:

@@ -27,11 +27,12 @@ def part(
         }
 
     def tables(works: Times) -> Iterator[str]:
+        lead_of = leads(works)
         rows = (
             [
                 work,
                 *(number(times.get(who)) for who in ours + peers),
-                number(leads(works).get(work)),
+                number(lead_of.get(work)),
             ]
             for work, times in works.items()
         )
