@@ -4,17 +4,9 @@
 #include <iosfwd>
 #include <vector>
 
-#include "cudamatrix/swarm/swarm-options.h"
+#include "cudamatrix/swarm/swarm.h"
 
-namespace kaldi {
-
-/// An iteration that lowered the best value of all the swarms.
-struct SwarmGain {
-  int64 iteration;
-  double value;
-};
-
-namespace internal::swarm {
+namespace kaldi::internal::swarm {
 
 class Scoreboard {
  public:
@@ -50,5 +42,4 @@ class Scoreboard {
   std::vector<SwarmGain> history_;
 };
 
-}  // namespace internal::swarm
-}  // namespace kaldi
+}  // namespace kaldi::internal::swarm

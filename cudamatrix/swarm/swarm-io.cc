@@ -4,6 +4,7 @@
 #include "base/fields.h"
 #include "base/number-text.h"
 #include "cudamatrix/swarm/ranking.h"
+#include "cudamatrix/swarm/scoreboard.h"
 #include "cudamatrix/swarm/swarm.h"
 
 namespace kaldi {
@@ -83,7 +84,7 @@ void Swarm<Real>::Write(std::ostream& os, bool binary) const {
   WriteNamed(os, binary, "<Velocities>", velocities_);
   WriteNamed(os, binary, "<PersonalBests>", best_positions_);
   WriteNamed(os, binary, "<PersonalBestValues>", best_values_);
-  board_.Write(os, binary);
+  board_->Write(os, binary);
   WriteLastToken(os, binary, "</Swarm>");
 }
 
@@ -130,13 +131,13 @@ void Swarm<Real>::ReadInPlace(std::istream& is, bool binary) {
   best_values_ = CuVector<Real>(values);
 
   MakeRoom();
-  board_.Read(is, binary);
+  board_->Read(is, binary);
   const std::vector<Real> lowest = LowestOfEachSwarm();
-  const bool is_sound = std::equal(lowest.begin(), lowest.end(), board_.Bests().begin()) &&
+  const bool is_sound = std::equal(lowest.begin(), lowest.end(), board_->Bests().begin()) &&
                         std::all_of(values.Data(), values.Data() + values.Dim(),
                                     [](Real value) { return value == swarm::Ranked(value); }) &&
-                        (has_moved_ || board_.Iteration() >= 0) &&
-                        board_.Iteration() < INT64_MAX / options_.NumRows();
+                        (has_moved_ || board_->Iteration() >= 0) &&
+                        board_->Iteration() < INT64_MAX / options_.NumRows();
   if (!is_sound) CUMATRIX_THROW << "the saved swarm's history contradicts its particles";
   ExpectToken(is, binary, "</Swarm>");
 }

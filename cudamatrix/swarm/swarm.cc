@@ -4,6 +4,7 @@
 
 #include "cudamatrix/profile.h"
 #include "cudamatrix/swarm/fused-work.h"
+#include "cudamatrix/swarm/scoreboard.h"
 #include "cudamatrix/swarm/swarm-steps.h"
 
 namespace kaldi {
@@ -26,8 +27,11 @@ int64 NextFlightLength(int64 flown, double seconds, double wanted) {
 }  // namespace
 
 template <class Real>
+Swarm<Real>::Swarm() : board_(std::in_place) {}
+
+template <class Real>
 Swarm<Real>::Swarm(SwarmBox<Real> box, const SwarmOptions& options, const SwarmLimits& limits)
-    : box_(std::move(box)), options_(options) {
+    : box_(std::move(box)), options_(options), board_(std::in_place) {
   options.Check();
   SetLimits(limits);
   positions_.Resize(options.NumRows(), box_.Dim(), kUndefined);
@@ -44,7 +48,7 @@ template <class Real>
 void Swarm<Real>::MakeRoom() {
   values_.Resize(options_.NumRows());
   leaders_.Resize(options_.NumRows());
-  board_ = Scoreboard(options_.num_swarms);
+  board_ = Hidden<Scoreboard>(std::in_place, options_.num_swarms);
 }
 
 template <class Real>
@@ -76,7 +80,7 @@ template <class Real>
 const CuMatrixBase<Real>& Swarm<Real>::Ask() {
   CheckNotEmpty();
   if (!has_moved_) {
-    const int64 iteration = board_.Iteration() + 1;
+    const int64 iteration = board_->Iteration() + 1;
     FindNeighbourhoodBests(options_, iteration, best_values_, &leaders_);
     MoveSwarm(options_, iteration, box_, best_positions_, leaders_, &positions_, &velocities_);
     has_moved_ = true;
@@ -90,7 +94,7 @@ void Swarm<Real>::Tell(const CuVectorBase<Real>& values) {
   if (!has_moved_) CUMATRIX_THROW << "Swarm::Tell: these points have their values; call Ask first";
   CheckOnePer(Axis::kRows, "Swarm::Tell", SpanOf(positions_), SpanOf(values));
   UpdatePersonalBests(positions_, values, &best_positions_, &best_values_);
-  board_.Record(LowestOfEachSwarm().data(), limits_);
+  board_->Record(LowestOfEachSwarm().data(), limits_);
   has_moved_ = false;
 }
 
@@ -120,7 +124,7 @@ void Swarm<Real>::Advance(const SwarmObjective<Real>& objective, int64 most) {
   }
 
   fused->check(SpanOf(positions_));
-  Move<Real> move(options_, board_.Iteration() + 1, box_.Lower().Data(), box_.Upper().Data(),
+  Move<Real> move(options_, board_->Iteration() + 1, box_.Lower().Data(), box_.Upper().Data(),
                   SpanOf(positions_), SpanOf(velocities_), SpanOf(best_positions_));
   if (!positions_.IsOnGpu()) {
     FindNeighbourhoodBests(options_, move.iteration, best_values_, &leaders_);
@@ -132,12 +136,12 @@ void Swarm<Real>::Advance(const SwarmObjective<Real>& objective, int64 most) {
 
   const ProfileScope profile("Swarm::Minimize");
   const int32 swarms = options_.num_swarms;
-  const int64 count = std::min(
-      {most, board_.Horizon(limits_, options_.NumRows()), DivideRoundingUp(kMaxLogValues, swarms)});
+  const int64 count = std::min({most, board_->Horizon(limits_, options_.NumRows()),
+                                DivideRoundingUp(kMaxLogValues, swarms)});
   const FlightLog<Real> log = fused->fly_on_gpu(
       {move, Neighbourhoods(options_), best_values_.Data(), swarms, static_cast<int32>(count),
-       board_.NumShortOf(limits_.target), limits_.target});
-  for (size_t first = 0; first < log.size(); first += swarms) board_.Record(&log[first], limits_);
+       board_->NumShortOf(limits_.target), limits_.target});
+  for (size_t first = 0; first < log.size(); first += swarms) board_->Record(&log[first], limits_);
 }
 
 template <class Real>
@@ -148,9 +152,9 @@ SwarmResult<Real> Swarm<Real>::Minimize(const SwarmObjective<Real>& objective,
   timer_.Reset();
   for (int64 most = 1; Stop() == SwarmStop::kNotYet;) {
     const Timer flight;
-    const int64 before = board_.Iteration();
+    const int64 before = board_->Iteration();
     Advance(objective, most);
-    most = NextFlightLength(board_.Iteration() - before, flight.Elapsed(),
+    most = NextFlightLength(board_->Iteration() - before, flight.Elapsed(),
                             std::min(kFlightSeconds, limits_.seconds - timer_.Elapsed()));
     if (observer && !observer(*this)) break;
   }
@@ -159,7 +163,7 @@ SwarmResult<Real> Swarm<Real>::Minimize(const SwarmObjective<Real>& objective,
 
 template <class Real>
 SwarmStop Swarm<Real>::Stop() const {
-  const SwarmStop stop = board_.Stop(limits_, options_.NumRows());
+  const SwarmStop stop = board_->Stop(limits_, options_.NumRows());
   const bool is_late = NumEvaluations() > 0 && timer_.Elapsed() >= limits_.seconds;
   return stop == SwarmStop::kNotYet && is_late ? SwarmStop::kTime : stop;
 }
@@ -171,8 +175,23 @@ Real Swarm<Real>::BestValue() const {
 
 template <class Real>
 Real Swarm<Real>::BestValue(int32 swarm) const {
-  CheckIndex("swarm", swarm, static_cast<int32>(board_.Bests().size()));
-  return static_cast<Real>(board_.Bests()[swarm]);
+  CheckIndex("swarm", swarm, static_cast<int32>(board_->Bests().size()));
+  return static_cast<Real>(board_->Bests()[swarm]);
+}
+
+template <class Real>
+int64 Swarm<Real>::NumIterations() const {
+  return std::max<int64>(board_->Iteration(), 0);
+}
+
+template <class Real>
+int64 Swarm<Real>::NumEvaluations() const {
+  return (board_->Iteration() + 1) * options_.NumRows();
+}
+
+template <class Real>
+const std::vector<SwarmGain>& Swarm<Real>::History() const {
+  return board_->History();
 }
 
 template <class Real>
@@ -180,12 +199,12 @@ SwarmResult<Real> Swarm<Real>::ResultAmong(int32 first_row, int32 rows) const {
   const Vector<Real> values(best_values_.Range(first_row, rows));
   const Real* best = std::min_element(values.Data(), values.Data() + rows);
   if (!std::isfinite(*best)) {
-    CUMATRIX_THROW << "no finite value found in " << (board_.Iteration() + 1) * rows
+    CUMATRIX_THROW << "no finite value found in " << (board_->Iteration() + 1) * rows
                    << " evaluations";
   }
   return {*best,
           Vector<Real>(best_positions_.Row(first_row + static_cast<int32>(best - values.Data()))),
-          NumIterations(), (board_.Iteration() + 1) * rows, Stop()};
+          NumIterations(), (board_->Iteration() + 1) * rows, Stop()};
 }
 
 template <class Real>
@@ -196,7 +215,7 @@ SwarmResult<Real> Swarm<Real>::Result() const {
 
 template <class Real>
 SwarmResult<Real> Swarm<Real>::Result(int32 swarm) const {
-  CheckIndex("swarm", swarm, static_cast<int32>(board_.Bests().size()));
+  CheckIndex("swarm", swarm, static_cast<int32>(board_->Bests().size()));
   return ResultAmong(swarm * options_.num_particles, options_.num_particles);
 }
 

@@ -1,13 +1,24 @@
 #pragma once
 
 #include <iosfwd>
+#include <vector>
 
+#include "base/hidden.h"
 #include "base/timer.h"
-#include "cudamatrix/swarm/scoreboard.h"
 #include "cudamatrix/swarm/swarm-box.h"
 #include "cudamatrix/swarm/swarm-objective.h"
+#include "cudamatrix/swarm/swarm-options.h"
 
 namespace kaldi {
+namespace internal::swarm {
+class Scoreboard;
+}
+
+/// An iteration that lowered the best value of all the swarms.
+struct SwarmGain {
+  int64 iteration;
+  double value;
+};
 
 template <class Real>
 struct SwarmResult {
@@ -27,7 +38,7 @@ class Swarm {
   using Observer = std::function<bool(const Swarm& swarm)>;
 
   /// It can only be read into, or assigned.
-  Swarm() = default;
+  Swarm();
   explicit Swarm(SwarmBox<Real> box, const SwarmOptions& options = {},
                  const SwarmLimits& limits = {});
 
@@ -56,9 +67,9 @@ class Swarm {
   /// Infinity if no finite value was found.
   Real BestValue() const;
   Real BestValue(int32 swarm) const;
-  int64 NumIterations() const { return std::max<int64>(board_.Iteration(), 0); }
-  int64 NumEvaluations() const { return (board_.Iteration() + 1) * options_.NumRows(); }
-  const std::vector<SwarmGain>& History() const { return board_.History(); }
+  int64 NumIterations() const;
+  int64 NumEvaluations() const;
+  const std::vector<SwarmGain>& History() const;
 
   const SwarmOptions& Options() const { return options_; }
   const SwarmBox<Real>& Box() const { return box_; }
@@ -92,7 +103,7 @@ class Swarm {
   CuArray<int32> leaders_;
   /// Whether the positions are those of the next iteration, and await their values.
   bool has_moved_ = true;
-  internal::swarm::Scoreboard board_;
+  internal::Hidden<internal::swarm::Scoreboard> board_;
   Timer timer_;
 };
 
