@@ -2,6 +2,7 @@
 #include "cudamatrix/dot/exact-dot.h"
 #include "tests/bin/tools.h"
 #include "tests/support/exact-dots.h"
+#include "tests/support/sanitized.h"
 #include "util/array-files.h"
 
 namespace kaldi::test {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tests/soak/jobs.h"
+#include "tests/support/sanitized.h"
 #include "util/common-utils.h"
 
 namespace kaldi::soak {
@@ -55,9 +56,7 @@ void CheckFlat(const Memory& first, const Memory& now) {
   check("Heap", now.heap - first.heap, 8);
   check("Pool", now.pool_in_use - first.pool_in_use, 0);
   check("Reserved", now.pool_reserved - first.pool_reserved, 128);
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // They keep what is freed.
-  check("Resident", now.resident - first.resident, 64);
-#endif
+  if (!test::kIsSanitized) check("Resident", now.resident - first.resident, 64);
 }
 
 void RunShuffled(std::vector<Task> tasks, uint64 seed) {

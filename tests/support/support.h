@@ -15,13 +15,6 @@ namespace kaldi::test {
 
 constexpr RandEngine kEngines[] = {RandEngine::kTausworthe, RandEngine::kPhilox};
 
-/// These sanitizers reserve terabytes, and keep memory that is freed.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-constexpr bool kIsSanitized = true;
-#else
-constexpr bool kIsSanitized = false;
-#endif
-
 /// Selects the GPU. With none it skips the test, or fails it if CUMATRIX_REQUIRE_GPU is set.
 void SelectGpuOrSkip();
 void SelectCpu();
