@@ -7,7 +7,8 @@
 namespace kaldi::test {
 namespace {
 
-/// A hash that another BLAS's rounding does not disturb, but one changed draw does.
+/// A hash that another BLAS's rounding does not disturb, but one changed draw does. The runs
+/// are short because training amplifies rounding.
 double Fingerprint(const std::string& text) {
   std::istringstream words(text);
   double total = 0, place = 0;
