@@ -165,6 +165,15 @@ CUMATRIX_HOST_DEVICE Real ExpUpToLimit(Real x) {
   return Fma(e.slope, e.r, Real{1}) * PowerOfTwo<Real>(half) * PowerOfTwo<Real>(e.whole - half);
 }
 
+/// e^-|x|, with the bits of ExpUpToLimit and fewer instructions.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real Decay(Real x) {
+  const Real size = std::abs(x) > kExpLimit<Real> ? kExpLimit<Real> : std::abs(x);
+  const ReducedExponent<Real> e = ReduceExponent(-size);
+  // 2^n alone may be denormal, but 2^(n + 64) is not.
+  return Fma(e.slope, e.r, Real{1}) * PowerOfTwo<Real>(e.whole + 64) * static_cast<Real>(0x1p-64);
+}
+
 template <class Real>
 CUMATRIX_HOST_DEVICE Real Exp(Real x) {
   return ExpUpToLimit(x > kExpLimit<Real> ? kExpLimit<Real> : x);
@@ -232,7 +241,7 @@ CUMATRIX_HOST_DEVICE SineAndCosine<double> SinCosOfQuarterTurns(double x) {
 /// 1 / (1 + e^-x), with no overflow on the way.
 template <class Real>
 CUMATRIX_HOST_DEVICE Real Sigmoid(Real x) {
-  const Real decay = ExpUpToLimit(-std::abs(x));
+  const Real decay = Decay(x);
   return (x < 0 ? decay : Real{1}) * ReciprocalOfModest(1 + decay);
 }
 
@@ -250,7 +259,7 @@ CUMATRIX_HOST_DEVICE Real Tanh(Real x) {
 /// ln(1 + e^x), with no overflow on the way.
 template <class Real>
 CUMATRIX_HOST_DEVICE Real SoftPlus(Real x) {
-  const Real decay = ExpUpToLimit(-std::abs(x));
+  const Real decay = Decay(x);
   const Real sum = 1 + decay;
   const Real lost_in_sum = decay - (sum - 1);
   return (x < 0 ? 0 : x) + Fma(lost_in_sum, ReciprocalOfModest(sum), LogOfPositive(sum));

@@ -7,22 +7,29 @@
 namespace kaldi::internal {
 namespace gpu {
 
+/// A block's threads, and the packs that each has in flight.
+struct MapShape {
+  int threads, unroll;
+};
+
 /// Single elements, those found through an index, and those that take long to work on, need more
 /// loads in flight to cover the latency. A functor with a long loop of its own needs more threads.
 template <int N, class Functor, class... Operands>
-constexpr int MapUnroll() {
-  if (requires { Functor::kHasLongLoop; }) return 1;
-  if (N == 1 || requires { Functor::kIsCostly; }) return 4;
-  return (Operands::kIndirect || ...) ? 2 : 1;
+constexpr MapShape ShapeOfMap() {
+  if (requires { requires Functor::kHasLongLoop; }) return {kBlockSize, 1};
+  if (N == 1) return {kBlockSize, 4};
+  // Short stretches keep the accesses in order, which the memory serves faster.
+  if (requires { requires Functor::kIsCostly; }) return {kBlockSize / 2, 3};
+  return {kBlockSize, (Operands::kIndirect || ...) ? 2 : 1};
 }
 
-template <int N, int kUnroll, class Locate, class Functor, class... Operands>
-__global__ void __launch_bounds__(kBlockSize)
+template <int N, int kThreads, int kUnroll, class Locate, class Functor, class... Operands>
+__global__ void __launch_bounds__(kThreads)
     MapKernel(Locate locate, int64 elements, Functor functor, Operands... operands) {
   AwaitEarlierWork();
-  const int64 begin = int64{blockIdx.x} * (kBlockSize * N * kUnroll);
-  VisitStrided<N, kUnroll>(locate, begin + threadIdx.x * N, kBlockSize * N,
-                           min(elements, begin + kBlockSize * N * kUnroll), functor, operands...);
+  const int64 begin = int64{blockIdx.x} * (kThreads * N * kUnroll);
+  VisitStrided<N, kUnroll>(locate, begin + threadIdx.x * N, kThreads * N,
+                           min(elements, begin + kThreads * N * kUnroll), functor, operands...);
 }
 
 constexpr int kTileSide = 64;
@@ -98,9 +105,9 @@ void Gpu::Map(Extent extent, Functor functor, Operands... operands) {
   } else {
     const int64 elements = extent.rows * extent.cols;
     const auto launch = [&]<int N, class Locate>(gpu::PackSize<N>, Locate locate) {
-      constexpr int kUnroll = gpu::MapUnroll<N, Functor, Operands...>();
-      gpu::Launch(gpu::MapKernel<N, kUnroll, Locate, Functor, Operands...>,
-                  DivideRoundingUp(elements, gpu::kBlockSize * N * kUnroll), gpu::kBlockSize,
+      constexpr gpu::MapShape kShape = gpu::ShapeOfMap<N, Functor, Operands...>();
+      gpu::Launch(gpu::MapKernel<N, kShape.threads, kShape.unroll, Locate, Functor, Operands...>,
+                  DivideRoundingUp(elements, kShape.threads * N * kShape.unroll), kShape.threads,
                   locate, elements, functor, operands...);
     };
     gpu::WithLayout(extent, launch, operands...);

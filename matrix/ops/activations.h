@@ -84,7 +84,7 @@ template <class Real>
 struct ExpSpecial {
   static constexpr bool kIsCostly = true;
   CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const {
-    const Real decay = portable::ExpUpToLimit(-std::abs(x));
+    const Real decay = portable::Decay(x);
     y = x < 0 ? decay : x + 1;
   }
 };

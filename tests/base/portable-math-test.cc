@@ -42,6 +42,17 @@ TEST(PortableMath, ExpFromUnderflowToOverflow) {
   });
 }
 
+TEST(PortableMath, DecayHasTheBitsOfExp) {
+  InBothPrecisions([]<class Real>(Real) {
+    const auto differs = [](Real x) {
+      return portable::Decay(x) == portable::ExpUpToLimit(-std::abs(x)) ? 0.0 : 1.0;
+    };
+    const Real beyond_underflow = portable::kExpLimit<Real> + 9;
+    EXPECT_EQ(Worst<Real>(-beyond_underflow, beyond_underflow, differs), 0);
+    EXPECT_TRUE(std::isnan(portable::Decay(Real{NAN})));
+  });
+}
+
 TEST(PortableMath, Exp2) {
   InBothPrecisions([]<class Real>(Real) {
     const auto error = [](Real x) { return Ulps(portable::Exp2OfModest(x), exp2l(x)); };
