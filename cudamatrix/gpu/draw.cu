@@ -31,6 +31,11 @@ cudaError_t LaunchWith(cudaStream_t stream, const RandomSource& source, Extent e
                      stream, engine, walk, locate, functor, operands...);
   };
   const auto launch_for = [&]<int N, class Locate>(PackSize<N>, Locate locate) {
+    if constexpr (N == kN && kLoads > 0 && std::is_same_v<Engine, TauswortheEngine<kN>>) {
+      if (walk.lanes == walk.elements) {
+        return launch(OnePackDrawKernel<Engine, kN, Locate, Functor, Operands...>, locate);
+      }
+    }
     if constexpr (N == kN) {
       if (walk.lead == 0) {
         return launch(

@@ -126,6 +126,26 @@ __device__ __forceinline__ Pack<typename Variate::Value, N> NextValues(
   return values;
 }
 
+/// For aligned targets with a thread for each pack. With no loop, a thread asks for its operands
+/// and its states together, and so waits for memory once.
+template <class Engine, int N, class Locate, class Functor, class... Operands>
+__global__ void __launch_bounds__(kMaxBlockSize)
+    OnePackDrawKernel(Engine engine, Walk walk, Locate locate, Functor functor,
+                      Operands... operands) {
+  AwaitEarlierWork();
+  const int64 first = blockIdx.x * walk.block_elements + threadIdx.x * N;
+  if (first >= walk.elements) return;
+  typename Engine::Registers registers;
+  engine.Start(registers, first);
+  const auto draw_pack = [&](int /*k*/, auto&... packs) {
+    const auto values = NextValues<N, typename Functor::Variate>(engine, registers, first);
+    engine.Finish(registers, first);
+#pragma unroll
+    for (int i = 0; i < N; ++i) functor(values.at[i], packs.at[i]...);
+  };
+  VisitPacks<N, 1>(locate, first, 0, draw_pack, operands...);
+}
+
 /// For targets whose packs are aligned.
 template <class Engine, int N, int kUnroll, class Locate, class Functor, class... Operands>
 __global__ void __launch_bounds__(kMaxBlockSize)
