@@ -31,8 +31,7 @@ def values_moved(call: str, shape: str) -> int:
     return rows * (matrices * cols + vectors)
 
 
-def by_shape(setup: Setup, group: str, program: str = "cumatrix-bench") -> Shapes:
-    groups = setup.groups(f"^{group}/", program)
+def by_shape(groups: dict[str, Times]) -> Shapes:
     return {name.split("/")[1]: times for name, times in groups.items()}
 
 
@@ -46,7 +45,7 @@ def add_kaldi(shapes: Shapes, path: Path) -> None:
 
 
 def measure_calls(setup: Setup) -> Shapes:
-    shapes = by_shape(setup, "api")
+    shapes = by_shape(setup.groups("^small api/", shuffled=True) | setup.groups("^api/"))
     for shape, times in run_peer("PyTorch", "api_peer.py").items():
         for call, microseconds in times.items():
             shapes[shape][call]["PyTorch"] = microseconds
@@ -141,7 +140,7 @@ PARTS = (
     Part(
         "calls-cpu",
         "cpu",
-        lambda setup: by_shape(setup, "blas", "cumatrix-bench-blas"),
+        lambda setup: by_shape(setup.groups("^blas/", "cumatrix-bench-blas")),
         lambda shapes: [products_table(shapes, "OpenBLAS")],
         lambda shapes: products_target(shapes, "OpenBLAS", 0.9),
     ),

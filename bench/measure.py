@@ -26,11 +26,21 @@ class Setup:
     kaldi_tools: Path | None
     mot15: Path | None
 
-    def groups(self, pattern: str, program: str = "cumatrix-bench") -> dict[str, Times]:
-        """Returns the times of the matching benchmarks, by the start of their names."""
-        options = f"--benchmark_filter={pattern}", "--benchmark_format=json"
+    def groups(
+        self, pattern: str, program: str = "cumatrix-bench", *, shuffled: bool = False
+    ) -> dict[str, Times]:
+        """Returns the times of the matching benchmarks, by the start of their names.
+
+        If their rounds are shuffled together, a drift in the machine's speed meets all alike.
+        """
+        cases = printed_by(
+            self.bin_dir / program,
+            f"--benchmark_filter={pattern}",
+            f"--benchmark_enable_random_interleaving={shuffled}",
+            "--benchmark_format=json",
+        )["benchmarks"]
         groups: dict[str, Times] = defaultdict(lambda: defaultdict(dict))
-        for case in printed_by(self.bin_dir / program, *options)["benchmarks"]:
+        for case in sorted(cases, key=lambda case: case["family_index"]):
             if case["aggregate_name"] == "median":
                 group, work, who = case["name"].split("/iterations:")[0].rsplit("/", 2)
                 groups[group][work][who] = case["real_time"]
