@@ -40,9 +40,7 @@ struct Operands {
 using Work = void (*)(Operands&);
 
 constexpr int32 kSmallRows = 512;
-constexpr int kSmallRounds = 45;
 
-// Small calls are a group of their own, with more rounds, since they vary with the host.
 void Add(const std::string& name, int32 rows, int32 cols, int calls, Work work) {
   const std::string path = std::to_string(rows) + "x" + std::to_string(cols) + "/" + name;
   const auto prepare = [=] {
@@ -50,7 +48,7 @@ void Add(const std::string& name, int32 rows, int32 cols, int calls, Work work) 
     return [work, operands = std::make_shared<Operands>(rows, cols)] { work(*operands); };
   };
   if (rows <= kSmallRows) {
-    AddCase("small api/" + path, calls, prepare, kSmallRounds);
+    AddSmallCase("api/" + path, calls, prepare);
   } else {
     AddCase("api/" + path, calls, prepare);
   }

@@ -47,4 +47,9 @@ inline void AddCase(const std::string& name, int calls, const std::function<Call
       ->Unit(benchmark::kMicrosecond);
 }
 
+/// For calls that vary with the host. The scripts shuffle the rounds of these together.
+inline void AddSmallCase(const std::string& name, int calls, const std::function<Call()>& prepare) {
+  AddCase("small " + name, calls, prepare, /*rounds=*/45);
+}
+
 }  // namespace kaldi::bench

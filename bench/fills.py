@@ -14,6 +14,7 @@ TOOL_START = "a tool's start"
 
 def measure_gpu(setup: Setup) -> Times:
     fills = setup.times("gpu")
+    fills.update(setup.groups("^small gpu/", shuffled=True)["small gpu"])
     for peer in PEERS:
         add_peer(fills, peer, "peers.py")
     return fills

@@ -36,11 +36,16 @@ struct Data {
 template <class Real, class Work>
 void Add(const std::string& name, int32 side, const Work& work,
          RandEngine engine = RandEngine::kTausworthe) {
-  AddCase("gpu/" + name, side == kSide ? 10 : 1000, [=] {
+  const auto prepare = [=] {
     SelectGpu();
     return
         [call = work, data = std::make_shared<Data<Real>>(side, engine)]() mutable { call(*data); };
-  });
+  };
+  if (side == kSide) {
+    AddCase("gpu/" + name, 10, prepare);
+  } else {
+    AddSmallCase("gpu/" + name, 1000, prepare);
+  }
 }
 
 template <class Real, class Work>
