@@ -78,8 +78,20 @@ void ExpectToken(std::istream& is, bool binary, const std::string& token) {
 
 int Peek(std::istream& is, bool binary) {
   if (OwedBracket(is) != 0) return '<';
-  while (!binary && IsSpace(is.peek())) is.get();
+  for (int64 skipped = 1; !binary && IsSpace(is.peek()); is.get())
+    internal::CheckBlankRun(skipped++);
   return is.peek();
+}
+
+void internal::CheckBlankRun(int64 bytes) {
+  if (bytes > int64{64} << 20)
+    CUMATRIX_THROW << "it has a stretch with no values that is longer than the limit of 64 MiB";
+}
+
+int internal::SkipBlanks(std::streambuf& input) {
+  int next = input.sgetc();
+  for (int64 skipped = 1; IsSpace(next); next = input.snextc()) CheckBlankRun(skipped++);
+  return next;
 }
 
 int PeekToken(std::istream& is, bool binary) {

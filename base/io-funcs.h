@@ -58,6 +58,12 @@ namespace internal {
 
 inline bool IsSpace(int c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
+/// Throws if so many bytes in a row hold no value. A small gzip file can unpack to gigabytes of
+/// them.
+void CheckBlankRun(int64 bytes);
+/// Skips white space, within that limit, and gives the next byte or EOF.
+int SkipBlanks(std::streambuf& input);
+
 /// Skips white space, and reads up to the next white space or `stop`. The word is not empty.
 /// `wanted` is for messages, such as "a token".
 std::string ReadWord(std::istream& is, const char* wanted, char stop = ' ');

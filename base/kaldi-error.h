@@ -1,6 +1,7 @@
 // Logging and errors.
 #pragma once
 
+#include <new>
 #include <optional>
 #include <sstream>
 #include <stdexcept>
@@ -124,14 +125,19 @@ namespace kaldi::internal {
 /// Where making that text would cost, `context` may be a function that returns it.
 template <class Context, class Work>
 auto WithContext(const Context& context, const Work& work) {
+  const auto text = [&]() -> std::string {
+    if constexpr (std::is_invocable_v<Context>) {
+      return context();
+    } else {
+      return context;
+    }
+  };
   try {
     return work();
   } catch (const KaldiFatalError& error) {
-    if constexpr (std::is_invocable_v<Context>) {
-      ThrowWithContext(context(), error);
-    } else {
-      ThrowWithContext(context, error);
-    }
+    ThrowWithContext(text(), error);
+  } catch (const std::bad_alloc&) {
+    ThrowWithContext(text(), OutOfMemoryError("out of memory on the host"));
   }
 }
 

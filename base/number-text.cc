@@ -1,5 +1,6 @@
 #include "base/number-text.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -44,18 +45,32 @@ CUMATRIX_INSTANTIATE(uint64);
 CUMATRIX_INSTANTIATE(float);
 CUMATRIX_INSTANTIATE(double);
 
+size_t CharacterBytes(std::string_view text) {
+  const auto first = static_cast<uint8>(text[0]);
+  if (first < 0x80) return 1;
+  const size_t bytes = first >= 0xF0 ? 4 : first >= 0xE0 ? 3 : 2;
+  if (first < 0xC2 || first > 0xF4 || text.size() < bytes) return 0;
+  // The second byte's range rules out long forms, surrogates and what is past U+10FFFF.
+  int least = first == 0xE0 ? 0xA0 : first == 0xF0 ? 0x90 : 0x80;
+  int most = first == 0xED ? 0x9F : first == 0xF4 ? 0x8F : 0xBF;
+  for (size_t i = 1; i < bytes; ++i, least = 0x80, most = 0xBF) {
+    if (const auto next = static_cast<uint8>(text[i]); next < least || next > most) return 0;
+  }
+  return bytes;
+}
+
 std::string Quoted(std::string_view text, size_t limit) {
   constexpr std::string_view kHexDigits = "0123456789abcdef";
   std::string quoted = "'";
-  for (const char c : text.substr(0, limit)) {
-    const auto byte = static_cast<uint8>(c);
-    if (byte < 0x20 || byte == 0x7f || byte >= 0xf8) {
-      quoted += {'\\', 'x', kHexDigits[byte / 16], kHexDigits[byte % 16]};
-    } else {
-      quoted += c;
-    }
+  size_t done = 0;
+  while (done < std::min(text.size(), limit)) {
+    const auto first = static_cast<uint8>(text[done]);
+    const size_t bytes = first < ' ' || first == 0x7f ? 0 : CharacterBytes(text.substr(done));
+    if (bytes == 0) quoted += {'\\', 'x', kHexDigits[first / 16], kHexDigits[first % 16]};
+    quoted += text.substr(done, bytes);
+    done += std::max<size_t>(bytes, 1);
   }
-  return quoted + (text.size() > limit ? "...'" : "'");
+  return quoted + (done < text.size() ? "...'" : "'");
 }
 
 std::string ByteCountText(double bytes) {

@@ -27,7 +27,11 @@ std::string NumberText(T value) {
   return text;
 }
 
-/// `text` in quotes for a one-line message: cut to `limit` bytes, with control characters escaped.
+/// The bytes of the UTF-8 character that starts `text`, or 0 if there is none.
+size_t CharacterBytes(std::string_view text);
+
+/// `text` in quotes for a one-line message, cut to about `limit` bytes. Control characters, and
+/// bytes that are not UTF-8, are escaped.
 std::string Quoted(std::string_view text, size_t limit = 200);
 
 /// Such as "1.5 GiB".

@@ -8,7 +8,7 @@ constexpr const char* kUsage =
     "One seed gives the same bytes on any CPU or GPU.\n"
     "\n"
     "Usage: add-gauss-noise [options] IN OUT\n"
-    "  e.g. echo '[ 1 2 3 ]' | add-gauss-noise --stddev=0.1 --binary=false - -\n";
+    "  e.g. echo '[ 1 2 3 ]' | add-gauss-noise --stddev=0.1 --seed=7 --binary=false - -\n";
 
 template <class Real>
 void AddNoise(double stddev, Matrix<Real>* matrix) {
@@ -30,10 +30,9 @@ int Main(int argc, char** argv) {
   if (!HasArguments(options, 2)) return 1;
   CheckNotNegative("stddev", stddev);
 
-  DrawOnArrays(draw, options.GetArg(1), options.GetArg(2),
-               [&](const std::string& /*key*/, StoredArray* stored) {
-                 std::visit([&](auto& matrix) { AddNoise(stddev, &matrix); }, stored->values);
-               });
+  DrawOnArrays(options, &draw, [&](const std::string& /*key*/, StoredArray* stored) {
+    std::visit([&](auto& matrix) { AddNoise(stddev, &matrix); }, stored->values);
+  });
   return 0;
 }
 

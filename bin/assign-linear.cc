@@ -12,11 +12,19 @@ constexpr const char* kUsage =
     "Usage: assign-linear [options] COSTS\n"
     "  e.g. rand-matrix --rows=4 --cols=6 costs.npy && assign-linear --json costs.npy\n";
 
+Assignment MatchNothing(int64 rows, int64 cols) {
+  constexpr int64 kLongestSide = 1 << 24;  // No data backs it.
+  if (std::max(rows, cols) > kLongestSide)
+    CUMATRIX_THROW << "a side of an empty matrix may be 2^24 at most, not " << std::max(rows, cols);
+  return {AssignmentStatus::kOptimal, 0, std::vector<int32>(rows, -1), std::vector<double>(rows),
+          std::vector<double>(cols)};
+}
+
 Assignment MatchRows(const StoredArray& costs, AssignmentGoal goal) {
   if (costs.shape.size() > 2)
     CUMATRIX_THROW << "expected a matrix, found " << costs.ShapeText() << " values";
-  if (costs.NumRows() == 0 && costs.shape[0] > 0 && costs.shape.size() == 2)
-    CUMATRIX_THROW << "a " << costs.ShapeText() << " matrix has no columns to match";
+  if (costs.NumRows() == 0 && costs.shape.size() == 2)
+    return MatchNothing(costs.shape[0], costs.shape[1]);
   Assignment answer = std::visit(
       [&]<class Real>(const Matrix<Real>& matrix) {
         return CuDevice::Instantiate().Enabled() ? SolveAssignment(CuMatrix<Real>(matrix), goal)

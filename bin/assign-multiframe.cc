@@ -88,7 +88,7 @@ int Main(int argc, char** argv) {
   options.Read(argc, argv);
   if (!HasArguments(options, 2)) return 1;
   solver.Check();
-  CheckOutputsApart({options.GetArg(1), options.GetArg(2)}, {certificate_name}, true);
+  CheckPrintsOnce({certificate_name}, true);
 
   CostFile pairs(options.GetArg(1), files.read), triplets(options.GetArg(2), files.read);
   const bool are_stacked = pairs.array.shape.size() == 2 && triplets.array.shape.size() == 2;

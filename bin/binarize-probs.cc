@@ -1,4 +1,5 @@
 #include "bin/support/draws.h"
+#include "util/tables/keys.h"
 
 namespace kaldi::tool {
 namespace {
@@ -11,21 +12,18 @@ constexpr const char* kUsage =
     "Usage: binarize-probs [options] IN OUT\n"
     "  e.g. echo '[ 0 0.5 1 ]' | binarize-probs --seed=7 --binary=false - -\n";
 
-// Such values usually mean the wrong file, or log-probabilities. Returns whether it warned.
+// Other values usually mean the wrong file, or log-probabilities.
 template <class Real>
-bool WarnOfNonProbability(const std::string& key, const Matrix<Real>& probs) {
+void CheckProbabilities(const Matrix<Real>& probs) {
+  constexpr double kRounding = 1e-6;  // A sum of probabilities may pass 1 by so much.
   for (int32 row = 0; row < probs.NumRows(); ++row) {
     const Real* values = probs.RowData(row);
     for (int32 col = 0; col < probs.NumCols(); ++col) {
-      if (values[col] >= 0 && values[col] <= 1) continue;
-      KALDI_WARN << EntryPrefix(key) << "row " << row + 1 << ", column " << col + 1 << ": "
-                 << NumberText(values[col])
-                 << " is not a probability. Values above 1 give 1; NaN and values below 0 give 0. "
-                    "Others are not reported.";
-      return true;
+      if (values[col] >= -kRounding && values[col] <= 1 + kRounding) continue;
+      CUMATRIX_THROW << "row " << row + 1 << ", column " << col + 1 << ": "
+                     << NumberText(values[col]) << " is not a probability, which is from 0 to 1";
     }
   }
-  return false;
 }
 
 template <class Real>
@@ -45,16 +43,17 @@ int Main(int argc, char** argv) {
   options.Read(argc, argv);
   if (!HasArguments(options, 2)) return 1;
 
-  bool warned = false;
+  const std::string input = PrintableRxfilename(options.GetArg(1));
   const auto change = [&](const std::string& key, StoredArray* stored) {
     std::visit(
         [&](auto& matrix) {
-          warned = warned || WarnOfNonProbability(key, matrix);
+          WithContext([&] { return key.empty() ? input : input + ", entry " + QuotedKey(key); },
+                      [&] { CheckProbabilities(matrix); });
           Binarize(&matrix);
         },
         stored->values);
   };
-  DrawOnArrays(draw, options.GetArg(1), options.GetArg(2), change);
+  DrawOnArrays(options, &draw, change);
   return 0;
 }
 

@@ -15,20 +15,23 @@ constexpr const char* kUsage =
 
 int64 Compress(const FileOptions& files, const std::string& input, const std::string& output,
                CompressionMethod method, const ArrayVisitor& note) {
-  CompressedMatrixWriter writer(output);
-  return VisitArrays(input, files.read, [&](const std::string& key, StoredArray* array) {
-    note(key, array);
-    const auto compress = [&](const auto& matrix) { return CompressedMatrix(matrix, method); };
-    writer.Write(key, WithContext([&] { return EntryPlace(input, key); },
-                                  [&] { return std::visit(compress, array->values); }));
-  });
+  ArrayWriter writer(output, {});
+  const int64 count =
+      VisitArrays(input, files.ReadingFor(writer), [&](const std::string& key, StoredArray* array) {
+        note(key, array);
+        const auto compress = [&](const auto& matrix) { return CompressedMatrix(matrix, method); };
+        writer.Write(key, WithContext([&] { return EntryPlace(input, key); },
+                                      [&] { return std::visit(compress, array->values); }));
+      });
+  writer.Close();
+  return count;
 }
 
 }  // namespace
 
 int Main(int argc, char** argv) {
   ParseOptions options(kUsage, VersionText());
-  FileOptions files(ArrayReadOptions::kMatrix, Precision::kKaldiAsFloat);
+  FileOptions files = FileOptions::ForRewriting(ArrayReadOptions::kMatrix);
   bool compress = false, htk = false, sphinx = false;
   int32 method = kAutomaticMethod;
   std::string frames_output;
@@ -52,14 +55,10 @@ int Main(int argc, char** argv) {
   const std::string input = options.GetArg(1), output = options.GetArg(2);
   CheckSameKind(input, output);
   const bool is_table = IsTableSpecifier(input);
-  if (!is_table && (compress || !frames_output.empty())) {
-    KALDI_WARN << "Ignoring --compress and --write-num-frames, which are for tables";
-  }
-  if (is_table && !frames_output.empty()) {
-    CheckOutputsApart({input}, {frames_output});
-    CheckOutputsApart({}, {output, frames_output});
-  }
-  Int32Writer frames(is_table ? frames_output : "");
+  if (!is_table && compress) KALDI_WARN << "Ignoring --compress, which is for tables";
+  if (!is_table && !frames_output.empty()) CUMATRIX_THROW << "--write-num-frames is for tables";
+  CheckPrintsOnce({output, frames_output}, false);
+  Int32Writer frames(frames_output);
   const auto note_frames = [&](const std::string& key, StoredArray* array) {
     if (!frames.IsOpen()) return;
     frames.Write(key, array->NumRows());

@@ -6,7 +6,8 @@ namespace {
 
 constexpr const char* kUsage =
     "Copies a matrix, or a table of them. It converts too, as in: copy-matrix in.csv out.npy\n"
-    "IN may be Kaldi's, NumPy's, CSV, TSV or IDX, gzipped or not. OUT follows its extension.\n"
+    "IN may be Kaldi's, NumPy's, CSV, TSV, IDX or Matrix Market, gzipped or not.\n"
+    "OUT follows its extension.\n"
     "\n"
     "Usage: copy-matrix [options] IN OUT\n"
     "  e.g. printf 'x,y\\n1,2\\n3,4\\n' | copy-matrix --scale=2 --binary=false - -\n";
@@ -32,7 +33,7 @@ struct Changes {
 
 int Main(int argc, char** argv) {
   ParseOptions options(kUsage, VersionText());
-  FileOptions files(ArrayReadOptions::kMatrix, Precision::kKaldiAsFloat);
+  FileOptions files = FileOptions::ForRewriting(ArrayReadOptions::kMatrix);
   Changes changes;
   files.Register(&options);
   options.Register("scale", &changes.scale, "First, multiply by this");

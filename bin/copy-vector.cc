@@ -15,7 +15,7 @@ constexpr const char* kUsage =
 
 int Main(int argc, char** argv) {
   ParseOptions options(kUsage, VersionText());
-  FileOptions files(ArrayReadOptions::kVector, Precision::kKaldiAsFloat);
+  FileOptions files = FileOptions::ForRewriting(ArrayReadOptions::kVector);
   int32 length = -1;
   double scale = 1;
   files.Register(&options);

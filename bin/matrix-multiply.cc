@@ -1,5 +1,6 @@
 #include "bin/support/files.h"
 #include "cudamatrix/cu-matrix-lib.h"
+#include "util/array-names.h"
 #include "util/words.h"
 
 namespace kaldi::tool {
@@ -18,7 +19,21 @@ class Factor {
   Factor(bool transposes, bool is_second, bool is_reused)
       : transposes_(transposes), is_second_(is_second), is_reused_(is_reused) {}
 
-  void Set(const StoredArray* array) { array_ = array; }
+  void Set(const StoredArray* array) {
+    array_ = array;
+    if (std::exchange(reordered_, std::nullopt)) copies_ = {};
+  }
+  /// The names along the axis that the product sums over.
+  const Names& InnerNames() const {
+    return SumsOverRows() ? array_->row_names : array_->column_names;
+  }
+  void FollowInnerNames(const Names& names) {
+    reordered_ = Reordered(*array_, SumsOverRows() ? Names() : names,
+                           SumsOverRows() ? names : Names(), OtherNames::kGoByPlace);
+    if (!reordered_) return;
+    array_ = &*reordered_;
+    copies_ = {};
+  }
   const StoredArray& Array() const { return *array_; }
   bool IsVector() const { return array_->shape.size() == 1; }
   MatrixTransposeType Trans() const {
@@ -38,8 +53,11 @@ class Factor {
   }
 
  private:
+  bool SumsOverRows() const { return is_second_ == (Trans() == kNoTrans); }
+
   const bool transposes_, is_second_, is_reused_;
   const StoredArray* array_ = nullptr;
+  std::optional<StoredArray> reordered_;
   std::tuple<CuMatrix<float>, CuMatrix<double>> copies_;
 };
 
@@ -58,7 +76,7 @@ void WriteProduct(const std::string& key, double scale, Factor* a, Factor* b, Ar
 
 int Main(int argc, char** argv) {
   ParseOptions options(kUsage, VersionText());
-  FileOptions files(ArrayReadOptions::kAny, Precision::kKaldiTextAsFloat);
+  FileOptions files = FileOptions::ForRewriting(ArrayReadOptions::kAny);
   bool transpose_a = false, transpose_b = false;
   double scale = 1;
   std::string use_gpu = "optional";
@@ -87,7 +105,12 @@ int Main(int argc, char** argv) {
                      << ") by " << b.Size() << " (" << Quoted(name_b)
                      << "); see --transpose-a and --transpose-b";
     }
-    if (std::exchange(is_first, false)) CuDevice::Instantiate().SelectGpuId(use_gpu);
+    WithContext([&] { return EntryPrefix(key) + Quoted(name_b); },
+                [&] { b.FollowInnerNames(a.InnerNames()); });
+    if (std::exchange(is_first, false)) {
+      if (a.IsVector() != b.IsVector()) KeepFromOutputs(a.IsVector() ? name_b : name_a);
+      CuDevice::Instantiate().SelectGpuId(use_gpu);
+    }
     const bool in_double =
         files.NeedsDouble(a.Array(), writer) || files.NeedsDouble(b.Array(), writer);
     (in_double ? WriteProduct<double> : WriteProduct<float>)(key, scale, &a, &b, &writer);

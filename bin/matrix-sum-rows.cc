@@ -23,7 +23,7 @@ void SumRows(Matrix<Real>& matrix) {
 
 int Main(int argc, char** argv) {
   ParseOptions options(kUsage, VersionText());
-  FileOptions files(ArrayReadOptions::kMatrix, Precision::kKaldiAsFloat);
+  FileOptions files(ArrayReadOptions::kMatrix);
   files.Register(&options);
   options.Read(argc, argv);
   if (!HasArguments(options, 2)) return 1;

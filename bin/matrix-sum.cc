@@ -16,7 +16,7 @@ constexpr const char* kUsage =
 int Main(int argc, char** argv) {
   ParseOptions options(kUsage, VersionText());
   SumOptions sum(ArrayReadOptions::kMatrix);
-  options.Register("scale1", &sum.scale1, "The factor of the first table, for a table of sums");
+  options.Register("scale1", &sum.scale1, "The factor of the first input");
   options.Register("scale2", &sum.scale2, "The factor of the second");
   return RunSumTool(argc, argv, &options, &sum);
 }

@@ -18,7 +18,7 @@ constexpr const char* kUsage =
     "Minimises a built-in function, or a program of yours, within bounds, with a particle swarm.\n"
     "\n"
     "Usage: pso-minimize [options]\n"
-    "  e.g. pso-minimize --function=rastrigin --dim=10 --particles=100 --iterations=500 --json\n";
+    "  e.g. pso-minimize --function=rastrigin --dim=10 --particles=100 --seed=1 --json\n";
 
 std::atomic<bool> was_interrupted = false;
 
@@ -49,7 +49,11 @@ template <class Real>
 class Search {
  public:
   Search(const SwarmPlan& plan, bool takes_changes)
-      : plan_(plan), problem_(plan.Problem<Real>()), settings_(plan.SettingsOf(problem_)) {
+      : plan_(plan),
+        takes_changes_(takes_changes),
+        problem_(plan.Problem<Real>()),
+        settings_(plan.SettingsOf(problem_)),
+        unfinished_bests_(plan.swarm.num_swarms, unfinished_.best_value) {
     if (plan.resume && std::filesystem::exists(plan.checkpoint)) {
       swarm_ = LoadCheckpoint<Real>(plan.checkpoint, settings_, takes_changes);
       swarm_.SetLimits(plan.limits);
@@ -96,7 +100,8 @@ class Search {
                    "\nevaluations: " + NumberText(evaluations) + "\nstopped by: " + stop + '\n');
     }
     std::vector<Real> swarm_values(plan_.swarm.num_swarms);
-    for (int32 s = 0; s < plan_.swarm.num_swarms; ++s) swarm_values[s] = swarm_.BestValue(s);
+    for (int32 s = 0; s < plan_.swarm.num_swarms; ++s)
+      swarm_values[s] = std::min(swarm_.BestValue(s), unfinished_bests_[s]);
     Print(Json::Object({{"best_value", result.best_value},
                         {"best_position", position},
                         {"iterations", swarm_.NumIterations()},
@@ -104,7 +109,8 @@ class Search {
                         {"seconds", seconds_},
                         {"device", SelectedDevice()},
                         {"stopped_by", stop},
-                        {"swarm_values", swarm_values}})
+                        {"swarm_values", swarm_values},
+                        {"seed", plan_.swarm.seed}})
               .Text() +
           '\n');
   }
@@ -130,10 +136,30 @@ class Search {
     return line;
   }
 
+  /// The command's text may be as it was, and what it computes may not. If this throws, the
+  /// checkpoint stays as it is, and none of its values is reported.
+  void CheckCheckpoint(const SwarmObjective<Real>& objective) {
+    try {
+      const std::string doubt = swarm_.WhyStale(objective);
+      if (doubt.empty()) return;
+      if (!takes_changes_) {
+        CUMATRIX_THROW << "the checkpoint " << Quoted(plan_.checkpoint)
+                       << " is from another objective, or a noisy one: " << doubt
+                       << ". Pass --resume to evaluate its points again and go on, or "
+                          "--resume=false to start again";
+      }
+      KALDI_LOG << "Evaluating the checkpoint's points again, since " << doubt;
+      swarm_.Rescore(objective);
+    } catch (const Abandoned&) {
+      CUMATRIX_THROW << "the command was stopped before it had confirmed the checkpoint's values";
+    }
+  }
+
   std::string Minimize(const SwarmObjective<Real>& objective) {
-    Save();  // So that a bad name fails before any work.
     CatchInterruptions();
     timer_.Reset();
+    CheckCheckpoint(objective);
+    Save();  // So that a bad name fails before any work.
     std::string failure;
     try {
       stop_ =
@@ -174,7 +200,10 @@ class Search {
       for (const double answer : answers) {
         const auto row = static_cast<int32>(unfinished_.evaluations++);
         const auto value = static_cast<Real>(answer);
-        if (!std::isfinite(value) || value >= unfinished_.best_value) continue;
+        if (!std::isfinite(value)) continue;
+        Real& of_swarm = unfinished_bests_[row / plan_.swarm.num_particles];
+        of_swarm = std::min(of_swarm, value);
+        if (value >= unfinished_.best_value) continue;
         unfinished_.best_value = value;
         unfinished_.best_position = Vector<Real>(points.Row(row));
       }
@@ -184,11 +213,13 @@ class Search {
   }
 
   const SwarmPlan& plan_;
+  const bool takes_changes_;
   const SwarmProblem<Real> problem_;
   const std::vector<RunSetting> settings_;
   Swarm<Real> swarm_;
   /// The answers of an iteration that was cut short, which the swarm does not know of.
   SwarmResult<Real> unfinished_{std::numeric_limits<Real>::infinity(), {}, 0, 0, {}};
+  std::vector<Real> unfinished_bests_;
   SwarmStop stop_ = SwarmStop::kNotYet;
   double seconds_ = 0;
   Timer timer_, since_saved_;

@@ -1,4 +1,5 @@
 #include "bin/support/draws.h"
+#include "bin/support/narrow-draws.h"
 #include "bin/support/raw-words.h"
 #include "bin/support/request.h"
 #include "util/formats/detect.h"
@@ -11,7 +12,7 @@ constexpr const char* kUsage =
     "A parameter is a number or, beyond uniform and normal, a file with one for each element.\n"
     "\n"
     "Usage: rand-matrix [options] --rows=R --cols=C OUT\n"
-    "  e.g. rand-matrix --dist=normal --rows=3 --cols=4 --binary=false -\n"
+    "  e.g. rand-matrix --dist=normal --rows=3 --cols=4 --seed=7 --binary=false -\n"
     "       rand-matrix --dist=gamma --shape=2 --scale=50 --rows=100 --cols=40 means.npy\n"
     "       rand-matrix --dist=poisson --mean=means.npy ark:counts.ark\n"
     "       rand-matrix --dist=multinomial --n=100 --weights=1,2,7 --rows=5 votes.csv\n"
@@ -26,6 +27,16 @@ void WriteDraws(const DrawOptions& draw, const Request& request, const std::stri
   const std::vector<PlacedParameter<Real>> parameters(request.Parameters().begin(),
                                                       request.Parameters().end());
   std::get<Fill<Real>>(request.Chosen().fill)(&matrix, parameters);
+  if (const auto type = RoundingOf(draw.files, *output)) {
+    const Distribution::Range range = request.Chosen().range;
+    const std::vector<GivenParameter>& given = request.Parameters();
+    Matrix<Real> draws(matrix);
+    if (range == Distribution::kWholeNumbers) CheckStayExact(*type, draws);
+    if (range >= Distribution::kInsideBounds)
+      KeepWithin(*type, given.end()[-2], given.back(), range == Distribution::kInsideBounds,
+                 &draws);
+    matrix.CopyFromMat(draws);
+  }
   const StoredArray* model = request.Model();
   model != nullptr ? output->Write(key, ShapedLike(*model, SpanOf(matrix)), &model->shape)
                    : output->Write(key, SpanOf(matrix));
@@ -60,6 +71,7 @@ int Main(int argc, char** argv) {
   std::string key = "rand";
   bool raw = false;
   int64 fills = 0;
+  draw.files.read.may_be_replaced = false;  // Draws are no new version of their parameters.
   draw.Register(&options);
   draw.files.RegisterReading(&options);
   request.Register(&options);
@@ -70,7 +82,7 @@ int Main(int argc, char** argv) {
   options.Read(argc, argv);
   if (!HasArguments(options, raw && options.NumArgs() == 0 ? 0 : 1)) return 1;
 
-  draw.SeedGenerator();
+  draw.SeedGenerator(options);
   if (raw) {
     WriteRaw(options, draw, request, fills);
     return 0;

@@ -1,4 +1,3 @@
-#include "bin/support/output-names.h"
 #include "bin/support/rbm-files.h"
 
 namespace kaldi::tool {
@@ -19,10 +18,9 @@ int Main(int argc, char** argv) {
   options.Register("binary", &binary, "Write in binary");
   options.Read(argc, argv);
   if (!HasArguments(options, 2)) return 1;
-  CheckOutputsApart({options.GetArg(1)}, {options.GetArg(2)});
   const Rbm model = ReadRbm(options.GetArg(1));
   Output output;
-  OpenForModel(options.GetArg(2), binary, &output);
+  OpenForModel(options.GetArg(2), binary, &output, FileKind::kUnstated);
   model.WriteAsNnet(output.Stream(), binary);
   output.Close();
   return 0;

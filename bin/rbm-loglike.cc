@@ -26,14 +26,15 @@ struct Result {
   double log_z = 0, log_likelihood = 0;
   std::optional<LogZEstimate> estimate;
 
-  std::string AsJson(int32 rows) const {
+  std::string AsJson(int32 rows, uint64 seed) const {
     return Json::Object({{"method", method},
                          {"log_z", log_z},
                          {"log_likelihood", log_likelihood},
                          {"standard_error", estimate ? estimate->standard_error : 0.0},
                          {"effective_runs", estimate ? Json(estimate->effective_runs) : Json()},
                          {"rows", rows},
-                         {"device", SelectedDevice()}})
+                         {"device", SelectedDevice()},
+                         {"seed", seed}})
                .Text() +
            '\n';
   }
@@ -76,6 +77,7 @@ int Main(int argc, char** argv) {
   CheckAtLeast("runs", ais.num_runs, 2);
   CheckAtLeast("temperatures", ais.num_temperatures, 2);
 
+  SettleSeed(options, &tool.seed);
   tool.SelectDevice();
   const Rbm model = ReadRbm(options.GetArg(1));
   Matrix<float> data = tool.ReadRowsFor(model, options.GetArg(2));
@@ -101,7 +103,7 @@ int Main(int argc, char** argv) {
                << " runs count, so the error bar is unreliable. Raise --temperatures, and compare "
                   "ais with reverse-ais";
   }
-  Print(json ? result.AsJson(data.NumRows()) : result.AsText(data.NumRows()));
+  Print(json ? result.AsJson(data.NumRows(), tool.seed) : result.AsText(data.NumRows()));
   return 0;
 }
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "bin/support/output-names.h"
 #include "bin/support/rbm-files.h"
 #include "bin/support/tiles.h"
 #include "util/images/plots.h"
@@ -52,13 +51,19 @@ struct Request {
     // A matrix is for a program, which wants every row that it gave or every filter.
     if (!options.WasSet("samples") && !is_picture && (filters || !init.empty()))
       samples = INT32_MAX;
+    // Chains that all go on may replace the states that they start from.
+    tool.files.read.may_be_replaced = samples == INT32_MAX && !means && clamp.empty();
+    if (!filters) SettleSeed(options, &tool.seed);
   }
 
   SubMatrix<float> FirstRows(const Matrix<float>& rows) const {
     return rows.RowRange(0, std::min(samples, rows.NumRows()));
   }
 
-  CuMatrix<float> Start(const Rbm& model) const {
+  CuMatrix<float> Start(Rbm* sampled) const {
+    const Rbm& model = *sampled;
+    // A unit that is held keeps its value, even in a column that was constant.
+    if (!clamp.empty()) return CuMatrix<float>(FirstRows(tool.AdoptRows(sampled, init)));
     if (!init.empty()) return CuMatrix<float>(FirstRows(tool.ReadRowsFor(model, init)));
     CuMatrix<float> start(samples, model.NumVisible(), kUndefined);
     CuVector<float> base_means(model.NumVisible());
@@ -71,13 +76,15 @@ struct Request {
   void Clamp(const Rbm& model, RbmChains* chains) const {
     RbmToolOptions as_it_is = tool;
     as_it_is.divide_by = 1;
-    const Matrix<float> mask = as_it_is.ReadRows(clamp, model.NumVisible(), RbmUnits::kGaussian);
+    Names names = model.Columns().names;
+    const Matrix<float> mask =
+        as_it_is.ReadRows(clamp, model.NumVisible(), RbmUnits::kGaussian, &names);
     WithContext("--clamp", [&] { chains->Clamp(CuMatrix<float>(FirstRows(mask))); });
   }
 
-  Matrix<float> Sample(const Rbm& model) const {
+  Matrix<float> Sample(Rbm model) const {
     if (const std::string fault = WhyImproper(model); !fault.empty()) CUMATRIX_THROW << fault;
-    RbmChains chains(model, Start(model), tool.SeedFor(RbmToolOptions::kSampling), temperatures);
+    RbmChains chains(model, Start(&model), tool.SeedFor(RbmToolOptions::kSampling), temperatures);
     if (!clamp.empty()) Clamp(model, &chains);
     Progress progress;
     // A GPU writes out the states only after the last sweep of a call.
@@ -134,7 +141,6 @@ int Main(int argc, char** argv) {
   for (const char* other : {"bmp", "gif", "jpeg", "jpg", "pdf", "svg", "tif", "tiff", "webp"}) {
     if (format == other) CUMATRIX_THROW << "pictures are PNG, so end the name in .png";
   }
-  CheckOutputsApart({options.GetArg(1), request.clamp}, {name});
   const bool is_picture = format == "png";
   request.Settle(options, is_picture);
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bin/support/output-names.h"
 #include "bin/support/rbm-files.h"
 #include "cudamatrix/rbm/feature-transform.h"
 #include "matrix/random/stream.h"
@@ -90,6 +89,7 @@ class Training {
  public:
   Training(const Request& request, const Rbm& model)
       : request_(request),
+        columns_(model.Columns()),
         trainer_(model, request.rule, StreamKey(request.seed, 0)),
         shuffler_(request.rule.minibatch_size, model.NumVisible(), StreamKey(request.seed, 1)) {
     if (request.feature_transform.empty()) return;
@@ -108,20 +108,24 @@ class Training {
                    << " frames, which is more than --max-frames";
         return;
       }
-      WithContext(key.empty() ? PrintableRxfilename(features) : "entry " + Quoted(key),
-                  [&] { Add(&array->As<float>()); });
+      WithContext(key.empty() ? PrintableRxfilename(features) : "entry " + Quoted(key), [&] {
+        FollowNames(array, transform_.NumInputs() == 0 ? &columns_.names : &feature_names_, nullptr,
+                    OtherNames::kAreAnError);
+        Add(&array->As<float>());
+      });
       if (shuffler_.NumFrames() > request_.randomizer_size) Train();
     });
     Train();
   }
 
-  const Rbm& Finish() const {
+  Rbm Finish() const {
     const int64 frames = trainer_.NumFrames();
     if (frames == 0) {
       CUMATRIX_THROW_AS(TooFewItems)
           << "the features do not fill one minibatch; see --minibatch-size and --max-frames";
     }
-    const Rbm& model = trainer_.Model();
+    Rbm model = trainer_.Model();
+    model.SetColumns(columns_);
     const double loss = trainer_.TotalLoss() / static_cast<double>(frames);
     if (!std::isfinite(loss + model.Weights().LargestAbsElem()))
       CUMATRIX_THROW << "training diverged; lower --learn-rate";
@@ -150,6 +154,7 @@ class Training {
         CheckRbmData(Matrix<float>(frames), model.NumVisible(), RbmUnits::kBernoulli);
       });
     }
+    if (!columns_.constants.empty()) KeepConstantsOf(Matrix<float>(frames), &columns_);
     DataToUnits(model, &frames);
     shuffler_.Add(frames);
   }
@@ -167,6 +172,8 @@ class Training {
   }
 
   const Request& request_;
+  RbmColumns columns_;
+  Names feature_names_;  ///< Before a transform.
   KaldiCd1Trainer trainer_;
   Shuffler shuffler_;
   rbm::FeatureTransform transform_;
@@ -185,7 +192,6 @@ int Main(int argc, char** argv) {
   request.rule.Check();
   CheckAtLeast("num-iters", request.num_iters, 1);
   CheckAtLeast("randomizer-size", request.randomizer_size, 1);
-  CheckOutputsApart({options.GetArg(2), request.feature_transform}, {options.GetArg(3)});
   std::string source = options.GetArg(2);
   if (IsTableSpecifier(source)) source = Rspecifier(source).rxfilename;
   if (request.num_iters > 1 && ClassifyRxfilename(source) == kStandardInput)

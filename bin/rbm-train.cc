@@ -138,6 +138,7 @@ int Main(int argc, char** argv) {
   if (!options.WasSet("checkpoint")) run.Checkpoint().Remove();
   if (plan.json) {
     std::vector<Json::Member> members = run.Reports().Latest();
+    members.push_back({"seed", plan.tool.seed});
     members.insert(members.begin(), {{"rows", problem.num_rows},
                                      {"held_out_rows", problem.held_out.NumRows()},
                                      {"epochs", plan.epochs},

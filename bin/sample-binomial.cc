@@ -1,6 +1,7 @@
 #include "bin/support/draws.h"
-#include "bin/support/parameters.h"
+#include "bin/support/narrow-draws.h"
 #include "matrix/random/counts.h"
+#include "util/array-names.h"
 #include "util/tables/keys.h"
 #include "util/words.h"
 
@@ -36,6 +37,8 @@ class Sampler {
     CuMatrix<Real> counts(like.NumRows(), like.NumCols(), kUndefined);
     CuRand<Real>().RandBinomial(&counts, PlacedParameter<Real>(given[0]),
                                 PlacedParameter<Real>(given[1]));
+    if (const auto type = RoundingOf(draw_.files, writer_))
+      CheckStayExact(*type, Matrix<Real>(counts));
     writer_.Write(key, ShapedLike(like, SpanOf(counts)), &like.shape);
   }
 
@@ -60,8 +63,9 @@ int Main(int argc, char** argv) {
   if (n && p)
     CUMATRIX_THROW << "COUNTS and PROBS are both numbers, so use rand-matrix --dist=binomial";
   CheckSameKind(n ? probs : LeadingName(counts, probs), output);
-  draw.SeedGenerator();
+  draw.SeedGenerator(options);
   Sampler sampler(draw, output);
+  if (!p) KeepFromOutputs(probs);
   const auto sample = [&](const std::string& key, const StoredArray& first,
                           const StoredArray& second) {
     const std::string entry = key.empty() ? "" : ", entry " + QuotedKey(key);
@@ -70,7 +74,11 @@ int Main(int argc, char** argv) {
       return number ? GivenParameter{role, *number}
                     : GivenParameter{Quoted(name) + entry, 0, &array};
     };
-    sampler.Write(key, {given("COUNTS", counts, n, first), given("PROBS", probs, p, second)});
+    const auto reordered = WithContext(Quoted(probs) + entry, [&] {
+      return Reordered(second, first.column_names, first.row_names, OtherNames::kGoByPlace);
+    });
+    sampler.Write(key, {given("COUNTS", counts, n, first),
+                        given("PROBS", probs, p, reordered ? *reordered : second)});
   };
   const ArrayReadOptions reading = draw.files.ReadingOperands();
   const int64 done = n || p ? VisitArrays(n ? probs : counts, reading,

@@ -97,7 +97,7 @@ int Main(int argc, char** argv) {
   const std::string input = options.GetArg(1), output = options.GetArg(2);
   CheckCsvName("TRACKS", output);
   CheckSvgName("--svg", track.svg);
-  CheckOutputsApart({input}, {output.empty() ? "-" : output, track.svg}, solver.json);
+  CheckPrintsOnce({output.empty() ? "-" : output, track.svg}, solver.json);
 
   const Detections detections = ReadDetections(input, track.read.csv);
   if (std::count(detections.names.begin(), detections.names.end(), track.track_column) > 0) {

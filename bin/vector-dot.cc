@@ -29,7 +29,7 @@ struct DotOptions {
                       "Round to double even if both files hold floats, and draw doubles");
     options->Register("random", &random,
                       "In place of files, draw two standard normal vectors of this length");
-    options->Register("seed", &seed, "The seed of those");
+    RegisterSeed(options, &seed, "The seed of those");
     options->Register("check", &check, "Compare with an exact run on the CPU of one rank");
     options->Register("use-gpu", &use_gpu,
                       "yes, no, optional or wait. The ranks of a machine take its GPUs in turn");
@@ -108,6 +108,7 @@ void RunDot(const Ranks& ranks, const DotOptions& options, DotOperands* operands
         {"precision", precision},    {"length", length},
         {"ranks", ranks.Count()},    {"seconds", seconds},
         {"device", SelectedDevice()}};
+    if (!options.random.empty()) keys.push_back({"seed", options.seed});
     if (options.check) {
       CuDevice::Instantiate().SelectGpuId("no");
       const ExactAccumulator serial = operands->Multiply({0, length}, true, &times);
@@ -140,6 +141,11 @@ int Main(int argc, char** argv) {
     return own;
   });
   if (misuses != ExactAccumulator()) return 1;
+
+  // Rank 0's seed serves every rank that was given none.
+  if (is_random && ranks.Own() == 0) SettleSeed(parser, &options.seed);
+  const std::string first_seed = ranks.TextOf(0, NumberText(options.seed));
+  if (!parser.WasSet("seed")) options.seed = *ParseNumber<uint64>(first_seed);
 
   std::optional<DotOperands> operands;
   ranks.Run([&] {

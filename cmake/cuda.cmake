@@ -27,18 +27,7 @@ if(banner MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_LESS oldest_cuda
                       "Set CUDACXX to a newer nvcc, or pass -DCUMATRIX_CUDA=OFF.")
 endif()
 
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  execute_process(COMMAND nvidia-smi --list-gpus RESULT_VARIABLE gpu_query_failed
-                  OUTPUT_QUIET ERROR_QUIET)
-  if(gpu_query_failed)
-    # Newer cards compile the PTX of 90 when a program starts.
-    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPU architectures")
-  else()
-    set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "GPU architectures")
-  endif()
-endif()
-
-enable_language(CUDA)
+include(${CMAKE_CURRENT_LIST_DIR}/cuda-architectures.cmake)
 find_package(CUDAToolkit REQUIRED GLOBAL)
 
 # CMake 3.25.1 does not know nvcc's flag for C++20.

@@ -46,8 +46,10 @@ void AddListed(const char* call, const Span<Real>& y, Real alpha, const Span<Int
   const Storage<Int32Pair> pairs = ListBeside(call, y, indexes);
   const Storage<Real> terms = ListBeside(call, y, CallersVector<CuFamily>(values, indexes.cols));
   const Span<Real> column = AsColumn(terms.span);
-  MapOver<CuFamily>({column, call}, op::AddScaled<Real>{alpha},
-                    AddedAt(rule::Listed<Real>{Bounded(y), pairs.span.data}), In<Real>(column));
+  MapOver<CuFamily>(
+      {column, call}, op::AddScaled<Real>{alpha},
+      AddedAt(rule::Listed<Real>{Bounded(y), {call, IndexRule::kElement, y.Shape(), pairs.span}}),
+      In<Real>(column));
 }
 
 template <class Real>
@@ -57,8 +59,9 @@ void ReadListed(const char* call, const Span<Real>& x, const Span<Int32Pair>& in
   const Span<Real> target = CallersVector<CuFamily>(values, indexes.cols);
   const Storage<Int32Pair> pairs = ListBeside(call, x, indexes);
   const Storage<Real> found(call, *x.device, indexes.cols, 1);
-  MapOver<CuFamily>({found.span, call}, op::Copy{}, Out<Real>(found.span),
-                    Fetched(rule::Listed<Real>{Bounded(x), pairs.span.data}));
+  MapOver<CuFamily>(
+      {found.span, call}, op::Copy{}, Out<Real>(found.span),
+      Fetched(rule::Listed<Real>{Bounded(x), {call, IndexRule::kElement, x.Shape(), pairs.span}}));
   CopyBytes(AsColumn(target), found.span);
 }
 

@@ -33,7 +33,7 @@ void RecordInProfile(const char* name, const Timer& timer) noexcept {
   try {
     if (const Device* device = gpu::OpenedDevice()) {
       if (device->IsCapturing()) return;
-      device->Synchronize();
+      gpu::AwaitStream();
     }
     const std::lock_guard lock(TheProfile().mutex);
     Record& record = TheProfile().records[name];

@@ -35,6 +35,9 @@ class TextParser {
     for (int c = TakeBufferedNumbers(); c != ']'; c = TakeBufferedNumbers()) {
       if (c == EOF) CUMATRIX_THROW << "the input is cut off in row " << Row() << ": no closing ']'";
       if (EndsRow(c)) EndRow();
+      if (read_.values.size() > values_seen_) blank_bytes_ = 0;
+      values_seen_ = read_.values.size();
+      CheckBlankRun(++blank_bytes_);
       EndsNumber(c) ? static_cast<void>(input_.sbumpc()) : TakeNumber();
     }
     EndRow();
@@ -65,12 +68,12 @@ class TextParser {
       next = stop;
     }
     TakeBuffered(input_, next - held.data());
+    blank_bytes_ += next - held.data();
     return input_.sgetc();
   }
 
   void TakeOpeningBracket() {
-    while (IsSpace(input_.sgetc())) input_.sbumpc();
-    const int first = input_.sgetc();
+    const int first = SkipBlanks(input_);
     if (first != '[') {
       word_ = TakeNumberText(input_);
       if (word_.empty()) word_ = static_cast<char>(first);
@@ -120,7 +123,7 @@ class TextParser {
   const bool is_vector_;
   DenseValues<Real> read_;
   std::string word_;
-  int64 row_length_ = 0;
+  int64 row_length_ = 0, blank_bytes_ = 0, values_seen_ = 0;
 };
 
 }  // namespace

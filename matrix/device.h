@@ -12,6 +12,7 @@
 
 namespace kaldi::internal {
 
+struct IndexFault;
 struct TauswortheTable;
 
 /// A copy of `rows` runs of bytes. A pitch is the distance in bytes between the starts of runs.
@@ -47,7 +48,10 @@ class Device {
   virtual void SeedStates(const TauswortheTable& table, uint64 seed, int64 begin,
                           int64 end) const = 0;
 
+  /// Throws if the work had a bad index.
   virtual void Synchronize() const {}
+  /// Where the calling thread's next kernel is to note one.
+  virtual IndexFault* PlaceForIndexFault() const { return nullptr; }
   /// Whether the calling thread's work is being recorded into a CUDA graph.
   virtual bool IsCapturing() const { return false; }
   /// Runs `work` to its end, keeping it out of the graph that is being recorded.

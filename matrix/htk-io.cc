@@ -14,7 +14,7 @@
 namespace kaldi {
 namespace {
 
-constexpr int kValueBytes = 4;
+constexpr int kValueBytes = 4, kHeaderBytes = 12;
 // The fields of mSampleKind, and the basic kinds that hold 16-bit integers.
 constexpr uint16 kBasicKind = 077, kCompressed = 02000, kHasChecksum = 010000,
                  kHasCodebookIndex = 040000;
@@ -39,11 +39,28 @@ void WriteWords(std::ostream& os, std::endian order, std::vector<uint32> words) 
            static_cast<int64>(words.size()) * kValueBytes);
 }
 
+HtkHeader ParseHeader(std::string_view bytes, std::endian order) {
+  const auto field = [&](size_t first, size_t count) {
+    uint32 value = 0;
+    for (size_t i = 0; i < count; ++i)
+      value = value << 8 |
+              static_cast<uint8>(bytes[first + (order == std::endian::big ? i : count - 1 - i)]);
+    return value;
+  };
+  return {static_cast<int32>(field(0, 4)), static_cast<int32>(field(4, 4)),
+          static_cast<int16>(field(8, 2)), static_cast<uint16>(field(10, 2))};
+}
+
 HtkHeader ReadHeader(std::istream& is) {
-  const std::vector<uint32> words =
-      internal::WithContext("in the header", [&] { return ReadWords(is, std::endian::big, 3); });
-  const HtkHeader header{static_cast<int32>(words[0]), static_cast<int32>(words[1]),
-                         static_cast<int16>(words[2] >> 16), static_cast<uint16>(words[2])};
+  const std::string bytes = internal::WithContext("in the header", [&] {
+    return internal::ReadRawValues<char, std::string>(is, kHeaderBytes);
+  });
+  if (internal::StartsLikeHtk(bytes, /*is_big_endian=*/false) &&
+      !internal::StartsLikeHtk(bytes, /*is_big_endian=*/true)) {
+    CUMATRIX_THROW << "its byte order is little-endian, and only HTK's usual big-endian order can "
+                      "be read; write it without NATURALWRITEORDER";
+  }
+  const HtkHeader header = ParseHeader(bytes, std::endian::big);
   const int basic = header.mSampleKind & kBasicKind;
   if ((header.mSampleKind & (kCompressed | kHasCodebookIndex)) != 0 || basic == kWaveform ||
       basic == kReflectionIntegers || basic == kDiscrete) {
@@ -72,6 +89,17 @@ bool WriteFile(const char* call, std::ostream& os, std::endian order,
 }
 
 }  // namespace
+
+bool internal::StartsLikeHtk(std::string_view start, bool is_big_endian) {
+  constexpr int32 kOneSecond = 10000000, kMostFrames = (1 << 24) - 1;
+  constexpr int kLastKind = 12;
+  if (start.size() < kHeaderBytes) return false;
+  const HtkHeader header =
+      ParseHeader(start, is_big_endian ? std::endian::big : std::endian::little);
+  return header.mNSamples > 0 && header.mNSamples <= kMostFrames && header.mSamplePeriod > 0 &&
+         header.mSamplePeriod <= kOneSecond && header.mSampleSize > 0 &&
+         header.mSampleSize % 2 == 0 && (header.mSampleKind & kBasicKind) <= kLastKind;
+}
 
 template <class Real>
 HtkHeader internal::ReadHtkOrThrow(std::istream& is, Matrix<Real>* matrix) {

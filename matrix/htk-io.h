@@ -3,6 +3,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <string_view>
 
 #include "matrix/matrix-common.h"
 
@@ -27,6 +28,9 @@ template <class Real>
 bool WriteSphinx(std::ostream& os, const MatrixBase<Real>& matrix);
 
 namespace internal {
+
+/// Whether the bytes would be a usual header of HTK features, which have no signature.
+bool StartsLikeHtk(std::string_view start, bool is_big_endian);
 
 // These throw on failure.
 template <class Real>

@@ -46,9 +46,11 @@ void VectorMembers<Family, Real>::CopyElements(const AnyMatrix& x, MatrixTranspo
   const Span<int32> list = Family::SpanOfList(indexes, Dim());
   CheckOnePer(Axis::kRows, "CopyElements", {SpanOf(x), trans}, span_);
   CheckOnePer(Axis::kRows, "CopyElements", {SpanOf(x), trans}, list);
+  const GuardedList guarded("CopyElements", trans == kTrans ? IndexRule::kRow : IndexRule::kColumn,
+                            SpanOf(x).Shape(), list);
   const Span<Real> y = AsColumn(span_);
   MapOver<Family>(y, op::Copy{}, Out<Real>(y),
-                  Fetched(rule::OnePerLine<Real>{Bounded(SpanOf(x)), list.data, trans == kTrans}));
+                  Fetched(rule::OnePerLine<Real>{Bounded(SpanOf(x)), guarded, trans == kTrans}));
 }
 
 template <class Family, class Real>

@@ -6,7 +6,9 @@
 #include "util/formats/detect.h"
 #include "util/formats/idx.h"
 #include "util/formats/kaldi-array.h"
+#include "util/formats/matrix-market.h"
 #include "util/formats/npy.h"
+#include "util/formats/signatures.h"
 #include "util/ranges.h"
 
 namespace kaldi {
@@ -14,10 +16,15 @@ namespace {
 
 using namespace internal;
 
-RawArray ReadRaw(Input& input, FileFormat format, const ArrayReadOptions& options) {
+constexpr FileKind kArrayFile{FileKind::kObject, FileKind::kArrays};
+
+RawArray ReadRaw(InputBase& input, FileFormat format, const ArrayReadOptions& options) {
   if (format == FileFormat::kCsv) return ReadCsv(input, options);
-  const auto read = format == FileFormat::kNpy ? ReadNpy : ReadIdx;
+  const auto read = format == FileFormat::kNpy   ? ReadNpy
+                    : format == FileFormat::kIdx ? ReadIdx
+                                                 : ReadMatrixMarket;
   RawArray array = read(input.Stream(), options.precision);
+  array.is_all_of_file = format == FileFormat::kNpy;  // The others cannot be written again.
   if (!input.HasOffset() && input.Stream().peek() != EOF) {
     CUMATRIX_THROW << "more data follows the " << ShapeText(array.shape) << " array";
   }
@@ -34,7 +41,7 @@ DenseValues<Real> AsDense(HostValues<Real>* values, Extent extent) {
   return {static_cast<int32>(extent.rows), static_cast<int32>(extent.cols), std::move(*values)};
 }
 
-StoredArray ReadNotKaldi(Input& input, FileFormat format, const ArrayReadOptions& options) {
+StoredArray ReadNotKaldi(InputBase& input, FileFormat format, const ArrayReadOptions& options) {
   RawArray raw = ReadRaw(input, format, options);
   StoredArray array;
   array.is_vector = options.wanted == ArrayReadOptions::kVector;
@@ -43,25 +50,31 @@ StoredArray ReadNotKaldi(Input& input, FileFormat format, const ArrayReadOptions
   array.is_vector |= options.wanted == ArrayReadOptions::kAny && array.shape.size() == 1;
   array.format = format;
   array.element_type = raw.element_type;
+  array.is_all_of_file = raw.is_all_of_file;
+  const bool was_column = array.is_vector && raw.shape.size() == 2 && raw.shape[0] > 1;
+  array.column_names = std::move(was_column ? raw.row_names : raw.column_names);
+  if (!array.is_vector) array.row_names = std::move(raw.row_names);
   std::visit([&](auto& values) { SetValues(AsDense(&values, extent), &array); }, raw.values);
   return array;
 }
 
 }  // namespace
 
-StoredArray internal::ReadArrayFrom(Input& input, const ArrayReadOptions& options) {
+StoredArray internal::ReadArrayFrom(InputBase& input, const ArrayReadOptions& options) {
   if (options.source == ArrayReadOptions::kByContent) {
     input.DecodeText();
     const FileFormat format = DetectFormat(input);
     if (format != FileFormat::kKaldi) return ReadNotKaldi(input, format, options);
   }
-  StoredArray array = ReadKaldiArray(input.Stream(), options);
+  StoredArray array;
+  NamingOtherFormat(input.Buffer(), [&] { array = ReadKaldiArray(input.Stream(), options); });
   input.ExpectEnd(array.is_vector ? "the vector" : "the matrix");
+  array.is_all_of_file = options.source == ArrayReadOptions::kByContent;
   return array;
 }
 
 template <class Real>
-DenseValues<Real> internal::ReadOtherFormat(Input& input, FileFormat format, bool is_vector) {
+DenseValues<Real> internal::ReadOtherFormat(InputBase& input, FileFormat format, bool is_vector) {
   ArrayReadOptions options;
   options.precision = std::is_same_v<Real, float> ? Precision::kFloat : Precision::kDouble;
   RawArray raw = ReadRaw(input, format, options);
@@ -86,16 +99,25 @@ StoredArray internal::RangeOf(const StoredArray& whole, const std::string& range
         matrix.Range(block.rows.first, block.rows.count, block.cols.first, block.cols.count));
   };
   std::visit(take, whole.values);
+  const auto names_in = [](const std::vector<std::string>& names, Interval kept) {
+    if (names.empty()) return names;
+    return std::vector(names.begin() + kept.first, names.begin() + kept.first + kept.count);
+  };
+  part.column_names = names_in(whole.column_names, block.cols);
+  part.row_names = names_in(whole.row_names, block.rows);
+  part.is_all_of_file = false;
   return part;
 }
 
 StoredArray ReadArray(const std::string& rxfilename, const ArrayReadOptions& options) {
   options.Check();
   const RangedName name(rxfilename);
-  Input input(name.rxfilename);
+  InputBase input(name.rxfilename, options.may_be_replaced ? kArrayFile : FileKind{});
   return WithContext(PrintableRxfilename(rxfilename), [&] {
     StoredArray whole = ReadArrayFrom(input, options);
-    return name.range.empty() ? std::move(whole) : RangeOf(whole, name.range);
+    if (!name.range.empty()) return RangeOf(whole, name.range);
+    if (whole.is_all_of_file && !input.HasOffset()) input.Claim().NoteWhole();
+    return whole;
   });
 }
 
@@ -116,7 +138,7 @@ ArrayFileWriter::ArrayFileWriter(const std::string& wxfilename, const ArrayWrite
     : options_(options) {
   options.Check();
   format_ = FormatForName(wxfilename, options.format);
-  output_.OpenOrThrow(wxfilename, options.binary, format_ == FileFormat::kKaldi);
+  output_.OpenOrThrow(wxfilename, options.binary, format_ == FileFormat::kKaldi, kArrayFile);
 }
 
 template <class Real>
@@ -131,8 +153,8 @@ ArrayFileWriter& ArrayFileWriter::Write(const Span<Real>& span, const std::vecto
   return *this;
 }
 
-#define CUMATRIX_INSTANTIATE(Real)                                                \
-  template DenseValues<Real> internal::ReadOtherFormat(Input&, FileFormat, bool); \
+#define CUMATRIX_INSTANTIATE(Real)                                                    \
+  template DenseValues<Real> internal::ReadOtherFormat(InputBase&, FileFormat, bool); \
   template ArrayFileWriter& ArrayFileWriter::Write(const Span<Real>&, const std::vector<int64>*);
 CUMATRIX_INSTANTIATE(float)
 CUMATRIX_INSTANTIATE(double)

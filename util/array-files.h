@@ -1,4 +1,5 @@
-// One array in a file of any format: Kaldi's, NumPy's, CSV, TSV or IDX, each perhaps gzipped.
+// One array in a file of any format: Kaldi's, NumPy's, CSV, TSV, IDX or Matrix Market, each
+// perhaps gzipped.
 #pragma once
 
 #include <string>
@@ -22,11 +23,11 @@ void WriteArray(const StoredArray& array, const std::string& wxfilename,
 namespace internal {
 
 /// Reads all of `input`, or the array at its offset.
-StoredArray ReadArrayFrom(Input& input, const ArrayReadOptions& options);
+StoredArray ReadArrayFrom(InputBase& input, const ArrayReadOptions& options);
 
 /// The same for a format that is not Kaldi's, with the default options.
 template <class Real>
-DenseValues<Real> ReadOtherFormat(Input& input, FileFormat format, bool is_vector);
+DenseValues<Real> ReadOtherFormat(InputBase& input, FileFormat format, bool is_vector);
 
 /// A range applies to the rows and columns of the values, or to the elements of a vector.
 StoredArray RangeOf(const StoredArray& whole, const std::string& range);

@@ -15,7 +15,9 @@ void ArrayReadOptions::Register(OptionsItf* options) {
   options->Register("csv-header", &csv.header,
                     "Whether a row names the columns: auto, true or false");
   options->Register("csv-columns", &csv.columns, "Read only these, as in x,y or 2-5 or 2-");
-  options->Register("csv-empty", &csv.empty, "What an empty cell or NA is: error, nan or a number");
+  options->Register(
+      "csv-empty", &csv.empty,
+      "What an empty cell or NA is: error, nan or a number; skip leaves out empty rows");
   options->Register("csv-skip", &csv.skip, "Lines to ignore at the top");
   options->Register("packed", &packed, "What a packed matrix is: error, symmetric or triangular");
 }
@@ -26,8 +28,8 @@ void ArrayReadOptions::Check() const {
   CheckChoice("csv-decimal", csv.decimal, {"auto", "point", "comma"});
   CheckChoice("csv-header", csv.header, {"auto", "true", "false"});
   CheckChoice("packed", packed, {"error", "symmetric", "triangular"});
-  if (csv.empty != "error" && !internal::ParseNumber<double>(csv.empty)) {
-    CUMATRIX_THROW << "--csv-empty must be error, nan or a number, not "
+  if (csv.empty != "error" && csv.empty != "skip" && !internal::ParseNumber<double>(csv.empty)) {
+    CUMATRIX_THROW << "--csv-empty must be error, skip, nan or a number, not "
                    << internal::Quoted(csv.empty);
   }
   if (csv.skip < 0) CUMATRIX_THROW << "--csv-skip must be 0 or more, not " << csv.skip;

@@ -13,15 +13,14 @@ struct CsvOptions {
   std::string decimal = "auto";    ///< Or point or comma. The other may then group thousands.
   std::string header = "auto";     ///< Or true or false.
   std::string columns;             ///< Names or numbers from 1, such as "x,y" or "2-5". Empty: all.
-  std::string empty = "error";     ///< Or the number that an empty cell or NA stands for.
+  std::string empty = "error";     ///< Or skip, or what an empty cell or NA stands for.
   int32 skip = 0;                  ///< Lines to ignore at the top.
 };
 
 /// Which values arrive as doubles. Each choice has those of the one before.
 enum class Precision {
   kFloat,
-  kKaldiAsFloat,      ///< Those of a NumPy, CSV or IDX file that a float might change.
-  kKaldiTextAsFloat,  ///< Kaldi's binary doubles.
+  kKaldiTextAsFloat,  ///< All that a float might change, other than Kaldi's text.
   kLossless,          ///< Kaldi's text, which states no precision.
   kDouble
 };
@@ -38,6 +37,8 @@ struct ArrayReadOptions {
   Precision precision = Precision::kLossless;
   std::string packed = "error";  ///< Or symmetric or triangular, which Kaldi stores alike.
   CsvOptions csv;
+  /// Whether a tool's output may replace the file, as the same kind of thing.
+  bool may_be_replaced = false;
 
   void Register(OptionsItf* options);
   /// Throws if a field has none of its values.

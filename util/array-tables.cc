@@ -1,6 +1,7 @@
 #include "util/array-tables.h"
 
 #include "matrix/dense-io.h"
+#include "util/formats/detect.h"
 #include "util/formats/kaldi-array.h"
 
 namespace kaldi::internal {
@@ -19,7 +20,8 @@ class ArrayEntry : public TableEntry {
   explicit ArrayEntry(const ArrayReadOptions& options) : options_(options) {}
 
   void ReadInArchive(std::istream& is) override { array_ = ReadKaldiArray(is, options_); }
-  void ReadFile(Input& input) override { array_ = ReadArrayFrom(input, options_); }
+  void ReadFile(InputBase& input) override { array_ = ReadArrayFrom(input, options_); }
+  bool IsAllOfItsFile() const override { return array_->is_all_of_file; }
   void TakeRange(const TableEntry& whole, const std::string& range) override {
     array_ = RangeOf(*static_cast<const ArrayEntry&>(whole).array_, range);
   }
@@ -28,6 +30,12 @@ class ArrayEntry : public TableEntry {
   const ArrayReadOptions& options_;
   std::optional<StoredArray> array_;
 };
+
+Rspecifier TableToRead(const std::string& name, const ArrayReadOptions& options) {
+  Rspecifier table(name);
+  if (options.may_be_replaced) table.contents = FileKind::kArrays;
+  return table;
+}
 
 }  // namespace
 
@@ -39,15 +47,17 @@ int64 ForEachArray(const std::string& name, const ArrayReadOptions& options,
     return 1;
   }
   int64 count = 0;
-  const auto cursor = TableCursor::Open(Rspecifier(name), ArrayEntry::Maker(options));
+  const auto cursor = TableCursor::Open(TableToRead(name, options), ArrayEntry::Maker(options));
   for (; count < most && cursor->Next(); ++count)
     visit(cursor->Key(), &ArrayEntry::ValueOf(*cursor->Take()));
+  cursor->Close();
   return count;
 }
 
 ArrayLookup::ArrayLookup(const std::string& name, const ArrayReadOptions& options) {
   if (IsTableSpecifier(name)) {
-    table_ = TableLookup::Open(Rspecifier(name), ArrayEntry::Maker(options), /*brief_use=*/true);
+    table_ = TableLookup::Open(TableToRead(name, options), ArrayEntry::Maker(options),
+                               /*brief_use=*/true);
   } else {
     single_ = ReadArray(name, options);
   }
@@ -65,7 +75,8 @@ ArrayWriter::ArrayWriter(const std::string& name, const ArrayWriteOptions& optio
     return;
   }
   options.Check();
-  const Wspecifier table(name);
+  Wspecifier table(name);
+  table.contents = FileKind::kArrays;
   if (table.type != kScriptWspecifier && options.format != "auto" && options.format != "kaldi") {
     CUMATRIX_THROW << "--output-format=" << options.format << " is for files, not for an archive";
   }
@@ -86,6 +97,20 @@ void ArrayWriter::Write(const std::string& key, const Span<Real>& span,
     ArrayFileWriter(wxfilename, options).Write(span, shape).Close();
   };
   table_->Write(key, {in_archive, std::ref(to_file)});
+}
+
+void ArrayWriter::Write(const std::string& key, const CompressedMatrix& matrix) {
+  const auto in_archive = [&matrix](std::ostream& os, bool binary) {
+    InitKaldiOutputStream(os, binary);
+    matrix.Write(os, binary);
+  };
+  const auto to_file = [&](const std::string& wxfilename, bool binary) {
+    CheckHoldsKaldiData(wxfilename, "a compressed matrix");
+    Output file;
+    file.OpenOrThrow(wxfilename, binary, false, {FileKind::kObject, FileKind::kArrays});
+    in_archive(file.Stream(), binary);
+  };
+  table_->Write(key, {in_archive, to_file});
 }
 
 void ArrayWriter::Close() { file_ ? file_->Close() : table_->Close(); }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "matrix/compressed-matrix.h"
 #include "util/array-files.h"
 #include "util/tables/core.h"
 
@@ -27,7 +28,7 @@ class ArrayLookup {
   const StoredArray* Find(const std::string& key);
   /// Call it last: it throws if the table's command fails, or its gzip data is damaged.
   void Finish() {
-    if (table_) table_->Finish();
+    if (table_) table_->Close();
   }
 
  private:
@@ -43,6 +44,9 @@ class ArrayWriter {
   bool WritesOnlyKaldi() const {
     return file_ ? file_->Format() == FileFormat::kKaldi : table_->WritesOnlyKaldi();
   }
+  bool MayWriteNpy() const {
+    return file_ ? file_->Format() == FileFormat::kNpy : !WritesOnlyKaldi();
+  }
 
   // A single file takes one array, and ignores its key.
   void Write(const std::string& key, const StoredArray& array) {
@@ -51,6 +55,8 @@ class ArrayWriter {
   template <class Real>
   void Write(const std::string& key, const Span<Real>& span,
              const std::vector<int64>* shape = nullptr);
+  /// To a table only.
+  void Write(const std::string& key, const CompressedMatrix& matrix);
 
   void Close();
 

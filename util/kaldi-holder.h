@@ -69,7 +69,7 @@ class KaldiObjectHolder {
   static void WriteFile(const std::string& wxfilename, bool binary, const T& value) {
     WriteKaldiObject(value, wxfilename, binary);
   }
-  void ReadFile(Input& input) { internal::ReadObject(input, &Renewed()); }
+  void ReadFile(internal::InputBase& input) { internal::ReadObject(input, &Renewed()); }
 
   static bool IsReadInBinary() { return true; }
   T& Value() {

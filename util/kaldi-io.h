@@ -28,7 +28,7 @@ struct RealOfDense<Dense<Element>> {
 
 /// Reads the object that is all of `input`, or that is at its offset.
 template <class Object>
-void ReadObject(Input& input, Object* object) {
+void ReadObject(InputBase& input, Object* object) {
   input.DecodeText();
   using Real = typename RealOfDense<Object>::Real;
   if constexpr (!std::is_void_v<Real>) {
@@ -59,7 +59,7 @@ inline bool WriteIfOtherFormat(const void* /*object*/, const std::string& name) 
 template <class Object>
 void ReadKaldiObject(const std::string& rxfilename, Object* object) {
   const internal::RangedName name(rxfilename);
-  Input input(name.rxfilename);
+  internal::InputBase input(name.rxfilename);
   internal::WithContext(PrintableRxfilename(rxfilename), [&] {
     if (name.range.empty()) {
       internal::ReadObject(input, object);
@@ -78,7 +78,8 @@ void ReadKaldiObject(const std::string& rxfilename, Object* object) {
 template <class Object>
 void WriteKaldiObject(const Object& object, const std::string& wxfilename, bool binary) {
   if (internal::WriteIfOtherFormat(&object, wxfilename)) return;
-  Output output(wxfilename, binary);
+  Output output;
+  output.OpenOrThrow(wxfilename, binary, true, {internal::FileKind::kObject});
   internal::WithContext(PrintableWxfilename(wxfilename),
                         [&] { object.Write(output.Stream(), binary); });
   output.Close();

@@ -1,7 +1,6 @@
 // Tables: keyed objects in an archive ("ark:FILE"), or where a list says ("scp:FILE").
 #pragma once
 
-#include <exception>
 #include <memory>
 #include <string>
 #include <vector>
@@ -16,8 +15,8 @@ namespace kaldi {
 using KeyList = std::vector<std::string>;
 
 // A constructor throws where Open logs the cause and returns false. An empty name leaves the table
-// unopened. Close() returns true, because a failure has been thrown where it happened. A table can
-// be copied only while it is not open, which lets a std::vector of them be sized.
+// unopened. Close() returns true or throws, and destruction and exit(0) close a table too. A table
+// can be copied only while it is not open, which lets a std::vector of them be sized.
 
 /// Reads a table in order, holding one entry at a time.
 template <class Holder>
@@ -31,6 +30,7 @@ class SequentialTableReader {
   }
 
   bool Open(const std::string& rspecifier) {
+    Close();
     return internal::SucceedsOrWarns([&] { OpenOrThrow(rspecifier); });
   }
   bool IsOpen() const { return cursor_.IsOpen(); }
@@ -68,7 +68,6 @@ class SequentialTableReader {
 
  private:
   void OpenOrThrow(const std::string& rspecifier) {
-    Close();
     auto cursor = internal::TableCursor::Open(internal::Rspecifier(rspecifier),
                                               internal::HeldEntry<Holder>::Make);
     done_ = !cursor->Next();
@@ -96,6 +95,7 @@ class RandomAccessTableReader {
   }
 
   bool Open(const std::string& rspecifier) {
+    Close();
     return internal::SucceedsOrWarns([&] { OpenOrThrow(rspecifier); });
   }
   bool IsOpen() const { return lookup_.IsOpen(); }
@@ -109,7 +109,6 @@ class RandomAccessTableReader {
 
  private:
   void OpenOrThrow(const std::string& rspecifier) {
-    Close();
     lookup_.Open(internal::TableLookup::Open(internal::Rspecifier(rspecifier),
                                              internal::HeldEntry<Holder>::Make));
   }
@@ -146,7 +145,7 @@ class RandomAccessTableReaderMapped {
   RandomAccessTableReader<TokenHolder> map_;
 };
 
-/// An archive appears, or replaces an old one, at Close() or destruction; see Output.
+/// An archive appears, or replaces an old one, when it is closed; see Output.
 template <class Holder>
 class TableWriter {
  public:
@@ -156,21 +155,13 @@ class TableWriter {
   explicit TableWriter(const std::string& wspecifier) {
     if (!wspecifier.empty()) OpenOrThrow(wspecifier);
   }
-  TableWriter(const TableWriter&) = default;
-  ~TableWriter() noexcept(false) {  // NOLINT(bugprone-exception-escape)
-    if (std::uncaught_exceptions() <= exceptions_at_open_) Close();
-  }
 
   bool Open(const std::string& wspecifier) {
     Close();
     return internal::SucceedsOrWarns([&] { OpenOrThrow(wspecifier); });
   }
   bool IsOpen() const { return sink_.IsOpen(); }
-  /// Returns true, or throws.
-  bool Close() {
-    if (IsOpen()) sink_.Release()->Close();
-    return true;
-  }
+  bool Close() { return sink_.Close(); }
 
   /// A key is not empty, and has no white space or control characters.
   void Write(const std::string& key, const T& value) const {
@@ -181,11 +172,9 @@ class TableWriter {
  private:
   void OpenOrThrow(const std::string& wspecifier) {
     sink_.Open(internal::TableSink::Open(internal::Wspecifier(wspecifier)));
-    exceptions_at_open_ = std::uncaught_exceptions();
   }
 
   internal::OpenTable<internal::TableSink> sink_;
-  int exceptions_at_open_ = 0;
 };
 
 }  // namespace kaldi

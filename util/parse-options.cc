@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "base/number-text.h"
+#include "util/streams/file-claims.h"
 #include "util/streams/filenames.h"
 #include "util/streams/read-buffer.h"
 #include "util/words.h"
@@ -58,6 +59,21 @@ bool ParseBool(const std::string& name, const std::string& text) {
   CUMATRIX_THROW << "--" << name << " takes true or false, not " << Quoted(text);
 }
 
+/// A whole number such as 1e5 or 2.5e6, exactly.
+template <class T>
+std::optional<T> ParseWithExponent(const std::string& text) {
+  constexpr int32 kMostDigits = 20;
+  const size_t mark = text.find_first_of("eE");
+  if (mark == std::string::npos || !ParseNumber<double>(text)) return std::nullopt;
+  std::string digits = text.substr(0, mark);
+  int64 zeros = ParseNumber<int32>(text.substr(mark + 1)).value_or(INT32_MAX);
+  if (const size_t point = digits.find('.'); point != std::string::npos)
+    zeros -= static_cast<int64>(digits.erase(point, 1).size() - point);
+  for (; zeros < 0 && digits.ends_with('0'); ++zeros) digits.pop_back();
+  if (zeros < 0 || zeros > kMostDigits) return std::nullopt;
+  return ParseNumber<T>(digits.append(zeros, '0'));
+}
+
 template <class T>
 T ParseValue(const std::string& name, const std::optional<std::string>& text) {
   if constexpr (std::is_same_v<T, bool>) {
@@ -68,6 +84,9 @@ T ParseValue(const std::string& name, const std::optional<std::string>& text) {
       return *text;
     } else {
       if (const auto number = internal::ParseNumber<T>(*text)) return *number;
+      if constexpr (std::is_integral_v<T>) {
+        if (const auto number = ParseWithExponent<T>(*text)) return *number;
+      }
       CUMATRIX_THROW << "--" << name << " takes "
                      << (std::is_integral_v<T> ? "an integer" : "a number") << " from "
                      << std::numeric_limits<T>::lowest() << " to " << std::numeric_limits<T>::max()
@@ -79,7 +98,11 @@ T ParseValue(const std::string& name, const std::optional<std::string>& text) {
 }  // namespace
 
 ParseOptions::ParseOptions(const char* usage) : usage_(usage) {
-  Add("allow-pipes", &allow_pipes_, "Let a name, as in an scp file, run a shell command", true);
+  Add("allow-pipes", &allow_pipes_,
+      "With true a line of an scp file may run a shell command; with false not even an argument "
+      "may",
+      true);
+  HideDefault("allow-pipes");
   Add("config", &config_, "File of options, one per line; may be repeated", true);
   Add("help", &help_, "Print this message", true);
   Add("print-args", &print_args_, "Print the command line to standard error", true);
@@ -180,6 +203,7 @@ int ParseOptions::Read(int argc, const char* const* argv) {
 void ParseOptions::ReadConfigFile(const std::string& filename) {
   // It is never a command, since it is read before --allow-pipes takes effect.
   const auto file = WithContext(Quoted(filename), [&] { return AsUtf8(ReadFromFile(filename)); });
+  const ReadClaim claim(filename, {});
   std::istream stream(file.get());
   std::string text;
   bool goes_on = true;

@@ -99,7 +99,7 @@ class ParseOptions : public OptionsItf {
   std::map<std::string, Option> options_;
   std::vector<std::string> arguments_;
   std::string config_;
-  bool allow_pipes_ = true;
+  bool allow_pipes_ = false;
   bool help_ = false, shows_version_ = false;
   bool print_args_ = true;
   int32 verbose_ = GetVerboseLevel();

@@ -8,7 +8,7 @@
 
 namespace kaldi {
 
-enum class FileFormat { kKaldi, kNpy, kCsv, kTsv, kIdx };
+enum class FileFormat { kKaldi, kNpy, kCsv, kTsv, kIdx, kMatrixMarket };
 
 /// An array of any rank, as a file had it.
 struct StoredArray {
@@ -21,6 +21,10 @@ struct StoredArray {
   // What it was read from.
   FileFormat format = FileFormat::kKaldi;
   std::string element_type;  ///< Such as "uint8", "float32", "compressed" or "text".
+  /// From a CSV file's header and from its index, if it has them. A vector has only the first.
+  std::vector<std::string> column_names = {}, row_names = {};
+  /// False if its file has more, such as a header or other columns, that writing it would lose.
+  bool is_all_of_file = true;
 
   bool IsDouble() const { return values.index() == 1; }
   int32 NumRows() const {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "matrix/dense-io.h"
+#include "util/array-names.h"
 #include "util/formats/idx.h"
 #include "util/formats/npy.h"
 
@@ -42,6 +43,17 @@ VectorFile::VectorFile(const std::string& rxfilename, const ArrayReadOptions& op
   whole_ = ReadArray(rxfilename, options);
   length_ = WithContext(name_, [&] { return LengthAsVector(whole_.shape); });
   is_double_ = whole_.IsDouble();
+}
+
+void VectorFile::FollowNamesOf(const VectorFile& other) {
+  const StoredArray& model = other.whole_;
+  const Names& wanted = model.NumRows() > 1 ? model.row_names : model.column_names;
+  const bool is_column = whole_.NumRows() > 1;
+  auto reordered = WithContext(name_, [&] {
+    return Reordered(whole_, is_column ? Names() : wanted, is_column ? wanted : Names(),
+                     OtherNames::kGoByPlace);
+  });
+  if (reordered) whole_ = *std::move(reordered);
 }
 
 void VectorFile::OpenForParts(const std::string& path) {

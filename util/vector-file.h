@@ -19,6 +19,9 @@ class VectorFile {
   /// Whether a float might change a value.
   bool IsDouble() const { return is_double_; }
 
+  /// Puts the elements in the order of the other's, if both files name them.
+  void FollowNamesOf(const VectorFile& other);
+
   /// Fills `part` with the elements from `first` on.
   template <class Real>
   void Read(int64 first, VectorBase<Real>* part);

@@ -5,9 +5,10 @@
 namespace kaldi::tool {
 
 const Ranks& Ranks::OfThisRun() {
-  if (HasCompany()) {
-    CUMATRIX_THROW << "this build has no MPI support, so it cannot run under mpirun; install "
-                      "libopenmpi-dev and build again";
+  if (FindLaunch()) {
+    CUMATRIX_THROW
+        << "this build has no MPI support, so it cannot run under mpirun or srun; install "
+           "libopenmpi-dev and build again";
   }
   static const Ranks alone;
   return alone;

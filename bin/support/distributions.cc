@@ -60,6 +60,7 @@ bool Distribution::Takes(std::string_view option) const {
 
 const std::vector<Distribution>& Distributions() {
   using enum Distribution::Kind;
+  using enum Distribution::Range;
   constexpr Rule kWeights{"weights", Domain::kNotNegative};
   static const std::vector<Distribution> all = {
       {"uniform",
@@ -67,7 +68,8 @@ const std::vector<Distribution>& Distributions() {
        {{"low", Domain::kFinite}, {"high", Domain::kFinite}},
        {"0", "1"},
        InBoth(
-           [](auto rand, auto* y, auto& p) { rand.RandUniform(y, p[0].Number(), p[1].Number()); })},
+           [](auto rand, auto* y, auto& p) { rand.RandUniform(y, p[0].Number(), p[1].Number()); }),
+       kInsideBounds},
       {"normal",
        kOfNumbers,
        {{"mean", Domain::kFinite}, {"stddev", Domain::kNotNegative}},
@@ -88,17 +90,20 @@ const std::vector<Distribution>& Distributions() {
        kPerElement,
        RulesOf<BinomialLaw<double>>(),
        {"", "0.5"},
-       InBoth([](auto rand, auto* y, auto& p) { rand.RandBinomial(y, p[0], p[1]); })},
+       InBoth([](auto rand, auto* y, auto& p) { rand.RandBinomial(y, p[0], p[1]); }),
+       kWholeNumbers},
       {"poisson",
        kPerElement,
        RulesOf<PoissonLaw<double>>(),
        {"1"},
-       InBoth([](auto rand, auto* y, auto& p) { rand.RandPoisson(y, p[0]); })},
+       InBoth([](auto rand, auto* y, auto& p) { rand.RandPoisson(y, p[0]); }),
+       kWholeNumbers},
       {"integer",
        kPerElement,
        RulesOf<IntegerLaw>(),
        {"0", ""},
-       InBoth([](auto rand, auto* y, auto& p) { rand.RandInteger(y, p[0], p[1]); })},
+       InBoth([](auto rand, auto* y, auto& p) { rand.RandInteger(y, p[0], p[1]); }),
+       kWholeNumbers},
       {"exponential",
        kPerElement,
        RulesOf<op::DrawExponential<float>>(),
@@ -125,23 +130,31 @@ const std::vector<Distribution>& Distributions() {
        {"0", "1", "-inf", "inf"},
        InBoth([](auto rand, auto* y, auto& p) {
          rand.RandTruncatedNormal(y, p[0], p[1], p[2], p[3]);
-       })},
+       }),
+       kUpToBounds},
       {"dropout",
        kPerElement,
        RulesOf<op::DrawDropoutMask<float>>(),
        {"0.5"},
        InBoth([](auto rand, auto* y, auto& p) { rand.RandDropoutMask(y, p[0]); })},
-      {"permutation", kOfNumbers, {}, {}, InBoth([](auto rand, auto* y, auto& /*none*/) {
-         rand.RandPermutation(y);
-       })},
-      {"categorical", kOfWeights, {kWeights}, {""}, InBoth([](auto rand, auto* y, auto& p) {
-         FillPicks(rand, y, p[0].Elements());
-       })},
+      {"permutation",
+       kOfNumbers,
+       {},
+       {},
+       InBoth([](auto rand, auto* y, auto& /*none*/) { rand.RandPermutation(y); }),
+       kWholeNumbers},
+      {"categorical",
+       kOfWeights,
+       {kWeights},
+       {""},
+       InBoth([](auto rand, auto* y, auto& p) { FillPicks(rand, y, p[0].Elements()); }),
+       kWholeNumbers},
       {"multinomial",
        kOfWeights,
        {kWeights, BinomialLaw<double>::kRules[0]},
        {"", ""},
-       InBoth([](auto rand, auto* y, auto& p) { FillCounts(rand, y, p[0].Elements(), p[1]); })}};
+       InBoth([](auto rand, auto* y, auto& p) { FillCounts(rand, y, p[0].Elements(), p[1]); }),
+       kWholeNumbers}};
   return all;
 }
 

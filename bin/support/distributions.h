@@ -18,11 +18,15 @@ struct Distribution {
                  ///< row.
   };
 
+  /// What its draws must stay when they are rounded. The bounds are its last two parameters.
+  enum Range { kReals, kWholeNumbers, kInsideBounds, kUpToBounds };
+
   std::string_view name;
   Kind kind;
   std::vector<Rule> rules;            ///< Each is an option of that name,
   std::vector<std::string> defaults;  ///< which is required if this is empty.
   std::tuple<Fill<float>, Fill<double>> fill;
+  Range range = kReals;
 
   bool Takes(std::string_view option) const;
 };

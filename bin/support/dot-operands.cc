@@ -38,6 +38,7 @@ DotOperands::DotOperands(const std::string& a, const std::string& b,
                    << Counted(length_, "value") << ", and " << PrintableRxfilename(b) << " has "
                    << b_->Length();
   }
+  b_->FollowNamesOf(*a_);
 }
 
 template <class Real>

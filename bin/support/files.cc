@@ -38,13 +38,20 @@ void FileOptions::RegisterReading(ParseOptions* options) {
 void FileOptions::RegisterWriting(ParseOptions* options) {
   options->Register("binary", &write.binary,
                     "Write a single Kaldi file in binary; for a text table use ark,t:");
-  options->Register("double", &use_double, "Work and write in double precision");
+  options->Register(
+      "double", &use_double,
+      "Work and write in double, or with false in float; by default doubles stay doubles");
+  options->HideDefault("double");
+  options_ = options;
   StandardOptions standard(options);
   write.Register(&standard);
 }
 
 ArrayReadOptions FileOptions::ReadingFor(const ArrayWriter& writer) const {
-  return use_double || !writer.WritesOnlyKaldi() ? ReadingOperands() : read;
+  ArrayReadOptions options = ReadingOperands();
+  if (!use_double && writer.WritesOnlyKaldi()) options.precision = Precision::kKaldiTextAsFloat;
+  if (AsksForFloat()) options.precision = Precision::kFloat;
+  return options;
 }
 
 ArrayReadOptions FileOptions::ReadingOperands() const {
@@ -54,9 +61,9 @@ ArrayReadOptions FileOptions::ReadingOperands() const {
 }
 
 bool FileOptions::NeedsDouble(const StoredArray& operand, const ArrayWriter& writer) const {
-  if (!operand.IsDouble()) return false;
-  if (use_double || operand.format != FileFormat::kKaldi || !writer.WritesOnlyKaldi()) return true;
-  return read.precision >= Precision::kKaldiTextAsFloat && operand.element_type == "float64";
+  if (!operand.IsDouble() || AsksForFloat()) return false;
+  return use_double || operand.format != FileFormat::kKaldi || !writer.WritesOnlyKaldi() ||
+         operand.element_type == "float64" || operand.element_type == "int32";
 }
 
 int64 VisitArrays(const std::string& input, const ArrayReadOptions& options,
@@ -94,6 +101,10 @@ int64 VisitPairs(const std::string& a, const std::string& b, const ArrayReadOpti
       });
   partners.Finish();
   return count;
+}
+
+void KeepFromOutputs(const std::string& input) {
+  const ReadClaim claim(IsTableSpecifier(input) ? Rspecifier(input).rxfilename : input, {});
 }
 
 void CheckSameKind(const std::string& input, const std::string& output) {

@@ -11,11 +11,16 @@
 namespace kaldi::tool {
 
 struct FileOptions {
-  /// `between_kaldi_files` is the precision unless the output or --double asks for more.
   explicit FileOptions(ArrayReadOptions::Wanted wanted,
-                       Precision between_kaldi_files = Precision::kLossless) {
+                       Precision precision = Precision::kLossless) {
     read.wanted = wanted;
-    read.precision = between_kaldi_files;
+    read.precision = precision;
+  }
+  /// For a tool whose output is the same kind of thing as its inputs, and so may replace one.
+  static FileOptions ForRewriting(ArrayReadOptions::Wanted wanted) {
+    FileOptions files(wanted);
+    files.read.may_be_replaced = true;
+    return files;
   }
 
   void RegisterReading(ParseOptions* options);
@@ -34,6 +39,13 @@ struct FileOptions {
   ArrayReadOptions read;
   ArrayWriteOptions write;
   bool use_double = false;
+
+ private:
+  bool AsksForFloat() const {
+    return !use_double && options_ != nullptr && options_->WasSet("double");
+  }
+
+  const ParseOptions* options_ = nullptr;
 };
 
 using ArrayVisitor = std::function<void(const std::string& key, StoredArray* array)>;
@@ -51,6 +63,9 @@ const std::string& LeadingName(const std::string& a, const std::string& b);
 /// VisitArrays over two inputs. Two tables are matched by key, and a file goes with every entry.
 int64 VisitPairs(const std::string& a, const std::string& b, const ArrayReadOptions& options,
                  const PairVisitor& visit);
+
+/// For an input of ForRewriting options that the output is no new version of.
+void KeepFromOutputs(const std::string& input);
 
 void CheckSameKind(const std::string& input, const std::string& output);
 

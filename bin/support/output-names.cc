@@ -1,22 +1,16 @@
 #include "bin/support/output-names.h"
 
-#include <filesystem>
+#include <unistd.h>
+
 #include <utility>
 
-#include "base/number-text.h"
 #include "bin/support/tool.h"
 #include "util/streams/filenames.h"
+#include "util/streams/system.h"
 #include "util/tables/specifiers.h"
 
 namespace kaldi::tool {
 namespace {
-
-/// Empty for a stream, a command or a device, which keep nothing that could be lost.
-std::filesystem::path FileOf(const std::string& name) {
-  std::error_code error;
-  if (ClassifyRxfilename(name) != kFileInput || std::filesystem::is_other(name, error)) return {};
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(name, error), error);
-}
 
 /// The files that an output writes: a table's archive and list, or else itself.
 std::vector<std::string> NamesWrittenBy(const std::string& output) {
@@ -28,22 +22,14 @@ std::vector<std::string> NamesWrittenBy(const std::string& output) {
 
 }  // namespace
 
-void CheckOutputsApart(const std::vector<std::string>& inputs,
-                       const std::vector<std::string>& outputs, bool prints) {
-  std::vector<std::filesystem::path> taken;
-  for (const std::string& input : inputs) {
-    std::string name;
-    taken.push_back(
-        FileOf(ClassifyRspecifier(input, &name, nullptr) == kNoRspecifier ? input : name));
-  }
+void CheckPrintsOnce(const std::vector<std::string>& outputs, bool prints) {
+  const std::optional<FileVersion> redirected = VersionOf("/dev/stdout");
   for (const std::string& output : outputs) {
     for (const std::string& name : NamesWrittenBy(output)) {
-      if (name == "-" && std::exchange(prints, true))
+      const bool is_printed =
+          NamedDescriptor(name) == STDOUT_FILENO || (redirected && VersionOf(name) == redirected);
+      if (is_printed && std::exchange(prints, true))
         CUMATRIX_THROW << "two results would go to standard output; give one of them a file";
-      const std::filesystem::path file = FileOf(name);
-      if (!file.empty() && std::find(taken.begin(), taken.end(), file) != taken.end())
-        CUMATRIX_THROW << Quoted(name) << " is named for two uses, so one would be lost";
-      taken.push_back(file);
     }
   }
 }

@@ -6,10 +6,9 @@
 
 namespace kaldi::tool {
 
-/// Throws if an output would replace an input or another output, or if two results would go to
-/// standard output. `prints` is whether one goes there already. Any name may be a table.
-void CheckOutputsApart(const std::vector<std::string>& inputs,
-                       const std::vector<std::string>& outputs, bool prints = false);
+/// Throws if two results would go to standard output, or to the file that the shell has made that.
+/// `prints` is whether one goes there already. Any name may be a table.
+void CheckPrintsOnce(const std::vector<std::string>& outputs, bool prints);
 
 /// These throw if the extension promises another format. `what` is such as "--curve".
 void CheckSvgName(const char* what, const std::string& name);

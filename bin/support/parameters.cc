@@ -5,12 +5,6 @@
 namespace kaldi::tool {
 namespace {
 
-long double ValueAt(const GivenParameter& given, int32 row, int32 col) {
-  if (given.array == nullptr) return given.number;
-  return std::visit([&](const auto& values) -> double { return values(row, col); },
-                    given.array->values);
-}
-
 std::string PlaceOf(const GivenParameter& given, int32 row, int32 col) {
   return given.label + ", row " + std::to_string(row + 1) + ", column " + std::to_string(col + 1);
 }
@@ -34,7 +28,7 @@ void CheckOrder(const Rule& low_rule, const GivenParameter& low, const Rule& hig
   const StoredArray* array = blamed.array;
   for (int32 row = 0; row < (array != nullptr ? array->NumRows() : 1); ++row) {
     for (int32 col = 0; col < (array != nullptr ? array->NumCols() : 1); ++col) {
-      const long double least = ValueAt(low, row, col), most = ValueAt(high, row, col);
+      const long double least = low.At(row, col), most = high.At(row, col);
       if (most >= least) continue;
       CUMATRIX_THROW << (array != nullptr ? PlaceOf(blamed, row, col) + ": " : "")
                      << OutOfOrder(low_rule, least, high_rule, most);
@@ -43,6 +37,11 @@ void CheckOrder(const Rule& low_rule, const GivenParameter& low, const Rule& hig
 }
 
 }  // namespace
+
+long double GivenParameter::At(int32 row, int32 col) const {
+  if (array == nullptr) return number;
+  return std::visit([&](const auto& values) -> double { return values(row, col); }, array->values);
+}
 
 std::optional<long double> ParseParameter(std::string_view text) {
   if (const std::optional<int64> whole = ParseNumber<int64>(text)) return *whole;

@@ -16,6 +16,8 @@ struct GivenParameter {
   std::string label;  ///< Such as "--n", or a file's name, for messages.
   long double number = 0;
   const StoredArray* array = nullptr;  ///< Null for a number.
+
+  long double At(int32 row, int32 col) const;
 };
 
 /// A whole number stays exact, so that one just past a limit is not rounded into it.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "cudamatrix/dot/exact-accumulator.h"
@@ -32,8 +33,14 @@ class Ranks {
   void Run(const std::function<void()>& work) const;
 
  protected:
-  /// Whether a launcher has started other ranks too. Without those, MPI is not worth starting.
-  static bool HasCompany();
+  /// What the environment says of the launcher that started this process.
+  struct Launch {
+    std::string launcher;
+    int32 size;     ///< 0 if it does not say.
+    bool has_link;  ///< Whether it offers a way to find the other ranks.
+  };
+  /// Nothing if it has started no other ranks. MPI is then not worth starting.
+  static std::optional<Launch> FindLaunch();
 };
 
 }  // namespace kaldi::tool

@@ -16,7 +16,8 @@ bool RbmCheckpoint::Exists() const { return !path_.empty() && std::filesystem::e
 
 void RbmCheckpoint::Save(const RbmTrainer& trainer, const RbmReports& reports) const {
   if (path_.empty()) return;
-  Output output(path_, true);
+  Output output;
+  output.OpenOrThrow(path_, true, true, kCheckpointFile);
   std::ostream& os = output.Stream();
   trainer.Write(os, true);
   WriteToken(os, true, "<Run>");
@@ -30,13 +31,15 @@ void RbmCheckpoint::Load(bool takes_changes, RbmTrainer* trainer, RbmReports* re
   std::string conflict;
   try {
     bool binary = false;
-    Input input(path_, &binary);
+    Input input;
+    input.OpenOrThrow(path_, &binary, kCheckpointFile);
     std::istream& is = input.Stream();
     trainer->Read(is, binary);
     ExpectToken(is, binary, "<Run>");
     ExpectVersion(is, binary, "it", kRunVersion);
     reports->Read(is, binary);
     conflict = ReadConflict(is, binary, settings_, takes_changes);
+    input.Claim().NoteWhole();
   } catch (const OutOfMemoryError&) {
     throw;
   } catch (const KaldiFatalError& error) {

@@ -11,7 +11,8 @@ namespace {
 
 float DivisorOf(const StoredArray& array, const Matrix<float>& rows, float given) {
   if (given != 0) return given;
-  const bool is_image = array.format == FileFormat::kIdx && array.element_type == "uint8";
+  const bool is_image =
+      array.format == FileFormat::kIdx && array.element_type == "uint8" && array.shape.size() > 1;
   return is_image && rows.Max() > 1 ? 255 : 1;
 }
 
@@ -20,6 +21,8 @@ void CheckRows(const Matrix<float>& rows, int32 width, RbmUnits units, float div
     CheckRbmData(rows, width, units);
   } catch (const KaldiFatalError& error) {
     CheckRbmData(rows, width, RbmUnits::kGaussian);
+    if (rows.NumRows() == 1)
+      CUMATRIX_THROW << error.what() << ". It is only one row; is it a list of labels?";
     CUMATRIX_THROW << error.what() << ". The values run from " << rows.Min() << " to " << rows.Max()
                    << (divisor == 1 ? "" : " after division") << "; see --divide-by, and "
                    << "rbm-train's --visible-type=gaussian";
@@ -40,19 +43,22 @@ Matrix<float> Stacked(std::deque<Matrix<float>> parts, int64 rows) {
 
 void RbmToolOptions::Register(ParseOptions* options) {
   options->Register("use-gpu", &use_gpu, "yes, no, optional or wait");
-  options->Register("seed", &seed, "The same seed gives the same output on the same device");
+  RegisterSeed(options, &seed, "The same seed gives the same output on the same device");
   options->Register("divide-by", &divide_by,
                     "Divide the data by this; with 0, 8-bit IDX images by 255 and the rest by 1");
   files.RegisterReading(options);
 }
 
-Matrix<float> RbmToolOptions::ReadRows(const std::string& name, int32 width, RbmUnits units) const {
+Matrix<float> RbmToolOptions::ReadRows(const std::string& name, int32 width, RbmUnits units,
+                                       Names* names) const {
   FiniteOption<float>("divide-by", divide_by);
   std::deque<Matrix<float>> parts;
   int64 total = 0;
   VisitArrays(name, files.read, [&](const std::string& key, StoredArray* array) {
+    if (array->NumRows() == 0) return;
+    const std::string place = key.empty() ? PrintableRxfilename(name) : "entry " + Quoted(key);
+    WithContext(place, [&] { FollowNames(array, names, nullptr, OtherNames::kAreAnError); });
     Matrix<float>& rows = array->As<float>();
-    if (rows.NumRows() == 0) return;
     if (width == 0) width = rows.NumCols();
     const float divisor = DivisorOf(*array, rows, divide_by);
     if (divisor != 1) {
@@ -62,7 +68,7 @@ Matrix<float> RbmToolOptions::ReadRows(const std::string& name, int32 width, Rbm
         for (int32 c = 0; c < rows.NumCols(); ++c) row[c] /= divisor;
       }
     }
-    WithContext(key.empty() ? PrintableRxfilename(name) : "entry " + Quoted(key), [&] {
+    WithContext(place, [&] {
       CheckRows(rows, width, units, divisor);
       total += rows.NumRows();
       if (total > INT32_MAX) CUMATRIX_THROW << "there are over 2^31 - 1 rows";
@@ -74,8 +80,18 @@ Matrix<float> RbmToolOptions::ReadRows(const std::string& name, int32 width, Rbm
 }
 
 Matrix<float> RbmToolOptions::ReadRowsFor(const Rbm& model, const std::string& name) const {
-  Matrix<float> rows = ReadRows(name, model.NumVisible(), model.VisibleUnits());
+  Names names = model.Columns().names;
+  Matrix<float> rows = ReadRows(name, model.NumVisible(), model.VisibleUnits(), &names);
   DataToUnits(model, &rows);
+  return rows;
+}
+
+Matrix<float> RbmToolOptions::AdoptRows(Rbm* model, const std::string& name) const {
+  RbmColumns columns = model->Columns();
+  Matrix<float> rows = ReadRows(name, model->NumVisible(), model->VisibleUnits(), &columns.names);
+  KeepConstantsOf(rows, &columns);
+  model->SetColumns(std::move(columns));
+  DataToUnits(*model, &rows);
   return rows;
 }
 
@@ -89,7 +105,11 @@ void RbmToolOptions::Binarize(const std::string& how, MatrixBase<float>* rows) c
 
 Rbm ReadRbm(const std::string& rxfilename) {
   Rbm model;
-  ReadKaldiObject(rxfilename, &model);
+  InputBase input(rxfilename, {FileKind::kObject, FileKind::kModel});
+  WithContext(PrintableRxfilename(rxfilename), [&] {
+    ReadObject(input, &model);
+    if (input.Finish()) input.Claim().NoteWhole();  // A checkpoint has more.
+  });
   return model;
 }
 
@@ -110,9 +130,10 @@ std::string WhyImproper(const Rbm& model) {
          "for longer at a lower rate";
 }
 
-void OpenForModel(const std::string& wxfilename, bool binary, Output* output) {
+void OpenForModel(const std::string& wxfilename, bool binary, Output* output,
+                  FileKind::Contents contents) {
   CheckHoldsKaldiData(wxfilename, "a model");
-  output->OpenOrThrow(wxfilename, binary, true);
+  output->OpenOrThrow(wxfilename, binary, true, {FileKind::kObject, contents});
 }
 
 }  // namespace kaldi::tool

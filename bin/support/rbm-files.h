@@ -6,6 +6,7 @@
 
 #include "bin/support/files.h"
 #include "cudamatrix/rbm/rbm-lib.h"
+#include "util/array-names.h"
 
 namespace kaldi::tool {
 
@@ -14,10 +15,13 @@ struct RbmToolOptions {
   void SelectDevice() const { CuDevice::Instantiate().SelectGpuId(use_gpu); }
 
   /// The rows of a file, or of all of a table's entries, checked for these units. With a `width` of
-  /// 0, any is taken.
-  Matrix<float> ReadRows(const std::string& name, int32 width, RbmUnits units) const;
+  /// 0, any is taken. Named columns follow `names`, which takes the first names if it has none.
+  Matrix<float> ReadRows(const std::string& name, int32 width, RbmUnits units, Names* names) const;
   /// The same, in the model's units.
   Matrix<float> ReadRowsFor(const Rbm& model, const std::string& name) const;
+  /// The same for rows that the model is to take on: it gains their names, and keeps only the
+  /// constants that they keep to.
+  Matrix<float> AdoptRows(Rbm* model, const std::string& name) const;
 
   /// The seed for one use of random numbers, so that no two share a stream.
   enum Use { kFirstWeights, kHeldOut, kOrder, kSteps, kBinarizing, kSampling, kAnnealing };
@@ -33,6 +37,7 @@ struct RbmToolOptions {
   FileOptions files{ArrayReadOptions::kAny, Precision::kFloat};
 };
 
+/// A model that the tool writes may replace that file.
 Rbm ReadRbm(const std::string& rxfilename);
 
 inline bool IsAllGaussian(const Rbm& model) {
@@ -43,6 +48,7 @@ inline bool IsAllGaussian(const Rbm& model) {
 std::string WhyImproper(const Rbm& model);
 
 /// Opens the file for a model, so that a bad name fails before any work.
-void OpenForModel(const std::string& wxfilename, bool binary, Output* output);
+void OpenForModel(const std::string& wxfilename, bool binary, Output* output,
+                  FileKind::Contents contents = FileKind::kModel);
 
 }  // namespace kaldi::tool

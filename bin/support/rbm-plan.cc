@@ -86,7 +86,6 @@ void RbmPlan::Settle(const ParseOptions& options, const std::string& model_name)
                  : method == "pcd" ? RbmMethod::kPcd
                                    : RbmMethod::kPt;
   train.binarize = binarize == "sample";
-  train.seed = tool.SeedFor(RbmToolOptions::kSteps);
   train.Check();
   CheckAtLeast("hidden", hidden, 1);
   CheckAtLeast("epochs", epochs, 0);
@@ -112,9 +111,9 @@ void RbmPlan::Settle(const ParseOptions& options, const std::string& model_name)
   if (!options.WasSet("checkpoint") && is_plain_file) checkpoint = model_name + ".checkpoint";
   if (!checkpoint.empty() && ClassifyWxfilename(checkpoint) != kFileOutput)
     CUMATRIX_THROW << "--checkpoint must be a file, not " << Quoted(checkpoint);
-  CheckOutputsApart({options.GetArg(1), held_out},
-                    {model_name.empty() ? "-" : model_name, checkpoint, curve}, json);
-  CheckOutputsApart({init}, {checkpoint, curve});  // The model may replace the one it starts from.
+  CheckPrintsOnce({model_name.empty() ? "-" : model_name, checkpoint, curve}, json);
+  SettleSeed(options, &tool.seed, resume ? SavedSeed(checkpoint) : std::nullopt);
+  train.seed = tool.SeedFor(RbmToolOptions::kSteps);
 }
 
 RbmProblem RbmPlan::Prepare(const ParseOptions& options, const std::string& data_name) {
@@ -125,13 +124,19 @@ RbmProblem RbmPlan::Prepare(const ParseOptions& options, const std::string& data
         WithContext("--visible-type", [&] { return RbmUnitsFromName(visible_type); });
     const RbmUnits hidden_units =
         WithContext("--hidden-type", [&] { return RbmUnitsFromName(hidden_type); });
-    problem.all_rows = tool.ReadRows(data_name, 0, visible_units);
+    RbmColumns columns;
+    problem.all_rows = tool.ReadRows(data_name, 0, visible_units, &columns.names);
     model = Rbm(problem.all_rows.NumCols(), hidden, visible_units, hidden_units);
+    model.SetColumns(std::move(columns));
     if (visible_units == RbmUnits::kGaussian && standardize) FitScaling(problem.all_rows, &model);
     DataToUnits(model, &problem.all_rows);
   } else {
     model = ReadRbm(init);
-    problem.all_rows = tool.ReadRowsFor(model, data_name);
+    problem.all_rows = tool.AdoptRows(&model, data_name);
+  }
+  if (problem.all_rows.NumRows() == 1) {
+    CUMATRIX_THROW << Quoted(data_name) << " is one row of " << Counted(model.NumVisible(), "value")
+                   << ", and training needs a row for each of many examples";
   }
   if (!held_out.empty()) problem.held_out = tool.ReadRowsFor(model, held_out);
   problem.num_rows = held_out.empty()

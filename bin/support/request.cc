@@ -121,6 +121,9 @@ GivenParameter Request::Read(const std::string& name, const std::string& text,
   }
   WithContext(option + " is not a number, so it names a file",
               [&] { arrays_.push_back(ReadArray(text, files.ReadingOperands())); });
+  WithContext(Quoted(text), [&] {
+    FollowNames(&arrays_.back(), &column_names_, &row_names_, OtherNames::kGoByPlace);
+  });
   return {Quoted(text), 0, &arrays_.back()};
 }
 
@@ -144,8 +147,9 @@ void Request::FitToWeights(const ParseOptions& options) {
                    << ", but weights have two axes at most: a row for each draw";
   if (weights.NumCols() == 0) CUMATRIX_THROW << given_[0].label << " has no weights";
   if (weights.NumCols() == 1 && weights.NumRows() > 1)
-    KALDI_WARN << given_[0].label
-               << " is one column, so each draw has one choice; a draw's weights go in a row";
+    CUMATRIX_THROW
+        << given_[0].label
+        << " is one column, so each draw would have one choice; a draw's weights go in a row";
   const bool is_multinomial = given_.size() > 1;
   const StoredArray* trials = is_multinomial ? given_[1].array : nullptr;
   const int32 trial_count = trials != nullptr ? std::max(trials->NumRows(), trials->NumCols()) : 1;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "bin/support/distributions.h"
+#include "util/array-names.h"
 
 namespace kaldi::tool {
 
@@ -38,6 +39,7 @@ class Request {
   std::map<std::string, std::string> texts_;
   const Distribution* chosen_ = nullptr;
   std::deque<StoredArray> arrays_;
+  Names column_names_, row_names_;
   std::vector<GivenParameter> given_;
   const StoredArray* model_ = nullptr;
 };

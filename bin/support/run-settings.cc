@@ -6,6 +6,8 @@
 #include "base/portable-math.h"
 #include "bin/support/tool.h"
 #include "matrix/random/stream.h"
+#include "util/streams/input.h"
+#include "util/streams/system.h"
 
 namespace kaldi::tool {
 namespace {
@@ -34,6 +36,21 @@ uint64 DigestOf(const std::string& text) {
   uint64 digest = 0;
   for (const unsigned char byte : text) digest = SplitMix(digest, byte);
   return digest;
+}
+
+// The settings end the file, and what is before them can be parsed only by a run that has the seed.
+std::optional<uint64> SavedSeed(const std::string& path) {
+  constexpr std::string_view kName = "--seed ";
+  if (!VersionOf(path)) return std::nullopt;
+  const std::string bytes =
+      UnlessRefused([&] {
+        return std::string(
+            std::istreambuf_iterator<char>(InputBase(path, kCheckpointFile).Stream()), {});
+      }).value_or("");
+  const size_t name = bytes.rfind(kName);
+  if (name == std::string::npos) return std::nullopt;
+  const std::string_view rest = std::string_view(bytes).substr(name + kName.size());
+  return ParseNumber<uint64>(rest.substr(0, rest.find(' ')));
 }
 
 void WriteSettings(std::ostream& os, bool binary, const std::vector<RunSetting>& settings) {

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "matrix/kaldi-matrix.h"
+#include "util/streams/file-claims.h"
 
 namespace kaldi::tool {
 
@@ -19,6 +21,12 @@ struct RunSetting {
 template <class Real>
 uint64 DigestOf(const MatrixBase<Real>& matrix);
 uint64 DigestOf(const std::string& text);
+
+constexpr internal::FileKind kCheckpointFile{internal::FileKind::kObject,
+                                             internal::FileKind::kCheckpoint};
+
+/// The setting --seed of a checkpoint. Nothing if there is no such file, or it has none.
+std::optional<uint64> SavedSeed(const std::string& path);
 
 /// They end with the token </Run>.
 void WriteSettings(std::ostream& os, bool binary, const std::vector<RunSetting>& settings);

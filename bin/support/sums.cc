@@ -1,8 +1,11 @@
 #include "bin/support/sums.h"
 
+#include <deque>
 #include <span>
 #include <vector>
 
+#include "util/array-names.h"
+#include "util/tables/keys.h"
 #include "util/words.h"
 
 namespace kaldi::tool {
@@ -40,30 +43,32 @@ class Summer {
         inputs_(std::move(inputs)),
         writer_(output, files_.write) {}
 
-  /// For each key of the first table. A term that is absent or does not fit is left out.
+  /// For each key of the first table.
   void TablesToTable() {
     std::vector<ArrayLookup> others;
     for (const std::string& name : std::span(inputs_).subspan(1))
       others.emplace_back(name, files_.ReadingOperands());
-    int64 skipped = 0, absent = 0;
     const int64 written = VisitArrays(
         inputs_[0], files_.ReadingOperands(), [&](const std::string& key, StoredArray* total) {
           std::vector<const StoredArray*> terms;
+          std::deque<StoredArray> reordered;
           for (ArrayLookup& table : others) {
+            const std::string& name = inputs_[terms.size() + 1];
             const StoredArray* term = table.Find(key);
             const bool fits = term != nullptr && CanBeAdded(*total, *term);
+            if (!fits)
+              LeaveOut(name, key, term == nullptr ? "it is absent" : Misfit(*term, *total));
+            if (fits && !term->column_names.empty()) {
+              term = &reordered.emplace_back(*term);
+              FollowTotal(Place(name, key), &reordered.back(), total);
+            }
             terms.push_back(fits ? term : nullptr);
-            if (fits) continue;
-            ++skipped;
-            absent += term == nullptr ? 1 : 0;
-            KALDI_WARN << "Skipping " << Quoted(inputs_[terms.size()]) << ", " << EntryPrefix(key)
-                       << (term == nullptr ? "it is absent" : Misfit(*term, *total));
           }
           AddTerms(terms, total);
           writer_.Write(key, *total);
         });
     for (ArrayLookup& table : others) table.Finish();
-    Finish(written, skipped, absent < written - absent);
+    Finish(written);
   }
 
   /// Over all keys, in double.
@@ -71,48 +76,76 @@ class Summer {
     StoredArray total;
     int64 summed = 0;
     bool has_doubles = false;
-    const int64 count = VisitArrays(
-        inputs_[0], files_.ReadingFor(writer_), [&](const std::string& key, StoredArray* term) {
-          if (term->NumCols() == 0 || (summed > 0 && !CanBeAdded(total, *term))) {
-            KALDI_WARN << "Skipping " << EntryPrefix(key)
-                       << (term->NumCols() == 0 ? "it is empty" : Misfit(*term, total));
-            return;
-          }
-          has_doubles |= term->IsDouble();
-          term->As<double>();
-          summed++ == 0 ? static_cast<void>(total = std::move(*term))
-                        : AddAs<double>(1, *term, &total);
-        });
+    VisitArrays(inputs_[0], files_.ReadingFor(writer_),
+                [&](const std::string& key, StoredArray* term) {
+                  if (term->NumCols() == 0) {
+                    KALDI_WARN << "Skipping " << EntryPrefix(key) << "it is empty";
+                    return;
+                  }
+                  if (summed > 0 && !CanBeAdded(total, *term))
+                    return LeaveOut(inputs_[0], key, Misfit(*term, total));
+                  has_doubles |= term->IsDouble();
+                  term->As<double>();
+                  if (summed++ == 0) return static_cast<void>(total = std::move(*term));
+                  FollowTotal(Place(inputs_[0], key), term, &total);
+                  AddAs<double>(1, *term, &total);
+                });
     if (summed == 0)
       CUMATRIX_THROW_AS(TooFewItems) << "every entry of " << Quoted(inputs_[0]) << " is empty";
     if (options_.average) Scale(1 / static_cast<double>(summed), &total);
     if (!has_doubles) WithContext("the sum", [&] { total.As<float>(); });
     writer_.Write("", total);
-    Finish(summed, count - summed, count - summed < summed);
+    Finish(summed);
   }
 
   /// Holds two at a time.
   void FilesToFile() {
     StoredArray total = ReadArray(inputs_[0], files_.ReadingOperands());
     bool in_double = files_.NeedsDouble(total, writer_);
-    for (const std::string& name : std::span(inputs_).subspan(1)) {
-      const StoredArray term = ReadArray(name, files_.ReadingOperands());
-      WithContext(PrintableRxfilename(name), [&] {
-        if (total.NumCols() == 0) total = ZerosLike(term);  // As in Kaldi, it takes any size.
-        if (!CanBeAdded(total, term)) CUMATRIX_THROW << Misfit(term, total);
-        in_double |= files_.NeedsDouble(term, writer_);
-        (in_double ? AddAs<double> : AddAs<float>)(1, term, &total);
-      });
+    Scale(ScaleOf(0), &total);
+    for (size_t n = 1; n < inputs_.size(); ++n) {
+      StoredArray term = ReadArray(inputs_[n], files_.ReadingOperands());
+      const std::string place = PrintableRxfilename(inputs_[n]);
+      if (total.NumCols() == 0) total = ZerosLike(term);  // As in Kaldi, it takes any size.
+      if (!CanBeAdded(total, term)) CUMATRIX_THROW << place << ": " << Misfit(term, total);
+      FollowTotal(place, &term, &total);
+      in_double |= files_.NeedsDouble(term, writer_);
+      WithContext(place,
+                  [&] { (in_double ? AddAs<double> : AddAs<float>)(ScaleOf(n), term, &total); });
     }
     if (!in_double) total.As<float>();
     if (options_.average) Scale(1 / static_cast<double>(inputs_.size()), &total);
     writer_.Write("", total);
-    Finish(std::ssize(inputs_), 0, true);
+    Finish(std::ssize(inputs_));
   }
 
  private:
   static std::string Misfit(const StoredArray& term, const StoredArray& total) {
     return "its size is " + term.ShapeText() + ", not " + total.ShapeText();
+  }
+
+  static std::string Place(const std::string& table, const std::string& key) {
+    return Quoted(table) + ", entry " + QuotedKey(key);
+  }
+
+  /// Throws, unless the table has the option p.
+  static void LeaveOut(const std::string& table, const std::string& key, const std::string& why) {
+    if (!Rspecifier(table).permissive) {
+      CUMATRIX_THROW
+          << Place(table, key) << ": " << why
+          << "; to sum without such terms, give that table the option p, as in ark,p:FILE";
+    }
+    KALDI_WARN << "Skipping " << Place(table, key) << ": " << why;
+  }
+
+  static void FollowTotal(const std::string& place, StoredArray* term, StoredArray* total) {
+    WithContext(place, [&] {
+      FollowNames(term, &total->column_names, &total->row_names, OtherNames::kAreAnError);
+    });
+  }
+
+  double ScaleOf(size_t input) const {
+    return input == 0 ? options_.scale1 : input == 1 ? options_.scale2 : 1;
   }
 
   /// Term i is from table i + 2, or null.
@@ -123,8 +156,7 @@ class Summer {
     const bool in_double =
         needs_double(total) || std::any_of(terms.begin(), terms.end(), needs_double);
     const auto factor = [&](size_t table) {
-      if (options_.average) return 1 / static_cast<double>(inputs_.size());
-      return table == 0 ? options_.scale1 : table == 1 ? options_.scale2 : 1;
+      return options_.average ? 1 / static_cast<double>(inputs_.size()) : ScaleOf(table);
     };
     in_double ? static_cast<void>(total->As<double>()) : static_cast<void>(total->As<float>());
     Scale(factor(0), total);
@@ -134,14 +166,9 @@ class Summer {
     }
   }
 
-  // As in Kaldi, the output is written even where the status says that too much was skipped.
-  void Finish(int64 done, int64 skipped, bool is_enough) {
+  void Finish(int64 done) {
     writer_.Close();
-    const std::string report =
-        "Summed " + Counted(done, "entry", "entries") + ", and skipped " + Counted(skipped, "term");
-    if (!is_enough)
-      CUMATRIX_THROW_AS(TooFewItems) << report << ", which is too many; the output is written";
-    KALDI_LOG << report;
+    KALDI_LOG << "Summed " << Counted(done, "entry", "entries");
   }
 
   const SumOptions& options_;
@@ -169,9 +196,9 @@ int RunSumTool(int argc, char** argv, ParseOptions* options, SumOptions* sum) {
   for (const std::string& input : inputs) {
     if (!over_keys) CheckSameKind(input, output);
   }
-  if ((sum->scale1 != 1 || sum->scale2 != 1) && (!to_table || sum->average)) {
-    KALDI_WARN << "Ignoring --scale1 and --scale2, which are for tables summed to a table, without "
-                  "--average";
+  if ((sum->scale1 != 1 || sum->scale2 != 1) && (over_keys || sum->average)) {
+    CUMATRIX_THROW << "--scale1 and --scale2 do not go with "
+                   << (over_keys ? "the sum of one table's entries" : "--average");
   }
   Summer summer(*sum, inputs, output);
   to_table ? summer.TablesToTable() : over_keys ? summer.TableToFile() : summer.FilesToFile();

@@ -6,7 +6,7 @@
 namespace kaldi::tool {
 
 struct SumOptions {
-  explicit SumOptions(ArrayReadOptions::Wanted wanted) : files(wanted, Precision::kKaldiAsFloat) {}
+  explicit SumOptions(ArrayReadOptions::Wanted wanted) : files(FileOptions::ForRewriting(wanted)) {}
 
   FileOptions files;
   bool average = false;

@@ -6,6 +6,7 @@
 #include "base/number-text.h"
 #include "util/images/curves.h"
 #include "util/kaldi-io.h"
+#include "util/streams/system.h"
 #include "util/words.h"
 
 namespace kaldi::tool {
@@ -65,12 +66,27 @@ void HistoryFile::Write(const std::vector<SwarmGain>& gains, int64 iterations, i
 template <class Real>
 void SaveCheckpoint(const std::string& path, const Swarm<Real>& swarm,
                     const std::vector<RunSetting>& settings) {
-  Output output(path, true);
+  Output output;
+  output.OpenOrThrow(path, true, true, kCheckpointFile);
   swarm.Write(output.Stream(), true);
   WriteToken(output.Stream(), true, "<Run>");
   WriteField(output.Stream(), true, "<Version>", kSwarmRunVersion);
   WriteSettings(output.Stream(), true, settings);
   output.Close();
+}
+
+bool IsSavedInFloat(const std::string& path) {
+  const auto precision = [&] {
+    InputBase input(path, kCheckpointFile);
+    const bool binary = ReadBinaryMarker(input.Stream());
+    ExpectToken(input.Stream(), binary, "<Swarm>");
+    ReadField<int32>(input.Stream(), binary, "<Version>");
+    ExpectToken(input.Stream(), binary, "<Precision>");
+    std::string name;
+    ReadToken(input.Stream(), binary, &name);
+    return name;
+  };
+  return VersionOf(path) && UnlessRefused(precision) == "float";
 }
 
 template <class Real>
@@ -80,11 +96,13 @@ Swarm<Real> LoadCheckpoint(const std::string& path, const std::vector<RunSetting
   std::string conflict;
   try {
     bool binary = false;
-    Input input(path, &binary);
+    Input input;
+    input.OpenOrThrow(path, &binary, kCheckpointFile);
     swarm.Read(input.Stream(), binary);
     ExpectToken(input.Stream(), binary, "<Run>");
     ExpectVersion(input.Stream(), binary, "it", kSwarmRunVersion);
     conflict = ReadConflict(input.Stream(), binary, settings, takes_changes);
+    input.Claim().NoteWhole();
   } catch (const OutOfMemoryError&) {
     throw;
   } catch (const KaldiFatalError& error) {

@@ -26,6 +26,9 @@ template <class Real>
 void SaveCheckpoint(const std::string& path, const Swarm<Real>& swarm,
                     const std::vector<RunSetting>& settings);
 
+/// False if there is no such checkpoint.
+bool IsSavedInFloat(const std::string& path);
+
 /// Throws if a setting differs, unless it may change and `takes_changes`.
 template <class Real>
 Swarm<Real> LoadCheckpoint(const std::string& path, const std::vector<RunSetting>& settings,

@@ -2,18 +2,17 @@
 
 #include "base/number-text.h"
 #include "bin/support/output-names.h"
+#include "bin/support/swarm-files.h"
 #include "util/streams/filenames.h"
 #include "util/words.h"
 
 namespace kaldi::tool {
 namespace {
 
-/// No file that the tool writes is also another of its files.
 void CheckOutputsOf(const SwarmPlan& plan) {
   if (Extension(plan.history).format != "svg") CheckCsvName("--history", plan.history);
   CheckSvgName("--curve", plan.curve);
-  CheckOutputsApart({plan.start, plan.shift, plan.rotation, plan.lower, plan.upper},
-                    {plan.history, plan.curve, plan.checkpoint}, plan.json);
+  CheckPrintsOnce({plan.history, plan.curve, plan.checkpoint}, plan.json);
   if (!plan.checkpoint.empty() && ClassifyWxfilename(plan.checkpoint) != kFileOutput)
     CUMATRIX_THROW << "--checkpoint must name a file, not " << Quoted(plan.checkpoint);
 }
@@ -52,10 +51,11 @@ void SwarmPlan::Register(ParseOptions* options) {
   options->Register("social", &swarm.social, "The pull to its neighbourhood's best");
   options->Register("velocity-cap", &swarm.velocity_cap,
                     "The largest step, as a share of the range");
-  options->Register("seed", &swarm.seed, "The same seed gives the same run");
+  RegisterSeed(options, &swarm.seed, "The same seed gives the same run");
 
-  options->Register("iterations", &limits.iterations,
-                    "Stop after this many; there is no default with --evaluations or --time-limit");
+  options->Register(
+      "iterations", &limits.iterations,
+      "Stop after this many; by default 1,000, or none with --evaluations or --time-limit");
   options->Register("evaluations", &limits.evaluations, "Stop before passing this many");
   options->Register("time-limit", &limits.seconds, "Stop after about this many seconds");
   options->Register("target", &limits.target, "Stop when every swarm has a value this low");
@@ -63,7 +63,7 @@ void SwarmPlan::Register(ParseOptions* options) {
                     "Stop when no swarm has gained for this many; 0 is never");
   options->Register("stall-tolerance", &limits.stall_tolerance, "A gain must be more than this");
 
-  options->Register("double", &use_double, "Work in double; the default with --command");
+  options->Register("double", &use_double, "With false, work in float, which is faster on a GPU");
   options->Register("use-gpu", &use_gpu,
                     "yes, no, optional or wait; no is the default with --command");
   options->Register("json", &json, "Print the result as JSON");
@@ -72,9 +72,10 @@ void SwarmPlan::Register(ParseOptions* options) {
   options->Register("checkpoint", &checkpoint, "Save the run to this file, and go on from it");
   options->Register("checkpoint-seconds", &checkpoint_seconds, "The time between saves");
   options->Register("resume", &resume,
-                    "A run goes on from its checkpoint. With true it does so even with another "
-                    "--command, and with false it starts again");
-  for (const char* name : {"dim", "resume"}) options->HideDefault(name);
+                    "A run goes on from its checkpoint. With true it does so even if the "
+                    "command or its answers have changed, and with false it starts again");
+  files.RegisterReading(options);
+  for (const char* name : {"dim", "iterations", "resume"}) options->HideDefault(name);
 }
 
 void SwarmPlan::Settle(const ParseOptions& options) {
@@ -84,7 +85,6 @@ void SwarmPlan::Settle(const ParseOptions& options) {
     if (lower.empty() || upper.empty()) CUMATRIX_THROW << "--command needs --lower and --upper";
     if (!shift.empty() || !rotation.empty())
       CUMATRIX_THROW << "--shift and --rotation go with --function, not --command";
-    if (!options.WasSet("double")) use_double = true;
     if (!options.WasSet("use-gpu")) use_gpu = "no";
   } else {
     const double bound = UsualBound(ParseSwarmFunction(function));
@@ -99,11 +99,11 @@ void SwarmPlan::Settle(const ParseOptions& options) {
   swarm.Check();
   if (options.WasSet("informants") && swarm.topology != SwarmTopology::kRandom)
     CUMATRIX_THROW << "--informants needs --topology=random";
-  if (!options.WasSet("iterations") &&
-      (options.WasSet("evaluations") || options.WasSet("time-limit")))
-    limits.iterations = INT64_MAX;
+  if (options.WasSet("iterations")) CheckAtLeast("iterations", limits.iterations, 0);
   limits.Check(swarm);
   CheckOutputsOf(*this);
+  SettleSeed(options, &swarm.seed, resume ? SavedSeed(checkpoint) : std::nullopt);
+  if (resume && !options.WasSet("double")) use_double = !IsSavedInFloat(checkpoint);
 }
 
 template <class Real>

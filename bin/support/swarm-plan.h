@@ -1,8 +1,8 @@
 // pso-minimize's command line, and the problem that it states.
 #pragma once
 
+#include "bin/support/files.h"
 #include "bin/support/run-settings.h"
-#include "bin/support/tool.h"
 #include "cudamatrix/swarm/swarm-lib.h"
 
 namespace kaldi::tool {
@@ -27,11 +27,12 @@ struct SwarmPlan {
   std::string function, command, command_mode = "auto";
   int32 dim = 0;
   std::string lower, upper, shift, rotation, start;
+  FileOptions files{ArrayReadOptions::kAny, Precision::kDouble};
   uint64 problem_seed = 0;
   std::string topology = "ring", wall = "damp";
   SwarmOptions swarm;
   SwarmLimits limits;
-  bool use_double = false, json = false, resume = true;
+  bool use_double = true, json = false, resume = true;
   std::string use_gpu = "optional", history, curve, checkpoint;
   double checkpoint_seconds = 60;
 };

@@ -5,6 +5,7 @@
 #include "bin/support/swarm-plan.h"
 #include "cudamatrix/cu-rand.h"
 #include "util/array-files.h"
+#include "util/array-names.h"
 #include "util/words.h"
 
 namespace kaldi::tool {
@@ -16,14 +17,15 @@ constexpr int32 kMaxDimensions = 1 << 30, kMaxRandomRotation = 2000;
 class GivenArray {
  public:
   GivenArray(const char* option, const std::string& text, ArrayReadOptions::Wanted wanted,
-             bool may_be_random = false)
+             ArrayReadOptions reading, Names* names, bool may_be_random = false)
       : option_(option), is_random_(may_be_random && text == "random") {
     if (text.empty() || is_random_ || TakeList(text)) return;
     try {
-      ArrayReadOptions reading;
       reading.wanted = wanted;
-      reading.precision = Precision::kDouble;
-      values_ = std::move(ReadArray(text, reading).As<double>());
+      StoredArray array = ReadArray(text, reading);
+      WithContext(Quoted(text),
+                  [&] { FollowNames(&array, names, nullptr, OtherNames::kGoByPlace); });
+      values_ = std::move(array.As<double>());
     } catch (const KaldiFatalError& error) {
       CUMATRIX_THROW << "--" << option
                      << " is not numbers with commas between, and as a file: " << error.what();
@@ -117,11 +119,12 @@ Matrix<double> RandomRotation(int32 dim, uint64 seed) {
 
 template <class Real>
 SwarmProblem<Real> SwarmPlan::Problem() const {
-  const GivenArray lows("lower", lower, ArrayReadOptions::kVector),
-      highs("upper", upper, ArrayReadOptions::kVector),
-      shifts("shift", shift, ArrayReadOptions::kVector, true),
-      turns("rotation", rotation, ArrayReadOptions::kAny, true),
-      starts("start", start, ArrayReadOptions::kAny);
+  Names names;
+  const GivenArray lows("lower", lower, ArrayReadOptions::kVector, files.read, &names),
+      highs("upper", upper, ArrayReadOptions::kVector, files.read, &names),
+      shifts("shift", shift, ArrayReadOptions::kVector, files.read, &names, true),
+      turns("rotation", rotation, ArrayReadOptions::kAny, files.read, &names, true),
+      starts("start", start, ArrayReadOptions::kAny, files.read, &names);
   int32 size = dim;
   const char* source = "dim";
   for (const GivenArray* given : {&lows, &highs, &shifts, &turns, &starts})
@@ -135,7 +138,8 @@ SwarmProblem<Real> SwarmPlan::Problem() const {
   const Vector<double> exact_lows = lows.Row<double>(size), exact_highs = highs.Row<double>(size);
   for (int32 i = 0; i < size; ++i) {
     if (problem.lower(i) <= problem.upper(i) || exact_lows(i) > exact_highs(i)) continue;
-    CUMATRIX_THROW << "no float lies within the bounds of dimension " << i + 1 << "; pass --double";
+    CUMATRIX_THROW << "no float lies within the bounds of dimension " << i + 1
+                   << "; leave out --double=false";
   }
   if (shifts.IsRandom()) problem.shift = RandomShift(problem, problem_seed);
   if (turns.IsRandom()) problem.rotation = Matrix<Real>(RandomRotation(size, problem_seed));

@@ -5,10 +5,12 @@
 #include <cstdio>
 #include <cstdlib>
 #include <new>
+#include <random>
 #include <type_traits>
 
 #include "base/number-text.h"
 #include "base/version.h"
+#include "util/streams/file-claims.h"
 #include "util/streams/system.h"
 #include "util/words.h"
 
@@ -17,8 +19,16 @@ namespace {
 
 [[noreturn]] void ThrowCannotPrint() { ThrowSystemError("write to standard output"); }
 
-void LogFailure(const char* message) {
-  internal::Log{{LogMessageEnvelope::kError, "main", __FILE__, __LINE__}} &= Message() << message;
+void LogFromMain(LogMessageEnvelope::Severity severity, const std::string& message) {
+  internal::Log{{severity, "main", __FILE__, __LINE__}} &= Message() << message;
+}
+
+void LogFailure(const char* message) { LogFromMain(LogMessageEnvelope::kError, message); }
+
+/// It is below 2^53, so that every reader of JSON keeps it whole.
+uint64 FreshSeed() {
+  std::random_device entropy;
+  return std::uniform_int_distribution<uint64>(0, (uint64{1} << 53) - 1)(entropy);
 }
 
 }  // namespace
@@ -53,6 +63,17 @@ void Print(const std::string& text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) ThrowCannotPrint();
 }
 
+void RegisterSeed(ParseOptions* options, uint64* seed, const std::string& help) {
+  options->Register("seed", seed, help + "; without one, a fresh one is drawn and logged");
+  options->HideDefault("seed");
+}
+
+void SettleSeed(const ParseOptions& options, uint64* seed, std::optional<uint64> saved) {
+  if (options.WasSet("seed")) return;
+  *seed = saved ? *saved : FreshSeed();
+  LogFromMain(LogMessageEnvelope::kInfo, "Using --seed=" + NumberText(*seed));
+}
+
 void CheckNotNegative(const char* name, double value) {
   if (!(value >= 0)) CUMATRIX_THROW << "--" << name << " must be 0 or more, not " << value;
 }
@@ -81,6 +102,7 @@ int main(int argc, char** argv) {
   // A closed pipe or a limit on file size then fails a write, which has a message.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  kaldi::internal::TreatProcessAsOneJob();
   try {
     const int status = kaldi::tool::Main(argc, argv);
     if (std::fflush(stdout) != 0) kaldi::tool::ThrowCannotPrint();

@@ -1,6 +1,8 @@
 // What all tools share: main(), and checks of the command line.
 #pragma once
 
+#include <optional>
+
 #include "util/parse-options.h"
 
 namespace kaldi::tool {
@@ -25,6 +27,12 @@ bool HasArguments(const ParseOptions& options, int count, bool allows_more = fal
 
 /// Writes to standard output, and throws if that fails.
 void Print(const std::string& text);
+
+/// Registers --seed, which has no default.
+void RegisterSeed(ParseOptions* options, uint64* seed, const std::string& help);
+/// Unless --seed was given, takes the `saved` one of a run that goes on, or else a fresh one, and
+/// logs it.
+void SettleSeed(const ParseOptions& options, uint64* seed, std::optional<uint64> saved = {});
 
 void CheckNotNegative(const char* name, double value);
 void CheckAtLeast(const char* name, int64 value, int64 least);

@@ -7,6 +7,7 @@
 #include "base/number-text.h"
 #include "cudamatrix/gpu/c-source.h"
 #include "cudamatrix/gpu/cuda-support.h"
+#include "cudamatrix/gpu/index-faults.h"
 #include "matrix/cpu/cpu-device.h"
 #include "matrix/random/tausworthe.h"
 
@@ -43,6 +44,7 @@ class GpuDevice final : public Device {
     pool_properties.location = {cudaMemLocationTypeDevice, gpu_id};
     Check(cudaMemPoolCreate(&pool_, &pool_properties), "creating the memory pool");
     SetPoolAttribute(cudaMemPoolAttrReleaseThreshold, UINT64_MAX);
+    MakePlacesForIndexFaults();
   }
 
   bool IsGpu() const override { return true; }
@@ -104,8 +106,10 @@ class GpuDevice final : public Device {
   }
 
   void Synchronize() const override {
-    Check(cudaStreamSynchronize(CurrentStream()), "waiting for the GPU");
+    AwaitStream();
+    ThrowNotedIndexFault();
   }
+  IndexFault* PlaceForIndexFault() const override { return gpu::PlaceForIndexFault(); }
   bool IsCapturing() const override { return gpu::IsCapturing(CurrentStream()); }
   void RunOutsideCapture(const std::function<void()>& work) const override {
     RunOnSideStream(work);
@@ -117,7 +121,7 @@ class GpuDevice final : public Device {
   }
 
   void Trim() const {
-    Synchronize();  // Frees are queued like any other work.
+    AwaitStream();  // Frees are queued like any other work.
     Check(cudaMemPoolTrimTo(pool_, 0), "trimming the memory pool");
     SetPoolAttribute(cudaMemPoolAttrUsedMemHigh, 0);
   }

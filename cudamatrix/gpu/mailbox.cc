@@ -6,6 +6,7 @@
 
 #include "base/integer-math.h"
 #include "base/per-thread.h"
+#include "cudamatrix/gpu/index-faults.h"
 #include "cudamatrix/gpu/runtime.h"
 
 namespace kaldi::internal::gpu {
@@ -42,6 +43,7 @@ void Mailbox::Collect(int64 first, int64 count, uint32* words) const {
     }
     words[i] = LowWord(slot.load(std::memory_order_relaxed));
   }
+  ThrowNotedIndexFault();
 }
 
 }  // namespace kaldi::internal::gpu

@@ -31,6 +31,8 @@ bool Holds(const void* pointer, bool managed_counts);
 
 CuStream CurrentStream();
 void SetCurrentStream(CuStream stream) noexcept;
+/// Waits for the current stream, and leaves any bad index for a wait that can report it.
+void AwaitStream();
 /// Makes what is queued on `later` from now on wait for what `earlier` holds now.
 void OrderStreams(CuStream earlier, CuStream later);
 

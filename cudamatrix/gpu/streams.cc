@@ -52,6 +52,8 @@ CuStream CurrentStream() {
 
 void SetCurrentStream(CuStream stream) noexcept { thread_stream = stream; }
 
+void AwaitStream() { Check(cudaStreamSynchronize(CurrentStream()), "waiting for the GPU"); }
+
 bool IsCapturing(cudaStream_t stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   Check(cudaStreamIsCapturing(stream, &status), "querying a stream");

@@ -19,6 +19,7 @@ int32 OpenedId() { Refuse(); }
 bool Holds(const void*, bool) { Refuse(); }
 CuStream CurrentStream() { Refuse(); }
 void SetCurrentStream(CuStream) noexcept {}
+void AwaitStream() { Refuse(); }
 void OrderStreams(CuStream, CuStream) { Refuse(); }
 CuMemoryUsage PoolUsage() { Refuse(); }
 void TrimPool() { Refuse(); }

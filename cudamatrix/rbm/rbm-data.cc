@@ -76,6 +76,7 @@ void UnitsToData(const Rbm& model, MatrixBase<float>* units) {
   if (!model.HasScaling() || units->NumRows() == 0) return;
   units->MulColsVec(Vector<float>(model.DataStddevs()));
   units->AddVecToRows(1, Vector<float>(model.DataMeans()));
+  for (const auto& [col, value] : model.Columns().constants) units->ColRange(col, 1).Set(value);
 }
 
 void FitScaling(const MatrixBase<float>& data, Rbm* model) {
@@ -89,12 +90,22 @@ void FitScaling(const MatrixBase<float>& data, Rbm* model) {
     }
   }
   Vector<float> stddevs(data.NumCols());
+  RbmColumns columns{model->Columns().names, {}};
   for (int32 col = 0; col < data.NumCols(); ++col) {
     const auto stddev = static_cast<float>(std::sqrt(squares[col] / data.NumRows()));
     const bool is_constant = stddev <= std::max(4 * FLT_EPSILON * std::abs(means(col)), FLT_MIN);
     stddevs(col) = is_constant ? 1 : stddev;
+    if (is_constant) columns.constants[col] = data(0, col);
   }
   model->SetScaling(CuVector<float>(means), CuVector<float>(stddevs));
+  model->SetColumns(std::move(columns));
+}
+
+void KeepConstantsOf(const MatrixBase<float>& data, RbmColumns* columns) {
+  std::erase_if(columns->constants, [&](const auto& constant) {
+    const SubMatrix<float> column = data.ColRange(constant.first, 1);
+    return column.Min() != constant.second || column.Max() != constant.second;
+  });
 }
 
 RbmBatches::RbmBatches(const MatrixBase<float>& data, int32 batch_size, uint64 seed,

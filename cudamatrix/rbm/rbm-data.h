@@ -11,14 +11,16 @@ namespace kaldi {
 /// finite; for Bernoulli units, from 0 to 1.
 void CheckRbmData(const MatrixBase<float>& data, int32 width, RbmUnits units);
 
-// These apply and undo a model's scaling, if it has one.
+// These apply and undo a model's scaling, if it has one. A constant column gets its value back.
 void DataToUnits(const Rbm& model, MatrixBase<float>* data);
 void DataToUnits(const Rbm& model, CuMatrixBase<float>* data);
 void UnitsToData(const Rbm& model, MatrixBase<float>* units);
 
 /// Gives a model with Gaussian visible units the scaling that standardises `data`. A constant
-/// column is only shifted.
+/// column is only shifted, and the model's columns record its value.
 void FitScaling(const MatrixBase<float>& data, Rbm* model);
+/// Forgets those of the constants that further data, before scaling, does not keep to.
+void KeepConstantsOf(const MatrixBase<float>& data, RbmColumns* columns);
 
 /// Shuffled minibatches on the selected device. Each epoch has a new order, and leaves out the rows
 /// that do not fill a batch. The data must outlive this object.

@@ -1,4 +1,5 @@
-// Kaldi's <Rbm> files. A scaling follows </Nnet>, where Kaldi stops reading.
+// Kaldi's <Rbm> files. Our additions follow </Nnet>, where Kaldi stops reading. A model that is
+// wrong without its scaling is a <ScaledRbm>, which Kaldi does not know.
 #include <utility>
 
 #include "base/fields.h"
@@ -31,12 +32,21 @@ void ReadScaling(std::istream& is, bool binary, Rbm* model) {
   model->SetScaling(means, stddevs);
 }
 
+void WriteScaling(std::ostream& os, bool binary, const Rbm& model) {
+  WriteToken(os, binary, "<Scaling>");
+  WriteField(os, binary, "<Version>", kScalingVersion);
+  model.DataMeans().Write(os, binary);
+  model.DataStddevs().Write(os, binary);
+  WriteLastToken(os, binary, "</Scaling>");
+}
+
 }  // namespace
 
 void Rbm::Read(std::istream& is, bool binary) {
   const std::optional<ComponentHead> head = ReadComponentHead(is, binary);
   if (!head) CUMATRIX_THROW << "expected an <Rbm>, and there is no component";
-  if (!head->Is("<Rbm>")) {
+  const bool is_scaled = head->Is("<ScaledRbm>");
+  if (!is_scaled && !head->Is("<Rbm>")) {
     CUMATRIX_THROW << "expected an <Rbm>, found " << Quoted(head->name, 40)
                    << "; a converted network cannot be used as an RBM";
   }
@@ -49,14 +59,20 @@ void Rbm::Read(std::istream& is, bool binary) {
   if (const std::optional<ComponentHead> more = ReadComponentHead(is, binary)) {
     CUMATRIX_THROW << "expected one <Rbm> alone, and " << Quoted(more->name, 40) << " follows it";
   }
-  if (Peek(is, binary) == '<' && PeekToken(is, binary) == 'S') ReadScaling(is, binary, &read);
+  const auto comes = [&](char initial) {
+    return Peek(is, binary) == '<' && PeekToken(is, binary) == initial;
+  };
+  if (is_scaled || comes('S')) ReadScaling(is, binary, &read);
+  if (comes('C')) read.columns_.Read(is, binary);
+  read.columns_.Check(read.NumVisible());
   *this = std::move(read);
 }
 
 void Rbm::Write(std::ostream& os, bool binary) const {
   if (NumVisible() == 0) CUMATRIX_THROW << "an empty Rbm cannot be written";
   WriteLastToken(os, binary, "<Nnet>");
-  ComponentHead{"<Rbm>", NumHidden(), NumVisible()}.Write(os, binary);
+  ComponentHead{HasScaling() ? "<ScaledRbm>" : "<Rbm>", NumHidden(), NumVisible()}.Write(os,
+                                                                                         binary);
   WriteToken(os, binary, RbmUnitsName(visible_units_));
   WriteToken(os, binary, RbmUnitsName(hidden_units_));
   weights_.Write(os, binary);
@@ -64,12 +80,8 @@ void Rbm::Write(std::ostream& os, bool binary) const {
   hidden_bias_.Write(os, binary);
   WriteLastToken(os, binary, "<!EndOfComponent>");
   WriteLastToken(os, binary, "</Nnet>");
-  if (!HasScaling()) return;
-  WriteToken(os, binary, "<Scaling>");
-  WriteField(os, binary, "<Version>", kScalingVersion);
-  data_means_.Write(os, binary);
-  data_stddevs_.Write(os, binary);
-  WriteLastToken(os, binary, "</Scaling>");
+  if (HasScaling()) WriteScaling(os, binary, *this);
+  if (!columns_.IsEmpty()) columns_.Write(os, binary);
 }
 
 void Rbm::WriteAsNnet(std::ostream& os, bool binary) const {

@@ -132,6 +132,7 @@ void RbmTrainer::Read(std::istream& is, bool binary) {
                    << RbmUnitsName(saved.VisibleUnits()) << " visible and " << saved.NumHidden()
                    << ' ' << RbmUnitsName(saved.HiddenUnits()) << " hidden";
   }
+  if (!model_.Columns().IsEmpty()) read.model_.SetColumns(model_.Columns());
   read.ReadAfterModel(is, binary);
   *this = std::move(read);
 }

@@ -84,6 +84,12 @@ void Rbm::SetScaling(const CuVectorBase<float>& means, const CuVectorBase<float>
   if (stddevs.Min() <= 0) CUMATRIX_THROW << "a scaling's standard deviations must be above 0";
   data_means_ = means;
   data_stddevs_ = stddevs;
+  columns_.constants.clear();  // They belonged to other data.
+}
+
+void Rbm::SetColumns(RbmColumns columns) {
+  columns.Check(NumVisible());
+  columns_ = std::move(columns);
 }
 
 }  // namespace kaldi

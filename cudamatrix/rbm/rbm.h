@@ -6,6 +6,7 @@
 
 #include "cudamatrix/cu-matrix.h"
 #include "cudamatrix/cu-rand.h"
+#include "cudamatrix/rbm/rbm-columns.h"
 
 namespace kaldi {
 
@@ -57,7 +58,7 @@ class Rbm {
   /// F(v) for each row, where p(v) = exp(-F(v)) / Z.
   void FreeEnergy(const CuMatrixBase<float>& visible, CuVectorBase<double>* energies) const;
 
-  /// The same distribution, with the layers exchanged. It has no scaling.
+  /// The same distribution, with the layers exchanged. It has no scaling or columns.
   Rbm Transposed() const;
 
   // A model may record how its data was standardised: unit = (data - mean) / stddev. Everything
@@ -67,7 +68,11 @@ class Rbm {
   const CuVectorBase<float>& DataMeans() const { return data_means_; }
   const CuVectorBase<float>& DataStddevs() const { return data_stddevs_; }
 
-  /// Kaldi's <Rbm> format. A failed read changes nothing.
+  void SetColumns(RbmColumns columns);
+  const RbmColumns& Columns() const { return columns_; }
+
+  /// Kaldi's <Rbm> format, which with a scaling is one that Kaldi refuses. A failed read changes
+  /// nothing.
   void Read(std::istream& is, bool binary);
   void Write(std::ostream& os, bool binary) const;
   /// The network from data to the hidden means, in the format of Kaldi's nnet1.
@@ -76,6 +81,7 @@ class Rbm {
  private:
   CuMatrix<float> weights_;
   CuVector<float> visible_bias_, hidden_bias_, data_means_, data_stddevs_;
+  RbmColumns columns_;
   RbmUnits visible_units_ = RbmUnits::kBernoulli, hidden_units_ = RbmUnits::kBernoulli;
 };
 

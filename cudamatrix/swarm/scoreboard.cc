@@ -34,6 +34,17 @@ void Scoreboard::Record(const Real* values, const SwarmLimits& limits) {
 template void Scoreboard::Record(const float*, const SwarmLimits&);
 template void Scoreboard::Record(const double*, const SwarmLimits&);
 
+template <class Real>
+void Scoreboard::StartOver(const Real* values) {
+  const int64 iteration = iteration_;
+  *this = Scoreboard(static_cast<int32>(bests_.size()));
+  iteration_ = iteration - 1;
+  last_stir_ = iteration;
+  Record(values, {});
+}
+template void Scoreboard::StartOver(const float*);
+template void Scoreboard::StartOver(const double*);
+
 int32 Scoreboard::NumShortOf(double target) const {
   return static_cast<int32>(
       std::count_if(bests_.begin(), bests_.end(), [&](double best) { return best > target; }));

@@ -21,6 +21,9 @@ class Scoreboard {
   /// Records the next iteration, which found `values`, one for each swarm.
   template <class Real>
   void Record(const Real* values, const SwarmLimits& limits);
+  /// Makes such values those of the latest iteration, and forgets all before them.
+  template <class Real>
+  void StartOver(const Real* values);
 
   int32 NumShortOf(double target) const;
   /// Every reason but time. `rows` is the evaluations of one iteration.

@@ -92,6 +92,7 @@ template <class Real>
 void Swarm<Real>::Read(std::istream& is, bool binary) {
   Swarm read;
   read.ReadInPlace(is, binary);
+  read.is_unchecked_ = true;
   *this = std::move(read);
 }
 
@@ -109,6 +110,7 @@ void Swarm<Real>::ReadInPlace(std::istream& is, bool binary) {
   });
   options_.Check();
   limits_.Check(options_);
+  limits_.iterations = limits_.MostIterations();
   has_moved_ = ReadField<bool>(is, binary, "<HasMoved>");
   const auto lower = ReadNamed<Vector<Real>>(is, binary, "<Lower>");
   box_ = SwarmBox<Real>(lower, ReadNamed<Vector<Real>>(is, binary, "<Upper>"));

@@ -48,8 +48,13 @@ void SwarmOptions::Check() const {
   kWalls.Of(wall);
 }
 
+int64 SwarmLimits::MostIterations() const {
+  if (iterations != kUnset) return iterations;
+  return evaluations == INT64_MAX && std::isinf(seconds) ? 1000 : INT64_MAX;
+}
+
 void SwarmLimits::Check(const SwarmOptions& options) const {
-  Require(iterations >= 0, "the iterations must be 0 or more", iterations);
+  Require(MostIterations() >= 0, "the iterations must be 0 or more", iterations);
   Require(evaluations >= options.NumRows(),
           "the evaluations must cover the starting points, which number " +
               std::to_string(options.NumRows()),

@@ -46,7 +46,10 @@ struct SwarmOptions {
 
 /// A run stops at the first of these. Evaluating the starting points is iteration 0.
 struct SwarmLimits {
-  int64 iterations = 1000;
+  /// For `iterations`: 1,000, or no limit if `evaluations` or `seconds` has one.
+  static constexpr int64 kUnset = std::numeric_limits<int64>::min();
+
+  int64 iterations = kUnset;
   /// Of all the swarms together. It is never passed.
   int64 evaluations = std::numeric_limits<int64>::max();
   double seconds = std::numeric_limits<double>::infinity();
@@ -56,6 +59,8 @@ struct SwarmLimits {
   int64 stall_iterations = 0;
   double stall_tolerance = 0;
 
+  /// `iterations`, or what kUnset stands for.
+  int64 MostIterations() const;
   /// Throws if one is out of range.
   void Check(const SwarmOptions& options) const;
 };

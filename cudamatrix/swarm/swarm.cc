@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/number-text.h"
 #include "cudamatrix/profile.h"
 #include "cudamatrix/swarm/fused-work.h"
 #include "cudamatrix/swarm/scoreboard.h"
@@ -22,6 +23,14 @@ constexpr int64 kMaxFlightGrowth = 32, kMaxLogValues = 1 << 16;
 int64 NextFlightLength(int64 flown, double seconds, double wanted) {
   const double growth = std::min<double>(wanted / std::max(seconds, 1e-9), kMaxFlightGrowth);
   return std::max<int64>(1, static_cast<int64>(static_cast<double>(flown) * growth));
+}
+
+/// As on another device. A value near 0 may be what is left of terms as large as `first_best`.
+template <class Real>
+bool DifferByRounding(Real found, Real saved, double first_best) {
+  constexpr double kEpsilon = std::numeric_limits<Real>::epsilon();
+  return std::abs(found - saved) <= std::sqrt(kEpsilon) * std::abs(saved) +
+                                        64 * kEpsilon * std::min(std::abs(first_best), 1e4);
 }
 
 }  // namespace
@@ -61,6 +70,7 @@ void Swarm<Real>::SetLimits(const SwarmLimits& limits) {
   CheckNotEmpty();
   limits.Check(options_);
   limits_ = limits;
+  limits_.iterations = limits.MostIterations();
   timer_.Reset();
 }
 
@@ -145,11 +155,55 @@ void Swarm<Real>::Advance(const SwarmObjective<Real>& objective, int64 most) {
 }
 
 template <class Real>
+std::string Swarm<Real>::WhyStale(const SwarmObjective<Real>& objective) {
+  CheckNotEmpty();
+  const Vector<Real> saved(best_values_);
+  std::vector<int32> rows;
+  for (const Real* first = saved.Data(); first < saved.Data() + saved.Dim();
+       first += options_.num_particles) {
+    const Real* best = std::min_element(first, first + options_.num_particles);
+    if (std::isfinite(*best)) rows.push_back(static_cast<int32>(best - saved.Data()));
+  }
+  if (!rows.empty()) {
+    CuMatrix<Real> points(static_cast<int32>(rows.size()), box_.Dim(), kUndefined);
+    points.CopyRows(best_positions_, CuArray<int32>(rows));
+    CuVector<Real> values(points.NumRows(), kUndefined);
+    objective.Evaluate(points, &values);
+    const Vector<Real> found(values);
+    for (int32 i = 0; i < found.Dim(); ++i) {
+      if (DifferByRounding(found(i), saved(rows[i]), History().front().value)) continue;
+      return "a saved best value is " + NumberText(saved(rows[i])) + ", but its point now gives " +
+             NumberText(found(i));
+    }
+  }
+  is_unchecked_ = false;
+  return "";
+}
+
+template <class Real>
+void Swarm<Real>::Rescore(const SwarmObjective<Real>& objective) {
+  CheckNotEmpty();
+  if (NumEvaluations() > 0) {
+    const CuMatrix<Real> points(best_positions_);
+    objective.Evaluate(points, &values_);
+    best_values_.Set(portable::kInfinity<Real>);
+    UpdatePersonalBests(points, values_, &best_positions_, &best_values_);
+    board_->StartOver(LowestOfEachSwarm().data());
+  }
+  is_unchecked_ = false;
+}
+
+template <class Real>
 SwarmResult<Real> Swarm<Real>::Minimize(const SwarmObjective<Real>& objective,
                                         const Observer& observer) {
   CheckNotEmpty();
   CheckNotCapturing(*SpanOf(positions_).device, "Swarm::Minimize");
   timer_.Reset();
+  if (is_unchecked_) {
+    if (const std::string doubt = WhyStale(objective); !doubt.empty())
+      CUMATRIX_THROW << "the swarm was saved with another objective: " << doubt
+                     << ". Rescore lets it go on with this one";
+  }
   for (int64 most = 1; Stop() == SwarmStop::kNotYet;) {
     const Timer flight;
     const int64 before = board_->Iteration();

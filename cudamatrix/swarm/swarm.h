@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <string>
 #include <vector>
 
 #include "base/hidden.h"
@@ -49,6 +50,13 @@ class Swarm {
   /// every 50 ms while a GPU runs many at once. If the objective throws, the run can still go on.
   SwarmResult<Real> Minimize(const SwarmObjective<Real>& objective,
                              const Observer& observer = nullptr);
+
+  /// Evaluates each swarm's best point again, and says how a value differs, if one does. After
+  /// Read, Minimize does this first, and throws that.
+  std::string WhyStale(const SwarmObjective<Real>& objective);
+  /// Evaluates every personal best again, for an objective that has changed or is noisy. The
+  /// history then starts at this iteration. Neither call counts among the evaluations.
+  void Rescore(const SwarmObjective<Real>& objective);
 
   /// The points of the next iteration, one in each row. They stay the same until Tell.
   const CuMatrixBase<Real>& Ask();
@@ -103,6 +111,7 @@ class Swarm {
   CuArray<int32> leaders_;
   /// Whether the positions are those of the next iteration, and await their values.
   bool has_moved_ = true;
+  bool is_unchecked_ = false;  ///< Whether its values come from a file, and may be stale.
   internal::Hidden<internal::swarm::Scoreboard> board_;
   Timer timer_;
 };

@@ -1,11 +1,8 @@
-// Matrix products on the CPU: OpenBLAS where it is installed, else Eigen. OpenBLAS is loaded on
-// first use, because linking it starts its threads in every process.
-#include <dlfcn.h>
-
-#include <cstdlib>
+// Matrix products on the CPU: OpenBLAS where it is installed, else Eigen.
 #include <string>
 #include <type_traits>
 
+#include "matrix/cpu/openblas.h"
 #include "matrix/eigen.h"
 #include "matrix/ops/patterns.h"
 #include "matrix/views.h"
@@ -25,13 +22,9 @@ using CblasSyrk = void (*)(int layout, int triangle, int trans, int n, int k, Re
 constexpr int kCblasRowMajor = 101;
 constexpr int kCblasLower = 122;
 
-// Null if OpenBLAS is not to be had.
 template <class Real>
-void* FindInOpenBlas(const std::string& routine) {
-  if (std::getenv("CUMATRIX_NO_OPENBLAS") != nullptr) return nullptr;
-  void* library = dlopen("libopenblas.so.0", RTLD_NOW);
-  if (library == nullptr) return nullptr;
-  return dlsym(library, ((std::is_same_v<Real, float> ? "cblas_s" : "cblas_d") + routine).c_str());
+void* FindCblas(const std::string& routine) {
+  return FindInOpenBlas((std::is_same_v<Real, float> ? "cblas_s" : "cblas_d") + routine);
 }
 
 template <class Real>
@@ -68,8 +61,9 @@ void MultiplyLowerWithEigen(const Product<Real>& p) {
 
 template <class Real>
 void Cpu::Gemm(const Product<Real>& product) {
-  static const auto gemm = reinterpret_cast<CblasGemm<Real>>(FindInOpenBlas<Real>("gemm"));
-  if (gemm == nullptr) return MultiplyWithEigen(product);
+  static const auto gemm = reinterpret_cast<CblasGemm<Real>>(FindCblas<Real>("gemm"));
+  const OpenBlasCall call;
+  if (gemm == nullptr || !call.HasRoom()) return MultiplyWithEigen(product);
   const auto& [alpha, a, a_trans, b, b_trans, beta, c] = product;
   gemm(kCblasRowMajor, a_trans, b_trans, c.rows, c.cols, product.InnerDim(), alpha, a.data,
        a.stride, b.data, b.stride, beta, c.data, c.stride);
@@ -77,8 +71,9 @@ void Cpu::Gemm(const Product<Real>& product) {
 
 template <class Real>
 void Cpu::Syrk(const Product<Real>& p) {
-  static const auto syrk = reinterpret_cast<CblasSyrk<Real>>(FindInOpenBlas<Real>("syrk"));
-  if (syrk == nullptr) return MultiplyLowerWithEigen(p);
+  static const auto syrk = reinterpret_cast<CblasSyrk<Real>>(FindCblas<Real>("syrk"));
+  const OpenBlasCall call;
+  if (syrk == nullptr || !call.HasRoom()) return MultiplyLowerWithEigen(p);
   syrk(kCblasRowMajor, kCblasLower, p.a_trans, p.c.rows, p.InnerDim(), p.alpha, p.a.data,
        p.a.stride, p.beta, p.c.data, p.c.stride);
 }

@@ -7,15 +7,15 @@
 
 namespace kaldi::internal {
 
-/// The elements of a list that must have one per row or column of `matrix`.
+/// A list that must have one per row or column of `matrix`.
 template <class Family, class List>
-const auto* ListFor(Axis axis, const char* call, const Layout& matrix, const List& list) {
+auto ListFor(Axis axis, const char* call, const Layout& matrix, const List& list) {
   const auto count = static_cast<int32>(axis == Axis::kRows ? matrix.rows : matrix.cols);
   const auto span = Family::SpanOfList(list, count);
   if (span.data == nullptr && span.cols > 0)
     CUMATRIX_THROW << call << ": the list is a null pointer";
   CheckOnePer(axis, call, matrix, span);
-  return span.data;
+  return span;
 }
 
 /// Whole rows or columns can move between the two.
@@ -28,19 +28,28 @@ inline void CheckLines(Axis axis, const char* call, const Layout& y, const Layou
   CheckSeparate(call, y, x);
 }
 
+/// A list that has an entry for each row or column of `y`, which names whole ones of `x`.
+template <class Family, class List, class Real>
+auto LinesFor(IndexRule::Kind kind, const char* call, const Layout& y, const Span<Real>& x,
+              const List& list) {
+  const bool are_rows = kind == IndexRule::kRow || kind == IndexRule::kRowRange;
+  const Axis axis = are_rows ? Axis::kRows : Axis::kCols;
+  const auto span = ListFor<Family>(axis, call, y, list);
+  CheckLines(axis, call, y, x);
+  return GuardedList(call, kind, x.Shape(), span);
+}
+
 template <class Family, class Real>
 void MatrixIndexing<Family, Real>::CopyRows(const AnyMatrix& x, List<int32> indexes) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kRows, "CopyRows", y, indexes);
-  CheckLines(Axis::kRows, "CopyRows", y, SpanOf(x));
+  const auto list = LinesFor<Family>(IndexRule::kRow, "CopyRows", y, SpanOf(x), indexes);
   MapOver<Family>(y, op::Copy{}, Out<Real>(y), GatheredRows<Real>(SpanOf(x), list));
 }
 
 template <class Family, class Real>
 void MatrixIndexing<Family, Real>::AddRows(Real alpha, const AnyMatrix& x, List<int32> indexes) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kRows, "AddRows", y, indexes);
-  CheckLines(Axis::kRows, "AddRows", y, SpanOf(x));
+  const auto list = LinesFor<Family>(IndexRule::kRow, "AddRows", y, SpanOf(x), indexes);
   MapOver<Family>(y, op::AddScaled<Real>{alpha}, InOut<Real>(y),
                   GatheredRows<Real>(SpanOf(x), list));
 }
@@ -48,16 +57,14 @@ void MatrixIndexing<Family, Real>::AddRows(Real alpha, const AnyMatrix& x, List<
 template <class Family, class Real>
 void MatrixIndexing<Family, Real>::MulRows(const AnyMatrix& x, List<int32> indexes) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kRows, "MulRows", y, indexes);
-  CheckLines(Axis::kRows, "MulRows", y, SpanOf(x));
+  const auto list = LinesFor<Family>(IndexRule::kRow, "MulRows", y, SpanOf(x), indexes);
   MapOver<Family>(y, op::Multiply<Real>{}, InOut<Real>(y), GatheredRows<Real>(SpanOf(x), list, 1));
 }
 
 template <class Family, class Real>
 void MatrixIndexing<Family, Real>::AddToRows(Real alpha, List<int32> indexes, AnyMatrix* x) const {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kRows, "AddToRows", y, indexes);
-  CheckLines(Axis::kRows, "AddToRows", y, SpanOf(*x));
+  const auto list = LinesFor<Family>(IndexRule::kRow, "AddToRows", y, SpanOf(*x), indexes);
   MapOver<Family>(y, op::AddScaled<Real>{alpha},
                   AddedAt(rule::IndexedRow<Real>{Bounded(SpanOf(*x)), list}), In<Real>(y));
 }
@@ -65,7 +72,8 @@ void MatrixIndexing<Family, Real>::AddToRows(Real alpha, List<int32> indexes, An
 template <class Family, class Real>
 void MatrixIndexing<Family, Real>::AddToElements(Real alpha, List<int32> indexes) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kRows, "AddToElements", y, indexes);
+  const GuardedList list("AddToElements", IndexRule::kColumn, y.Shape(),
+                         ListFor<Family>(Axis::kRows, "AddToElements", y, indexes));
   MapOver<Family>({y.device, {y.rows, 1}}, op::Set<Real>{alpha},
                   AddedAt(rule::OnePerLine<Real>{Bounded(y), list, false}));
 }
@@ -73,14 +81,14 @@ void MatrixIndexing<Family, Real>::AddToElements(Real alpha, List<int32> indexes
 template <class Family, class Real>
 void MatrixIndexing<Family, Real>::CopyRows(List<const Real*> rows) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kRows, "CopyRows", y, rows);
+  const auto* list = ListFor<Family>(Axis::kRows, "CopyRows", y, rows).data;
   MapOver<Family>(y, op::Copy{}, Out<Real>(y), Fetched(rule::PointedRow<const Real>{list}));
 }
 
 template <class Family, class Real>
 void MatrixIndexing<Family, Real>::AddRows(Real alpha, List<const Real*> rows) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kRows, "AddRows", y, rows);
+  const auto* list = ListFor<Family>(Axis::kRows, "AddRows", y, rows).data;
   MapOver<Family>(y, op::AddScaled<Real>{alpha}, InOut<Real>(y),
                   Fetched(rule::PointedRow<const Real>{list}));
 }
@@ -88,14 +96,14 @@ void MatrixIndexing<Family, Real>::AddRows(Real alpha, List<const Real*> rows) {
 template <class Family, class Real>
 void MatrixIndexing<Family, Real>::CopyToRows(List<Real*> rows) const {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kRows, "CopyToRows", y, rows);
+  const auto* list = ListFor<Family>(Axis::kRows, "CopyToRows", y, rows).data;
   MapOver<Family>(y, op::Copy{}, StoredAt(rule::PointedRow<Real>{list}), In<Real>(y));
 }
 
 template <class Family, class Real>
 void MatrixIndexing<Family, Real>::AddToRows(Real alpha, List<Real*> rows) const {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kRows, "AddToRows", y, rows);
+  const auto* list = ListFor<Family>(Axis::kRows, "AddToRows", y, rows).data;
   MapOver<Family>(y, op::AddScaled<Real>{alpha}, AddedAt(rule::PointedRow<Real>{list}),
                   In<Real>(y));
 }
@@ -103,8 +111,7 @@ void MatrixIndexing<Family, Real>::AddToRows(Real alpha, List<Real*> rows) const
 template <class Family, class Real>
 void MatrixIndexing<Family, Real>::CopyCols(const AnyMatrix& x, List<int32> indexes) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kCols, "CopyCols", y, indexes);
-  CheckLines(Axis::kCols, "CopyCols", y, SpanOf(x));
+  const auto list = LinesFor<Family>(IndexRule::kColumn, "CopyCols", y, SpanOf(x), indexes);
   MapOver<Family>(y, op::Copy{}, Out<Real>(y),
                   Fetched(rule::IndexedColumn<Real>{Bounded(SpanOf(x)), list}));
 }
@@ -112,8 +119,7 @@ void MatrixIndexing<Family, Real>::CopyCols(const AnyMatrix& x, List<int32> inde
 template <class Family, class Real>
 void MatrixIndexing<Family, Real>::AddCols(const AnyMatrix& x, List<int32> indexes) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kCols, "AddCols", y, indexes);
-  CheckLines(Axis::kCols, "AddCols", y, SpanOf(x));
+  const auto list = LinesFor<Family>(IndexRule::kColumn, "AddCols", y, SpanOf(x), indexes);
   MapOver<Family>(y, op::AddScaled<Real>{1}, InOut<Real>(y),
                   Fetched(rule::IndexedColumn<Real>{Bounded(SpanOf(x)), list}));
 }
@@ -121,8 +127,8 @@ void MatrixIndexing<Family, Real>::AddCols(const AnyMatrix& x, List<int32> index
 template <class Family, class Real>
 void MatrixIndexing<Family, Real>::SumColumnRanges(const AnyMatrix& x, List<Int32Pair> ranges) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kCols, "SumColumnRanges", y, ranges);
-  CheckLines(Axis::kCols, "SumColumnRanges", y, SpanOf(x));
+  const auto list =
+      LinesFor<Family>(IndexRule::kColumnRange, "SumColumnRanges", y, SpanOf(x), ranges);
   MapOver<Family>(y, op::Copy{}, Out<Real>(y),
                   Fetched(rule::SumOfRange<Real>{Bounded(SpanOf(x)), list, false}));
 }
@@ -130,8 +136,7 @@ void MatrixIndexing<Family, Real>::SumColumnRanges(const AnyMatrix& x, List<Int3
 template <class Family, class Real>
 void MatrixIndexing<Family, Real>::AddRowRanges(const AnyMatrix& x, List<Int32Pair> ranges) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kRows, "AddRowRanges", y, ranges);
-  CheckLines(Axis::kRows, "AddRowRanges", y, SpanOf(x));
+  const auto list = LinesFor<Family>(IndexRule::kRowRange, "AddRowRanges", y, SpanOf(x), ranges);
   MapOver<Family>(y, op::AddScaled<Real>{1}, InOut<Real>(y),
                   Fetched(rule::SumOfRange<Real>{Bounded(SpanOf(x)), list, true}));
 }

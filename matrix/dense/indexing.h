@@ -14,8 +14,8 @@ class MatrixIndexing {
   using List = typename Family::template List<T>;
 
  public:
-  // One index per row of Y. An index that names no row of X, such as -1, gives zeros in a copy and
-  // is skipped otherwise.
+  // One index per row of Y. -1 gives zeros in a copy and is skipped otherwise. Any other that
+  // names no row of X is an error: on a GPU, at the next wait.
   /// Y(r, c) = X(indexes[r], c)
   void CopyRows(const AnyMatrix& x, List<int32> indexes);
   /// Y(r, c) += alpha * X(indexes[r], c)
@@ -44,7 +44,7 @@ class MatrixIndexing {
   /// Y(r, c) += X(r, indexes[c])
   void AddCols(const AnyMatrix& x, List<int32> indexes);
 
-  // Ranges are half-open. What lies outside X counts as zeros.
+  // Ranges are half-open. Each lies within X, or is [-1, -1).
   /// Y(r, c) = the sum of X(r, k) over k in ranges[c]
   void SumColumnRanges(const AnyMatrix& x, List<Int32Pair> ranges);
   /// Y(r, c) += the sum of X(k, c) over k in ranges[r]

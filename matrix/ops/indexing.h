@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "matrix/ops/index-guard.h"
 #include "matrix/ops/operands.h"
 
 namespace kaldi::internal {
@@ -24,26 +25,47 @@ CUMATRIX_HOST_DEVICE int64 Clamped(int64 x, int64 low, int64 high) {
   return x < low ? low : (x > high ? high : x);
 }
 
+/// A list of indexes or pairs, and what checks them.
+template <class Entry>
+struct GuardedList {
+  const Entry* entries;
+  IndexGuard guard;
+
+  GuardedList(const char* call, IndexRule::Kind kind, Extent matrix, const Span<Entry>& list)
+      : entries(list.data), guard(call, kind, matrix, list) {}
+
+  /// Of the positions that use an entry, only one `checks` it.
+  CUMATRIX_HOST_DEVICE Entry At(int64 place, bool checks) const {
+    const Entry entry = entries[place];
+    if (checks) guard.Watch(entry);
+    return entry;
+  }
+};
+
 /// Reads row indexes[r] of a matrix for row r, or `missing` if there is no such row.
 template <class T>
 struct GatheredRows : OperandOf<T> {
   static constexpr bool kIndirect = true;
   Bounded<T> matrix;
-  const int32* indexes;
+  GuardedList<int32> indexes;
   T missing;
 
-  GatheredRows(const Span<T>& span, const int32* row_indexes, T for_missing = 0)
+  GatheredRows(const Span<T>& span, const GuardedList<int32>& row_indexes, T for_missing = 0)
       : matrix(span), indexes(row_indexes), missing(for_missing) {}
   bool IsFlat(Extent /*extent*/) const { return false; }
   bool IsAligned(int n, bool /*every_row*/) const { return matrix.IsAligned(n, true); }
 
   template <int N>
   CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {
-    const auto row = static_cast<uint32>(indexes[p.row]);
+    const auto row = static_cast<uint32>(indexes.entries[p.row]);
     Pack<T, N> pack;
     CUMATRIX_UNROLL
     for (int i = 0; i < N; ++i) pack.at[i] = missing;
-    if (row < static_cast<uint32>(matrix.rows)) pack = matrix.template Load<N>({row, p.col});
+    if (row < static_cast<uint32>(matrix.rows)) {
+      pack = matrix.template Load<N>({row, p.col});
+    } else if (p.col == 0) {
+      indexes.guard.Watch(static_cast<int32>(row));
+    }
     return pack;
   }
 };

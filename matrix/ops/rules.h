@@ -12,16 +12,20 @@ namespace kaldi::internal::rule {
 template <class T>
 struct IndexedRow {
   Bounded<T> x;
-  const int32* indexes;
-  CUMATRIX_HOST_DEVICE T* operator()(Position p) const { return x.Find(indexes[p.row], p.col); }
+  GuardedList<int32> indexes;
+  CUMATRIX_HOST_DEVICE T* operator()(Position p) const {
+    return x.Find(indexes.At(p.row, p.col == 0), p.col);
+  }
 };
 
 /// X(r, indexes[c])
 template <class T>
 struct IndexedColumn {
   Bounded<T> x;
-  const int32* indexes;
-  CUMATRIX_HOST_DEVICE T* operator()(Position p) const { return x.Find(p.row, indexes[p.col]); }
+  GuardedList<int32> indexes;
+  CUMATRIX_HOST_DEVICE T* operator()(Position p) const {
+    return x.Find(p.row, indexes.At(p.col, p.row == 0));
+  }
 };
 
 /// rows[r][c]
@@ -37,10 +41,11 @@ struct PointedRow {
 template <class T>
 struct OnePerLine {
   Bounded<T> x;
-  const int32* indexes;
+  GuardedList<int32> indexes;
   bool transposed;
   CUMATRIX_HOST_DEVICE T* operator()(Position p) const {
-    return transposed ? x.Find(indexes[p.row], p.row) : x.Find(p.row, indexes[p.row]);
+    const int32 index = indexes.At(p.row, true);
+    return transposed ? x.Find(index, p.row) : x.Find(p.row, index);
   }
 };
 
@@ -48,9 +53,10 @@ struct OnePerLine {
 template <class T>
 struct Listed {
   Bounded<T> x;
-  const Int32Pair* pairs;
+  GuardedList<Int32Pair> pairs;
   CUMATRIX_HOST_DEVICE T* operator()(Position p) const {
-    return x.Find(pairs[p.row].first, pairs[p.row].second);
+    const Int32Pair pair = pairs.At(p.row, true);
+    return x.Find(pair.first, pair.second);
   }
 };
 
@@ -104,10 +110,10 @@ struct SumOfBlocks {
 template <class T>
 struct SumOfRange {
   Bounded<T> x;
-  const Int32Pair* ranges;
+  GuardedList<Int32Pair> ranges;
   bool of_rows;
   CUMATRIX_HOST_DEVICE T operator()(Position p) const {
-    const Int32Pair range = ranges[of_rows ? p.row : p.col];
+    const Int32Pair range = of_rows ? ranges.At(p.row, p.col == 0) : ranges.At(p.col, p.row == 0);
     const int64 size = of_rows ? x.rows : x.cols;
     double sum = 0;
     for (int64 k = Clamped(range.first, 0, size); k < Clamped(range.second, 0, size); ++k) {

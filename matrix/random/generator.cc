@@ -1,5 +1,7 @@
 #include "matrix/random/generator.h"
 
+#include <pthread.h>
+
 #include <atomic>
 #include <cstdlib>
 #include <memory>
@@ -11,6 +13,7 @@
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
 #include "base/per-thread.h"
+#include "matrix/random/stream.h"
 
 namespace kaldi {
 
@@ -29,6 +32,17 @@ namespace internal {
 namespace {
 
 constexpr int32 kFormatVersion = 1;
+
+// 0 in a process that is no fork. A child's follows from its parent's and from the order of the
+// forks, so a program still repeats.
+uint64 process_lineage = 0;
+std::atomic<uint64> forks_made{0};
+thread_local uint64 latest_fork = 0;
+
+[[gnu::constructor]] void FollowForks() {
+  pthread_atfork([] { latest_fork = ++forks_made; }, nullptr,
+                 [] { process_lineage = SplitMix(process_lineage, latest_fork); });
+}
 
 const RandOptions& Checked(const RandOptions& options) {
   if (options.max_states <= 0 || options.max_states > kMaxElementIndex ||
@@ -81,10 +95,17 @@ Generator::Generator(const Generator& other) : Generator(other.options_) {
 
 Generator& Generator::OfThisThread(bool about_to_seed) {
   static std::atomic<uint32> threads{0};
-  return *PerThread([about_to_seed] {
+  Generator& own = *PerThread([about_to_seed] {
     const uint64 seed = JoinWords(about_to_seed ? 0 : std::rand(), threads++);
-    return std::make_unique<Generator>(RandOptions{seed});
+    auto generator = std::make_unique<Generator>(RandOptions{seed});
+    generator->lineage_ = 0;
+    return generator;
   });
+  if (own.lineage_ && own.lineage_ != process_lineage) {
+    own.RestartFrom(SplitMix(own.options_.seed, process_lineage));
+    own.lineage_ = process_lineage;
+  }
+  return own;
 }
 
 void Generator::Restart(const RandOptions& options) {
@@ -92,6 +113,7 @@ void Generator::Restart(const RandOptions& options) {
   options_ = options;
   calls_ = 0;
   first_element_ = 0;
+  lineage_.reset();
 }
 
 void Generator::RestartFromRand() { RestartFrom(std::rand()); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <optional>
 
 #include "matrix/random/rand-options.h"
 #include "matrix/random/source.h"
@@ -16,7 +17,7 @@ class Generator {
   Generator& operator=(const Generator&) = delete;
 
   /// The generator of the calling thread. Its first seed comes from rand(), unless the caller is
-  /// about to replace that seed.
+  /// about to replace that seed. Until it is seeded, a forked child's has a stream of its own.
   static Generator& OfThisThread(bool about_to_seed = false);
 
   const RandOptions& Options() const { return options_; }
@@ -52,6 +53,8 @@ class Generator {
   uint64 calls_ = 0;
   int64 first_element_ = 0;
   StateStore states_;
+  /// Until it is seeded: the process whose stream it has, by its line of forks.
+  std::optional<uint64> lineage_;
 };
 
 }  // namespace kaldi::internal

@@ -105,9 +105,8 @@ class MarkSurvey {
 }  // namespace
 
 CsvSample::CsvSample(CsvScanner scanner) : separator(scanner.Separator()) {
-  constexpr size_t kMinRows = 8, kEnoughBytes = size_t{1} << 18;
   const size_t total = scanner.Rest().size();
-  while (rows.size() < (total - scanner.Rest().size() < kEnoughBytes ? kMaxRows : kMinRows)) {
+  while (TakesMore(rows.size(), total - scanner.Rest().size())) {
     Row row(scanner);
     if (!scanner.Next(&row)) return;
     if (row.Width() == 0) continue;

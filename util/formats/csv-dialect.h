@@ -24,6 +24,11 @@ struct CsvSample {
     std::vector<CellKind> kinds;
   };
 
+  static bool TakesMore(size_t rows, size_t bytes) {
+    constexpr size_t kMinRows = 8, kEnoughBytes = size_t{1} << 18;
+    return rows < (bytes < kEnoughBytes ? kMaxRows : kMinRows);
+  }
+
   /// It leaves out rows of only empty cells.
   explicit CsvSample(CsvScanner scanner);
 

@@ -1,6 +1,8 @@
 #include "util/formats/csv-header.h"
 
 #include "base/kaldi-error.h"
+#include "base/number-text.h"
+#include "util/formats/csv-numeric-names.h"
 #include "util/words.h"
 
 namespace kaldi::internal {
@@ -35,6 +37,12 @@ bool HasOnlyReals(CsvRows rows, size_t first_column) {
 
 std::string LineOf(const Row& row) { return "line " + std::to_string(row.line); }
 
+[[noreturn]] void ThrowMayBeHeader(const Row& row) {
+  CUMATRIX_THROW << LineOf(row) << ", " << Quoted(row.text, 40)
+                 << ", may name the columns, as years and pandas' 0,1,2 do; give "
+                    "--csv-header=true to skip it or --csv-header=false to read it";
+}
+
 class HeaderGuesser {
  public:
   HeaderGuesser(const CsvSample& sample, const std::function<bool(size_t)>& is_chosen)
@@ -54,8 +62,9 @@ class HeaderGuesser {
     }
     if (found_.names == nullptr && found_.data.size() > 1) {
       const Row& row = found_.data.front();
-      row.cells[0].empty() ? JudgeIndexHeader(row, found_.data.subspan(1))
-                           : JudgeCountingRow(row, found_.data.subspan(1));
+      const CsvRows below = found_.data.subspan(1);
+      if (row.cells[0].empty()) JudgeIndexHeader(row, below);
+      if (found_.names == nullptr && MayBeNames(row, below, is_chosen_)) ThrowMayBeHeader(row);
     }
     return found_;
   }
@@ -101,13 +110,12 @@ class HeaderGuesser {
     if (above.Width() + 1 == width && !is_chosen_) {
       const bool counts =
           data.size() > 1 && (FirstColumnCountsFrom(0, data) || FirstColumnCountsFrom(1, data));
-      const std::string doubt =
-          LineOf(above) + " has one name too few; if the first column only names the rows " +
-          "give --csv-columns=2-, and if this line is a title give --csv-skip=" +
-          std::to_string(above.line);
-      if ((counts && above.Filled() > 1) || (has_spaces_ && above.has_quotes && data[0].has_quotes))
-        CUMATRIX_THROW << doubt;
-      if (counts) found_.doubt = doubt;
+      if (counts || (has_spaces_ && above.has_quotes && data[0].has_quotes)) {
+        CUMATRIX_THROW
+            << LineOf(above) << " has one name too few; if the first column only names "
+            << "the rows give --csv-columns=2-, and if this line is a title give --csv-skip="
+            << above.line;
+      }
     }
     // Rows that do not match it are then reported.
     if (full != nullptr && full->Width() == width) return UseHeader(*full);
@@ -116,13 +124,13 @@ class HeaderGuesser {
 
   /// Two rows of text could each be the header: one may be a title or units, or a row of bad cells.
   void JudgeSecondHeader(const Row& first, const Row& second) {
-    if (first.Width() != second.Width() || is_chosen_) return;
-    const std::string lines = LineOf(first) + " and " + LineOf(second);
-    if (first.Filled() > 1 && first.cells[0].empty() != second.cells[0].empty()) {
-      CUMATRIX_THROW << "of " << lines << ", only one leaves the first column unnamed, as an index "
+    if (first.Width() != second.Width()) return;
+    if (!is_chosen_ && first.Filled() > 1 && first.cells[0].empty() != second.cells[0].empty()) {
+      CUMATRIX_THROW << "of " << LineOf(first) << " and " << LineOf(second)
+                     << ", only one leaves the first column unnamed, as an index "
                      << "is; give --csv-columns=2- to leave it out, or --csv-columns=1- to read it";
     }
-    if (second.line == first.line + 1) found_.doubt = "skipped both " + lines + " as headers";
+    if (second.line == first.line + 1) found_.more_names = &first;
   }
 
   /// Numbers after an empty cell may be pandas' names, above its index.
@@ -131,26 +139,12 @@ class HeaderGuesser {
     const bool counts_across = CountsAcross(row, 1), counts_down = FirstColumnCountsFrom(0, below);
     const bool has_labels =
         AllOf(below, [](const Row& other) { return other.kinds[0] > CellKind::kNumber; });
-    const std::string place = LineOf(row) + " starts with an empty cell, and is taken as ";
-    if (has_labels ||
-        (counts_across && (counts_down || row.Width() > 3 || HasOnlyReals(below, 1)))) {
+    if (has_labels || (counts_down && (counts_across || below.size() > 1)) ||
+        (counts_across && (row.Width() > 3 || HasOnlyReals(below, 1)))) {
       UseHeader(row);
-    } else if (counts_down && below.size() > 1) {
-      UseHeader(row);
-      found_.doubt = place + "a header above an index; see --csv-header";
     } else if (counts_across) {
-      found_.doubt = place + "numbers, not as pandas' header; see --csv-header";
+      ThrowMayBeHeader(row);
     }
-  }
-
-  void JudgeCountingRow(const Row& row, CsvRows below) {
-    if (!CountsAcross(row, 0)) return;
-    const std::string doubt = LineOf(row) +
-                              " counts from 0, as pandas' default header does; give " +
-                              "--csv-header=true to skip it or --csv-header=false to read it";
-    const bool is_above_reals = HasOnlyReals(below, 0);
-    if (is_above_reals && row.Width() > 2) CUMATRIX_THROW << doubt;
-    if (is_above_reals || row.Width() > 2) found_.doubt = doubt;
   }
 
   void UseHeader(const Row& row) { found_ = CsvHeader::At(row, rows_); }

@@ -14,15 +14,16 @@ using CsvRows = std::span<const CsvSample::Row>;
 /// It points into a sample.
 struct CsvHeader {
   static CsvHeader At(const CsvSample::Row& names, CsvRows rows) {
-    return {&names, rows.subspan(&names - rows.data() + 1), ""};
+    return {&names, rows.subspan(&names - rows.data() + 1)};
   }
 
   const CsvSample::Row* names = nullptr;  ///< Null if there are none.
   CsvRows data;
-  std::string doubt;  ///< A warning, if another reading is possible but less likely.
+  /// The row above the names, if it may be the names too, with their units below it.
+  const CsvSample::Row* more_names = nullptr;
 };
 
-/// Throws if another reading is about as likely. If `is_chosen` is set, only those columns count,
+/// Throws if another reading is plausible. If `is_chosen` is set, only those columns count,
 /// and the user has said which is an index.
 CsvHeader GuessHeader(const CsvSample& sample, const std::function<bool(size_t)>& is_chosen);
 

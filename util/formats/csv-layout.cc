@@ -57,7 +57,7 @@ CsvHeader FindHeader(const CsvSample& sample, const CsvOptions& options, const C
     return CsvHeader::At(FirstRow(rows, has_name, FirstRow(rows, is_full, rows[0])), rows);
   }
   for (const ColumnChoice& choice : choices) choice.LastOf(GreatestWidth(rows));
-  if (options.header == "false") return {nullptr, rows, ""};
+  if (options.header == "false") return {nullptr, rows};
   if (options.header == "true") {
     return CsvHeader::At(FirstRow(
                              rows, [](const Row& row) { return row.Filled() > 1; }, rows[0]),
@@ -99,18 +99,30 @@ void ChooseAllButIndex(const CsvHeader& header, CsvLayout* layout) {
     ++first;
   layout->columns.resize(layout->width - first);
   std::iota(layout->columns.begin(), layout->columns.end(), first);
+  layout->index_columns = first;
   if (first == 0) return;
   for (const Row& row : header.data) {
     if (row.kinds[0] != CellKind::kNumber || IsIntegerCell(row.cells[0])) continue;
-    layout->doubt =
-        "column 1 has no name, so its numbers are left out as an index; --csv-columns=1- reads "
-        "them";
+    CUMATRIX_THROW
+        << "column 1 has no name, as pandas' index has none, but line " << row.line << " has "
+        << Quoted(row.cells[0], 40)
+        << " in it; give --csv-columns=2- to leave it out, or --csv-columns=1- to read it";
   }
   if (const Row& top = header.data.front();
       top.cells[0].empty() && !header.data.back().cells[0].empty()) {
     CUMATRIX_THROW << "line " << top.line
                    << " has no index, as if it were a second header; if so, give "
                    << "--csv-skip=" << top.line << " --csv-columns=2-";
+  }
+}
+
+// Either of two rows may be the one that tells the columns apart, so a name has both.
+void NameColumns(const CsvHeader& header, CsvLayout* layout) {
+  const Row* upper = header.more_names;
+  if (upper != nullptr) layout->upper_header_line = upper->line;
+  for (const size_t column : layout->columns) {
+    layout->names.push_back((upper != nullptr ? std::string(upper->cells[column]) + ' ' : "") +
+                            std::string(header.names->cells[column]));
   }
 }
 
@@ -138,10 +150,10 @@ CsvLayout FindLayout(const CsvScanner& start, const CsvOptions& options) {
       has_header ? model.Width() : std::min(model.cells.size(), GreatestWidth(header.data));
   // Rows of empty cells under a header, or at the very top, are the reader's to judge.
   const bool is_at_top = header.data.size() == sample.rows.size();
-  CsvLayout layout{
-      is_at_top ? start : model.start, width, model.line, has_header, {}, header.doubt};
+  CsvLayout layout{is_at_top ? start : model.start, width, model.line, has_header, {}, {}};
   if (CsvRecord names; has_header) layout.rows.Next(&names);
   choices.empty() ? ChooseAllButIndex(header, &layout) : ChooseAsAsked(choices, header, &layout);
+  if (has_header) NameColumns(header, &layout);
   return layout;
 }
 

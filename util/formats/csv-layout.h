@@ -14,11 +14,13 @@ struct CsvLayout {
   size_t width = 0;      ///< Every row has this many cells, and then only empty ones.
   int64 width_line = 0;  ///< The header, or else the first row.
   bool has_header = false;
-  std::vector<size_t> columns;  ///< Those to read, from 0.
-  std::string doubt;            ///< A warning, if another reading is possible but less likely.
+  std::vector<size_t> columns;     ///< Those to read, from 0.
+  std::vector<std::string> names;  ///< Of those, if there is a header.
+  size_t index_columns = 0;        ///< The first columns, if they only name the rows.
+  int64 upper_header_line = 0;     ///< If there are two rows of names.
 };
 
-/// Throws if another reading is about as likely.
+/// Throws if another reading is plausible.
 CsvLayout FindLayout(const CsvScanner& start, const CsvOptions& options);
 
 }  // namespace kaldi::internal

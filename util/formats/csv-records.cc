@@ -1,9 +1,12 @@
 #include "util/formats/csv-records.h"
 
+#include "base/kaldi-error.h"
 #include "util/words.h"
 
 namespace kaldi::internal {
 namespace {
+
+constexpr size_t kMostCells = 1 << 26, kMostEmptyCells = 1 << 20;
 
 bool IsLineEnd(char c) { return c == '\n' || c == '\r'; }
 
@@ -17,7 +20,11 @@ bool IsComment(std::string_view text) {
 std::string_view CsvScanner::TakeLine() {
   const std::string_view line(rest_.begin(), std::find_if(rest_.begin(), rest_.end(), IsLineEnd));
   rest_.remove_prefix(line.size());
-  rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : rest_.empty() ? 0 : 1);
+  // Python's csv module doubles the CR on Windows.
+  rest_.remove_prefix(rest_.starts_with("\r\r\n") ? 3
+                      : rest_.starts_with("\r\n") ? 2
+                      : rest_.empty()             ? 0
+                                                  : 1);
   ++line_;
   return line;
 }
@@ -62,17 +69,24 @@ void CsvScanner::TakePlain(CsvRecord* record) {
 
 bool CsvScanner::Next(CsvRecord* record) {
   const auto line_ends = [this] { return rest_.empty() || IsLineEnd(rest_.front()); };
+  record->blank_lines = 0;
   for (rest_.remove_prefix(SkipPadding(0)); line_ends() || IsComment(rest_);
        rest_.remove_prefix(SkipPadding(0))) {
     if (rest_.empty()) return false;
+    if (line_ends() && record->blank_lines++ == 0) record->first_blank_line = line_;
     TakeLine();
   }
   record->line = line_;
   record->text = rest_;
   record->cells.clear();
   record->has_quotes = false;
-  while (true) {
+  for (size_t empty_cells = 0;;) {
     if (!TakeQuoted(record)) TakePlain(record);
+    if (record->cells.back().empty()) ++empty_cells;
+    if (empty_cells > kMostEmptyCells || record->cells.size() > kMostCells) {
+      CUMATRIX_THROW << "line " << record->line
+                     << " is past the limit of 2^26 cells, of which 2^20 may be empty";
+    }
     if (line_ends()) break;
     rest_.remove_prefix(SkipPadding(1));
     if (separator_ == ' ' && line_ends()) break;

@@ -13,6 +13,7 @@ struct CsvRecord {
   std::vector<std::string_view> cells;  ///< Trimmed, and without their quotes.
   std::string_view text;                ///< All of it, without its line end.
   bool has_quotes = false;
+  int64 blank_lines = 0, first_blank_line = 0;  ///< Since the record before.
 
   /// The number of cells up to the last that is not empty.
   size_t Width() const {
@@ -32,7 +33,8 @@ class CsvScanner {
   CsvScanner(std::string_view text, int64 line, char separator)
       : rest_(text), line_(line), separator_(separator) {}
 
-  /// Skips blank lines, and comments such as "# text". False at the end.
+  /// Skips blank lines, and comments such as "# text". False at the end. Throws if a line has too
+  /// many cells.
   bool Next(CsvRecord* record);
   /// Takes one line as it stands.
   std::string_view TakeLine();

@@ -1,6 +1,8 @@
 #include "util/formats/csv.h"
 
+#include <cctype>
 #include <ostream>
+#include <sstream>
 
 #include "base/number-text.h"
 #include "base/stream-window.h"
@@ -8,7 +10,7 @@
 #include "matrix/staging.h"
 #include "util/formats/csv-dialect.h"
 #include "util/formats/csv-layout.h"
-#include "util/streams/read-buffer.h"
+#include "util/formats/signatures.h"
 #include "util/words.h"
 
 namespace kaldi::internal {
@@ -25,28 +27,52 @@ class RowReader {
 
   RawArray Read() {
     for (CsvScanner rows = layout_.rows; rows.Next(&record_);) {
+      // A single column has no separator to show an empty cell.
+      if (layout_.width == 1 && (rows_ > 0 || layout_.has_header))
+        NoteGaps(record_.blank_lines, record_.first_blank_line);
       // pandas writes "" for a NaN that is alone in its row.
-      const bool is_nan_alone = layout_.width == 1 && record_.has_quotes;
+      const bool is_nan_alone =
+          layout_.width == 1 && record_.has_quotes && options_.empty != "skip";
       const bool is_row_of_gaps = empty_value_ && record_.cells.size() >= layout_.width;
       if (record_.Width() > 0 || is_nan_alone || is_row_of_gaps) {
+        SettleGaps();
         AddRow();
-      } else if (skipped_++ == 0) {
-        first_skipped_ = record_.line;
+      } else {
+        NoteGaps(1, record_.line);
       }
     }
-    RawArray array{{rows_, std::ssize(layout_.columns)}, std::move(values_), "text"};
+    RawArray array{{rows_, std::ssize(layout_.columns)},
+                   std::move(values_),
+                   "text",
+                   layout_.names,
+                   std::move(row_names_)};
     ExtentOf(array.shape);
     return array;
   }
 
-  /// Empty if there is nothing to warn of.
-  std::string Warning() const {
-    if (skipped_ == 0) return "";
-    return "skipped " + Counted(skipped_, "row") + " of only empty cells, from line " +
-           std::to_string(first_skipped_) + " on";
-  }
+  /// Where the rows of only empty cells at the end start, or 0.
+  int64 FirstTrailingGap() const { return gaps_ > 0 && options_.empty != "skip" ? first_gap_ : 0; }
 
  private:
+  void NoteGaps(int64 count, int64 line) {
+    if (gaps_ == 0) first_gap_ = line;
+    gaps_ += count;
+  }
+
+  /// Leaving out an empty row would move every later one up.
+  void SettleGaps() {
+    const int64 gaps = std::exchange(gaps_, 0);
+    if (gaps == 0 || options_.empty == "skip") return;
+    if (!empty_value_) {
+      CUMATRIX_THROW << "line " << first_gap_ << " is empty, and may be a row with no values; say "
+                     << "what those are with --csv-empty=nan or --csv-empty=0, or leave such rows "
+                        "out with --csv-empty=skip";
+    }
+    for (int64 i = 0; i < gaps * std::ssize(layout_.columns); ++i) values_.push_back(*empty_value_);
+    rows_ += gaps;
+    if (layout_.index_columns > 0) row_names_.resize(rows_);
+  }
+
   void AddRow() {
     if (record_.cells.size() < layout_.width || record_.Width() > layout_.width) ThrowRagged();
     for (const size_t column : layout_.columns) {
@@ -54,6 +80,8 @@ class RowReader {
       values_.push_back(value ? *value : ValueOfOddCell(column));
     }
     ++rows_;
+    for (size_t column = 0; column < layout_.index_columns; ++column)
+      (column == 0 ? row_names_.emplace_back() : row_names_.back() += ' ') += record_.cells[column];
   }
 
   [[noreturn]] void ThrowRagged() const {
@@ -114,55 +142,69 @@ class RowReader {
   const std::optional<Real> empty_value_;
   CsvRecord record_;
   HostValues<Real> values_;
-  int64 rows_ = 0, skipped_ = 0, first_skipped_ = 0;
+  std::vector<std::string> row_names_;
+  int64 rows_ = 0, gaps_ = 0, first_gap_ = 0;
 };
 
-/// Whether the rows could pass for pandas' header 0,1,2 above reals, or "-0,5" for a decimal. They
-/// then start with a whole number, and writing that with a point settles it.
+/// Whether the reader would refuse the rows, since the first could be a header or "-0,5" a decimal.
+/// They then start with a whole number, and writing that with a point settles it.
 template <class Real>
-bool WouldBeInDoubt(const Span<Real>& span) {
-  const auto rows = std::min<int32>(span.rows, span.cols == 2 ? CsvSample::kMaxRows : 2);
-  const Storage<Real> copy =
-      CopyOnDevice("Write", CpuDevice(), BlockOf(span, 0, rows, 0, span.cols));
-  const Span<Real>& top = copy.span;
-  const auto is_whole = [](Real x) {
-    return IsExactInteger(x) || AreAllDigits(NumberText(std::abs(x)));
-  };
-  bool counts = rows > 1, has_minus_zero = false;
-  for (int32 col = 0; counts && col < top.cols; ++col) {
-    counts = top.Row(0)[col] == static_cast<Real>(col) && !is_whole(top.Row(1)[col]);
-  }
-  for (int32 row = 0; row < rows && top.cols == 2; ++row) {
-    has_minus_zero |= *top.Row(row) == 0 && std::signbit(*top.Row(row));
-  }
-  return (counts || has_minus_zero) && is_whole(*top.data);
+bool WouldBeInDoubt(const Span<Real>& span, std::string_view separator) {
+  const Storage<Real> first_row =
+      CopyOnDevice("Write", CpuDevice(), BlockOf(span, 0, 1, 0, span.cols));
+  const Real *begin = first_row.span.data, *end = begin + span.cols;
+  const bool is_monotonic = std::adjacent_find(begin, end, std::greater_equal()) == end ||
+                            std::adjacent_find(begin, end, std::less_equal()) == end;
+  if (!(IsExactInteger(*begin) || AreAllDigits(NumberText(std::abs(*begin)))) ||
+      (span.cols != 2 && (!is_monotonic || span.rows == 1)))
+    return false;
+  std::ostringstream top;
+  for (int32 row = 0; row < span.rows && CsvSample::TakesMore(row, top.view().size()); ++row)
+    WriteTextRows(top, BlockOf(span, row, 1, 0, span.cols), {"", separator, "\n", true});
+  return !UnlessRefused([&] { return FindLayout(StartScanning(top.view(), {}), {}); });
 }
 
 }  // namespace
 
 std::string ReadAllText(ReadBuffer& input) {
+  constexpr int64 kMostBytes = int64{8} << 30;
+  const auto is_of_value = [](unsigned char c) { return std::isalnum(c) != 0; };
   std::string text;
-  while (input.sgetc() != EOF) {
+  for (int64 blank_bytes = 0; input.sgetc() != EOF;) {
     const std::string_view held = BufferedBytes(input);
+    const int64 known = std::ssize(text) + KnownBytes(input);
+    if (known > kMostBytes)
+      CUMATRIX_THROW << "it is past the limit of 8 GiB for a text table; use .npy";
     if (const size_t zero = held.find('\0'); zero != std::string_view::npos) {
-      CUMATRIX_THROW << "this is no known format, nor text: byte " << text.size() + zero + 1
-                     << " is zero. UTF-16 text needs its byte-order mark";
+      CheckAnnouncesNoFormat(text.append(held));
+      CUMATRIX_THROW << DescribeBinary(text.substr(0, kJudgedBytes)) << ": byte "
+                     << text.size() - held.size() + zero + 1 << " is zero";
     }
-    if (text.empty()) text.reserve(KnownBytes(input));
+    if (std::any_of(held.begin(), held.end(), is_of_value)) blank_bytes = 0;
+    CheckBlankRun(blank_bytes += std::ssize(held));
+    if (text.empty()) text.reserve(known);
     text += held;
     TakeBuffered(input, held.size());
   }
+  CheckAnnouncesNoFormat(text);
   return text;
 }
 
-RawArray ReadCsv(Input& input, const ArrayReadOptions& options) {
+RawArray ReadCsv(InputBase& input, const ArrayReadOptions& options) {
   const std::string text = ReadAllText(input.Buffer());
   const CsvLayout layout = FindLayout(StartScanning(text, options.csv), options.csv);
+  const std::string name = PrintableRxfilename(input.Name());
   const auto read = [&](auto reader) {
     RawArray array = reader.Read();
-    for (const std::string& warning : {layout.doubt, reader.Warning()}) {
-      if (!warning.empty()) KALDI_WARN << PrintableRxfilename(input.Name()) << ": " << warning;
+    if (layout.upper_header_line != 0) {
+      KALDI_WARN << name << ": skipped both line " << layout.upper_header_line << " and line "
+                 << layout.width_line << " as headers";
     }
+    if (const int64 line = reader.FirstTrailingGap())
+      KALDI_WARN << name << ": skipped the rows of only empty cells from line " << line
+                 << " to the end";
+    array.is_all_of_file = !layout.has_header && layout.rows.Rest().size() == text.size() &&
+                           options.csv.columns.empty() && text.find('#') == std::string::npos;
     return array;
   };
   return options.precision == Precision::kFloat ? read(RowReader<float>(layout, options.csv))
@@ -175,7 +217,8 @@ void WriteCsv(std::ostream& os, const Span<Real>& span, char separator) {
   const Span<Real> rows =
       span.is_vector ? Span<Real>{span.data, span.cols, 1, 1, span.device} : span;
   const std::string_view between(&separator, 1);
-  WriteTextRows(os, BlockOf(rows, 0, 1, 0, 1), {"", "", WouldBeInDoubt(rows) ? ".0" : "", true});
+  WriteTextRows(os, BlockOf(rows, 0, 1, 0, 1),
+                {"", "", WouldBeInDoubt(rows, between) ? ".0" : "", true});
   WriteTextRows(os, BlockOf(rows, 0, 1, 1, rows.cols - 1), {between, between, "", true});
   os << '\n';
   WriteTextRows(os, BlockOf(rows, 1, rows.rows - 1, 0, rows.cols), {"", between, "\n", true});

@@ -9,11 +9,11 @@
 
 namespace kaldi::internal {
 
-/// The rest of `input`. Throws on a zero byte.
+/// The rest of `input`. Throws unless it is text, of no other format and within the limits of size.
 std::string ReadAllText(ReadBuffer& input);
 
 /// Reads the rest of `input`, which it holds in memory meanwhile.
-RawArray ReadCsv(Input& input, const ArrayReadOptions& options);
+RawArray ReadCsv(InputBase& input, const ArrayReadOptions& options);
 
 /// It has no header. A vector is one column.
 template <class Real>

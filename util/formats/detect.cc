@@ -5,7 +5,7 @@
 #include "base/number-text.h"
 #include "util/formats/idx.h"
 #include "util/formats/npy.h"
-#include "util/streams/read-buffer.h"
+#include "util/formats/signatures.h"
 #include "util/words.h"
 
 namespace kaldi::internal {
@@ -56,35 +56,22 @@ class Lookahead {
 
 }  // namespace
 
-const char* DescribeBySignature(ReadBuffer& input) {
-  constexpr std::pair<std::string_view, const char*> kSignatures[] = {
-      {kNpySignature, "a NumPy file"},
-      {"PK\3\4", "a zip file, such as .npz or .xlsx"},
-      {"\xD0\xCF\x11\xE0", "an Excel workbook"},
-      {"\x89PNG", "a PNG image"},
-      {"\x89HDF", "an HDF5 file"},
-      {"MATLAB 5.0 MAT-file", "a MATLAB file"},
-      {"\x1F\x8B", "gzip data that is damaged, or packed twice"},
-      {"BZh91AY", "bzip2 data"},
-      {"\xFD\x37zXZ", "xz data"},
-      {"\x28\xB5\x2F\xFD", "zstd data"}};
-  for (const auto& [signature, description] : kSignatures) {
-    if (input.StartsWith(signature)) return description;
-  }
-  return StartsLikeIdx(input) ? "an IDX file" : nullptr;
-}
-
-FileFormat DetectFormat(Input& input) {
+FileFormat DetectFormat(InputBase& input) {
   ReadBuffer& buffer = input.Buffer();
   if (buffer.StartsWith(kNpySignature)) return FileFormat::kNpy;
   if (input.HasOffset()) return FileFormat::kKaldi;
   if (StartsLikeIdx(buffer)) return FileFormat::kIdx;
   if (const char* found = DescribeBySignature(buffer)) {
-    CUMATRIX_THROW << "this is " << found << "; unpack it, or save the numbers as .npy or .csv";
+    CUMATRIX_THROW << "this is " << found
+                   << ", which cannot be read; save the numbers as .npy or .csv";
   }
   const Lookahead ahead(buffer);
   const size_t start = ahead.SkipSpace(0);
+  if (ahead.At(0) == 0 && ahead.At(1) != 'B' && ahead.At(1) != EOF)
+    CUMATRIX_THROW << DescribeBinary(buffer.Peek(kJudgedBytes));
   if (ahead.At(0) == 0 || ahead.HasKaldiText(start)) return FileFormat::kKaldi;
+  if (ahead.HasWord(start, "%%matrixmarket") || ahead.HasWord(start, "%matrixmarket"))
+    return FileFormat::kMatrixMarket;
   if (ahead.HasArchiveEntry(start)) {
     CUMATRIX_THROW << "expected one matrix or vector, found an archive; put ark: before its name";
   }

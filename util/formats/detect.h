@@ -10,10 +10,7 @@ namespace kaldi::internal {
 
 /// It takes no bytes. Text that is not Kaldi's is kCsv, whatever its separator. Throws for an
 /// archive, and for formats that it knows but that cannot be read.
-FileFormat DetectFormat(Input& input);
-
-/// Such as "a NumPy file" or "a PNG image". Null for what may be Kaldi's, or text.
-const char* DescribeBySignature(ReadBuffer& input);
+FileFormat DetectFormat(InputBase& input);
 
 /// `asked` is a value of --output-format. Throws if the extension promises what cannot be written.
 FileFormat FormatForName(const std::string& wxfilename, const std::string& asked = "auto");

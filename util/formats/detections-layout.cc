@@ -67,18 +67,39 @@ struct NamesRow {
   bool is_fitted = false;
 };
 
+/// A row of several words above the numbers is taken for names, and not for a title. So is a first
+/// comment with a word for each column.
+std::optional<CsvRecord> NamesAboveNumbers(std::string_view text, CsvScanner scanner) {
+  std::optional<CsvRecord> names;
+  CsvRecord row, comment;
+  while (scanner.Next(&row) && CountNumbers(row) < std::max<size_t>(2, row.Width() / 2)) {
+    const auto words = std::count_if(row.cells.begin(), row.cells.end(),
+                                     [](std::string_view cell) { return !cell.empty(); });
+    if (words >= int64{kNeededNames} && (!names || row.Width() > names->Width())) names = row;
+  }
+  if (!names && text.starts_with("# ") &&
+      CsvScanner(text.substr(2), 1, scanner.Separator()).Next(&comment) &&
+      comment.Width() == row.Width() && CountNumbers(comment) == 0)
+    return comment;
+  return names;
+}
+
 DetectionsLayout MotLayout(CsvScanner scanner, bool has_chosen_names) {
-  constexpr size_t kFewestColumns = 6, kMostColumns = 10;
+  constexpr size_t kFewestColumns = 6, kUsualColumns = 10;
   CsvScanner start = scanner;
   CsvRecord row;
   for (; scanner.Next(&row) && CountNumbers(row) < 2; start = scanner) {
   }
   if (row.cells.empty()) CUMATRIX_THROW << "it is empty";
-  if (has_chosen_names || row.Width() < kFewestColumns || row.Width() > kMostColumns ||
-      CountNumbers(row) < kFewestColumns) {
+  // Features may follow. Such a row must show what it is by an unknown identity or position.
+  const auto is_unknown = [&](size_t column) {
+    return ParseCell<double>(row.cells[column], {}) == -1;
+  };
+  if (has_chosen_names || CountNumbers(row) < kFewestColumns ||
+      (row.Width() > kUsualColumns && !is_unknown(1) && !is_unknown(kUsualColumns - 1))) {
     CUMATRIX_THROW
         << "no row names the columns frame, x and y (--columns can give other names), and line "
-        << row.line << " is not MOTChallenge's 6 to 10 numbers";
+        << row.line << " is not one of MOTChallenge's";
   }
   return {start, {}, true, {}};
 }
@@ -96,13 +117,10 @@ DetectionsLayout FindDetectionsLayout(std::string_view text, const CsvOptions& o
   if (best.found == 0 && text.starts_with("# "))
     best.Search({text.substr(2), 1, guessed.Separator()}, names);
 
-  CsvRecord first;
   if (best.found == 0) {
-    // Names above numbers are not a title, so they are the wrong names.
-    const bool has_other_names = CsvScanner(guessed).Next(&first) &&
-                                 first.Width() >= kNeededNames && CountNumbers(first) == 0;
-    if (!has_other_names) return MotLayout(guessed, !options.columns.empty());
-    best.record = first;
+    const std::optional<CsvRecord> other_names = NamesAboveNumbers(text, guessed);
+    if (!other_names) return MotLayout(guessed, !options.columns.empty());
+    best.record = *other_names;
   }
   const CsvRecord& header = best.record;
   // MOTChallenge's own x, y and z are not the box's.

@@ -2,11 +2,13 @@
 
 #include <cmath>
 #include <numeric>
-#include <ostream>
+#include <sstream>
 
 #include "base/number-text.h"
+#include "util/array-files.h"
 #include "util/formats/csv-dialect.h"
 #include "util/formats/csv.h"
+#include "util/formats/detect.h"
 #include "util/formats/detections-layout.h"
 #include "util/words.h"
 
@@ -148,11 +150,24 @@ void WriteMotResults(std::ostream& os, const Detections& detections,
 }  // namespace
 
 Detections ReadDetections(const std::string& rxfilename, const CsvOptions& options) {
-  Input input(rxfilename);
+  InputBase input(rxfilename);
   return WithContext(PrintableRxfilename(rxfilename), [&] {
     input.DecodeText();
-    const std::string text = ReadAllText(input.Buffer());
-    return DetectionsReader(text, options).Read();
+    if (DetectFormat(input) == FileFormat::kCsv)
+      return DetectionsReader(ReadAllText(input.Buffer()), options).Read();
+    // An array has no names, so it can only be MOTChallenge's rows.
+    const StoredArray array = ReadArrayFrom(input, {});
+    if (array.shape.size() > 2)
+      CUMATRIX_THROW << "expected a matrix, found " << array.ShapeText() << " values";
+    std::ostringstream text;
+    std::visit(
+        [&](const auto& rows) {
+          if (rows.NumRows() > 0) WriteCsv(text, SpanOf(rows), ',');
+        },
+        array.values);
+    CsvOptions as_written;
+    as_written.columns = options.columns;
+    return DetectionsReader(text.view(), as_written).Read();
   });
 }
 

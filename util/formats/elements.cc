@@ -162,6 +162,20 @@ std::string ElementType::Code() const {
   return std::string{bytes == 1 ? '|' : is_big_endian ? '>' : '<', kind} + std::to_string(bytes);
 }
 
+double ElementType::Rounded(double value) const {
+  if (bytes == sizeof(float)) return static_cast<float>(value);
+  const std::optional<Half> half = FromReal<Half>(value);
+  return half ? ToReal<double>(*half, 0) : std::copysign(HUGE_VAL, value);
+}
+
+double ElementType::Next(double held, bool upward) const {
+  if (bytes == sizeof(float))
+    return std::nextafter(static_cast<float>(held), upward ? INFINITY : -INFINITY);
+  if (held == 0) return upward ? 0x1p-24 : -0x1p-24;
+  const int step = upward == (held > 0) ? 1 : -1;
+  return ToReal<double>(Half{static_cast<uint16>(FromReal<Half>(held)->bits + step)}, 0);
+}
+
 RawArray ReadElements(std::istream& is, const ElementType& type, std::vector<int64> shape,
                       Precision precision) {
   const Extent extent = ExtentOf(shape);

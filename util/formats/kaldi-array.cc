@@ -27,8 +27,10 @@ struct Outlook {
 
 Outlook LookAtBinary(ReadBuffer& input) {
   const std::string_view token = input.Peek(2);
-  if (token.starts_with('\4')) return {Form::kIntegers, true, "int32", Precision::kKaldiAsFloat};
-  if (token.starts_with('S')) return {Form::kSparse, token == "SV", "sparse", Precision::kLossless};
+  if (token.starts_with('\4'))
+    return {Form::kIntegers, true, "int32", Precision::kKaldiTextAsFloat};
+  if (token.starts_with('S'))
+    return {Form::kSparse, token == "SV", "sparse", Precision::kKaldiTextAsFloat};
   const Form form = token == "FP" || token == "DP" ? Form::kPacked : Form::kDense;
   const bool is_vector = token == "FV" || token == "DV";
   if (token.starts_with('D')) return {form, is_vector, "float64", Precision::kKaldiTextAsFloat};
@@ -47,7 +49,7 @@ bool HasIntegers(std::istream& is, ReadBuffer& input) {
 Outlook LookAtText(std::istream& is, ReadBuffer& input, const ArrayReadOptions& options) {
   const bool wants_vector = options.wanted == ArrayReadOptions::kVector;
   if (options.wanted != ArrayReadOptions::kMatrix && HasIntegers(is, input)) {
-    return {Form::kIntegers, true, "text", Precision::kKaldiAsFloat};
+    return {Form::kIntegers, true, "text", Precision::kKaldiTextAsFloat};
   }
   Peek(is, false);
   if (input.StartsWith("rows=")) return {Form::kSparse, false};
@@ -66,16 +68,6 @@ void ReadPackedAs(std::istream& is, bool binary, const std::string& meaning, Mat
                       "--packed=symmetric or --packed=triangular";
   }
   meaning == "symmetric" ? read(SpMatrix<Real>()) : read(TpMatrix<Real>());
-}
-
-// Its width is only a number in a header, so it may ask for no more memory than its data backs.
-void CheckCanExpand(int64 rows, int64 cols, int64 stored) {
-  constexpr int64 kAlwaysAllowed = int64{1} << 22, kMostPerStored = int64{1} << 14;
-  if (rows * cols <= std::max(kAlwaysAllowed, kMostPerStored * stored)) return;
-  CUMATRIX_THROW << "a sparse " << rows << " x " << cols << " matrix with "
-                 << Counted(stored, "value")
-                 << " is too empty to be made dense: above 2^22 elements it must hold 1 in "
-                 << kMostPerStored;
 }
 
 template <class Real>
@@ -116,6 +108,11 @@ void ReadForm(std::istream& is, bool binary, const Outlook& outlook, const std::
   if (outlook.form == Form::kIntegers) ReadIntegersAs(is, binary, matrix);
 }
 
+bool NeedsDoubles(const Matrix<double>& matrix) {
+  return std::any_of(matrix.Data(), matrix.Data() + SpanOf(matrix).Size(),
+                     [](double x) { return static_cast<float>(x) != x && !std::isnan(x); });
+}
+
 void ReadObjectOfKaldi(std::istream& is, const ArrayReadOptions& options, StoredArray* array) {
   auto& input = dynamic_cast<ReadBuffer&>(*is.rdbuf());
   const bool binary = ReadBinaryMarker(is);
@@ -128,6 +125,14 @@ void ReadObjectOfKaldi(std::istream& is, const ArrayReadOptions& options, Stored
   array->element_type = outlook.element_type;
   const auto read = options.precision >= outlook.doubles_from ? ReadForm<double> : ReadForm<float>;
   read(is, binary, outlook, options.packed, array);
+  // A sparse object has no precision of its own: each value states one.
+  if (binary && outlook.form == Form::kSparse && array->IsDouble()) {
+    if (NeedsDoubles(array->As<double>())) {
+      array->element_type = "float64";
+    } else if (options.precision == Precision::kKaldiTextAsFloat) {
+      array->As<float>();
+    }
+  }
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "matrix/host-values.h"
 #include "util/stored-array.h"
+#include "util/words.h"
 
 namespace kaldi::internal {
 
@@ -15,6 +16,8 @@ struct RawArray {
   std::vector<int64> shape;
   std::variant<HostValues<float>, HostValues<double>> values;  ///< The last axis runs fastest.
   std::string element_type;
+  std::vector<std::string> column_names = {}, row_names = {};
+  bool is_all_of_file = true;
 };
 
 inline std::string ShapeText(const std::vector<int64>& shape) {
@@ -37,6 +40,17 @@ inline Extent ExtentOf(const std::vector<int64>& shape) {
     side *= shape[axis];
   }
   return extent;
+}
+
+/// A sparse matrix's size is only a number in a header, so it may ask for no more memory than its
+/// data backs.
+inline void CheckCanExpand(int64 rows, int64 cols, int64 stored) {
+  constexpr int64 kAlwaysAllowed = int64{1} << 22, kMostPerStored = int64{1} << 14;
+  if (rows * cols <= std::max(kAlwaysAllowed, kMostPerStored * stored)) return;
+  CUMATRIX_THROW << "a sparse " << rows << " x " << cols << " matrix with "
+                 << Counted(stored, "value")
+                 << " is too empty to be made dense: above 2^22 elements it must hold 1 in "
+                 << kMostPerStored;
 }
 
 /// Throws unless the array is one row or one column, or is empty.

@@ -1,6 +1,5 @@
 #include "util/streams/filenames.h"
 
-#include <atomic>
 #include <optional>
 
 #include "base/kaldi-error.h"
@@ -11,8 +10,6 @@ namespace kaldi {
 namespace {
 
 using namespace internal;
-
-std::atomic<bool> pipes_allowed{true};
 
 bool IsStandardStream(const std::string& name) { return name.empty() || name == "-"; }
 
@@ -87,9 +84,6 @@ bool IsTableSpecifier(const std::string& name) {
   return std::any_of(options.begin(), options.end(),
                      [](std::string_view option) { return option == "ark" || option == "scp"; });
 }
-
-void SetPipesAllowed(bool allowed) { pipes_allowed = allowed; }
-bool PipesAllowed() { return pipes_allowed; }
 
 RangedName::RangedName(const std::string& name) : rxfilename(name) {
   if (!name.ends_with(']')) return;

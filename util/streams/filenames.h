@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/kaldi-types.h"
+#include "util/streams/command-policy.h"
 
 namespace kaldi {
 
@@ -23,11 +24,6 @@ bool ExtractRangeSpecifier(const std::string& rxfilename_with_range, std::string
 
 /// Whether `name` has the form "options:file", with ark or scp among the options.
 bool IsTableSpecifier(const std::string& name);
-
-/// Whether a name, such as one in an scp file, may run a shell command. It may until this, or
-/// --allow-pipes, says otherwise. The setting is the whole process's.
-void SetPipesAllowed(bool allowed);
-bool PipesAllowed();
 
 namespace internal {
 

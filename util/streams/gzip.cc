@@ -24,6 +24,8 @@ class GzipReader : public ReadFilter {
   }
   ~GzipReader() override { inflateEnd(&stream_); }
 
+  bool IsCheckedAtEnd() const override { return true; }
+
  protected:
   size_t Fill(char* data, size_t most) override {
     most = std::min(most, kMostAtOnce);

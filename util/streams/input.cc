@@ -1,8 +1,12 @@
 #include "util/streams/input.h"
 
+#include <exception>
+
 #include "base/io-funcs.h"
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
+#include "base/stream-window.h"
+#include "base/timer.h"
 #include "util/streams/gzip.h"
 
 namespace kaldi {
@@ -10,10 +14,28 @@ namespace {
 
 using namespace internal;
 
-// There is one for the process, so that what one Input has read ahead is there for the next.
+/// A command that is still writing after this much has been skipped is taken to have no end.
+void SkipUnlessEndless(ReadBuffer& buffer) {
+  constexpr int64 kMostBytes = int64{1} << 28;
+  constexpr double kMostSeconds = 5;
+  const int64 last = buffer.Position() + kMostBytes;
+  const Timer timer;
+  while (buffer.sgetc() != EOF && buffer.Position() < last && timer.Elapsed() < kMostSeconds)
+    TakeBuffered(buffer, BufferedBytes(buffer).size());
+}
+
+// There is one for the process, so that what one reader has read ahead is there for the next.
+struct SharedInput {
+  std::shared_ptr<ReadBuffer> buffer = Unpacked(ReadFromStandardInput());
+  ExitDuty at_exit{ExitDuty::kCheckInput, [this] {
+                     if (buffer->AwaitsCheck())
+                       WithContext("standard input", [&] { SkipUnlessEndless(*buffer); });
+                   }};
+};
+
 std::shared_ptr<ReadBuffer>& StandardInput() {
-  static std::shared_ptr<ReadBuffer> buffer = Unpacked(ReadFromStandardInput());
-  return buffer;
+  static auto* const shared = new SharedInput;
+  return shared->buffer;
 }
 
 std::shared_ptr<ReadBuffer> OpenBuffer(const ExtendedName& name) {
@@ -24,12 +46,16 @@ std::shared_ptr<ReadBuffer> OpenBuffer(const ExtendedName& name) {
 
 }  // namespace
 
-void Input::OpenOrThrow(const std::string& rxfilename, bool* binary) {
+void InputBase::OpenAs(const std::string& rxfilename, FileKind kind) {
   const auto open = [&] {
     const ExtendedName name = ParseRxfilename(rxfilename);
     if (!IsOpen() || name.offset < 0 || !HasOffset() || name.text != name_.text) {
-      Close();
+      Drop();
+      claim_ = name.kind == ExtendedName::kCommand
+                   ? ReadClaim::OfCommand(name.text, kind)
+                   : ReadClaim(name.kind == ExtendedName::kFile ? name.text : "/dev/stdin", kind);
       buffer_ = OpenBuffer(name);
+      if (name.offset >= 0) CheckWholeFile(name.text);
     }
     rxfilename_ = rxfilename;
     name_ = name;
@@ -39,19 +65,101 @@ void Input::OpenOrThrow(const std::string& rxfilename, bool* binary) {
       CUMATRIX_THROW << "the file ends before this offset, after " << buffer_->Position()
                      << " bytes";
     }
-    if (binary == nullptr) return;
-    DecodeText();
-    *binary = ReadBinaryMarker(stream_);
   };
   try {
     WithContext([&] { return PrintableRxfilename(rxfilename); }, open);
   } catch (...) {
-    Close();
+    Drop();
+    throw;
+  }
+}
+
+void InputBase::CheckWholeFile(const std::string& path) {
+  if (!buffer_->IsCheckedAtEnd()) return;
+  const auto [fault, is_new] = gzip_faults_.try_emplace(path);
+  try {
+    if (is_new) buffer_->SeekTo(INT64_MAX);
+  } catch (const KaldiFatalError& error) {
+    fault->second = error.what();
+  }
+  if (!fault->second.empty()) CUMATRIX_THROW << fault->second;
+}
+
+std::istream& InputBase::Stream() {
+  if (!IsOpen()) CUMATRIX_THROW << "the Input is not open";
+  return stream_;
+}
+
+int32 InputBase::Drop() {
+  const int32 status = IsOpen() ? buffer_->Close() : 0;
+  Use(nullptr);
+  claim_ = {};
+  return status;
+}
+
+void InputBase::DecodeText() {
+  if (HasOffset()) return;
+  Use(AsUtf8(buffer_));
+  if (name_.kind == ExtendedName::kStandardStream) StandardInput() = buffer_;
+}
+
+void InputBase::CheckRest(Patience patience) {
+  if (!IsOpen() || HasOffset()) return;
+  // The writer of a pipe would fail if its rest were left unread.
+  if (patience == kToTheEnd ? buffer_->HasRandomAccess() : !buffer_->AwaitsCheck()) return;
+  if (patience == kToTheEnd || name_.kind == ExtendedName::kFile) {
+    buffer_->SeekTo(INT64_MAX);
+  } else if (name_.kind == ExtendedName::kCommand) {
+    SkipUnlessEndless(*buffer_);
+  }
+}
+
+bool InputBase::Finish() {
+  if (HasOffset() || name_.kind == ExtendedName::kStandardStream) return false;
+  const bool is_all = Peek(stream_, false) == EOF;
+  CheckRest();
+  return is_all;
+}
+
+void InputBase::ExpectEnd(const char* after) {
+  if (HasOffset() || Peek(stream_, false) == EOF) return;
+  CUMATRIX_THROW << after << " is followed by " << Quoted(buffer_->Peek(20));
+}
+
+void InputBase::Use(std::shared_ptr<ReadBuffer> buffer) {
+  buffer_ = std::move(buffer);
+  stream_.exceptions(std::ios::goodbit);
+  stream_.rdbuf(buffer_.get());
+  if (IsOpen()) stream_.exceptions(std::ios::badbit);
+}
+
+Input::~Input() noexcept(false) {  // NOLINT(bugprone-exception-escape)
+  if (std::uncaught_exceptions() <= exceptions_at_open_) CheckRestByName();
+}
+
+void Input::CheckRestByName() {
+  WithContext([&] { return PrintableRxfilename(Name()); }, [&] { CheckRest(); });
+}
+
+void Input::OpenOrThrow(const std::string& rxfilename, bool* binary, FileKind kind) {
+  CheckRestByName();
+  OpenAs(rxfilename, kind);
+  exceptions_at_open_ = std::uncaught_exceptions();
+  at_exit_ = ExitDuty(ExitDuty::kCheckInput, [this] { CheckRestByName(); });
+  if (binary == nullptr) return;
+  try {
+    WithContext(PrintableRxfilename(rxfilename), [&] {
+      DecodeText();
+      *binary = ReadBinaryMarker(Stream());
+    });
+  } catch (...) {
+    Drop();
     throw;
   }
 }
 
 bool Input::Open(const std::string& rxfilename, bool* binary) {
+  CheckRestByName();  // That failure is not the new name's.
   return SucceedsOrWarns([&] { OpenOrThrow(rxfilename, binary); });
 }
 
@@ -59,37 +167,14 @@ bool Input::OpenTextMode(const std::string& rxfilename) {
   return Open(rxfilename) && SucceedsOrWarns([&] { DecodeText(); });
 }
 
-std::istream& Input::Stream() {
-  if (!IsOpen()) CUMATRIX_THROW << "the Input is not open";
-  return stream_;
-}
-
 int32 Input::Close() {
-  const int32 status = IsOpen() ? buffer_->Close() : 0;
-  Use(nullptr);
-  return status;
-}
-
-void Input::DecodeText() {
-  if (HasOffset()) return;
-  Use(AsUtf8(buffer_));
-  if (name_.kind == ExtendedName::kStandardStream) StandardInput() = buffer_;
-}
-
-void Input::Finish() {
-  if (!HasOffset() && name_.kind != ExtendedName::kStandardStream) Peek(stream_, false);
-}
-
-void Input::ExpectEnd(const char* after) {
-  if (HasOffset() || Peek(stream_, false) == EOF) return;
-  CUMATRIX_THROW << after << " is followed by " << Quoted(buffer_->Peek(20));
-}
-
-void Input::Use(std::shared_ptr<ReadBuffer> buffer) {
-  buffer_ = std::move(buffer);
-  stream_.exceptions(std::ios::goodbit);
-  stream_.rdbuf(buffer_.get());
-  if (IsOpen()) stream_.exceptions(std::ios::badbit);
+  try {
+    CheckRestByName();
+  } catch (const KaldiFatalError&) {
+    if (const int32 status = Drop()) return status;
+    throw;
+  }
+  return Drop();
 }
 
 }  // namespace kaldi

@@ -1,18 +1,70 @@
 #pragma once
 
 #include <istream>
+#include <map>
 #include <memory>
 #include <string>
 
+#include "util/streams/exit-duty.h"
+#include "util/streams/file-claims.h"
 #include "util/streams/filenames.h"
 
 namespace kaldi {
 namespace internal {
+
 class ReadBuffer;
-}
+
+/// Reads an extended filename, for the library's readers. A command's failure and damage to gzip
+/// data show only at the end, so a reader that stops sooner calls CheckRest.
+class InputBase {
+ public:
+  InputBase() = default;
+  explicit InputBase(const std::string& rxfilename, FileKind kind = {}) {
+    OpenAs(rxfilename, kind);
+  }
+
+  /// A file that is open already is kept, if the name is another offset in it.
+  void OpenAs(const std::string& rxfilename, FileKind kind);
+  bool IsOpen() const { return buffer_ != nullptr; }
+  /// A failed read throws, as does reaching the end of a command that failed.
+  std::istream& Stream();
+  /// Closes with no check. Gives a command's status, as waitpid does, and otherwise 0.
+  int32 Drop();
+
+  ReadBuffer& Buffer() { return *buffer_; }
+  const std::string& Name() const { return rxfilename_; }
+  bool HasOffset() const { return name_.offset >= 0; }
+  const ReadClaim& Claim() const { return claim_; }
+  /// Follows a byte-order mark, if the input starts with one.
+  void DecodeText();
+
+  /// How long CheckRest reads a command, which may have no end.
+  enum Patience { kUnlessEndless, kToTheEnd };
+  /// Skips the rest of a command or of gzip data, and throws if either was bad. Standard input is
+  /// left for its next reader, unless `patience` is kToTheEnd.
+  void CheckRest(Patience patience = kUnlessEndless);
+  /// After an object that should be all of a file: CheckRest, and whether it was all.
+  bool Finish();
+  /// Throws if anything other than white space is left of a whole file.
+  void ExpectEnd(const char* after);
+
+ private:
+  void Use(std::shared_ptr<ReadBuffer> buffer);
+  /// Gzip data that is read at offsets may never reach its end, so it is checked first.
+  void CheckWholeFile(const std::string& path);
+
+  std::string rxfilename_;
+  ExtendedName name_;
+  ReadClaim claim_;
+  std::shared_ptr<ReadBuffer> buffer_;
+  std::istream stream_{nullptr};
+  std::map<std::string, std::string> gzip_faults_;  ///< By path, and empty for a sound file.
+};
+
+}  // namespace internal
 
 /// Reads an extended filename. Gzip data is unpacked.
-class Input {
+class Input : public internal::InputBase {
  public:
   Input() = default;
   /// With `binary`, it also takes the marker of a binary object, and says whether there was one.
@@ -20,37 +72,24 @@ class Input {
   explicit Input(const std::string& rxfilename, bool* binary = nullptr) {
     OpenOrThrow(rxfilename, binary);
   }
+  /// Throws if the command failed or the gzip data was damaged, unless an exception is in flight.
+  /// Many programs never call Close(), and must not succeed on bad data.
+  ~Input() noexcept(false);  // NOLINT(bugprone-exception-escape)
 
-  // On failure these log the cause and return false. A file that is open already is kept, if the
-  // name is another offset in it.
+  // On failure these log the cause and return false.
   bool Open(const std::string& rxfilename, bool* binary = nullptr);
   bool OpenTextMode(const std::string& rxfilename);
-  void OpenOrThrow(const std::string& rxfilename, bool* binary = nullptr);
+  void OpenOrThrow(const std::string& rxfilename, bool* binary = nullptr,
+                   internal::FileKind kind = {});
 
-  bool IsOpen() const { return buffer_ != nullptr; }
-  /// A failed read throws, as does reaching the end of a command that failed.
-  std::istream& Stream();
-  /// Gives a command's status, as waitpid does, and otherwise 0.
+  /// Gives a command's status, as waitpid does, and otherwise 0. Throws for damaged gzip data.
   int32 Close();
 
-  // For the library's readers.
-  internal::ReadBuffer& Buffer() { return *buffer_; }
-  const std::string& Name() const { return rxfilename_; }
-  bool HasOffset() const { return name_.offset >= 0; }
-  /// Follows a byte-order mark, if the input starts with one.
-  void DecodeText();
-  /// After the last object: lets a command or gzip data end, which throws if either was bad.
-  void Finish();
-  /// The same, but it also throws if anything other than white space is left of a whole file.
-  void ExpectEnd(const char* after);
-
  private:
-  void Use(std::shared_ptr<internal::ReadBuffer> buffer);
+  void CheckRestByName();
 
-  std::string rxfilename_;
-  internal::ExtendedName name_;
-  std::shared_ptr<internal::ReadBuffer> buffer_;
-  std::istream stream_{nullptr};
+  int exceptions_at_open_ = 0;
+  internal::ExitDuty at_exit_;
 };
 
 }  // namespace kaldi

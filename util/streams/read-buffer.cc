@@ -49,6 +49,7 @@ class CommandReader : public ReadBuffer {
  public:
   explicit CommandReader(const std::string& text) : command_(text, Command::kReadFrom) {}
 
+  bool IsCheckedAtEnd() const override { return true; }
   int32 Close() override { return command_.Wait(); }
 
  protected:
@@ -98,13 +99,20 @@ void ReadBuffer::Discard(int64 position) {
   fill_bytes_ = kMaxPeek;
 }
 
+size_t ReadBuffer::FillAndJudge(char* data, size_t most) {
+  const bool had_verdict = std::exchange(has_verdict_, true);
+  const size_t got = Fill(data, most);
+  has_verdict_ = had_verdict || got == 0;
+  return got;
+}
+
 std::string_view ReadBuffer::Peek(size_t count) {
   count = std::min(count, kMaxPeek);
   size_t held = egptr() - gptr();
   while (held < count) {
     std::memmove(bytes_.data(), gptr(), held);
     setg(bytes_.data(), bytes_.data(), bytes_.data() + held);
-    const size_t got = Fill(egptr(), std::min(fill_bytes_, bytes_.size() - held));
+    const size_t got = FillAndJudge(egptr(), std::min(fill_bytes_, bytes_.size() - held));
     if (got == 0) break;
     fill_bytes_ = std::min(2 * fill_bytes_, bytes_.size());
     filled_ += static_cast<int64>(got);
@@ -141,7 +149,7 @@ std::streamsize ReadBuffer::xsgetn(char* data, std::streamsize count) {
   std::streamsize done = std::streambuf::xsgetn(data, egptr() - gptr());
   Discard(filled_);
   while (count - done >= kLongBytes / 4) {
-    const auto got = static_cast<std::streamsize>(Fill(data + done, count - done));
+    const auto got = static_cast<std::streamsize>(FillAndJudge(data + done, count - done));
     if (got == 0) return done;
     filled_ += got;
     done += got;

@@ -30,6 +30,10 @@ class ReadBuffer : public std::streambuf {
   /// Whether SeekTo takes the same short time for any position.
   virtual bool HasRandomAccess() const { return false; }
 
+  /// Whether reaching the end may yet show a command or gzip data to have been bad.
+  bool AwaitsCheck() const { return IsCheckedAtEnd() && !has_verdict_; }
+  virtual bool IsCheckedAtEnd() const { return false; }
+
   /// Gives a command's status, as waitpid does, and otherwise 0.
   virtual int32 Close() { return 0; }
 
@@ -46,10 +50,12 @@ class ReadBuffer : public std::streambuf {
 
  private:
   void Discard(int64 position);
+  size_t FillAndJudge(char* data, size_t most);
 
   std::array<char, 1 << 16> bytes_;
   int64 filled_ = 0;
   size_t fill_bytes_ = 0;
+  bool has_verdict_ = false;  ///< The end has been reached, or an error thrown.
 };
 
 std::unique_ptr<ReadBuffer> ReadFromFile(const std::string& path);
@@ -61,6 +67,7 @@ std::unique_ptr<ReadBuffer> ReadFromCommand(const std::string& command);
 class ReadFilter : public ReadBuffer {
  public:
   explicit ReadFilter(std::shared_ptr<ReadBuffer> source) : source_(std::move(source)) {}
+  bool IsCheckedAtEnd() const override { return source_->IsCheckedAtEnd(); }
   int32 Close() override { return source_->Close(); }
 
  protected:

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,8 +18,9 @@
 #include <thread>
 
 #include "base/kaldi-error.h"
+#include "base/number-text.h"
 #include "base/timer.h"
-#include "util/streams/filenames.h"
+#include "util/streams/command-policy.h"
 
 namespace kaldi::internal {
 namespace {
@@ -71,6 +73,37 @@ void ThrowSystemError(const char* doing) {
   CUMATRIX_THROW << "cannot " << doing << ": " << cause;
 }
 
+std::optional<FileVersion> VersionOf(const std::string& path) {
+  struct stat facts {};
+  if (stat(path.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode)) return std::nullopt;
+  return FileVersion{facts.st_dev, facts.st_ino, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
+}
+
+std::filesystem::path FileBehindLinks(const std::string& path) {
+  constexpr int kMaxLinks = 40;
+  std::error_code error;
+  std::filesystem::path file = std::filesystem::absolute(path, error);  // The process may chdir.
+  for (int i = 0; i < kMaxLinks && std::filesystem::is_symlink(file, error); ++i)
+    file = file.parent_path() / std::filesystem::read_symlink(file, error);
+  return file;
+}
+
+std::optional<int32> NamedDescriptor(std::string_view filename) {
+  if (filename == "-" || filename == "/dev/stdout") return STDOUT_FILENO;
+  if (filename == "/dev/stderr") return STDERR_FILENO;
+  for (const std::string_view folder : {"/dev/fd/", kDescriptorFolder}) {
+    if (filename.starts_with(folder)) return ParseNumber<int32>(filename.substr(folder.size()));
+  }
+  return std::nullopt;
+}
+
+bool Descriptor::IsAt(const std::string& path) const {
+  struct stat own {};
+  struct stat named {};
+  return fstat(number_, &own) == 0 && stat(path.c_str(), &named) == 0 &&
+         own.st_dev == named.st_dev && own.st_ino == named.st_ino;
+}
+
 size_t Descriptor::ReadSome(char* data, size_t most) const {
   while (true) {
     if (const ssize_t got = read(number_, data, most); got >= 0) return got;
@@ -96,7 +129,7 @@ void Descriptor::WriteAll(std::string_view first, std::string_view second) const
 bool Descriptor::Close() { return !IsOpen() || close(std::exchange(number_, -1)) == 0; }
 
 Command::Command(const std::string& text, Direction direction) {
-  if (!PipesAllowed()) CUMATRIX_THROW << "this is a command, and --allow-pipes is false";
+  CheckCommandAllowed(text);
   Descriptor input, output;
   if (direction != kWriteTo) pipe_ = NewPipe(&output);
   if (direction != kReadFrom) input = NewPipe(direction == kBoth ? &feed_ : &pipe_);

@@ -1,10 +1,13 @@
-// The descriptors and child processes under the streams.
+// The files, descriptors and child processes under the streams.
 #pragma once
 
 #include <sys/types.h>
 
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "base/kaldi-types.h"
@@ -13,6 +16,20 @@ namespace kaldi::internal {
 
 /// Throws "cannot <doing>: <the text of errno>".
 [[noreturn]] void ThrowSystemError(const char* doing);
+
+constexpr const char* kDescriptorFolder = "/proc/self/fd/";
+
+/// The device, the inode and the time of the last write. An inode alone is soon used again.
+using FileVersion = std::tuple<dev_t, ino_t, int64, int64>;
+/// Nothing unless `path` leads to a regular file.
+std::optional<FileVersion> VersionOf(const std::string& path);
+
+/// The absolute path that a chain of symbolic links ends at, where no file need be.
+std::filesystem::path FileBehindLinks(const std::string& path);
+
+/// The descriptor that an output such as "-" or "/dev/stderr" means. That may be a file which the
+/// shell has opened, and which must not be replaced.
+std::optional<int32> NamedDescriptor(std::string_view filename);
 
 /// Owns a file descriptor.
 class Descriptor {
@@ -27,6 +44,8 @@ class Descriptor {
 
   int Number() const { return number_; }
   bool IsOpen() const { return number_ >= 0; }
+  /// Whether `path` still leads to this file.
+  bool IsAt(const std::string& path) const;
   /// Gives 0 only at the end.
   size_t ReadSome(char* data, size_t most) const;
   void WriteAll(std::string_view first, std::string_view second = {}) const;
@@ -43,7 +62,7 @@ class Command {
   /// With both, the command leads a process group, and writing to it never blocks.
   enum Direction { kReadFrom, kWriteTo, kBoth };
 
-  /// Throws unless PipesAllowed().
+  /// Throws unless the command is allowed.
   Command(const std::string& text, Direction direction);
   ~Command() { Wait(); }
   Command(const Command&) = delete;

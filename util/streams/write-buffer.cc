@@ -1,124 +1,32 @@
 #include "util/streams/write-buffer.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
-#include <cstdio>
-#include <filesystem>
-#include <iostream>
-#include <system_error>
 
 #include "base/kaldi-error.h"
-#include "base/number-text.h"
-#include "util/streams/system.h"
 
 namespace kaldi::internal {
 namespace {
 
-constexpr const char* kDescriptorFolder = "/proc/self/fd/";
-
-// The file that a chain of symbolic links ends at, which need not exist.
-std::filesystem::path FollowLinks(std::filesystem::path path) {
-  constexpr int kMaxLinks = 40;
-  std::error_code error;
-  for (int i = 0; i < kMaxLinks && std::filesystem::is_symlink(path, error); ++i) {
-    path = path.parent_path() / std::filesystem::read_symlink(path, error);
-  }
-  return path;
-}
-
-// Tries create(path) on unused names beside `file`, and returns the one that worked.
-template <class Create>
-std::string CreateBeside(const std::filesystem::path& file, const Create& create) {
-  for (int attempt = 0;; ++attempt) {
-    std::string path = file.parent_path() / (".cumatrix-" + std::to_string(getpid()) + "-" +
-                                             std::to_string(attempt) + ".tmp");
-    if (create(path.c_str())) return path;
-    if (errno != EEXIST) ThrowSystemError("create a file in its folder");
-  }
-}
-
-// Such a name may lead to a file that the shell has opened, which must not be replaced.
-std::optional<int32> NamedDescriptor(std::string_view filename) {
-  if (filename == "-" || filename == "/dev/stdout") return STDOUT_FILENO;
-  if (filename == "/dev/stderr") return STDERR_FILENO;
-  for (const std::string_view folder : {"/dev/fd/", kDescriptorFolder}) {
-    if (filename.starts_with(folder)) return ParseNumber<int32>(filename.substr(folder.size()));
-  }
-  return std::nullopt;
-}
-
-/// Writes to what cannot be replaced, such as a terminal or a pipe.
-class DirectWriter : public WriteBuffer {
+class FileWriter : public WriteBuffer {
  public:
-  explicit DirectWriter(int descriptor) : file_(descriptor) {
-    if (!file_.IsOpen()) ThrowSystemError("open for writing");
-  }
+  FileWriter(Descriptor file, bool can_seek) : file_(std::move(file)), can_seek_(can_seek) {}
 
  protected:
   void Drain(std::string_view first, std::string_view second) override {
     file_.WriteAll(first, second);
   }
-  void Finish() override {
-    if (!file_.Close()) ThrowSystemError("write");
-  }
-
- private:
-  Descriptor file_;
-};
-
-/// Writes under a temporary name, and then renames.
-class ReplacingWriter : public WriteBuffer {
- public:
-  /// `old` is null if there is no such file yet.
-  ReplacingWriter(const std::string& path, const struct stat* old)
-      : final_path_(std::filesystem::absolute(FollowLinks(path))) {  // The process may chdir.
-    // A file with no name leaves nothing behind if the process is killed. Not every system has
-    // them.
-    if (access(kDescriptorFolder, X_OK) == 0) Open(final_path_.parent_path().c_str(), O_TMPFILE);
-    if (!file_.IsOpen()) {
-      temporary_path_ = CreateBeside(
-          final_path_, [this](const char* beside) { return Open(beside, O_CREAT | O_EXCL); });
-    }
-    if (old != nullptr) fchmod(file_.Number(), old->st_mode & ACCESSPERMS);
-  }
-  ~ReplacingWriter() override {
-    if (!temporary_path_.empty()) unlink(temporary_path_.c_str());
-  }
-
- protected:
-  void Drain(std::string_view first, std::string_view second) override {
-    file_.WriteAll(first, second);
-  }
-
   int64 MoveTarget(int64 offset, int whence) override {
-    return lseek(file_.Number(), offset, whence);
+    return can_seek_ ? lseek(file_.Number(), offset, whence) : -1;
   }
-
   void Finish() override {
-    if (temporary_path_.empty()) {
-      const std::string unnamed = kDescriptorFolder + std::to_string(file_.Number());
-      temporary_path_ = CreateBeside(final_path_, [&](const char* path) {
-        return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
-      });
-    }
     if (!file_.Close()) ThrowSystemError("write");
-    if (std::rename(temporary_path_.c_str(), final_path_.c_str()) != 0) ThrowSystemError("replace");
-    temporary_path_.clear();
   }
 
  private:
-  bool Open(const char* path, int flags) {
-    file_ = Descriptor(open(path, O_WRONLY | O_CLOEXEC | flags, DEFFILEMODE));
-    return file_.IsOpen();
-  }
-
   Descriptor file_;
-  std::filesystem::path final_path_;
-  std::string temporary_path_;
+  const bool can_seek_;
 };
 
 /// While it lasts, a write to a closed pipe fails, where it would have killed the process.
@@ -199,20 +107,9 @@ WriteBuffer::pos_type WriteBuffer::seekoff(off_type offset, std::ios::seekdir fr
   return position;
 }
 
-std::unique_ptr<WriteBuffer> WriteToFile(const std::string& path) {
-  if (const auto named = NamedDescriptor(path)) {
-    std::cout.flush();
-    return std::make_unique<DirectWriter>(fcntl(*named, F_DUPFD_CLOEXEC, 0));
-  }
-  struct stat old {};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) {
-    return std::make_unique<DirectWriter>(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-  }
-  if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT) {
-    ThrowSystemError("open for writing");
-  }
-  return std::make_unique<ReplacingWriter>(path, exists ? &old : nullptr);
+std::unique_ptr<WriteBuffer> WriteToDescriptor(Descriptor file, bool can_seek) {
+  if (!file.IsOpen()) ThrowSystemError("open for writing");
+  return std::make_unique<FileWriter>(std::move(file), can_seek);
 }
 
 std::unique_ptr<WriteBuffer> WriteToCommand(const std::string& command) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/kaldi-types.h"
+#include "util/streams/system.h"
 
 namespace kaldi::internal {
 
@@ -46,8 +46,8 @@ class WriteBuffer : public std::streambuf {
   int64 drained_ = 0;
 };
 
-/// "-" is standard output. A regular file keeps its old contents until Commit().
-std::unique_ptr<WriteBuffer> WriteToFile(const std::string& path);
+/// Throws the cause in errno if `file` is not open.
+std::unique_ptr<WriteBuffer> WriteToDescriptor(Descriptor file, bool can_seek);
 /// Commit() throws if the command failed.
 std::unique_ptr<WriteBuffer> WriteToCommand(const std::string& command);
 

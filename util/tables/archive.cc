@@ -1,17 +1,22 @@
 #include "util/tables/archive.h"
 
 #include "base/io-funcs.h"
-#include "util/formats/detect.h"
+#include "util/formats/idx.h"
+#include "util/formats/signatures.h"
 #include "util/streams/read-buffer.h"
 #include "util/tables/keys.h"
 
 namespace kaldi::internal {
 
-ArchiveReader::ArchiveReader(const Rspecifier& table, EntryMaker make)
-    : permissive_(table.permissive), make_(std::move(make)), input_(table.rxfilename) {
+ArchiveReader::ArchiveReader(const Rspecifier& table, EntryMaker make, bool takes_all)
+    : permissive_(table.permissive),
+      takes_all_(takes_all),
+      make_(std::move(make)),
+      input_(table.rxfilename, {FileKind::kArchive, table.contents}) {
   WithContext(PrintableRxfilename(input_.Name()), [&] {
     input_.DecodeText();
-    if (const char* found = DescribeBySignature(input_.Buffer())) {
+    if (const char* found =
+            StartsLikeIdx(input_.Buffer()) ? "an IDX file" : DescribeBySignature(input_.Buffer())) {
       CUMATRIX_THROW << "expected an archive, found " << found << "; name it without ark:";
     }
   });
@@ -19,8 +24,7 @@ ArchiveReader::ArchiveReader(const Rspecifier& table, EntryMaker make)
 
 bool ArchiveReader::ReadKey() {
   ReadBuffer& input = input_.Buffer();
-  while (IsSpace(input.sgetc())) input.sbumpc();
-  int c = input.sgetc();
+  int c = SkipBlanks(input);
   if (c == EOF) return false;
   std::string key;
   for (; c != EOF && IsKeyByte(c) && key.size() < kMaxKeyBytes; c = input.snextc()) {
@@ -41,8 +45,9 @@ bool ArchiveReader::ReadKey() {
 
 std::unique_ptr<TableEntry> ArchiveReader::ReadEntry(const std::string& key) {
   std::unique_ptr<TableEntry> entry = make_();
-  WithContext([&] { return EntryPlace(input_.Name(), key); },
-              [&] { entry->ReadInArchive(input_.Stream()); });
+  WithContext(
+      [&] { return EntryPlace(input_.Name(), key); },
+      [&] { NamingOtherFormat(input_.Buffer(), [&] { entry->ReadInArchive(input_.Stream()); }); });
   return entry;
 }
 
@@ -52,20 +57,31 @@ bool ArchiveReader::Next() {
            (key_.empty() ? "" : ", after entry " + QuotedKey(key_));
   };
   const auto read = [&] {
-    if (!WithContext(place, [&] { return ReadKey(); })) return;
-    if (input_.Buffer().HasRandomAccess()) offset_ = input_.Buffer().Position();
-    entry_ = ReadEntry(key_);
+    const bool had_failed = std::exchange(has_failed_, true);
+    if (WithContext(place, [&] { return ReadKey(); })) {
+      if (input_.Buffer().HasRandomAccess()) offset_ = input_.Buffer().Position();
+      entry_ = ReadEntry(key_);
+    }
+    has_failed_ = had_failed;
+    if (takes_all_ && !entry_) NoteAllTaken();
   };
   entry_.reset();
   permissive_ ? static_cast<void>(SucceedsOrWarns(read, "Ignoring the rest of ")) : read();
   return entry_ != nullptr;
 }
 
-void ArchiveReader::SkipRest() {
-  const auto skip = [&] {
-    WithContext(PrintableRxfilename(input_.Name()), [&] { input_.Buffer().SeekTo(INT64_MAX); });
+void ArchiveReader::CheckRest(InputBase::Patience patience) {
+  const auto check = [&] {
+    WithContext(PrintableRxfilename(input_.Name()), [&] { input_.CheckRest(patience); });
   };
-  permissive_ ? static_cast<void>(SucceedsOrWarns(skip, "Ignoring ")) : skip();
+  if (has_failed_) return;
+  permissive_ ? static_cast<void>(SucceedsOrWarns(check, "Ignoring ")) : check();
+}
+
+void ArchiveReader::NoteAllTaken() {
+  const auto is_at_end = [&] { return SkipBlanks(input_.Buffer()) == EOF; };
+  if (!has_failed_ && WithContext(PrintableRxfilename(input_.Name()), is_at_end))
+    input_.Claim().NoteWhole();
 }
 
 std::unique_ptr<TableEntry> ArchiveReader::ReadAgain(const std::string& key, int64 offset) {

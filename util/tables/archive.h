@@ -10,7 +10,8 @@ namespace kaldi::internal {
 
 class ArchiveReader : public TableCursor {
  public:
-  ArchiveReader(const Rspecifier& table, EntryMaker make);
+  /// `takes_all` is whether the caller takes each entry that it passes.
+  ArchiveReader(const Rspecifier& table, EntryMaker make, bool takes_all);
 
   bool Next() override;
   const std::string& Key() const override { return key_; }
@@ -20,18 +21,22 @@ class ArchiveReader : public TableCursor {
   int64 Offset() const { return offset_; }
   std::unique_ptr<TableEntry> ReadAgain(const std::string& key, int64 offset);
 
-  /// Throws if the end shows a command or gzip data to have been bad.
-  void SkipRest();
+  void Close() override { CheckRest(InputBase::kUnlessEndless); }
+  void CheckRest(InputBase::Patience patience);
+
+  /// For a caller that has taken every entry so far. If no more follow, the file may be replaced.
+  void NoteAllTaken();
 
  private:
   bool ReadKey();
   std::unique_ptr<TableEntry> ReadEntry(const std::string& key);
 
-  const bool permissive_;
+  const bool permissive_, takes_all_;
   const EntryMaker make_;
-  Input input_;
+  InputBase input_;
   std::string key_;
   int64 offset_ = -1;
+  bool has_failed_ = false;
   std::unique_ptr<TableEntry> entry_;
 };
 

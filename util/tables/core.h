@@ -18,7 +18,9 @@ class TableEntry {
   /// Reads what follows a key, the binary marker included.
   virtual void ReadInArchive(std::istream& is) = 0;
   /// Reads what a line of an scp file names.
-  virtual void ReadFile(Input& input) = 0;
+  virtual void ReadFile(InputBase& input) = 0;
+  /// Whether that reading left nothing out, such as a header.
+  virtual bool IsAllOfItsFile() const { return true; }
   /// `whole` has the same type as this.
   virtual void TakeRange(const TableEntry& whole, const std::string& range) = 0;
 };
@@ -28,6 +30,8 @@ using EntryMaker = std::function<std::unique_ptr<TableEntry>()>;
 /// Goes through a table in order.
 class TableCursor {
  public:
+  static constexpr ExitDuty::Stage kStageAtExit = ExitDuty::kCheckInput;
+
   static std::unique_ptr<TableCursor> Open(const Rspecifier& table, const EntryMaker& make);
   virtual ~TableCursor() = default;
 
@@ -36,11 +40,15 @@ class TableCursor {
   virtual const std::string& Key() const = 0;
   /// Hands over this key's object. A list's file is not opened until then.
   virtual std::unique_ptr<TableEntry> Take() = 0;
+  /// Throws if what is left shows a command or gzip data to have been bad.
+  virtual void Close() = 0;
 };
 
 /// Finds entries by key.
 class TableLookup {
  public:
+  static constexpr ExitDuty::Stage kStageAtExit = ExitDuty::kCheckInput;
+
   /// `brief_use` is the caller's promise to use no entry after asking for another.
   static std::unique_ptr<TableLookup> Open(const Rspecifier& table, const EntryMaker& make,
                                            bool brief_use = false);
@@ -50,7 +58,7 @@ class TableLookup {
   /// Throws if there is no such key.
   virtual TableEntry& Get(const std::string& key) = 0;
   /// Goes to the end of a command or of gzip data, and throws if that shows it to have been bad.
-  virtual void Finish() {}
+  virtual void Close() {}
 };
 
 /// How one object is written.
@@ -63,6 +71,8 @@ struct EntryWriter {
 /// An archive is replaced at Close(), and stays as it was without that.
 class TableSink {
  public:
+  static constexpr ExitDuty::Stage kStageAtExit = ExitDuty::kKeepOutput;
+
   static std::unique_ptr<TableSink> Open(const Wspecifier& table);
   virtual ~TableSink() = default;
 

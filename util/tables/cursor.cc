@@ -1,11 +1,13 @@
 // Reading a table in order.
 #include <condition_variable>
+#include <deque>
 #include <exception>
 #include <mutex>
 #include <optional>
 #include <thread>
 
 #include "util/tables/archive.h"
+#include "util/tables/script-loader.h"
 #include "util/tables/script.h"
 
 namespace kaldi::internal {
@@ -14,27 +16,54 @@ namespace {
 class ScriptCursor : public TableCursor {
  public:
   ScriptCursor(const Rspecifier& table, const EntryMaker& make)
-      : permissive_(table.permissive), lines_(table.rxfilename), loader_(table.rxfilename, make) {}
+      : permissive_(table.permissive),
+        loader_(table, make),
+        lines_(table.rxfilename, table.contents) {}
 
   bool Next() override {
     entry_.reset();
-    while (lines_.Next()) {
-      if (permissive_) entry_ = loader_.LoadOrWarn(Key(), lines_.Filename());
+    while (NextLine()) {
+      if (permissive_) entry_ = Load(&ScriptLoader::LoadOrWarn);
       if (!permissive_ || entry_) return true;
+      has_skipped_ = true;
     }
+    if (!has_skipped_) lines_.Claim().NoteWhole();
     return false;
   }
 
-  const std::string& Key() const override { return lines_.Key(); }
+  const std::string& Key() const override { return line_.first; }
 
   std::unique_ptr<TableEntry> Take() override {
-    return entry_ ? std::move(entry_) : loader_.Load(Key(), lines_.Filename());
+    return entry_ ? std::move(entry_) : Load(&ScriptLoader::Load);
   }
 
+  void Close() override { lines_.CheckRest(); }
+
  private:
+  using Line = ScriptLines::value_type;
+
+  bool NextLine() {
+    if (ahead_.empty() && lines_.Next()) ahead_.emplace_back(lines_.Key(), lines_.Filename());
+    if (ahead_.empty()) return false;
+    line_ = std::move(ahead_.front());
+    ahead_.pop_front();
+    return true;
+  }
+
+  std::unique_ptr<TableEntry> Load(decltype(&ScriptLoader::Load) load) {
+    if (loader_.MustLookAhead()) {
+      while (lines_.Next())
+        loader_.Expect(ahead_.emplace_back(lines_.Key(), lines_.Filename()).second);
+    }
+    return (loader_.*load)(line_.first, line_.second);
+  }
+
   const bool permissive_;
-  ScriptReader lines_;
   ScriptLoader loader_;
+  ScriptReader lines_;
+  Line line_;
+  std::deque<Line> ahead_;
+  bool has_skipped_ = false;
   std::unique_ptr<TableEntry> entry_;
 };
 
@@ -44,10 +73,7 @@ class BackgroundCursor : public TableCursor {
   explicit BackgroundCursor(std::unique_ptr<TableCursor> source)
       : source_(std::move(source)), thread_([this] { Serve(); }) {}
 
-  ~BackgroundCursor() override {
-    Announce([this] { stopping_ = true; });
-    thread_.join();
-  }
+  ~BackgroundCursor() override { Stop(); }
 
   bool Next() override {
     current_ = {};
@@ -60,12 +86,23 @@ class BackgroundCursor : public TableCursor {
   const std::string& Key() const override { return current_.key; }
   std::unique_ptr<TableEntry> Take() override { return std::move(current_.entry); }
 
+  void Close() override {
+    Stop();
+    if (ahead_ && ahead_->error) std::rethrow_exception(ahead_->error);
+    source_->Close();
+  }
+
  private:
   struct Step {
     std::string key;
     std::unique_ptr<TableEntry> entry;  ///< Null in the last step.
     std::exception_ptr error;
   };
+
+  void Stop() {
+    Announce([this] { stopping_ = true; });
+    if (thread_.joinable()) thread_.join();
+  }
 
   Step ReadStep() {
     try {
@@ -112,7 +149,7 @@ class BackgroundCursor : public TableCursor {
 std::unique_ptr<TableCursor> TableCursor::Open(const Rspecifier& table, const EntryMaker& make) {
   std::unique_ptr<TableCursor> cursor;
   if (table.type == kArchiveRspecifier) {
-    cursor = std::make_unique<ArchiveReader>(table, make);
+    cursor = std::make_unique<ArchiveReader>(table, make, /*takes_all=*/true);
   } else {
     cursor = std::make_unique<ScriptCursor>(table, make);
   }

@@ -1,6 +1,7 @@
 // What joins a holder, which knows a type, to the tables of core.h, which do not.
 #pragma once
 
+#include <exception>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -12,7 +13,7 @@
 
 namespace kaldi::internal {
 
-/// A holder that declares HandlesFiles has ReadFile(Input&) and WriteFile(wxfilename, binary,
+/// A holder that declares HandlesFiles has ReadFile(InputBase&) and WriteFile(wxfilename, binary,
 /// value), for where an object is all of a file. Holders written for Kaldi have neither.
 template <class Holder, class = void>
 inline constexpr bool kHandlesFiles = false;
@@ -30,7 +31,7 @@ class HeldEntry : public TableEntry {
   void ReadInArchive(std::istream& is) override {
     if (!holder_.Read(is)) CUMATRIX_THROW << "the object cannot be read";
   }
-  void ReadFile(Input& input) override {
+  void ReadFile(InputBase& input) override {
     if constexpr (kHandlesFiles<Holder>) {
       holder_.ReadFile(input);
     } else {
@@ -56,13 +57,16 @@ EntryWriter WriterOf(const typename Holder::T& value) {
     if constexpr (kHandlesFiles<Holder>) {
       Holder::WriteFile(wxfilename, binary, value);
     } else {
-      WriterOf<Holder>(value).in_archive(Output(wxfilename, binary, false).Stream(), binary);
+      Output file;
+      file.OpenOrThrow(wxfilename, binary, false, {FileKind::kObject});
+      WriterOf<Holder>(value).in_archive(file.Stream(), binary);
     }
   };
   return {in_archive, to_file};
 }
 
-/// Owns the working part of a table while that is open.
+/// Owns the working part of a table while that is open. Many programs never call Close(), so its
+/// destruction and exit(0) close it too, and may throw. It is dropped if an exception is in flight.
 template <class Core>
 class OpenTable {
  public:
@@ -71,9 +75,21 @@ class OpenTable {
     if (other.IsOpen()) CUMATRIX_THROW << "a table cannot be copied while it is open";
   }
   OpenTable(OpenTable&&) noexcept = default;
-  OpenTable& operator=(OpenTable&&) noexcept = default;
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor,bugprone-exception-escape)
+  OpenTable& operator=(OpenTable&& other) noexcept(false) {
+    if (this != &other) other.IsOpen() ? Open(other.Release()) : static_cast<void>(Close());
+    return *this;
+  }
+  ~OpenTable() noexcept(false) {  // NOLINT(bugprone-exception-escape)
+    if (std::uncaught_exceptions() <= exceptions_at_open_) Close();
+  }
 
-  void Open(std::unique_ptr<Core> core) { core_ = std::move(core); }
+  void Open(std::unique_ptr<Core> core) {
+    Close();
+    core_ = std::move(core);
+    exceptions_at_open_ = std::uncaught_exceptions();
+    at_exit_ = ExitDuty(Core::kStageAtExit, [open = core_.get()] { open->Close(); });
+  }
   bool IsOpen() const { return core_ != nullptr; }
   void CheckOpen() const {
     if (!IsOpen()) CUMATRIX_THROW << "the table is not open; its specifier may have been empty";
@@ -82,14 +98,20 @@ class OpenTable {
     CheckOpen();
     return core_.get();
   }
-  std::unique_ptr<Core> Release() { return std::move(core_); }
   bool Close() {
-    core_.reset();
+    if (IsOpen()) Release()->Close();
     return true;
   }
 
  private:
+  std::unique_ptr<Core> Release() {
+    at_exit_ = {};
+    return std::move(core_);
+  }
+
   std::unique_ptr<Core> core_;
+  int exceptions_at_open_ = 0;
+  ExitDuty at_exit_;
 };
 
 }  // namespace kaldi::internal

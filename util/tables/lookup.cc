@@ -1,8 +1,10 @@
 // Reading a table by key.
 #include <map>
+#include <unordered_set>
 
 #include "util/tables/archive.h"
 #include "util/tables/keys.h"
+#include "util/tables/script-loader.h"
 #include "util/tables/script.h"
 
 namespace kaldi::internal {
@@ -17,8 +19,8 @@ class ScriptLookup : public TableLookup {
  public:
   ScriptLookup(const Rspecifier& table, const EntryMaker& make)
       : table_(table),
-        filenames_(ReadScriptByKey(table.rxfilename, table.sorted)),
-        loader_(table.rxfilename, make) {}
+        loader_(table, make),
+        filenames_(ReadScriptByKey(table.rxfilename, table.contents, table.sorted, &list_)) {}
 
   bool Has(const std::string& key) override {
     return table_.permissive ? Load(key) : filenames_.contains(key);
@@ -29,21 +31,31 @@ class ScriptLookup : public TableLookup {
     return *entry_;
   }
 
+  void Close() override {
+    if (taken_.size() == filenames_.size()) list_.NoteWhole();
+  }
+
  private:
   bool Load(const std::string& key) {
     if (entry_ && key == key_) return true;
     const auto line = filenames_.find(key);
     if (line == filenames_.end()) return false;
+    if (loader_.MustLookAhead()) {
+      for (const auto& listed : filenames_) loader_.Expect(listed.second);
+    }
     entry_.reset();
     key_ = key;
     entry_ =
         table_.permissive ? loader_.LoadOrWarn(key, line->second) : loader_.Load(key, line->second);
+    if (entry_) taken_.insert(&line->first);
     return entry_ != nullptr;
   }
 
   const Rspecifier table_;
-  const std::map<std::string, std::string> filenames_;
   ScriptLoader loader_;
+  ReadClaim list_;
+  const std::map<std::string, std::string> filenames_;
+  std::unordered_set<const std::string*> taken_;
   std::string key_;
   std::unique_ptr<TableEntry> entry_;
 };
@@ -54,7 +66,9 @@ class ScriptLookup : public TableLookup {
 class ArchiveLookup : public TableLookup {
  public:
   ArchiveLookup(const Rspecifier& table, const EntryMaker& make, bool brief_use)
-      : table_(table), frees_used_(table.once || brief_use), archive_(table, make) {}
+      : table_(table),
+        frees_used_(table.once || brief_use),
+        archive_(table, make, /*takes_all=*/false) {}
 
   bool Has(const std::string& key) override { return Find(key) != nullptr; }
 
@@ -66,12 +80,15 @@ class ArchiveLookup : public TableLookup {
                      << ": it is asked for again, and a pipe or gzip data is read only once";
     }
     if (!seen->entry) seen->entry = archive_.ReadAgain(key, seen->offset);
-    seen->was_used = true;
+    if (!std::exchange(seen->was_used, true)) --untaken_;
     return *seen->entry;
   }
 
-  void Finish() override {
-    if (!std::exchange(ended_, true)) archive_.SkipRest();
+  void Close() override {
+    if (failure_) return;
+    if (untaken_ == 0 && table_.contents != FileKind::kUnstated && !table_.permissive)
+      archive_.NoteAllTaken();
+    archive_.CheckRest(InputBase::kToTheEnd);
   }
 
  private:
@@ -120,6 +137,7 @@ class ArchiveLookup : public TableLookup {
                      << QuotedKey(latest_) << ", against the option s";
     }
     latest_ = key;
+    ++untaken_;
     if (table_.called_sorted && key < asked_) return;
     const bool keeps = key == asked_ || archive_.Offset() < 0;
     seen_.emplace(key, Seen{archive_.Offset(), keeps ? archive_.Take() : nullptr});
@@ -130,6 +148,7 @@ class ArchiveLookup : public TableLookup {
   ArchiveReader archive_;
   std::map<std::string, Seen> seen_;
   std::string asked_, latest_;
+  int64 untaken_ = 0;
   bool ended_ = false;
   std::exception_ptr failure_;
 };

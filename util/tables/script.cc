@@ -13,6 +13,7 @@ template <class Source>
 bool AppendLines(Source& source, bool print_warnings, ScriptLines* script) {
   try {
     for (ScriptReader reader(source); reader.Next();) {
+      RememberListedName(reader.Filename());
       script->emplace_back(reader.Key(), reader.Filename());
     }
     return true;
@@ -33,8 +34,8 @@ void WriteLines(std::ostream& os, const ScriptLines& script) {
   }
 }
 
-std::istream& OpenText(const std::string& rxfilename, Input* input) {
-  input->OpenOrThrow(rxfilename);
+std::istream& OpenText(const std::string& rxfilename, FileKind kind, InputBase* input) {
+  input->OpenAs(rxfilename, kind);
   WithContext(PrintableRxfilename(rxfilename), [&] { input->DecodeText(); });
   return input->Stream();
 }
@@ -57,15 +58,18 @@ bool WriteScriptFile(const std::string& wxfilename, const ScriptLines& script) {
   return SucceedsOrWarns([&] { WriteLines(Output(wxfilename, false).Stream(), script); });
 }
 
-ScriptReader::ScriptReader(const std::string& rxfilename)
-    : place_(PrintableRxfilename(rxfilename)), stream_(OpenText(rxfilename, &input_)) {}
+ScriptReader::ScriptReader(const std::string& rxfilename, FileKind::Contents contents)
+    : place_(PrintableRxfilename(rxfilename)),
+      stream_(OpenText(rxfilename, {FileKind::kList, contents}, &input_)) {}
 
 bool ScriptReader::Next() {
   const auto place = [&] { return place_ + ", line " + std::to_string(line_number_); };
   return WithContext(place, [&] {
     std::string line;
+    int64 blank_bytes = 0;
     do {
       ++line_number_;
+      CheckBlankRun(blank_bytes += std::ssize(line) + 1);
       if (!ReadLine(stream_, &line)) return false;
     } while (Trimmed(line).empty());
     ParseLine(Trimmed(line));
@@ -86,9 +90,12 @@ void ScriptReader::ParseLine(std::string_view line) {
 }
 
 std::map<std::string, std::string> internal::ReadScriptByKey(const std::string& rxfilename,
-                                                             bool sorted) {
+                                                             FileKind::Contents contents,
+                                                             bool sorted, ReadClaim* claim) {
   std::map<std::string, std::string> filenames;
-  for (ScriptReader reader(rxfilename); reader.Next();) {
+  ScriptReader reader(rxfilename, contents);
+  *claim = reader.Claim();
+  while (reader.Next()) {
     const auto [place, is_new] = filenames.emplace(reader.Key(), reader.Filename());
     if (is_new && (!sorted || std::next(place) == filenames.end())) continue;
     CUMATRIX_THROW << EntryPlace(rxfilename, reader.Key())
@@ -96,39 +103,6 @@ std::map<std::string, std::string> internal::ReadScriptByKey(const std::string& 
                               : ": the key is there twice");
   }
   return filenames;
-}
-
-std::unique_ptr<TableEntry> ScriptLoader::Read(const std::string& rxfilename) {
-  input_.OpenOrThrow(rxfilename);
-  std::unique_ptr<TableEntry> entry = make_();
-  WithContext([&] { return PrintableRxfilename(rxfilename); },
-              [&] {
-                entry->ReadFile(input_);
-                input_.Finish();
-              });
-  return entry;
-}
-
-std::unique_ptr<TableEntry> ScriptLoader::Load(const std::string& key,
-                                               const std::string& filename) {
-  return WithContext([&] { return EntryPlace(script_, key); },
-                     [&] {
-                       const RangedName name(filename);
-                       if (name.range.empty() || name.rxfilename != whole_name_) whole_.reset();
-                       if (name.range.empty()) return Read(name.rxfilename);
-                       if (!whole_) whole_ = Read(name.rxfilename);
-                       whole_name_ = name.rxfilename;
-                       std::unique_ptr<TableEntry> part = make_();
-                       part->TakeRange(*whole_, name.range);
-                       return part;
-                     });
-}
-
-std::unique_ptr<TableEntry> ScriptLoader::LoadOrWarn(const std::string& key,
-                                                     const std::string& filename) {
-  std::unique_ptr<TableEntry> entry;
-  SucceedsOrWarns([&] { entry = Load(key, filename); }, "Ignoring ");
-  return entry;
 }
 
 }  // namespace kaldi

@@ -3,18 +3,19 @@
 
 #include <iosfwd>
 #include <map>
-#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "util/tables/core.h"
+#include "base/kaldi-error.h"
+#include "util/streams/input.h"
 
 namespace kaldi {
 
 using ScriptLines = std::vector<std::pair<std::string, std::string>>;
 
-// Each returns false on failure, and logs the cause unless told not to. The readers append.
+// Each returns false on failure, and logs the cause unless told not to. The readers append. A
+// command among the lines is read like any other name, but runs only if lists may run commands.
 bool ReadScriptFile(const std::string& rxfilename, bool print_warnings, ScriptLines* script);
 bool ReadScriptFile(std::istream& is, bool print_warnings, ScriptLines* script);
 bool WriteScriptFile(const std::string& wxfilename, const ScriptLines& script);
@@ -25,7 +26,8 @@ namespace internal {
 /// Reads a script a line at a time, and skips blank ones.
 class ScriptReader {
  public:
-  explicit ScriptReader(const std::string& rxfilename);
+  explicit ScriptReader(const std::string& rxfilename,
+                        FileKind::Contents contents = FileKind::kUnstated);
   explicit ScriptReader(std::istream& is) : place_("a script"), stream_(is) {}
 
   /// False at the end.
@@ -33,38 +35,26 @@ class ScriptReader {
   const std::string& Key() const { return key_; }
   const std::string& Filename() const { return filename_; }
 
+  const ReadClaim& Claim() const { return input_.Claim(); }
+  /// Throws if what is left shows a command or gzip data to have been bad.
+  void CheckRest() {
+    WithContext(place_, [&] { input_.CheckRest(); });
+  }
+
  private:
   void ParseLine(std::string_view line);
 
   const std::string place_;
-  Input input_;
+  InputBase input_;
   std::istream& stream_;
   int64 line_number_ = 0;
   std::string key_, filename_;
 };
 
 /// The filename of each key. Throws if a key is repeated, or `sorted` is not true of them.
-std::map<std::string, std::string> ReadScriptByKey(const std::string& rxfilename, bool sorted);
-
-/// Reads what the lines of a script name. Lines that share a file or an object share its reading.
-class ScriptLoader {
- public:
-  ScriptLoader(std::string script, EntryMaker make)
-      : script_(std::move(script)), make_(std::move(make)) {}
-
-  std::unique_ptr<TableEntry> Load(const std::string& key, const std::string& filename);
-  /// On failure it logs the cause, and gives null.
-  std::unique_ptr<TableEntry> LoadOrWarn(const std::string& key, const std::string& filename);
-
- private:
-  std::unique_ptr<TableEntry> Read(const std::string& rxfilename);
-
-  const std::string script_;
-  const EntryMaker make_;
-  Input input_;
-  std::string whole_name_;
-  std::unique_ptr<TableEntry> whole_;  // What the latest range was taken from.
-};
+std::map<std::string, std::string> ReadScriptByKey(const std::string& rxfilename,
+                                                   FileKind::Contents contents, bool sorted,
+                                                   ReadClaim* claim);
 
 }  // namespace internal
 }  // namespace kaldi

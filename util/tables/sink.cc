@@ -5,6 +5,7 @@
 #include "util/formats/detect.h"
 #include "util/streams/output.h"
 #include "util/tables/keys.h"
+#include "util/tables/script-loader.h"
 #include "util/tables/script.h"
 
 namespace kaldi::internal {
@@ -16,8 +17,11 @@ class ArchiveSink : public TableSink {
   explicit ArchiveSink(const Wspecifier& table) : table_(table) {
     CheckHoldsKaldiData(table.archive, "a table");
     if (table.type == kBothWspecifier) CheckCanBeListed();
-    archive_.OpenOrThrow(table.archive, table.binary, false);
-    if (table.type == kBothWspecifier) script_.OpenOrThrow(table.script, false, false);
+    const bool has_list = table.type == kBothWspecifier;
+    const FileKind::Form form = has_list ? FileKind::kListedArchive : FileKind::kArchive;
+    archive_.OpenOrThrow(table.archive, table.binary, false, {form, table.contents});
+    if (has_list)
+      script_.OpenOrThrow(table.script, false, false, {FileKind::kList, table.contents});
   }
   // NOLINTNEXTLINE(bugprone-exception-escape): a closed Output does not throw.
   ~ArchiveSink() noexcept override {
@@ -35,9 +39,9 @@ class ArchiveSink : public TableSink {
       if (script_.IsOpen()) offset = os.tellp();
       entry.in_archive(os, table_.binary);
     });
-    Put(script_, [&](std::ostream& os) {
-      os << key << ' ' << table_.archive << ':' << std::to_string(offset) << '\n';
-    });
+    if (script_.IsOpen())
+      held_lines_ += key + ' ' + table_.archive + ':' + NumberText(int64{offset}) + '\n';
+    if (script_.AppearsAtClose()) PutHeldLines();
     is_whole_ = true;
     if (table_.flush) Flush();
   }
@@ -48,12 +52,20 @@ class ArchiveSink : public TableSink {
 
   void Close() override {
     CheckWhole();
-    Flush();  // So that a full disk stops both files from being replaced, and not just the second.
+    if (archive_.AppearsAtClose() && script_.AppearsAtClose())
+      return archive_.CloseWithList(&script_);
     archive_.Close();
+    PutHeldLines();
     script_.Close();
   }
 
  private:
+  // The reader of a pipe would take offsets that came sooner to be those of the old archive.
+  void PutHeldLines() {
+    Put(script_, [&](std::ostream& os) { os << held_lines_; });
+    held_lines_.clear();
+  }
+
   void CheckCanBeListed() const {
     const std::string name = PrintableWxfilename(table_.archive);
     if (WithContext(name, [&] { return ParseWxfilename(table_.archive); }).kind !=
@@ -80,6 +92,7 @@ class ArchiveSink : public TableSink {
 
   const Wspecifier table_;
   Output archive_, script_;
+  std::string held_lines_;
   bool is_whole_ = true;
 };
 
@@ -87,7 +100,23 @@ class ArchiveSink : public TableSink {
 class ScriptSink : public TableSink {
  public:
   explicit ScriptSink(const Wspecifier& table)
-      : table_(table), filenames_(ReadScriptByKey(table.script, false)) {}
+      : table_(table),
+        filenames_(ReadScriptByKey(table.script, FileKind::kUnstated, false, &list_)) {
+    std::map<std::string, const std::string*> keys_by_place;
+    for (const auto& line : filenames_) {
+      const std::string &key = line.first, &filename = line.second;
+      WithContext([&] { return EntryPlace(table.script, key); },
+                  [&] { CheckListedName(filename); });
+      const std::string place =
+          ClassifyWxfilename(filename) == kFileOutput && !NamedDescriptor(filename)
+              ? PlaceOfOutput(filename)
+              : "";
+      const auto [first, is_new] = keys_by_place.emplace(place, &key);
+      if (is_new || place.empty()) continue;
+      CUMATRIX_THROW << EntryPlace(table.script, key) << ": it goes to the same file as "
+                     << QuotedKey(*first->second) << ", so one would be lost";
+    }
+  }
 
   void Write(const std::string& key, const EntryWriter& entry) override {
     const auto line = filenames_.find(key);
@@ -111,6 +140,8 @@ class ScriptSink : public TableSink {
 
  private:
   const Wspecifier table_;
+  const ListedOutputs listed_outputs_;
+  ReadClaim list_;
   const std::map<std::string, std::string> filenames_;
   mutable std::optional<bool> is_all_kaldi_;  // Sums and products ask for every entry.
 };

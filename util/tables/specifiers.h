@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "util/streams/file-claims.h"
+
 namespace kaldi {
 
 enum RspecifierType { kNoRspecifier, kArchiveRspecifier, kScriptRspecifier };
@@ -35,12 +37,14 @@ struct Rspecifier : RspecifierOptions {
   explicit Rspecifier(const std::string& text);
   RspecifierType type = kNoRspecifier;
   std::string rxfilename;
+  FileKind::Contents contents = FileKind::kUnstated;
 };
 
 struct Wspecifier : WspecifierOptions {
   explicit Wspecifier(const std::string& text);
   WspecifierType type = kNoWspecifier;
   std::string archive, script;
+  FileKind::Contents contents = FileKind::kUnstated;
 };
 
 }  // namespace internal

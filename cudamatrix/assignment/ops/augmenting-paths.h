@@ -204,6 +204,26 @@ struct MatchEach {
   }
 };
 
+/// For each row, the size of the cost that it chose; or of its negative cost that is nearest 0.
+template <class Real>
+struct SizeRows {
+  Stack<Real> costs;
+  Stack<int32> columns;
+  Stack<double> sizes;
+  int32 cols;
+  bool of_negatives;
+
+  CUMATRIX_HOST_DEVICE void operator()(int32 slice, int32 /*only_row*/, int32 row) const {
+    const int32 chosen = columns(slice, 0, row);
+    Real size = of_negatives || chosen < 0 ? kInfinity<Real> : std::abs(costs(slice, row, chosen));
+    for (int32 col = 0; of_negatives && col < cols; ++col) {
+      const Real negated = -costs(slice, row, col);
+      size = negated > 0 && negated < size ? negated : size;
+    }
+    sizes(slice, 0, row) = size;
+  }
+};
+
 /// Makes a matrix one that MatchEach takes. When maximising, either infinity forbids a pair.
 template <class Real>
 struct Standardise {

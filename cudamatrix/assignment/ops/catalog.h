@@ -50,6 +50,7 @@ CUMATRIX_FIBRES(ReduceCubes<float, Minimum<double>, false>)
                          assign::CubeOperand<Real, false>);                                \
   CUMATRIX_CELLS(BalanceMinima<Real>)                                                      \
   CUMATRIX_CELLS(Standardise<Real>)                                                        \
+  CUMATRIX_CELLS(SizeRows<Real>)                                                           \
   CUMATRIX_CELLS(WeighPairs<Real>)                                                         \
   CUMATRIX_CELLS(SubtractDuals<Real>)                                                      \
   CUMATRIX_CELLS(CollectCosts<Real>)                                                       \

@@ -1,0 +1,23 @@
+// Keeping draws within their distribution when --npy-type has fewer digits than they do.
+#pragma once
+
+#include <optional>
+
+#include "bin/support/parameters.h"
+#include "util/formats/elements.h"
+
+namespace kaldi::tool {
+
+/// The type of reals that the writer will round to, if --npy-type names one.
+std::optional<ElementType> RoundingOf(const FileOptions& files, const ArrayWriter& writer);
+
+/// Throws if rounding would change a value. It is for counts and the like.
+template <class Real>
+void CheckStayExact(const ElementType& type, const Matrix<Real>& draws);
+
+/// Moves each value that would round past a bound, or onto an open one, to the nearest within.
+template <class Real>
+void KeepWithin(const ElementType& type, const GivenParameter& low, const GivenParameter& high,
+                bool are_open, Matrix<Real>* draws);
+
+}  // namespace kaldi::tool

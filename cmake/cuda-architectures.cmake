@@ -1,0 +1,42 @@
+# Enables CUDA, and settles CMAKE_CUDA_ARCHITECTURES. `nvcc` is the compiler.
+set(usual 75-real 80-real 90)
+if(DEFINED CMAKE_CUDA_ARCHITECTURES)
+  set(wanted ${CMAKE_CUDA_ARCHITECTURES})
+elseif(DEFINED ENV{CUDAARCHS})
+  set(wanted $ENV{CUDAARCHS})
+else()
+  set(wanted native)
+endif()
+
+# CMake's trial of the compiler fails on `native` if CUDA cannot open a card. With a list, the trial
+# finds the cards that it can open.
+if(wanted STREQUAL "native")
+  set(CMAKE_CUDA_ARCHITECTURES ${usual})
+endif()
+enable_language(CUDA)
+
+if(wanted STREQUAL "native")
+  execute_process(COMMAND ${nvcc} --list-gpu-code OUTPUT_VARIABLE known ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+" known "${known}")
+  string(REGEX MATCHALL "[0-9]+" wanted "${CMAKE_CUDA_ARCHITECTURES_NATIVE}")
+  foreach(card IN LISTS wanted)
+    if(NOT card IN_LIST known OR card LESS 75)
+      set(wanted "")
+    endif()
+  endforeach()
+  if(NOT wanted)
+    set(wanted ${usual})
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${wanted} CACHE STRING "GPU architectures")
+endif()
+
+# A card that is not on the list compiles PTX when a program starts, so every build has some.
+set(with_ptx ${wanted})
+list(FILTER with_ptx EXCLUDE REGEX "-real$|^[0-9]+[af]")
+string(REGEX MATCHALL "[0-9]+" numbers "${wanted}")
+if(numbers AND NOT with_ptx)
+  list(SORT numbers COMPARE NATURAL)
+  list(GET numbers -1 newest)
+  list(APPEND wanted ${newest}-virtual)
+endif()
+set(CMAKE_CUDA_ARCHITECTURES ${wanted})

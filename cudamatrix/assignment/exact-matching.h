@@ -1,0 +1,18 @@
+// Where costs differ hugely in size, sums in double round the small ones away, and the matching
+// that they give may not be the best. This mends such a matching, on the host.
+#pragma once
+
+#include "cudamatrix/assignment/linear-assignment.h"
+
+namespace kaldi::internal::assign {
+
+/// The size of the numbers that the solver added up: the duals, and the costs that it chose.
+double LargestTerm(const Assignment& answer, double largest_chosen);
+
+/// `answer` is a solution in double of `costs`, which are to be minimised and have no more rows
+/// than columns. It becomes the exact optimum, unless it is one already. Its duals stay, since
+/// they hold for that too, up to their rounding.
+template <class Real>
+void MakeExact(const Span<Real>& costs, double largest_term, Assignment* answer);
+
+}  // namespace kaldi::internal::assign
