@@ -57,7 +57,7 @@ HtkHeader ReadHeader(std::istream& is) {
   });
   if (internal::StartsLikeHtk(bytes, /*is_big_endian=*/false) &&
       !internal::StartsLikeHtk(bytes, /*is_big_endian=*/true)) {
-    CUMATRIX_THROW << "its byte order is little-endian, and only HTK's usual big-endian order can "
+    CUMATRIX_THROW << "it is in little-endian order, and only HTK's usual big-endian order can "
                       "be read; write it without NATURALWRITEORDER";
   }
   const HtkHeader header = ParseHeader(bytes, std::endian::big);

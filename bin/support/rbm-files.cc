@@ -108,7 +108,7 @@ Rbm ReadRbm(const std::string& rxfilename) {
   InputBase input(rxfilename, {FileKind::kObject, FileKind::kModel});
   WithContext(PrintableRxfilename(rxfilename), [&] {
     ReadObject(input, &model);
-    if (input.Finish()) input.Claim().NoteWhole();  // A checkpoint has more.
+    input.Finish() ? input.Claim().NoteWhole() : KeepFromOutputs(rxfilename);  // As a checkpoint.
   });
   return model;
 }

@@ -62,7 +62,9 @@ void Rbm::Read(std::istream& is, bool binary) {
   const auto comes = [&](char initial) {
     return Peek(is, binary) == '<' && PeekToken(is, binary) == initial;
   };
-  if (is_scaled || comes('S')) ReadScaling(is, binary, &read);
+  if (comes('S')) ReadScaling(is, binary, &read);
+  if (is_scaled && !read.HasScaling())
+    CUMATRIX_THROW << "the model is cut off before its <Scaling>";
   if (comes('C')) read.columns_.Read(is, binary);
   read.columns_.Check(read.NumVisible());
   *this = std::move(read);

@@ -2,6 +2,10 @@
 // devices, and any other compiler for the CPU alone.
 #pragma once
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error "A fused objective needs a newer GPU architecture: give nvcc -arch=sm_75 or later."
+#endif
+
 #include "cudamatrix/functor-namespace.h"
 #include "cudamatrix/swarm/fused-work.h"
 #include "cudamatrix/swarm/swarm-lib.h"

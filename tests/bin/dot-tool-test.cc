@@ -118,14 +118,32 @@ class MpiTools : public Tools {
           err, {"Rank " + std::to_string(ranks - 1) + (use_gpu == "no" ? ": the CPU" : ": GPU"),
                 "GB/s", "GFLOP/s", "is the same"}));
       const int32 length = ranks == 7 ? 5 : 1100003;
-      EXPECT_EQ(
-          std::stod(Printed(Mpirun(ranks) + tool + " --double --random=" + std::to_string(length))),
-          DotOfNormals<double>(length, 0));
+      EXPECT_EQ(std::stod(Printed(Mpirun(ranks) + tool +
+                                  " --double --seed=0 --random=" + std::to_string(length))),
+                DotOfNormals<double>(length, 0));
     }
   }
 };
 
 TEST_F(MpiTools, GiveTheSameDotOnAnyRanks) { ExpectSameOnAnyRanks("no"); }
+
+TEST_F(MpiTools, ShareAFreshSeed) {
+  Printed(Mpirun(3) + "vector-dot --use-gpu=no --json --double --random=1000");
+  const uint64 seed = std::stoull(out.substr(out.find("\"seed\": ") + 8));
+  EXPECT_EQ(std::stod(out.substr(out.find(':') + 1)), DotOfNormals<double>(1000, seed));
+}
+
+TEST_F(Tools, RanksThatCannotMeetDoNotRunAlone) {
+  const std::string tool =
+      " OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_btl=self OMPI_MCA_pml=ob1 vector-dot "
+      "--use-gpu=no --json --random=9";
+  ExpectFailure("PMI_SIZE=3 PMI_RANK=1" + tool,
+                {"MPI", CUMATRIX_HAVE_MPI ? "MPICH's mpiexec started 3 ranks" : "no MPI"});
+  ExpectFailure("SLURM_STEP_NUM_TASKS=3 SLURM_NTASKS=3 SLURM_PROCID=0" + tool, {"MPI", "srun"});
+  for (const std::string alone :
+       {"SLURM_NTASKS=3 SLURM_PROCID=0", "SLURM_STEP_NUM_TASKS=1 SLURM_NTASKS=3", "PMI_SIZE=1"})
+    EXPECT_TRUE(Mentions(Printed(alone + tool), {"\"ranks\": 1"}));
+}
 
 TEST_F(MpiTools, ShareAGpu) {
   SelectGpuOrSkip();

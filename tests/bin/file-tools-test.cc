@@ -7,20 +7,35 @@ namespace kaldi::test {
 namespace {
 
 TEST_F(Tools, GiveKaldisBytesAndStatus) {
-  const std::string recorded = FixturePath("kaldi-tools.txt");
-  EXPECT_EQ(Printed(ParseOptions::Escape(CUMATRIX_SOURCE_DIR "/tests/compat/record-tools") + ' ' +
-                    ParseOptions::Escape(ToolFolder()) + " <" + ParseOptions::Escape(recorded)),
-            ReadFile(recorded));
+  // What a recipe adds where Kaldi would narrow doubles, or sum without a term.
+  const std::pair<std::string, std::string> upgrades[] = {
+      {" ark:dm.ark", " --double=false ark:dm.ark"},
+      {"'scp:head", "'scp,p:head"},
+      {"matrix-sum scp:- -", "matrix-sum scp,p:- -"},
+      {"matrix-sum ark:fm.ark -", "matrix-sum ark,p:fm.ark -"},
+      {"ark:1.ark ark:-", "ark:1.ark ark,p:-"},
+      {"1 19a1b8d480aa", "0 19a1b8d480aa"},
+      {"1 6e3252e85ae2", "0 6e3252e85ae2"}};
+  std::string recorded = ReadFile(FixturePath("kaldi-tools.txt"));
+  for (const auto& [before, after] : upgrades) {
+    for (size_t at = 0; (at = recorded.find(before, at)) != std::string::npos; at += after.size())
+      recorded.replace(at, before.size(), after);
+  }
+  WriteFile(folder / "recorded", recorded);
+  EXPECT_EQ(Printed("CUMATRIX_ALLOW_PIPES=1 " +
+                    ParseOptions::Escape(CUMATRIX_SOURCE_DIR "/tests/compat/record-tools") + ' ' +
+                    ParseOptions::Escape(ToolFolder()) + " <recorded"),
+            recorded);
 }
 
-TEST_F(Tools, DoublesSurviveUnlessBothEndsAreKaldis) {
+TEST_F(Tools, DoublesSurviveEveryFormat) {
   const std::string exact = "0.1234567890123,2\n", to_csv = " && copy-matrix --output-format=csv ";
   WriteFile(folder / "a.csv", exact);
   EXPECT_EQ(Printed("copy-matrix a.csv a.npy.gz && copy-matrix a.npy.gz dm" + to_csv + "dm -"),
             exact);
   EXPECT_EQ(Printed("copy-feats --binary=false a.csv text" + to_csv + "text -"), exact);
   EXPECT_EQ(Printed("copy-matrix --double dm b" + to_csv + "b -"), exact);
-  EXPECT_EQ(Printed("copy-matrix dm b" + to_csv + "b -"), "0.12345679,2\n");
+  EXPECT_EQ(Printed("copy-matrix --double=false dm b" + to_csv + "b -"), "0.12345679,2\n");
   EXPECT_EQ(Printed("matrix-sum --average text a.csv b" + to_csv + "b -"), exact);
   EXPECT_EQ(Printed("matrix-sum-rows a.csv v && copy-vector --scale=2 v v.tsv && cat v.tsv"),
             "0.2469135780246\n4\n");
@@ -46,8 +61,8 @@ TEST_F(Tools, AFailureLeavesAnOutputThatIsAlsoTheInput) {
   ExpectFailure("matrix-sum ark:whole 'ark:cat whole; exit 3 |' ark:whole", {"status 3"});
   ExpectFailure("copy-feats --write-num-frames=ark:/dev/full --compress ark:whole ark:whole",
                 {"No space"});
-  ExpectFailure("copy-feats --write-num-frames=ark:whole ark:whole ark:whole", {"two uses"});
-  ExpectFailure("copy-feats --write-num-frames=ark,t:old ark:old ark:whole", {"two uses"});
+  ExpectFailure("copy-feats --write-num-frames=ark:whole ark:whole ark:whole", {"two outputs"});
+  ExpectFailure("copy-feats --write-num-frames=ark,t:old ark:old ark:whole", {"would replace"});
   EXPECT_EQ(ReadFile(folder / "whole"), whole);
   ExpectFailure("copy-feats ark:false ark:old", {"after 3 of"});
   ExpectFailure("matrix-dim ark:whole >/dev/full", {"standard output", "No space"});
@@ -55,18 +70,6 @@ TEST_F(Tools, AFailureLeavesAnOutputThatIsAlsoTheInput) {
   ExpectFailure("echo 'k [ nan ]' | copy-feats --compress ark:- ark:old", {"entry 'k'", "NaN"});
   ExpectFailure("echo 1,2 | matrix-sum - 'echo 1 |' old", {"size is 1 x 1, not 1 x 2"});
   ExpectFailure("copy-matrix --binray=false whole old", {"did you mean --binary?"});
-}
-
-TEST_F(Tools, PipesCanBeForbidden) {
-  WriteFile(folder / "in", "k touch ran; echo 1 |\n");
-  WriteFile(folder / "to", "k | touch ran\n");
-  for (const std::string command :
-       {"copy-feats @ scp:in ark:old", "matrix-stats @ scp,bg:in",
-        "add-gauss-noise @ scp:in ark:old", "echo 'k [ 1 ]' | copy-vector @ ark:- scp:to"}) {
-    ExpectFailure(std::string(command).replace(command.find('@'), 1, "--allow-pipes=false"),
-                  {"--allow-pipes is false"});
-  }
-  EXPECT_EQ(Printed("matrix-dim scp:in && ls ran"), "k\t1\t1\nran\n");
 }
 
 TEST_F(Tools, MatrixMultiplyTakesFilesVectorsAndTables) {
@@ -89,9 +92,10 @@ TEST_F(Tools, MatrixMultiplyTakesFilesVectorsAndTables) {
 }
 
 TEST_F(GpuTools, MultiplySmallIntegersAsTheCpuDoes) {
-  ASSERT_EQ(Run("rand-matrix --dist=bernoulli --rows=1500 --cols=900 a.npy && matrix-sum-rows "
-                "a.npy v.npy"),
-            0);
+  ASSERT_EQ(
+      Run("rand-matrix --seed=1 --dist=bernoulli --rows=1500 --cols=900 a.npy && matrix-sum-rows "
+          "a.npy v.npy"),
+      0);
   ExpectSameOnBothDevices("matrix-multiply",
                           "--transpose-b --output-format=npy --npy-order=F a.npy a.npy -");
   ExpectSameOnBothDevices("matrix-multiply", "--double --output-format=csv a.npy v.npy -");

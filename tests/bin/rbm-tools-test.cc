@@ -41,8 +41,9 @@ class RbmTools : public Tools, public testing::WithParamInterface<std::string> {
   }
   double Key(const std::string& name) const { return NumberIn(out, '"' + name + "\": "); }
 
-  const std::string train = Tool("rbm-train"), sample = Tool("rbm-sample"),
-                    loglike = Tool("rbm-loglike") + "--json ",
+  const std::string train = Tool("rbm-train") + "--seed=0 ",
+                    sample = Tool("rbm-sample") + "--seed=0 ",
+                    loglike = Tool("rbm-loglike") + "--seed=0 --json ",
                     kaldi_train = Tool("rbm-train-cd1-frmshuff");
 };
 INSTANTIATE_TEST_SUITE_P(, RbmTools, testing::Values("Cpu", "Gpu"),
@@ -121,7 +122,8 @@ TEST_P(RbmTools, AKilledRunEndsWithTheModelOfAnUnbrokenOne) {
   ExpectFailure(command + "--seed=1 ark:bern.txt broken", {"--seed=0", "--resume=false"});
   ExpectFailure(command + "--momentum=0 ark:bern.txt broken", {"--momentum=0.5", "Pass --resume"});
   ExpectFailure(command + "--held-out-share=0 ark:bern.txt broken", {"other data"});
-  Printed(command + "--max-gpu-megabytes=0 --curve=broken.svg ark:bern.txt broken");
+  const std::string unseeded = std::string(command).erase(command.find("--seed=0"), 8);
+  Printed(unseeded + "--max-gpu-megabytes=0 --curve=broken.svg ark:bern.txt broken");
   EXPECT_GT(NumberIn(err, "broken.checkpoint', after "), 0);
   EXPECT_EQ(ReadFile(folder / "broken"), ReadFile(folder / "whole"));
   EXPECT_EQ(ReadFile(folder / "broken.svg"), ReadFile(folder / "whole.svg"));
@@ -159,7 +161,7 @@ TEST_P(RbmTools, BadInputNamesTheRowAndTheRemedy) {
   ExpectFailure(train + "--visible-type=gauss ark:nan.ark old", {"'b'", "row 2, column 1", "fill"});
   ExpectFailure(train + "ark:ragged.ark old", {"'b'", "3 values"});
   ExpectFailure(train + "ark:bern.txt model.npy", {"model.npy"});
-  ExpectFailure(train + "--checkpoint=old ark:bern.txt ./old", {"two uses"});
+  ExpectFailure(train + "--checkpoint=new ark:bern.txt ./new", {"two outputs"});
   ExpectFailure(train + "--checkpoint=old ark:bern.txt m", {"damaged", "--resume=false"});
   ExpectFailure(loglike + "rbm.init.bin big.csv", {"2 values", "16 visible"});
   ExpectFailure(loglike + "--method=ais wide.rbm ark:wide.ark", {"Gaussian"});
@@ -172,13 +174,48 @@ TEST_P(RbmTools, BadInputNamesTheRowAndTheRemedy) {
 }
 
 TEST_P(RbmTools, NoInputIsOverwrittenByAnotherKindOfFile) {
-  ExpectFailure(train + "ark:old old", {"two uses"});
-  ExpectFailure(train + "--init=old --checkpoint=old --resume=false ark:bern.txt m", {"two uses"});
-  ExpectFailure(kaldi_train + "rbm.init.bin ark,t:old old", {"two uses"});
-  ExpectFailure(sample + "old old", {"two uses"});
-  ExpectFailure("rbm-convert-to-nnet old ./old", {"two uses"});
+  const std::string model = ReadFile(folder / "rbm.init.bin");
+  for (const std::string& command :
+       {train + "ark:old old",
+        train + "--init=rbm.init.bin --checkpoint=rbm.init.bin --resume=false ark:bern.txt m",
+        train + "--init=checkpoint-v1 --epochs=1 ark:steep.ark checkpoint-v1",
+        kaldi_train + "rbm.init.bin ark,t:old old", sample + "old old",
+        sample + "--samples=1 --init=old rbm.init.bin old",
+        std::string("rbm-convert-to-nnet rbm.init.bin ./rbm.init.bin")}) {
+    ExpectFailure(command, {"would replace"});
+  }
+  EXPECT_TRUE(ReadFile(folder / "rbm.init.bin") == model);
   Printed("cat steep.ark | " + train + "--hidden=2 --epochs=1 ark:/dev/stdin m");
   EXPECT_EQ(Model("m").NumVisible(), 6);
+}
+
+TEST_P(RbmTools, LabelsAreNoData) {
+  WriteFile(folder / "digits", std::string("\0\0\x08\x01\0\0\0\3\7\2\1", 11));
+  WriteFile(folder / "flags", std::string("\0\0\x08\x01\0\0\0\3\1\0\1", 11));
+  for (const char* data : {"digits", "flags", "--visible-type=gaussian digits"})
+    ExpectFailure(train + data + " old", {"one row"});
+}
+
+TEST_P(RbmTools, AConstantColumnStaysConstantUntilOtherDataMovesIt) {
+  std::string still, moving;
+  for (int i = 0; i < 37; ++i) {
+    still += "0.001," + std::to_string(i % 7) + '\n';
+    moving += std::to_string(i % 3) + ".5," + std::to_string(i % 7) + '\n';
+  }
+  WriteFile(folder / "still", still);
+  WriteFile(folder / "moving", moving);
+  const auto sampled_range = [&](const std::string& rest) {
+    Printed(sample + "--sweeps=3 " + rest + " s.npy");
+    const Matrix<float> column(Rows("s.npy").ColRange(0, 1));
+    return std::pair(column.Min(), column.Max());
+  };
+  Printed(train + "--visible-type=gaussian --hidden=2 --epochs=2 still m");
+  EXPECT_EQ(sampled_range("m"), std::pair(0.001F, 0.001F));
+  EXPECT_EQ(sampled_range("--means m"), std::pair(0.001F, 0.001F));
+  EXPECT_NEAR(sampled_range("--init=moving --clamp='echo 1,0 |' m").second, 2.5, 1e-6);
+  Printed(train + "--init=m --epochs=2 moving m2 && " + kaldi_train +
+          "--learn-rate=0.01 --minibatch-size=5 m moving m3");
+  for (const char* model : {"m2", "m3"}) EXPECT_GT(sampled_range(model).second, 1);
 }
 
 TEST_P(RbmTools, OptionsThatCannotWorkAreRefused) {
@@ -202,7 +239,9 @@ TEST_P(RbmTools, AFewHeldOutRowsGetTheirWholePseudoLikelihood) {
   model.VisibleBias().Set(1);
   WriteKaldiObject(model, folder / "first", true);
   WriteFile(folder / "row.csv", "1,0,0\n");
-  Printed(train + "--init=first --learn-rate=0 --epochs=1 --json --held-out=row.csv row.csv m");
+  Printed(
+      train +
+      "--init=first --learn-rate=0 --epochs=1 --json --held-out=row.csv 'cat row.csv row.csv |' m");
   EXPECT_NEAR(Key("held_out_pseudo_log_likelihood"), 1 - 3 * std::log(1 + std::exp(1)), 1e-5);
 }
 

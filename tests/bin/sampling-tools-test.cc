@@ -82,6 +82,7 @@ TEST_F(Tools, BadParametersAreNamedWithTheirPlace) {
   cube.shape = {2, 1, 2};
   WriteArray(cube, folder / "cube.npy");
   ExpectFailure(start + "categorical --weights=cube.npy old", {"2 x 1 x 2", "two axes"});
+  ExpectFailure("seq 3 | rand-matrix --dist=categorical --weights=- old", {"is one column"});
   ExpectFailure("sample-binomial 2 0.5 old", {"both numbers"});
 }
 
@@ -95,7 +96,7 @@ TEST_F(Tools, SampleBinomialTakesFilesTablesAndNumbers) {
 
   WriteFile(folder / "n", "a [\n 5 6 ]\nb [\n 7 8 ]\n");
   WriteFile(folder / "p", "b [\n 0 1 ]\na [\n 1 0 ]\n");
-  const std::string start = "sample-binomial --use-gpu=no ";
+  const std::string start = "sample-binomial --use-gpu=no --seed=0 ";
   EXPECT_EQ(Printed(start + "ark:n ark:p ark,t:-"), "a  [\n  5 0 ]\nb  [\n  0 8 ]\n");
   EXPECT_EQ(Printed(start + "ark:n 1 ark,t:-"), "a  [\n  5 6 ]\nb  [\n  7 8 ]\n");
   EXPECT_EQ(Printed(start + "3 ark:p ark,t:-"), "b  [\n  0 3 ]\na  [\n  3 0 ]\n");
@@ -173,11 +174,11 @@ TEST_F(GpuTools, SampleTheBytesOfTheCpu) {
   Printed(
       "rand-matrix --dist=integer --high=5000 --rows=700 --cols=301 n && rand-matrix --seed=1 "
       "--rows=700 --cols=301 p");
-  ExpectSameOnBothDevices("sample-binomial", "n p -");
+  ExpectSameOnBothDevices("sample-binomial --seed=0", "n p -");
   for (const char* options :
        {"--dist=gamma --shape=p", "--dist=categorical --weights=p", "--raw --fills=2",
         "--dist=multinomial --n=1e12 --double --weights=1,2,3 --rows=999"})
-    ExpectSameOnBothDevices("rand-matrix", options + std::string(" -"));
+    ExpectSameOnBothDevices("rand-matrix --seed=0", options + std::string(" -"));
   ExpectSameOnBothDevices("example-epidemic", "--villages=20001 --people=5000");
 }
 

@@ -9,7 +9,8 @@ namespace {
 
 class SwarmTool : public Tools {
  protected:
-  static constexpr const char* kSmall = "pso-minimize --use-gpu=no --function=sphere --dim=3 ";
+  static constexpr const char* kSmall =
+      "pso-minimize --use-gpu=no --seed=0 --function=sphere --dim=3 ";
 
   /// The numbers after a key of the JSON that was printed.
   std::vector<double> Numbers(const std::string& key) const {
@@ -26,7 +27,7 @@ class SwarmTool : public Tools {
     WriteFile(folder / "f.sh", script);
     return Run(
         "pso-minimize --command='sh f.sh' --lower=0.001,5 --upper=0.5,30 --particles=6 "
-        "--iterations=20 --json " +
+        "--iterations=20 --seed=0 --json " +
         more);
   }
 };
@@ -34,7 +35,7 @@ class SwarmTool : public Tools {
 TEST_F(SwarmTool, SolvesTheSphere) {
   Printed(
       "pso-minimize --function=sphere --particles=400 --dim=50 --iterations=2000 --lower=-100 "
-      "--upper=100 --json");
+      "--upper=100 --seed=0 --json");
   const double best = Numbers("best_value").at(0);
   EXPECT_LT(best, 1e-6);
   ASSERT_EQ(Numbers("best_position").size(), 50);
@@ -75,7 +76,8 @@ TEST_F(SwarmTool, PassesEveryOptionOn) {
   EXPECT_NEAR(Numbers("best_value").at(0), TextbookValue(SwarmFunction::kSphere, shift), 1e-6);
   EXPECT_GT(Numbers("best_value").at(0), 1);
   // The nearest float prints as 0.12345679, which is outside.
-  EXPECT_TRUE(Mentions(Printed(small + "--lower=0.123456791"), {"position: 0.1234568 "}));
+  EXPECT_TRUE(
+      Mentions(Printed(small + "--double=false --lower=0.123456791"), {"position: 0.1234568 "}));
 }
 
 TEST_F(SwarmTool, WritesItsHistory) {
@@ -93,9 +95,11 @@ TEST_F(SwarmTool, WritesItsHistory) {
 }
 
 TEST_F(SwarmTool, GoesOnFromACheckpoint) {
-  const std::string run = kSmall + std::string("--particles=4 --swarms=2 --history=- ");
-  const std::string whole = Printed(run + "--iterations=12");
-  Printed(run + "--iterations=5 --checkpoint=saved");
+  // A run that goes on takes the checkpoint's seed and precision.
+  const std::string run =
+      "pso-minimize --use-gpu=no --function=sphere --dim=3 --particles=4 --swarms=2 --history=- ";
+  const std::string whole = Printed(run + "--seed=0 --double=false --iterations=12");
+  Printed(run + "--seed=0 --double=false --iterations=5 --checkpoint=saved");
   EXPECT_EQ(Printed(run + "--iterations=12 --checkpoint=saved"), whole);
   EXPECT_TRUE(Mentions(err, {"after 5 iterations"}));
   std::filesystem::copy(FixturePath("swarm/checkpoint-v1"), folder / "first");
@@ -151,7 +155,7 @@ TEST_F(SwarmTool, ReportsTheBestSoFarWhenAProgramFails) {
   expect("sleep 60", {"\"stopped_by\": \"time-limit\""}, "--time-limit=1.5 --command-mode=keep", 0);
   expect("exit 1", {}, "--checkpoint=saved --history=h.csv");
   EXPECT_EQ(Values<double>("h.csv"), (std::vector<double>{0, 6, 4}));
-  EXPECT_EQ(RunScript("while read x y; do echo $x; done", "--checkpoint=saved"), 0) << err;
+  EXPECT_EQ(RunScript("while read x y; do echo $x; done", "--checkpoint=saved --resume"), 0) << err;
   EXPECT_TRUE(Mentions(out, {"\"evaluations\": 126,"}));
 
   EXPECT_EQ(RunScript("seq 7"), 255);
@@ -161,6 +165,42 @@ TEST_F(SwarmTool, ReportsTheBestSoFarWhenAProgramFails) {
   EXPECT_EQ(out, "");
   ExpectFailure("pso-minimize --command=./missing --dim=1 --lower=0 --upper=1 --history=old",
                 {"status 127"});
+}
+
+TEST_F(SwarmTool, AStaleCheckpointIsRefusedOrEvaluatedAgain) {
+  const auto parabola = [](const std::string& formula) {
+    return "while read x y; do awk \"BEGIN { print " + formula + " }\"; done";
+  };
+  const std::string options = "--lower=-9 --upper=9 --dim=2 --particles=3 --checkpoint=saved ";
+  ASSERT_EQ(RunScript(parabola("($x - 3) ^ 2"), options + "--iterations=4"), 0) << err;
+  const std::string saved = ReadFile(folder / "saved");
+  ASSERT_EQ(RunScript(parabola("($x - 3) ^ 2 + 0"), options + "--iterations=4"), 0) << err;
+  for (const std::string& script : {parabola("($x + 5) ^ 2 + 1"), std::string("exit 1")}) {
+    EXPECT_EQ(RunScript(script, options), 255);
+    EXPECT_TRUE(Mentions(err, {script == "exit 1" ? "status 1" : "another objective"}));
+    EXPECT_EQ(out, "");
+    EXPECT_TRUE(ReadFile(folder / "saved") == saved);
+  }
+  ASSERT_EQ(RunScript(parabola("($x + 5) ^ 2 + 1"), options + "--iterations=4 --resume"), 0) << err;
+  EXPECT_NEAR(Numbers("best_value").at(0), std::pow(Numbers("best_position").at(0) + 5, 2) + 1,
+              1e-3);
+}
+
+TEST_F(SwarmTool, WorksInDoubleAndTakesExponents) {
+  Printed(
+      kSmall +
+      std::string("--shift=100000001 --lower=99999000 --upper=100001000 --evaluations=1e5 --json"));
+  EXPECT_NEAR(Numbers("best_position").at(0), 100000001, 1e-6);
+  EXPECT_EQ(Numbers("evaluations").at(0), 100000);
+  ExpectFailure(kSmall + std::string("--evaluations=1.234e2"), {"an integer", "'1.234e2'"});
+}
+
+TEST_F(SwarmTool, EachSwarmsValueCountsAnIterationThatWasCutShort) {
+  ASSERT_EQ(RunScript("for i in 5 3 4; do read x; echo $i; done; sleep 60",
+                      "--particles=2 --swarms=3 --time-limit=1 --command-mode=keep"),
+            0)
+      << err;
+  EXPECT_TRUE(Mentions(out, {"\"best_value\": 3,", "\"swarm_values\": [3, 4, null]"}));
 }
 
 TEST_F(SwarmTool, KeepsItsResultWhenInterrupted) {
@@ -180,8 +220,9 @@ TEST_F(SwarmTool, RefusesBadProblems) {
   const std::string small = kSmall + std::string("--history=old ");
   ExpectFailure(small + "--lower=2 --upper=1", {"reversed: 2 to 1"});
   ExpectFailure(small + "--upper=inf", {"--upper", "finite"});
-  ExpectFailure(small + "--upper=1e39", {"--upper", "finite float"});
-  ExpectFailure(small + "--lower=0.123456791 --upper=0.123456791", {"dimension 1", "--double"});
+  ExpectFailure(small + "--double=false --upper=1e39", {"--upper", "finite float"});
+  ExpectFailure(small + "--double=false --lower=0.123456791 --upper=0.123456791",
+                {"dimension 1", "--double"});
   ExpectFailure(small + "--particles=0", {"1 particle or more"});
   ExpectFailure(small + "--dim=0", {"--dim must be 1 or more"});
   ExpectFailure(small + "--lower=1,2", {"--lower has 2 dimensions, and --dim has 3"});
@@ -191,7 +232,7 @@ TEST_F(SwarmTool, RefusesBadProblems) {
                 {"ring, global, von-neumann, random or hollow-ring, not 'star'"});
   ExpectFailure(small + "--function=spher", {"sphere, rosenbrock", "'spher'"});
   ExpectFailure(small + "--command=cat", {"either --function or --command"});
-  ExpectFailure(small + "--start=./old", {"two uses"});
+  ExpectFailure(small + "--start=./old", {"would replace"});
   ExpectFailure(small + "--curve=c.png", {"--curve", ".svg"});
   ExpectFailure(small + "--history=h.npy", {"--history", "CSV"});
   ExpectFailure(small + "--informants=2", {"--topology=random"});
@@ -204,8 +245,9 @@ TEST_F(SwarmTool, RefusesBadProblems) {
 
 TEST_F(GpuTools, FlyTheSwarmsOfTheCpu) {
   for (const SwarmFunction function : kSwarmFunctions) {
-    ExpectSameOnBothDevices("pso-minimize", "--dim=30 --shift=random --history=- --function=" +
-                                                SwarmFunctionName(function));
+    ExpectSameOnBothDevices(
+        "pso-minimize --seed=0",
+        "--dim=30 --shift=random --history=- --function=" + SwarmFunctionName(function));
   }
 }
 

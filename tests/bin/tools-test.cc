@@ -8,7 +8,8 @@ namespace {
 
 TEST_F(Tools, RandMatrixWritesTheSeedsStream) {
   ASSERT_EQ(
-      Run("rand-matrix --use-gpu=no --rows=3 --cols=5 a && rand-matrix --use-gpu=no --rows=3 "
+      Run("rand-matrix --use-gpu=no --seed=0 --rows=3 --cols=5 a && rand-matrix --use-gpu=no "
+          "--rows=3 "
           "--cols=5 --seed=18446744073709551615 --engine=philox --double --binary=false - >b"),
       0);
   EXPECT_EQ(Values<float>("a"), ReferenceRand({0}).Uniform<float>(15));
@@ -19,7 +20,7 @@ TEST_F(Tools, RandMatrixWritesTheSeedsStream) {
 }
 
 TEST_F(Tools, RandMatrixAppliesItsParameters) {
-  const std::string start = "rand-matrix --use-gpu=no --rows=1 --cols=9 --double ";
+  const std::string start = "rand-matrix --use-gpu=no --seed=0 --rows=1 --cols=9 --double ";
   ASSERT_EQ(Run(start + "--low=-2 --high=6 u && " + start +
                 "--dist=normal --mean=5 --stddev=3 n && " + start + "--dist=bernoulli --p=0.4 b"),
             0);
@@ -54,12 +55,14 @@ TEST_F(Tools, DoublesStayDoubles) {
   EXPECT_EQ(out, ReadFile(FixturePath("dm.ark")));
 }
 
-TEST_F(Tools, BinarizeProbsSamplesAndWarnsOnce) {
-  ASSERT_EQ(Run("echo '[ 0 .5 .5 1 ; .5 7 -1 nan ]' | binarize-probs --seed=2 - states"), 0);
+TEST_F(Tools, BinarizeProbsSamplesOnlyProbabilities) {
+  Printed("echo '[ 0 .5 .5 1 ; .5 1.0000001 0 .2 ]' | binarize-probs --seed=2 - states");
   EXPECT_EQ(Values<float>("states"),
-            ReferenceRand({2}).Bernoulli<float>({0, 0.5, 0.5, 1, 0.5, 7, -1, NAN}));
-  EXPECT_TRUE(Mentions(err, {"row 2, column 2: 7 is not a probability"}));
-  EXPECT_EQ(err.find("WARNING"), err.rfind("WARNING"));
+            ReferenceRand({2}).Bernoulli<float>({0, 0.5, 0.5, 1, 0.5, 1, 0, 0.2F}));
+  for (const std::string bad : {"7", "-0.1", "nan"}) {
+    ExpectFailure("echo '[ 0 1 ; 1 " + bad + " ]' | binarize-probs - old",
+                  {"row 2, column 2: " + bad + " is not a probability"});
+  }
 }
 
 TEST_F(Tools, BadOptionsAreExplained) {
@@ -143,17 +146,19 @@ TEST_F(Tools, ProbesGiveTheirStatus) {
 
 TEST_F(GpuTools, WriteTheBytesOfTheCpu) {
   EXPECT_EQ(Run("cuda-gpu-available"), 0);
-  ExpectSameOnBothDevices("rand-matrix", "--dist=normal --double --rows=1001 --cols=777 -");
-  ExpectSameOnBothDevices("binarize-probs", "--engine=philox " + features + " ark:-");
-  ExpectSameOnBothDevices("add-gauss-noise", features + " ark:-");
+  ExpectSameOnBothDevices("rand-matrix --seed=0",
+                          "--dist=normal --double --rows=1001 --cols=777 -");
+  ExpectSameOnBothDevices("binarize-probs --seed=0", "--engine=philox " + features + " ark:-");
+  ExpectSameOnBothDevices("add-gauss-noise --seed=0", features + " ark:-");
 }
 
 TEST_F(GpuTools, AddTheSameNoiseToSpeechFeatures) {
   const std::string path = TestDataPath("kaldi-io-for-python/feats.ark");
   if (!std::filesystem::exists(path)) GTEST_SKIP() << path << " is absent";
   for (const std::string engine : {"tausworthe", "philox"}) {
-    ExpectSameOnBothDevices("add-gauss-noise", "--engine=" + engine + " " +
-                                                   ParseOptions::Escape("ark:" + path) + " ark:-");
+    ExpectSameOnBothDevices(
+        "add-gauss-noise --seed=0",
+        "--engine=" + engine + " " + ParseOptions::Escape("ark:" + path) + " ark:-");
   }
 }
 

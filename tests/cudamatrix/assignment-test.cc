@@ -114,6 +114,63 @@ TEST_P(LinearAssignment, LargeViewsAreProvedOptimalAndTiesBreakAsOnTheHost) {
   }
 }
 
+/// A matching's cost in each level of size, the largest first. Comparing those in turn is exact.
+std::vector<double> LevelsOf(const std::vector<Matrix<double>>& levels,
+                             const std::vector<int32>& columns, double sign) {
+  std::vector<double> totals;
+  for (const Matrix<double>& level : levels) {
+    double& total = totals.emplace_back();
+    for (int32 r = 0; r < level.NumRows(); ++r)
+      total += columns[r] >= 0 && columns[r] < level.NumCols() ? sign * level(r, columns[r]) : 0;
+  }
+  return totals;
+}
+
+TEST_P(LinearAssignment, LargeCostsHideNoSmallOnes) {
+  std::mt19937 random(5);
+  const std::vector<double> scales[] = {
+      {0x1p60, 0x1p60, 1}, {0x1p900, 0x1p100, 0x1p-900}, {0x1p150, 1, 0x1p-70}};
+  for (int trial = 0; trial < 1500; ++trial) {
+    const int32 rows = 1 + random() % 5, cols = 1 + random() % 5;
+    const std::vector<double>& scale = scales[trial % 3];
+    std::vector<Matrix<double>> levels(3, Matrix<double>(rows, cols));
+    Matrix<double> costs(rows, cols);
+    // Whole rows are large, or whole columns, or entries anywhere.
+    const auto pattern = random() % 3, large_lines = random();
+    for (int32 r = 0; r < rows; ++r) {
+      for (int32 c = 0; c < cols; ++c) {
+        const bool is_large =
+            pattern == 2 ? random() % 2 == 0 : (large_lines >> (pattern == 0 ? r : c) & 1) != 0;
+        const auto level = !is_large ? 2 : scale[0] == scale[1] || pattern < 2 ? 0 : random() % 2;
+        levels[level](r, c) =
+            is_large ? (trial % 2 == 0 ? 1 : -1) : static_cast<int>(random() % 7) - 2;
+        costs(r, c) = levels[level](r, c) * scale[level];
+      }
+    }
+    const double sign = random() % 2 == 0 ? 1 : -1;
+    std::vector<int32> columns(std::max(rows, cols));
+    std::iota(columns.begin(), columns.end(), 0);
+    std::vector<double> least = LevelsOf(levels, columns, sign);
+    while (std::next_permutation(columns.begin(), columns.end()))
+      least = std::min(least, LevelsOf(levels, columns, sign));
+    const Assignment answer =
+        SolveAssignment(CuMatrix<double>(costs), sign > 0 ? kMinimize : kMaximize);
+    ASSERT_EQ(LevelsOf(levels, answer.columns, sign), least) << sign << costs;
+  }
+}
+
+TEST_P(LinearAssignment, ALargeRowLeavesTheOthersTheirOptimumInEachOfABatch) {
+  constexpr int32 kSide = 60;
+  std::mt19937 random(6);
+  Matrix<float> costs(DrawCosts(3 * kSide, kSide, 0, 0, &random));
+  costs.Row(kSide + 7).Set(1e30F);
+  const std::vector<Assignment> answers = SolveAssignments(CuMatrix<float>(costs), kSide);
+  costs.Row(kSide + 7).SetZero();
+  for (int32 n = 0; n < 3; ++n)
+    EXPECT_EQ(answers[n].columns, SolveAssignment(costs.RowRange(n * kSide, kSide)).columns);
+  EXPECT_EQ(answers[1].cost, 1e30F);
+}
+
 TEST_P(LinearAssignment, ExtremeCostsGiveTheOptimumOrAStatus) {
   const auto solve = [](const std::vector<double>& costs, AssignmentGoal goal = kMinimize) {
     return SolveAssignment(CuMatrix<double>(AsMatrix(costs, std::lround(std::sqrt(costs.size())))),

@@ -153,6 +153,18 @@ TEST_F(GpuTest, AThreadsFirstProductAndSplitSumsCanBeCaptured) {
   }).join();
 }
 
+TEST_F(GpuTest, AReplayedGatherReportsABadIndex) {
+  CuMatrix<float> x(3, 3), y(1, 3);
+  CuArray<int32> at(1);
+  const Graph graph(CuDevice::Instantiate().Stream(), [&] { y.CopyRows(x, at); });
+  EXPECT_EQ(graph.Nodes(), 1);
+  graph.Replay();
+  at.Set(3);
+  EXPECT_NO_THROW(SynchronizeGpu());
+  graph.Replay();
+  EXPECT_TRUE(FailsWith(SynchronizeGpu, {"CopyRows", "row 3"}));
+}
+
 TEST_F(GpuTest, WhatCannotBeCapturedIsRefused) {
   CuRand<float> philox(1, RandEngine::kPhilox), growing({1, RandEngine::kTausworthe, 1 << 22});
   CuVector<float> small(8), large(1 << 21);

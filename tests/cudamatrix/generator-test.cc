@@ -1,4 +1,6 @@
 // Seeding, threads, copies and saved generators.
+#include <sys/wait.h>
+#include <unistd.h>
 #include <cstdlib>
 #include <set>
 #include <thread>
@@ -90,6 +92,38 @@ TEST(GeneratorDeathTest, TheMainThreadsGeneratorOutlivesMain) {
     std::exit(0);
   };
   EXPECT_EXIT(draw_at_exit(), testing::ExitedWithCode(7), "");
+}
+
+TEST(Forks, DrawDistinctValuesUnlessTheGeneratorWasSeeded) {
+  const auto draw = [] {
+    Vector<double> value(1);
+    value.SetRandn();
+    return value(0);
+  };
+  // Of three children, and then of their parent.
+  const auto count_distinct = [&] {
+    std::set<double> values;
+    std::array<int, 2> ends{};
+    EXPECT_EQ(pipe(ends.data()), 0);
+    for (int i = 0; i < 3; ++i) {
+      double value = 0;
+      const pid_t child = fork();
+      if (child == 0) _exit(write(ends[1], &(value = draw()), sizeof value) > 0 ? 0 : 1);
+      EXPECT_EQ(read(ends[0], &value, sizeof value), sizeof value);
+      waitpid(child, nullptr, 0);
+      values.insert(value);
+    }
+    for (const int end : ends) close(end);
+    values.insert(draw());
+    return values.size();
+  };
+  std::thread([&] {  // Its generator is new.
+    EXPECT_EQ(count_distinct(), 4);
+    EXPECT_EQ(count_distinct(), 4);
+    CuRand<float>().Seed(1);
+    EXPECT_EQ(count_distinct(), 1);
+  })
+      .join();
 }
 
 TEST_P(Generators, AMovedFromGeneratorCanBeSeededAgain) {

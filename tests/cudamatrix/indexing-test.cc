@@ -1,5 +1,6 @@
-// Gathers and scatters, with indexes that repeat and that lie outside on either side.
+// Gathers and scatters, with indexes that repeat, that are -1 and that are out of range.
 #include <numeric>
+#include <thread>
 #include <utility>
 
 #include "tests/support/cases.h"
@@ -12,11 +13,11 @@ CUMATRIX_DEVICE_SUITE(Indexing);
 struct Indexes {
   Indexes(int32 count, int32 limit) : size(limit), values(count) {
     for (int32 i = 0; i < count; ++i)
-      values[i] = static_cast<int32>((int64{i} * i + 2) % (size + 4)) - 2;
-    if (count > 4) values[3] = INT32_MAX, values[4] = INT32_MIN;
+      values[i] = static_cast<int32>((int64{i} * i + 2) % (size + 1)) - 1;
+    if (count > 4) values[3] = -1, values[4] = size - 1;
     array = values;
   }
-  bool Hits(int32 i) const { return values[i] >= 0 && values[i] < size; }
+  bool Hits(int32 i) const { return values[i] >= 0; }
   int32 operator[](int32 i) const { return values[i]; }
 
   int32 size;
@@ -86,7 +87,7 @@ TEST_P(Indexing, Ranges) {
     constexpr int32 kLines = 6;
     std::vector<Int32Pair> ranges(std::max(t.rows, t.cols));
     for (int32 i = 0; i < static_cast<int32>(ranges.size()); ++i)
-      ranges[i] = {i % 7 - 1, i % 11 - 1};
+      ranges[i] = i % 9 == 8 ? Int32Pair{-1, -1} : Int32Pair{i % 3, 2 + i % 5};
     const CuArray<Int32Pair> array(ranges);
     const auto sum = [&](int32 i, const std::function<Exact(int32)>& term) {
       return SumTo(kLines, [&](int32 k) {
@@ -134,7 +135,7 @@ TEST_P(Indexing, ListsOfElements) {
     y.view.AddElements(2, elements);
     y.Expect(1, added);
 
-    const std::vector<Int32Pair> pairs = {{2, 3}, {0, 1}, {2, 3}, {3, 0}, {0, 4}, {-1, -1}};
+    const std::vector<Int32Pair> pairs = {{2, 3}, {0, 1}, {2, 3}, {-1, 0}, {0, -1}, {-1, -1}};
     const CuArray<Int32Pair> array(pairs);
     std::vector<Real> values = {1, 2, 4, 9, 9, 9};
     const CuArray<Real> on_device(values);
@@ -147,7 +148,7 @@ TEST_P(Indexing, ListsOfElements) {
     y.view.Lookup(std::vector<Int32Pair>{{1, 0}}, values.data());
     EXPECT_EQ(values[0], y.first[4]);
     EXPECT_TRUE(
-        FailsWith([&] { y.view.Lookup(pairs, values.data()); }, {"Lookup", "(3, 0)", "3 x 4"}));
+        FailsWith([&] { y.view.Lookup(pairs, values.data()); }, {"Lookup", "(-1, 0)", "3 x 4"}));
     EXPECT_TRUE(FailsWith(
         [&] {
           y.view.AddElements(1, {{0, 0, 1}, {0, -1, 1}});
@@ -163,6 +164,56 @@ TEST_P(Indexing, ListsOfElements) {
     EXPECT_EQ(total, 7);
     ExpectNear(ValuesOf(diff), 4, 0, [&](int32 r, int32 c) { return 4 * weight(r, c); });
   });
+}
+
+TEST_P(Indexing, AnIndexOutOfRangeIsAnErrorByTheNextWait) {
+  CuMatrix<float> x(3, 3), y(3, 3);
+  CuVector<float> line(3);
+  x.Set(1);
+  for (const int32 bad : {3, -2, INT32_MAX, INT32_MIN}) {
+    const CuArray<int32> at(std::vector<int32>{0, bad, -1});
+    const CuArray<Int32Pair> pairs(
+        std::vector<Int32Pair>{{0, 1}, {2, bad == 3 ? 4 : bad}, {-1, -1}});
+    const std::pair<std::string, std::function<void()>> calls[] = {
+        {"CopyRows: the list has row", [&] { y.CopyRows(x, at); }},
+        {"AddRows", [&] { y.AddRows(1, x, at); }},
+        {"MulRows", [&] { y.MulRows(x, at); }},
+        {"AddToRows", [&] { x.AddToRows(1, at, &y); }},
+        {"CopyCols: the list has column", [&] { y.CopyCols(x, at); }},
+        {"AddCols", [&] { y.AddCols(x, at); }},
+        {"AddToElements", [&] { y.AddToElements(1, at); }},
+        {"CopyElements", [&] { line.CopyElements(x, kTrans, at); }},
+        {"column", [&] { y.DiffXent(at, &line); }},
+        {"row", [&] { cu::Randomize(x, at, &y); }},
+        {"SumColumnRanges", [&] { y.SumColumnRanges(x, pairs); }},
+        {"AddRowRanges", [&] { y.AddRowRanges(x, pairs); }},
+        {"AddElements", [&] { y.AddElements(1, pairs, x.Data()); }},
+        {"Lookup", [&] { x.Lookup(pairs, line.Data()); }}};
+    const std::function<void()> waits[] = {SynchronizeGpu, [&] { x.Sum(); }, [&] { ValuesOf(x); }};
+    for (const auto& call : calls) {
+      for (const auto& wait : waits) {
+        EXPECT_TRUE(FailsWith([&] { call.second(), wait(); },
+                              {call.first, "3 x 3", bad == 3 ? "" : std::to_string(bad)}));
+        EXPECT_NO_THROW(SynchronizeGpu());
+      }
+    }
+  }
+  EXPECT_TRUE(OnGpu() || y.Sum() == 0);
+  Matrix<float> host(1, 3);
+  const int32 past_the_end = 3;
+  EXPECT_TRUE(FailsWith([&] { host.CopyRows(Matrix<float>(x), &past_the_end); }, {"row 3"}));
+}
+
+TEST_F(GpuTest, ABadIndexReachesItsOwnThreadOrWhoeverJoinsIt) {
+  CuMatrix<float> x(3, 3), y(1, 3);
+  const CuArray<int32> at(std::vector<int32>{3});
+  SetVerboseLevel(1);  // The profile waits too, and cannot throw.
+  y.CopyRows(x, at);
+  SetVerboseLevel(0);
+  std::thread([] { EXPECT_NO_THROW(SynchronizeGpu()); }).join();
+  EXPECT_TRUE(FailsWith(SynchronizeGpu, {"row 3"}));
+  std::thread([&] { y.CopyRows(x, at); }).join();
+  EXPECT_TRUE(FailsWith(SynchronizeGpu, {"row 3"}));
 }
 
 TEST_P(Indexing, HostMatricesTakePointers) {

@@ -165,10 +165,25 @@ TEST_P(RbmTraining, OpensAScalingOfVersion1AndFoldsItIntoTheNetwork) {
   const Rbm model = FixtureRbm("scaled-v1.rbm");
   EXPECT_EQ(ValuesOf(model.DataMeans()), (std::vector<float>{10, -4}));
   EXPECT_EQ(ValuesOf(model.DataStddevs()), (std::vector<float>{2, 0.5F}));
-  EXPECT_EQ(BytesOf(model, false), ReadFile(FixturePath("rbm/scaled-v1.rbm")));
+  // Kaldi would ignore the scaling, so the component gets a name that Kaldi refuses.
+  std::string text = ReadFile(FixturePath("rbm/scaled-v1.rbm"));
+  EXPECT_EQ(BytesOf(model, false), text.replace(text.find("<Rbm>"), 5, "<ScaledRbm>"));
+  Rbm cut;
+  EXPECT_TRUE(FailsWith([&] { ReadBytes(text.substr(0, text.find("<Scaling>")), &cut, false); },
+                        {"<Scaling>"}));
   std::ostringstream nnet;
   model.WriteAsNnet(nnet, false);
   EXPECT_EQ(nnet.str(), "<AffineTransform> 1 2 \n [\n  1.5 2 ]\n [ -6 ]\n");
+}
+
+TEST_P(RbmTraining, OpensColumnsOfVersion1) {
+  const Rbm model = FixtureRbm("columns-v1.rbm");
+  EXPECT_EQ(model.Columns().names, (std::vector<std::string>{"speed [m/s]", "\u00B5%"}));
+  EXPECT_EQ(model.Columns().constants, (std::map<int32, float>{{1, 0.001F}}));
+  Rbm copy;
+  ReadBytes(BytesOf(model), &copy, true);
+  EXPECT_EQ(BytesOf(copy, false), ReadFile(FixturePath("rbm/columns-v1.rbm")));
+  EXPECT_TRUE(FailsWith([&] { copy.SetColumns({{"one"}, {}}); }, {"1 names for 2 columns"}));
 }
 
 TEST_P(RbmTraining, ABadModelFileNamesItsFault) {

@@ -302,6 +302,33 @@ TEST_P(SwarmSolver, ResumesExactly) {
   });
 }
 
+TEST_P(SwarmSolver, ALimitOfEvaluationsOrTimeLiftsTheUsualIterations) {
+  const auto run = [](const SwarmLimits& limits) {
+    return Swarm<float>({2, -1, 1}, {}, limits)
+        .Minimize(BuiltInObjective<float>(SwarmFunction::kSphere));
+  };
+  EXPECT_EQ(run({}).iterations, 1000);
+  EXPECT_EQ(run({.evaluations = 100000}).evaluations, 100000);
+  EXPECT_EQ(run({.iterations = 1000, .evaluations = 100000}).iterations, 1000);
+  EXPECT_EQ(SwarmLimits{.seconds = 60}.MostIterations(), INT64_MAX);
+}
+
+TEST_P(SwarmSolver, ASavedRunGoesOnWithAnotherObjectiveOnlyAfterRescoring) {
+  Swarm<double> first({1, -9, 9}, {.num_swarms = 2}, {50}), swarm;
+  first.Minimize([](const VectorBase<double>& x) { return std::pow(x(0) - 3, 2); });
+  std::stringstream saved;
+  first.Write(saved, true);
+  swarm.Read(saved, true);
+  const auto other = [](const VectorBase<double>& x) { return std::pow(x(0) + 5, 2) + 1; };
+  EXPECT_TRUE(FailsWith([&] { swarm.Minimize(other); }, {"another objective", "Rescore"}));
+  swarm.Rescore(other);
+  const SwarmResult<double> result = swarm.Minimize(other);
+  EXPECT_EQ(result.best_value, other(result.best_position));
+  EXPECT_EQ(swarm.BestValue(1), other(swarm.Result(1).best_position));
+  swarm.Write(saved, true);
+  EXPECT_NO_THROW(swarm.Read(saved, true));
+}
+
 TEST_P(SwarmSolver, ReadsFormatVersion1) {
   Swarm<float> saved, unbroken({3, -100, 100}, {.num_particles = 4, .num_swarms = 2}, {12});
   unbroken.Minimize(SphereObjective());

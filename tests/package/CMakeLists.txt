@@ -1,9 +1,10 @@
 set(work ${CMAKE_CURRENT_BINARY_DIR}/packages)
-set(cases Build FindPackage PkgConfig Deb FetchContent OldToolkit)
+set(cases Build FindPackage PkgConfig Deb FetchContent OldToolkit Architectures)
 foreach(case IN LISTS cases)
   add_test(NAME Package.${case}
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} ${work} ${case})
 endforeach()
+set_tests_properties(Package.Architectures PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(Package.Build PROPERTIES FIXTURES_SETUP packages)
 set_tests_properties(Package.FindPackage Package.PkgConfig Package.Deb
                      PROPERTIES FIXTURES_REQUIRED packages)

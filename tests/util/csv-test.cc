@@ -81,6 +81,13 @@ TEST_F(Csv, ReadsLikeTheCleanFile) {
   EXPECT_TRUE(Mentions(Read(little.substr(20)), {"error", "byte-order mark"}));
   EXPECT_EQ(Read("1,2\n3,4\n"), "1 2|3 4");
   EXPECT_EQ(Read("100,200,300"), "100 200 300");
+  // Whole numbers at the top that are like the rest are data.
+  EXPECT_EQ(Read("0,1\n1,0"), "0 1|1 0");
+  EXPECT_EQ(Read("0\n0.5\n1"), "0|0.5|1");
+  EXPECT_EQ(Read("1,2\n1.5,3\n2,4.5"), "1 2|1.5 3|2 4.5");
+  EXPECT_EQ(Read("2019\n2020"), "2019|2020");
+  EXPECT_EQ(Read("2019,1.5\n2020,3"), "2019 1.5|2020 3");
+  EXPECT_EQ(Read("\n1\r\r\n2\r\r\n\n"), "1|2");
   EXPECT_EQ(Read("Run 7\n1\n2\n"), "1|2");
   EXPECT_EQ(Read(",,Title\n1,2,3\n"), "1 2 3");
   EXPECT_EQ(Read("True,-INF\nnan,FALSE"), "1 -inf|nan 0");
@@ -104,7 +111,21 @@ TEST_F(Csv, ErrorsGiveTheLineAndTheCauseAndTheirAdviceWorks) {
       {"x\n1 234,5\n", "line 2 could be 2 numbers or one", "--csv-separator=none", "1234.5"},
       {"1,5\n2,05\n", "line 2 could be 2 numbers or one", "--csv-separator=comma", "1 5|2 5"},
       {"1\n2,5\n", "line 2 has 2 values, but line 1 has 1", "--csv-separator=none", "1|2.5"},
-      {"0,1,2\n0.5,1.0,2.0", "line 1 counts from 0", "--csv-header=true", "0.5 1 2"},
+      {"0,1,2\n0.5,1.0,2.0", "line 1, '0,1,2', may name", "--csv-header=true", "0.5 1 2"},
+      {"0,1,2\n3,4,5", "may name the columns", "--csv-header=false", "0 1 2|3 4 5"},
+      {"0\n1.5\n2.5", "may name the columns", "--csv-header=true", "1.5|2.5"},
+      {"0,1\n7,0.5\n8,1.0", "may name the columns", "--csv-header=true", "7 0.5|8 1"},
+      {"2019,2020\n1.5,3\n2,4.5", "may name the columns", "--csv-header=true", "1.5 3|2 4.5"},
+      {"Sales\n2021;2020\n7;8", "line 2, '2021;2020', may name", "--csv-header=true", "7 8"},
+      {"400,450\n0.5,1\n0.25,2", "may name the columns", "--csv-header=true", "0.5 1|0.25 2"},
+      {"1,2,3\n.5,.6,.7\n.1,.2,.3", "may name", "--csv-header=true", "0.5 0.6 0.7|0.1 0.2 0.3"},
+      {"a\n1\n\n3\n\n", "line 3 is empty", "--csv-empty=nan", "1|nan|3"},
+      {"a\n \n\r\n3", "line 2 is empty", "--csv-empty=0", "0|0|3"},
+      {"1\n\n3", "line 2 is empty", "--csv-empty=skip", "1|3"},
+      {"1,2\n,\n3,4", "line 2 is empty", "--csv-empty=0", "1 2|0 0|3 4"},
+      {",\n1,2\n,\n3,4", "line 1 is empty", "--csv-empty=skip", "1 2|3 4"},
+      {",a\n0.5,2", "column 1 has no name", "--csv-columns=1-", "0.5 2"},
+      {"x\n0;7\n1;8", "line 1 has one name too few", "--csv-columns=2-", "7|8"},
       {"id,2020\n1,2", "line 1, column 1: 'id' is not a number", "--csv-header=true", "1 2"},
       {"One, two\n1,2,5\n", "line 2 has 3 values, but line 1 has 2", "--csv-skip=1", "1 2 5"},
       {"\"a\" \"b\"\n\"3\" 1 2\n", "line 1 has one name too few", "--csv-columns=2-", "1 2"},
@@ -125,24 +146,22 @@ TEST_F(Csv, ErrorsGiveTheLineAndTheCauseAndTheirAdviceWorks) {
     EXPECT_EQ(Read(text, option), result) << text;
   }
   EXPECT_TRUE(Mentions(Read("time,x\n1,2", "--csv-columns=tiem"), {"did you mean 'time'"}));
+  EXPECT_TRUE(Mentions(Read("id,2019,2020\na,1,2", "--csv-columns=2-"), {"--csv-header"}));
   EXPECT_TRUE(Mentions(Read("1,2", "--csv-columns=3"), {"columns are 1 to 2"}));
 }
 
-TEST_F(Csv, ALikelyReadingThatIsNotCertainWarns) {
-  EXPECT_TRUE(
-      Mentions(Read(",\n1,2\n,\n3,4"), {"warning", "2 rows of only empty cells", ": 1 2|3 4"}));
-  EXPECT_EQ(Read(",\n1,2\n", "--csv-empty=0"), "0 0|1 2");
-  EXPECT_TRUE(Mentions(Read("0,1,2\n3,4,5"), {"warning", "pandas", ": 0 1 2|3 4 5"}));
-  EXPECT_TRUE(Mentions(Read("x\nabout 1\n2"), {"warning", "line 1 and line 2", ": 2"}));
-  EXPECT_TRUE(Mentions(Read(",a\n0.5,2"), {"warning", "column 1 has no name", ": 2"}));
+TEST_F(Csv, LinesThatMoveNoNumberAreSkippedWithAWarning) {
+  EXPECT_TRUE(Mentions(Read("1,2\n,\n,\n"), {"warning", "from line 2 to the end", ": 1 2"}));
+  EXPECT_EQ(Read("1,2\n,\n", "--csv-empty=0"), "1 2|0 0");
+  EXPECT_TRUE(Mentions(Read("x,y\nm,s\n1,2"), {"warning", "line 1 and line 2", ": 1 2"}));
 }
 
 TEST_F(Csv, WhatIsWrittenReadsBackExactly) {
-  const std::vector<double> pool = {0,   -0.0,  1,      2,       5,        100, 234,
-                                    0.5, 1.234, 1e-300, 1.0 / 3, INFINITY, NAN};
+  const std::vector<double> pool = {0,    -0.0, 1,     2,      5,       100,      234, 2019,
+                                    2020, 0.5,  1.234, 1e-300, 1.0 / 3, INFINITY, NAN};
   std::mt19937 random(4);
   for (int i = 0; i < 1500; ++i) {
-    Matrix<double> matrix(1 + random() % 3, 1 + random() % 3), read;
+    Matrix<double> matrix(1 + random() % 6, 1 + random() % 3), read;
     for (int32 r = 0; r < matrix.NumRows(); ++r) {
       for (int32 c = 0; c < matrix.NumCols(); ++c)
         matrix(r, c) = r == 0 && i % 3 == 0 ? c : pool[random() % pool.size()];

@@ -196,7 +196,7 @@ RawArray ReadCsv(InputBase& input, const ArrayReadOptions& options) {
   const std::string name = PrintableRxfilename(input.Name());
   const auto read = [&](auto reader) {
     RawArray array = reader.Read();
-    if (layout.upper_header_line != 0) {
+    if (layout.upper_header_line != 0 && options.csv.columns.empty()) {
       KALDI_WARN << name << ": skipped both line " << layout.upper_header_line << " and line "
                  << layout.width_line << " as headers";
     }

@@ -35,11 +35,16 @@ std::optional<std::string> CommandIn(const std::string& name) {
   return source.substr(0, source.size() - 1);
 }
 
+void CheckAnyCommand() {
+  if (commands_allowed == Allowed::kNone)
+    CUMATRIX_THROW << "this is a command, and --allow-pipes is false";
+}
+
 void CheckListedCommand(const std::string& command) {
+  CheckAnyCommand();
   const char* setting = std::getenv("CUMATRIX_ALLOW_PIPES");
   const bool for_recipe = setting != nullptr && std::string_view(setting) == "1";
-  if (commands_allowed == Allowed::kAll || (commands_allowed == Allowed::kUnsaid && for_recipe))
-    return;
+  if (commands_allowed == Allowed::kAll || for_recipe) return;
   CUMATRIX_THROW << "a list may not run the command " << Quoted(command, 80)
                  << "; if you trust the list, give --allow-pipes=true, or set "
                     "CUMATRIX_ALLOW_PIPES=1 for a whole recipe";
@@ -59,8 +64,7 @@ void internal::RememberListedName(const std::string& name) {
 }
 
 void internal::CheckCommandAllowed(const std::string& command) {
-  if (commands_allowed == Allowed::kNone)
-    CUMATRIX_THROW << "this is a command, and --allow-pipes is false";
+  CheckAnyCommand();
   const std::lock_guard lock(TheListedCommands().mutex);
   if (TheListedCommands().texts.contains(command)) CheckListedCommand(command);
 }

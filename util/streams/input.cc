@@ -100,7 +100,7 @@ int32 InputBase::Drop() {
 void InputBase::DecodeText() {
   if (HasOffset()) return;
   Use(AsUtf8(buffer_));
-  if (name_.kind == ExtendedName::kStandardStream) StandardInput() = buffer_;
+  if (IsStandardInput()) StandardInput() = buffer_;
 }
 
 void InputBase::CheckRest(Patience patience) {
@@ -109,13 +109,13 @@ void InputBase::CheckRest(Patience patience) {
   if (patience == kToTheEnd ? buffer_->HasRandomAccess() : !buffer_->AwaitsCheck()) return;
   if (patience == kToTheEnd || name_.kind == ExtendedName::kFile) {
     buffer_->SeekTo(INT64_MAX);
-  } else if (name_.kind == ExtendedName::kCommand) {
+  } else {
     SkipUnlessEndless(*buffer_);
   }
 }
 
 bool InputBase::Finish() {
-  if (HasOffset() || name_.kind == ExtendedName::kStandardStream) return false;
+  if (HasOffset() || IsStandardInput()) return false;
   const bool is_all = Peek(stream_, false) == EOF;
   CheckRest();
   return is_all;
@@ -138,6 +138,7 @@ Input::~Input() noexcept(false) {  // NOLINT(bugprone-exception-escape)
 }
 
 void Input::CheckRestByName() {
+  if (IsStandardInput()) return;  // As in Finish().
   WithContext([&] { return PrintableRxfilename(Name()); }, [&] { CheckRest(); });
 }
 

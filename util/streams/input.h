@@ -34,16 +34,17 @@ class InputBase {
   ReadBuffer& Buffer() { return *buffer_; }
   const std::string& Name() const { return rxfilename_; }
   bool HasOffset() const { return name_.offset >= 0; }
+  bool IsStandardInput() const { return name_.kind == ExtendedName::kStandardStream; }
   const ReadClaim& Claim() const { return claim_; }
   /// Follows a byte-order mark, if the input starts with one.
   void DecodeText();
 
   /// How long CheckRest reads a command, which may have no end.
   enum Patience { kUnlessEndless, kToTheEnd };
-  /// Skips the rest of a command or of gzip data, and throws if either was bad. Standard input is
-  /// left for its next reader, unless `patience` is kToTheEnd.
+  /// Skips the rest of a command or of gzip data, and throws if either was bad.
   void CheckRest(Patience patience = kUnlessEndless);
-  /// After an object that should be all of a file: CheckRest, and whether it was all.
+  /// After an object that should be all of a file: CheckRest, and whether it was all. Standard
+  /// input is left for its next reader, and checked when the process ends.
   bool Finish();
   /// Throws if anything other than white space is left of a whole file.
   void ExpectEnd(const char* after);

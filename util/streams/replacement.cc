@@ -27,7 +27,7 @@ void CopyAcl(const char* path, int file) {
       if (fsetxattr(file, attribute, value.data(), size, 0) != 0) ThrowSystemError("keep its ACL");
     } else if (errno == ENODATA) {
       if (fremovexattr(file, attribute) != 0 && errno != ENODATA) ThrowSystemError("keep its ACL");
-    } else if (errno != ENOTSUP) {
+    } else if (errno != ENOTSUP && errno != ENOENT) {
       ThrowSystemError("read its ACL");
     }
   }
@@ -88,9 +88,8 @@ void Replacement::Temporary::CreateBeside(const std::filesystem::path& file, con
 
 Replacement::Replacement(const std::string& path, FileKind kind)
     : claim_(path, kind), path_(FileBehindLinks(path)) {
-  const bool exists = access(path.c_str(), F_OK) == 0;
-  if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT)
-    ThrowSystemError("open for writing");
+  const bool exists = access(path.c_str(), W_OK) == 0;
+  if (!exists && errno != ENOENT) ThrowSystemError("open for writing");
   // Until it has the old file's access, nobody else may open it.
   const mode_t mode = exists ? S_IRUSR | S_IWUSR : DEFFILEMODE;
   const auto create = [&](const char* name, int flags) {
@@ -131,7 +130,6 @@ void Replacement::Prepare() {
   temporary_.CreateBeside(path_, [&](const char* name) {
     return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
   });
-  if (!file_.Close()) ThrowSystemError("write");
 }
 
 void Replacement::Publish() {
@@ -141,6 +139,7 @@ void Replacement::Publish() {
 
 void Replacement::PublishPair(Replacement& archive, Replacement& list) {
   const ReplacementLock lock(archive.path_);
+  list.CopyAccess();  // Until now a rival may have had it out of its place.
   const SignalsPutOff signals;
   Temporary old_list;
   old_list.CreateBeside(list.path_, [](const char* name) {

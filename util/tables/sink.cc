@@ -1,4 +1,5 @@
 // Writing a table.
+#include <filesystem>
 #include <map>
 #include <optional>
 
@@ -20,8 +21,12 @@ class ArchiveSink : public TableSink {
     const bool has_list = table.type == kBothWspecifier;
     const FileKind::Form form = has_list ? FileKind::kListedArchive : FileKind::kArchive;
     archive_.OpenOrThrow(table.archive, table.binary, false, {form, table.contents});
-    if (has_list)
-      script_.OpenOrThrow(table.script, false, false, {FileKind::kList, table.contents});
+    if (!has_list) return;
+    script_.OpenOrThrow(table.script, false, false, {FileKind::kList, table.contents});
+    // Whoever read a pipe's offsets sooner would look for them in the old archive.
+    std::error_code ignored;
+    holds_lines_ =
+        !script_.AppearsAtClose() && !std::filesystem::is_character_file(table.script, ignored);
   }
   // NOLINTNEXTLINE(bugprone-exception-escape): a closed Output does not throw.
   ~ArchiveSink() noexcept override {
@@ -41,7 +46,7 @@ class ArchiveSink : public TableSink {
     });
     if (script_.IsOpen())
       held_lines_ += key + ' ' + table_.archive + ':' + NumberText(int64{offset}) + '\n';
-    if (script_.AppearsAtClose()) PutHeldLines();
+    if (!holds_lines_) PutHeldLines();
     is_whole_ = true;
     if (table_.flush) Flush();
   }
@@ -54,13 +59,13 @@ class ArchiveSink : public TableSink {
     CheckWhole();
     if (archive_.AppearsAtClose() && script_.AppearsAtClose())
       return archive_.CloseWithList(&script_);
+    Flush();  // So that a failure of the list stops the archive from being replaced, if it can.
     archive_.Close();
     PutHeldLines();
     script_.Close();
   }
 
  private:
-  // The reader of a pipe would take offsets that came sooner to be those of the old archive.
   void PutHeldLines() {
     Put(script_, [&](std::ostream& os) { os << held_lines_; });
     held_lines_.clear();
@@ -92,6 +97,7 @@ class ArchiveSink : public TableSink {
 
   const Wspecifier table_;
   Output archive_, script_;
+  bool holds_lines_ = false;
   std::string held_lines_;
   bool is_whole_ = true;
 };
