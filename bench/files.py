@@ -58,7 +58,7 @@ def write_features(ours: Path, name: str, total_bytes: int, rows: range) -> None
     """Writes a binary archive of normal values, with entries of unequal lengths."""
     pool_rows = 100_000
     command = f"--use-gpu=no --dist=normal --stddev=5 --rows={pool_rows} --cols={COLUMNS} pool"
-    run(ours, "rand-matrix " + command)
+    run(ours, "rand-matrix --seed=0 " + command)
     pool = Path("pool").read_bytes()[-pool_rows * COLUMNS * 4 :]
     chance = random.Random(0)
     with open(name, "wb") as archive:
@@ -183,6 +183,7 @@ def measure_multiply(setup: Setup) -> Times:
             output_of(
                 setup.bin_dir / "rand-matrix",
                 "--use-gpu=no",
+                "--seed=0",
                 f"--rows={side}",
                 f"--cols={side}",
                 "a.npy",

@@ -47,6 +47,9 @@ class Lookahead {
     while (At(place) > ' ' && At(place) != ',' && At(place) != ';') ++place;
     if (At(place) != ' ' && At(place) != '\t') return false;
     while (At(place) == ' ' || At(place) == '\t') ++place;
+    if ((HasWord(place, "npy") && At(place + 3) > 0 && At(place + 3) <= 4) ||
+        (HasWord(place, "pkl") && At(place + 3) == 0x80))
+      return true;  // As kaldiio writes them.
     return (At(place) == 0 && At(place + 1) == 'B') || (At(place) == '[' && IsSpace(At(place + 1)));
   }
 
