@@ -1,15 +1,53 @@
 // Each formula rounds where Kaldi's does, so that a seed gives the same values in both.
 #include "base/scalar-rand.h"
 
+#include <pthread.h>
+
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 #include <numbers>
+#include <random>
+#include <utility>
 
 namespace kaldi {
 namespace {
 
 constexpr int64 kRandValues = int64{RAND_MAX} + 1;
+
+uint64 lineage = 0;
+std::atomic<uint64> forks_made{0};
+thread_local uint64 latest_fork = 0;
+
+[[gnu::constructor]] void FollowForks() {
+  pthread_atfork([] { latest_fork = ++forks_made; }, nullptr,
+                 [] { lineage = std::mt19937_64(lineage + latest_fork)(); });
+}
+
+/// The C library does not say whether srand was called, so this follows the sequence that rand()
+/// has without it.
+class UnseededSequence {
+ public:
+  UnseededSequence() { initstate_r(1, state_.data(), state_.size(), &data_); }
+
+  /// False for good once a value is not among the next, of which the program may have taken some.
+  bool GoesOnWith(int value) {
+    constexpr int kMostSkipped = 1 << 16;
+    for (int skipped = 0; is_followed_ && skipped < kMostSkipped; ++skipped) {
+      int32 next = 0;
+      random_r(&data_, &next);
+      if (next == value) return true;
+    }
+    return is_followed_ = false;
+  }
+
+ private:
+  alignas(int32) std::array<char, 128> state_{};
+  random_data data_{};
+  bool is_followed_ = true;
+};
 
 struct Polar {
   float radius, angle;
@@ -22,13 +60,21 @@ Polar BoxMuller(RandomState* state) {
 
 }  // namespace
 
+uint64 internal::ProcessLineage() { return lineage; }
+
 RandomState::RandomState() : seed(static_cast<unsigned>(Rand()) + 27437) {}
 
 int Rand(RandomState* state) {
   if (state != nullptr) return rand_r(&state->seed);
   static std::mutex mutex;
+  static UnseededSequence unseeded;
   const std::lock_guard lock(mutex);
-  return std::rand();
+  const int value = std::rand();
+  if (!unseeded.GoesOnWith(value) || lineage == 0) return value;
+  static std::mt19937_64 of_child;
+  static uint64 seeded_for = 0;
+  if (std::exchange(seeded_for, lineage) != lineage) of_child.seed(lineage);
+  return static_cast<int>(of_child() % kRandValues);
 }
 
 int32 RandInt(int32 first, int32 last, RandomState* state) {

@@ -1,5 +1,6 @@
 // Single random numbers from the C library's generator, so srand(n) repeats them. Any thread may
-// call these. With a `state` they draw from it alone, and take no lock.
+// call these. With a `state` they draw from it alone, and take no lock. Without srand, a forked
+// child has a stream of its own.
 #pragma once
 
 #include <cmath>
@@ -8,6 +9,12 @@
 #include "base/kaldi-types.h"
 
 namespace kaldi {
+
+namespace internal {
+/// 0 in a process that is no fork. A child's follows from its parent's and from the order of the
+/// forks, so a program still repeats.
+uint64 ProcessLineage();
+}  // namespace internal
 
 /// A stream for one thread, seeded from Rand().
 struct RandomState {

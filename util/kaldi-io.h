@@ -79,7 +79,8 @@ template <class Object>
 void WriteKaldiObject(const Object& object, const std::string& wxfilename, bool binary) {
   if (internal::WriteIfOtherFormat(&object, wxfilename)) return;
   Output output;
-  output.OpenOrThrow(wxfilename, binary, true, {internal::FileKind::kObject});
+  output.OpenOrThrow(wxfilename, binary, true,
+                     {internal::FileKind::kObject, internal::FileKind::kArrays});
   internal::WithContext(PrintableWxfilename(wxfilename),
                         [&] { object.Write(output.Stream(), binary); });
   output.Close();

@@ -68,8 +68,9 @@ class SequentialTableReader {
 
  private:
   void OpenOrThrow(const std::string& rspecifier) {
-    auto cursor = internal::TableCursor::Open(internal::Rspecifier(rspecifier),
-                                              internal::HeldEntry<Holder>::Make);
+    auto cursor =
+        internal::TableCursor::Open(internal::TableOf<Holder, internal::Rspecifier>(rspecifier),
+                                    internal::HeldEntry<Holder>::Make);
     done_ = !cursor->Next();
     freed_ = false;
     cursor_.Open(std::move(cursor));
@@ -109,8 +110,9 @@ class RandomAccessTableReader {
 
  private:
   void OpenOrThrow(const std::string& rspecifier) {
-    lookup_.Open(internal::TableLookup::Open(internal::Rspecifier(rspecifier),
-                                             internal::HeldEntry<Holder>::Make));
+    lookup_.Open(
+        internal::TableLookup::Open(internal::TableOf<Holder, internal::Rspecifier>(rspecifier),
+                                    internal::HeldEntry<Holder>::Make));
   }
 
   internal::OpenTable<internal::TableLookup> lookup_;
@@ -171,7 +173,8 @@ class TableWriter {
 
  private:
   void OpenOrThrow(const std::string& wspecifier) {
-    sink_.Open(internal::TableSink::Open(internal::Wspecifier(wspecifier)));
+    sink_.Open(
+        internal::TableSink::Open(internal::TableOf<Holder, internal::Wspecifier>(wspecifier)));
   }
 
   internal::OpenTable<internal::TableSink> sink_;

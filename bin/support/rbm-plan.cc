@@ -127,6 +127,9 @@ RbmProblem RbmPlan::Prepare(const ParseOptions& options, const std::string& data
     RbmColumns columns;
     problem.all_rows = tool.ReadRows(data_name, 0, visible_units, &columns.names);
     model = Rbm(problem.all_rows.NumCols(), hidden, visible_units, hidden_units);
+    for (int32 col = 0; visible_units == RbmUnits::kGaussian && col < model.NumVisible(); ++col)
+      columns.constants[col] = problem.all_rows(0, col);
+    KeepConstantsOf(problem.all_rows, &columns);
     model.SetColumns(std::move(columns));
     if (visible_units == RbmUnits::kGaussian && standardize) FitScaling(problem.all_rows, &model);
     DataToUnits(model, &problem.all_rows);

@@ -73,9 +73,11 @@ void DataToUnits(const Rbm& model, CuMatrixBase<float>* data) {
 }
 
 void UnitsToData(const Rbm& model, MatrixBase<float>* units) {
-  if (!model.HasScaling() || units->NumRows() == 0) return;
-  units->MulColsVec(Vector<float>(model.DataStddevs()));
-  units->AddVecToRows(1, Vector<float>(model.DataMeans()));
+  if (units->NumRows() == 0) return;
+  if (model.HasScaling()) {
+    units->MulColsVec(Vector<float>(model.DataStddevs()));
+    units->AddVecToRows(1, Vector<float>(model.DataMeans()));
+  }
   for (const auto& [col, value] : model.Columns().constants) units->ColRange(col, 1).Set(value);
 }
 
@@ -103,8 +105,9 @@ void FitScaling(const MatrixBase<float>& data, Rbm* model) {
 
 void KeepConstantsOf(const MatrixBase<float>& data, RbmColumns* columns) {
   std::erase_if(columns->constants, [&](const auto& constant) {
-    const SubMatrix<float> column = data.ColRange(constant.first, 1);
-    return column.Min() != constant.second || column.Max() != constant.second;
+    int32 row = 0;
+    while (row < data.NumRows() && data(row, constant.first) == constant.second) ++row;
+    return row < data.NumRows();
   });
 }
 

@@ -29,8 +29,8 @@ int64 NextFlightLength(int64 flown, double seconds, double wanted) {
 template <class Real>
 bool DifferByRounding(Real found, Real saved, double first_best) {
   constexpr double kEpsilon = std::numeric_limits<Real>::epsilon();
-  return std::abs(found - saved) <= std::sqrt(kEpsilon) * std::abs(saved) +
-                                        64 * kEpsilon * std::min(std::abs(first_best), 1e4);
+  return std::abs(found - saved) <=
+         kEpsilon * (256 * std::abs(saved) + 64 * std::min(std::abs(first_best), 1e4));
 }
 
 }  // namespace

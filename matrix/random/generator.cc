@@ -1,9 +1,6 @@
 #include "matrix/random/generator.h"
 
-#include <pthread.h>
-
 #include <atomic>
-#include <cstdlib>
 #include <memory>
 #include <ostream>
 #include <string>
@@ -13,6 +10,7 @@
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
 #include "base/per-thread.h"
+#include "base/scalar-rand.h"
 #include "matrix/random/stream.h"
 
 namespace kaldi {
@@ -32,17 +30,6 @@ namespace internal {
 namespace {
 
 constexpr int32 kFormatVersion = 1;
-
-// 0 in a process that is no fork. A child's follows from its parent's and from the order of the
-// forks, so a program still repeats.
-uint64 process_lineage = 0;
-std::atomic<uint64> forks_made{0};
-thread_local uint64 latest_fork = 0;
-
-[[gnu::constructor]] void FollowForks() {
-  pthread_atfork([] { latest_fork = ++forks_made; }, nullptr,
-                 [] { process_lineage = SplitMix(process_lineage, latest_fork); });
-}
 
 const RandOptions& Checked(const RandOptions& options) {
   if (options.max_states <= 0 || options.max_states > kMaxElementIndex ||
@@ -96,14 +83,14 @@ Generator::Generator(const Generator& other) : Generator(other.options_) {
 Generator& Generator::OfThisThread(bool about_to_seed) {
   static std::atomic<uint32> threads{0};
   Generator& own = *PerThread([about_to_seed] {
-    const uint64 seed = JoinWords(about_to_seed ? 0 : std::rand(), threads++);
+    const uint64 seed = JoinWords(about_to_seed ? 0 : Rand(), threads++);
     auto generator = std::make_unique<Generator>(RandOptions{seed});
-    generator->lineage_ = 0;
+    generator->lineage_ = ProcessLineage();
     return generator;
   });
-  if (own.lineage_ && own.lineage_ != process_lineage) {
-    own.RestartFrom(SplitMix(own.options_.seed, process_lineage));
-    own.lineage_ = process_lineage;
+  if (own.lineage_ && own.lineage_ != ProcessLineage()) {
+    own.RestartFrom(SplitMix(own.options_.seed, ProcessLineage()));
+    own.lineage_ = ProcessLineage();
   }
   return own;
 }
@@ -116,7 +103,7 @@ void Generator::Restart(const RandOptions& options) {
   lineage_.reset();
 }
 
-void Generator::RestartFromRand() { RestartFrom(std::rand()); }
+void Generator::RestartFromRand() { RestartFrom(Rand()); }
 
 void Generator::SetFirstElement(int64 index) {
   CheckFirstElement(options_.engine, index);

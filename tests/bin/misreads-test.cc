@@ -25,6 +25,7 @@ class Named : public Tools {
 
 TEST_F(Named, SumsMatchColumnsAndRowsByName) {
   EXPECT_EQ(Printed("matrix-sum" + csv + "xy yx -"), "2,200\n");
+  EXPECT_EQ(Printed("printf '# Run 1\\n# y x\\n100 1' | matrix-sum" + csv + "xy - -"), "2,200\n");
   EXPECT_EQ(Printed("matrix-sum" + csv + "plain xy yx -"), "7,206\n");
   EXPECT_EQ(Printed("matrix-sum" + csv + "ab ba -"), "2\n200\n");
   EXPECT_EQ(Printed("vector-sum" + csv + "xy yx -"), "2\n200\n");
@@ -139,6 +140,7 @@ TEST_F(Tools, AnotherFormatIsNamedAndNeverReadAsCsv) {
       {"# name: A\n# type: matrix\n# rows: 1\n 1 2\n\n# name: B\n# type: matrix\n 5 6\n", "Octave"},
       {"# Created by Octave 8.4.0, today\n# name: A\n", "Octave"},
       {"% iris\n\n@RELATION iris\n@ATTRIBUTE a REAL\n@ATTRIBUTE b REAL\n@DATA\n1,2\n", "ARFF"},
+      {"Results\n%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 5\n", "must start"},
       {"P2\n# grey\n2 1\n9\n1 2\n", "Netpbm"},
       {"ply\nformat ascii 1.0\nend_header\n1 2 3\n", "PLY"},
       {"OFF\n1 0 0\n1 2 3\n", "OFF"},

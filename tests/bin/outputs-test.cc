@@ -40,6 +40,9 @@ TEST_F(Outputs, NeverReplaceAnInputWithLessOrWithAnotherKind) {
                               "rbm-train hard ./m",
                               "rbm-train - m <m",
                               "rbm-train 'cat m |' m",
+                              "rbm-train 'ark:copy-feats ark,s:f.ark ark:- |' f.ark",
+                              "copy-matrix 'copy-matrix m[0:1] - |' m",
+                              "copy-feats 'ark:copy-feats scp:subset.scp ark:- |' ark:f.ark",
                               "rbm-train --held-out=m ark:f.ark m",
                               "rbm-train --resume=false --checkpoint=m m new",
                               "copy-feats scp:f.scp ark:f.scp",
@@ -83,6 +86,7 @@ TEST_F(Outputs, MayRewriteAWholeFileAsTheSameKind) {
         "copy-matrix --scale=2 scp:f.scp ark,scp,t:f.ark,f.scp",
         "copy-matrix --scale=2 'ark:cat f.ark |' ark:f.ark",
         "copy-matrix --scale=2 ark:- ark:f.ark <f.ark",
+        "copy-feats 'ark:copy-matrix --scale=2 ark:f.ark ark:- |' ark:f.ark",
         "copy-matrix --scale=2 'scp:tac f.scp |' ark,scp:f.ark,f.scp && "
         "copy-feats --compress --compression-method=6 'scp:sort f.scp |' ark,scp:f.ark,f.scp"}) {
     Printed("copy-feats ark:text ark,scp:f.ark,f.scp && " + std::string(command));

@@ -209,8 +209,10 @@ TEST_P(RbmTools, AConstantColumnStaysConstantUntilOtherDataMovesIt) {
     const Matrix<float> column(Rows("s.npy").ColRange(0, 1));
     return std::pair(column.Min(), column.Max());
   };
-  Printed(train + "--visible-type=gaussian --hidden=2 --epochs=2 still m");
-  EXPECT_EQ(sampled_range("m"), std::pair(0.001F, 0.001F));
+  for (const char* option : {"--standardize=false", ""}) {
+    Printed(train + option + " --visible-type=gaussian --hidden=2 --epochs=2 still m");
+    EXPECT_EQ(sampled_range("m"), std::pair(0.001F, 0.001F));
+  }
   EXPECT_EQ(sampled_range("--means m"), std::pair(0.001F, 0.001F));
   EXPECT_NEAR(sampled_range("--init=moving --clamp='echo 1,0 |' m").second, 2.5, 1e-6);
   Printed(train + "--init=m --epochs=2 moving m2 && " + kaldi_train +

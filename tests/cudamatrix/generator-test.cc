@@ -94,36 +94,53 @@ TEST(GeneratorDeathTest, TheMainThreadsGeneratorOutlivesMain) {
   EXPECT_EXIT(draw_at_exit(), testing::ExitedWithCode(7), "");
 }
 
-TEST(Forks, DrawDistinctValuesUnlessTheGeneratorWasSeeded) {
-  const auto draw = [] {
-    Vector<double> value(1);
-    value.SetRandn();
-    return value(0);
-  };
-  // Of three children, and then of their parent.
-  const auto count_distinct = [&] {
-    std::set<double> values;
-    std::array<int, 2> ends{};
-    EXPECT_EQ(pipe(ends.data()), 0);
-    for (int i = 0; i < 3; ++i) {
-      double value = 0;
-      const pid_t child = fork();
-      if (child == 0) _exit(write(ends[1], &(value = draw()), sizeof value) > 0 ? 0 : 1);
-      EXPECT_EQ(read(ends[0], &value, sizeof value), sizeof value);
-      waitpid(child, nullptr, 0);
-      values.insert(value);
-    }
-    for (const int end : ends) close(end);
-    values.insert(draw());
-    return values.size();
-  };
-  std::thread([&] {  // Its generator is new.
-    EXPECT_EQ(count_distinct(), 4);
-    EXPECT_EQ(count_distinct(), 4);
+double DrawFromFill() {
+  Vector<double> value(1);
+  value.SetRandn();
+  return value(0);
+}
+
+/// Of what three children draw, and then their parent.
+size_t CountDistinctOverForks(const std::function<double()>& draw, bool with_parent = true) {
+  std::set<double> values;
+  std::array<int, 2> ends{};
+  EXPECT_EQ(pipe(ends.data()), 0);
+  for (int i = 0; i < 3; ++i) {
+    double value = 0;
+    const pid_t child = fork();
+    if (child == 0) _exit(write(ends[1], &(value = draw()), sizeof value) > 0 ? 0 : 1);
+    EXPECT_EQ(read(ends[0], &value, sizeof value), sizeof value);
+    waitpid(child, nullptr, 0);
+    values.insert(value);
+  }
+  for (const int end : ends) close(end);
+  if (with_parent) values.insert(draw());
+  return values.size();
+}
+
+TEST(ForksDeathTest, FillsDifferUnlessTheGeneratorWasSeeded) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // A new process, where nothing has drawn.
+  const auto exit_with_counts = [] {
+    const size_t unused = CountDistinctOverForks(DrawFromFill),
+                 used = CountDistinctOverForks(DrawFromFill);
     CuRand<float>().Seed(1);
-    EXPECT_EQ(count_distinct(), 1);
-  })
-      .join();
+    std::exit(static_cast<int>(25 * unused + 5 * used + CountDistinctOverForks(DrawFromFill)));
+  };
+  EXPECT_EXIT(exit_with_counts(), testing::ExitedWithCode(25 * 4 + 5 * 4 + 1), "");
+}
+
+TEST(ForksDeathTest, SingleNumbersDifferUnlessSrandWasCalled) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // A new process, where no test has called srand.
+  const auto exit_with_counts = [] {
+    const auto draw = [] { return RandGauss(); };
+    const auto seed_and_fill = [] { return std::srand(7), DrawFromFill(); };
+    const size_t filled = CountDistinctOverForks(seed_and_fill, /*with_parent=*/false);
+    std::rand();
+    const size_t unseeded = CountDistinctOverForks(draw);
+    std::srand(7);
+    std::exit(static_cast<int>(100 * filled + 10 * unseeded + CountDistinctOverForks(draw)));
+  };
+  EXPECT_EXIT(exit_with_counts(), testing::ExitedWithCode(141), "");
 }
 
 TEST_P(Generators, AMovedFromGeneratorCanBeSeededAgain) {

@@ -85,6 +85,7 @@ TEST_F(Csv, ReadsLikeTheCleanFile) {
   EXPECT_EQ(Read("0,1\n1,0"), "0 1|1 0");
   EXPECT_EQ(Read("0\n0.5\n1"), "0|0.5|1");
   EXPECT_EQ(Read("1,2\n1.5,3\n2,4.5"), "1 2|1.5 3|2 4.5");
+  EXPECT_EQ(Read("2000\n3500\n1200"), "2000|3500|1200");
   EXPECT_EQ(Read("2019\n2020"), "2019|2020");
   EXPECT_EQ(Read("2019,1.5\n2020,3"), "2019 1.5|2020 3");
   EXPECT_EQ(Read("\n1\r\r\n2\r\r\n\n"), "1|2");
@@ -116,11 +117,14 @@ TEST_F(Csv, ErrorsGiveTheLineAndTheCauseAndTheirAdviceWorks) {
       {"0\n1.5\n2.5", "may name the columns", "--csv-header=true", "1.5|2.5"},
       {"0,1\n7,0.5\n8,1.0", "may name the columns", "--csv-header=true", "7 0.5|8 1"},
       {"2019,2020\n1.5,3\n2,4.5", "may name the columns", "--csv-header=true", "1.5 3|2 4.5"},
+      {"2021,2019,2020\n7,8,9", "may name the columns", "--csv-header=true", "7 8 9"},
+      {"\"5\",\"2\"\n7,8", "may name the columns", "--csv-header=true", "7 8"},
       {"Sales\n2021;2020\n7;8", "line 2, '2021;2020', may name", "--csv-header=true", "7 8"},
       {"400,450\n0.5,1\n0.25,2", "may name the columns", "--csv-header=true", "0.5 1|0.25 2"},
       {"1,2,3\n.5,.6,.7\n.1,.2,.3", "may name", "--csv-header=true", "0.5 0.6 0.7|0.1 0.2 0.3"},
       {"a\n1\n\n3\n\n", "line 3 is empty", "--csv-empty=nan", "1|nan|3"},
       {"a\n \n\r\n3", "line 2 is empty", "--csv-empty=0", "0|0|3"},
+      {"Title\nx\n2", "line 2, 'x', may be a header or a value", "--csv-skip=1", "2"},
       {"1\n\n3", "line 2 is empty", "--csv-empty=skip", "1|3"},
       {"1,2\n,\n3,4", "line 2 is empty", "--csv-empty=0", "1 2|0 0|3 4"},
       {",\n1,2\n,\n3,4", "line 1 is empty", "--csv-empty=skip", "1 2|3 4"},

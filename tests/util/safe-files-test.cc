@@ -130,8 +130,14 @@ TEST_F(SafeFiles, AListThatCanBeReadMatchesItsArchiveThroughRacesAndKills) {
 
 TEST_F(SafeFiles, AnOldListDoesNotReadANewArchive) {
   WritePair({1, 2});
+  const pid_t rival = StartChild([&] {
+    raise(SIGSTOP);
+    WritePair({2, 1});
+  });
+  waitpid(rival, nullptr, WUNTRACED);
   RandomAccessInt32Reader table("scp:" + list);
-  WritePair({2, 1});
+  kill(rival, SIGCONT);
+  ASSERT_EQ(StatusOf(rival), 0);
   EXPECT_TRUE(FailsWith([&] { table.Value("1"); }, {"o.ark", "have been replaced"}));
 }
 
@@ -146,6 +152,15 @@ TEST_F(SafeFiles, AProgramsOutputSparesWhatItsOpenTablesRead) {
   EXPECT_TRUE(FailsWith([&] { copy(3, "ark:" + list); }, {"o.scp", "not the same kind"}));
   copy(3, pair);
   EXPECT_EQ(RandomAccessInt32Reader("scp:" + list).Value("3"), 3);
+  const auto look_up = [&](const std::string& keys) {
+    RandomAccessInt32Reader table("ark:" + archive);
+    Int32Writer writer("ark:" + archive);
+    for (const char key : keys) writer.Write({key}, table.Value({key}));
+  };
+  EXPECT_TRUE(FailsWith([&] { look_up("31"); }, {"lacks a part"}));
+  look_up("312");
+  const SequentialInt32Reader integers("ark:" + archive);
+  EXPECT_TRUE(FailsWith([&] { DoubleMatrixWriter("ark:" + archive); }, {"not the same kind"}));
   const Output first(folder / "a", true);
   EXPECT_TRUE(FailsWith([&] { Int32Writer("ark:" + folder / "./a"); }, {"two outputs"}));
 }

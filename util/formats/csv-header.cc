@@ -130,7 +130,14 @@ class HeaderGuesser {
                      << ", only one leaves the first column unnamed, as an index "
                      << "is; give --csv-columns=2- to leave it out, or --csv-columns=1- to read it";
     }
-    if (second.line == first.line + 1) found_.more_names = &first;
+    if (second.line != first.line + 1) return;
+    if (second.Width() == 1) {
+      CUMATRIX_THROW << LineOf(second) << ", " << Quoted(second.text, 40)
+                     << ", may be a header or a "
+                     << "value that is not a number; if it is a header give --csv-skip="
+                     << first.line;
+    }
+    found_.more_names = &first;
   }
 
   /// Numbers after an empty cell may be pandas' names, above its index.

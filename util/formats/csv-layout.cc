@@ -126,6 +126,20 @@ void NameColumns(const CsvHeader& header, CsvLayout* layout) {
   }
 }
 
+/// NumPy writes a header as a comment: the last one above the numbers, with a word for each column.
+void NameByComment(CsvScanner lines, CsvLayout* layout) {
+  std::string_view last;
+  while (lines.Rest().starts_with("# ")) last = lines.TakeLine();
+  CsvRecord comment;
+  if (last.empty() || !CsvScanner(last.substr(2), 1, lines.Separator()).Next(&comment) ||
+      comment.Width() != layout->width ||
+      std::any_of(comment.cells.begin(), comment.cells.end(), [](std::string_view cell) {
+        return KindOfCell(cell, false) == CellKind::kNumber;
+      }))
+    return;
+  for (const size_t column : layout->columns) layout->names.emplace_back(comment.cells[column]);
+}
+
 }  // namespace
 
 CsvLayout FindLayout(const CsvScanner& start, const CsvOptions& options) {
@@ -154,6 +168,7 @@ CsvLayout FindLayout(const CsvScanner& start, const CsvOptions& options) {
   if (CsvRecord names; has_header) layout.rows.Next(&names);
   choices.empty() ? ChooseAllButIndex(header, &layout) : ChooseAsAsked(choices, header, &layout);
   if (has_header) NameColumns(header, &layout);
+  if (!has_header && is_at_top) NameByComment(start, &layout);
   return layout;
 }
 

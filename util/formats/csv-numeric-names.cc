@@ -1,6 +1,7 @@
 #include "util/formats/csv-numeric-names.h"
 
 #include <cmath>
+#include <set>
 
 #include "base/number-text.h"
 #include "util/words.h"
@@ -51,12 +52,16 @@ bool MayBeNames(const CsvSample::Row& row, CsvRows below,
   const auto never = [&](auto order) {
     return std::adjacent_find(labels.begin(), labels.end(), order) == labels.end();
   };
-  if (labels.empty() || !(never(std::greater_equal()) || never(std::less_equal()))) return false;
-
+  if (labels.empty()) return false;
+  if (row.has_quotes && !below.front().has_quotes) return true;  // As R writes names.
   // pandas writes every real with a point, so its names stand out above a column of them.
   if (counts_from_zero && (row.Width() > 2 || body.has_column_of_reals)) return true;
-  if (std::all_of(labels.begin(), labels.end(), IsYear))
-    return labels.size() > 1 ? 2 * body.like_years < body.cells : body.like_years == 0;
+  if (std::all_of(labels.begin(), labels.end(), IsYear) &&
+      std::set(labels.begin(), labels.end()).size() == labels.size()) {
+    if (labels.size() > 1) return 2 * body.like_years < body.cells;
+    return body.like_years == 0 && (body.has_column_of_reals || labels[0] > 10 * body.largest);
+  }
+  if (!never(std::greater_equal()) && !never(std::less_equal())) return false;
   if (labels.size() < 2 || below.size() < 2 || body.integers == body.cells) return false;
   return (body.integers == 0 && (labels.size() > 2 || below.size() > 3)) ||
          std::min(labels.front(), labels.back()) > 10 * body.largest;

@@ -153,10 +153,11 @@ bool WouldBeInDoubt(const Span<Real>& span, std::string_view separator) {
   const Storage<Real> first_row =
       CopyOnDevice("Write", CpuDevice(), BlockOf(span, 0, 1, 0, span.cols));
   const Real *begin = first_row.span.data, *end = begin + span.cols;
+  constexpr int32 kMostYears = 201;  // Only those may name columns in any order.
   const bool is_monotonic = std::adjacent_find(begin, end, std::greater_equal()) == end ||
                             std::adjacent_find(begin, end, std::less_equal()) == end;
   if (!(IsExactInteger(*begin) || AreAllDigits(NumberText(std::abs(*begin)))) ||
-      (span.cols != 2 && (!is_monotonic || span.rows == 1)))
+      (span.cols != 2 && span.rows == 1) || (span.cols > kMostYears && !is_monotonic))
     return false;
   std::ostringstream top;
   for (int32 row = 0; row < span.rows && CsvSample::TakesMore(row, top.view().size()); ++row)

@@ -54,8 +54,7 @@ constexpr Signature kBinarySignatures[] = {
     {"\x28\xB5\x2F\xFD", "zstd data"}};
 
 // Each starts a line in lower case, with a space for any white space or the line's end.
-constexpr Signature kTextSignatures[] = {{"%%matrixmarket ", "Matrix Market's format"},
-                                         {"# created by octave ", "Octave's text format"},
+constexpr Signature kTextSignatures[] = {{"# created by octave ", "Octave's text format"},
                                          {"# vtk datafile ", "a VTK file"},
                                          {"# .pcd ", "a PCD point cloud"},
                                          {"#1.2 ", "a GCT file"},
@@ -130,13 +129,19 @@ const char* DescribeBySignature(ReadBuffer& input) {
 }
 
 void CheckAnnouncesNoFormat(std::string_view text) {
-  constexpr int kMostComments = 10000;
+  constexpr int kMostLines = 10000;
   CsvScanner lines(text, 1, ',');
-  for (int n = 0; n < kMostComments && !lines.Rest().empty(); ++n) {
+  bool follows_title = false;  // A banner may still come, but a word is then part of a header.
+  for (int n = 0; n < kMostLines && !lines.Rest().empty(); ++n) {
     const std::string line = Simplified(lines.TakeLine());
-    if (const char* found = DescribeLine(line, lines))
+    if (IsDigit(line[0]) || line[0] == '-') return;
+    const char* found = follows_title && !IsCommentLine(line) ? nullptr : DescribeLine(line, lines);
+    if (line.find("%%matrixmarket") != std::string::npos)
+      CUMATRIX_THROW << "line " << n + 1
+                     << " has Matrix Market's banner, which must start the file";
+    if (found != nullptr)
       CUMATRIX_THROW << "this is " << found << "; save the numbers as .npy or .csv";
-    if (line != " " && !IsCommentLine(line)) return;
+    follows_title |= line != " " && !IsCommentLine(line);
   }
 }
 

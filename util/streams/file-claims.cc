@@ -11,7 +11,9 @@
 
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
+#include "util/streams/filenames.h"
 #include "util/streams/system.h"
+#include "util/words.h"
 
 namespace kaldi::internal {
 
@@ -56,8 +58,8 @@ bool IsSameKind(FileKind read, FileKind written) {
   const bool gains_list =
       read.form == FileKind::kArchive && written.form == FileKind::kListedArchive;
   if (read.form != written.form && !gains_list) return false;
-  return !TheLedger().is_one_job ||
-         (read.contents == written.contents && read.contents != FileKind::kUnstated);
+  return read.contents == written.contents &&
+         (read.contents != FileKind::kUnstated || !TheLedger().is_one_job);
 }
 
 std::string InputText(const FileRead& read, const FileWrite& write) {
@@ -69,9 +71,9 @@ void Connect(const std::shared_ptr<FileRead>& read, FileWrite* write) {
   if (!Counts(write->kind)) return;
   if (IsSameKind(read->kind, write->kind)) return static_cast<void>(write->reads.insert(read));
   CUMATRIX_THROW << InputText(*read, *write)
-                 << (read->kind.form == FileKind::kListedArchive
-                         ? ", which a list points into"
-                         : ", and is not the same kind of thing")
+                 << (read->kind.form == FileKind::kListedArchive ? ", which a list points into"
+                     : read->kind.form == FileKind::kPart ? ", of which a command reads parts"
+                                                          : ", and is not the same kind of thing")
                  << "; give the output another name";
 }
 
@@ -94,11 +96,35 @@ ReadClaim::ReadClaim(const std::string& path, FileKind kind) { Add(path, kind); 
 
 ReadClaim ReadClaim::OfCommand(const std::string& command, FileKind kind) {
   ReadClaim claim;
+  if (!Counts(kind)) return claim;
   for (size_t begin = 0, end = 0; begin < command.size(); begin = end + 1) {
     end = std::min(command.find_first_of(" \t\n<>|&;()'\"", begin), command.size());
-    claim.Add(command.substr(begin, end - begin), kind);
+    const std::string word = command.substr(begin, end - begin);
+    if (!IsTableSpecifier(word)) {
+      claim.AddNamed(word, kind);
+      continue;
+    }
+    const std::string options = word.substr(0, word.find(':')),
+                      file = word.substr(options.size() + 1);
+    const bool is_list = options.find("scp") != std::string::npos;
+    claim.AddNamed(file, {is_list ? FileKind::kList : FileKind::kArchive, kind.contents});
+    if (!is_list || !VersionOf(file)) continue;
+    std::ifstream list(file);
+    for (std::string key, name; list >> key && std::getline(list, name);)
+      claim.AddNamed(std::string(Trimmed(name)), {FileKind::kObject, kind.contents});
   }
   return claim;
+}
+
+void ReadClaim::AddNamed(const std::string& rxfilename, FileKind kind) {
+  const RangedName ranged(rxfilename);
+  if (ClassifyRxfilename(ranged.rxfilename) == kNoInput) return;
+  const ExtendedName name = ParseRxfilename(ranged.rxfilename);
+  if (name.kind != ExtendedName::kFile || (!records_.empty() && records_.back()->path == name.text))
+    return;
+  // No output is of the kind of a part.
+  const bool is_part = name.offset >= 0 || !ranged.range.empty();
+  Add(name.text, is_part ? FileKind{FileKind::kPart, kind.contents} : kind);
 }
 
 void ReadClaim::Add(const std::string& path, FileKind kind) {
@@ -166,10 +192,7 @@ WriteClaim::~WriteClaim() {
 void WriteClaim::CheckNothingIsLost() const {
   const std::lock_guard lock(TheLedger().mutex);
   for (const auto& read : record_->reads) {
-    // A program that stops early in an archive or a list, and then writes it anew, has chosen to.
-    const bool is_choice = !TheLedger().is_one_job && (read->kind.form == FileKind::kArchive ||
-                                                       read->kind.form == FileKind::kList);
-    if (read->is_whole || is_choice || HasEveryObject(*read)) continue;
+    if (read->is_whole || HasEveryObject(*read)) continue;
     CUMATRIX_THROW << InputText(*read, *record_)
                    << ", and lacks a part of it, such as entries, rows or a header; give the "
                       "output another name";

@@ -13,8 +13,9 @@ namespace kaldi::internal {
 /// What a file is read or written as. An input may be replaced only by its own kind, and only once
 /// all of it has been read.
 struct FileKind {
-  /// A listed archive is one that is read through a list, or written with one.
-  enum Form { kUnknown, kObject, kArchive, kListedArchive, kList };
+  /// A listed archive is one that is read through a list, or written with one. A part is a range or
+  /// an offset that a command reads.
+  enum Form { kUnknown, kObject, kArchive, kListedArchive, kList, kPart };
   enum Contents { kUnstated, kArrays, kModel, kCheckpoint };
 
   Form form = kUnknown;
@@ -22,7 +23,7 @@ struct FileKind {
 };
 
 /// For a tool, whose process is one job. Claims then last to its end, and an input of an unknown or
-/// unstated kind is never replaced. Otherwise only open tables are protected, by their forms.
+/// unstated kind is never replaced. Otherwise only what open tables read is protected.
 void TreatProcessAsOneJob();
 
 /// Says that the job reads a file, if `path` is a regular one. It throws if an open output would
@@ -31,7 +32,7 @@ class ReadClaim {
  public:
   ReadClaim() = default;
   ReadClaim(const std::string& path, FileKind kind);
-  /// Claims each file that is a word of the command, as in "gunzip -c a.gz".
+  /// Claims each file that a word of the command names, as in "gunzip -c a.gz" or "tool scp:a.scp".
   static ReadClaim OfCommand(const std::string& command, FileKind kind);
 
   void NoteWhole() const;
@@ -42,6 +43,7 @@ class ReadClaim {
 
  private:
   void Add(const std::string& path, FileKind kind);
+  void AddNamed(const std::string& rxfilename, FileKind kind);
 
   std::vector<std::shared_ptr<Record>> records_;
 };

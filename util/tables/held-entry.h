@@ -20,6 +20,14 @@ inline constexpr bool kHandlesFiles = false;
 template <class Holder>
 inline constexpr bool kHandlesFiles<Holder, typename Holder::HandlesFiles> = true;
 
+/// Tells a table of matrices and other objects from one of plain numbers or words.
+template <class Holder, class Specifier>
+Specifier TableOf(const std::string& text) {
+  Specifier table(text);
+  if (kHandlesFiles<Holder>) table.contents = FileKind::kArrays;
+  return table;
+}
+
 template <class Holder>
 class HeldEntry : public TableEntry {
  public:

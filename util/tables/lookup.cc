@@ -31,10 +31,6 @@ class ScriptLookup : public TableLookup {
     return *entry_;
   }
 
-  void Close() override {
-    if (taken_.size() == filenames_.size()) list_.NoteWhole();
-  }
-
  private:
   bool Load(const std::string& key) {
     if (entry_ && key == key_) return true;
@@ -48,6 +44,7 @@ class ScriptLookup : public TableLookup {
     entry_ =
         table_.permissive ? loader_.LoadOrWarn(key, line->second) : loader_.Load(key, line->second);
     if (entry_) taken_.insert(&line->first);
+    if (taken_.size() == filenames_.size()) list_.NoteWhole();
     return entry_ != nullptr;
   }
 
@@ -81,13 +78,14 @@ class ArchiveLookup : public TableLookup {
     }
     if (!seen->entry) seen->entry = archive_.ReadAgain(key, seen->offset);
     if (!std::exchange(seen->was_used, true)) --untaken_;
+    // A pipe may have nothing more to give yet.
+    if (seen->offset >= 0) NoteIfAllTaken();
     return *seen->entry;
   }
 
   void Close() override {
     if (failure_) return;
-    if (untaken_ == 0 && table_.contents != FileKind::kUnstated && !table_.permissive)
-      archive_.NoteAllTaken();
+    if (!table_.permissive) NoteIfAllTaken();
     archive_.CheckRest(InputBase::kToTheEnd);
   }
 
@@ -97,6 +95,10 @@ class ArchiveLookup : public TableLookup {
     std::unique_ptr<TableEntry> entry;
     bool was_used = false;
   };
+
+  void NoteIfAllTaken() {
+    if (untaken_ == 0 && !failure_) archive_.NoteAllTaken();
+  }
 
   Seen* Find(const std::string& key) {
     if (key != asked_) MoveOnTo(key);
