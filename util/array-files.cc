@@ -52,7 +52,8 @@ StoredArray ReadNotKaldi(InputBase& input, FileFormat format, const ArrayReadOpt
   array.element_type = raw.element_type;
   array.is_all_of_file = raw.is_all_of_file;
   const bool was_column = array.is_vector && raw.shape.size() == 2 && raw.shape[0] > 1;
-  array.column_names = std::move(was_column ? raw.row_names : raw.column_names);
+  if (was_column) raw.column_names.swap(raw.row_names);
+  array.column_names = std::move(raw.column_names);
   if (!array.is_vector) array.row_names = std::move(raw.row_names);
   std::visit([&](auto& values) { SetValues(AsDense(&values, extent), &array); }, raw.values);
   return array;

@@ -174,8 +174,8 @@ TEST_F(Tools, ABombIsRefusedByName) {
   Printed("head -c 70000000 /dev/zero | tr '\\0' '\\n' | gzip -1 >blanks");
   ExpectFailure(limit + "copy-matrix commas old", {"'commas'", "limit"});
   ExpectFailure(limit + "track-points commas old", {"'commas'", "limit"});
-  for (const std::string name : {"blanks", "ark:blanks"})
-    ExpectFailure(limit + "matrix-dim " + name, {"'blanks'", "limit of 64 MiB"});
+  for (const char* command : {"matrix-dim blanks", "matrix-dim ark:blanks"})
+    ExpectFailure(limit + command, {"'blanks'", "limit of 64 MiB"});
 }
 
 TEST_F(Tools, AProductEndsUnderALimitOnMemory) {

@@ -87,8 +87,8 @@ TEST_F(Outputs, MayRewriteAWholeFileAsTheSameKind) {
         "copy-matrix --scale=2 'ark:cat f.ark |' ark:f.ark",
         "copy-matrix --scale=2 ark:- ark:f.ark <f.ark",
         "copy-feats 'ark:copy-matrix --scale=2 ark:f.ark ark:- |' ark:f.ark",
-        "copy-matrix --scale=2 'scp:tac f.scp |' ark,scp:f.ark,f.scp && "
-        "copy-feats --compress --compression-method=6 'scp:sort f.scp |' ark,scp:f.ark,f.scp"}) {
+        ("copy-matrix --scale=2 'scp:tac f.scp |' ark,scp:f.ark,f.scp && "
+         "copy-feats --compress --compression-method=6 'scp:sort f.scp |' ark,scp:f.ark,f.scp")}) {
     Printed("copy-feats ark:text ark,scp:f.ark,f.scp && " + std::string(command));
     EXPECT_EQ(Printed("copy-matrix ark:f.ark ark,t:-"), doubled) << command;
   }

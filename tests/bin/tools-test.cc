@@ -148,7 +148,8 @@ TEST_F(GpuTools, WriteTheBytesOfTheCpu) {
   EXPECT_EQ(Run("cuda-gpu-available"), 0);
   ExpectSameOnBothDevices("rand-matrix --seed=0",
                           "--dist=normal --double --rows=1001 --cols=777 -");
-  ExpectSameOnBothDevices("binarize-probs --seed=0", "--engine=philox " + features + " ark:-");
+  Printed("rand-matrix --seed=1 --rows=301 --cols=77 probs");
+  ExpectSameOnBothDevices("binarize-probs --seed=0", "--engine=philox probs -");
   ExpectSameOnBothDevices("add-gauss-noise --seed=0", features + " ark:-");
 }
 

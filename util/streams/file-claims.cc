@@ -158,9 +158,10 @@ void ReadClaim::NoteWhole() const {
 void ReadClaim::NoteObject(const std::string& key, int64 begin, int64 end) const {
   const std::lock_guard lock(TheLedger().mutex);
   for (const auto& read : records_) {
-    auto run = read->objects.upper_bound(begin);
-    if (run != read->objects.begin() && begin <= (--run)->second + std::ssize(key) + 1) {
-      run->second = std::max(run->second, end);
+    const auto next = read->objects.upper_bound(begin);
+    int64* const run_end = next == read->objects.begin() ? nullptr : &std::prev(next)->second;
+    if (run_end != nullptr && begin <= *run_end + std::ssize(key) + 1) {
+      *run_end = std::max(*run_end, end);
     } else {
       read->objects.emplace(begin, end);
     }
