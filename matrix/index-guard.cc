@@ -6,26 +6,6 @@
 #include "matrix/device.h"
 
 namespace kaldi::internal {
-namespace {
-
-Int32Pair AsEntry(int32 index) { return {index, index}; }
-Int32Pair AsEntry(Int32Pair pair) { return pair; }
-
-template <class T>
-IndexFault* CheckOrDefer(const IndexRule& rule, const Span<T>& list) {
-  if (list.Empty()) return nullptr;
-  if (list.device->IsGpu()) return list.device->PlaceForIndexFault();
-  for (const T& entry : std::span(list.data, list.cols)) {
-    if (!rule.Allows(AsEntry(entry))) rule.Refuse(AsEntry(entry));
-  }
-  return nullptr;
-}
-
-IndexRule RuleOf(const char* call, IndexRule::Kind kind, Extent matrix) {
-  return {call, kind, static_cast<int32>(matrix.rows), static_cast<int32>(matrix.cols)};
-}
-
-}  // namespace
 
 void IndexRule::Refuse(Int32Pair entry) const {
   const std::string first = std::to_string(entry.first), second = std::to_string(entry.second);
@@ -39,12 +19,23 @@ void IndexRule::Refuse(Int32Pair entry) const {
                  << cols << " matrix; only the index -1 stands for none";
 }
 
-IndexGuard::IndexGuard(const char* call, IndexRule::Kind kind, Extent matrix,
-                       const Span<int32>& list)
-    : rule_(RuleOf(call, kind, matrix)), fault_(CheckOrDefer(rule_, list)) {}
+template <class Entry>
+GuardedList<Entry>::GuardedList(const char* call, IndexRule::Kind kind, Extent matrix,
+                                const Span<Entry>& list)
+    : entries_(list.data),
+      count_(list.cols),
+      rule_{call, kind, static_cast<int32>(matrix.rows), static_cast<int32>(matrix.cols)} {
+  if (list.Empty()) return;
+  if (list.device->IsGpu()) {
+    fault_ = list.device->PlaceForIndexFault();
+    return;
+  }
+  for (const Entry& entry : std::span(entries_, count_)) {
+    if (!rule_.Allows(AsEntry(entry))) rule_.Refuse(AsEntry(entry));
+  }
+}
 
-IndexGuard::IndexGuard(const char* call, IndexRule::Kind kind, Extent matrix,
-                       const Span<Int32Pair>& list)
-    : rule_(RuleOf(call, kind, matrix)), fault_(CheckOrDefer(rule_, list)) {}
+template class GuardedList<int32>;
+template class GuardedList<Int32Pair>;
 
 }  // namespace kaldi::internal

@@ -130,14 +130,6 @@ class ExactSearch {
 
 }  // namespace
 
-double LargestTerm(const Assignment& answer, double largest_chosen) {
-  double largest = largest_chosen;
-  for (const std::vector<double>* duals : {&answer.row_duals, &answer.col_duals}) {
-    for (const double dual : *duals) largest = std::max(largest, std::abs(dual));
-  }
-  return largest;
-}
-
 template <class Real>
 void MakeExact(const Span<Real>& costs, double largest_term, Assignment* answer) {
   const OpenPairs pairs(costs, largest_term, *answer);

@@ -6,9 +6,6 @@
 
 namespace kaldi::internal::assign {
 
-/// The size of the numbers that the solver added up: the duals, and the costs that it chose.
-double LargestTerm(const Assignment& answer, double largest_chosen);
-
 /// `answer` is a solution in double of `costs`, which are to be minimised and have no more rows
 /// than columns. It becomes the exact optimum, unless it is one already. Its duals stay, since
 /// they hold for that too, up to their rounding.

@@ -1,9 +1,9 @@
 #include "cudamatrix/assignment/linear-assignment.h"
 
 #include <algorithm>
-#include <span>
 
 #include "cudamatrix/assignment/exact-matching.h"
+#include "cudamatrix/assignment/ops/hiding-terms.h"
 #include "cudamatrix/assignment/ops/runner.h"
 #include "cudamatrix/assignment/steps.h"
 #include "matrix/staging.h"
@@ -36,43 +36,11 @@ void Restore(bool transposes, bool maximises, Assignment* answer) {
   for (double& dual : answer->col_duals) dual = 0 - dual;
 }
 
-/// Makes an answer exact if sums of its largest terms may have hidden a small cost that matters. A
-/// better matching gives up a small cost that was chosen, or else a 0 for a negative one.
 template <class Real>
-void MendRounding(const char* call, const Device& device, const MatchEach<Real>& problems,
-                  std::vector<Assignment>* answers) {
-  constexpr double kSafeRatio = 0x1p30;
-  const auto count = static_cast<int32>(answers->size());
-  const int32 rows = problems.rows, cols = problems.cols;
-  const auto size_rows = [&](bool of_negatives) {
-    const OwnedStack<double> sizes(device, count, 1, rows);
-    Runner{&device}.Cells(
-        count, 1, rows,
-        SizeRows<Real>{problems.costs, problems.answers.columns, sizes, cols, of_negatives});
-    return sizes.Download();
-  };
-  const std::vector<double> chosen = size_rows(false);
-  std::vector<double> negatives;
-  for (int32 n = 0; n < count; ++n) {
-    Assignment& answer = (*answers)[n];
-    if (answer.status != AssignmentStatus::kOptimal) continue;
-    const auto own = [&](const std::vector<double>& all) {
-      return std::span(all).subspan(int64{n} * rows, rows);
-    };
-    double least = kInfinity<double>;
-    for (const double size : own(chosen)) least = size > 0 ? std::min(least, size) : least;
-    const double largest = LargestTerm(answer, std::ranges::max(own(chosen)));
-    if (largest > 0 && std::ranges::min(own(chosen)) == 0) {
-      if (negatives.empty()) negatives = size_rows(true);
-      least = std::min(least, std::ranges::min(own(negatives)));
-    }
-    if (!(largest / kSafeRatio > least)) continue;
-    const Span<Real> costs{problems.costs.Row(n), rows, cols,
-                           static_cast<int32>(problems.costs.stride), &device};
-    const Storage<Real> copy =
-        device.IsGpu() ? CopyOnDevice(call, CpuDevice(), costs) : Storage<Real>();
-    MakeExact(device.IsGpu() ? copy.span : costs, largest, &answer);
-  }
+void MendRounding(const char* call, const Span<Real>& costs, double hiding_term,
+                  Assignment* answer) {
+  if (!costs.device->IsGpu()) return MakeExact(costs, hiding_term, answer);
+  MakeExact(CopyOnDevice(call, CpuDevice(), costs).span, hiding_term, answer);
 }
 
 template <class Real>
@@ -93,6 +61,8 @@ std::vector<Assignment> MatchBatch(const char* call, const Span<Real>& costs, in
   const MatchEach<Real> problems{standard.data != nullptr ? standard : given, rows, cols, false,
                                  found.View()};
   Match(device, count, problems);
+  const FindHidingTerms<Real> find_hiding_terms{problems};
+  Runner{&device}.Teams(find_hiding_terms.Shape(count), find_hiding_terms);
 
   const std::vector<Outcome> outcomes = found.outcomes.Download();
   const std::vector<int32> columns = found.columns.Download();
@@ -104,9 +74,13 @@ std::vector<Assignment> MatchBatch(const char* call, const Span<Real>& costs, in
     };
     answers[n] = {outcomes[n].status, outcomes[n].cost, part(columns, rows), part(u, rows),
                   part(v, cols)};
+    if (outcomes[n].hiding_term > 0) {
+      const auto stride = static_cast<int32>(problems.costs.stride);
+      MendRounding<Real>(call, {problems.costs.Row(n), rows, cols, stride, &device},
+                         outcomes[n].hiding_term, &answers[n]);
+    }
+    Restore(transposes, maximises, &answers[n]);
   }
-  MendRounding(call, device, problems, &answers);
-  for (Assignment& answer : answers) Restore(transposes, maximises, &answer);
   return answers;
 }
 

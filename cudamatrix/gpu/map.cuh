@@ -30,6 +30,8 @@ __global__ void __launch_bounds__(kThreads)
   const int64 begin = int64{blockIdx.x} * (kThreads * N * kUnroll);
   VisitStrided<N, kUnroll>(locate, begin + threadIdx.x * N, kThreads * N,
                            min(elements, begin + kThreads * N * kUnroll), functor, operands...);
+  (operands.CheckIndexes(int64{blockIdx.x} * kThreads + threadIdx.x, int64{gridDim.x} * kThreads),
+   ...);
 }
 
 constexpr int kTileSide = 64;

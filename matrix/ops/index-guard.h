@@ -38,15 +38,27 @@ struct IndexFault {
   uint32 is_noted;
 };
 
-class IndexGuard {
- public:
-  // These throw at once if the list is on the host. `matrix` is what it points into.
-  IndexGuard(const char* call, IndexRule::Kind kind, Extent matrix, const Span<int32>& list);
-  IndexGuard(const char* call, IndexRule::Kind kind, Extent matrix, const Span<Int32Pair>& list);
+CUMATRIX_HOST_DEVICE Int32Pair AsEntry(int32 index) { return {index, index}; }
+CUMATRIX_HOST_DEVICE Int32Pair AsEntry(Int32Pair pair) { return pair; }
 
-  CUMATRIX_HOST_DEVICE void Watch([[maybe_unused]] Int32Pair entry) const {
+/// Indexes or pairs that point into `matrix`.
+template <class Entry>
+class GuardedList {
+ public:
+  /// Throws at once if the list is on the host and has a bad entry.
+  GuardedList(const char* call, IndexRule::Kind kind, Extent matrix, const Span<Entry>& list);
+
+  CUMATRIX_HOST_DEVICE Entry operator[](int64 place) const { return entries_[place]; }
+
+  /// One thread's share of a kernel's check.
+  CUMATRIX_HOST_DEVICE void Check([[maybe_unused]] int64 thread,
+                                  [[maybe_unused]] int64 threads) const {
 #ifdef __CUDA_ARCH__
-    if (rule_.Allows(entry)) return;
+    int64 bad = -1;
+    for (int64 place = thread; place < count_; place += threads)
+      bad = rule_.Allows(AsEntry(entries_[place])) ? bad : place;
+    if (bad < 0) return;
+    const Int32Pair entry = AsEntry(entries_[bad]);
     fault_->rule = rule_;
     fault_->entry = JoinWords(entry.first, entry.second);
     __threadfence_system();
@@ -54,9 +66,10 @@ class IndexGuard {
     __threadfence_system();
 #endif
   }
-  CUMATRIX_HOST_DEVICE void Watch(int32 index) const { Watch(Int32Pair{index, index}); }
 
  private:
+  const Entry* entries_;
+  int32 count_;
   IndexRule rule_;
   IndexFault* fault_ = nullptr;
 };

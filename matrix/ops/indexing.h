@@ -25,23 +25,6 @@ CUMATRIX_HOST_DEVICE int64 Clamped(int64 x, int64 low, int64 high) {
   return x < low ? low : (x > high ? high : x);
 }
 
-/// A list of indexes or pairs, and what checks them.
-template <class Entry>
-struct GuardedList {
-  const Entry* entries;
-  IndexGuard guard;
-
-  GuardedList(const char* call, IndexRule::Kind kind, Extent matrix, const Span<Entry>& list)
-      : entries(list.data), guard(call, kind, matrix, list) {}
-
-  /// Of the positions that use an entry, only one `checks` it.
-  CUMATRIX_HOST_DEVICE Entry At(int64 place, bool checks) const {
-    const Entry entry = entries[place];
-    if (checks) guard.Watch(entry);
-    return entry;
-  }
-};
-
 /// Reads row indexes[r] of a matrix for row r, or `missing` if there is no such row.
 template <class T>
 struct GatheredRows : OperandOf<T> {
@@ -57,16 +40,15 @@ struct GatheredRows : OperandOf<T> {
 
   template <int N>
   CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {
-    const auto row = static_cast<uint32>(indexes.entries[p.row]);
+    const auto row = static_cast<uint32>(indexes[p.row]);
     Pack<T, N> pack;
     CUMATRIX_UNROLL
     for (int i = 0; i < N; ++i) pack.at[i] = missing;
-    if (row < static_cast<uint32>(matrix.rows)) {
-      pack = matrix.template Load<N>({row, p.col});
-    } else if (p.col == 0) {
-      indexes.guard.Watch(static_cast<int32>(row));
-    }
+    if (row < static_cast<uint32>(matrix.rows)) pack = matrix.template Load<N>({row, p.col});
     return pack;
+  }
+  CUMATRIX_HOST_DEVICE void CheckIndexes(int64 thread, int64 threads) const {
+    indexes.Check(thread, threads);
   }
 };
 
@@ -80,6 +62,10 @@ struct RuledOperand
   explicit RuledOperand(const Rule& element_rule) : rule(element_rule) {}
   static bool IsFlat(Extent /*extent*/) { return false; }
   static bool IsAligned(int /*n*/, bool /*every_row*/) { return true; }
+  CUMATRIX_HOST_DEVICE void CheckIndexes([[maybe_unused]] int64 thread,
+                                         [[maybe_unused]] int64 threads) const {
+    if constexpr (requires { &Rule::indexes; }) rule.indexes.Check(thread, threads);
+  }
 };
 
 /// Reads what a rule gives: a value, or an address, where null stands for 0.

@@ -26,6 +26,8 @@ struct OperandOf {
 
   template <int N>
   CUMATRIX_HOST_DEVICE void Store(Position /*position*/, const Pack<T, N>& /*pack*/) const {}
+  /// Each thread of a GPU's Map calls this last: a check within the loop would hold up its loads.
+  CUMATRIX_HOST_DEVICE void CheckIndexes(int64 /*thread*/, int64 /*threads*/) const {}
 };
 
 /// Reads a matrix. With a stride of 0 it repeats one row.

@@ -13,9 +13,7 @@ template <class T>
 struct IndexedRow {
   Bounded<T> x;
   GuardedList<int32> indexes;
-  CUMATRIX_HOST_DEVICE T* operator()(Position p) const {
-    return x.Find(indexes.At(p.row, p.col == 0), p.col);
-  }
+  CUMATRIX_HOST_DEVICE T* operator()(Position p) const { return x.Find(indexes[p.row], p.col); }
 };
 
 /// X(r, indexes[c])
@@ -23,9 +21,7 @@ template <class T>
 struct IndexedColumn {
   Bounded<T> x;
   GuardedList<int32> indexes;
-  CUMATRIX_HOST_DEVICE T* operator()(Position p) const {
-    return x.Find(p.row, indexes.At(p.col, p.row == 0));
-  }
+  CUMATRIX_HOST_DEVICE T* operator()(Position p) const { return x.Find(p.row, indexes[p.col]); }
 };
 
 /// rows[r][c]
@@ -44,18 +40,17 @@ struct OnePerLine {
   GuardedList<int32> indexes;
   bool transposed;
   CUMATRIX_HOST_DEVICE T* operator()(Position p) const {
-    const int32 index = indexes.At(p.row, true);
-    return transposed ? x.Find(index, p.row) : x.Find(p.row, index);
+    return transposed ? x.Find(indexes[p.row], p.row) : x.Find(p.row, indexes[p.row]);
   }
 };
 
-/// The element that pairs[r] names.
+/// The element that indexes[r] names.
 template <class T>
 struct Listed {
   Bounded<T> x;
-  GuardedList<Int32Pair> pairs;
+  GuardedList<Int32Pair> indexes;
   CUMATRIX_HOST_DEVICE T* operator()(Position p) const {
-    const Int32Pair pair = pairs.At(p.row, true);
+    const Int32Pair pair = indexes[p.row];
     return x.Find(pair.first, pair.second);
   }
 };
@@ -106,14 +101,14 @@ struct SumOfBlocks {
   }
 };
 
-/// The sum of X(r, k) over k in ranges[c], or of X(k, c) over k in ranges[r].
+/// The sum of X(r, k) over k in the range indexes[c], or of X(k, c) over k in indexes[r].
 template <class T>
 struct SumOfRange {
   Bounded<T> x;
-  GuardedList<Int32Pair> ranges;
+  GuardedList<Int32Pair> indexes;
   bool of_rows;
   CUMATRIX_HOST_DEVICE T operator()(Position p) const {
-    const Int32Pair range = of_rows ? ranges.At(p.row, p.col == 0) : ranges.At(p.col, p.row == 0);
+    const Int32Pair range = indexes[of_rows ? p.row : p.col];
     const int64 size = of_rows ? x.rows : x.cols;
     double sum = 0;
     for (int64 k = Clamped(range.first, 0, size); k < Clamped(range.second, 0, size); ++k) {

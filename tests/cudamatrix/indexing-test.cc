@@ -204,6 +204,20 @@ TEST_P(Indexing, AnIndexOutOfRangeIsAnErrorByTheNextWait) {
   EXPECT_TRUE(FailsWith([&] { host.CopyRows(Matrix<float>(x), &past_the_end); }, {"row 3"}));
 }
 
+TEST_P(Indexing, EveryPlaceOfALongListIsChecked) {
+  constexpr int32 kLength = 5001;
+  for (const int32 cols : {1, 4, 39}) {
+    CuMatrix<float> x(3, cols), y(kLength, cols);
+    for (const int32 place : {0, 255, 256, 1280, 4096, kLength - 1}) {
+      std::vector<int32> indexes(kLength, 0);
+      indexes[place] = 77;
+      const CuArray<int32> at(indexes);
+      EXPECT_TRUE(FailsWith([&] { y.CopyRows(x, at), SynchronizeGpu(); }, {"row 77"}));
+      EXPECT_TRUE(FailsWith([&] { y.AddToElements(1, at), SynchronizeGpu(); }, {"column 77"}));
+    }
+  }
+}
+
 TEST_F(GpuTest, ABadIndexReachesItsOwnThreadOrWhoeverJoinsIt) {
   CuMatrix<float> x(3, 3), y(1, 3);
   const CuArray<int32> at(std::vector<int32>{3});

@@ -11,6 +11,7 @@ namespace kaldi::internal::assign {
 struct Outcome {
   double cost;
   AssignmentStatus status;
+  double hiding_term = 0;  ///< See FindHidingTerms.
 };
 
 /// Where a batch's answers go: a row of each for every matrix.
@@ -201,26 +202,6 @@ struct MatchEach {
   CUMATRIX_HOST_DEVICE void operator()(Team team, int32 item, char* scratch) const {
     PathSearch<Real, Team> search(team, costs.Row(item), costs.stride, rows, cols, scratch);
     search.Report(search.Solve(starts_from_v ? answers.v.Row(item) : nullptr), answers, item);
-  }
-};
-
-/// For each row, the size of the cost that it chose; or of its negative cost that is nearest 0.
-template <class Real>
-struct SizeRows {
-  Stack<Real> costs;
-  Stack<int32> columns;
-  Stack<double> sizes;
-  int32 cols;
-  bool of_negatives;
-
-  CUMATRIX_HOST_DEVICE void operator()(int32 slice, int32 /*only_row*/, int32 row) const {
-    const int32 chosen = columns(slice, 0, row);
-    Real size = of_negatives || chosen < 0 ? kInfinity<Real> : std::abs(costs(slice, row, chosen));
-    for (int32 col = 0; of_negatives && col < cols; ++col) {
-      const Real negated = -costs(slice, row, col);
-      size = negated > 0 && negated < size ? negated : size;
-    }
-    sizes(slice, 0, row) = size;
   }
 };
 

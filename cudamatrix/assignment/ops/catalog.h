@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cudamatrix/assignment/ops/centring.h"
+#include "cudamatrix/assignment/ops/hiding-terms.h"
 #include "cudamatrix/assignment/ops/point-terms.h"
 #include "cudamatrix/assignment/ops/tensor.h"
 #include "cudamatrix/assignment/ops/triplet-programs.h"
@@ -17,6 +18,7 @@
 
 #define CUMATRIX_LOOPS(Real)                                       \
   CUMATRIX_TEAMS(MatchEach<Real>)                                  \
+  CUMATRIX_TEAMS(FindHidingTerms<Real>)                            \
   CUMATRIX_TEAMS(JoinPivots<Real>)                                 \
   CUMATRIX_FIBRES(FindLongestEdges<Real>)                          \
   CUMATRIX_FIBRES(LeavePivots<Real>)                               \
@@ -50,7 +52,6 @@ CUMATRIX_FIBRES(ReduceCubes<float, Minimum<double>, false>)
                          assign::CubeOperand<Real, false>);                                \
   CUMATRIX_CELLS(BalanceMinima<Real>)                                                      \
   CUMATRIX_CELLS(Standardise<Real>)                                                        \
-  CUMATRIX_CELLS(SizeRows<Real>)                                                           \
   CUMATRIX_CELLS(WeighPairs<Real>)                                                         \
   CUMATRIX_CELLS(SubtractDuals<Real>)                                                      \
   CUMATRIX_CELLS(CollectCosts<Real>)                                                       \

@@ -1,0 +1,60 @@
+// Finds the matchings that rounding may have spoilt, which exact-matching.h then mends.
+#pragma once
+
+#include "cudamatrix/assignment/ops/augmenting-paths.h"
+
+namespace kaldi::internal::assign {
+
+/// A team program. It notes the largest term that the solver added up, a dual or a chosen cost, if
+/// that may have hidden a small cost that matters. A better matching gives up a small cost that
+/// was chosen, or else a 0 for a negative one.
+template <class Real>
+struct FindHidingTerms {
+  static constexpr const char* kName = MatchEach<Real>::kName;
+  static constexpr double kSafeRatio = 0x1p30;
+  MatchEach<Real> solved;
+
+  TeamShape Shape(int32 count) const { return {count, solved.cols, sizeof(double) * solved.cols}; }
+
+  template <class Team>
+  CUMATRIX_HOST_DEVICE void operator()(Team team, int32 item, char* scratch) const {
+    const Matchings& answers = solved.answers;
+    Outcome& outcome = *answers.outcomes.Row(item);
+    if (outcome.status != AssignmentStatus::kOptimal) return;
+    const auto least = [&](const auto* values, int32 count, auto size) {
+      return team
+          .Least(values, count,
+                 [&](int32 n, auto value) {
+                   return Candidate{size(n, value), n};
+                 })
+          .value;
+    };
+    const auto least_of_chosen = [&](auto size) {
+      return least(answers.columns.Row(item), solved.rows, [&](int32 row, int32 col) {
+        return size(std::abs(double{solved.costs(item, row, col)}));
+      });
+    };
+    const auto negated_size = [](int32 /*n*/, double dual) { return -std::abs(dual); };
+    const double largest = -Lesser(least_of_chosen([](double size) { return -size; }),
+                                   Lesser(least(answers.u.Row(item), solved.rows, negated_size),
+                                          least(answers.v.Row(item), solved.cols, negated_size)));
+    double smallest = least_of_chosen([](double size) { return IfPositive(size); });
+    if (largest > 0 && least_of_chosen([](double size) { return size; }) == 0) {
+      auto* const of_column = reinterpret_cast<double*>(scratch);
+      team.ForEach(solved.cols, [=](int32 col) { of_column[col] = smallest; });
+      for (int32 row = 0; row < solved.rows; ++row) {
+        team.Scan(solved.costs.Row(item, row), solved.cols, [of_column](int32 col, double cost) {
+          of_column[col] = Lesser(of_column[col], IfPositive(-cost));
+        });
+      }
+      smallest = least(of_column, solved.cols, [](int32 /*col*/, double size) { return size; });
+    }
+    team.Once([&] { outcome.hiding_term = largest / kSafeRatio > smallest ? largest : 0; });
+  }
+
+ private:
+  static CUMATRIX_HOST_DEVICE double Lesser(double a, double b) { return b < a ? b : a; }
+  static CUMATRIX_HOST_DEVICE double IfPositive(double x) { return x > 0 ? x : kInfinity<double>; }
+};
+
+}  // namespace kaldi::internal::assign
