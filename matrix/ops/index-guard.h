@@ -54,16 +54,17 @@ class GuardedList {
   CUMATRIX_HOST_DEVICE void Check([[maybe_unused]] int64 thread,
                                   [[maybe_unused]] int64 threads) const {
 #ifdef __CUDA_ARCH__
-    int64 bad = -1;
-    for (int64 place = thread; place < count_; place += threads)
-      bad = rule_.Allows(AsEntry(entries_[place])) ? bad : place;
-    if (bad < 0) return;
-    const Int32Pair entry = AsEntry(entries_[bad]);
-    fault_->rule = rule_;
-    fault_->entry = JoinWords(entry.first, entry.second);
-    __threadfence_system();
-    fault_->is_noted = 1;
-    __threadfence_system();
+#pragma unroll 1
+    for (int64 place = thread; place < count_; place += threads) {
+      const Int32Pair entry = AsEntry(entries_[place]);
+      if (rule_.Allows(entry)) continue;
+      fault_->rule = rule_;
+      fault_->entry = JoinWords(entry.first, entry.second);
+      __threadfence_system();
+      fault_->is_noted = 1;
+      __threadfence_system();
+      return;
+    }
 #endif
   }
 

@@ -112,7 +112,14 @@ struct AddedAt : StoredAt<Rule> {
     Value* target = this->rule(p);
     if (target == nullptr) return;
 #ifdef __CUDA_ARCH__
-    atomicAdd(target, pack.at[0]);
+    // In a kernel that has a fence, atomicAdd would wait for the old value.
+    if constexpr (std::is_same_v<Value, float>) {
+      asm volatile("red.global.add.f32 [%0], %1;" ::"l"(__cvta_generic_to_global(target)),
+                   "f"(pack.at[0]));
+    } else {
+      asm volatile("red.global.add.f64 [%0], %1;" ::"l"(__cvta_generic_to_global(target)),
+                   "d"(pack.at[0]));
+    }
 #else
     *target += pack.at[0];
 #endif

@@ -109,11 +109,13 @@ struct SumOfRange {
   bool of_rows;
   CUMATRIX_HOST_DEVICE T operator()(Position p) const {
     const Int32Pair range = indexes[of_rows ? p.row : p.col];
-    const int64 size = of_rows ? x.rows : x.cols;
+    const auto end = static_cast<int32>(Clamped(range.second, 0, of_rows ? x.rows : x.cols));
+    const int64 line = of_rows ? p.col : p.row * x.stride, step = of_rows ? x.stride : 1;
     double sum = 0;
-    for (int64 k = Clamped(range.first, 0, size); k < Clamped(range.second, 0, size); ++k) {
-      sum += of_rows ? x.At(k, p.col) : x.At(p.row, k);
-    }
+#ifdef __CUDA_ARCH__
+#pragma unroll 4  // More costs registers, and so threads.
+#endif
+    for (int32 k = range.first > 0 ? range.first : 0; k < end; ++k) sum += x.data[line + k * step];
     return static_cast<T>(sum);
   }
 };
