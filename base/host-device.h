@@ -3,8 +3,10 @@
 
 #ifdef __CUDACC__
 #define CUMATRIX_HOST_DEVICE __host__ __device__ __forceinline__
+#define CUMATRIX_ALWAYS_INLINED CUMATRIX_HOST_DEVICE
 #else
 #define CUMATRIX_HOST_DEVICE inline
+#define CUMATRIX_ALWAYS_INLINED [[gnu::always_inline]] inline
 #endif
 
 #if defined(__CUDA_ARCH__)

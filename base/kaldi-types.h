@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include "base/portable-std.h"
 
 namespace kaldi {
 

@@ -3,11 +3,6 @@
 // polynomials are minimax fits. Random streams depend on every digit here.
 #pragma once
 
-#include <cmath>
-#include <cstring>
-#include <limits>
-#include <type_traits>
-
 #include "base/host-device.h"
 #include "base/kaldi-types.h"
 

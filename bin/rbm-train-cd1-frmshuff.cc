@@ -3,7 +3,7 @@
 
 #include "bin/support/rbm-files.h"
 #include "cudamatrix/rbm/feature-transform.h"
-#include "matrix/random/stream.h"
+#include "kernels/random/stream.h"
 #include "util/kaldi-io.h"
 #include "util/tables/specifiers.h"
 #include "util/words.h"

@@ -1,6 +1,6 @@
 #include "bin/support/draws.h"
 #include "bin/support/narrow-draws.h"
-#include "matrix/random/counts.h"
+#include "kernels/random/counts.h"
 #include "util/array-names.h"
 #include "util/tables/keys.h"
 #include "util/words.h"

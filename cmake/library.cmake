@@ -10,23 +10,51 @@ else()
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.cc matrix/*.cc util/*.cc)
-file(GLOB cu_sources CONFIGURE_DEPENDS cudamatrix/*.cc cudamatrix/assignment/*.cc
-     cudamatrix/dot/*.cc cudamatrix/rbm/*.cc cudamatrix/swarm/*.cc
-     cudamatrix/${folder}/*.cc cudamatrix/${folder}/*.cu)
-add_library(cumatrix ${sources} ${cu_sources})
+add_library(cumatrix ${sources})
 add_library(cumatrix::cumatrix ALIAS cumatrix)
 
-# Each catalog is compiled as it stands for the CPU, and once more for the GPU.
-file(GLOB catalogs CONFIGURE_DEPENDS matrix/catalog/*.cc)
-foreach(catalog IN LISTS catalogs)
-  cmake_path(GET catalog STEM name)
+# Adds a folder's files, and those of its gpu/ or no-gpu/.
+function(cumatrix_add_folder path)
+  file(GLOB found CONFIGURE_DEPENDS ${path}/*.cc ${path}/${folder}/*.cc ${path}/${folder}/*.cu)
+  target_sources(cumatrix PRIVATE ${found})
+  set(sources ${sources} ${found} PARENT_SCOPE)
+endfunction()
+
+# A catalog is compiled as it stands for the CPU, and once more for the GPU.
+function(cumatrix_add_catalog name catalog)
   set(for_gpu ${PROJECT_BINARY_DIR}/catalog/${name}-${folder}.${extension})
   file(CONFIGURE OUTPUT ${for_gpu} CONTENT "#include \"cudamatrix/${folder}/${backend}\"
 #define CUMATRIX_BACKEND Gpu
 #include \"${catalog}\"
 ")
   target_sources(cumatrix PRIVATE ${for_gpu})
+endfunction()
+
+# Takes the module's name, and then those of its headers that programs include.
+macro(cumatrix_add_module name)
+  cumatrix_add_folder(cudamatrix/${name})
+  if(EXISTS ${PROJECT_SOURCE_DIR}/cudamatrix/${name}/catalog.cc)
+    cumatrix_add_catalog(${name} ${PROJECT_SOURCE_DIR}/cudamatrix/${name}/catalog.cc)
+  endif()
+  list(APPEND modules ${name})
+  foreach(header ${ARGN})
+    list(APPEND module_headers cudamatrix/${name}/${header})
+  endforeach()
+endmacro()
+
+cumatrix_add_folder(cudamatrix)
+file(GLOB catalogs CONFIGURE_DEPENDS matrix/catalog/*.cc)
+foreach(catalog IN LISTS catalogs)
+  cmake_path(GET catalog STEM name)
+  cumatrix_add_catalog(${name} ${catalog})
 endforeach()
+
+set(modules "")
+set(module_headers "")
+cumatrix_add_module(assignment assignment-lib.h functor-costs.h)
+cumatrix_add_module(dot exact-dot.h mpi/striped-vector.h)
+cumatrix_add_module(rbm rbm-lib.h)
+cumatrix_add_module(swarm swarm-functor.h swarm-lib.h)
 
 if(CUMATRIX_UNITY)
   set_target_properties(cumatrix PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
@@ -34,11 +62,11 @@ if(CUMATRIX_UNITY)
     UNITY_BUILD_CODE_BEFORE_INCLUDE "#include \"base/kaldi-math.h\""
     UNITY_BUILD_CODE_AFTER_INCLUDE
     "#undef CUMATRIX_COMPILE\n#undef CUMATRIX_INSTANTIATE\n#undef CUMATRIX_WITH_OTHER")
-  foreach(source IN LISTS sources cu_sources)
+  foreach(source IN LISTS sources)
     cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE group)
     cmake_path(GET group PARENT_PATH group)
     # Catalogs share macros. clang-tidy finds the backend's files only if they are compiled alone.
-    if(NOT group MATCHES "catalog|gpu" AND NOT source MATCHES "base/version.cc$")
+    if(NOT group MATCHES "catalog|gpu" AND NOT source MATCHES "(base/version|catalog).cc$")
       string(MAKE_C_IDENTIFIER ${group} group)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endif()
@@ -67,7 +95,7 @@ if(CUMATRIX_HAVE_CUDA)
   set_source_files_properties(cudamatrix/gpu/cuda-library.cc PROPERTIES COMPILE_DEFINITIONS
                               CUMATRIX_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
   # Hopper's fastest products are in a target of their own, which such a card prefers.
-  set_source_files_properties(cudamatrix/gpu/rbm-packed.cu PROPERTIES
+  set_source_files_properties(cudamatrix/rbm/gpu/packed.cu PROPERTIES
                               COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a)
 endif()
 if(CUMATRIX_SANITIZE)

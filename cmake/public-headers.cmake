@@ -1,19 +1,13 @@
 # Sets `public_headers`: those that programs include, and what these need. The rest stay private.
 set(pending
   base/kaldi-common.h
-  cudamatrix/assignment/assignment-lib.h
-  cudamatrix/assignment/functor-costs.h
   cudamatrix/cu-functor.h
   cudamatrix/cu-matrix-lib.h
   cudamatrix/cu-rand-kernel.h
   cudamatrix/cu-randkernels-ansi.h
-  cudamatrix/dot/exact-dot.h
-  cudamatrix/dot/mpi/striped-vector.h
-  cudamatrix/rbm/rbm-lib.h
-  cudamatrix/swarm/swarm-functor.h
-  cudamatrix/swarm/swarm-lib.h
   matrix/eigen.h
-  util/common-utils.h)
+  util/common-utils.h
+  ${module_headers})
 
 set(public_headers "")
 while(pending)

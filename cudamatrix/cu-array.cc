@@ -1,9 +1,9 @@
 #include "cudamatrix/cu-array.h"
 
-#include "cudamatrix/gpu/patterns.h"
-#include "matrix/ops/elementwise.h"
-#include "matrix/ops/reductions.h"
-#include "matrix/ops/run.h"
+#include "cudamatrix/on-device.h"
+#include "kernels/ops/elementwise.h"
+#include "kernels/ops/reductions.h"
+#include "matrix/run.h"
 
 namespace kaldi::internal {
 

@@ -1,6 +1,6 @@
 #include "cudamatrix/cu-dense-matrix.h"
 
-#include "cudamatrix/gpu/patterns.h"
+#include "cudamatrix/on-device.h"
 #include "matrix/owners-inl.h"
 
 namespace kaldi::internal {

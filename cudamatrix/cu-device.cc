@@ -11,8 +11,8 @@
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
 #include "cudamatrix/cu-dense-matrix.h"
+#include "cudamatrix/gpu/profile.h"
 #include "cudamatrix/gpu/runtime.h"
-#include "cudamatrix/profile.h"
 #include "matrix/random/generator.h"
 
 namespace kaldi {

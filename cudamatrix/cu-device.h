@@ -6,21 +6,9 @@
 
 #include "base/kaldi-types.h"
 #include "base/timer.h"
-
-struct CUstream_st;
-struct cublasContext;
+#include "cudamatrix/gpu/types.h"
 
 namespace kaldi {
-
-/// The same type as cudaStream_t.
-using CuStream = CUstream_st*;
-
-/// Bytes of the library's memory pool on the GPU.
-struct CuMemoryUsage {
-  size_t in_use = 0;
-  size_t peak_in_use = 0;  ///< Since the last ReleaseCachedMemory().
-  size_t reserved = 0;     ///< In use, or kept for reuse.
-};
 
 /// For CuDevice::AccuProfile.
 class CuTimer : public Timer {};
@@ -62,16 +50,16 @@ class CuDevice {
   bool SetDebugStrideMode(bool mode);
 
   /// Lets float products on a GPU round their inputs to TF32's 11 bits. Returns `enable`.
-  static bool EnableTf32Compute(bool enable = true) { return use_tf32_ = enable; }
+  static bool EnableTf32Compute(bool enable = true) { return internal::gpu::use_tf32 = enable; }
   /// The same. No product uses 16-bit floats.
-  static void EnableTensorCores(bool enable = true) { use_tensor_cores_ = enable; }
-  static bool UsesTf32() { return use_tf32_ || use_tensor_cores_; }
+  static void EnableTensorCores(bool enable = true) { internal::gpu::use_tensor_cores = enable; }
+  static bool UsesTf32() { return internal::gpu::UsesTf32(); }
   /// Offers those two as options. Set them before other threads multiply.
   template <class Options>
   static void RegisterDeviceOptions(Options* options) {
-    options->Register("cuda-use-tf32-compute", &use_tf32_,
+    options->Register("cuda-use-tf32-compute", &internal::gpu::use_tf32,
                       "Multiply floats as TF32: faster, with 11 bits of each input");
-    options->Register("cuda-use-tensor-cores", &use_tensor_cores_,
+    options->Register("cuda-use-tensor-cores", &internal::gpu::use_tensor_cores,
                       "The same as --cuda-use-tf32-compute");
   }
 
@@ -105,8 +93,6 @@ class CuDevice {
 
  private:
   CuDevice() = default;
-
-  static inline bool use_tf32_ = false, use_tensor_cores_ = false;
 };
 
 inline cublasContext* GetCublasHandle() { return CuDevice::Instantiate().GetCublasHandle(); }

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "cudamatrix/cu-dense-matrix.h"
-#include "cudamatrix/gpu/patterns.h"
-#include "matrix/ops/rules.h"
-#include "matrix/ops/run.h"
+#include "cudamatrix/on-device.h"
+#include "kernels/ops/rules.h"
+#include "matrix/run.h"
 #include "matrix/staging.h"
 
 namespace kaldi {

@@ -4,7 +4,7 @@
 
 #include "cudamatrix/cu-dense-matrix.h"
 #include "cudamatrix/functor-namespace.h"
-#include "cudamatrix/gpu/patterns.h"
+#include "cudamatrix/on-device.h"
 #include "matrix/cpu/map.h"
 #include "matrix/cpu/reduce.h"
 

@@ -2,9 +2,9 @@
 #include <vector>
 
 #include "cudamatrix/cu-math.h"
-#include "cudamatrix/gpu/patterns.h"
-#include "matrix/ops/lstm.h"
-#include "matrix/ops/run.h"
+#include "cudamatrix/on-device.h"
+#include "kernels/ops/lstm.h"
+#include "matrix/run.h"
 
 namespace kaldi::cu {
 

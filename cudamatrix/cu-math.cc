@@ -1,9 +1,9 @@
 #include "cudamatrix/cu-math.h"
 
-#include "cudamatrix/gpu/patterns.h"
+#include "cudamatrix/on-device.h"
+#include "kernels/ops/row-wise.h"
+#include "kernels/ops/rules.h"
 #include "matrix/dense-members-inl.h"
-#include "matrix/ops/row-wise.h"
-#include "matrix/ops/rules.h"
 
 namespace kaldi::cu {
 

@@ -19,7 +19,7 @@ typedef struct MatrixDim {
 /* NOLINTEND(modernize-use-using) */
 
 #ifdef __cplusplus
-#include "matrix/matrix-element.h"
+#include "kernels/matrix-element.h"
 #endif
 
 #endif

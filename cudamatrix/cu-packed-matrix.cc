@@ -2,7 +2,7 @@
 
 #include "cudamatrix/cu-sp-matrix.h"
 #include "cudamatrix/cu-tp-matrix.h"
-#include "cudamatrix/gpu/patterns.h"
+#include "cudamatrix/on-device.h"
 #include "matrix/packed/compile.h"
 
 namespace kaldi {

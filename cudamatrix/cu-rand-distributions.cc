@@ -3,12 +3,12 @@
 #include <tuple>
 
 #include "cudamatrix/cu-rand.h"
-#include "cudamatrix/gpu/patterns.h"
-#include "matrix/ops/run.h"
-#include "matrix/ops/samples.h"
-#include "matrix/random/continuous.h"
+#include "cudamatrix/on-device.h"
+#include "kernels/ops/samples.h"
+#include "kernels/random/continuous.h"
 #include "matrix/random/fills.h"
 #include "matrix/random/rule-checks.h"
+#include "matrix/run.h"
 
 namespace kaldi {
 namespace internal {

@@ -8,11 +8,11 @@
 // not valid give NaN.
 #pragma once
 
-#include "matrix/ops/draws.h"
-#include "matrix/random/continuous.h"
-#include "matrix/random/counts.h"
-#include "matrix/random/permutation.h"
-#include "matrix/random/weights.h"
+#include "kernels/ops/draws.h"
+#include "kernels/random/continuous.h"
+#include "kernels/random/counts.h"
+#include "kernels/random/permutation.h"
+#include "kernels/random/weights.h"
 
 namespace kaldi::internal {
 

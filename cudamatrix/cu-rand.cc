@@ -4,7 +4,7 @@
 
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
-#include "cudamatrix/gpu/patterns.h"
+#include "cudamatrix/on-device.h"
 #include "matrix/dense-members-inl.h"
 #include "matrix/random/fills.h"
 

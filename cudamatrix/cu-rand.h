@@ -6,7 +6,7 @@
 
 #include "cudamatrix/cu-array.h"
 #include "cudamatrix/cu-dense-matrix.h"
-#include "matrix/random/rand-options.h"
+#include "matrix/random/engine-names.h"
 #include "matrix/random/rand-parameter.h"
 
 namespace kaldi {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "cudamatrix/gpu/c-source.h"
+#include "cudamatrix/c-source.h"
 #include "cudamatrix/gpu/draw-launch.h"
 
 namespace kaldi::internal::gpu {

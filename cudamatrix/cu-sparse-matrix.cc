@@ -4,7 +4,7 @@
 #include <mutex>
 #include <optional>
 
-#include "cudamatrix/gpu/patterns.h"
+#include "cudamatrix/on-device.h"
 #include "matrix/sparse/csr.h"
 
 namespace kaldi {

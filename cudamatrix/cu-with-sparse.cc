@@ -1,5 +1,5 @@
 #include "cudamatrix/cu-sparse-matrix.h"
-#include "cudamatrix/gpu/patterns.h"
+#include "cudamatrix/on-device.h"
 #include "matrix/sparse/with-sparse-inl.h"
 
 namespace kaldi {

@@ -2,12 +2,12 @@
 #include <type_traits>
 
 #include "base/kaldi-error.h"
+#include "cudamatrix/c-source.h"
 #include "cudamatrix/cu-randkernels-ansi.h"
-#include "cudamatrix/gpu/c-source.h"
 #include "cudamatrix/gpu/draw-launch.h"
 #include "cudamatrix/gpu/patterns.h"
 #include "cudamatrix/gpu/runtime.h"
-#include "matrix/ops/draw-catalog.h"
+#include "matrix/catalog/draws.h"
 
 namespace kaldi::internal {
 namespace {

@@ -1,4 +1,4 @@
-#include "cudamatrix/profile.h"
+#include "cudamatrix/gpu/profile.h"
 
 #include <algorithm>
 #include <iomanip>

@@ -4,8 +4,8 @@
 #include <initializer_list>
 #include <iosfwd>
 
+#include "kernels/span.h"
 #include "matrix/matrix-common.h"
-#include "matrix/span.h"
 
 namespace kaldi::internal {
 
@@ -58,15 +58,6 @@ inline Axis ShorterAxis(const Layout& matrix) {
 void CheckFits(Axis axis, const char* call, const Layout& matrix, const Layout& vector);
 /// The same, and they are separate.
 void CheckOnePer(Axis axis, const char* call, const Layout& matrix, const Layout& vector);
-
-[[noreturn]] void ThrowRowsShared(int32 cols, int32 stride);
-/// No element is in two rows, as can happen in a view of a pointer.
-template <class T>
-const Span<T>& WithOwnRows(const Span<T>& span) {
-  if (span.rows > 1 && span.stride < span.cols && span.data != nullptr)
-    ThrowRowsShared(span.cols, span.stride);
-  return span;
-}
 
 /// The product of the factors has the shape of `result`, and all are on one device.
 void CheckChain(const char* call, std::initializer_list<Layout> factors, const Layout& result);

@@ -4,8 +4,8 @@
 #include <functional>
 #include <iosfwd>
 
+#include "kernels/span.h"
 #include "matrix/host-values.h"
-#include "matrix/span.h"
 
 namespace kaldi::internal {
 

@@ -5,13 +5,13 @@
 #include <type_traits>
 #include <utility>
 
+#include "kernels/ops/terms.h"
 #include "matrix/checks.h"
 #include "matrix/dense-io.h"
 #include "matrix/dense-members.h"
 #include "matrix/dense/copies-inl.h"
-#include "matrix/ops/run.h"
-#include "matrix/ops/terms.h"
 #include "matrix/random/fills.h"
+#include "matrix/run.h"
 
 namespace kaldi::internal {
 

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "base/kaldi-types.h"
+#include "kernels/span.h"
 #include "matrix/checks.h"
-#include "matrix/span.h"
 
 namespace kaldi::internal {
 

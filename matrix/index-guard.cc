@@ -1,4 +1,4 @@
-#include "matrix/ops/index-guard.h"
+#include "kernels/ops/index-guard.h"
 
 #include <span>
 

@@ -4,7 +4,7 @@
 #include <type_traits>
 
 #include "base/kaldi-types.h"
-#include "matrix/span.h"
+#include "kernels/packed-span.h"
 
 namespace kaldi {
 
@@ -16,9 +16,6 @@ enum MatrixTransposeType { kNoTrans = 111, kTrans = 112 };  // The values of CBL
 enum MatrixResizeType { kSetZero, kUndefined, kCopyData };
 /// Rows are padded only in CuDevice's debug stride mode, but only the second promises no padding.
 enum MatrixStrideType { kDefaultStride, kStrideEqualNumCols };
-
-/// Which triangle of a full matrix a symmetric one takes.
-enum SpCopyType { kTakeLower, kTakeUpper, kTakeMean, kTakeMeanAndCheck };
 
 template <class Real>
 class MatrixBase;

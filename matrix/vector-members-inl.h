@@ -1,8 +1,8 @@
 // Definitions for vector-members.h, compiled once per family.
 #pragma once
 
+#include "kernels/ops/rules.h"
 #include "matrix/dense-members-inl.h"
-#include "matrix/ops/rules.h"
 #include "matrix/vector-members.h"
 
 namespace kaldi::internal {

@@ -29,7 +29,10 @@ if(CUMATRIX_HAVE_CUDA)
   target_link_libraries(cumatrix-own-kernel-test PRIVATE cumatrix GTest::gtest)
   set_source_files_properties(cudamatrix/assignment-functor-test.cc cudamatrix/functor-test.cc
                               cudamatrix/swarm-functor-test.cc PROPERTIES LANGUAGE CUDA)
-  target_link_libraries(cumatrix-tests PRIVATE cumatrix-own-kernel-test CUDA::curand)
+  find_path(CUMATRIX_CUDA_INCLUDE_DIR nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
+  set_source_files_properties(kernels/cuda-nvrtc-test.cc PROPERTIES COMPILE_DEFINITIONS
+                              CUMATRIX_CUDA_INCLUDE_DIR="${CUMATRIX_CUDA_INCLUDE_DIR}")
+  target_link_libraries(cumatrix-tests PRIVATE cumatrix-own-kernel-test CUDA::curand CUDA::nvrtc)
 endif()
 
 include(GoogleTest)

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "matrix/span.h"
+#include "kernels/span.h"
 
 namespace kaldi::internal {
 

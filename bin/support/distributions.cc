@@ -1,8 +1,8 @@
 #include "bin/support/distributions.h"
 
-#include "matrix/ops/draws.h"
-#include "matrix/random/continuous.h"
-#include "matrix/random/counts.h"
+#include "kernels/ops/draws.h"
+#include "kernels/random/continuous.h"
+#include "kernels/random/counts.h"
 
 namespace kaldi::tool {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "bin/support/files.h"
 #include "cudamatrix/cu-matrix-lib.h"
-#include "matrix/random/rules.h"
+#include "kernels/random/rules.h"
 
 namespace kaldi::tool {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <deque>
 
-#include "matrix/random/stream.h"
+#include "kernels/random/stream.h"
 #include "util/kaldi-io.h"
 
 namespace kaldi::tool {

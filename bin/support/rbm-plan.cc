@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "bin/support/output-names.h"
-#include "matrix/random/permutation.h"
+#include "kernels/random/permutation.h"
 #include "util/words.h"
 
 namespace kaldi::tool {

@@ -5,7 +5,7 @@
 #include "base/number-text.h"
 #include "base/portable-math.h"
 #include "bin/support/tool.h"
-#include "matrix/random/stream.h"
+#include "kernels/random/stream.h"
 #include "util/streams/input.h"
 #include "util/streams/system.h"
 

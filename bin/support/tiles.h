@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "matrix/span.h"
+#include "kernels/span.h"
 
 namespace kaldi::tool {
 

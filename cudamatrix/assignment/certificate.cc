@@ -3,7 +3,7 @@
 
 #include "cudamatrix/assignment/cost-source.h"
 #include "cudamatrix/assignment/ops/link-updates.h"
-#include "cudamatrix/assignment/ops/runner.h"
+#include "cudamatrix/assignment/runner.h"
 
 namespace kaldi {
 namespace internal::assign {

@@ -1,7 +1,7 @@
 #include "cudamatrix/assignment/dual-methods.h"
 
 #include "cudamatrix/assignment/ops/centring.h"
-#include "cudamatrix/assignment/ops/runner.h"
+#include "cudamatrix/assignment/runner.h"
 #include "cudamatrix/assignment/steps.h"
 
 namespace kaldi::internal::assign {

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "cudamatrix/assignment/multiframe.h"
-#include "cudamatrix/assignment/ops/sources.h"
+#include "cudamatrix/assignment/sources.h"
 #include "cudamatrix/cu-functor.h"
 
 #ifdef __CUDACC__
-#include "cudamatrix/gpu/fibres.cuh"
+#include "cudamatrix/assignment/gpu/fibres.cuh"
 #endif
 
 namespace kaldi {

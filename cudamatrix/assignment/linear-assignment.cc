@@ -4,7 +4,7 @@
 
 #include "cudamatrix/assignment/exact-matching.h"
 #include "cudamatrix/assignment/ops/hiding-terms.h"
-#include "cudamatrix/assignment/ops/runner.h"
+#include "cudamatrix/assignment/runner.h"
 #include "cudamatrix/assignment/steps.h"
 #include "matrix/staging.h"
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cudamatrix/assignment/assignment-status.h"
+#include "cudamatrix/assignment/ops/status.h"
 #include "cudamatrix/cu-dense-matrix.h"
 
 namespace kaldi {

@@ -1,6 +1,6 @@
 // Costs that are worked out from the positions of points.
 #include "cudamatrix/assignment/ops/point-terms.h"
-#include "cudamatrix/assignment/ops/sources.h"
+#include "cudamatrix/assignment/sources.h"
 
 namespace kaldi {
 namespace internal::assign {

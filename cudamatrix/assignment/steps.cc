@@ -1,8 +1,8 @@
 #include "cudamatrix/assignment/steps.h"
 
 #include "cudamatrix/assignment/ops/centring.h"
-#include "cudamatrix/assignment/ops/runner.h"
 #include "cudamatrix/assignment/ops/tensor.h"
+#include "cudamatrix/assignment/runner.h"
 
 namespace kaldi::internal::assign {
 namespace {

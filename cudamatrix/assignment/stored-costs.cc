@@ -1,5 +1,5 @@
 // Costs in stored tensors, and the checks that all costs get.
-#include "cudamatrix/assignment/ops/sources.h"
+#include "cudamatrix/assignment/sources.h"
 #include "cudamatrix/assignment/steps.h"
 
 namespace kaldi {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/fields.h"
-#include "cudamatrix/dot/digits.h"
+#include "cudamatrix/dot/ops/digits.h"
 
 namespace kaldi {
 namespace {

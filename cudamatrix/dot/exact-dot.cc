@@ -2,12 +2,12 @@
 
 #include <mutex>
 
-#include "cudamatrix/dot/window.h"
-#include "cudamatrix/gpu/dot.h"
-#include "cudamatrix/gpu/patterns.h"
+#include "cudamatrix/dot/gpu/sum.h"
+#include "cudamatrix/dot/ops/window.h"
+#include "cudamatrix/on-device.h"
+#include "kernels/ops/reductions.h"
 #include "matrix/cpu/tasks.h"
-#include "matrix/ops/reductions.h"
-#include "matrix/ops/run.h"
+#include "matrix/run.h"
 
 namespace kaldi::internal::dot {
 namespace {
@@ -44,7 +44,7 @@ ExactAccumulator AddUp(Cpu /*backend*/, Extent extent, Operands... operands) {
 
 template <class... Operands>
 ExactAccumulator AddUp(Gpu /*backend*/, Extent extent, Operands... operands) {
-  return AddUpOnGpu(extent, operands...);
+  return ExactAccumulator(AddUpOnGpu(extent, operands...));
 }
 
 template <class... Operands>

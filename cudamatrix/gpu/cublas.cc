@@ -68,7 +68,7 @@ template <class Real>
 bool FitsOneBatch(const std::vector<Product<Real>>& products) {
   const auto matches = [](const Span<Real>& x, const Span<Real>& first) {
     return x.rows == first.rows && x.cols == first.cols && x.stride == first.stride &&
-           (!CuDevice::UsesTf32() || In<Real>(x).IsAligned(16 / sizeof(Real), false));
+           (!gpu::UsesTf32() || In<Real>(x).IsAligned(16 / sizeof(Real), false));
   };
   return std::all_of(products.begin(), products.end(), [&](const Product<Real>& p) {
     return matches(p.a, products[0].a) && matches(p.b, products[0].b) &&
@@ -85,7 +85,7 @@ cublasHandle_t gpu::CublasHandle() {
   cudaStream_t present_stream = nullptr;
   internal::Check(Library().get_stream(handle, &present_stream));
   if (present_stream != stream) internal::Check(Library().set_stream(handle, stream));
-  const cublasMath_t mode = CuDevice::UsesTf32() ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
+  const cublasMath_t mode = gpu::UsesTf32() ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
   cublasMath_t present_mode = mode;
   internal::Check(Library().get_math_mode(handle, &present_mode));
   if (present_mode != mode) internal::Check(Library().set_math_mode(handle, mode));

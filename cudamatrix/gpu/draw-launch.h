@@ -1,8 +1,8 @@
 // The Draw kernels, for code that nvcc does not compile. Each returns a cudaError_t.
 #pragma once
 
-#include "cudamatrix/cu-device.h"
-#include "matrix/ops/draw-catalog.h"
+#include "cudamatrix/gpu/types.h"
+#include "matrix/catalog/draws.h"
 
 namespace kaldi::internal::gpu {
 

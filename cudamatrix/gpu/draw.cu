@@ -1,6 +1,7 @@
 // Chooses and launches the Draw kernels.
 #include "cudamatrix/gpu/draw-launch.h"
-#include "cudamatrix/gpu/draw.cuh"
+#include "cudamatrix/gpu/layouts.cuh"
+#include "kernels/cuda/draw.cuh"
 
 namespace kaldi::internal::gpu {
 namespace {
@@ -9,6 +10,28 @@ __global__ void SeedKernel(TauswortheTable table, uint64 seed, int64 begin, int6
   AwaitEarlierWork();
   const int64 index = begin + int64{blockIdx.x} * kBlockSize + threadIdx.x;
   if (index < end) table.Store(index, TauswortheState::Seeded(seed, index));
+}
+
+template <int N>
+Walk Plan(const TauswortheEngine<N>& engine, int64 elements, bool loads, int multiprocessors) {
+  const int64 states = engine.NumStates();
+  // Stores run fastest from one block per multiprocessor, which writes 16 KiB at a time.
+  const bool wide = !loads && elements > states && states >= RandOptions::kDefaultMaxStates &&
+                    states <= int64{multiprocessors} * kMaxBlockSize * 4;
+  const int threads = wide ? kMaxBlockSize : kBlockSize;
+  const int64 drawn = DrawnCount(elements);
+  return {threads, threads * N, states, drawn, std::min(drawn, states), drawn, 0, elements};
+}
+
+template <int N>
+Walk Plan(const PhiloxEngine<N>& engine, int64 elements, bool loads, int multiprocessors) {
+  // A long stretch spreads the cost of starting a thread, and a short one keeps loads in order.
+  constexpr int64 kBlocksPerMultiprocessor = 8;
+  const int64 packs_to_fill_card =
+      elements / (multiprocessors * kBlocksPerMultiprocessor * kBlockSize * N);
+  const int64 stretch = kBlockSize * N * std::clamp<int64>(packs_to_fill_card, 1, loads ? 4 : 16);
+  const int64 drawn = DrawnCount(engine.Lead() + elements);
+  return {kBlockSize, stretch, kBlockSize * N, stretch, drawn, drawn, engine.Lead(), elements};
 }
 
 template <template <int> class EngineOf, class Functor, class... Operands>
@@ -25,7 +48,7 @@ cudaError_t LaunchWith(cudaStream_t stream, const RandomSource& source, Extent e
   if (status != cudaSuccess) return status;
 
   const Engine engine(source);
-  const Walk walk = engine.Plan(extent.rows * extent.cols, kLoads > 0, multiprocessors);
+  const Walk walk = Plan(engine, extent.rows * extent.cols, kLoads > 0, multiprocessors);
   const auto launch = [&](auto kernel, auto locate) {
     return TryLaunch(kernel, DivideRoundingUp(walk.lanes, walk.block_elements), walk.threads,
                      stream, engine, walk, locate, functor, operands...);

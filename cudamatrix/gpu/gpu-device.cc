@@ -5,11 +5,11 @@
 
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
-#include "cudamatrix/gpu/c-source.h"
 #include "cudamatrix/gpu/cuda-support.h"
+#include "cudamatrix/gpu/draw-launch.h"
 #include "cudamatrix/gpu/index-faults.h"
+#include "kernels/random/tausworthe.h"
 #include "matrix/cpu/cpu-device.h"
-#include "matrix/random/tausworthe.h"
 
 namespace kaldi::internal::gpu {
 namespace {
@@ -100,8 +100,7 @@ class GpuDevice final : public Device {
 
   void SeedStates(const TauswortheTable& table, uint64 seed, int64 begin,
                   int64 end) const override {
-    const CuRandSource source = ToCSource({RandEngine::kTausworthe, table, seed, 0, 0});
-    Check(static_cast<cudaError_t>(cuda_rand_seed_states(&source, begin, end, CurrentStream())),
+    Check(static_cast<cudaError_t>(LaunchSeeding(CurrentStream(), table, seed, begin, end)),
           "seeding a generator");
   }
 

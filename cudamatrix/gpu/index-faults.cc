@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cudamatrix/gpu/cuda-support.h"
-#include "matrix/ops/index-guard.h"
+#include "kernels/ops/index-guard.h"
 
 namespace kaldi::internal::gpu {
 namespace {

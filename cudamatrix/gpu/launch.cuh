@@ -5,15 +5,9 @@
 #include <cuda_runtime.h>
 
 #include "cudamatrix/gpu/cuda-support.h"
+#include "kernels/cuda/block.cuh"
 
 namespace kaldi::internal::gpu {
-
-/// Every kernel must call this before it touches memory or returns.
-__device__ __forceinline__ void AwaitEarlierWork() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
 
 struct BlockShape {
   int threads;

@@ -24,7 +24,7 @@ Mailbox& Mailbox::OfThisThread() {
 Mailbox::Mailbox()
     : slots_("a scalar result", OpenedDevice()->StagingMemory(), {1, kSlots}, sizeof(uint64)) {}
 
-Mailbox::Address Mailbox::Open() {
+MailboxAddress Mailbox::Open() {
   // At the start, and whenever the stamps run out, no slot may seem fresh.
   if (stamp_ == 0 || stamp_ == UINT32_MAX) {
     std::fill_n(slots_.As<uint64>(), kSlots, 0);

@@ -1,6 +1,7 @@
 // Carries results from a kernel to the host sooner than waiting for its stream would.
 #pragma once
 
+#include "kernels/cuda/mailbox-address.h"
 #include "matrix/device.h"
 
 namespace kaldi::internal::gpu {
@@ -11,16 +12,11 @@ class Mailbox {
  public:
   static constexpr int64 kSlots = 1 << 13;
 
-  struct Address {
-    uint64* slots;
-    uint32 stamp;
-  };
-
   static Mailbox& OfThisThread();
   Mailbox();
 
   /// Starts a call, whose kernel writes JoinWords(word, stamp) to the first slots.
-  Address Open();
+  MailboxAddress Open();
   /// Waits for `count` slots from `first` on, and gives their words. Throws if the GPU has failed.
   void Collect(int64 first, int64 count, uint32* words) const;
 

@@ -1,11 +1,9 @@
-// The execution patterns on the GPU. matrix/ops/patterns.h describes them. Each queues its work on
+// The execution patterns on the GPU. matrix/patterns.h describes them. Each queues its work on
 // the calling thread's stream.
 #pragma once
 
-#include "cudamatrix/cu-common.h"
-#include "cudamatrix/profile.h"
 #include "matrix/device.h"
-#include "matrix/ops/patterns.h"
+#include "matrix/patterns.h"
 
 namespace kaldi::internal {
 
@@ -33,13 +31,5 @@ struct Gpu {
   template <class Real>
   static void GemmBatch(const std::vector<Product<Real>>&);
 };
-
-/// The one place that chooses between the CPU and the GPU.
-template <class Work>
-auto OnDevice(CuFamily /*family*/, const Job& job, const Work& work) {
-  if (!job.device->IsGpu()) return work(Cpu{});
-  const ProfileScope profile(job.call);
-  return work(Gpu{});
-}
 
 }  // namespace kaldi::internal

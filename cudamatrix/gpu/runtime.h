@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "cudamatrix/cu-device.h"
+#include "cudamatrix/gpu/types.h"
 #include "matrix/device.h"
 
 namespace kaldi::internal::gpu {

@@ -4,7 +4,7 @@
 #include "base/kaldi-error.h"
 #include "cudamatrix/gpu/draw-launch.h"
 #include "cudamatrix/no-gpu/backend.h"
-#include "matrix/ops/draw-catalog.h"
+#include "matrix/catalog/draws.h"
 
 namespace kaldi::internal {
 namespace gpu {

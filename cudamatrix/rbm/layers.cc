@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "matrix/cpu/binary-product.h"
+#include "cudamatrix/rbm/binary-product.h"
 #include "matrix/random/generator.h"
 
 namespace kaldi::internal::rbm {
@@ -34,12 +34,20 @@ void InputsToMeans(RbmUnits units, const Biases& bias, States* inputs) {
                                 : inputs->AddVecToRows(1, bias);
 }
 
-void InferInOneLaunch(const gpu::BernoulliLayer& layer, const States& given, CuRand<float>* rand,
-                      States* states, States* means) {
-  const Span<float> no_output, means_span = means ? SpanOf(*means) : no_output;
-  if (states == nullptr) return gpu::InferLayer(layer, SpanOf(given), {}, no_output, means_span);
-  GeneratorOf(rand).Next(SpanOf(given).device, SpanOf(*states).Size(), [&](const auto& source) {
-    gpu::InferLayer(layer, SpanOf(given), source, SpanOf(*states), means_span);
+bool TryInOneLaunch(const gpu::BernoulliLayer& layer, const States& given, CuRand<float>* rand,
+                    States* states, States* means) {
+  if (states != nullptr && rand->Options().engine != RandEngine::kPhilox) return false;
+  return TryOnGpu({SpanOf(given), "an RBM's layer"}, [&] {
+    if (!gpu::IsMinibatch(layer.weights, SpanOf(given))) return false;
+    const Span<float> no_output, means_span = means ? SpanOf(*means) : no_output;
+    if (states == nullptr) {
+      gpu::InferLayer(layer, SpanOf(given), {}, no_output, means_span);
+      return true;
+    }
+    GeneratorOf(rand).Next(SpanOf(given).device, SpanOf(*states).Size(), [&](const auto& source) {
+      gpu::InferLayer(layer, SpanOf(given), source, SpanOf(*states), means_span);
+    });
+    return true;
   });
 }
 
@@ -52,7 +60,7 @@ void InputsOf(const char* call, const Rbm& model, Layer layer, const States& giv
   const MatrixTransposeType trans = layer == Layer::kHidden ? kTrans : kNoTrans;
   const Product<float> product{1, SpanOf(given),  kNoTrans, SpanOf(model.Weights()), trans,
                                0, SpanOf(*inputs)};
-  if (given.IsOnGpu() || !cpu::TryBinaryProduct(product))
+  if (!TryOnCpu(product.c, [&] { return cpu::TryBinaryProduct(product); }))
     inputs->AddMatMat(1, given, kNoTrans, model.Weights(), trans, 0);
 }
 
@@ -64,11 +72,9 @@ void InferLayer(const char* call, const Rbm& model, Layer layer, const States& g
   if (states != nullptr && means != nullptr) CheckSeparate(call, SpanOf(*states), SpanOf(*means));
   if (given.NumRows() == 0) return;
   const RbmUnits units = layer == Layer::kHidden ? model.HiddenUnits() : model.VisibleUnits();
-  if (units == RbmUnits::kBernoulli && given.IsOnGpu() &&
-      (states == nullptr || rand->Options().engine == RandEngine::kPhilox) &&
-      gpu::IsMinibatch(SpanOf(model.Weights()), SpanOf(given))) {
-    return InferInOneLaunch(BernoulliLayerOf(model, layer), given, rand, states, means);
-  }
+  if (units == RbmUnits::kBernoulli &&
+      TryInOneLaunch(BernoulliLayerOf(model, layer), given, rand, states, means))
+    return;
   const Biases& bias = layer == Layer::kHidden ? model.HiddenBias() : model.VisibleBias();
   InputsOf(call, model, layer, given, states != nullptr ? states : means);
   states != nullptr ? InputsToSamples(units, bias, rand, states, means)

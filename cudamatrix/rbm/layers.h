@@ -1,11 +1,11 @@
 // The steps that the RBM's algorithms are made of.
 #pragma once
 
-#include "cudamatrix/gpu/patterns.h"
-#include "cudamatrix/gpu/rbm.h"
+#include "cudamatrix/on-device.h"
+#include "cudamatrix/rbm/gpu/fused.h"
+#include "cudamatrix/rbm/ops/functors.h"
 #include "cudamatrix/rbm/rbm.h"
-#include "matrix/ops/rbm.h"
-#include "matrix/ops/run.h"
+#include "matrix/run.h"
 
 namespace kaldi::internal::rbm {
 

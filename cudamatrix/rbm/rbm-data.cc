@@ -6,7 +6,7 @@
 
 #include "base/number-text.h"
 #include "cudamatrix/gpu/runtime.h"
-#include "matrix/random/permutation.h"
+#include "kernels/random/permutation.h"
 
 namespace kaldi {
 

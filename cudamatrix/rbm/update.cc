@@ -1,9 +1,9 @@
 #include "cudamatrix/rbm/update.h"
 
 #include "base/fields.h"
+#include "cudamatrix/rbm/binary-product.h"
 #include "cudamatrix/rbm/layers.h"
 #include "cudamatrix/rbm/nnet-format.h"
-#include "matrix/cpu/binary-product.h"
 
 namespace kaldi::internal::rbm {
 namespace {
@@ -47,13 +47,16 @@ void Update::Apply(const StepSizes& sizes, Rbm* model) {
 }
 
 void Update::FollowGradient(const StepSizes& sizes, Rbm* model) {
-  if (visible_.IsOnGpu() && gpu::IsMinibatch(SpanOf(model->Weights()), SpanOf(visible_))) {
-    return gpu::FollowGradient({SpanOf(visible_), visible_centre_.Data(),
-                                model->VisibleBias().Data(), visible_velocity_.Data()},
-                               {SpanOf(hidden_), hidden_centre_.Data(), model->HiddenBias().Data(),
-                                hidden_velocity_.Data()},
-                               SpanOf(model->Weights()), SpanOf(weight_velocity_), sizes);
-  }
+  const auto in_one_launch = [&] {
+    if (!gpu::IsMinibatch(SpanOf(model->Weights()), SpanOf(visible_))) return false;
+    gpu::FollowGradient({SpanOf(visible_), visible_centre_.Data(), model->VisibleBias().Data(),
+                         visible_velocity_.Data()},
+                        {SpanOf(hidden_), hidden_centre_.Data(), model->HiddenBias().Data(),
+                         hidden_velocity_.Data()},
+                        SpanOf(model->Weights()), SpanOf(weight_velocity_), sizes);
+    return true;
+  };
+  if (TryOnGpu({SpanOf(visible_), "an RBM's update"}, in_one_launch)) return;
   const auto [rate, momentum, decay] = sizes;
   // The rows' weights sum to 0, so the centres drop out of the biases' gradients.
   Change(&hidden_, op::CentreAndWeigh{}, Reading(hidden_centre_),
@@ -71,7 +74,7 @@ void Update::AccelerateWeights(float rate, float momentum) {
   const Product<float> transposed{
       rate,     SpanOf(visible_),        kTrans, SpanOf(hidden_), kNoTrans,
       momentum, SpanOf(weight_velocity_)};
-  if (visible_.IsOnGpu() || !cpu::TryBinaryProduct(transposed, kTrans)) {
+  if (!TryOnCpu(transposed.c, [&] { return cpu::TryBinaryProduct(transposed, kTrans); })) {
     if (is_centred_) visible_.AddVecToRows(-1, visible_centre_);
     weight_velocity_.AddMatMat(rate, hidden_, kTrans, visible_, kNoTrans, momentum);
   } else if (is_centred_) {

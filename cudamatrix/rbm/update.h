@@ -2,8 +2,8 @@
 
 #include <iosfwd>
 
+#include "cudamatrix/rbm/ops/functors.h"
 #include "cudamatrix/rbm/rbm.h"
-#include "matrix/ops/rbm.h"
 
 namespace kaldi::internal::rbm {
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "cudamatrix/swarm/terms.h"
+#include "cudamatrix/swarm/ops/terms.h"
 #include "matrix/cpu/tasks.h"
 
 namespace kaldi::internal::swarm {

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "cudamatrix/swarm/state.h"
+#include "cudamatrix/swarm/ops/state.h"
 
 namespace kaldi::internal::swarm {
 

@@ -1,9 +1,9 @@
 // An objective functor with its type erased, so that the solver is compiled once.
 #pragma once
 
-#include "cudamatrix/gpu/swarm.h"
 #include "cudamatrix/swarm/cpu-evaluate.h"
 #include "cudamatrix/swarm/cpu-steps.h"
+#include "cudamatrix/swarm/gpu/steps.h"
 
 namespace kaldi::internal::swarm {
 

@@ -1,8 +1,8 @@
 #include "cudamatrix/swarm/swarm-functions.h"
 
-#include "cudamatrix/swarm/functions.h"
 #include "cudamatrix/swarm/fused-work.h"
 #include "cudamatrix/swarm/names.h"
+#include "cudamatrix/swarm/ops/functions.h"
 
 namespace kaldi {
 

@@ -11,7 +11,7 @@
 #include "cudamatrix/swarm/swarm-lib.h"
 
 #ifdef __CUDACC__
-#include "cudamatrix/gpu/swarm-flight.cuh"
+#include "cudamatrix/swarm/gpu/flight.cuh"
 #endif
 
 namespace kaldi {

@@ -3,7 +3,7 @@
 
 #include "base/fields.h"
 #include "base/number-text.h"
-#include "cudamatrix/swarm/ranking.h"
+#include "cudamatrix/swarm/ops/ranking.h"
 #include "cudamatrix/swarm/scoreboard.h"
 #include "cudamatrix/swarm/swarm.h"
 

@@ -1,5 +1,6 @@
 #include "cudamatrix/swarm/swarm-objective.h"
 
+#include "cudamatrix/on-device.h"
 #include "cudamatrix/swarm/fused-work.h"
 
 namespace kaldi {
@@ -29,8 +30,10 @@ void SwarmObjective<Real>::Evaluate(const CuMatrixBase<Real>& points,
     return batch_(points, values);
   }
   fused_->check(rows);
-  if (points.IsOnGpu()) return fused_->evaluate_on_gpu(rows, values->Data());
-  swarm::CpuSteps<Real>::Evaluate(fused_->on_cpu, rows, values->Data());
+  OnDevice(
+      {rows, "SwarmObjective::Evaluate"},
+      [&] { swarm::CpuSteps<Real>::Evaluate(fused_->on_cpu, rows, values->Data()); },
+      [&] { fused_->evaluate_on_gpu(rows, values->Data()); });
 }
 
 template class SwarmObjective<float>;

@@ -1,8 +1,8 @@
 #include "cudamatrix/swarm/swarm-steps.h"
 
-#include "cudamatrix/gpu/swarm.h"
-#include "cudamatrix/profile.h"
+#include "cudamatrix/on-device.h"
 #include "cudamatrix/swarm/cpu-steps.h"
+#include "cudamatrix/swarm/gpu/steps.h"
 
 namespace kaldi {
 
@@ -15,9 +15,8 @@ namespace {
 template <class Real, class Work>
 void OnDeviceOf(const char* call, const Span<Real>& span, const Work& work) {
   if (span.Empty()) return;
-  if (!span.device->IsGpu()) return work(CpuSteps<Real>{});
-  const ProfileScope profile(call);
-  work(GpuSteps<Real>{});
+  OnDevice(
+      {span, call}, [&] { work(CpuSteps<Real>{}); }, [&] { work(GpuSteps<Real>{}); });
 }
 
 void CheckParticles(const char* call, const SwarmOptions& options, int32 rows, int64 iteration) {

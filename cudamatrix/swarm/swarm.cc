@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/number-text.h"
-#include "cudamatrix/profile.h"
+#include "cudamatrix/on-device.h"
 #include "cudamatrix/swarm/fused-work.h"
 #include "cudamatrix/swarm/scoreboard.h"
 #include "cudamatrix/swarm/swarm-steps.h"
@@ -136,22 +136,24 @@ void Swarm<Real>::Advance(const SwarmObjective<Real>& objective, int64 most) {
   fused->check(SpanOf(positions_));
   Move<Real> move(options_, board_->Iteration() + 1, box_.Lower().Data(), box_.Upper().Data(),
                   SpanOf(positions_), SpanOf(velocities_), SpanOf(best_positions_));
-  if (!positions_.IsOnGpu()) {
+  const auto step = [&] {
     FindNeighbourhoodBests(options_, move.iteration, best_values_, &leaders_);
     move.leaders = leaders_.Data();
     CpuSteps<Real>::MoveAndEvaluate(move, fused->on_cpu, values_.Data());
     has_moved_ = true;
-    return Tell(values_);
-  }
-
-  const ProfileScope profile("Swarm::Minimize");
-  const int32 swarms = options_.num_swarms;
-  const int64 count = std::min({most, board_->Horizon(limits_, options_.NumRows()),
-                                DivideRoundingUp(kMaxLogValues, swarms)});
-  const FlightLog<Real> log = fused->fly_on_gpu(
-      {move, Neighbourhoods(options_), best_values_.Data(), swarms, static_cast<int32>(count),
-       board_->NumShortOf(limits_.target), limits_.target});
-  for (size_t first = 0; first < log.size(); first += swarms) board_->Record(&log[first], limits_);
+    Tell(values_);
+  };
+  const auto fly = [&] {
+    const int32 swarms = options_.num_swarms;
+    const int64 count = std::min({most, board_->Horizon(limits_, options_.NumRows()),
+                                  DivideRoundingUp(kMaxLogValues, swarms)});
+    const FlightLog<Real> log = fused->fly_on_gpu(
+        {move, Neighbourhoods(options_), best_values_.Data(), swarms, static_cast<int32>(count),
+         board_->NumShortOf(limits_.target), limits_.target});
+    for (size_t first = 0; first < log.size(); first += swarms)
+      board_->Record(&log[first], limits_);
+  };
+  OnDevice({SpanOf(positions_), "Swarm::Minimize"}, step, fly);
 }
 
 template <class Real>

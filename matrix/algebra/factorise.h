@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "base/kaldi-error.h"
+#include "kernels/ops/conditioning.h"
+#include "kernels/ops/elementwise.h"
+#include "kernels/ops/packed.h"
 #include "matrix/algebra/solver.h"
 #include "matrix/kaldi-matrix.h"
-#include "matrix/ops/conditioning.h"
-#include "matrix/ops/elementwise.h"
-#include "matrix/ops/packed.h"
-#include "matrix/ops/run.h"
 #include "matrix/packed/copies.h"
+#include "matrix/run.h"
 #include "matrix/views.h"
 
 namespace kaldi::internal::algebra {

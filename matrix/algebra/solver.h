@@ -2,7 +2,7 @@
 // matrix is square, contiguous, finite and not empty.
 #pragma once
 
-#include "matrix/span.h"
+#include "kernels/span.h"
 
 namespace kaldi::internal {
 

@@ -1,7 +1,7 @@
 // Elementwise nonlinear functions and their derivatives.
-#include "matrix/ops/activations.h"
+#include "kernels/ops/activations.h"
+#include "kernels/ops/lstm.h"
 #include "matrix/catalog/catalog.h"
-#include "matrix/ops/lstm.h"
 
 namespace kaldi::internal {
 

@@ -1,6 +1,6 @@
 // Copies and elementwise arithmetic.
+#include "kernels/ops/elementwise.h"
 #include "matrix/catalog/catalog.h"
-#include "matrix/ops/elementwise.h"
 
 namespace kaldi::internal {
 

@@ -1,6 +1,6 @@
 // Gathers, scatters and groups.
+#include "kernels/ops/rules.h"
 #include "matrix/catalog/catalog.h"
-#include "matrix/ops/rules.h"
 
 namespace kaldi::internal {
 

@@ -1,8 +1,8 @@
-#include "matrix/ops/packed.h"
+#include "kernels/ops/packed.h"
+#include "kernels/ops/conditioning.h"
+#include "kernels/ops/elementwise.h"
+#include "kernels/ops/terms.h"
 #include "matrix/catalog/catalog.h"
-#include "matrix/ops/conditioning.h"
-#include "matrix/ops/elementwise.h"
-#include "matrix/ops/terms.h"
 
 namespace kaldi::internal {
 

@@ -1,5 +1,5 @@
 // Reductions along rows or columns.
-#include "matrix/ops/reductions.h"
+#include "kernels/ops/reductions.h"
 #include "matrix/catalog/catalog.h"
 
 namespace kaldi::internal {

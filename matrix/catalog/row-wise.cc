@@ -1,5 +1,5 @@
 // Programs that run once per row.
-#include "matrix/ops/row-wise.h"
+#include "kernels/ops/row-wise.h"
 #include "matrix/catalog/catalog.h"
 
 namespace kaldi::internal {

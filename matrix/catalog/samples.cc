@@ -1,7 +1,7 @@
 // The draws in which each element or row has a RandStream.
-#include "matrix/ops/samples.h"
+#include "kernels/ops/samples.h"
+#include "kernels/random/continuous.h"
 #include "matrix/catalog/catalog.h"
-#include "matrix/random/continuous.h"
 
 namespace kaldi::internal {
 

@@ -1,4 +1,4 @@
-#include "matrix/ops/sparse.h"
+#include "kernels/ops/sparse.h"
 
 #include "matrix/catalog/catalog.h"
 

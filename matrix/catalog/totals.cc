@@ -1,7 +1,7 @@
 // Reductions to one number.
+#include "kernels/ops/reductions.h"
+#include "kernels/ops/terms.h"
 #include "matrix/catalog/catalog.h"
-#include "matrix/ops/reductions.h"
-#include "matrix/ops/terms.h"
 
 namespace kaldi::internal {
 

@@ -8,8 +8,8 @@
 
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
+#include "kernels/random/tausworthe.h"
 #include "matrix/cpu/tasks.h"
-#include "matrix/random/tausworthe.h"
 
 namespace kaldi::internal {
 namespace {

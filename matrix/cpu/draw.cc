@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <array>
 
+#include "matrix/catalog/draws.h"
 #include "matrix/cpu/engines.h"
 #include "matrix/cpu/map.h"
 #include "matrix/cpu/tasks.h"
-#include "matrix/ops/draw-catalog.h"
-#include "matrix/ops/patterns.h"
+#include "matrix/patterns.h"
 
 namespace kaldi::internal {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/kaldi-types.h"
-#include "matrix/random/tausworthe.h"
+#include "kernels/random/tausworthe.h"
 
 namespace kaldi::internal::cpu {
 

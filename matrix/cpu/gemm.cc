@@ -4,7 +4,7 @@
 
 #include "matrix/cpu/openblas.h"
 #include "matrix/eigen.h"
-#include "matrix/ops/patterns.h"
+#include "matrix/patterns.h"
 #include "matrix/views.h"
 
 namespace kaldi::internal {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "matrix/cpu/tasks.h"
-#include "matrix/ops/patterns.h"
+#include "matrix/patterns.h"
 
 namespace kaldi::internal {
 namespace cpu {

@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "kernels/ops/elementwise.h"
+#include "kernels/ops/packed.h"
 #include "matrix/cpu/reduce.h"
-#include "matrix/ops/elementwise.h"
-#include "matrix/ops/packed.h"
 
 namespace kaldi::internal::packed {
 namespace {

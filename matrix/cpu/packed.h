@@ -1,9 +1,9 @@
 // Packed matrices times vectors on the CPU, which must read each stored row as one run to be quick.
 #pragma once
 
-#include "matrix/ops/patterns.h"
-#include "matrix/ops/reductions.h"
-#include "matrix/packed/packed-span.h"
+#include "kernels/ops/reductions.h"
+#include "matrix/packed/packed-forms.h"
+#include "matrix/patterns.h"
 
 namespace kaldi::internal::packed {
 

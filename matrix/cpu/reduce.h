@@ -5,10 +5,10 @@
 #include <array>
 #include <vector>
 
+#include "kernels/ops/row.h"
 #include "matrix/cpu/map.h"
 #include "matrix/cpu/tasks.h"
-#include "matrix/ops/patterns.h"
-#include "matrix/ops/row.h"
+#include "matrix/patterns.h"
 
 namespace kaldi::internal {
 namespace cpu {

@@ -4,9 +4,9 @@
 
 #include <array>
 
+#include "kernels/random/counts.h"
 #include "matrix/cpu/engines.h"
 #include "matrix/cpu/map.h"
-#include "matrix/random/counts.h"
 
 namespace kaldi::internal {
 namespace cpu {

@@ -4,7 +4,7 @@
 #include <Eigen/Cholesky>
 #include <Eigen/LU>
 
-#include "matrix/ops/patterns.h"
+#include "matrix/patterns.h"
 
 namespace kaldi::internal {
 namespace {

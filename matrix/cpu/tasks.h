@@ -5,7 +5,7 @@
 
 #include "base/integer-math.h"
 #include "base/thread-pool.h"
-#include "matrix/span.h"
+#include "kernels/span.h"
 
 // An output may be exactly one of the inputs, which the compiler cannot tell from a partial
 // overlap.

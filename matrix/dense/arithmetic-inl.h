@@ -1,9 +1,9 @@
 // Definitions for arithmetic.h, compiled once per family.
 #pragma once
 
+#include "kernels/ops/rules.h"
 #include "matrix/dense-members-inl.h"
 #include "matrix/dense/arithmetic.h"
-#include "matrix/ops/rules.h"
 
 namespace kaldi::internal {
 

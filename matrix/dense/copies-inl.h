@@ -3,9 +3,9 @@
 
 #include <type_traits>
 
+#include "kernels/ops/elementwise.h"
 #include "matrix/dense-members.h"
-#include "matrix/ops/elementwise.h"
-#include "matrix/ops/run.h"
+#include "matrix/run.h"
 #include "matrix/staging.h"
 
 namespace kaldi::internal {

@@ -2,7 +2,7 @@
 // ones.
 #pragma once
 
-#include "matrix/matrix-element.h"
+#include "kernels/matrix-element.h"
 #include "matrix/views.h"
 
 namespace kaldi::internal {

@@ -1,10 +1,10 @@
 // Definitions for layers.h, compiled once per family.
 #pragma once
 
+#include "kernels/ops/row-wise.h"
+#include "kernels/ops/rules.h"
 #include "matrix/dense-members-inl.h"
 #include "matrix/dense/layers.h"
-#include "matrix/ops/row-wise.h"
-#include "matrix/ops/rules.h"
 
 namespace kaldi::internal {
 

@@ -1,10 +1,10 @@
 // Definitions for copies.h, compiled once per family.
 #pragma once
 
-#include "matrix/ops/elementwise.h"
-#include "matrix/ops/packed.h"
-#include "matrix/ops/run.h"
+#include "kernels/ops/elementwise.h"
+#include "kernels/ops/packed.h"
 #include "matrix/packed/copies.h"
+#include "matrix/run.h"
 #include "matrix/staging.h"
 
 namespace kaldi::internal::packed {

@@ -1,7 +1,7 @@
 // Copies between packed and dense matrices, of either precision and on any devices.
 #pragma once
 
-#include "matrix/packed/packed-span.h"
+#include "matrix/packed/packed-forms.h"
 
 namespace kaldi::internal::packed {
 

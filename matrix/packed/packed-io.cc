@@ -10,7 +10,7 @@
 #include "base/number-text.h"
 #include "matrix/dense-io.h"
 #include "matrix/dense-text.h"
-#include "matrix/packed/packed-span.h"
+#include "matrix/packed/packed-forms.h"
 
 namespace kaldi::internal {
 namespace {

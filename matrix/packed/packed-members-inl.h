@@ -1,12 +1,12 @@
 // Definitions for packed-members.h, compiled once per family.
 #pragma once
 
+#include "kernels/ops/elementwise.h"
+#include "kernels/ops/packed.h"
 #include "matrix/kaldi-vector.h"
-#include "matrix/ops/elementwise.h"
-#include "matrix/ops/packed.h"
-#include "matrix/ops/run.h"
 #include "matrix/packed/packed-io.h"
 #include "matrix/packed/packed-members.h"
+#include "matrix/run.h"
 
 namespace kaldi::internal {
 

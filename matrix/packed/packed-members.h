@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "matrix/packed/copies.h"
-#include "matrix/packed/packed-span.h"
+#include "matrix/packed/packed-forms.h"
 #include "matrix/vector-members.h"
 
 namespace kaldi::internal {

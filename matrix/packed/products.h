@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "kernels/ops/elementwise.h"
+#include "kernels/ops/packed.h"
 #include "matrix/device.h"
-#include "matrix/ops/elementwise.h"
-#include "matrix/ops/packed.h"
-#include "matrix/ops/run.h"
+#include "matrix/run.h"
 #include "matrix/views.h"
 
 namespace kaldi::internal::packed {

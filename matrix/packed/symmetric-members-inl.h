@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/ops/terms.h"
 #include "matrix/algebra/factorise.h"
-#include "matrix/ops/terms.h"
 #include "matrix/packed/products.h"
 #include "matrix/packed/symmetric-members.h"
 

@@ -3,7 +3,7 @@
 
 #include "matrix/matrix-common.h"
 #include "matrix/packed/copies.h"
-#include "matrix/packed/packed-span.h"
+#include "matrix/packed/packed-forms.h"
 
 namespace kaldi::internal {
 

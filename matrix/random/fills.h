@@ -1,9 +1,9 @@
 // The random fills on spans, for the members of matrices and vectors and for CuRand.
 #pragma once
 
+#include "kernels/ops/draws.h"
 #include "matrix/checks.h"
-#include "matrix/ops/draws.h"
-#include "matrix/ops/patterns.h"
+#include "matrix/patterns.h"
 #include "matrix/random/generator.h"
 
 namespace kaldi::internal {

@@ -11,7 +11,7 @@
 #include "base/number-text.h"
 #include "base/per-thread.h"
 #include "base/scalar-rand.h"
-#include "matrix/random/stream.h"
+#include "kernels/random/stream.h"
 
 namespace kaldi {
 

@@ -3,8 +3,8 @@
 #include <iosfwd>
 #include <optional>
 
-#include "matrix/random/rand-options.h"
-#include "matrix/random/source.h"
+#include "kernels/random/source.h"
+#include "matrix/random/engine-names.h"
 #include "matrix/random/state-store.h"
 
 namespace kaldi::internal {

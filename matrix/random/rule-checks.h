@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "matrix/random/rules.h"
+#include "kernels/random/rules.h"
 
 namespace kaldi::internal {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/kaldi-error.h"
-#include "matrix/random/source.h"
+#include "kernels/random/source.h"
 
 namespace kaldi::internal {
 namespace {

@@ -3,9 +3,9 @@
 #include <functional>
 #include <vector>
 
+#include "kernels/random/rand-options.h"
+#include "kernels/random/tausworthe.h"
 #include "matrix/device.h"
-#include "matrix/random/rand-options.h"
-#include "matrix/random/tausworthe.h"
 
 namespace kaldi::internal {
 

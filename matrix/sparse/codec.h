@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "matrix/span.h"
+#include "kernels/span.h"
 
 namespace kaldi::internal {
 

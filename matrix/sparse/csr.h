@@ -1,9 +1,9 @@
 // Compressed sparse rows on any device: the form in which sparse matrices meet dense ones.
 #pragma once
 
+#include "kernels/ops/sparse.h"
 #include "matrix/device.h"
-#include "matrix/ops/run.h"
-#include "matrix/ops/sparse.h"
+#include "matrix/run.h"
 #include "matrix/sparse-matrix.h"
 #include "matrix/sparse/outline.h"
 

@@ -5,8 +5,8 @@
 #include <memory>
 #include <thread>
 
+#include "kernels/random/philox.h"
 #include "matrix/eigen.h"
-#include "matrix/random/philox.h"
 #include "tests/support/reference-rand.h"
 #include "tests/support/support.h"
 

@@ -1,5 +1,5 @@
 // The contract of the distributions with parameters: their bits, and what bad input does.
-#include "matrix/random/tausworthe.h"
+#include "kernels/random/tausworthe.h"
 #include "tests/support/every-law.h"
 #include "tests/support/framed.h"
 #include "tests/support/hashes.h"

@@ -1,7 +1,7 @@
 #include <random>
 
+#include "kernels/random/variates.h"
 #include "matrix/cpu/engines.h"
-#include "matrix/random/variates.h"
 #include "tests/support/reference-rand.h"
 #include "tests/support/support.h"
 

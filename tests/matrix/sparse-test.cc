@@ -1,5 +1,5 @@
 // The host classes. cudamatrix/sparse-operations-test.cc has their arithmetic on many shapes.
-#include "matrix/ops/sparse.h"
+#include "kernels/ops/sparse.h"
 #include "tests/support/sparse.h"
 
 namespace kaldi::test {

@@ -38,6 +38,8 @@ inline void ExpectRecordedHashes(const std::string& fixture,
     SetNumCpuThreads(threads);
     NamedHashes hashes;
     for (const RandEngine engine : kEngines) add(engine, &hashes);
+    for (const auto& [name, hash] : recorded)
+      EXPECT_TRUE(hashes.contains(name)) << name << " is recorded, and was not computed";
     for (const auto& [name, hash] : hashes) {
       EXPECT_EQ(hash, recorded[name]) << "got: " << std::hex << hash << ' ' << name;
     }

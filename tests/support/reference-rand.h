@@ -7,7 +7,7 @@
 #include <numbers>
 #include <vector>
 
-#include "matrix/random/rand-options.h"
+#include "kernels/random/rand-options.h"
 
 namespace kaldi::test {
 

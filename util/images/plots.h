@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "matrix/span.h"
+#include "kernels/span.h"
 #include "util/images/image.h"
 
 namespace kaldi::internal {

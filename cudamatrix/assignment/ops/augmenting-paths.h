@@ -2,9 +2,9 @@
 // double, and nothing is compared with a tolerance.
 #pragma once
 
-#include "cudamatrix/assignment/assignment-status.h"
 #include "cudamatrix/assignment/ops/loops.h"
 #include "cudamatrix/assignment/ops/minima.h"
+#include "cudamatrix/assignment/ops/status.h"
 
 namespace kaldi::internal::assign {
 

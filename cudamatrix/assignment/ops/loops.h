@@ -2,11 +2,8 @@
 // so the two devices give the same bits. No extent is empty.
 #pragma once
 
-#include <cstddef>
-
 #include "cudamatrix/assignment/ops/views.h"
-#include "matrix/device.h"
-#include "matrix/ops/operands.h"
+#include "kernels/ops/operands.h"
 
 namespace kaldi::internal::assign {
 
@@ -70,14 +67,6 @@ struct AtCell {
     functor(static_cast<int32>(row / rows), static_cast<int32>(row % rows),
             static_cast<int32>(p.col));
   }
-};
-
-/// These are compiled for the programs in catalog.h.
-struct GpuLoops {
-  template <class Program>
-  static void Fibres(FibreShape shape, Program program);
-  template <class Program>
-  static void Teams(TeamShape shape, Program program);
 };
 
 }  // namespace kaldi::internal::assign

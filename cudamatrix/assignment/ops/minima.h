@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/portable-math.h"
-#include "matrix/ops/reductions.h"
+#include "kernels/ops/reductions.h"
 
 namespace kaldi::internal::assign {
 

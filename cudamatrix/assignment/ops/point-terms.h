@@ -1,8 +1,6 @@
 // The costs of tracks through points. A frame's real points come first, and then its dummies.
 #pragma once
 
-#include <type_traits>
-
 #include "cudamatrix/assignment/ops/minima.h"
 #include "cudamatrix/assignment/ops/views.h"
 

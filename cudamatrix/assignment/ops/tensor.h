@@ -1,8 +1,6 @@
 // The maths of the operations on stored cubes.
 #pragma once
 
-#include <cstdint>
-
 #include "cudamatrix/assignment/ops/loops.h"
 #include "cudamatrix/assignment/ops/minima.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/host-device.h"
-#include "matrix/span.h"
+#include "kernels/span.h"
 
 namespace kaldi::internal::assign {
 

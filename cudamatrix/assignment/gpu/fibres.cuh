@@ -1,0 +1,197 @@
+// Reductions of fibres on the GPU. assignment/ops/loops.h describes them.
+#pragma once
+
+#include "cudamatrix/assignment/gpu/loops.h"
+#include "cudamatrix/gpu/layouts.cuh"
+#include "kernels/cuda/groups.cuh"
+
+namespace kaldi::internal::assign {
+
+template <class Program>
+concept ReadsPacks = requires(Program program, FibreShape shape) {
+  program.HasPacks(shape);
+};
+
+template <class Program, int N>
+using TermsOf = Pack<typename Program::Reducer::Value, N>;
+
+/// A pack of terms, or else one from each of N fibres. Those past the last fibre repeat it.
+template <int N, bool kPacked, class Program>
+__device__ __forceinline__ TermsOf<Program, N> ReadTerms(const Program& program, Fibre fibre,
+                                                         int32 spacing, int32 last, int32 along) {
+  if constexpr (kPacked) {
+    return program.template Terms<N>(fibre, along);
+  } else {
+    TermsOf<Program, N> terms;
+#pragma unroll
+    for (int n = 0; n < N; ++n) {
+      terms.at[n] =
+          program.Term({fibre.slice, fibre.fixed, min(fibre.across + n * spacing, last)}, along);
+    }
+    return terms;
+  }
+}
+
+/// Calls add(read(at), at) for at = first, first + step, ... with several reads in flight. The
+/// last few go one at a time, unless kOverlapsLast.
+template <int kInFlight, bool kOverlapsLast, class Read, class Add>
+__device__ __forceinline__ void AddInOrder(int32 first, int32 step, int32 end, const Read& read,
+                                           const Add& add) {
+#pragma unroll 1
+  for (; first + (kInFlight - 1) * step < end; first += kInFlight * step) {
+    decltype(read(0)) terms[kInFlight];
+#pragma unroll
+    for (int n = 0; n < kInFlight; ++n) terms[n] = read(first + n * step);
+#pragma unroll
+    for (int n = 0; n < kInFlight; ++n) add(terms[n], first + n * step);
+  }
+  if constexpr (kOverlapsLast) {
+    decltype(read(0)) terms[kInFlight];
+#pragma unroll
+    for (int n = 0; n < kInFlight - 1; ++n) {
+      if (first + n * step < end) terms[n] = read(first + n * step);
+    }
+#pragma unroll
+    for (int n = 0; n < kInFlight - 1; ++n) {
+      if (first + n * step < end) add(terms[n], first + n * step);
+    }
+  } else {
+#pragma unroll 1
+    for (; first < end; first += step) add(read(first), first);
+  }
+}
+
+constexpr int kFibreThreads = 128;
+
+/// A thread takes N whole fibres: a pack of them, or else ones that are `threads_across` apart.
+template <int N, bool kPacked, class Program>
+__global__ void __launch_bounds__(kFibreThreads)
+    SideBySideKernel(FibreShape shape, int32 threads_across, Program program) {
+  gpu::AwaitEarlierWork();
+  const int64 thread = int64{blockIdx.x} * kFibreThreads + threadIdx.x;
+  const int64 line = thread / threads_across;
+  if (line >= int64{shape.slices} * shape.fixed) return;
+  const auto place = static_cast<int32>(thread - line * threads_across);
+  const int32 spacing = kPacked ? 1 : threads_across;
+  const Fibre fibre{static_cast<int32>(LowWord(line) / shape.fixed),
+                    static_cast<int32>(LowWord(line) % shape.fixed), kPacked ? place * N : place};
+
+  const auto reducer = program.ReducerOf(fibre.slice);
+  typename Program::Reducer::Total totals[N];
+#pragma unroll
+  for (auto& total : totals) total = reducer.Start();
+  // A thread runs long, so a block that must wait for a place delays the end by much. Packs of
+  // floats have enough bytes in flight with few registers, which lets the most blocks in.
+  constexpr bool kIsLean = kPacked && N == 4;
+  AddInOrder<kIsLean ? 4 : 8, !kIsLean>(
+      0, 1, shape.along,
+      [&](int32 along) {
+        return ReadTerms<N, kPacked>(program, fibre, spacing, shape.across - 1, along);
+      },
+      [&](const TermsOf<Program, N>& terms, int32 along) {
+#pragma unroll
+        for (int n = 0; n < N; ++n) totals[n] = reducer.Add(totals[n], terms.at[n], along);
+      });
+#pragma unroll
+  for (int n = 0; n < N; ++n) {
+    const int32 across = fibre.across + n * spacing;
+    if (across < shape.across)
+      program.Store({fibre.slice, fibre.fixed, across}, reducer.Result(totals[n]));
+  }
+}
+
+/// Merges neighbouring lanes until each thread is left with one of its N fibres, and says which.
+template <int N, class Reducer>
+__device__ __forceinline__ int TradeFibres(const Reducer& reducer,
+                                           typename Reducer::Total (&totals)[N]) {
+  int kept = 0;
+#pragma unroll
+  for (int half = N / 2, distance = 1; half > 0; half /= 2, distance *= 2) {
+    const bool is_upper = (threadIdx.x & distance) != 0;
+    kept += is_upper ? half : 0;
+#pragma unroll
+    for (int n = 0; n < half; ++n) {
+      const auto low = totals[n], high = totals[n + half];
+      const auto other = gpu::FromPartner(is_upper ? low : high, distance);
+      totals[n] = reducer.Merge(is_upper ? other : low, is_upper ? high : other);
+    }
+  }
+  return kept;
+}
+
+/// A thread takes a pack of N lanes of one fibre, or else one lane of N fibres. A block's fibres
+/// differ only in `across`, and neighbouring blocks in `fixed`.
+template <int N, bool kPacked, class Program>
+__global__ void __launch_bounds__(kFibreThreads)
+    InLanesKernel(FibreShape shape, uint32 blocks_across, Program program) {
+  gpu::AwaitEarlierWork();
+  constexpr int kLanesEach = kPacked ? N : 1, kFibresEach = N / kLanesEach;
+  constexpr int kGroup = kLanes / kLanesEach;
+  const uint32 band = blockIdx.x / shape.fixed;
+  int32 across =
+      (band % blocks_across * (kFibreThreads / kGroup) + threadIdx.x / kGroup) * kFibresEach;
+  const Fibre fibre{static_cast<int32>(band / blocks_across),
+                    static_cast<int32>(blockIdx.x % shape.fixed), min(across, shape.across - 1)};
+  if (__all_sync(~0U, across >= shape.across)) return;
+
+  const auto reducer = program.ReducerOf(fibre.slice);
+  typename Program::Reducer::Total totals[N];
+#pragma unroll
+  for (auto& total : totals) total = reducer.Start();
+  AddInOrder<N == 4 ? 2 : 4, false>(
+      threadIdx.x % kGroup * kLanesEach, kLanes, shape.along,
+      [&](int32 along) {
+        return ReadTerms<N, kPacked>(program, fibre, 1, shape.across - 1, along);
+      },
+      [&](const TermsOf<Program, N>& terms, int32 along) {
+#pragma unroll
+        for (int n = 0; n < N; ++n)
+          totals[n] = reducer.Add(totals[n], terms.at[n], along + n % kLanesEach);
+      });
+#pragma unroll
+  for (int distance = 1; distance < kLanesEach; distance *= 2) {
+#pragma unroll
+    for (int n = 0; n < N; n += 2 * distance)
+      totals[n] = reducer.Merge(totals[n], totals[n + distance]);
+  }
+  if constexpr (!kPacked) across += TradeFibres(reducer, totals);
+#pragma unroll
+  for (int distance = kFibresEach; distance < kGroup; distance *= 2)
+    totals[0] = reducer.Merge(totals[0], gpu::FromPartner(totals[0], distance));
+  if (threadIdx.x % kGroup < kFibresEach && across < shape.across)
+    program.Store({fibre.slice, fibre.fixed, across}, reducer.Result(totals[0]));
+}
+
+template <bool kPacked, class Program>
+void LaunchFibres(FibreShape shape, const Program& program) {
+  constexpr int N = Program::kWidth;
+  const int64 lines = int64{shape.slices} * shape.fixed;
+  if constexpr (Program::kAlong) {
+    const int64 blocks_across = DivideRoundingUp(shape.across, kFibreThreads * N / kLanes);
+    gpu::Launch(InLanesKernel<N, kPacked, Program>, lines * blocks_across, kFibreThreads, shape,
+                LowWord(blocks_across), program);
+  } else {
+    const auto threads_across = static_cast<int32>(DivideRoundingUp(shape.across, N));
+    gpu::Launch(SideBySideKernel<N, kPacked, Program>,
+                DivideRoundingUp(lines * threads_across, kFibreThreads), kFibreThreads, shape,
+                threads_across, program);
+  }
+}
+
+template <class Program>
+void LaunchInPacksIfPossible(FibreShape shape, const Program& program) {
+  program.HasPacks(shape) ? LaunchFibres<true>(shape, program)
+                          : LaunchFibres<false>(shape, program);
+}
+
+template <class Program>
+void GpuLoops::Fibres(FibreShape shape, Program program) {
+  if constexpr (ReadsPacks<Program>) {
+    program.CanShare() ? LaunchInPacksIfPossible(shape, program.Sharing())
+                       : LaunchInPacksIfPossible(shape, program);
+  } else {
+    LaunchFibres<false>(shape, program);
+  }
+}
+
+}  // namespace kaldi::internal::assign

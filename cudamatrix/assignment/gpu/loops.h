@@ -1,0 +1,16 @@
+// The loops on the GPU. It names no CUDA header, so that any compiler can call them.
+#pragma once
+
+#include "cudamatrix/assignment/ops/loops.h"
+
+namespace kaldi::internal::assign {
+
+/// These are compiled for the programs in catalog.h.
+struct GpuLoops {
+  template <class Program>
+  static void Fibres(FibreShape shape, Program program);
+  template <class Program>
+  static void Teams(TeamShape shape, Program program);
+};
+
+}  // namespace kaldi::internal::assign

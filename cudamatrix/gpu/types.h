@@ -1,0 +1,28 @@
+// The types that CuDevice shares with the backend.
+#pragma once
+
+#include <cstddef>
+
+struct CUstream_st;
+struct cublasContext;
+
+namespace kaldi {
+
+/// The same type as cudaStream_t.
+using CuStream = CUstream_st*;
+
+/// Bytes of the library's memory pool on the GPU.
+struct CuMemoryUsage {
+  size_t in_use = 0;
+  size_t peak_in_use = 0;  ///< Since the last ReleaseCachedMemory().
+  size_t reserved = 0;     ///< In use, or kept for reuse.
+};
+
+namespace internal::gpu {
+
+/// Either lets float products round their inputs to TF32. Each is an option of Kaldi's.
+inline bool use_tf32 = false, use_tensor_cores = false;
+inline bool UsesTf32() { return use_tf32 || use_tensor_cores; }
+
+}  // namespace internal::gpu
+}  // namespace kaldi

@@ -1,0 +1,234 @@
+// What a team of adjacent threads does for one particle: moving it, and adding its terms.
+#pragma once
+
+#include "cudamatrix/gpu/layouts.cuh"
+#include "cudamatrix/swarm/ops/state.h"
+#include "cudamatrix/swarm/ops/terms.h"
+#include "kernels/cuda/groups.cuh"
+
+namespace kaldi::internal::swarm {
+
+static_assert(kMaxLanes == gpu::kBlockSize && kWarpLanes == gpu::kWarpSize);
+
+/// A block's teams take a tile of adjacent rows. A team is part of a warp, or the whole block.
+struct Team {
+  int lanes, lane, index, per_block;
+
+  __device__ explicit Team(int size)
+      : lanes(size),
+        lane(threadIdx.x & (size - 1)),
+        index(threadIdx.x / size),
+        per_block(kMaxLanes / size) {}
+
+  __device__ int32 RowIn(int32 tile) const { return tile * per_block + index; }
+  __device__ void Sync() const { lanes > kWarpLanes ? __syncthreads() : __syncwarp(); }
+};
+
+inline int32 NumTiles(int32 rows, int lanes) {
+  return static_cast<int32>(DivideRoundingUp(rows, kMaxLanes / lanes));
+}
+
+template <class Real>
+__device__ __forceinline__ Real* RowOf(const Span<Real>& span, int32 row) {
+  return span.data + int64{row} * span.stride;
+}
+
+/// Whether every quad that the move touches is whole and aligned.
+template <class Real>
+bool HasWholeQuads(const Move<Real>& move) {
+  const auto is_aligned = [](const Real* data, int32 stride) {
+    return (reinterpret_cast<uintptr_t>(data) | stride * sizeof(Real)) % 16 == 0;
+  };
+  return move.positions.cols % kQuad == 0 && is_aligned(move.lower, 0) &&
+         is_aligned(move.upper, 0) && is_aligned(move.positions.data, move.positions.stride) &&
+         is_aligned(move.velocities.data, move.velocities.stride) &&
+         is_aligned(move.bests.data, move.bests.stride);
+}
+
+template <class Real>
+struct alignas(16) Quad {
+  static constexpr int kPack = 16 / sizeof(Real);
+  Real at[kQuad];
+
+  /// One that is cut short repeats its last element.
+  template <bool kIsWhole>
+  __device__ __forceinline__ void Load(const Real* first, [[maybe_unused]] int count) {
+#pragma unroll
+    for (int i = 0; i < kQuad; i += kIsWhole ? kPack : 1) {
+      if constexpr (kIsWhole) {
+        const Pack<Real, kPack> pack = LoadPack<kPack>(first + i);
+        memcpy(at + i, &pack, sizeof pack);
+      } else {
+        at[i] = i == 0 || i < count ? first[i] : at[0];
+      }
+    }
+  }
+
+  __device__ __forceinline__ void Store(bool is_whole, Real* first, int count) const {
+    if (is_whole) {
+#pragma unroll
+      for (int i = 0; i < kQuad; i += kPack) {
+        Pack<Real, kPack> pack;
+        memcpy(&pack, at + i, sizeof pack);
+        StorePack(first + i, pack);
+      }
+    } else {
+#pragma unroll
+      for (int i = 0; i < kQuad; ++i) {
+        if (i < count) first[i] = at[i];
+      }
+    }
+  }
+};
+
+/// Four coordinates of a particle, and all that their move needs but the leader's best.
+template <class Real>
+struct MovingQuad {
+  Quad<Real> x, v, own, lower, upper;
+
+  template <bool kIsWhole>
+  __device__ __forceinline__ void LoadBounds(const Move<Real>& move, int32 col) {
+    lower.template Load<kIsWhole>(move.lower + col, move.positions.cols - col);
+    upper.template Load<kIsWhole>(move.upper + col, move.positions.cols - col);
+  }
+
+  template <bool kIsWhole>
+  __device__ __forceinline__ void Load(const Move<Real>& move, const Real* position,
+                                       const Real* own_best, int32 row, int32 col) {
+    const int count = move.positions.cols - col;
+    x.template Load<kIsWhole>(position + col, count);
+    v.template Load<kIsWhole>(RowOf(move.velocities, row) + col, count);
+    own.template Load<kIsWhole>(own_best + col, count);
+    LoadBounds<kIsWhole>(move, col);
+  }
+
+  __device__ __forceinline__ void Fly(const Move<Real>& move, const Quad<Real>& led,
+                                      const DrawPair<Real> (&draws)[kQuad]) {
+    UpdateEach([&](int i, Motion<Real> now, Range<Real> range) {
+      return move.dynamics.Flown(now, own.at[i], led.at[i], range, draws[i]);
+    });
+  }
+
+  /// A particle that is lost need not have flown, and needs only its bounds.
+  __device__ __forceinline__ void MeetWalls(const Move<Real>& move, int64 iteration, int64 number,
+                                            bool is_lost) {
+    const Dynamics<Real>& dynamics = move.dynamics;
+    if (dynamics.MayRestart(is_lost)) {
+      DrawPair<Real> draws[kQuad];
+      DrawQuad(move.keys, SubsequenceOf(Purpose::kScatter, iteration), number, draws);
+      UpdateEach([&](int i, Motion<Real> flown, Range<Real> range) {
+        return dynamics.Restarts(flown.position, range, is_lost) ? Scattered(range, draws[i])
+                                                                 : flown;
+      });
+    } else {
+      UpdateEach([&](int, Motion<Real> flown, Range<Real> range) {
+        return dynamics.Bounced(flown, range);
+      });
+    }
+  }
+
+  template <class MotionOf>
+  __device__ __forceinline__ void UpdateEach(const MotionOf& motion_of) {
+#pragma unroll
+    for (int i = 0; i < kQuad; ++i) {
+      const Motion<Real> motion =
+          motion_of(i, Motion<Real>{x.at[i], v.at[i]}, Range<Real>{lower.at[i], upper.at[i]});
+      x.at[i] = motion.position;
+      v.at[i] = motion.velocity;
+    }
+  }
+};
+
+/// Where a particle's rows are. The new position may overwrite the old.
+template <class Real>
+struct Particle {
+  int32 row;
+  const Real *position, *own_best;
+  const Real* leader_best;  ///< Null if the particle is lost.
+  Real* new_position;
+};
+
+/// Moves the coordinates from `col` on, and returns where they went.
+template <class Real>
+__device__ __forceinline__ Quad<Real> MoveQuad(const Move<Real>& move, int64 iteration,
+                                               bool is_whole, const Particle<Real>& particle,
+                                               int32 col) {
+  const int count = move.positions.cols - col;
+  const int64 number = int64{particle.row} * move.QuadsPerRow() + col / kQuad;
+  const bool is_lost = particle.leader_best == nullptr;
+  MovingQuad<Real> quad;
+  quad.x = quad.v = {};
+  Quad<Real> led;
+  const auto load = [&]<bool kIsWhole>(std::bool_constant<kIsWhole>) {
+    if (is_lost) return quad.template LoadBounds<kIsWhole>(move, col);
+    quad.template Load<kIsWhole>(move, particle.position, particle.own_best, particle.row, col);
+    led.template Load<kIsWhole>(particle.leader_best + col, count);
+  };
+  is_whole ? load(std::true_type{}) : load(std::false_type{});
+
+  if (!is_lost) {
+    DrawPair<Real> draws[kQuad];
+    DrawQuad(move.keys, SubsequenceOf(Purpose::kMove, iteration), number, draws);
+    quad.Fly(move, led, draws);
+  }
+  quad.MeetWalls(move, iteration, number, is_lost);
+  quad.x.Store(is_whole, particle.new_position + col, count);
+  quad.v.Store(is_whole, RowOf(move.velocities, particle.row) + col, count);
+  return quad.x;
+}
+
+/// One lane's slots, in the order that terms.h gives.
+template <class Real, class Functor>
+struct Slots {
+  using Total = TotalOf<Real, Functor>;
+  Total at[kQuad] = {};
+
+  __device__ __forceinline__ void AddCoordinates(const Terms<Real, Functor>& terms,
+                                                 const Quad<Real>& x, int32 col) {
+#pragma unroll
+    for (int i = 0; i < kQuad; ++i) {
+      if (col + i < terms.Count()) at[i] = at[i] + terms.OfCoordinate(x.at[i], col + i);
+    }
+  }
+
+  __device__ __forceinline__ void AddTerms(const Terms<Real, Functor>& terms, const Team& team,
+                                           const Real* x) {
+    constexpr int kUsed = Terms<Real, Functor>::kIsWhole ? 1 : kQuad;
+    const uint32 count = terms.Count();
+    for (uint32 k = kQuad * team.lane; k < count; k += kQuad * team.lanes) {
+#pragma unroll
+      for (int i = 0; i < kUsed; ++i) {
+        if (k + i < count) at[i] = at[i] + terms.Of(x, k + i);
+      }
+    }
+  }
+
+  /// Lane 0 gets the team's total. All threads of the block must call it.
+  __device__ __forceinline__ Total Sum(const Team& team) const {
+    Total total = SumOfQuad(at);
+    if (team.lanes > kWarpLanes) {
+      __shared__ alignas(Total) char bytes[kMaxLanes * sizeof(Total)];
+      auto* lanes = reinterpret_cast<Total*>(bytes);
+#pragma unroll 1
+      for (int half = kMaxLanes / 2; half >= kWarpLanes; half /= 2) {
+        if (team.lane >= half && team.lane < 2 * half) lanes[team.lane] = total;
+        __syncthreads();
+        if (team.lane < half) total = total + lanes[team.lane + half];
+      }
+    }
+    total = SumInWarp(total, team);
+    if (team.lanes > kWarpLanes) __syncthreads();  // The next call writes `lanes` again.
+    return total;
+  }
+
+  __device__ __forceinline__ static Total SumInWarp(Total total, const Team& team) {
+#pragma unroll
+    for (int half = kWarpLanes / 2; half > 0; half /= 2) {
+      const Total other = gpu::FromPartner(total, half);  // A branch around it would cost more.
+      if (half < team.lanes) total = total + other;
+    }
+    return total;
+  }
+};
+
+}  // namespace kaldi::internal::swarm

@@ -1,0 +1,223 @@
+// The flight of swarms that each fit a cluster of blocks. A thread keeps one quad of a particle in
+// registers throughout, and neighbours read each other's bests from shared memory.
+#pragma once
+
+#include "cudamatrix/swarm/gpu/board.h"
+#include "cudamatrix/swarm/gpu/cluster.cuh"
+#include "cudamatrix/swarm/gpu/particle.cuh"
+
+namespace kaldi::internal::swarm {
+
+constexpr int kResidentThreads = 512;
+/// Each warp finds the global best for itself.
+constexpr int32 kMaxResidentGlobal = 1024;
+
+/// A block's bests, after even iterations and after odd ones.
+template <class Real>
+struct Showcase {
+  Quad<Real> bests[2][kResidentThreads];
+  Real values[2][kResidentThreads];  ///< One for each team.
+  int32 last_iteration;
+};
+
+/// One thread's part in the flight. Its Leaders have places in the swarm, in place of rows.
+template <class Real, class Functor>
+class Resident {
+ public:
+  __device__ Resident(const Flight<Real>& flight, const Terms<Real, Functor>& terms,
+                      gpu::Cluster cluster, Showcase<Real>* showcase)
+      : flight_(flight),
+        move_(flight.move),
+        neighbourhoods_(flight.neighbourhoods),
+        terms_(terms),
+        team_(terms.Lanes()),
+        cluster_(cluster),
+        showcase_(showcase),
+        swarm_(blockIdx.x / cluster.blocks),
+        col_(kQuad * team_.lane) {
+    const int32 place =
+        blockIdx.x % cluster.blocks * (kResidentThreads / team_.lanes) + team_.index;
+    is_active_ = place < neighbourhoods_.NumParticles();
+    own_ = SeatAt(is_active_ ? place : 0);
+    before_ = SeatAt(neighbourhoods_.Before(own_.place, 1));
+    after_ = SeatAt(neighbourhoods_.After(own_.place, 1));
+    row_ = swarm_ * neighbourhoods_.NumParticles() + own_.place;
+    number_ = int64{row_} * move_.QuadsPerRow() + team_.lane;
+    count_ = is_active_ ? move_.positions.cols - col_ : 0;
+    value_ = flight.best_values[row_];
+    if (count_ > 0)
+      quad_.template Load<false>(move_, RowOf(move_.positions, row_), RowOf(move_.bests, row_),
+                                 row_, col_);
+    Show(0);
+  }
+
+  /// What need not wait for the neighbours: the last iteration's record, and the next one's draws.
+  __device__ __forceinline__ void Prepare(int32 flown, const Board<Real>& board) {
+    if (leads_)
+      atomicMax(&board.log[int64{flown - 1} * flight_.num_swarms + swarm_], KeyOf(value_));
+    DrawQuad(move_.keys, SubsequenceOf(Purpose::kMove, move_.iteration + flown), number_, draws_);
+  }
+
+  __device__ __forceinline__ void Fly(int32 flown) {
+    const int side = flown & 1;
+    const Leader<Shown> leader = FindLeader(flown, side);
+    const Quad<Real> led = leader.standing.best[side * kResidentThreads];
+    quad_.Fly(move_, led, draws_);
+    quad_.MeetWalls(move_, move_.iteration + flown, number_, leader.RowIfFound() == kNoLeader);
+
+    const Real value = Evaluate(1 - side);
+    if (Replaces(value, value_)) {
+      value_ = value;
+      quad_.own = quad_.x;
+    }
+    Show(1 - side);
+    leads_ = (value < leader.standing.value) & is_active_ & (team_.lane == 0);
+    if (leads_ & (value <= flight_.target)) EndAfter(flown);
+  }
+
+  __device__ void Land() const {
+    if (count_ <= 0) return;
+    quad_.x.Store(false, RowOf(move_.positions, row_) + col_, count_);
+    quad_.v.Store(false, RowOf(move_.velocities, row_) + col_, count_);
+    quad_.own.Store(false, RowOf(move_.bests, row_) + col_, count_);
+    if (team_.lane == 0) flight_.best_values[row_] = value_;
+  }
+
+ private:
+  /// Where a particle shows its value and this lane's quad, after even iterations.
+  struct Seat {
+    int32 place;
+    const Real* value;
+    const Quad<Real>* best;
+  };
+  struct Shown {
+    Real value;
+    const Quad<Real>* best;
+  };
+
+  __device__ __forceinline__ Seat SeatAt(int32 place) const {
+    const uint32 thread = place * team_.lanes, in_block = thread % kResidentThreads;
+    const Showcase<Real>* showcase = cluster_.In(thread / kResidentThreads, showcase_);
+    return {place, &showcase->values[0][in_block >> (__ffs(team_.lanes) - 1)],
+            &showcase->bests[0][in_block + team_.lane]};
+  }
+
+  __device__ __forceinline__ void Show(int side) const {
+    showcase_->bests[side][threadIdx.x] = quad_.own;
+    if (team_.lane == 0) showcase_->values[side][team_.index] = value_;
+  }
+
+  __device__ __forceinline__ Leader<Shown> FindLeader(int32 flown, int side) const {
+    const auto read = [side](const Seat& seat) {
+      return Leader<Shown>{seat.place, {seat.value[side * kResidentThreads], seat.best}};
+    };
+    Leader<Shown> leader{own_.place, {value_, own_.best}};
+    if (neighbourhoods_.IsRing()) {  // Its seats never change.
+      const Leader<Shown> before = read(before_), after = read(after_);
+      leader.Consider(before);
+      leader.Consider(after);
+    } else if (neighbourhoods_.IsGlobal()) {
+      leader.standing.value = portable::kInfinity<Real>;  // A spare thread's is not a particle's.
+#pragma unroll 4
+      for (int32 place = threadIdx.x % kWarpLanes; place < neighbourhoods_.NumParticles();
+           place += kWarpLanes)
+        leader.Consider(read(SeatAt(place)));
+#pragma unroll 1
+      for (int half = kWarpLanes / 2; half > 0; half /= 2)
+        leader.Consider(gpu::FromPartner(leader, half));
+      leader.standing.best = SeatAt(leader.row).best;
+    } else {
+      const int32 first = row_ - own_.place;
+      leader =
+          neighbourhoods_.LeaderOf(row_, first, move_.keys, move_.iteration + flown,
+                                   [&](int32 row) { return read(SeatAt(row - first)).standing; });
+    }
+    return leader;
+  }
+
+  /// Every lane gets the value.
+  __device__ __forceinline__ Real Evaluate([[maybe_unused]] int free_side) const {
+    Slots<Real, Functor> slots;
+    if constexpr (Terms<Real, Functor>::kByCoordinate) {
+      terms_.Simplified([&](const auto& terms) {
+        if (is_active_) slots.AddCoordinates(terms, quad_.x, col_);
+      });
+    } else {
+      Quad<Real>* mine = &showcase_->bests[free_side][threadIdx.x];
+      *mine = quad_.x;
+      __syncwarp();
+      if (is_active_)
+        slots.AddTerms(terms_, team_, reinterpret_cast<const Real*>(mine - team_.lane));
+      __syncwarp();
+    }
+    const auto total = Slots<Real, Functor>::SumInWarp(SumOfQuad(slots.at), team_);
+    const Real value = is_active_ && team_.lane == 0 ? Ranked(terms_.Finish(total)) : 0;
+    return __shfl_sync(~0U, value, 0, team_.lanes);
+  }
+
+  __device__ __forceinline__ void EndAfter(int32 flown) const {
+#pragma unroll 1
+    for (int block = 0; block < cluster_.blocks; ++block)
+      atomicMin(cluster_.In(block, &showcase_->last_iteration), flown);
+    cluster_.Fence();
+  }
+
+  const Flight<Real>& flight_;
+  const Move<Real>& move_;
+  const Neighbourhoods& neighbourhoods_;
+  const Terms<Real, Functor>& terms_;
+  const Team team_;
+  const gpu::Cluster cluster_;
+  Showcase<Real>* const showcase_;
+  const int32 swarm_, col_;
+  int32 row_, count_;
+  int64 number_;  ///< Of the quad, among all.
+  Seat own_, before_, after_;
+  bool is_active_, leads_ = false;
+  Real value_;
+  MovingQuad<Real> quad_{};
+  DrawPair<Real> draws_[kQuad];
+};
+
+template <class Real, class Functor>
+__global__ void __launch_bounds__(kResidentThreads, 1)
+    ResidentKernel(const __grid_constant__ Flight<Real> flight,
+                   const __grid_constant__ Terms<Real, Functor> terms,
+                   const __grid_constant__ Board<Real> board, gpu::Cluster cluster) {
+  __shared__ Showcase<Real> showcase;
+  gpu::AwaitEarlierWork();
+  Resident<Real, Functor> resident(flight, terms, cluster, &showcase);
+  volatile int32& last_iteration = showcase.last_iteration;
+  if (threadIdx.x == 0) last_iteration = flight.iterations - 1;
+  int32 flown = 0;
+  for (;; ++flown) {
+    cluster.Meet([&] { resident.Prepare(flown, board); });
+    if (flown > last_iteration) break;
+    resident.Fly(flown);
+  }
+  resident.Land();
+  if (blockIdx.x == 0 && threadIdx.x == 0) *board.flown = flown;
+}
+
+/// Returns false, having done nothing, if the flight does not suit.
+template <class Real, class Functor>
+bool FlyResident(const Flight<Real>& flight, const Terms<Real, Functor>& terms,
+                 const Board<Real>& board) {
+  const auto kernel = ResidentKernel<Real, Functor>;
+  static const int max_blocks = gpu::MaxClusterBlocks(kernel, kResidentThreads);
+  const int64 particles = flight.neighbourhoods.NumParticles(), threads = particles * terms.Lanes();
+  const int64 blocks = DivideRoundingUp(threads, kResidentThreads);
+  // Clusters cannot wait for each other, as swarms that must all reach a target do.
+  const bool keeps_step = flight.num_swarms > 1 && flight.target > -portable::kInfinity<double>;
+  if (blocks > max_blocks || keeps_step ||
+      std::max(flight.move.positions.cols, terms.Count()) > kQuad * kWarpLanes ||
+      (flight.neighbourhoods.IsGlobal() && particles > kMaxResidentGlobal))
+    return false;
+  const int64 each =
+      std::min<int64>(kResidentThreads, DivideRoundingUp(threads, kWarpLanes) * kWarpLanes);
+  gpu::LaunchClusters(kernel, flight.num_swarms, static_cast<int>(blocks), static_cast<int>(each),
+                      flight, terms, board, gpu::Cluster{static_cast<int>(blocks)});
+  return true;
+}
+
+}  // namespace kaldi::internal::swarm

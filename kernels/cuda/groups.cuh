@@ -1,0 +1,63 @@
+// What the reductions share. A group is a power of two of adjacent threads that make one total. The
+// order of the arithmetic follows from the shape and alignment alone, so it is the same in every
+// run.
+#pragma once
+
+#include "kernels/cuda/packs.cuh"
+#include "kernels/ops/reductions.h"
+
+namespace kaldi::internal::gpu {
+
+constexpr int kReduceUnroll = 4;
+
+template <class Total>
+constexpr int kWordsOf = DivideRoundingUp(sizeof(Total), sizeof(uint32));
+
+template <class Total>
+__device__ __forceinline__ Total FromPartner(Total total, int distance) {
+  uint32 words[kWordsOf<Total>] = {};
+  memcpy(words, &total, sizeof total);
+#pragma unroll
+  for (uint32& word : words) word = __shfl_xor_sync(~0U, word, distance);
+  memcpy(&total, words, sizeof total);
+  return total;
+}
+
+/// Gives every thread the total of its group. All threads of the block must call it.
+template <class Reducer>
+__device__ __forceinline__ typename Reducer::Total MergeGroup(const Reducer& reducer,
+                                                              typename Reducer::Total total,
+                                                              int group) {
+  const auto merge_lanes = [&](int lanes) {
+#pragma unroll 1
+    for (int distance = lanes / 2; distance > 0; distance >>= 1)
+      total = reducer.Merge(total, FromPartner(total, distance));
+  };
+  merge_lanes(min(group, kWarpSize));
+  if (group <= kWarpSize) return total;
+
+  __shared__ typename Reducer::Total warp_totals[kMaxBlockSize / kWarpSize];
+  const int warps = group / kWarpSize;
+  const int warp = threadIdx.x / kWarpSize;
+  __syncthreads();  // An earlier call may still be reading.
+  if (threadIdx.x % kWarpSize == 0) warp_totals[warp] = total;
+  __syncthreads();
+  total = warp_totals[(warp & -warps) + (threadIdx.x & (warps - 1))];
+  merge_lanes(warps);
+  return total;
+}
+
+/// The group's total of the packs at first, first + step, ... before `end`.
+template <int N, class Locate, class Reducer, class... Operands>
+__device__ __forceinline__ typename Reducer::Total ReduceStrided(const Locate& locate, int64 first,
+                                                                 int64 step, int64 end, int group,
+                                                                 const Reducer& reducer,
+                                                                 const Operands&... operands) {
+  auto total = reducer.Start();
+  VisitStrided<N, kReduceUnroll>(
+      locate, first, step, end, [&](auto... values) { total = reducer.Add(total, values...); },
+      operands...);
+  return MergeGroup(reducer, total, group);
+}
+
+}  // namespace kaldi::internal::gpu

@@ -1,0 +1,93 @@
+// What the kernels share: 16-byte packs, and finding a pack's row and column.
+#pragma once
+
+#include "base/integer-math.h"
+#include "kernels/cuda/block.cuh"
+#include "kernels/ops/operands.h"
+
+namespace kaldi::internal::gpu {
+
+/// The position of an element from its index, by a multiplication in place of a division. Rows and
+/// columns are below 2^31.
+class Locator {
+ public:
+  explicit Locator(int64 cols) : cols_(LowWord(cols)), reciprocal_(~uint64{0} / cols) {}
+
+  __device__ Position operator()(int64 index) const {
+    const uint32 row = LowWord(__umul64hi(index, reciprocal_));
+    return Corrected(row, LowWord(index) - row * cols_);
+  }
+
+  /// The position `offset` elements after `start`, in 32-bit arithmetic.
+  __device__ Position After(Position start, uint32 offset) const {
+    const uint32 col = LowWord(start.col) + offset;
+    const uint32 rows = __umulhi(col, HighWord(reciprocal_));
+    return Corrected(LowWord(start.row) + rows, col - rows * cols_);
+  }
+
+ private:
+  // A quotient from the reciprocal is at most 1 too small.
+  __device__ Position Corrected(uint32 row, uint32 col) const {
+    return {col < cols_ ? row : row + 1, min(col, col - cols_)};
+  }
+
+  uint32 cols_;
+  uint64 reciprocal_;
+};
+
+/// The Locator of one long row.
+struct FlatLocator {
+  __device__ Position operator()(int64 index) const { return {0, index}; }
+};
+
+template <int N, int kCount, class Operand>
+struct LoadedPacks {
+  Pack<typename Operand::Value, N> packs[kCount];
+
+  __device__ LoadedPacks(const Operand& operand, const Position (&at)[kCount]) {
+#pragma unroll
+    for (int k = 0; k < kCount; ++k) packs[k] = operand.template Load<N>(at[k]);
+  }
+};
+
+/// Takes the kCount packs that start at elements first, first + step, and so on. It loads them all,
+/// so that the loads are in flight together. Then for each it calls visit(k, packs...) and stores.
+template <int N, int kCount, class Locate, class Visit, class... Operands>
+__device__ __forceinline__ void VisitPacks(const Locate& locate, int64 first, int64 step,
+                                           const Visit& visit, const Operands&... operands) {
+  Position at[kCount];
+#pragma unroll
+  for (int k = 0; k < kCount; ++k) at[k] = locate(first + k * step);
+  [&](auto... loaded) {
+#pragma unroll
+    for (int k = 0; k < kCount; ++k) {
+      visit(k, loaded.packs[k]...);
+      (operands.Store(at[k], loaded.packs[k]), ...);
+    }
+  }(LoadedPacks<N, kCount, Operands>(operands, at)...);
+}
+
+/// Calls visit(values...) on each element before `end` of the packs at first, first + step, ...
+template <int N, int kUnroll, class Locate, class Visit, class... Operands>
+__device__ __forceinline__ void VisitStrided(const Locate& locate, int64 first, int64 step,
+                                             int64 end, const Visit& visit,
+                                             const Operands&... operands) {
+  const auto visit_pack = [&](int /*k*/, auto&... packs) {
+#pragma unroll
+    for (int i = 0; i < N; ++i) visit(packs.at[i]...);
+  };
+#pragma unroll 1
+  for (; first + (kUnroll - 1) * step + N <= end; first += kUnroll * step) {
+    VisitPacks<N, kUnroll>(locate, first, step, visit_pack, operands...);
+  }
+#pragma unroll 1
+  for (; first + N <= end; first += step) {
+    VisitPacks<N, 1>(locate, first, step, visit_pack, operands...);
+  }
+  if constexpr (N > 1) {
+#pragma unroll 1
+    for (; first < end; ++first) VisitElement(locate(first), visit, operands...);
+  }
+}
+
+}  // namespace kaldi::internal::gpu

@@ -1,0 +1,166 @@
+// Nonlinear functions and their derivatives, as functors for Map. The first argument is the
+// destination.
+#pragma once
+
+#include "base/host-device.h"
+#include "base/portable-math.h"
+#include "kernels/ops/elementwise.h"
+
+namespace kaldi::internal::op {
+
+/// x^power. The common powers are exact or correctly rounded, and far cheaper than pow().
+template <class Real>
+CUMATRIX_HOST_DEVICE Real Power(Real x, Real power) {
+  if (power == 2) return x * x;
+  if (power == 1) return x;
+  if (power == -1) return 1 / x;
+  if (2 * power == 1) return std::sqrt(x);
+  return std::pow(x, power);
+}
+
+/// e^(x - max), for x <= max.
+template <class Real>
+struct ExpBelow {
+  Real max;
+  CUMATRIX_HOST_DEVICE Real operator()(Real x) const {
+#ifdef __CUDA_ARCH__
+    // As accurate, and half the work. Sums of these differ between the devices in any case.
+    return std::exp(x - max);
+#else
+    return portable::ExpUpToLimit(x - max);
+#endif
+  }
+};
+
+template <class Real>
+struct ScaledExpBelow {
+  static constexpr bool kIsCostly = true;
+  Real max, scale;
+  CUMATRIX_HOST_DEVICE void operator()(Real& y) const { y = scale * ExpBelow<Real>{max}(y); }
+};
+
+template <class Real>
+struct Sigmoid {
+  static constexpr bool kIsCostly = true;
+  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const { y = portable::Sigmoid(x); }
+};
+
+template <class Real>
+struct Tanh {
+  static constexpr bool kIsCostly = true;
+  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const { y = portable::Tanh(x); }
+};
+
+template <class Real>
+struct SoftHinge {
+  static constexpr bool kIsCostly = true;
+  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const { y = portable::SoftPlus(x); }
+};
+
+template <class Real>
+struct Heaviside {
+  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const { y = x > 0 ? 1 : 0; }
+};
+
+template <class Real>
+struct Log {
+  static constexpr bool kIsCostly = true;
+  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const { y = portable::Log(x); }
+};
+
+template <class Real>
+struct ExpLimited {
+  static constexpr bool kIsCostly = true;
+  Clamp<Real> limits;
+  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const {
+    limits(y, x);
+    y = portable::Exp(y);
+  }
+};
+
+template <class Real>
+struct ExpSpecial {
+  static constexpr bool kIsCostly = true;
+  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const {
+    const Real decay = portable::Decay(x);
+    y = x < 0 ? decay : x + 1;
+  }
+};
+
+template <class Real>
+struct Pow {
+  Real power;
+  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const { y = Power(x, power); }
+};
+
+template <class Real>
+struct PowAbs {
+  Real power;
+  bool keep_sign;
+  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const {
+    y = x == 0 && power < 0 ? 0 : Power(std::abs(x), power);
+    y = keep_sign && x < 0 ? -y : y;
+  }
+};
+
+template <class Real>
+struct EnsureNonzero {
+  Real epsilon;
+  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const {
+    const Real pushed = x < 0 ? -epsilon : epsilon;
+    y = std::abs(x) < epsilon ? pushed : x;
+  }
+};
+
+template <class Real>
+struct DiffSigmoid {
+  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real value, Real diff) const {
+    y = diff * value * (1 - value);
+  }
+};
+
+template <class Real>
+struct DiffTanh {
+  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real value, Real diff) const {
+    y = diff * portable::Fma(-value, value, Real{1});
+  }
+};
+
+/// A parametric rectifier if x is the value, and its derivative if x is that of the output.
+template <class Real>
+struct ScaleBySign {
+  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real value, Real x, Real alpha, Real beta) const {
+    y = x * (value > 0 ? alpha : beta);
+  }
+};
+
+/// The derivative of a p-norm with respect to one of its terms, times `diff`.
+template <class Real>
+struct DiffPnorm {
+  Real power;
+  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x, Real norm, Real diff = 1) const {
+    const Real sign = x < 0 ? -1 : 1;
+    if (norm == 0 || (x == 0 && power >= 1) || power == 0) {
+      y = 0;
+    } else if (power == portable::kInfinity<Real>) {
+      y = std::abs(x) == norm ? sign * diff : 0;
+    } else {
+      y = sign * diff * Power(std::abs(x) / norm, power - 1);
+    }
+  }
+};
+
+/// Moves a weight towards zero. One that this and the gradient's step would carry across stops.
+template <class Real>
+struct RegularizeL1 {
+  Real penalty, learning_rate;
+  CUMATRIX_HOST_DEVICE void operator()(Real& weight, Real& gradient) const {
+    if (weight == 0) return;
+    const Real pull = weight < 0 ? -penalty : penalty;
+    const bool crosses = (weight - learning_rate * gradient - pull > 0) != (weight > 0);
+    weight = crosses ? 0 : weight - pull;
+    gradient = crosses ? 0 : gradient;
+  }
+};
+
+}  // namespace kaldi::internal::op

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "kernels/random/stream.h"
+
+namespace kaldi {
+
+/// A random order of 0 to size - 1, of which any place can be found alone. It is a Feistel network
+/// on a grid of at least `size` cells, with SplitMix64 as each round's random table.
+class RandOrder {
+ public:
+  /// Each key gives another order.
+  CUMATRIX_HOST_DEVICE RandOrder(uint64 key, int32 size)
+      : key_(key),
+        size_(size > 0 ? size : 0),
+        column_bits_((internal::CeilingOfLog2(size) + 1) / 2),
+        rows_(((size_ - 1) >> column_bits_) + 1),
+        // Two cells' paths stay related through a pair of rounds with a chance of about 1 / rows.
+        pairs_of_rounds_(4 + 40 / (column_bits_ > 1 ? column_bits_ - 1 : 1)) {}
+
+  /// The value at `place`, or -1 if that is out of range.
+  CUMATRIX_HOST_DEVICE int32 operator()(int32 place) const {
+    int32 value = -1;
+    Find<1>(place, &value);
+    return value;
+  }
+
+  /// values[i] = the value at first + i, for those of kCount places that are in range. Together
+  /// they hide each other's latency.
+  template <int kCount, class T>
+  CUMATRIX_HOST_DEVICE void Find(uint32 first, T* values) const {
+    uint32 cells[kCount];
+    CUMATRIX_UNROLL
+    for (int i = 0; i < kCount; ++i) cells[i] = first + i;
+    Shuffle<kCount>(cells);
+    CUMATRIX_UNROLL
+    for (int i = 0; i < kCount; ++i) {
+      if (first + i >= size_) return;
+      // The cell's cycle leads back into range, past less than a row of spare cells.
+      while (cells[i] >= size_) Shuffle<1>(cells + i);
+      values[i] = static_cast<T>(cells[i]);
+    }
+  }
+
+ private:
+  template <int kCount>
+  CUMATRIX_HOST_DEVICE void Shuffle(uint32* cells) const {
+    using internal::HighWord, internal::JoinWords, internal::SplitMix;
+    const uint32 column_mask = (1U << column_bits_) - 1;
+    // Sums, unlike the usual XOR, reach the odd permutations too.
+    for (uint32 round = 0; round < 2 * pairs_of_rounds_; round += 2) {
+      CUMATRIX_UNROLL
+      for (int i = 0; i < kCount; ++i) {
+        uint32 row = cells[i] >> column_bits_;
+        const uint32 column =
+            (cells[i] + HighWord(SplitMix(key_, JoinWords(row, round)))) & column_mask;
+        row += HighWord(uint64{HighWord(SplitMix(key_, JoinWords(column, round + 1)))} * rows_);
+        cells[i] = (row >= rows_ ? row - rows_ : row) << column_bits_ | column;
+      }
+    }
+  }
+
+  uint64 key_;
+  uint32 size_, column_bits_, rows_, pairs_of_rounds_;
+};
+
+}  // namespace kaldi

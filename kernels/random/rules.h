@@ -1,0 +1,92 @@
+// Which parameters a distribution takes. Each lists them, in order, as its kRules.
+#pragma once
+
+#include "base/portable-math.h"
+
+namespace kaldi::internal {
+
+enum class Domain {
+  kFinite,
+  kNotNegative,
+  kPositive,
+  kProbability,
+  kCount,
+  kPoissonMean,
+  kInteger,
+  kLowerBound,  ///< It may be minus infinity,
+  kUpperBound,  ///< and this plus infinity.
+};
+
+struct Rule {
+  const char* name;
+  Domain domain;
+  bool is_at_least_previous = false;
+};
+
+/// A Real holds every integer up to this.
+template <class Real>
+constexpr Real kLargestCount = portable::kIsFloat<Real> ? 0x1p24 : 0x1p53;
+/// The largest count is over 190 standard deviations above it.
+template <class Real>
+constexpr Real kLargestPoissonMean = portable::kIsFloat<Real> ? 1.6e7 : 9e15;
+
+/// Whether x suits a fill of Real. T is Real, or a wider type for a value not yet rounded.
+template <class Real, class T>
+CUMATRIX_HOST_DEVICE bool IsIn(Domain domain, T x) {
+  constexpr T kInfinity = portable::kInfinity<T>;
+  switch (domain) {
+    case Domain::kFinite:
+      return std::abs(x) < kInfinity;
+    case Domain::kNotNegative:
+      return x >= 0 && x < kInfinity;
+    case Domain::kPositive:
+      return x > 0 && x < kInfinity;
+    case Domain::kProbability:
+      return x >= 0 && x <= 1;
+    case Domain::kCount:
+      return x >= 0 && x <= kLargestCount<Real> && std::floor(x) == x;
+    case Domain::kPoissonMean:
+      return x >= 0 && x <= kLargestPoissonMean<Real>;
+    case Domain::kInteger:
+      return std::abs(x) <= kLargestCount<Real> && std::floor(x) == x;
+    case Domain::kLowerBound:
+      return x < kInfinity;
+    case Domain::kUpperBound:
+      return x > -kInfinity;
+  }
+  return false;
+}
+
+// As constants, since GPU code cannot read the array.
+template <class Law>
+constexpr int kParameterCount = std::extent_v<decltype(Law::kRules)>;
+template <class Law, int kIndex>
+constexpr Domain kDomainOf = Law::kRules[kIndex].domain;
+template <class Law, int kIndex>
+constexpr bool kIsAtLeastPrevious = Law::kRules[kIndex].is_at_least_previous;
+
+/// One element's parameters.
+template <class Law, class Real>
+struct Arguments {
+  Real at[kParameterCount<Law>];
+
+  template <int kIndex = 0>
+  CUMATRIX_HOST_DEVICE bool AreValid() const {
+    bool valid = IsIn<Real>(kDomainOf<Law, kIndex>, at[kIndex]);
+    if constexpr (kIsAtLeastPrevious<Law, kIndex>) valid &= at[kIndex] >= at[kIndex - 1];
+    if constexpr (kIndex + 1 < kParameterCount<Law>) valid &= AreValid<kIndex + 1>();
+    return valid;
+  }
+
+  CUMATRIX_HOST_DEVICE Law ToLaw() const {
+    return ToLaw(std::make_integer_sequence<int, kParameterCount<Law>>{});
+  }
+
+ private:
+  template <int... kIndexes>
+  CUMATRIX_HOST_DEVICE Law ToLaw(std::integer_sequence<int, kIndexes...> /*indexes*/) const {
+    return Law{at[kIndexes]...};
+  }
+};
+
+}  // namespace kaldi::internal
