@@ -10,6 +10,7 @@ option(CUMATRIX_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEV
 option(CUMATRIX_BENCHMARKS "Build the benchmarks" OFF)
 option(CUMATRIX_FUZZ "Build the fuzzer, and everything with sanitizers; it needs clang" OFF)
 set(CUMATRIX_SANITIZE "" CACHE STRING "Sanitizers for the host code: address,undefined or thread")
+set(CUMATRIX_OLDER_CARD "" CACHE STRING "75 or 80: make any GPU run the code of that older kind")
 option(CUMATRIX_UNITY "Compile each folder of the library as one file, which is quicker" OFF)
 option(CUMATRIX_WERROR "Treat warnings as errors" OFF)
 

@@ -6,7 +6,7 @@ target_compile_definitions(cumatrix-bench PRIVATE CUMATRIX_PEER_NAME="std")
 target_link_libraries(cumatrix-bench PRIVATE cumatrix benchmark::benchmark_main)
 if(CUMATRIX_HAVE_CUDA)
   target_sources(cumatrix-bench PRIVATE api-bench.cc dot-bench.cc gpu-bench.cc limits.cu
-                                        members-bench.cc own-kernel-bench.cu)
+                                        members-bench.cc own-kernel-bench.cu streams-bench.cc)
   target_link_libraries(cumatrix-bench PRIVATE CUDA::cublas CUDA::curand)
 endif()
 

@@ -1,6 +1,18 @@
 # Enables CUDA, and settles CMAKE_CUDA_ARCHITECTURES. `nvcc` is the compiler.
 set(usual 75-real 80-real 90)
-if(DEFINED CMAKE_CUDA_ARCHITECTURES)
+set(most_shared_kib 1024)  # More than any card has.
+if(CUMATRIX_OLDER_CARD)
+  # With only that card's PTX and shared memory, a newer card takes the paths that it would.
+  if(CUMATRIX_OLDER_CARD STREQUAL "75")
+    set(most_shared_kib 64)
+  elseif(CUMATRIX_OLDER_CARD STREQUAL "80")
+    set(most_shared_kib 99)
+  else()
+    message(FATAL_ERROR "CUMATRIX_OLDER_CARD must be 75 or 80, not ${CUMATRIX_OLDER_CARD}.")
+  endif()
+  set(wanted ${CUMATRIX_OLDER_CARD}-virtual)
+  set(CMAKE_CUDA_ARCHITECTURES ${wanted})
+elseif(DEFINED CMAKE_CUDA_ARCHITECTURES)
   set(wanted ${CMAKE_CUDA_ARCHITECTURES})
 elseif(DEFINED ENV{CUDAARCHS})
   set(wanted $ENV{CUDAARCHS})

@@ -94,9 +94,14 @@ if(CUMATRIX_HAVE_CUDA)
                                         $<INSTALL_INTERFACE:cumatrix::cudart>)
   set_source_files_properties(cudamatrix/gpu/cuda-library.cc PROPERTIES COMPILE_DEFINITIONS
                               CUMATRIX_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
-  # Hopper's fastest products are in a target of their own, which such a card prefers.
-  set_source_files_properties(cudamatrix/rbm/gpu/packed.cu PROPERTIES
-                              COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a)
+  set_source_files_properties(cudamatrix/gpu/card.cc PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+                              COMPILE_DEFINITIONS
+                              CUMATRIX_MOST_SHARED_KIB=${most_shared_kib})
+  if(NOT CUMATRIX_OLDER_CARD)
+    # Hopper's fastest products are in a target of their own, which such a card prefers.
+    set_source_files_properties(cudamatrix/rbm/gpu/packed.cu PROPERTIES
+                                COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a)
+  endif()
 endif()
 if(CUMATRIX_SANITIZE)
   target_link_options(cumatrix PUBLIC -fsanitize=${CUMATRIX_SANITIZE})

@@ -63,7 +63,8 @@ void CuDevice::Free(void* memory) {
 }
 
 CuMemoryUsage CuDevice::MemoryUsage() const {
-  return gpu::OpenedDevice() ? gpu::PoolUsage() : CuMemoryUsage{};
+  const internal::Device* current = gpu::CurrentGpu();
+  return current != nullptr ? gpu::PoolUsage(*current) : CuMemoryUsage{};
 }
 
 void CuDevice::PrintMemoryUsage() const {
@@ -74,11 +75,13 @@ void CuDevice::PrintMemoryUsage() const {
 }
 
 void CuDevice::ReleaseCachedMemory() {
-  if (gpu::OpenedDevice()) gpu::TrimPool();
+  if (const internal::Device* current = gpu::CurrentGpu()) gpu::TrimPool(*current);
 }
 
 std::string GetFreeGpuMemory(int64* free, int64* total) {
-  const gpu::CardMemory memory = gpu::OpenedDevice() ? gpu::MemoryOfCard() : gpu::CardMemory{};
+  const internal::Device* current = gpu::CurrentGpu();
+  const gpu::CardMemory memory =
+      current != nullptr ? gpu::MemoryOfCard(*current) : gpu::CardMemory{};
   if (free != nullptr) *free = static_cast<int64>(memory.free);
   if (total != nullptr) *total = static_cast<int64>(memory.total);
   return BytesText(memory.free) + " free of " + BytesText(memory.total);

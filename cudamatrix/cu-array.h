@@ -37,6 +37,7 @@ class CuArrayBase {
   T* Data() { return span_.data; }
   const T* Data() const { return span_.data; }
   bool IsOnGpu() const { return internal::IsOnGpu(span_.device); }
+  int32 GpuId() const { return internal::GpuIdOf(span_.device); }
 
   void SetZero() {
     if (Dim() > 0) span_.device->SetZero(span_.data, Dim() * sizeof(T));
@@ -98,7 +99,8 @@ class CuArrayBase {
   void CopyFrom(const char* call, const internal::Span<T>& source) {
     internal::CheckSameShape(call, span_, source);
     if (source.data == span_.data) return;
-    if (IsOnGpu() == internal::IsOnGpu(source.device)) internal::CheckSeparate(call, span_, source);
+    if (internal::AreSameDevice(span_.device, source.device))
+      internal::CheckSeparate(call, span_, source);
     internal::CopyBytes(span_, source);
   }
 
@@ -226,7 +228,8 @@ class CuSubArray : public CuArrayBase<T> {
       : CuArrayBase<T>(PartOf(SpanOf(array), offset, dim)) {}
   /// Wraps the caller's memory, which may be GPU memory once a GPU is selected.
   CuSubArray(const T* data, MatrixIndexT dim)
-      : CuArrayBase<T>(internal::CallersVector<internal::CuFamily>(data, dim)) {}
+      : CuArrayBase<T>(
+            internal::CallersVector(data, dim, internal::CuFamily::DeviceHolding(data))) {}
 };
 
 template <class T>

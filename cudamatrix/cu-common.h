@@ -29,6 +29,12 @@ class CuArrayBase;
 template <class T>
 class CuArray;
 
+/// Names the device of a caller's memory: a GPU's number, or CuScope::kCpu.
+struct CuGpuId {
+  explicit CuGpuId(int32 gpu_id) : number(gpu_id) {}
+  int32 number;
+};
+
 /// The blocks that cover `size`.
 inline int32 n_blocks(int32 size, int32 block_size) {
   return size / block_size + (size % block_size != 0 ? 1 : 0);
@@ -77,6 +83,8 @@ struct CuFamily {
   static int32 RowPadding();
   static const Device& DeviceForNewObjects();
   static const Device& DeviceHolding(const void* pointer);
+  /// Throws if `pointer` is somewhere else.
+  static const Device& NamedDevice(int32 gpu_id, const void* pointer);
 };
 
 }  // namespace internal

@@ -69,6 +69,13 @@ template <class Real>
 class CuSubMatrix : public internal::MatrixWindow<internal::CuFamily, Real> {
  public:
   using internal::MatrixWindow<internal::CuFamily, Real>::MatrixWindow;
+
+  /// Wraps the caller's memory on that device, which need not be selected.
+  CuSubMatrix(const Real* data, MatrixIndexT num_rows, MatrixIndexT num_cols, MatrixIndexT stride,
+              CuGpuId device)
+      : CuSubMatrix(internal::CallersMatrix(
+            data, num_rows, num_cols, stride,
+            internal::CuFamily::NamedDevice(device.number, num_rows == 0 ? nullptr : data))) {}
 };
 
 /// C[i] = alpha * A[i] * B[i] + beta * C[i], with A or B transposed as marked. Products of one

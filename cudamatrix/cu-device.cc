@@ -11,8 +11,8 @@
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
 #include "cudamatrix/cu-dense-matrix.h"
-#include "cudamatrix/gpu/profile.h"
 #include "cudamatrix/gpu/runtime.h"
+#include "cudamatrix/profile.h"
 #include "matrix/random/generator.h"
 
 namespace kaldi {
@@ -22,15 +22,26 @@ namespace gpu = internal::gpu;
 
 constexpr std::chrono::seconds kWaitBetweenTries{5};
 
-std::atomic<bool> gpu_enabled{false};
+std::atomic<const internal::Device*> device_of_all_threads{nullptr};  // Null is the CPU.
+thread_local const internal::Device* device_of_scope = nullptr;
 std::atomic<bool> debug_strides{false};
 
 gpu::OpenResult TryGpu(std::optional<int32> gpu_id) {
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  gpu::OpenResult result = gpu::Open(gpu_id);
-  if (result.opened) gpu_enabled = true;
+  gpu::OpenResult result = gpu::Select(gpu_id);
+  if (result.gpu != nullptr) device_of_all_threads = result.gpu;
   return result;
+}
+
+const internal::Device& GpuOrThrow(int32 gpu_id, const gpu::OpenResult& result) {
+  if (result.gpu == nullptr)
+    CUMATRIX_THROW << "cannot use GPU " << gpu_id << ": " << result.failure;
+  return *result.gpu;
+}
+
+const internal::Device& DeviceNumbered(int32 gpu_id) {
+  return gpu_id == CuScope::kCpu ? internal::CpuDevice() : GpuOrThrow(gpu_id, gpu::Open(gpu_id));
 }
 
 }  // namespace
@@ -42,12 +53,25 @@ int32 internal::CuFamily::RowPadding() {
 }
 
 const internal::Device& internal::CuFamily::DeviceForNewObjects() {
-  return gpu_enabled ? *gpu::OpenedDevice() : CpuDevice();
+  if (device_of_scope != nullptr) return *device_of_scope;
+  const Device* selected = device_of_all_threads;
+  return selected != nullptr ? *selected : CpuDevice();
 }
 
 const internal::Device& internal::CuFamily::DeviceHolding(const void* pointer) {
-  const Device* opened = gpu::OpenedDevice();
-  return opened != nullptr && gpu::Holds(pointer, gpu_enabled) ? *opened : CpuDevice();
+  const Device* holder = gpu::GpuHolding(pointer, &DeviceForNewObjects());
+  return holder != nullptr ? *holder : CpuDevice();
+}
+
+const internal::Device& internal::CuFamily::NamedDevice(int32 gpu_id, const void* pointer) {
+  const Device& named = DeviceNumbered(gpu_id);
+  if (pointer == nullptr) return named;
+  if (named.IsGpu()) {
+    gpu::CheckReaches(named, pointer);
+  } else if (const Device* holder = gpu::GpuHolding(pointer, nullptr)) {
+    CUMATRIX_THROW << "the pointer is on " << holder->Name() << ", and not on the CPU";
+  }
+  return named;
 }
 
 CuDevice& CuDevice::Instantiate() {
@@ -57,7 +81,8 @@ CuDevice& CuDevice::Instantiate() {
 
 void CuDevice::SelectGpuId(const std::string& use_gpu) {
   if (use_gpu == "no") {
-    gpu_enabled = false;
+    device_of_all_threads = nullptr;
+    KALDI_LOG << "Using the CPU";
   } else if (use_gpu == "yes" || use_gpu == "optional" || use_gpu == "wait") {
     gpu::OpenResult result = TryGpu(std::nullopt);
     if (use_gpu == "wait" && result.busy) KALDI_LOG << "Waiting for a GPU: " << result.failure;
@@ -65,35 +90,35 @@ void CuDevice::SelectGpuId(const std::string& use_gpu) {
       std::this_thread::sleep_for(kWaitBetweenTries);
       result = TryGpu(std::nullopt);
     }
-    if (!result.opened && use_gpu != "optional") {
+    if (result.gpu == nullptr && use_gpu != "optional") {
       CUMATRIX_THROW << "use-gpu is '" << use_gpu << "', but no GPU is usable: " << result.failure;
     }
-    if (!result.opened) {
+    if (result.gpu == nullptr) {
+      device_of_all_threads = nullptr;
       KALDI_LOG << "Using the CPU, since no GPU is usable: " << result.failure;
       return;
     }
+    KALDI_LOG << "Using " << result.gpu->Name();
   } else {
     CUMATRIX_THROW << "use-gpu must be yes, no, optional or wait, not "
                    << internal::Quoted(use_gpu);
   }
-  KALDI_LOG << "Using " << DeviceName();
 }
 
 void CuDevice::SelectGpuId(int32 gpu_id) {
-  const gpu::OpenResult result = TryGpu(gpu_id);
-  if (!result.opened) CUMATRIX_THROW << "cannot use GPU " << gpu_id << ": " << result.failure;
-  KALDI_LOG << "Using " << DeviceName();
+  const internal::Device& selected = GpuOrThrow(gpu_id, TryGpu(gpu_id));
+  KALDI_LOG << "Using " << selected.Name();
 }
 
 bool CuDevice::SelectAndInitializeGpuIdWithExistingCudaContext(int32 gpu_id) {
   const gpu::OpenResult result = TryGpu(gpu_id);
-  if (!result.opened) KALDI_WARN << "cannot use GPU " << gpu_id << ": " << result.failure;
-  return result.opened;
+  if (result.gpu == nullptr) KALDI_WARN << "cannot use GPU " << gpu_id << ": " << result.failure;
+  return result.gpu != nullptr;
 }
 
-bool CuDevice::Enabled() const { return gpu_enabled; }
+bool CuDevice::Enabled() const { return ActiveGpuId() >= 0; }
 
-int32 CuDevice::ActiveGpuId() const { return Enabled() ? gpu::OpenedId() : -1; }
+int32 CuDevice::ActiveGpuId() const { return internal::CuFamily::DeviceForNewObjects().GpuId(); }
 
 std::string CuDevice::DeviceName() const {
   return internal::CuFamily::DeviceForNewObjects().Name();
@@ -104,7 +129,7 @@ void CuDevice::DeviceGetName(char* name, int32 size, int32 gpu_id) const {
 }
 
 bool CuDevice::IsComputeExclusive() const {
-  return Enabled() && gpu::FactsOf(gpu::OpenedId()).is_exclusive;
+  return Enabled() && gpu::FactsOf(ActiveGpuId()).is_exclusive;
 }
 
 bool CuDevice::CompiledWithCuda() { return gpu::IsCompiled(); }
@@ -125,12 +150,13 @@ void CuDevice::CheckGpuHealth() const {
 bool CuDevice::SetDebugStrideMode(bool mode) { return debug_strides.exchange(mode); }
 
 cublasContext* CuDevice::GetCublasHandle() const {
-  if (gpu::OpenedDevice() == nullptr) CUMATRIX_THROW << "GetCublasHandle: no GPU has been selected";
-  return gpu::CublasHandle();
+  const internal::Device* current = gpu::CurrentGpu();
+  if (current == nullptr) CUMATRIX_THROW << "GetCublasHandle: no GPU has been selected";
+  return gpu::CublasHandle(*current);
 }
 
 void CuDevice::AccuProfile(const char* name, const CuTimer& timer) {
-  if (GetVerboseLevel() >= 1) internal::RecordInProfile(name, timer);
+  if (GetVerboseLevel() >= 1) internal::RecordInProfile(gpu::CurrentGpu(), name, timer);
 }
 
 void CuDevice::PrintProfile() const {
@@ -139,29 +165,32 @@ void CuDevice::PrintProfile() const {
   PrintMemoryUsage();
 }
 
-CuStream CuDevice::Stream() const { return gpu::OpenedDevice() ? gpu::CurrentStream() : nullptr; }
+CuStream CuDevice::Stream() const {
+  const internal::Device* current = gpu::CurrentGpu();
+  if (current == nullptr) return nullptr;
+  const gpu::ActiveGpu active(*current);
+  return gpu::CurrentStream();
+}
 
 void CuDevice::SeedGpu() { internal::Generator::OfThisThread(true).RestartFromRand(); }
 
-void SynchronizeGpu() {
-  if (const internal::Device* device = gpu::OpenedDevice()) device->Synchronize();
+void SynchronizeGpu() { gpu::SynchronizeAll(); }
+
+CuScope::CuScope(int32 gpu_id) : CuScope(gpu_id, gpu::StreamPerThread()) {}
+
+CuScope::CuScope(int32 gpu_id, CuStream stream) : outer_device_(device_of_scope) {
+  const internal::Device& device = DeviceNumbered(gpu_id);
+  if (device.IsGpu()) on_gpu_ = gpu::OpenScope(device, stream);
+  device_of_scope = &device;
 }
 
-CuStreamGuard::CuStreamGuard(CuStream stream) : active_(gpu::OpenedDevice() != nullptr) {
-  if (!active_) return;
-  previous_ = gpu::CurrentStream();
-  gpu::OrderStreams(previous_, stream);
-  gpu::SetCurrentStream(stream);
+CuScope::~CuScope() { device_of_scope = outer_device_; }
+
+CuStreamGuard::CuStreamGuard(CuStream stream) {
+  if (const internal::Device* current = gpu::CurrentGpu())
+    on_gpu_ = gpu::OpenOrderedScope(*current, stream);
 }
 
-CuStreamGuard::~CuStreamGuard() {
-  if (!active_) return;
-  try {
-    gpu::OrderStreams(gpu::CurrentStream(), previous_);
-  } catch (const KaldiFatalError& error) {
-    KALDI_WARN << error.what();
-  }
-  gpu::SetCurrentStream(previous_);
-}
+CuStreamGuard::~CuStreamGuard() = default;
 
 }  // namespace kaldi

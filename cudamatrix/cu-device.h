@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 
 #include "base/kaldi-types.h"
 #include "base/timer.h"
 #include "cudamatrix/gpu/types.h"
+#include "kernels/span.h"
 
 namespace kaldi {
 
@@ -14,7 +16,7 @@ namespace kaldi {
 class CuTimer : public Timer {};
 
 /// Decides where new Cu objects live, for all threads: on the CPU until a GPU is selected. Objects
-/// stay where they were allocated. A process uses one GPU at most.
+/// stay where they were allocated. Within a CuScope, the queries here describe that scope's device.
 class CuDevice {
  public:
   static CuDevice& Instantiate();
@@ -66,7 +68,7 @@ class CuDevice {
   /// The calling thread's, set to its stream. It needs a selected GPU.
   cublasContext* GetCublasHandle() const;
 
-  /// The calling thread's stream: cudaStreamPerThread, or that of a CuStreamGuard.
+  /// The calling thread's stream: cudaStreamPerThread, or that of a CuScope or a CuStreamGuard.
   CuStream Stream() const;
 
   /// Seeds the calling thread's generator from rand(), so srand(n) and then this repeats a run.
@@ -100,19 +102,38 @@ inline cublasContext* GetCublasHandle() { return CuDevice::Instantiate().GetCubl
 /// Waits for the calling thread's GPU work. Call it before another thread uses the results.
 void SynchronizeGpu();
 
+/// While it lives, the calling thread's new Cu objects go on the given device, its work there goes
+/// on the given stream, and that GPU is the current CUDA device. Scopes nest, and each restores
+/// what it found. None makes a stream wait, so ordering work between streams is left to the caller.
+class CuScope {
+ public:
+  static constexpr int32 kCpu = -1;
+
+  /// On cudaStreamPerThread.
+  explicit CuScope(int32 gpu_id);
+  /// The stream belongs to that GPU. It must outlive the scope, but need not outlive the objects.
+  CuScope(int32 gpu_id, CuStream stream);
+  ~CuScope();
+  CuScope(const CuScope&) = delete;
+  CuScope& operator=(const CuScope&) = delete;
+
+ private:
+  const internal::Device* outer_device_;
+  std::unique_ptr<internal::gpu::Scope> on_gpu_;
+};
+
 /// While it lives, the calling thread's GPU work goes on `stream`. That work follows what the
 /// thread queued before, and precedes what it queues afterwards. Without a selected GPU it does
 /// nothing.
 class CuStreamGuard {
  public:
   explicit CuStreamGuard(CuStream stream);
-  ~CuStreamGuard();
   CuStreamGuard(const CuStreamGuard&) = delete;
   CuStreamGuard& operator=(const CuStreamGuard&) = delete;
+  ~CuStreamGuard();
 
  private:
-  bool active_;
-  CuStream previous_ = nullptr;
+  std::unique_ptr<internal::gpu::Scope> on_gpu_;
 };
 
 }  // namespace kaldi

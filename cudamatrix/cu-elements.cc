@@ -44,7 +44,8 @@ template <class Real>
 void AddListed(const char* call, const Span<Real>& y, Real alpha, const Span<Int32Pair>& indexes,
                const Real* values) {
   const Storage<Int32Pair> pairs = ListBeside(call, y, indexes);
-  const Storage<Real> terms = ListBeside(call, y, CallersVector<CuFamily>(values, indexes.cols));
+  const Storage<Real> terms =
+      ListBeside(call, y, CallersVector(values, indexes.cols, CuFamily::DeviceHolding(values)));
   const Span<Real> column = AsColumn(terms.span);
   MapOver<CuFamily>(
       {column, call}, op::AddScaled<Real>{alpha},
@@ -56,7 +57,7 @@ template <class Real>
 void ReadListed(const char* call, const Span<Real>& x, const Span<Int32Pair>& indexes,
                 Real* values) {
   if (indexes.Empty()) return;
-  const Span<Real> target = CallersVector<CuFamily>(values, indexes.cols);
+  const Span<Real> target = CallersVector(values, indexes.cols, CuFamily::DeviceHolding(values));
   const Storage<Int32Pair> pairs = ListBeside(call, x, indexes);
   const Storage<Real> found(call, *x.device, indexes.cols, 1);
   MapOver<CuFamily>(

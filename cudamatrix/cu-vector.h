@@ -47,6 +47,12 @@ template <class Real>
 class CuSubVector : public internal::VectorWindow<internal::CuFamily, Real> {
  public:
   using internal::VectorWindow<internal::CuFamily, Real>::VectorWindow;
+
+  /// Wraps the caller's memory on that device, which need not be selected.
+  CuSubVector(const Real* data, MatrixIndexT length, CuGpuId device)
+      : CuSubVector(internal::CallersVector(
+            data, length,
+            internal::CuFamily::NamedDevice(device.number, length == 0 ? nullptr : data))) {}
 };
 
 // Inherited constructors deduce nothing by themselves.

@@ -56,7 +56,10 @@ class HostMirror {
     if (!span.Empty()) span.device->Copy(internal::BytesToCopy(span, host_.span));
   }
   void Wait() const {
-    if (const internal::Device* device = SpanOf(*object_).device) device->Synchronize();
+    const internal::Device* device = SpanOf(*object_).device;
+    if (device == nullptr) return;
+    internal::CheckNotCapturing(*device, "a HostMirror");
+    device->Synchronize();
   }
 
  private:

@@ -12,8 +12,8 @@ namespace {
 double AvailableBytes(const Device& device) {
   if (!device.IsGpu())
     return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(getpagesize());
-  const CuMemoryUsage pool = gpu::PoolUsage();
-  return static_cast<double>(gpu::MemoryOfCard().free + pool.reserved - pool.in_use);
+  const CuMemoryUsage pool = gpu::PoolUsage(device);
+  return static_cast<double>(gpu::MemoryOfCard(device).free + pool.reserved - pool.in_use);
 }
 
 }  // namespace

@@ -3,7 +3,8 @@
 
 #include "cudamatrix/cu-common.h"
 #include "cudamatrix/gpu/patterns.h"
-#include "cudamatrix/gpu/profile.h"
+#include "cudamatrix/gpu/runtime.h"
+#include "cudamatrix/profile.h"
 
 namespace kaldi::internal {
 
@@ -11,7 +12,8 @@ namespace kaldi::internal {
 template <class OnCpu, class OnGpu>
 auto OnDevice(const Job& job, const OnCpu& on_cpu, const OnGpu& on_gpu) {
   if (!job.device->IsGpu()) return on_cpu();
-  const ProfileScope profile(job.call);
+  const gpu::ActiveGpu active(*job.device);
+  const ProfileScope profile(job.device, job.call);
   return on_gpu();
 }
 

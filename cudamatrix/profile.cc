@@ -1,4 +1,4 @@
-#include "cudamatrix/gpu/profile.h"
+#include "cudamatrix/profile.h"
 
 #include <algorithm>
 #include <iomanip>
@@ -29,10 +29,11 @@ Profile& TheProfile() {
 
 }  // namespace
 
-void RecordInProfile(const char* name, const Timer& timer) noexcept {
+void RecordInProfile(const Device* gpu, const char* name, const Timer& timer) noexcept {
   try {
-    if (const Device* device = gpu::OpenedDevice()) {
-      if (device->IsCapturing()) return;
+    if (gpu != nullptr) {
+      const gpu::ActiveGpu active(*gpu);
+      if (gpu->IsCapturing()) return;
       gpu::AwaitStream();
     }
     const std::lock_guard lock(TheProfile().mutex);

@@ -68,10 +68,10 @@ void CheckSameShape(const char* call, const Layout& a, const Layout& b) {
 
 void CheckSameDevice(const char* call, const Layout& a, const Layout& b) {
   if (a.device == b.device || a.device == nullptr || b.device == nullptr) return;
-  if (a.device->IsGpu() == b.device->IsGpu()) return;  // Pinned memory is host memory too.
+  if (AreSameDevice(a.device, b.device)) return;
   CUMATRIX_THROW << call << ": mixed devices: " << a << " is on " << a.device->Name() << " and "
                  << b << " is on " << b.device->Name()
-                 << "; select the GPU before allocating, or copy one of them";
+                 << "; choose the device before allocating, or copy one of them";
 }
 
 void CheckSeparate(const char* call, const Layout& target, const Layout& source) {

@@ -25,6 +25,8 @@ class DenseMembers {
   const Real* Data() const { return span_.data; }
   size_t SizeInBytes() const { return sizeof(Real) * span_.rows * span_.stride; }
   bool IsOnGpu() const { return internal::IsOnGpu(span_.device); }
+  /// The number of the GPU that holds the elements, or -1.
+  int32 GpuId() const { return GpuIdOf(span_.device); }
 
   void SetZero() { Set(0); }
   /// y = value

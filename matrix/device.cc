@@ -17,11 +17,17 @@ void CheckNotCapturing(const Device& device, const char* what) {
 }
 
 void CopyBytes(const Device& to, const Device& from, const ByteCopy& copy) {
-  const Device& engine = to.IsGpu() ? to : from;
-  const bool crosses = to.IsGpu() != from.IsGpu();
-  if (crosses) CheckNotCapturing(engine, "a copy between the host and the GPU");
-  engine.Copy(copy);
-  if (crosses) engine.Synchronize();
+  if (AreSameDevice(&to, &from)) return to.Copy(copy);
+  if (to.IsGpu() && from.IsGpu()) {
+    for (const Device* gpu : {&to, &from}) CheckNotCapturing(*gpu, "a copy between two GPUs");
+    from.Synchronize();
+    to.CopyFromPeer(from, copy);
+    return to.Synchronize();
+  }
+  const Device& gpu = to.IsGpu() ? to : from;
+  CheckNotCapturing(gpu, "a copy between the host and the GPU");
+  gpu.Copy(copy);
+  gpu.Synchronize();
 }
 
 Buffer::Buffer(const char* call, const Device& device, Extent shape, size_t element_bytes) {
@@ -31,7 +37,8 @@ Buffer::Buffer(const char* call, const Device& device, Extent shape, size_t elem
   std::string cause = "the size overflows the address space";
   try {
     if (bytes < static_cast<double>(PTRDIFF_MAX)) {
-      memory_ = {device.Allocate(shape.rows * shape.cols * element_bytes), Release{&device}};
+      Block block = device.Allocate(shape.rows * shape.cols * element_bytes);
+      memory_ = {block.memory, Release{&device, std::move(block.owner)}};
       return;
     }
   } catch (const OutOfMemoryError& error) {

@@ -24,6 +24,17 @@ struct ByteCopy {
   size_t row_bytes, rows;
 };
 
+/// Whatever a device must remember about a block of memory until it is freed.
+class BlockOwner {
+ public:
+  virtual ~BlockOwner() = default;
+};
+
+struct Block {
+  void* memory = nullptr;
+  std::shared_ptr<BlockOwner> owner;
+};
+
 class Device {
  public:
   Device() = default;
@@ -31,19 +42,27 @@ class Device {
   Device& operator=(const Device&) = delete;
   virtual ~Device() = default;
 
-  virtual bool IsGpu() const = 0;
+  /// -1 for the host.
+  virtual int32 GpuId() const = 0;
+  bool IsGpu() const { return GpuId() >= 0; }
+  /// A GPU is not, in a process that was forked after it had opened one.
+  virtual bool IsUsable() const { return true; }
   /// "the CPU", or "GPU 0 (its model)".
   virtual std::string Name() const = 0;
 
   /// Throws OutOfMemoryError.
-  virtual void* Allocate(size_t bytes) const = 0;
-  virtual void Free(void* memory) const noexcept = 0;
+  virtual Block Allocate(size_t bytes) const = 0;
+  virtual void Free(Block block) const noexcept = 0;
+  /// The calling thread's stream takes a block from the one that had it, and follows that one.
+  virtual void TakeOver(std::shared_ptr<BlockOwner>* /*owner*/) const {}
   /// Host memory that this device copies to and from fastest.
   virtual const Device& StagingMemory() const = 0;
 
   // These are queued, and Synchronize() waits for them.
   /// Within this device, or between it and the host.
   virtual void Copy(const ByteCopy& copy) const = 0;
+  /// From `source`, which is another GPU.
+  virtual void CopyFromPeer(const Device& /*source*/, const ByteCopy& copy) const { Copy(copy); }
   virtual void SetZero(void* memory, size_t bytes) const = 0;
   virtual void SeedStates(const TauswortheTable& table, uint64 seed, int64 begin,
                           int64 end) const = 0;
@@ -60,12 +79,15 @@ class Device {
 
 const Device& CpuDevice();
 
-inline bool IsOnGpu(const Device* device) { return device != nullptr && device->IsGpu(); }
+inline int32 GpuIdOf(const Device* device) { return device == nullptr ? -1 : device->GpuId(); }
+inline bool IsOnGpu(const Device* device) { return GpuIdOf(device) >= 0; }
+/// Pinned memory, and that of an empty object, count as the host's.
+inline bool AreSameDevice(const Device* a, const Device* b) { return GpuIdOf(a) == GpuIdOf(b); }
 
 /// Throws if a CUDA graph is being recorded, since `what` must wait for the device.
 void CheckNotCapturing(const Device& device, const char* what);
 
-/// Copies between any two devices, and waits if one side is the host.
+/// Copies between any two devices, and waits if they differ.
 void CopyBytes(const Device& to, const Device& from, const ByteCopy& copy);
 
 template <class T>
@@ -97,11 +119,16 @@ class Buffer {
   }
   /// Null if the buffer is empty.
   const Device* Owner() const { return memory_ ? memory_.get_deleter().device : nullptr; }
+  /// For memory that programs cannot see, and so cannot order between their streams.
+  void MoveToCurrentStream() {
+    if (memory_) Owner()->TakeOver(&memory_.get_deleter().owner);
+  }
 
  private:
   struct Release {
     const Device* device;
-    void operator()(void* memory) const noexcept { device->Free(memory); }
+    std::shared_ptr<BlockOwner> owner;
+    void operator()(void* memory) noexcept { device->Free({memory, std::move(owner)}); }
   };
   std::unique_ptr<void, Release> memory_;
 };

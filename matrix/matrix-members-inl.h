@@ -9,15 +9,6 @@
 namespace kaldi::internal {
 
 template <class Family, class Real>
-Span<Real> CallersMatrix(const Real* data, int32 rows, int32 cols, int32 stride) {
-  CheckMatrixSize("a view of a pointer", rows, cols);
-  if (rows == 0) return {};
-  CheckPointer(data, cols, stride);
-  return {const_cast<Real*>(data), rows, cols, rows == 1 ? std::max(cols, stride) : stride,
-          &Family::DeviceHolding(data)};
-}
-
-template <class Family, class Real>
 MatrixWindow<Family, Real>::MatrixWindow(const Base& matrix, MatrixIndexT row_offset,
                                          MatrixIndexT num_rows, MatrixIndexT col_offset,
                                          MatrixIndexT num_cols)
@@ -26,7 +17,7 @@ MatrixWindow<Family, Real>::MatrixWindow(const Base& matrix, MatrixIndexT row_of
 template <class Family, class Real>
 MatrixWindow<Family, Real>::MatrixWindow(const Real* data, MatrixIndexT num_rows,
                                          MatrixIndexT num_cols, MatrixIndexT stride)
-    : Base(CallersMatrix<Family>(data, num_rows, num_cols, stride)) {}
+    : Base(CallersMatrix(data, num_rows, num_cols, stride, Family::DeviceHolding(data))) {}
 
 template <class Family, class Real>
 auto MatrixMembers<Family, Real>::Range(MatrixIndexT row_offset, MatrixIndexT num_rows,

@@ -18,7 +18,7 @@ Storage<T> CopyOnDevice(const char* call, const Device& device, const Span<T>& s
 /// `source`, or a copy of it if it is not on the device of `target`. Neither is empty.
 template <class T>
 Storage<T> Beside(const char* call, const Layout& target, const Span<T>& source) {
-  if (target.device->IsGpu() != source.device->IsGpu())
+  if (!AreSameDevice(target.device, source.device))
     return CopyOnDevice(call, *target.device, source);
   CheckSeparate(call, target, source);
   Storage<T> borrowed;

@@ -19,7 +19,7 @@ VectorWindow<Family, Real>::VectorWindow(const typename Family::template MatrixB
 
 template <class Family, class Real>
 VectorWindow<Family, Real>::VectorWindow(const Real* data, MatrixIndexT length)
-    : Base(CallersVector<Family>(data, length)) {}
+    : Base(CallersVector(data, length, Family::DeviceHolding(data))) {}
 
 template <class Family, class Real>
 auto VectorMembers<Family, Real>::Range(MatrixIndexT offset, MatrixIndexT length) const

@@ -1,6 +1,7 @@
 // Other ways to see the elements of a Span. None of them copies.
 #pragma once
 
+#include <algorithm>
 #include <variant>
 
 #include "matrix/checks.h"
@@ -21,11 +22,19 @@ Span<T> HostSpan(const T* data, int32 length) {
   return VectorSpan(const_cast<T*>(data), length, &CpuDevice());
 }
 
-template <class Family, class T>
-Span<T> CallersVector(const T* data, int32 length) {
+template <class T>
+Span<T> CallersVector(const T* data, int32 length, const Device& device) {
   CheckLength("a view of a pointer", length);
   CheckPointer(data, length, length);
-  return VectorSpan(const_cast<T*>(data), length, &Family::DeviceHolding(data));
+  return VectorSpan(const_cast<T*>(data), length, &device);
+}
+
+template <class T>
+Span<T> CallersMatrix(const T* data, int32 rows, int32 cols, int32 stride, const Device& device) {
+  CheckMatrixSize("a view of a pointer", rows, cols);
+  if (rows == 0) return {};
+  CheckPointer(data, cols, stride);
+  return {const_cast<T*>(data), rows, cols, rows == 1 ? std::max(cols, stride) : stride, &device};
 }
 
 template <class T>

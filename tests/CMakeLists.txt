@@ -32,7 +32,8 @@ if(CUMATRIX_HAVE_CUDA)
   find_path(CUMATRIX_CUDA_INCLUDE_DIR nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
   set_source_files_properties(kernels/cuda-nvrtc-test.cc PROPERTIES COMPILE_DEFINITIONS
                               CUMATRIX_CUDA_INCLUDE_DIR="${CUMATRIX_CUDA_INCLUDE_DIR}")
-  target_link_libraries(cumatrix-tests PRIVATE cumatrix-own-kernel-test CUDA::curand CUDA::nvrtc)
+  target_link_libraries(cumatrix-tests PRIVATE cumatrix-own-kernel-test CUDA::cublas CUDA::curand
+                                               CUDA::nvrtc)
 endif()
 
 include(GoogleTest)
@@ -66,6 +67,21 @@ if(CUMATRIX_HAVE_MPI)
                            SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
     endforeach()
   endforeach()
+endif()
+
+if(CUMATRIX_HAVE_CUDA AND NOT BUILD_SHARED_LIBS)
+  add_executable(cumatrix-simulated-tests simulated/runtime.cc simulated/two-cards.cc
+                                          support/support.cc)
+  target_link_libraries(cumatrix-simulated-tests PRIVATE cumatrix GTest::gtest_main)
+  target_compile_definitions(cumatrix-simulated-tests PRIVATE
+                             CUMATRIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(cumatrix-simulated-tests PRIVATE -O0)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS simulated/runtime.cc)
+  file(READ simulated/runtime.cc text)
+  string(REGEX MATCHALL "SIMULATE[A-Z_]*\\(cuda[A-Za-z0-9_]+" simulated "${text}")
+  list(TRANSFORM simulated REPLACE ".*\\(" "LINKER:--wrap=")
+  target_link_options(cumatrix-simulated-tests PRIVATE ${simulated})
+  gtest_discover_tests(cumatrix-simulated-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endif()
 
 add_executable(cumatrix-c-test cudamatrix/ansi-c-test.c)

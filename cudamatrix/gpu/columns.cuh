@@ -44,7 +44,7 @@ void ReduceColumns(Extent extent, Reducer reducer, Sink sink, Operands... operan
       ChooseStrips(extent.rows, packs, (Operands::kTransposed || ...) ? 4 : kWarpSize);
   if (strips.bands == 1) return LaunchStrips<N>(extent, strips, reducer, sink, operands...);
   const Extent totals{strips.bands, extent.cols};
-  const Buffer partials("a reduction", *OpenedDevice(), totals, sizeof(Total));
+  const Buffer partials("a reduction", ActiveDevice(), totals, sizeof(Total));
   LaunchStrips<N>(extent, strips, reducer, op::StoreTotal<Total>{partials.As<Total>()},
                   operands...);
   const int64 across = DivideRoundingUp(kBlockSize * kReduceUnroll, totals.rows);

@@ -2,14 +2,12 @@
 #include <cublas_v2.h>
 
 #include <algorithm>
-#include <memory>
 #include <type_traits>
 #include <utility>
 
 #include "base/kaldi-error.h"
-#include "base/per-thread.h"
 #include "cudamatrix/gpu/cuda-library.h"
-#include "cudamatrix/gpu/cuda-support.h"
+#include "cudamatrix/gpu/gpu-device.h"
 #include "cudamatrix/gpu/patterns.h"
 
 namespace kaldi::internal {
@@ -18,11 +16,13 @@ namespace {
 struct Cublas {
   const gpu::CudaLibrary library{"cublas", CUBLAS_VER_MAJOR, "a matrix product"};
   CUMATRIX_LIBRARY_FUNCTION(create, cublasCreate_v2);
-  CUMATRIX_LIBRARY_FUNCTION(destroy, cublasDestroy_v2);
   CUMATRIX_LIBRARY_FUNCTION(get_stream, cublasGetStream_v2);
   CUMATRIX_LIBRARY_FUNCTION(get_math_mode, cublasGetMathMode);
   CUMATRIX_LIBRARY_FUNCTION(set_stream, cublasSetStream_v2);
   CUMATRIX_LIBRARY_FUNCTION(set_math_mode, cublasSetMathMode);
+  CUMATRIX_LIBRARY_FUNCTION(get_pointer_mode, cublasGetPointerMode_v2);
+  CUMATRIX_LIBRARY_FUNCTION(set_pointer_mode, cublasSetPointerMode_v2);
+  CUMATRIX_LIBRARY_FUNCTION(set_workspace, cublasSetWorkspace_v2);
   CUMATRIX_LIBRARY_FUNCTION(status_string, cublasGetStatusString);
   CUMATRIX_LIBRARY_FUNCTION(sgemm, cublasSgemm_v2);
   CUMATRIX_LIBRARY_FUNCTION(dgemm, cublasDgemm_v2);
@@ -43,15 +43,92 @@ void Check(cublasStatus_t status) {
   }
 }
 
-struct DestroyHandle {
-  void operator()(cublasHandle_t handle) const { Library().destroy(handle); }
+// The calling thread's handle on the active GPU, set to its stream.
+cublasHandle_t OwnHandle() {
+  gpu::Handles& handles = gpu::OwnHandles();
+  // This allocates, which would otherwise end a graph capture.
+  if (handles.cublas == nullptr)
+    gpu::RunOnSideStream([&] { Check(Library().create(&handles.cublas)); });
+  cublasHandle_t handle = handles.cublas;
+  cudaStream_t stream = gpu::CurrentStream();
+  if (std::exchange(handles.is_fresh_from_another_thread, false)) {
+    Check(Library().set_pointer_mode(handle, CUBLAS_POINTER_MODE_HOST));
+    Check(Library().set_stream(handle, stream));  // This drops the other's workspace.
+  }
+  // Setting either of these costs far more than asking.
+  cudaStream_t present_stream = nullptr;
+  Check(Library().get_stream(handle, &present_stream));
+  if (present_stream != stream) Check(Library().set_stream(handle, stream));
+  const cublasMath_t mode = gpu::UsesTf32() ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
+  cublasMath_t present_mode = mode;
+  Check(Library().get_math_mode(handle, &present_mode));
+  if (present_mode != mode) Check(Library().set_math_mode(handle, mode));
+  return handle;
+}
+
+// Programs share the handle, so it is set up for one call of the library's, and then put back.
+class BorrowedHandle {
+ public:
+  BorrowedHandle() {
+    // Left to itself, cuBLAS would add memory nodes, and such a graph cannot be cloned.
+    if (gpu::IsCapturing(stream_)) {
+      const bool is_hopper = gpu::Card::Current().Ask(cudaDevAttrComputeCapabilityMajor) >= 9;
+      const int64 bytes = (is_hopper ? 32 : 4) << 20;
+      workspace_ = Buffer("a matrix product", gpu::ActiveDevice(), {1, bytes}, 1);
+      Check(Library().set_workspace(handle_, workspace_.As<void>(), bytes));
+    }
+    Check(Library().get_pointer_mode(handle_, &found_mode_));
+    if (found_mode_ != CUBLAS_POINTER_MODE_HOST)
+      Check(Library().set_pointer_mode(handle_, CUBLAS_POINTER_MODE_HOST));
+  }
+  ~BorrowedHandle() {
+    if (found_mode_ != CUBLAS_POINTER_MODE_HOST) Library().set_pointer_mode(handle_, found_mode_);
+    if (workspace_.Owner() != nullptr) Library().set_stream(handle_, stream_);
+  }
+  BorrowedHandle(const BorrowedHandle&) = delete;
+  BorrowedHandle& operator=(const BorrowedHandle&) = delete;
+
+  cublasHandle_t Get() const { return handle_; }
+
+ private:
+  gpu::RelaxedCapture relaxed_;
+  cublasHandle_t handle_ = OwnHandle();
+  cudaStream_t stream_ = gpu::CurrentStream();
+  cublasPointerMode_t found_mode_ = CUBLAS_POINTER_MODE_HOST;
+  Buffer workspace_;
 };
 
-std::unique_ptr<cublasContext, DestroyHandle> NewHandle() {
-  cublasHandle_t handle = nullptr;
-  // This allocates, which would otherwise end a graph capture.
-  gpu::RunOnSideStream([&] { Check(Library().create(&handle)); });
-  return {handle, {}};
+// How many of `count` equal parts of a product one launch may take, each of so many multiply-adds.
+// That is about 70 ms of the card's time, since a display's watchdog kills a long launch.
+template <class Real>
+int32 PartsAtOnce(int32 count, double each) {
+  constexpr double kOfOneMultiprocessor = 1.5e10, kQuickOnAnyCard = 1e9;
+  if (count * each <= kQuickOnAnyCard) return count;
+  const gpu::Card& card = gpu::Card::Current();
+  double most = kOfOneMultiprocessor * card.Multiprocessors();
+  if (std::is_same_v<Real, double>) most /= card.Ask(cudaDevAttrSingleToDoublePrecisionPerfRatio);
+  if (count * each <= most) return count;
+  const auto launches = static_cast<int64>(std::min<double>(count * each / most + 1, count));
+  return static_cast<int32>(DivideRoundingUp(count, launches));
+}
+
+// Calls multiply(part) for products over slices of the inner dimension, which add up to the whole.
+template <class Real, class Multiply>
+void InShortLaunches(const Product<Real>& whole, double outputs, const Multiply& multiply) {
+  constexpr int32 kAligned = 64;
+  const int64 inner = whole.InnerDim();
+  const int64 step = RoundUp(PartsAtOnce<Real>(whole.InnerDim(), outputs), kAligned);
+  if (step >= inner) return multiply(whole);
+  for (int64 first = 0; first < inner; first += step) {
+    const auto slice = [&](Span<Real> x, bool of_rows) {
+      x.data += of_rows ? first * x.stride : first;
+      (of_rows ? x.rows : x.cols) = static_cast<int32>(std::min(step, inner - first));
+      return x;
+    };
+    multiply({whole.alpha, slice(whole.a, whole.a_trans == kTrans), whole.a_trans,
+              slice(whole.b, whole.b_trans == kNoTrans), whole.b_trans, first == 0 ? whole.beta : 1,
+              whole.c});
+  }
 }
 
 cublasOperation_t Operation(MatrixTransposeType trans) {
@@ -78,58 +155,57 @@ bool FitsOneBatch(const std::vector<Product<Real>>& products) {
 
 }  // namespace
 
-cublasHandle_t gpu::CublasHandle() {
-  cudaStream_t stream = CurrentStream();
-  cublasHandle_t handle = PerThread([] { return NewHandle(); });
-  // Setting either of these costs far more than asking.
-  cudaStream_t present_stream = nullptr;
-  internal::Check(Library().get_stream(handle, &present_stream));
-  if (present_stream != stream) internal::Check(Library().set_stream(handle, stream));
-  const cublasMath_t mode = gpu::UsesTf32() ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
-  cublasMath_t present_mode = mode;
-  internal::Check(Library().get_math_mode(handle, &present_mode));
-  if (present_mode != mode) internal::Check(Library().set_math_mode(handle, mode));
-  return handle;
+cublasHandle_t gpu::CublasHandle(const Device& gpu) {
+  const ActiveGpu on_gpu(gpu);
+  return OwnHandle();
 }
 
 // cuBLAS sees each matrix as its transpose, so it is asked for B' A', and for the upper triangle.
 
 template <class Real>
 void Gpu::Gemm(const Product<Real>& product) {
-  const auto& [alpha, a, a_trans, b, b_trans, beta, c] = product;
   const auto gemm = InPrecision<Real>(Library().sgemm, Library().dgemm);
-  Check(gemm(gpu::CublasHandle(), Operation(b_trans), Operation(a_trans), c.cols, c.rows,
-             product.InnerDim(), &alpha, b.data, b.stride, a.data, a.stride, &beta, c.data,
-             c.stride));
+  const BorrowedHandle handle;
+  InShortLaunches(product, static_cast<double>(product.c.Size()), [&](const Product<Real>& p) {
+    Check(gemm(handle.Get(), Operation(p.b_trans), Operation(p.a_trans), p.c.cols, p.c.rows,
+               p.InnerDim(), &p.alpha, p.b.data, p.b.stride, p.a.data, p.a.stride, &p.beta,
+               p.c.data, p.c.stride));
+  });
 }
 
 template <class Real>
-void Gpu::Syrk(const Product<Real>& p) {
+void Gpu::Syrk(const Product<Real>& product) {
   const auto syrk = InPrecision<Real>(Library().ssyrk, Library().dsyrk);
-  Check(syrk(gpu::CublasHandle(), CUBLAS_FILL_MODE_UPPER, Operation(p.b_trans), p.c.rows,
-             p.InnerDim(), &p.alpha, p.a.data, p.a.stride, &p.beta, p.c.data, p.c.stride));
+  const BorrowedHandle handle;
+  InShortLaunches(product, static_cast<double>(product.c.Size()) / 2, [&](const Product<Real>& p) {
+    Check(syrk(handle.Get(), CUBLAS_FILL_MODE_UPPER, Operation(p.b_trans), p.c.rows, p.InnerDim(),
+               &p.alpha, p.a.data, p.a.stride, &p.beta, p.c.data, p.c.stride));
+  });
 }
 
 template <class Real>
 void Gpu::GemmBatch(const std::vector<Product<Real>>& products) {
   const auto& [alpha, a, a_trans, b, b_trans, beta, c] = products[0];
-  // A graph would read the table of pointers again after it is gone.
-  if (!FitsOneBatch(products) || c.device->IsCapturing()) {
+  const int32 count = static_cast<int32>(products.size()), inner = products[0].InnerDim();
+  const int32 at_once = PartsAtOnce<Real>(count, static_cast<double>(c.Size()) * inner);
+  if (at_once == 1 || !FitsOneBatch(products)) {
     for (const Product<Real>& product : products) Gemm(product);
     return;
   }
-  const auto count = static_cast<int32>(products.size());
-  std::vector<Real*> pointers;
+  std::vector<void*> pointers;
   for (const auto operand : {&Product<Real>::a, &Product<Real>::b, &Product<Real>::c}) {
     for (const Product<Real>& product : products) pointers.push_back((product.*operand).data);
   }
   const Storage<Real*> table("AddMatMatBatched", *c.device, 3, count);
-  // CUDA has staged pageable memory by the time it returns, so there is no need to wait.
-  c.device->Copy(BytesToCopy(table.span, Span<Real*>{pointers.data(), 3, count, count}));
+  gpu::StorePointers(table.buffer.template As<void*>(), pointers.data(), table.span.Size());
   const auto gemm = InPrecision<Real>(Library().sgemm_batched, Library().dgemm_batched);
-  Check(gemm(gpu::CublasHandle(), Operation(b_trans), Operation(a_trans), c.cols, c.rows,
-             products[0].InnerDim(), &alpha, table.span.Row(1), b.stride, table.span.Row(0),
-             a.stride, &beta, table.span.Row(2), c.stride, count));
+  const BorrowedHandle handle;
+  for (int64 first = 0; first < count; first += at_once) {
+    Check(gemm(handle.Get(), Operation(b_trans), Operation(a_trans), c.cols, c.rows, inner, &alpha,
+               table.span.Row(1) + first, b.stride, table.span.Row(0) + first, a.stride, &beta,
+               table.span.Row(2) + first, c.stride,
+               static_cast<int>(std::min<int64>(at_once, count - first))));
+  }
 }
 
 CUMATRIX_COMPILE_PRODUCTS(Gpu, float)

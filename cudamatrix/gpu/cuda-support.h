@@ -3,8 +3,6 @@
 
 #include <cuda_runtime_api.h>
 
-#include <functional>
-
 #include "cudamatrix/gpu/runtime.h"
 
 namespace kaldi::internal::gpu {
@@ -15,23 +13,33 @@ inline void Check(cudaError_t status, const char* doing) {
   if (status != cudaSuccess) ThrowCudaError(status, doing);
 }
 
-/// As CurrentStream(), but safe while the thread or the process is ending.
-cudaStream_t StreamForCleanup() noexcept;
-bool IsCapturing(cudaStream_t stream);
-/// Runs `work` to its end on a stream of its own.
-void RunOnSideStream(const std::function<void()>& work);
+/// Lets this thread allocate and wait without ruining a graph that some thread is capturing.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  ~RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
 
-/// Makes the Device for the current CUDA device, whose number is `gpu_id`.
-const Device* NewGpuDevice(int32 gpu_id);
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+bool IsCapturing(cudaStream_t stream);
+/// Makes what is queued on `later` from now on wait for what `earlier` holds now.
+void OrderStreams(cudaStream_t earlier, cudaStream_t later);
+
+/// Whether this process was forked from one that had opened a GPU. Any call to CUDA may then crash.
+bool IsForkedChild();
+void WatchForForks();
+constexpr const char* kForked =
+    "this process was forked after a GPU was opened, and CUDA does not survive a fork; fork first, "
+    "or start a new program";
 
 /// cudaSuccess if this build has kernels for the current device.
 cudaError_t ProbeKernels();
 
-/// What the code that this card runs for `kernel` was compiled for: 90 for Hopper, or 0 on failure.
-int ArchitectureOf(const void* kernel);
-template <class... Parameters>
-int ArchitectureOf(void (*kernel)(Parameters...)) {
-  return ArchitectureOf(reinterpret_cast<const void*>(kernel));
-}
+/// Sets `count` pointers at `table`, on the active GPU. The host's may go as soon as it returns.
+void StorePointers(void** table, void* const* pointers, int64 count);
 
 }  // namespace kaldi::internal::gpu

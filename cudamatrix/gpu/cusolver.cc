@@ -2,13 +2,11 @@
 #include <cusolverDn.h>
 
 #include <algorithm>
-#include <memory>
 #include <vector>
 
 #include "base/kaldi-error.h"
-#include "base/per-thread.h"
 #include "cudamatrix/gpu/cuda-library.h"
-#include "cudamatrix/gpu/cuda-support.h"
+#include "cudamatrix/gpu/gpu-device.h"
 #include "cudamatrix/gpu/patterns.h"
 #include "matrix/algebra/solver.h"
 #include "matrix/views.h"
@@ -22,7 +20,6 @@ constexpr int32 kMaxRows = 46340;  // cuSOLVER counts elements in an int.
 struct Cusolver {
   const gpu::CudaLibrary library{"cusolver", CUSOLVER_VER_MAJOR, kCall};
   CUMATRIX_LIBRARY_FUNCTION(create, cusolverDnCreate);
-  CUMATRIX_LIBRARY_FUNCTION(destroy, cusolverDnDestroy);
   CUMATRIX_LIBRARY_FUNCTION(set_stream, cusolverDnSetStream);
   CUMATRIX_LIBRARY_FUNCTION(potrf_work, cusolverDnDpotrf_bufferSize);
   CUMATRIX_LIBRARY_FUNCTION(potrf, cusolverDnDpotrf);
@@ -43,25 +40,15 @@ void Check(cusolverStatus_t status) {
   if (status != CUSOLVER_STATUS_SUCCESS) CUMATRIX_THROW << "cuSOLVER failed with status " << status;
 }
 
-struct DestroyHandle {
-  void operator()(cusolverDnHandle_t handle) const { Library().destroy(handle); }
-};
-
-std::unique_ptr<cusolverDnContext, DestroyHandle> NewHandle() {
-  cusolverDnHandle_t handle = nullptr;
-  // This allocates, which would otherwise end another thread's graph capture.
-  gpu::RunOnSideStream([&] { Check(Library().create(&handle)); });
-  return {handle, {}};
-}
-
 // The calling thread's handle, on its stream.
 cusolverDnHandle_t HandleFor(const Span<double>& a) {
   if (a.rows > kMaxRows) {
     CUMATRIX_THROW << kCall << " on a GPU takes at most " << kMaxRows << " rows, not " << a.rows;
   }
-  cudaStream_t stream = gpu::CurrentStream();
-  cusolverDnHandle_t handle = PerThread([] { return NewHandle(); });
-  Check(Library().set_stream(handle, stream));
+  CheckNotCapturing(*a.device, kCall);
+  cusolverDnHandle_t& handle = gpu::OwnHandles().cusolver;
+  if (handle == nullptr) gpu::RunOnSideStream([&] { Check(Library().create(&handle)); });
+  Check(Library().set_stream(handle, gpu::CurrentStream()));
   return handle;
 }
 
@@ -80,6 +67,7 @@ std::vector<int> Fetch(const Span<int>& on_gpu) {
 
 bool FactorCholesky(Gpu /*backend*/, const Span<double>& a) {
   constexpr cublasFillMode_t kOurLower = CUBLAS_FILL_MODE_UPPER;
+  const gpu::RelaxedCapture relaxed;
   cusolverDnHandle_t handle = HandleFor(a);
   int work_size = 0;
   Check(Library().potrf_work(handle, kOurLower, a.rows, a.data, a.stride, &work_size));
@@ -91,6 +79,7 @@ bool FactorCholesky(Gpu /*backend*/, const Span<double>& a) {
 }
 
 int FactorLu(Gpu /*backend*/, const Span<double>& a, const Span<double>& identity) {
+  const gpu::RelaxedCapture relaxed;
   cusolverDnHandle_t handle = HandleFor(a);
   int work_size = 0;
   Check(Library().getrf_work(handle, a.rows, a.rows, a.data, a.stride, &work_size));

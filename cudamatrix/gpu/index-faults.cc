@@ -32,30 +32,6 @@ bool TakeNote(IndexFault* place) {
   return is_noted.load(std::memory_order_acquire) != 0 && is_noted.exchange(0) != 0;
 }
 
-class PlaceLease {
- public:
-  PlaceLease() {
-    Places& places = ThePlaces();
-    const std::lock_guard lock(places.mutex);
-    own_place = places.vacant.empty() ? places.shared : places.vacant.back();
-    if (!places.vacant.empty()) places.vacant.pop_back();
-  }
-
-  // Whoever joins the thread may use what it computed, and must hear of its fault.
-  ~PlaceLease() {
-    Places& places = ThePlaces();
-    IndexFault* const place = std::exchange(own_place, places.shared);
-    if (place == places.shared) return;
-    cudaStreamSynchronize(StreamForCleanup());
-    const std::lock_guard lock(places.mutex);
-    if (TakeNote(place)) {
-      *places.shared = *place;
-      std::atomic_ref(places.shared->is_noted).store(1, std::memory_order_release);
-    }
-    places.vacant.push_back(place);
-  }
-};
-
 }  // namespace
 
 void MakePlacesForIndexFaults() {
@@ -67,10 +43,27 @@ void MakePlacesForIndexFaults() {
   for (int i = 1; i < kPlaces; ++i) places.vacant.push_back(places.shared + i);
 }
 
-IndexFault* PlaceForIndexFault() {
-  if (IsCapturing(CurrentStream())) return ThePlaces().shared;
-  if (own_place == nullptr) thread_local const PlaceLease lease;
+IndexFault* PlaceForIndexFault(bool for_graph) {
+  Places& places = ThePlaces();
+  if (for_graph) return places.shared;
+  if (own_place != nullptr) return own_place;
+  const std::lock_guard lock(places.mutex);
+  if (places.vacant.empty()) return places.shared;
+  own_place = places.vacant.back();
+  places.vacant.pop_back();
   return own_place;
+}
+
+void ReleasePlaceForIndexFaults() {
+  IndexFault* const place = std::exchange(own_place, nullptr);
+  if (place == nullptr) return;
+  Places& places = ThePlaces();
+  const std::lock_guard lock(places.mutex);
+  if (TakeNote(place)) {
+    *places.shared = *place;
+    std::atomic_ref(places.shared->is_noted).store(1, std::memory_order_release);
+  }
+  places.vacant.push_back(place);
 }
 
 void ThrowNotedIndexFault() {

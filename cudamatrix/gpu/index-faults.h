@@ -6,10 +6,12 @@
 
 namespace kaldi::internal::gpu {
 
-/// Once, when the GPU is opened: pinned memory cannot be allocated while a graph is captured.
+/// Once, when the first GPU is opened: pinned memory cannot be allocated while a graph is captured.
 void MakePlacesForIndexFaults();
 
-IndexFault* PlaceForIndexFault();
+IndexFault* PlaceForIndexFault(bool for_graph);
+/// When a thread ends. Whoever joins it may use what it computed, and so hears of its fault.
+void ReleasePlaceForIndexFaults();
 
 /// After a wait: throws, once, the error that finished work has noted.
 void ThrowNotedIndexFault();

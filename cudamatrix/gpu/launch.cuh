@@ -4,6 +4,7 @@
 
 #include <cuda_runtime.h>
 
+#include "cudamatrix/gpu/card.h"
 #include "cudamatrix/gpu/cuda-support.h"
 #include "kernels/cuda/block.cuh"
 
@@ -15,6 +16,11 @@ struct BlockShape {
 
   BlockShape(int count, size_t bytes = 0) : threads(count), shared_bytes(bytes) {}
 };
+
+template <class Kernel>
+int ArchitectureOf(Kernel kernel) {
+  return Card::Current().ArchitectureOf(AddressOf(kernel));
+}
 
 /// Grids are one-dimensional, since the other dimensions stop at 65,535 blocks.
 template <class... Parameters, class... Arguments>
@@ -46,15 +52,9 @@ void Launch(Kernel kernel, int64 blocks, BlockShape block, const Arguments&... a
   Check(TryLaunch(kernel, blocks, block, CurrentStream(), arguments...), "launching a kernel");
 }
 
-/// How many blocks of `threads` the card can run at once.
 template <class Kernel>
 int64 ResidentBlocks(Kernel kernel, int threads) {
-  int multiprocessors = 0, each = 0;
-  Check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, OpenedId()),
-        "counting the multiprocessors");
-  Check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, 0),
-        "sizing a kernel");
-  return int64{multiprocessors} * each;
+  return Card::Current().ResidentBlocks(AddressOf(kernel), threads);
 }
 
 /// Runs at most ResidentBlocks() blocks all at once, so that they may wait for each other.

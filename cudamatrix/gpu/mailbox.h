@@ -12,6 +12,7 @@ class Mailbox {
  public:
   static constexpr int64 kSlots = 1 << 13;
 
+  /// On the active GPU.
   static Mailbox& OfThisThread();
   Mailbox();
 

@@ -52,7 +52,7 @@ void ReduceRows(Extent extent, Reducer reducer, Sink sink, Operands... operands)
   const int64 piece_length =
       RoundUp(DivideRoundingUp(extent.cols, wanted), kBlockSize * N * kReduceUnroll);
   const Extent totals{extent.rows, DivideRoundingUp(extent.cols, piece_length)};
-  const Buffer partials("a reduction", *OpenedDevice(), totals, sizeof(Total));
+  const Buffer partials("a reduction", ActiveDevice(), totals, sizeof(Total));
   LaunchPieces<N>(extent, piece_length, reducer, op::StoreTotal<Total>{partials.As<Total>()},
                   operands...);
   LaunchPieces<1>(totals, totals.cols, op::MergeTotals<Reducer>{reducer}, sink,

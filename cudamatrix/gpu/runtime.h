@@ -2,6 +2,7 @@
 // toolkit can supply no-gpu/runtime.cc instead.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -13,31 +14,58 @@ namespace kaldi::internal::gpu {
 bool IsCompiled();
 
 struct OpenResult {
-  bool opened = false;
-  bool busy = false;  ///< A later try may succeed.
+  const Device* gpu = nullptr;  ///< Null on failure.
+  bool busy = false;            ///< A later try may succeed.
   std::string failure;
 };
 
-/// Opens the given GPU, or the first usable one. Once one is open, only that one succeeds.
-OpenResult Open(std::optional<int32> gpu_id);
-/// Makes Open() try GPU `turn`, modulo their number, before the others.
+/// Opens a GPU, unless it is open. The current CUDA device stays as it is.
+OpenResult Open(int32 gpu_id);
+/// Opens a GPU and makes it the selected one, which every thread then keeps as its current CUDA
+/// device. With no number it is the last that was selected, or else the first that opens.
+OpenResult Select(std::optional<int32> gpu_id);
+/// Makes Select() try GPU `turn`, modulo their number, before the others.
 void StartAtCard(int32 turn);
-/// Null until Open() succeeds. The functions below need an open GPU.
-const Device* OpenedDevice();
-int32 OpenedId();
 
-/// Whether `pointer` is in the GPU's memory. Managed memory counts if `managed_counts`.
-bool Holds(const void* pointer, bool managed_counts);
+/// That of the calling thread's innermost scope, or else the selected one, or else null.
+const Device* CurrentGpu();
 
+/// The GPU whose memory `pointer` is in, or null. Managed memory counts as `managed_on`'s.
+const Device* GpuHolding(const void* pointer, const Device* managed_on);
+/// Throws unless kernels on `gpu` can use `pointer`.
+void CheckReaches(const Device& gpu, const void* pointer);
+
+CuStream StreamPerThread();
+/// While it lives, the calling thread's work on `gpu` goes on `stream`, and `gpu` is the current
+/// CUDA device.
+std::unique_ptr<Scope> OpenScope(const Device& gpu, CuStream stream);
+/// The same, but that work follows what the thread queued before, and precedes what comes after.
+std::unique_ptr<Scope> OpenOrderedScope(const Device& gpu, CuStream stream);
+
+/// Names the GPU of the launches and CUDA calls that the calling thread makes while it lives.
+class ActiveGpu {
+ public:
+  explicit ActiveGpu(const Device& gpu);
+  ~ActiveGpu();
+  ActiveGpu(const ActiveGpu&) = delete;
+  ActiveGpu& operator=(const ActiveGpu&) = delete;
+
+ private:
+  const Device* outer_;
+  int card_to_restore_ = -1;
+};
+
+// These need an ActiveGpu.
+const Device& ActiveDevice();
 CuStream CurrentStream();
-void SetCurrentStream(CuStream stream) noexcept;
 /// Waits for the current stream, and leaves any bad index for a wait that can report it.
 void AwaitStream();
-/// Makes what is queued on `later` from now on wait for what `earlier` holds now.
-void OrderStreams(CuStream earlier, CuStream later);
 
-CuMemoryUsage PoolUsage();
-void TrimPool();
+/// Waits for the calling thread's stream on each GPU that it has used.
+void SynchronizeAll();
+
+CuMemoryUsage PoolUsage(const Device& gpu);
+void TrimPool(const Device& gpu);
 
 struct CardFacts {
   std::string model;
@@ -48,9 +76,9 @@ CardFacts FactsOf(int32 gpu_id);
 struct CardMemory {
   size_t free, total;
 };
-CardMemory MemoryOfCard();
+CardMemory MemoryOfCard(const Device& gpu);
 
 /// The calling thread's, set to its stream.
-cublasContext* CublasHandle();
+cublasContext* CublasHandle(const Device& gpu);
 
 }  // namespace kaldi::internal::gpu

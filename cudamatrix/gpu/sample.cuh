@@ -14,7 +14,7 @@ void Gpu::Sample(const RandomSource& source, Extent extent, Out<T> output,
   const auto launch = [&]<class Locate>(Locate locate) {
     const auto kernel = gpu::SampleKernel<Law, Locate, T, Parameters...>;
     // No more are launched, since each warp ends with a few attempts in which most lanes are idle.
-    static const int64 resident = gpu::ResidentBlocks(kernel, gpu::kSampleThreads);
+    const int64 resident = gpu::ResidentBlocks(kernel, gpu::kSampleThreads);
     gpu::Launch(
         kernel,
         std::min(resident, DivideRoundingUp(elements, gpu::kSampleThreads * gpu::kTriesPerTrip)),

@@ -15,7 +15,7 @@ typename Reducer::Total Gpu::ReduceAll(Extent extent, Reducer reducer, Operands.
   static_assert(kWords <= gpu::kTotalBlockSize);
   // Two for each multiprocessor of an H100 or H200. Each costs a write to the host.
   constexpr int64 kMostBlocks = std::min<int64>(264, gpu::Mailbox::kSlots / kWords);
-  CheckNotCapturing(*gpu::OpenedDevice(), "a call that returns a number");
+  CheckNotCapturing(gpu::ActiveDevice(), "a call that returns a number");
   gpu::Mailbox& mailbox = gpu::Mailbox::OfThisThread();
   const int64 elements = extent.rows * extent.cols;
   const auto launch = [&]<int N, class Locate>(gpu::PackSize<N>, Locate locate) {

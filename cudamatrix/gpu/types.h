@@ -20,6 +20,12 @@ struct CuMemoryUsage {
 
 namespace internal::gpu {
 
+/// A choice of GPU and stream, which lasts until it is destroyed.
+class Scope {
+ public:
+  virtual ~Scope() = default;
+};
+
 /// Either lets float products round their inputs to TF32. Each is an option of Kaldi's.
 inline bool use_tf32 = false, use_tensor_cores = false;
 inline bool UsesTf32() { return use_tf32 || use_tensor_cores; }

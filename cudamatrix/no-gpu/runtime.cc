@@ -1,5 +1,5 @@
-// Takes the place of the CUDA files in a build without the toolkit. No GPU can be opened, so only
-// Open() and the ANSI C wrappers are ever reached.
+// Takes the place of the CUDA files in a build without the toolkit. No GPU can be opened, so
+// nothing that needs one is ever reached.
 #include "cudamatrix/gpu/runtime.h"
 #include "base/kaldi-error.h"
 #include "cudamatrix/gpu/draw-launch.h"
@@ -12,20 +12,26 @@ namespace gpu {
 constexpr int kCudaErrorNoDevice = 100;
 
 bool IsCompiled() { return false; }
-OpenResult Open(std::optional<int32> /*gpu_id*/) { return {false, false, kNoCuda}; }
+OpenResult Open(int32 /*gpu_id*/) { return {nullptr, false, kNoCuda}; }
+OpenResult Select(std::optional<int32> /*gpu_id*/) { return {nullptr, false, kNoCuda}; }
 void StartAtCard(int32 /*turn*/) {}
-const Device* OpenedDevice() { return nullptr; }
-int32 OpenedId() { Refuse(); }
-bool Holds(const void*, bool) { Refuse(); }
+const Device* CurrentGpu() { return nullptr; }
+const Device* GpuHolding(const void*, const Device*) { return nullptr; }
+void SynchronizeAll() {}
+CuStream StreamPerThread() { return nullptr; }
+
+void CheckReaches(const Device&, const void*) { Refuse(); }
+std::unique_ptr<Scope> OpenScope(const Device&, CuStream) { Refuse(); }
+std::unique_ptr<Scope> OpenOrderedScope(const Device&, CuStream) { Refuse(); }
+ActiveGpu::ActiveGpu(const Device& gpu) : outer_(&gpu) { Refuse(); }
+ActiveGpu::~ActiveGpu() = default;
 CuStream CurrentStream() { Refuse(); }
-void SetCurrentStream(CuStream) noexcept {}
 void AwaitStream() { Refuse(); }
-void OrderStreams(CuStream, CuStream) { Refuse(); }
-CuMemoryUsage PoolUsage() { Refuse(); }
-void TrimPool() { Refuse(); }
+CuMemoryUsage PoolUsage(const Device&) { Refuse(); }
+void TrimPool(const Device&) { Refuse(); }
 CardFacts FactsOf(int32) { Refuse(); }
-CardMemory MemoryOfCard() { Refuse(); }
-cublasContext* CublasHandle() { Refuse(); }
+CardMemory MemoryOfCard(const Device&) { Refuse(); }
+cublasContext* CublasHandle(const Device&) { Refuse(); }
 
 const char* ErrorString(int code) { return code == 0 ? "no error" : kNoCuda; }
 int LaunchSeeding(CuStream, TauswortheTable, uint64, int64, int64) { return kCudaErrorNoDevice; }

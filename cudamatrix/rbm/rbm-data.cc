@@ -126,7 +126,8 @@ RbmBatches::RbmBatches(const MatrixBase<float>& data, int32 batch_size, uint64 s
   piece_.Resize(static_cast<int32>(batches) * batch_size, data.NumCols(), kUndefined);
 
   if (max_device_bytes < 0)
-    max_device_bytes = on_gpu ? static_cast<int64>(gpu::MemoryOfCard().free / 2) : 0;
+    max_device_bytes =
+        on_gpu ? static_cast<int64>(gpu::MemoryOfCard(*SpanOf(piece_).device).free / 2) : 0;
   if (SpanOf(data).Size() * int64{sizeof(float)} <= max_device_bytes) {
     resident_ = data;
   } else if (on_gpu) {

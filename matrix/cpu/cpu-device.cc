@@ -27,7 +27,7 @@ double MachineMemoryBytes() {
 
 }  // namespace
 
-void* HostDevice::Allocate(size_t bytes) const {
+Block HostDevice::Allocate(size_t bytes) const {
   const bool large = bytes >= kLargeBytes;
   void* memory = nullptr;
   if ((large && static_cast<double>(bytes) > MachineMemoryBytes()) ||
@@ -36,10 +36,10 @@ void* HostDevice::Allocate(size_t bytes) const {
         << "out of memory (the machine has " << ByteCountText(MachineMemoryBytes()) << ")";
   }
   if (large) madvise(memory, bytes, MADV_HUGEPAGE);  // Only advice: it may be refused.
-  return memory;
+  return {memory, nullptr};
 }
 
-void HostDevice::Free(void* memory) const noexcept { std::free(memory); }
+void HostDevice::Free(Block block) const noexcept { std::free(block.memory); }
 
 void HostDevice::Copy(const ByteCopy& copy) const {
   for (size_t row = 0; row < copy.rows; ++row) {

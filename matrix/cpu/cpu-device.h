@@ -9,10 +9,10 @@ namespace kaldi::internal {
 /// Ordinary host memory.
 class HostDevice : public Device {
  public:
-  bool IsGpu() const override { return false; }
+  int32 GpuId() const override { return -1; }
   std::string Name() const override { return "the CPU"; }
-  void* Allocate(size_t bytes) const override;
-  void Free(void* memory) const noexcept override;
+  Block Allocate(size_t bytes) const override;
+  void Free(Block block) const noexcept override;
   const Device& StagingMemory() const override { return *this; }
   void Copy(const ByteCopy& copy) const override;
   void SetZero(void* memory, size_t bytes) const override;

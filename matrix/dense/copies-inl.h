@@ -20,7 +20,7 @@ void CopyElements(const char* call, const Span<Real>& y, const Span<Other>& x,
         ? MapOver<Family>({to, call}, op::Copy{}, Out<Real>(to), Transposed<Other>(from))
         : MapOver<Family>({to, call}, op::Copy{}, Out<Real>(to), In<Other>(from));
   };
-  if (y.device->IsGpu() == x.device->IsGpu()) {
+  if (AreSameDevice(y.device, x.device)) {
     CheckSeparate(call, y, {x, trans});
     return convert(y, x);
   }

@@ -21,23 +21,25 @@ void StateStore::Use(const Device& device, int64 elements,
                      const std::function<void(const TauswortheTable&)>& draw) {
   const int64 count = std::min(DrawnCount(elements), max_states_);
   const bool on_gpu = IsOnGpu(buffer_.Owner());
-  if (on_gpu && !device.IsGpu()) {
-    // A host fill borrows the states it needs.
-    std::vector<uint32> words(kWordsPerState * count);
-    const TauswortheTable borrowed{words.data(), count};
-    CheckNotCapturing(*buffer_.Owner(), "a host fill from a generator on the GPU");
+  buffer_.MoveToCurrentStream();
+  if (on_gpu && &device != buffer_.Owner() && (in_graph_ || !device.IsGpu())) {
+    // The states stay where they are, and the fill borrows those that it needs.
+    CheckNotCapturing(*buffer_.Owner(), "a fill from a generator on another device");
+    const Buffer words("the generator's states", device, {kWordsPerState, count}, sizeof(uint32));
+    const TauswortheTable borrowed{words.As<uint32>(), count};
     Prepare(*buffer_.Owner(), count);
     CopyOut(device, borrowed, count);
     draw(borrowed);
-    CopyIn(words.data(), count);
+    CopyIn(device, borrowed.words, count);
     return;
   }
 
   const bool capturing = device.IsCapturing();
-  in_graph_ = in_graph_ || (capturing && on_gpu);
+  const bool is_here = buffer_.Owner() == &device;
+  in_graph_ = in_graph_ || (capturing && is_here);
   if (capturing) {
     // Seeding must not be replayed, or every replay would draw the same values.
-    if (!on_gpu || count > seeded_) device.RunOutsideCapture([&] { Prepare(device, count); });
+    if (!is_here || count > seeded_) device.RunOutsideCapture([&] { Prepare(device, count); });
     in_graph_ = true;
   } else {
     Prepare(device, count);
@@ -46,13 +48,14 @@ void StateStore::Use(const Device& device, int64 elements,
 }
 
 void StateStore::Reseed(uint64 seed, int64 max_states) {
-  const bool on_gpu = IsOnGpu(buffer_.Owner());
+  const bool on_gpu = IsOnGpu(buffer_.Owner()) && buffer_.Owner()->IsUsable();
   if (on_gpu && buffer_.Owner()->IsCapturing()) {
     CUMATRIX_THROW
         << "a generator on the GPU cannot be seeded while a CUDA graph is being captured";
   }
   if (on_gpu && max_states == max_states_) {
     seed_ = seed;
+    buffer_.MoveToCurrentStream();
     buffer_.Owner()->SeedStates(table_, seed_, 0, seeded_);  // Now, as a graph may draw next.
   } else {
     *this = StateStore(seed, max_states);
@@ -61,6 +64,7 @@ void StateStore::Reseed(uint64 seed, int64 max_states) {
 
 std::vector<uint32> StateStore::Export() const {
   std::vector<uint32> words(kWordsPerState * seeded_);
+  buffer_.MoveToCurrentStream();
   CopyOut(CpuDevice(), {words.data(), seeded_}, seeded_);
   return words;
 }
@@ -68,8 +72,9 @@ std::vector<uint32> StateStore::Export() const {
 void StateStore::Import(const std::vector<uint32>& words) {
   const int64 count = static_cast<int64>(words.size()) / kWordsPerState;
   if (count == 0) return;
+  buffer_.MoveToCurrentStream();
   Prepare(IsOnGpu(buffer_.Owner()) ? *buffer_.Owner() : CpuDevice(), count);
-  CopyIn(words.data(), count);
+  CopyIn(CpuDevice(), words.data(), count);
 }
 
 void StateStore::Prepare(const Device& device, int64 count) {
@@ -102,9 +107,8 @@ void StateStore::CopyOut(const Device& device, const TauswortheTable& to, int64 
             FirstStates(count, to.words, to.size, table_.words, table_.size));
 }
 
-void StateStore::CopyIn(const uint32* words, int64 count) {
-  CopyBytes(*buffer_.Owner(), CpuDevice(),
-            FirstStates(count, table_.words, table_.size, words, count));
+void StateStore::CopyIn(const Device& device, const uint32* words, int64 count) {
+  CopyBytes(*buffer_.Owner(), device, FirstStates(count, table_.words, table_.size, words, count));
 }
 
 }  // namespace kaldi::internal

@@ -9,8 +9,8 @@
 
 namespace kaldi::internal {
 
-/// A generator's Tausworthe states, seeded as targets need them. They move to the GPU with the
-/// first fill there, and then stay at one address, which a CUDA graph may hold.
+/// A generator's Tausworthe states, seeded as targets need them. They move to the GPU of
+/// each fill, until a CUDA graph holds their address.
 class StateStore {
  public:
   StateStore(uint64 seed, int64 max_states) : seed_(seed), max_states_(max_states) {}
@@ -32,11 +32,11 @@ class StateStore {
   void Prepare(const Device& device, int64 count);
   void Reallocate(const Device& device, int64 count);
   void CopyOut(const Device& device, const TauswortheTable& to, int64 count) const;
-  void CopyIn(const uint32* words, int64 count);
+  void CopyIn(const Device& device, const uint32* words, int64 count);
 
   uint64 seed_;
   int64 max_states_;
-  Buffer buffer_;
+  mutable Buffer buffer_;  // Even reading it moves it to the reader's stream.
   TauswortheTable table_;
   int64 seeded_ = 0;
   bool in_graph_ = false;

@@ -47,7 +47,7 @@ Csr<Real> Csr<Real>::CopyOn(const Device& device) const {
 
 template <class Real>
 Csr<Real> Csr<Real>::MoveTo(const Device& device) && {
-  return IsOnGpu(Where()) == device.IsGpu() ? std::move(*this) : CopyOn(device);
+  return AreSameDevice(Where(), &device) ? std::move(*this) : CopyOn(device);
 }
 
 // A counting sort by column.

@@ -68,7 +68,7 @@ template <class Family, class Real, class From>
 void CopyCsr(const char* call, const Csr<From>& x, MatrixTransposeType trans, const Span<Real>& y) {
   CheckSameShape(call, y, Outline(x, trans));
   if (y.Empty()) return;
-  if (IsOnGpu(x.Where()) != IsOnGpu(y.device)) {
+  if (!AreSameDevice(x.Where(), y.device)) {
     return CopyCsr<Family>(call, x.CopyOn(*y.device), trans, y);
   }
   typename Family::template SubMatrix<Real>(y).SetZero();

@@ -8,12 +8,10 @@
 #include "kernels/random/philox.h"
 #include "matrix/eigen.h"
 #include "tests/support/reference-rand.h"
-#include "tests/support/support.h"
+#include "tests/support/streams.h"
 
 namespace kaldi::test {
 namespace {
-
-void Check(int status) { KALDI_ASSERT(status == 0); }
 
 // cuRAND's host generator needs no driver. It deals out its blocks over 65,536 subsequences.
 TEST(Engines, PhiloxEqualsCurand) {
@@ -30,42 +28,6 @@ TEST(Engines, PhiloxEqualsCurand) {
         << i;
   }
 }
-
-auto NewStream() {
-  cudaStream_t stream = nullptr;
-  Check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  return std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)>(stream, cudaStreamDestroy);
-}
-
-/// What `work` queues on `stream`.
-class Graph {
- public:
-  Graph(cudaStream_t stream, const std::function<void()>& work) : stream_(stream) {
-    Check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    EXPECT_NO_THROW(work());
-    Check(cudaStreamEndCapture(stream, &graph_));
-    Check(cudaGraphInstantiate(&executable_, graph_, 0));
-  }
-  ~Graph() {
-    cudaGraphExecDestroy(executable_);
-    cudaGraphDestroy(graph_);
-  }
-
-  size_t Nodes() const {
-    size_t count = 0;
-    Check(cudaGraphGetNodes(graph_, nullptr, &count));
-    return count;
-  }
-  void Replay() const {
-    Check(cudaGraphLaunch(executable_, stream_));
-    Check(cudaStreamSynchronize(stream_));
-  }
-
- private:
-  cudaStream_t stream_;
-  cudaGraph_t graph_ = nullptr;
-  cudaGraphExec_t executable_ = nullptr;
-};
 
 // One node also shows that a fill is one launch, with no allocation and no wait.
 TEST_F(GpuTest, AReplayedFillEqualsDirectCalls) {

@@ -74,7 +74,7 @@ __global__ void __launch_bounds__(gpu::kBlockSize, kBlocksAtOnce)
 
 template <class... Operands>
 SumWords AddUpOnGpu(Extent extent, Operands... operands) {
-  const Device& device = *gpu::OpenedDevice();
+  const Device& device = gpu::ActiveDevice();
   CheckNotCapturing(device, "a call that returns a number");
   SumWords words;
   const Buffer total("an exact sum", device, {1, kWords}, sizeof(int64));
@@ -82,7 +82,7 @@ SumWords AddUpOnGpu(Extent extent, Operands... operands) {
   const int64 elements = extent.rows * extent.cols;
   const auto launch = [&]<int N, class Locate>(gpu::PackSize<N>, Locate locate) {
     const auto kernel = ExactSumKernel<N, Locate, Operands...>;
-    static const int64 resident = gpu::ResidentBlocks(kernel, gpu::kBlockSize);
+    const int64 resident = gpu::ResidentBlocks(kernel, gpu::kBlockSize);
     const int64 tiles = DivideRoundingUp(elements, gpu::kBlockSize * N * kPacksAtOnce);
     gpu::Launch(kernel, std::min(tiles, resident), gpu::kBlockSize, locate, elements,
                 total.As<unsigned long long>(), operands...);

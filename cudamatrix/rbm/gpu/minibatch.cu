@@ -76,7 +76,7 @@ struct FinishUpdate {
 bool IsMinibatch(const Span<float>& weights, const Span<float>& rows) {
   // Past this, cuBLAS's larger tiles save more than its extra launches cost.
   constexpr int64 kMostProducts = 1 << 28;
-  static const bool has_tensor_cores =
+  const bool has_tensor_cores =
       ArchitectureOf(SmallProductKernel<Factor, Factor, FinishLayer>) >= 80;
   return has_tensor_cores && Factor::Reaches(weights) && Factor::Reaches(rows) &&
          RoundUp(weights.rows, kSmallTile) * RoundUp(weights.cols, kBlockSize) <=

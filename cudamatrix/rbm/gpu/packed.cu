@@ -156,42 +156,26 @@ __global__ void __launch_bounds__(kThreads, 1)
   }
 }
 
-struct Card {
-  int multiprocessors;
-  size_t shared_bytes;  ///< What a block can have for its weights, or 0 without tensor cores.
-};
-
-const Card& ThisCard() {
-  static const Card card = [] {
-    const auto ask = [](cudaDeviceAttr attribute) {
-      int value = 0;
-      Check(cudaDeviceGetAttribute(&value, attribute, OpenedId()), "asking about the GPU");
-      return value;
-    };
-    constexpr size_t kForBiases = 1024;
-    const bool has_tensor_cores = ArchitectureOf(DrawKernel<kWideGroups, Role::kPlain>) >= 80;
-    return Card{ask(cudaDevAttrMultiProcessorCount),
-                has_tensor_cores ? ask(cudaDevAttrMaxSharedMemoryPerBlockOptin) - kForBiases : 0};
-  }();
-  return card;
+/// What a block can have for its weights.
+int BytesForWeights() {
+  constexpr int kForBiases = 1024;
+  return Card::Current().MostSharedBytes() - kForBiases;
 }
 
 template <int kGroups>
 bool FitsSlice(int32 depth) {
-  return WeightSlice<kGroups>::SharedBytes(depth) <= ThisCard().shared_bytes;
+  return WeightSlice<kGroups>::SharedBytes(depth) <= static_cast<size_t>(BytesForWeights());
 }
 
 template <int kGroups, Role kRole>
 void LaunchSlices(const PackedDraw& draw, const RandomSource& source, const Annealing& annealing) {
   using Slice = WeightSlice<kGroups>;
   const auto kernel = DrawKernel<kGroups, kRole>;
-  static const cudaError_t allowed = cudaFuncSetAttribute(
-      kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, ThisCard().shared_bytes);
-  Check(allowed, "asking for shared memory");
+  Card::Current().AllowSharedBytes(AddressOf(kernel), BytesForWeights());
   const Factor weights =
       (draw.layer.is_hidden ? Factor::RowsOf : Factor::ColumnsOf)(draw.layer.weights);
   const auto slices = static_cast<int32>(DivideRoundingUp(weights.size, Slice::kUnits));
-  const int64 blocks_per_slice = std::clamp<int64>(ThisCard().multiprocessors / slices, 1,
+  const int64 blocks_per_slice = std::clamp<int64>(Card::Current().Multiprocessors() / slices, 1,
                                                    DivideRoundingUp(draw.rows, kPackedTile));
   Launch(kernel, slices * blocks_per_slice, {kThreads, Slice::SharedBytes(weights.depth)}, draw,
          weights, slices, FourWords(source, weights.size), annealing);
@@ -207,7 +191,8 @@ void LaunchRole(const PackedDraw& draw, const RandomSource& source, const Anneal
 }  // namespace
 
 bool FitsPackedChains(const Span<float>& weights) {
-  return FitsSlice<kNarrowGroups>(std::max(weights.rows, weights.cols));
+  const bool has_tensor_cores = ArchitectureOf(DrawKernel<kWideGroups, Role::kPlain>) >= 80;
+  return has_tensor_cores && FitsSlice<kNarrowGroups>(std::max(weights.rows, weights.cols));
 }
 
 void PackStates(const Span<float>& states, uint32* bits, int32* is_grey) {

@@ -8,20 +8,6 @@
 
 namespace kaldi::internal::gpu {
 
-/// The most blocks of `threads` that the card can make a cluster of.
-template <class Kernel>
-int MaxClusterBlocks(Kernel kernel, int threads) {
-  if (ArchitectureOf(kernel) < 90) return 1;
-  cudaLaunchConfig_t config{};
-  config.gridDim = dim3(1);
-  config.blockDim = dim3(threads);
-  int blocks = 1;
-  Check(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
-        "allowing large clusters");
-  Check(cudaOccupancyMaxPotentialClusterSize(&blocks, kernel, &config), "sizing a cluster");
-  return blocks;
-}
-
 template <class Kernel, class... Arguments>
 void LaunchClusters(Kernel kernel, int64 clusters, int blocks_each, BlockShape block,
                     const Arguments&... arguments) {

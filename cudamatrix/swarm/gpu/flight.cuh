@@ -174,7 +174,7 @@ template <class Real, class Functor>
 FlightLog<Real> GpuObjective<Real, Functor>::Fly(const Functor& functor,
                                                  const Flight<Real>& flight) {
   const auto kernel = FlightKernel<Real, Functor>;
-  static const int64 resident = gpu::ResidentBlocks(kernel, kMaxLanes);
+  const int64 resident = gpu::ResidentBlocks(kernel, kMaxLanes);
   const Terms<Real, Functor> terms(functor, flight.move.positions.cols);
   const int32 tiles = NumTiles(flight.move.positions.rows, terms.Lanes());
   const BoardMemory<Real> board(flight);

@@ -204,7 +204,8 @@ template <class Real, class Functor>
 bool FlyResident(const Flight<Real>& flight, const Terms<Real, Functor>& terms,
                  const Board<Real>& board) {
   const auto kernel = ResidentKernel<Real, Functor>;
-  static const int max_blocks = gpu::MaxClusterBlocks(kernel, kResidentThreads);
+  const int max_blocks =
+      gpu::Card::Current().MaxClusterBlocks(gpu::AddressOf(kernel), kResidentThreads);
   const int64 particles = flight.neighbourhoods.NumParticles(), threads = particles * terms.Lanes();
   const int64 blocks = DivideRoundingUp(threads, kResidentThreads);
   // Clusters cannot wait for each other, as swarms that must all reach a target do.
