@@ -2,13 +2,14 @@
 #include <cmath>
 #include <csignal>
 #include <ctime>
-#include <filesystem>
 
+#include "bin/support/checkpoints.h"
 #include "bin/support/device.h"
 #include "bin/support/swarm-command.h"
-#include "bin/support/swarm-files.h"
+#include "bin/support/swarm-plan.h"
 #include "util/json.h"
 #include "util/progress.h"
+#include "util/streams/output.h"
 #include "util/words.h"
 
 namespace kaldi::tool {
@@ -46,48 +47,85 @@ void CatchInterruptions() {
 struct Abandoned {};
 
 template <class Real>
-class Search {
+std::string LineOf(const VectorBase<Real>& point) {
+  std::string line;
+  for (int32 i = 0; i < point.Dim(); ++i) {
+    AppendNumber(point(i), &line);
+    line += i + 1 < point.Dim() ? ' ' : '\n';
+  }
+  return line;
+}
+
+/// Opens its file at once, so that a bad name fails before any work. With no name it does nothing.
+class HistoryFile {
  public:
-  Search(const SwarmPlan& plan, bool takes_changes)
-      : plan_(plan),
-        takes_changes_(takes_changes),
-        problem_(plan.Problem<Real>()),
-        settings_(plan.SettingsOf(problem_)),
-        unfinished_bests_(plan.swarm.num_swarms, unfinished_.best_value) {
-    if (plan.resume && std::filesystem::exists(plan.checkpoint)) {
-      swarm_ = LoadCheckpoint<Real>(plan.checkpoint, settings_, takes_changes);
-      swarm_.SetLimits(plan.limits);
-      KALDI_LOG << "Resuming from " << Quoted(plan.checkpoint) << ", after "
-                << Counted(swarm_.NumIterations(), "iteration");
-    } else {
-      if (plan.resume && takes_changes)
-        KALDI_WARN << "there is no checkpoint " << Quoted(plan.checkpoint) << " to resume";
-      swarm_ = Swarm<Real>({problem_.lower, problem_.upper}, plan.swarm, plan.limits);
-      swarm_.StartFrom(problem_.start);
-    }
+  /// It is a plot if `is_plot` or if the name ends in ".svg", and otherwise CSV.
+  HistoryFile(const std::string& name, bool is_plot)
+      : is_plot_(is_plot || Extension(name).format == "svg") {
+    if (!name.empty()) output_.OpenOrThrow(name, false, false);
+  }
+  ~HistoryFile() noexcept { output_.Drop(); }  // NOLINT(bugprone-exception-escape)
+
+  template <class Real>
+  void Write(const Swarm<Real>& swarm) {
+    if (!output_.IsOpen() || swarm.NumEvaluations() == 0) return;
+    is_plot_ ? WriteSwarmCurve(output_.Stream(), swarm)
+             : WriteSwarmHistory(output_.Stream(), swarm);
+    output_.Close();
   }
 
-  /// Returns why it failed, or nothing.
+ private:
+  bool is_plot_;
+  Output output_;
+};
+
+template <class Real>
+class Session {
+ public:
+  explicit Session(const SwarmPlan& plan)
+      : plan_(plan),
+        search_(Problem(), plan.search),
+        unfinished_bests_(plan.search.swarm.num_swarms, unfinished_.best_value) {}
+
+  const Swarm<Real>& State() const { return search_.State(); }
+
+  /// Returns why it failed, or nothing. A failure before the search starts is thrown, so that no
+  /// value of a doubtful checkpoint is reported.
   std::string Run() {
-    if (!plan_.function.empty()) {
-      return Minimize(
-          BuiltInObjective(ParseSwarmFunction(plan_.function), problem_.shift, problem_.rotation));
-    }
-    AnsweringProgram program(plan_.command, plan_.command_mode, [&] {
+    LogStart();
+    CatchInterruptions();
+    timer_.Reset();
+    bool has_started = false;
+    const auto goes_on = [&](const Swarm<Real>& /*swarm*/) {
       ShowProgress();
-      if (was_interrupted || timer_.Elapsed() >= plan_.limits.seconds) throw Abandoned();
-    });
-    return Minimize([&](const CuMatrixBase<Real>& points, CuVectorBase<Real>* values) {
-      AskProgram(Matrix<Real>(points), &program, values);
-    });
+      return !std::exchange(has_started, true) || !was_interrupted;
+    };
+    std::string failure;
+    try {
+      stop_ = search_.Run(goes_on);
+      State().Result();  // It throws if no value was finite.
+    } catch (const Abandoned&) {
+      if (!has_started)
+        CUMATRIX_THROW << "the command was stopped before it had confirmed the checkpoint's values";
+      stop_ = was_interrupted ? SwarmStop::kNotYet : SwarmStop::kTime;
+      if (!std::isfinite(std::min(State().BestValue(), unfinished_.best_value)))
+        failure = "no finite value found before the command was stopped";
+    } catch (const KaldiFatalError& error) {
+      if (!has_started) throw;
+      failure = error.what();
+    }
+    progress_.reset();
+    program_.reset();
+    return failure.empty() && stop_ == SwarmStop::kNotYet ? "the run was interrupted" : failure;
   }
 
   /// Prints nothing unless a finite value was found.
   void Report(bool failed) const {
+    const Swarm<Real>& swarm = State();
     SwarmResult<Real> result = unfinished_;
-    if (swarm_.BestValue() < result.best_value) result = swarm_.Result();
+    if (swarm.BestValue() < result.best_value) result = swarm.Result();
     if (!std::isfinite(result.best_value)) return;
-    const int64 evaluations = swarm_.NumEvaluations() + unfinished_.evaluations;
+    const int64 evaluations = swarm.NumEvaluations() + unfinished_.evaluations;
     const std::vector<Real> position(result.best_position.Data(),
                                      result.best_position.Data() + result.best_position.Dim());
     const std::string stop = !failed           ? SwarmStopName(stop_)
@@ -96,112 +134,64 @@ class Search {
     if (!plan_.json) {
       return Print("best value: " + NumberText(result.best_value) +
                    "\nbest position: " + LineOf(result.best_position) +
-                   "iterations: " + NumberText(swarm_.NumIterations()) +
+                   "iterations: " + NumberText(swarm.NumIterations()) +
                    "\nevaluations: " + NumberText(evaluations) + "\nstopped by: " + stop + '\n');
     }
-    std::vector<Real> swarm_values(plan_.swarm.num_swarms);
-    for (int32 s = 0; s < plan_.swarm.num_swarms; ++s)
-      swarm_values[s] = std::min(swarm_.BestValue(s), unfinished_bests_[s]);
+    std::vector<Real> swarm_values = unfinished_bests_;
+    for (int32 s = 0; s < swarm.Options().num_swarms; ++s)
+      swarm_values[s] = std::min(swarm.BestValue(s), swarm_values[s]);
     Print(Json::Object({{"best_value", result.best_value},
                         {"best_position", position},
-                        {"iterations", swarm_.NumIterations()},
+                        {"iterations", swarm.NumIterations()},
                         {"evaluations", evaluations},
-                        {"seconds", seconds_},
+                        {"seconds", search_.Seconds()},
                         {"device", SelectedDevice()},
                         {"stopped_by", stop},
                         {"swarm_values", swarm_values},
-                        {"seed", plan_.swarm.seed}})
+                        {"seed", plan_.seed}})
               .Text() +
           '\n');
   }
 
-  void Save() {
-    if (!plan_.checkpoint.empty()) SaveCheckpoint(plan_.checkpoint, swarm_, settings_);
-    since_saved_.Reset();
-  }
-
-  void WriteHistory(HistoryFile* file) const {
-    const int32 rows = plan_.swarm.NumRows();
-    if (swarm_.NumEvaluations() > 0)
-      file->Write(swarm_.History(), swarm_.NumEvaluations() / rows, rows, plan_.use_double);
-  }
-
  private:
-  static std::string LineOf(const VectorBase<Real>& point) {
-    std::string line;
-    for (int32 i = 0; i < point.Dim(); ++i) {
-      AppendNumber(point(i), &line);
-      line += i + 1 < point.Dim() ? ' ' : '\n';
-    }
-    return line;
+  SwarmProblem<Real> Problem() {
+    SwarmProblem<Real> problem = plan_.Problem<Real>();
+    if (problem.function) return problem;
+    program_.emplace(plan_.command, plan_.command_mode, [this] {
+      ShowProgress();
+      if (was_interrupted || timer_.Elapsed() >= plan_.search.limits.seconds) throw Abandoned();
+    });
+    problem.objective = [this](const CuMatrixBase<Real>& points, CuVectorBase<Real>* values) {
+      AskProgram(Matrix<Real>(points), values);
+    };
+    return problem;
   }
 
-  /// The command's text may be as it was, and what it computes may not. If this throws, the
-  /// checkpoint stays as it is, and none of its values is reported.
-  void CheckCheckpoint(const SwarmObjective<Real>& objective) {
-    try {
-      const std::string doubt = swarm_.WhyStale(objective);
-      if (doubt.empty()) return;
-      if (!takes_changes_) {
-        CUMATRIX_THROW << "the checkpoint " << Quoted(plan_.checkpoint)
-                       << " is from another objective, or a noisy one: " << doubt
-                       << ". Pass --resume to evaluate its points again and go on, or "
-                          "--resume=false to start again";
-      }
-      KALDI_LOG << "Evaluating the checkpoint's points again, since " << doubt;
-      swarm_.Rescore(objective);
-    } catch (const Abandoned&) {
-      CUMATRIX_THROW << "the command was stopped before it had confirmed the checkpoint's values";
-    }
-  }
-
-  std::string Minimize(const SwarmObjective<Real>& objective) {
-    CatchInterruptions();
-    timer_.Reset();
-    CheckCheckpoint(objective);
-    Save();  // So that a bad name fails before any work.
-    std::string failure;
-    try {
-      stop_ =
-          swarm_.Minimize(objective, [&](const Swarm<Real>& /*swarm*/) { return GoesOn(); }).stop;
-    } catch (const Abandoned&) {
-      stop_ = was_interrupted ? SwarmStop::kNotYet : SwarmStop::kTime;
-      if (!std::isfinite(std::min(swarm_.BestValue(), unfinished_.best_value)))
-        failure = "no finite value found before the command was stopped";
-    } catch (const KaldiFatalError& error) {
-      failure = error.what();
-    }
-    seconds_ = timer_.Elapsed();
-    progress_.reset();
-    return failure.empty() && stop_ == SwarmStop::kNotYet ? "the run was interrupted" : failure;
-  }
-
-  bool GoesOn() {
-    ShowProgress();
-    if (since_saved_.Elapsed() >= plan_.checkpoint_seconds) Save();
-    return !was_interrupted;
+  void LogStart() const {
+    if (!search_.IsResumed()) return WarnIfAskedToResume(plan_.search.checkpoint);
+    KALDI_LOG << "Resuming from " << Quoted(plan_.search.checkpoint.path) << ", after "
+              << Counted(State().NumIterations(), "iteration");
   }
 
   void ShowProgress() {
     progress_->Update([&] {
-      return "iteration " + NumberText(swarm_.NumIterations()) + ", best " +
-             NumberText(swarm_.BestValue());
+      return "iteration " + NumberText(State().NumIterations()) + ", best " +
+             NumberText(State().BestValue());
     });
   }
 
-  void AskProgram(const Matrix<Real>& points, AnsweringProgram* program,
-                  CuVectorBase<Real>* values) {
+  void AskProgram(const Matrix<Real>& points, CuVectorBase<Real>* values) {
     std::string lines;
     for (int32 r = 0; r < points.NumRows(); ++r) lines += LineOf(points.Row(r));
-    const std::vector<double>& answers = program->Answers();
+    const std::vector<double>& answers = program_->Answers();
     try {
-      program->Exchange(lines, points.NumRows());
+      program_->Exchange(lines, points.NumRows());
     } catch (...) {
       for (const double answer : answers) {
         const auto row = static_cast<int32>(unfinished_.evaluations++);
         const auto value = static_cast<Real>(answer);
         if (!std::isfinite(value)) continue;
-        Real& of_swarm = unfinished_bests_[row / plan_.swarm.num_particles];
+        Real& of_swarm = unfinished_bests_[row / plan_.search.swarm.num_particles];
         of_swarm = std::min(of_swarm, value);
         if (value >= unfinished_.best_value) continue;
         unfinished_.best_value = value;
@@ -213,29 +203,25 @@ class Search {
   }
 
   const SwarmPlan& plan_;
-  const bool takes_changes_;
-  const SwarmProblem<Real> problem_;
-  const std::vector<RunSetting> settings_;
-  Swarm<Real> swarm_;
+  std::optional<AnsweringProgram> program_;
+  SwarmSearch<Real> search_;
   /// The answers of an iteration that was cut short, which the swarm does not know of.
   SwarmResult<Real> unfinished_{std::numeric_limits<Real>::infinity(), {}, 0, 0, {}};
   std::vector<Real> unfinished_bests_;
   SwarmStop stop_ = SwarmStop::kNotYet;
-  double seconds_ = 0;
-  Timer timer_, since_saved_;
+  Timer timer_;
   std::optional<Progress> progress_{std::in_place};
 };
 
 template <class Real>
-void Solve(const SwarmPlan& plan, bool takes_changes) {
+void Solve(const SwarmPlan& plan) {
   HistoryFile history(plan.history, false), curve(plan.curve, true);
   CuDevice::Instantiate().SelectGpuId(plan.use_gpu);
-  Search<Real> search(plan, takes_changes);
-  const std::string failure = search.Run();
-  search.Report(!failure.empty());
-  search.Save();
-  search.WriteHistory(&history);
-  search.WriteHistory(&curve);
+  Session<Real> session(plan);
+  const std::string failure = session.Run();
+  session.Report(!failure.empty());
+  history.Write(session.State());
+  curve.Write(session.State());
   if (!failure.empty()) CUMATRIX_THROW << failure;
 }
 
@@ -252,8 +238,11 @@ int Main(int argc, char** argv) {
     return 1;
   }
   plan.Settle(options);
-  const bool takes_changes = options.WasSet("resume");
-  plan.use_double ? Solve<double>(plan, takes_changes) : Solve<float>(plan, takes_changes);
+  try {
+    plan.use_double ? Solve<double>(plan) : Solve<float>(plan);
+  } catch (const CheckpointError& error) {
+    ThrowWithAdvice(error, plan.search.checkpoint.path);
+  }
   return 0;
 }
 

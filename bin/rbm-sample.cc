@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <optional>
 
 #include "bin/support/rbm-files.h"
 #include "bin/support/tiles.h"
@@ -56,60 +55,54 @@ struct Request {
     if (!filters) SettleSeed(options, &tool.seed);
   }
 
-  SubMatrix<float> FirstRows(const Matrix<float>& rows) const {
-    return rows.RowRange(0, std::min(samples, rows.NumRows()));
-  }
-
-  CuMatrix<float> Start(Rbm* sampled) const {
-    const Rbm& model = *sampled;
-    // A unit that is held keeps its value, even in a column that was constant.
-    if (!clamp.empty()) return CuMatrix<float>(FirstRows(tool.AdoptRows(sampled, init)));
-    if (!init.empty()) return CuMatrix<float>(FirstRows(tool.ReadRowsFor(model, init)));
-    CuMatrix<float> start(samples, model.NumVisible(), kUndefined);
-    CuVector<float> base_means(model.NumVisible());
-    if (model.VisibleUnits() == RbmUnits::kBernoulli) base_means.Set(0.5F);
-    AnnealToModel(model, base_means, std::clamp(sweeps, 2, 1 << 24),
-                  tool.SeedFor(RbmToolOptions::kAnnealing), &start);
-    return start;
-  }
-
-  void Clamp(const Rbm& model, RbmChains* chains) const {
-    RbmToolOptions as_it_is = tool;
-    as_it_is.divide_by = 1;
+  RbmSampleOptions OptionsFor(const Rbm& model) const {
+    RbmSampleOptions sampling;
+    sampling.num_samples = samples;
+    sampling.num_sweeps = sweeps;
+    sampling.num_temperatures = temperatures;
+    sampling.means = means;
+    sampling.seed = tool.seed;
     Names names = model.Columns().names;
-    const Matrix<float> mask =
-        as_it_is.ReadRows(clamp, model.NumVisible(), RbmUnits::kGaussian, &names);
-    WithContext("--clamp", [&] { chains->Clamp(CuMatrix<float>(FirstRows(mask))); });
+    if (!init.empty())
+      sampling.start = tool.ReadRows(init, model.NumVisible(), model.VisibleUnits(), &names);
+    if (!clamp.empty()) {
+      RbmToolOptions as_it_is = tool;
+      as_it_is.divide_by = 1;
+      sampling.clamp = as_it_is.ReadRows(clamp, model.NumVisible(), RbmUnits::kGaussian, &names);
+    }
+    return sampling;
   }
 
-  Matrix<float> Sample(Rbm model) const {
-    if (const std::string fault = WhyImproper(model); !fault.empty()) CUMATRIX_THROW << fault;
-    RbmChains chains(model, Start(&model), tool.SeedFor(RbmToolOptions::kSampling), temperatures);
-    if (!clamp.empty()) Clamp(model, &chains);
+  Matrix<float> Sample(const Rbm& model) const {
+    if (const std::string fault = WhyNotSampled(model); !fault.empty()) CUMATRIX_THROW << fault;
+    const RbmSampleOptions sampling = OptionsFor(model);
     Progress progress;
-    // A GPU writes out the states only after the last sweep of a call.
-    const int32 at_once = model.Weights().IsOnGpu() ? 100 : 1;
-    for (int32 done = 0; done < sweeps;) {
-      const int32 count = std::min(at_once, sweeps - done);
-      chains.Sweep(model, count);
-      done += count;
+    bool has_started = false;
+    const auto show = [&](int32 done) {
+      has_started = true;
       progress.Update([&] { return "sweep " + NumberText(done) + " of " + NumberText(sweeps); });
+      return true;
+    };
+    RbmSamples drawn;
+    try {
+      drawn = SampleRbm(model, sampling, show);
+    } catch (const OutOfMemoryError&) {
+      throw;
+    } catch (const KaldiFatalError& error) {
+      // The mask's shape is the one input that has not been checked here.
+      if (!has_started && !clamp.empty()) ThrowWithContext("--clamp", error);
+      throw;
     }
-    if (const std::vector<double> rates = chains.SwapRates(); !rates.empty()) {
+    if (const std::vector<double>& rates = drawn.swap_rates; !rates.empty()) {
       KALDI_LOG << "The lowest rate of swaps between two temperatures is "
                 << *std::min_element(rates.begin(), rates.end());
     }
-    CuMatrix<float> visible(chains.Visible());
-    if (means) chains.VisibleMeans(model, &visible);
-    Matrix<float> rows(visible);
-    UnitsToData(model, &rows);
-    if (!std::isfinite(rows.LargestAbsElem()))
-      CUMATRIX_THROW << "the chains diverged: the model's weights are too large for its units";
-    return rows;
+    return std::move(drawn.rows);
   }
 
   Matrix<float> Rows(const Rbm& model) const {
-    return filters ? Matrix<float>(FirstRows(Matrix<float>(model.Weights()))) : Sample(model);
+    if (!filters) return Sample(model);
+    return Matrix<float>(model.Weights().RowRange(0, std::min(samples, model.NumHidden())));
   }
 };
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cmath>
 
 #include "bin/support/rbm-files.h"
@@ -18,48 +17,6 @@ constexpr const char* kUsage =
     "  e.g. rand-matrix --dist=bernoulli --rows=200 --cols=16 ark:bits.ark &&\n"
     "         rbm-train --hidden=8 --epochs=1 ark:bits.ark first.rbm &&\n"
     "         rbm-train-cd1-frmshuff --num-iters=20 first.rbm ark:bits.ark trained.rbm\n";
-
-/// Collects frames, and hands them out shuffled in whole minibatches. The rest wait for more.
-class Shuffler {
- public:
-  Shuffler(int32 batch_size, int32 width, uint64 seed)
-      : batch_(batch_size, width, kUndefined), rand_(seed, RandEngine::kPhilox) {}
-
-  int32 NumFrames() const { return used_; }
-
-  void Add(const CuMatrixBase<float>& frames) {
-    const int64 needed = int64{used_} + frames.NumRows();
-    CheckLength("the frames to shuffle", needed);
-    if (needed > frames_.NumRows()) {
-      frames_.Resize(static_cast<int32>(std::min<int64>(needed + needed / 2, INT32_MAX)),
-                     batch_.NumCols(), kCopyData);
-    }
-    frames_.RowRange(used_, frames.NumRows()).CopyFromMat(frames);
-    used_ += frames.NumRows();
-  }
-
-  template <class Use>
-  void Drain(const Use& use) {
-    if (used_ < batch_.NumRows()) return;
-    CuArray<int32> order(used_, kUndefined);
-    rand_.RandPermutation(&order);
-    for (int32 first = 0;; first += batch_.NumRows()) {
-      const int32 rows = std::min(batch_.NumRows(), used_ - first);
-      CuSubMatrix<float> batch = batch_.RowRange(0, rows);
-      if (rows > 0) batch.CopyRows(frames_, CuSubArray<int32>(order, first, rows));
-      if (rows < batch_.NumRows()) {
-        used_ = 0;
-        return Add(batch);
-      }
-      use(batch);
-    }
-  }
-
- private:
-  CuMatrix<float> frames_, batch_;
-  CuRand<float> rand_;
-  int32 used_ = 0;
-};
 
 struct Request {
   KaldiCd1Options rule;
@@ -175,7 +132,7 @@ class Training {
   RbmColumns columns_;
   Names feature_names_;  ///< Before a transform.
   KaldiCd1Trainer trainer_;
-  Shuffler shuffler_;
+  FrameShuffler shuffler_;
   rbm::FeatureTransform transform_;
   int64 reported_frames_ = 0;
   double reported_loss_ = 0;

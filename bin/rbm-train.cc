@@ -1,8 +1,9 @@
-#include <algorithm>
+#include <filesystem>
 
-#include "base/integer-math.h"
+#include "bin/support/checkpoints.h"
 #include "bin/support/device.h"
 #include "bin/support/rbm-plan.h"
+#include "util/json.h"
 #include "util/progress.h"
 #include "util/words.h"
 
@@ -17,93 +18,76 @@ constexpr const char* kUsage =
     "  e.g. rand-matrix --dist=bernoulli --rows=200 --cols=16 - | rbm-train --hidden=8 - "
     "small.rbm\n";
 
-constexpr int64 kMaxReports = 50, kStepsBetweenChecks = 1000;
+void LogStart(const RbmFitStatus& status, const Rbm& model, const CheckpointOptions& checkpoint) {
+  KALDI_LOG << "Training " << model.NumVisible() << " x " << model.NumHidden() << " units on "
+            << Counted(status.num_rows, "row") << ", with " << status.num_held_out_rows
+            << " held out";
+  if (status.is_streamed) KALDI_LOG << "The data streams from the host";
+  if (!status.is_resumed) return WarnIfAskedToResume(checkpoint);
+  KALDI_LOG << "Resuming from " << Quoted(checkpoint.path) << ", after " << status.updates_done
+            << " of " << status.num_updates << " updates";
+}
 
-class Run {
- public:
-  Run(const RbmPlan& plan, const RbmProblem& problem)
-      : plan_(plan),
-        trainer_(problem.model, problem.means, plan.train),
-        reports_(problem.Rows(), problem.held_out, problem.model.VisibleUnits(), plan.tool),
-        checkpoint_(plan.checkpoint, plan.SettingsOf(problem)),
-        batches_(problem.Rows(), plan.train.batch_size, plan.tool.SeedFor(RbmToolOptions::kOrder),
-                 plan.max_gpu_megabytes < 0
-                     ? -1
-                     : static_cast<int64>(std::min(plan.max_gpu_megabytes, 1e12) * 1e6)),
-        steps_(int64{plan.epochs} * batches_.BatchesPerEpoch()) {}
+[[noreturn]] void ThrowDiverged(const RbmDivergedError& error, const RbmFitOptions& options) {
+  const bool is_unscaled =
+      options.init
+          ? options.init->VisibleUnits() == RbmUnits::kGaussian && !options.init->HasScaling()
+          : options.visible_units == RbmUnits::kGaussian && !options.standardize;
+  const std::string& path = options.checkpoint.path;
+  const std::string kept = "; " + Quoted(path) + " keeps the model of update " +
+                           NumberText(error.status.updates_saved) +
+                           ", and --resume goes on from there";
+  CUMATRIX_THROW << "training diverged by update " << error.status.updates_done
+                 << ": the largest weight is " << error.largest_weight << ", and --max-weight is "
+                 << options.max_weight << ". Lower --learn-rate from " << error.status.learn_rate
+                 << (is_unscaled ? ", or start again with --standardize" : "")
+                 << (path.empty() ? "" : kept);
+}
 
-  void Start(bool takes_changes) {
-    if (batches_.IsStreamed() && CuDevice::Instantiate().Enabled())
-      KALDI_LOG << "The data streams from the host";
-    if (!plan_.resume || !checkpoint_.Exists()) {
-      if (plan_.resume && takes_changes)
-        KALDI_WARN << "there is no checkpoint " << Quoted(checkpoint_.Path()) << " to resume";
-      reports_.Add(trainer_.Model(), 0);
-      return Save();
+RbmFit Train(RbmFitData data, const RbmFitOptions& options) {
+  Progress progress;
+  size_t reports_seen = 0;
+  const auto show = [&](const RbmFitStatus& status, const Rbm& model) {
+    if (reports_seen == 0) {
+      LogStart(status, model, options.checkpoint);
+    } else if (status.reports.size() > reports_seen) {
+      KALDI_LOG << "Epoch " << status.reports.back().epoch << " of " << status.num_epochs << ": "
+                << status.reports.back().Text();
     }
-    checkpoint_.Load(takes_changes, &trainer_, &reports_);
-    if (trainer_.NumSteps() > steps_) {
-      CUMATRIX_THROW << "the checkpoint " << Quoted(checkpoint_.Path()) << " is already past "
-                     << Counted(plan_.epochs, "epoch");
-    }
-    saved_steps_ = trainer_.NumSteps();
-    KALDI_LOG << "Resuming from " << Quoted(checkpoint_.Path()) << ", after " << saved_steps_
-              << " of " << steps_ << " updates";
+    reports_seen = status.reports.size();
+    progress.Update([&] {
+      return "update " + NumberText(status.updates_done) + " of " + NumberText(status.num_updates);
+    });
+    return true;
+  };
+  try {
+    return FitRbm(std::move(data), options, show);
+  } catch (const RbmDivergedError& error) {
+    ThrowDiverged(error, options);
+  } catch (const CheckpointError& error) {
+    const std::string& path = options.checkpoint.path;
+    if (error.fault != CheckpointError::kUnreadable) ThrowWithAdvice(error, path);
+    CUMATRIX_THROW << "the checkpoint " << Quoted(path)
+                   << " is from a run with other layers, --batch-size, --method or --temperatures, "
+                   << "or is damaged: " << error.evidence
+                   << ". To start again, pass --resume=false";
   }
+}
 
-  void Finish() {
-    const int64 per_epoch = batches_.BatchesPerEpoch();
-    const int64 per_report = per_epoch * DivideRoundingUp(plan_.epochs, kMaxReports);
-    Progress progress;
-    for (int64 step = trainer_.NumSteps(); step < steps_;) {
-      trainer_.Step(batches_.Batch(step), plan_.LearnRateAt(step, steps_));
-      ++step;
-      const bool reports = step % per_report == 0 || step == steps_;
-      const bool saves = reports || since_saved_.Elapsed() >= plan_.checkpoint_seconds;
-      if (saves || step % kStepsBetweenChecks == 0) CheckNotDiverged();
-      if (reports) {
-        const auto epoch = static_cast<int32>(step / per_epoch);
-        KALDI_LOG << "Epoch " << epoch << " of " << plan_.epochs << ": "
-                  << reports_.Add(trainer_.Model(), epoch);
-      }
-      if (saves) Save();
-      progress.Update([&] { return "update " + NumberText(step) + " of " + NumberText(steps_); });
-    }
-  }
-
-  const Rbm& Model() const { return trainer_.Model(); }
-  const RbmReports& Reports() const { return reports_; }
-  const RbmCheckpoint& Checkpoint() const { return checkpoint_; }
-  int64 NumSteps() const { return steps_; }
-
- private:
-  void Save() {
-    checkpoint_.Save(trainer_, reports_);
-    saved_steps_ = trainer_.NumSteps();
-    since_saved_.Reset();
-  }
-
-  void CheckNotDiverged() const {
-    if (!trainer_.HasDiverged(plan_.max_weight)) return;
-    const std::string kept = "; " + Quoted(checkpoint_.Path()) + " keeps the model of update " +
-                             NumberText(saved_steps_) + ", and --resume goes on from there";
-    const bool is_unscaled = Model().VisibleUnits() == RbmUnits::kGaussian && !Model().HasScaling();
-    CUMATRIX_THROW << "training diverged by update " << trainer_.NumSteps()
-                   << ": the largest weight is " << Model().Weights().LargestAbsElem()
-                   << ", and --max-weight is " << plan_.max_weight << ". Lower --learn-rate from "
-                   << plan_.learn_rate << (is_unscaled ? ", or start again with --standardize" : "")
-                   << (checkpoint_.Path().empty() ? "" : kept);
-  }
-
-  const RbmPlan& plan_;
-  RbmTrainer trainer_;
-  RbmReports reports_;
-  const RbmCheckpoint checkpoint_;
-  RbmBatches batches_;
-  const int64 steps_;
-  int64 saved_steps_ = 0;
-  Timer since_saved_;
-};
+Json JsonOf(const RbmFitStatus& status) {
+  const RbmReport& last = status.reports.back();
+  return Json::Object({{"rows", status.num_rows},
+                       {"held_out_rows", status.num_held_out_rows},
+                       {"epochs", status.num_epochs},
+                       {"updates", status.num_updates},
+                       {"device", SelectedDevice()},
+                       {"reconstruction_error", last.reconstruction_error},
+                       {"held_out_reconstruction_error", last.held_out_reconstruction_error},
+                       {"pseudo_log_likelihood", last.pseudo_log_likelihood},
+                       {"held_out_pseudo_log_likelihood", last.held_out_pseudo_log_likelihood},
+                       {"free_energy_gap", last.free_energy_gap},
+                       {"seed", status.seed}});
+}
 
 }  // namespace
 
@@ -119,33 +103,20 @@ int Main(int argc, char** argv) {
   if (!plan.curve.empty()) curve_file.OpenOrThrow(plan.curve, false, false);
 
   plan.tool.SelectDevice();
-  const RbmProblem problem = plan.Prepare(options, options.GetArg(1));
-  KALDI_LOG << "Training " << problem.model.NumVisible() << " x " << problem.model.NumHidden()
-            << " units on " << Counted(problem.num_rows, "row") << ", with "
-            << problem.held_out.NumRows() << " held out";
-  Run run(plan, problem);
-  run.Start(options.WasSet("resume"));
-  run.Finish();
-  if (const std::string fault = WhyImproper(run.Model()); !fault.empty())
+  RbmFitData data = plan.ReadInputs(options.GetArg(1));
+  const RbmFit fit = Train(std::move(data), plan.fit);
+  if (const std::string fault = WhyNotSampled(fit.model); !fault.empty())
     KALDI_WARN << "the model cannot be sampled: " << fault;
 
-  run.Model().Write(model_file.Stream(), plan.binary);
+  fit.model.Write(model_file.Stream(), plan.binary);
   model_file.Close();
   if (curve_file.IsOpen()) {
-    run.Reports().WriteSvg(curve_file.Stream());
+    WriteRbmCurves(curve_file.Stream(), fit.status.reports);
     curve_file.Close();
   }
-  if (!options.WasSet("checkpoint")) run.Checkpoint().Remove();
-  if (plan.json) {
-    std::vector<Json::Member> members = run.Reports().Latest();
-    members.push_back({"seed", plan.tool.seed});
-    members.insert(members.begin(), {{"rows", problem.num_rows},
-                                     {"held_out_rows", problem.held_out.NumRows()},
-                                     {"epochs", plan.epochs},
-                                     {"updates", run.NumSteps()},
-                                     {"device", SelectedDevice()}});
-    Print(Json::Object(members).Text() + '\n');
-  }
+  std::error_code ignored;
+  if (!options.WasSet("checkpoint")) std::filesystem::remove(plan.fit.checkpoint.path, ignored);
+  if (plan.json) Print(JsonOf(fit.status).Text() + '\n');
   return 0;
 }
 

@@ -1,10 +1,9 @@
 #include "bin/support/rbm-files.h"
 
-#include <cmath>
 #include <deque>
 
-#include "kernels/random/stream.h"
 #include "util/kaldi-io.h"
+#include "util/words.h"
 
 namespace kaldi::tool {
 namespace {
@@ -79,30 +78,6 @@ Matrix<float> RbmToolOptions::ReadRows(const std::string& name, int32 width, Rbm
   return Stacked(std::move(parts), total);
 }
 
-Matrix<float> RbmToolOptions::ReadRowsFor(const Rbm& model, const std::string& name) const {
-  Names names = model.Columns().names;
-  Matrix<float> rows = ReadRows(name, model.NumVisible(), model.VisibleUnits(), &names);
-  DataToUnits(model, &rows);
-  return rows;
-}
-
-Matrix<float> RbmToolOptions::AdoptRows(Rbm* model, const std::string& name) const {
-  RbmColumns columns = model->Columns();
-  Matrix<float> rows = ReadRows(name, model->NumVisible(), model->VisibleUnits(), &columns.names);
-  KeepConstantsOf(rows, &columns);
-  model->SetColumns(std::move(columns));
-  DataToUnits(*model, &rows);
-  return rows;
-}
-
-uint64 RbmToolOptions::SeedFor(Use use) const { return StreamKey(seed, use); }
-
-void RbmToolOptions::Binarize(const std::string& how, MatrixBase<float>* rows) const {
-  if (how == "sample") return RandFor(kBinarizing).BinarizeProbs(*rows, rows);
-  rows->Add(-0.5F);
-  rows->ApplyHeaviside();
-}
-
 Rbm ReadRbm(const std::string& rxfilename) {
   Rbm model;
   InputBase input(rxfilename, {FileKind::kObject, FileKind::kModel});
@@ -113,21 +88,17 @@ Rbm ReadRbm(const std::string& rxfilename) {
   return model;
 }
 
-std::string WhyImproper(const Rbm& model) {
-  if (!IsAllGaussian(model)) return "";
-  // Power iteration approaches the largest singular value from below.
-  const Matrix<double> weights(model.Weights());
-  Vector<double> visible(model.NumVisible()), hidden(model.NumHidden());
-  CuRand<double>(0, RandEngine::kPhilox).RandGaussian(&visible);
-  for (int32 step = 0; step < 300 && visible.Norm(2) > 0; ++step) {
-    hidden.AddMatVec(1 / visible.Norm(2), weights, kNoTrans, visible, 0);
-    visible.AddMatVec(1, weights, kTrans, hidden, 0);
-  }
-  const auto largest = static_cast<float>(hidden.Norm(2));
-  if (largest < 1) return "";
-  return "the weights have a singular value of " + NumberText(largest) +
-         ", and two Gaussian layers are a distribution only below 1. Train with --method=cd, or "
-         "for longer at a lower rate";
+RbmBinarizing BinarizingNamed(const std::string& name,
+                              const std::vector<std::string_view>& choices) {
+  CheckChoice("binarize", name, choices);
+  return name == "sample"      ? RbmBinarizing::kSample
+         : name == "threshold" ? RbmBinarizing::kThreshold
+                               : RbmBinarizing::kNone;
+}
+
+std::string WhyNotSampled(const Rbm& model) {
+  const std::string fault = WhyImproper(model);
+  return fault.empty() ? "" : fault + ". Train with --method=cd, or for longer at a lower rate";
 }
 
 void OpenForModel(const std::string& wxfilename, bool binary, Output* output,

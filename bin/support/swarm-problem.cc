@@ -3,7 +3,6 @@
 
 #include "base/number-text.h"
 #include "bin/support/swarm-plan.h"
-#include "cudamatrix/cu-rand.h"
 #include "util/array-files.h"
 #include "util/array-names.h"
 #include "util/words.h"
@@ -92,29 +91,6 @@ class GivenArray {
   Matrix<double> values_;
 };
 
-/// In the middle four fifths of the box.
-template <class Real>
-Vector<Real> RandomShift(const SwarmProblem<Real>& problem, uint64 seed) {
-  Vector<double> shares(problem.lower.Dim(), kUndefined);
-  CuRand<double>(seed, RandEngine::kPhilox).RandUniform(&shares);
-  Vector<Real> shift(shares.Dim(), kUndefined);
-  for (int32 i = 0; i < shift.Dim(); ++i)
-    shift(i) =
-        static_cast<Real>(std::lerp(problem.lower(i), problem.upper(i), 0.1 + 0.8 * shares(i)));
-  return shift;
-}
-
-Matrix<double> RandomRotation(int32 dim, uint64 seed) {
-  if (dim > kMaxRandomRotation) {
-    CUMATRIX_THROW << "--rotation=random takes at most " << kMaxRandomRotation
-                   << " dimensions, not " << dim;
-  }
-  Matrix<double> rotation(dim, dim, kUndefined);
-  CuRand<double>(~seed, RandEngine::kPhilox).RandGaussian(&rotation);
-  rotation.OrthogonalizeRows();
-  return rotation;
-}
-
 }  // namespace
 
 template <class Real>
@@ -132,17 +108,27 @@ SwarmProblem<Real> SwarmPlan::Problem() const {
   if (size == 0) CUMATRIX_THROW << "give --dim, or a bound for each dimension";
   if (size > kMaxDimensions) CUMATRIX_THROW << "--dim must be at most 2^30, not " << size;
 
-  SwarmProblem<Real> problem{lows.Row<Real>(size, 1), highs.Row<Real>(size, -1),
-                             shifts.Row<Real>(size), turns.Rows<Real>(size),
-                             starts.Rows<Real>(size)};
+  SwarmProblem<Real> problem;
+  problem.lower = lows.Row<Real>(size, 1);
+  problem.upper = highs.Row<Real>(size, -1);
+  problem.shift = shifts.Row<Real>(size);
+  problem.rotation = turns.Rows<Real>(size);
+  problem.start = starts.Rows<Real>(size);
+  problem.objective_name = command;
+  if (!function.empty()) problem.function = ParseSwarmFunction(function);
   const Vector<double> exact_lows = lows.Row<double>(size), exact_highs = highs.Row<double>(size);
   for (int32 i = 0; i < size; ++i) {
     if (problem.lower(i) <= problem.upper(i) || exact_lows(i) > exact_highs(i)) continue;
     CUMATRIX_THROW << "no float lies within the bounds of dimension " << i + 1
                    << "; leave out --double=false";
   }
-  if (shifts.IsRandom()) problem.shift = RandomShift(problem, problem_seed);
-  if (turns.IsRandom()) problem.rotation = Matrix<Real>(RandomRotation(size, problem_seed));
+  if (shifts.IsRandom())
+    problem.shift = RandomSwarmShift(problem.lower, problem.upper, problem_seed);
+  if (turns.IsRandom() && size > kMaxRandomRotation) {
+    CUMATRIX_THROW << "--rotation=random takes at most " << kMaxRandomRotation
+                   << " dimensions, not " << size;
+  }
+  if (turns.IsRandom()) problem.rotation = Matrix<Real>(RandomSwarmRotation(size, problem_seed));
   return problem;
 }
 template SwarmProblem<float> SwarmPlan::Problem() const;

@@ -5,11 +5,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <new>
-#include <random>
 #include <type_traits>
 
 #include "base/number-text.h"
 #include "base/version.h"
+#include "util/fresh-seed.h"
 #include "util/streams/file-claims.h"
 #include "util/streams/system.h"
 #include "util/words.h"
@@ -24,12 +24,6 @@ void LogFromMain(LogMessageEnvelope::Severity severity, const std::string& messa
 }
 
 void LogFailure(const char* message) { LogFromMain(LogMessageEnvelope::kError, message); }
-
-/// It is below 2^53, so that every reader of JSON keeps it whole.
-uint64 FreshSeed() {
-  std::random_device entropy;
-  return std::uniform_int_distribution<uint64>(0, (uint64{1} << 53) - 1)(entropy);
-}
 
 }  // namespace
 

@@ -1,0 +1,125 @@
+#include "cudamatrix/rbm/rbm-fit.h"
+
+#include "base/integer-math.h"
+#include "base/number-text.h"
+#include "cudamatrix/rbm/fit-plan.h"
+#include "cudamatrix/rbm/rbm-data.h"
+#include "cudamatrix/rbm/reporter.h"
+#include "cudamatrix/rbm/seed-uses.h"
+#include "util/words.h"
+
+namespace kaldi {
+
+using namespace internal;
+using namespace internal::rbm;
+
+namespace {
+
+constexpr int64 kMaxReports = 50, kUpdatesBetweenChecks = 1000;
+
+class FitLoop {
+ public:
+  FitLoop(const FitPlan& plan, const RbmFitOptions& options)
+      : options_(options),
+        trainer_(plan.model, plan.means, plan.train),
+        reporter_(plan.Rows(), plan.held_out, plan.model.VisibleUnits(), plan.seed),
+        checkpoint_(options.checkpoint, plan.Settings(options)),
+        batches_(plan.Rows(), plan.train.batch_size, SeedFor(SeedUse::kOrder, plan.seed),
+                 options.max_device_bytes) {
+    status_.seed = plan.seed;
+    status_.num_rows = plan.num_rows;
+    status_.num_held_out_rows = plan.held_out.NumRows();
+    status_.num_epochs = plan.num_epochs;
+    status_.learn_rate = plan.learn_rate;
+    status_.is_resumed = checkpoint_.CanResume();
+    status_.is_streamed = batches_.IsStreamed() && plan.model.Weights().IsOnGpu();
+    status_.num_updates = int64{plan.num_epochs} * batches_.BatchesPerEpoch();
+  }
+
+  RbmFit Run(const RbmFitObserver& observer) {
+    const auto goes_on = [&] { return !observer || observer(status_, trainer_.Model()); };
+    status_.is_resumed ? Load() : Start();
+    const int64 per_epoch = batches_.BatchesPerEpoch();
+    const int64 per_report = per_epoch * DivideRoundingUp(status_.num_epochs, kMaxReports);
+    while (goes_on() && !status_.IsFinished()) {
+      trainer_.Step(batches_.Batch(status_.updates_done), LearnRate());
+      const int64 done = ++status_.updates_done;
+      const bool reports = done % per_report == 0 || status_.IsFinished();
+      const bool saves = reports || checkpoint_.IsDue();
+      if (saves || done % kUpdatesBetweenChecks == 0) CheckNotDiverged();
+      if (reports) Report(static_cast<int32>(done / per_epoch));
+      if (saves) Save();
+    }
+    if (status_.updates_saved < status_.updates_done) {
+      CheckNotDiverged();
+      Save();
+    }
+    return {trainer_.Model(), status_};
+  }
+
+ private:
+  void Start() {
+    Report(0);
+    Save();  // So that a bad name fails before any work.
+  }
+
+  void Load() {
+    checkpoint_.Load(
+        [&](std::istream& is, bool binary) { trainer_.Read(is, binary); },
+        [&](std::istream& is, bool binary) { status_.reports = ReadReports(is, binary); });
+    status_.updates_done = status_.updates_saved = trainer_.NumSteps();
+    if (status_.updates_done > status_.num_updates) {
+      CUMATRIX_THROW << "the checkpoint " << Quoted(options_.checkpoint.path) << " is already past "
+                     << Counted(status_.num_epochs, "epoch");
+    }
+  }
+
+  void Save() {
+    checkpoint_.Save(
+        [&](std::ostream& os, bool binary) { trainer_.Write(os, binary); },
+        [&](std::ostream& os, bool binary) { WriteReports(os, binary, status_.reports); });
+    if (!options_.checkpoint.path.empty()) status_.updates_saved = status_.updates_done;
+  }
+
+  void Report(int32 epoch) {
+    status_.reports.push_back(reporter_.ReportOn(trainer_.Model(), epoch));
+  }
+
+  float LearnRate() const {
+    const double done =
+        static_cast<double>(status_.updates_done) / static_cast<double>(status_.num_updates);
+    return static_cast<float>((1 - done) * status_.learn_rate + done * options_.final_learn_rate);
+  }
+
+  void CheckNotDiverged() const {
+    if (!trainer_.HasDiverged(options_.max_weight)) return;
+    const float largest = trainer_.Model().Weights().LargestAbsElem();
+    Message message;
+    message << "training diverged by update " << status_.updates_done << ": the largest weight is "
+            << largest << ", and the limit is " << options_.max_weight
+            << ". Lower the learning rate from " << status_.learn_rate;
+    throw RbmDivergedError(message.Text(), status_, largest);
+  }
+
+  const RbmFitOptions& options_;
+  RbmTrainer trainer_;
+  const Reporter reporter_;
+  CheckpointFile checkpoint_;
+  RbmBatches batches_;
+  RbmFitStatus status_;
+};
+
+}  // namespace
+
+RbmFit FitRbm(RbmFitData data, const RbmFitOptions& options, const RbmFitObserver& observer) {
+  options.Check();
+  const FitPlan plan(std::move(data), options);
+  return FitLoop(plan, options).Run(observer);
+}
+
+RbmFit FitRbm(const MatrixBase<float>& rows, const RbmFitOptions& options,
+              const RbmFitObserver& observer) {
+  return FitRbm(RbmFitData{Matrix<float>(rows)}, options, observer);
+}
+
+}  // namespace kaldi

@@ -1,0 +1,39 @@
+// The log-likelihood of data under an RBM, with the log Z that it needs.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "cudamatrix/rbm/rbm-binarize.h"
+#include "cudamatrix/rbm/rbm-log-z.h"
+
+namespace kaldi {
+
+enum class LogZMethod { kExact, kAis, kReverseAis };
+
+struct RbmLikelihoodOptions {
+  /// By default kAis for a binary model whose layers both have over 22 units, and else kExact.
+  std::optional<LogZMethod> method;
+  int32 num_runs = AisOptions().num_runs, num_temperatures = AisOptions().num_temperatures;
+  RbmBinarizing binarizing = RbmBinarizing::kSample;  ///< For Bernoulli visible units.
+  std::optional<uint64> seed;                         ///< By default a fresh one.
+};
+
+struct RbmLikelihood {
+  LogZMethod method;
+  uint64 seed;
+  double log_z;
+  double log_likelihood;  ///< The mean over the rows, in nats.
+  /// With the error of log Z. There is none for kExact.
+  std::optional<LogZEstimate> estimate;
+};
+
+/// Gets the share of the work that is done, from 0 to 1. It returns false to cancel.
+using RbmLikelihoodObserver = std::function<bool(double done)>;
+
+/// `data` has an example in each row, before any scaling. It gives nothing only if it is cancelled.
+std::optional<RbmLikelihood> MeasureRbmLikelihood(const Rbm& model, Matrix<float> data,
+                                                  const RbmLikelihoodOptions& options = {},
+                                                  const RbmLikelihoodObserver& observer = nullptr);
+
+}  // namespace kaldi

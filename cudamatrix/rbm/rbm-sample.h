@@ -1,0 +1,46 @@
+// Drawing samples from an RBM, in the units of its data.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cudamatrix/rbm/rbm.h"
+
+namespace kaldi {
+
+struct RbmSampleOptions {
+  /// By default 100, or one for each row of `start`. It is never more than those rows.
+  std::optional<int32> num_samples;
+  int32 num_sweeps = 1000;
+  int32 num_temperatures = 1;  ///< 2 or more turn on parallel tempering.
+  bool means = false;          ///< Gives the means that the samples were drawn from.
+  /// Rows of data for the chains to start at. With none they are annealed from noise, in as many
+  /// steps as there are sweeps.
+  Matrix<float> start;
+  /// A unit keeps its starting value where this is not 0. It has a row for each chain, or one for
+  /// all.
+  Matrix<float> clamp;
+  std::optional<uint64> seed;  ///< By default a fresh one.
+};
+
+struct RbmSamples {
+  Matrix<float> rows;
+  uint64 seed = 0;
+  int32 sweeps_done = 0;
+  std::vector<double> swap_rates;  ///< As RbmChains gives them.
+};
+
+/// Is called before the first sweep and after each, or each hundred on a GPU. It returns false to
+/// take the samples as they are.
+using RbmSampleObserver = std::function<bool(int32 sweeps_done)>;
+
+/// Each sample comes from a Gibbs chain of its own. It throws if the model is no distribution.
+RbmSamples SampleRbm(Rbm model, const RbmSampleOptions& options = {},
+                     const RbmSampleObserver& observer = nullptr);
+
+/// Why the model is no distribution, which two Gaussian layers can fail to be; or nothing.
+std::string WhyImproper(const Rbm& model);
+
+}  // namespace kaldi
