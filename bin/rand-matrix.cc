@@ -21,20 +21,17 @@ constexpr const char* kUsage =
 template <class Real>
 void WriteDraws(const DrawOptions& draw, const Request& request, const std::string& key,
                 ArrayWriter* output) {
-  request.Check<Real>();
+  const std::vector<GivenParameter>& given = request.Parameters();
+  CheckParameters<Real>(request.Chosen(), given);
   draw.SelectDevice();
-  CuMatrix<Real> matrix(request.rows, request.cols, kUndefined);
-  const std::vector<PlacedParameter<Real>> parameters(request.Parameters().begin(),
-                                                      request.Parameters().end());
-  std::get<Fill<Real>>(request.Chosen().fill)(&matrix, parameters);
+  CuMatrix<Real> matrix = DrawnMatrix<Real>(request.Chosen(), given, request.rows, request.cols);
   if (const auto type = RoundingOf(draw.files, *output)) {
     const Distribution::Range range = request.Chosen().range;
-    const std::vector<GivenParameter>& given = request.Parameters();
     Matrix<Real> draws(matrix);
     if (range == Distribution::kWholeNumbers) CheckStayExact(*type, draws);
     if (range >= Distribution::kInsideBounds)
-      KeepWithin(*type, given.end()[-2], given.back(), range == Distribution::kInsideBounds,
-                 &draws);
+      KeepWithin(*type, given.end()[-2].OnHost(), given.back().OnHost(),
+                 range == Distribution::kInsideBounds, &draws);
     matrix.CopyFromMat(draws);
   }
   const StoredArray* model = request.Model();

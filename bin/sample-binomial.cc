@@ -1,6 +1,5 @@
 #include "bin/support/draws.h"
 #include "bin/support/narrow-draws.h"
-#include "kernels/random/counts.h"
 #include "util/array-names.h"
 #include "util/tables/keys.h"
 #include "util/words.h"
@@ -32,11 +31,11 @@ class Sampler {
   template <class Real>
   void WriteAs(const std::string& key, const std::vector<GivenParameter>& given) {
     const StoredArray& like = *CommonArray(given);
-    CheckParameters<Real>(BinomialLaw<Real>::kRules, given);
+    const Distribution& binomial = DistributionNamed("binomial");
+    CheckParameters<Real>(binomial, given);
     if (std::exchange(is_first_, false)) draw_.SelectDevice();
-    CuMatrix<Real> counts(like.NumRows(), like.NumCols(), kUndefined);
-    CuRand<Real>().RandBinomial(&counts, PlacedParameter<Real>(given[0]),
-                                PlacedParameter<Real>(given[1]));
+    const CuMatrix<Real> counts =
+        DrawnMatrix<Real>(binomial, given, like.NumRows(), like.NumCols());
     if (const auto type = RoundingOf(draw_.files, writer_))
       CheckStayExact(*type, Matrix<Real>(counts));
     writer_.Write(key, ShapedLike(like, SpanOf(counts)), &like.shape);

@@ -2,5 +2,7 @@
 #pragma once
 
 #include "cudamatrix/cu-matrix.h"
+#include "cudamatrix/distribution-checks.h"
+#include "cudamatrix/distributions.h"
 #include "cudamatrix/host-mirror.h"
 #include "matrix/matrix-lib.h"

@@ -20,7 +20,7 @@ void CheckStayExact(const ElementType& type, const Matrix<Real>& draws) {
 }
 
 template <class Real>
-void KeepWithin(const ElementType& type, const GivenParameter& low, const GivenParameter& high,
+void KeepWithin(const ElementType& type, const HostParameter& low, const HostParameter& high,
                 bool are_open, Matrix<Real>* draws) {
   for (int32 row = 0; row < draws->NumRows(); ++row) {
     for (int32 col = 0; col < draws->NumCols(); ++col) {
@@ -38,9 +38,9 @@ void KeepWithin(const ElementType& type, const GivenParameter& low, const GivenP
   }
 }
 
-#define CUMATRIX_INSTANTIATE(Real)                                                                 \
-  template void CheckStayExact(const ElementType&, const Matrix<Real>&);                           \
-  template void KeepWithin(const ElementType&, const GivenParameter&, const GivenParameter&, bool, \
+#define CUMATRIX_INSTANTIATE(Real)                                                               \
+  template void CheckStayExact(const ElementType&, const Matrix<Real>&);                         \
+  template void KeepWithin(const ElementType&, const HostParameter&, const HostParameter&, bool, \
                            Matrix<Real>*);
 CUMATRIX_INSTANTIATE(float)
 CUMATRIX_INSTANTIATE(double)

@@ -17,7 +17,7 @@ void CheckStayExact(const ElementType& type, const Matrix<Real>& draws);
 
 /// Moves each value that would round past a bound, or onto an open one, to the nearest within.
 template <class Real>
-void KeepWithin(const ElementType& type, const GivenParameter& low, const GivenParameter& high,
+void KeepWithin(const ElementType& type, const HostParameter& low, const HostParameter& high,
                 bool are_open, Matrix<Real>* draws);
 
 }  // namespace kaldi::tool

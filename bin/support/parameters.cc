@@ -1,46 +1,13 @@
 #include "bin/support/parameters.h"
 
-#include "matrix/random/rule-checks.h"
+#include <deque>
 
 namespace kaldi::tool {
-namespace {
 
-std::string PlaceOf(const GivenParameter& given, int32 row, int32 col) {
-  return given.label + ", row " + std::to_string(row + 1) + ", column " + std::to_string(col + 1);
-}
-
-template <class Real, class Stored>
-void CheckElements(const Rule& rule, const GivenParameter& given, const Matrix<Stored>& values) {
-  for (int32 row = 0; row < values.NumRows(); ++row) {
-    const Stored* begin = values.RowData(row);
-    const Stored* end = begin + values.NumCols();
-    const Stored* bad =
-        std::find_if(begin, end, [&](double x) { return !Suits<Real>(rule.domain, x); });
-    if (bad == end) continue;
-    CUMATRIX_THROW << PlaceOf(given, row, static_cast<int32>(bad - begin)) << ": " << rule.name
-                   << ' ' << Objection<Real>(rule.domain, *bad, "--double");
-  }
-}
-
-void CheckOrder(const Rule& low_rule, const GivenParameter& low, const Rule& high_rule,
-                const GivenParameter& high) {
-  const GivenParameter& blamed = high.array != nullptr || low.array == nullptr ? high : low;
-  const StoredArray* array = blamed.array;
-  for (int32 row = 0; row < (array != nullptr ? array->NumRows() : 1); ++row) {
-    for (int32 col = 0; col < (array != nullptr ? array->NumCols() : 1); ++col) {
-      const long double least = low.At(row, col), most = high.At(row, col);
-      if (most >= least) continue;
-      CUMATRIX_THROW << (array != nullptr ? PlaceOf(blamed, row, col) + ": " : "")
-                     << OutOfOrder(low_rule, least, high_rule, most);
-    }
-  }
-}
-
-}  // namespace
-
-long double GivenParameter::At(int32 row, int32 col) const {
-  if (array == nullptr) return number;
-  return std::visit([&](const auto& values) -> double { return values(row, col); }, array->values);
+HostParameter GivenParameter::OnHost() const {
+  if (array == nullptr) return {label, number};
+  return std::visit([&](const auto& values) { return HostParameter(label, values); },
+                    array->values);
 }
 
 std::optional<long double> ParseParameter(std::string_view text) {
@@ -71,20 +38,39 @@ bool AnyNeedsDouble(const std::vector<GivenParameter>& given, const FileOptions&
 }
 
 template <class Real>
-void CheckParameters(std::span<const Rule> rules, const std::vector<GivenParameter>& given) {
-  for (size_t i = 0; i < rules.size(); ++i) {
-    const Rule& rule = rules[i];
-    if (given[i].array != nullptr) {
-      std::visit([&](const auto& values) { CheckElements<Real>(rule, given[i], values); },
-                 given[i].array->values);
-    } else if (!Suits<Real>(rule.domain, given[i].number)) {
-      CUMATRIX_THROW << given[i].label << ' '
-                     << Objection<Real>(rule.domain, given[i].number, "--double");
-    }
-    if (rule.is_at_least_previous) CheckOrder(rules[i - 1], given[i - 1], rule, given[i]);
-  }
+void CheckParameters(const Distribution& distribution, const std::vector<GivenParameter>& given) {
+  std::vector<HostParameter> on_host;
+  on_host.reserve(given.size());
+  for (const GivenParameter& one : given) on_host.push_back(one.OnHost());
+  CheckParameterValues<Real>(distribution, on_host, "--double");
 }
-template void CheckParameters<float>(std::span<const Rule>, const std::vector<GivenParameter>&);
-template void CheckParameters<double>(std::span<const Rule>, const std::vector<GivenParameter>&);
+
+template <class Real>
+CuMatrix<Real> DrawnMatrix(const Distribution& distribution,
+                           const std::vector<GivenParameter>& given, int32 rows, int32 cols) {
+  CuMatrix<Real> draws(rows, cols, kUndefined);
+  std::deque<CuMatrix<Real>> placed;
+  NamedParameters<Real> parameters;
+  for (size_t i = 0; i < given.size(); ++i) {
+    const std::string& name = distribution.parameters[i].name;
+    if (given[i].array == nullptr) {
+      parameters.emplace(name, given[i].number);
+      continue;
+    }
+    // A bound past the range of float becomes infinite, as a number would.
+    std::visit([&](const auto& values) { parameters.emplace(name, placed.emplace_back(values)); },
+               given[i].array->values);
+  }
+  CuRand<Real> rand;
+  FillByName(distribution.name, parameters, &rand, &draws);
+  return draws;
+}
+
+#define CUMATRIX_INSTANTIATE(Real)                                                              \
+  template void CheckParameters<Real>(const Distribution&, const std::vector<GivenParameter>&); \
+  template CuMatrix<Real> DrawnMatrix(const Distribution&, const std::vector<GivenParameter>&,  \
+                                      int32, int32);
+CUMATRIX_INSTANTIATE(float)
+CUMATRIX_INSTANTIATE(double)
 
 }  // namespace kaldi::tool

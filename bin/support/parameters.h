@@ -2,13 +2,11 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "bin/support/files.h"
 #include "cudamatrix/cu-matrix-lib.h"
-#include "kernels/random/rules.h"
 
 namespace kaldi::tool {
 
@@ -17,7 +15,7 @@ struct GivenParameter {
   long double number = 0;
   const StoredArray* array = nullptr;  ///< Null for a number.
 
-  long double At(int32 row, int32 col) const;
+  HostParameter OnHost() const;
 };
 
 /// A whole number stays exact, so that one just past a limit is not rounded into it.
@@ -29,33 +27,13 @@ const StoredArray* CommonArray(const std::vector<GivenParameter>& given);
 bool AnyNeedsDouble(const std::vector<GivenParameter>& given, const FileOptions& files,
                     const ArrayWriter& writer);
 
-/// Throws, naming the row and column, unless every value follows its rule in a fill of Real.
+/// Throws, naming the row and column, unless every value suits a fill of Real.
 template <class Real>
-void CheckParameters(std::span<const Rule> rules, const std::vector<GivenParameter>& given);
+void CheckParameters(const Distribution& distribution, const std::vector<GivenParameter>& given);
 
-/// A parameter on the selected device.
+/// Draws a matrix on the selected device, from the thread's generator.
 template <class Real>
-class PlacedParameter {
- public:
-  explicit PlacedParameter(const GivenParameter& given)
-      : is_number_(given.array == nullptr), number_(given.number) {
-    if (is_number_) return;
-    // A bound past the range of float becomes infinite, as a number would.
-    std::visit([&](const auto& values) { elements_ = CuMatrix<Real>(values); },
-               given.array->values);
-  }
-
-  operator RandParameter<Real>() const {
-    return is_number_ ? RandParameter<Real>(number_) : RandParameter<Real>(elements_);
-  }
-  Real Number() const { return static_cast<Real>(number_); }
-  /// Empty for a number.
-  const CuMatrix<Real>& Elements() const { return elements_; }
-
- private:
-  bool is_number_;
-  long double number_;
-  CuMatrix<Real> elements_;
-};
+CuMatrix<Real> DrawnMatrix(const Distribution& distribution,
+                           const std::vector<GivenParameter>& given, int32 rows, int32 cols);
 
 }  // namespace kaldi::tool

@@ -29,16 +29,6 @@ std::optional<StoredArray> ParseList(const std::string& text) {
   return array;
 }
 
-template <class Real, class Stored>
-void CheckEachRowHasWeight(const std::string& label, const Matrix<Stored>& weights) {
-  for (int32 row = 0; row < weights.NumRows(); ++row) {
-    const Stored largest = weights.Row(row).Max();
-    if (static_cast<Real>(largest) > 0) continue;
-    CUMATRIX_THROW << label << ", row " << row + 1 << ": every weight is 0"
-                   << (largest > 0 ? " in float; use --double" : "");
-  }
-}
-
 void CheckAgrees(const ParseOptions& options, const char* name, int32 given, int32 found,
                  const std::string& source) {
   if (options.WasSet(name) && given != found)
@@ -80,11 +70,14 @@ void Request::RefuseDistribution(const ParseOptions& options, const char* other)
 
 void Request::Resolve(const ParseOptions& options, const FileOptions& files) {
   Choose(options);
-  for (size_t i = 0; i < chosen_->rules.size(); ++i) {
-    const std::string name = chosen_->rules[i].name;
-    const std::string& text = options.WasSet(name) ? texts_[name] : chosen_->defaults[i];
-    if (text.empty()) CUMATRIX_THROW << "--dist=" << dist_ << " needs a value for --" << name;
-    given_.push_back(Read(name, text, files));
+  for (const auto& [name, default_value] : chosen_->parameters) {
+    if (default_value && !options.WasSet(name)) {
+      given_.push_back({"--" + name, *default_value});
+      continue;
+    }
+    if (texts_[name].empty())
+      CUMATRIX_THROW << "--dist=" << dist_ << " needs a value for --" << name;
+    given_.push_back(Read(name, texts_[name], files));
   }
   chosen_->kind == Distribution::kOfWeights ? FitToWeights(options) : FitToElements(options);
   CheckMatrixSize("--rows and --cols", rows, cols);
@@ -92,14 +85,12 @@ void Request::Resolve(const ParseOptions& options, const FileOptions& files) {
 
 void Request::Choose(const ParseOptions& options) {
   CheckChoice("dist", dist_, NamesOf());
-  chosen_ =
-      &*std::find_if(Distributions().begin(), Distributions().end(),
-                     [&](const Distribution& distribution) { return distribution.name == dist_; });
+  chosen_ = &DistributionNamed(dist_);
   for (const auto& option : texts_) {
     if (!options.WasSet(option.first) || chosen_->Takes(option.first)) continue;
     std::string taken;
-    for (const Rule& rule : chosen_->rules)
-      taken += (taken.empty() ? ", which takes --" : ", --") + std::string(rule.name);
+    for (const DistributionParameter& parameter : chosen_->parameters)
+      taken += (taken.empty() ? ", which takes --" : ", --") + parameter.name;
     CUMATRIX_THROW << "--" << option.first
                    << " goes with --dist=" << Alternatives(NamesOf(option.first))
                    << ", not --dist=" << dist_ << taken;
@@ -167,15 +158,5 @@ void Request::FitToWeights(const ParseOptions& options) {
   rows = wanted;
   cols = width;
 }
-
-template <class Real>
-void Request::Check() const {
-  CheckParameters<Real>(chosen_->rules, given_);
-  if (chosen_->kind != Distribution::kOfWeights) return;
-  std::visit([&](const auto& weights) { CheckEachRowHasWeight<Real>(given_[0].label, weights); },
-             given_[0].array->values);
-}
-template void Request::Check<float>() const;
-template void Request::Check<double>() const;
 
 }  // namespace kaldi::tool

@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "bin/support/distributions.h"
+#include "bin/support/parameters.h"
 #include "util/array-names.h"
 
 namespace kaldi::tool {
@@ -22,10 +22,6 @@ class Request {
   const std::vector<GivenParameter>& Parameters() const { return given_; }
   /// The array whose shape the output takes, or null.
   const StoredArray* Model() const { return model_; }
-
-  /// Throws, naming the place, if a value does not suit a fill of Real.
-  template <class Real>
-  void Check() const;
 
   int32 rows = 0, cols = 0;
 
