@@ -2,7 +2,7 @@
 
 #include "bin/support/assignment-options.h"
 #include "bin/support/output-names.h"
-#include "cudamatrix/assignment/tracking.h"
+#include "cudamatrix/assignment/short-tracks.h"
 #include "util/formats/detections.h"
 #include "util/images/tracks.h"
 #include "util/words.h"
@@ -72,15 +72,6 @@ struct TrackOptions {
   double distance_weight = 0.2;
   int32 min_length = 1;
 };
-
-/// The others are numbered again, without holes.
-void DropShortTracks(int32 min_length, Tracking* tracking) {
-  std::vector<int32> numbers(tracking->num_tracks);
-  for (const int32 track : tracking->tracks) ++numbers[track];
-  tracking->num_tracks = 0;
-  for (int32& number : numbers) number = number < min_length ? -1 : tracking->num_tracks++;
-  for (int32& track : tracking->tracks) track = numbers[track];
-}
 
 }  // namespace
 
