@@ -3,5 +3,6 @@
 
 #include "cudamatrix/assignment/linear-assignment.h"
 #include "cudamatrix/assignment/multiframe.h"
+#include "cudamatrix/assignment/short-tracks.h"
 #include "cudamatrix/assignment/tensor-ops.h"
 #include "cudamatrix/assignment/tracking.h"
