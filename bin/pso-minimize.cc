@@ -80,9 +80,9 @@ class HistoryFile {
 };
 
 template <class Real>
-class Session {
+class ToolSearch {
  public:
-  explicit Session(const SwarmPlan& plan)
+  explicit ToolSearch(const SwarmPlan& plan)
       : plan_(plan),
         search_(Problem(), plan.search),
         unfinished_bests_(plan.search.swarm.num_swarms, unfinished_.best_value) {}
@@ -217,11 +217,11 @@ template <class Real>
 void Solve(const SwarmPlan& plan) {
   HistoryFile history(plan.history, false), curve(plan.curve, true);
   CuDevice::Instantiate().SelectGpuId(plan.use_gpu);
-  Session<Real> session(plan);
-  const std::string failure = session.Run();
-  session.Report(!failure.empty());
-  history.Write(session.State());
-  curve.Write(session.State());
+  ToolSearch<Real> search(plan);
+  const std::string failure = search.Run();
+  search.Report(!failure.empty());
+  history.Write(search.State());
+  curve.Write(search.State());
   if (!failure.empty()) CUMATRIX_THROW << failure;
 }
 
