@@ -25,9 +25,6 @@ class MultiframeCosts {
   explicit MultiframeCosts(std::shared_ptr<const internal::assign::CostSource<Real>> source)
       : source_(std::move(source)) {}
 
-  int32 NumFrames() const;
-  int32 NumPoints() const;
-
   friend const internal::assign::CostSource<Real>& SourceOf(const MultiframeCosts& costs) {
     return *costs.source_;
   }

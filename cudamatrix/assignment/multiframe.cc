@@ -160,16 +160,6 @@ double MultiframeBounds::Gap() const {
 }
 
 template <class Real>
-int32 MultiframeCosts<Real>::NumFrames() const {
-  return source_->size.frames;
-}
-
-template <class Real>
-int32 MultiframeCosts<Real>::NumPoints() const {
-  return source_->size.points;
-}
-
-template <class Real>
 MultiframeSolution SolveMultiframe(const MultiframeCosts<Real>& costs,
                                    const MultiframeOptions& options) {
   using namespace internal::assign;

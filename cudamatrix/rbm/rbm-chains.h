@@ -20,7 +20,6 @@ class RbmChains {
   RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 seed,
             int32 num_temperatures = 1);
 
-  int32 NumChains() const { return chains_; }
   int32 NumTemperatures() const { return visible_.NumRows() / chains_; }
 
   /// Holds the visible units where `mask` is not 0 at their present values, in place of any held

@@ -122,14 +122,14 @@ LogZEstimate ReverseAisLogZ(const Rbm& model, const MatrixBase<float>& data,
 }
 
 void AnnealToModel(const Rbm& model, const CuVectorBase<float>& means, int32 num_temperatures,
-                   uint64 seed, CuMatrixBase<float>* visible) {
+                   uint64 seed, CuMatrixBase<float>* visible, const RbmProgress& progress) {
   CheckTemperatures(num_temperatures);
   CheckLayer("AnnealToModel", "visible", model.VisibleBias(), *visible);
   CheckSameShape("AnnealToModel", SpanOf(model.VisibleBias()), SpanOf(means));
   if (visible->NumRows() == 0) return;
   Annealer annealer(model, means, seed);
   annealer.SampleBase(visible);
-  annealer.Run(true, num_temperatures, {}, visible);
+  annealer.Run(true, num_temperatures, progress, visible);
 }
 
 }  // namespace kaldi

@@ -47,6 +47,6 @@ LogZEstimate ReverseAisLogZ(const Rbm& model, const MatrixBase<float>& data,
 /// Draws `visible` by cooling independent units of these means to the model, a sweep at each step.
 /// It is a start for chains where there is no data.
 void AnnealToModel(const Rbm& model, const CuVectorBase<float>& means, int32 num_temperatures,
-                   uint64 seed, CuMatrixBase<float>* visible);
+                   uint64 seed, CuMatrixBase<float>* visible, const RbmProgress& progress = {});
 
 }  // namespace kaldi

@@ -38,7 +38,11 @@ SubMatrix<float> RowsToSample(const Matrix<float>& rows, const RbmSampleOptions&
   return rows.RowRange(0, std::min(options.num_samples.value_or(INT32_MAX), rows.NumRows()));
 }
 
-CuMatrix<float> FirstStates(const Rbm& model, const RbmSampleOptions& options, uint64 seed) {
+struct AnnealingCancelled {};
+
+/// It has no rows if the observer cancels.
+CuMatrix<float> FirstStates(const Rbm& model, const RbmSampleOptions& options, uint64 seed,
+                            const RbmSampleObserver& observer) {
   if (options.start.NumRows() > 0) {
     Matrix<float> units(RowsToSample(options.start, options));
     DataToUnits(model, &units);
@@ -48,8 +52,15 @@ CuMatrix<float> FirstStates(const Rbm& model, const RbmSampleOptions& options, u
                          kUndefined);
   CuVector<float> base_means(model.NumVisible());
   if (model.VisibleUnits() == RbmUnits::kBernoulli) base_means.Set(0.5F);
-  AnnealToModel(model, base_means, std::clamp(options.num_sweeps, 2, 1 << 24),
-                SeedFor(SeedUse::kAnnealing, seed), &states);
+  const RbmProgress progress = [&](double /*share*/) {
+    if (observer && !observer(0)) throw AnnealingCancelled();
+  };
+  try {
+    AnnealToModel(model, base_means, std::clamp(options.num_sweeps, 2, 1 << 24),
+                  SeedFor(SeedUse::kAnnealing, seed), &states, progress);
+  } catch (const AnnealingCancelled&) {
+    return {};
+  }
   return states;
 }
 
@@ -60,8 +71,10 @@ RbmSamples SampleRbm(Rbm model, const RbmSampleOptions& options,
   CheckSampling(model, options);
   RbmSamples samples;
   samples.seed = options.seed ? *options.seed : FreshSeed();
-  RbmChains chains(model, FirstStates(model, options, samples.seed),
-                   SeedFor(SeedUse::kSampling, samples.seed), options.num_temperatures);
+  const CuMatrix<float> first = FirstStates(model, options, samples.seed, observer);
+  if (first.NumRows() == 0) return samples;
+  RbmChains chains(model, first, SeedFor(SeedUse::kSampling, samples.seed),
+                   options.num_temperatures);
   if (options.clamp.NumRows() > 0) {
     chains.Clamp(CuMatrix<float>(RowsToSample(options.clamp, options)));
     // A unit that is held keeps its value, even in a column that was constant.

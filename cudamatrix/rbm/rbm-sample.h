@@ -33,7 +33,8 @@ struct RbmSamples {
 };
 
 /// Is called before the first sweep and after each, or each hundred on a GPU. It returns false to
-/// take the samples as they are.
+/// take the samples as they are. With no starting rows it is also called, with 0, at each step of
+/// the annealing that comes first, and false then gives no rows.
 using RbmSampleObserver = std::function<bool(int32 sweeps_done)>;
 
 /// Each sample comes from a Gibbs chain of its own. It throws if the model is no distribution.

@@ -182,6 +182,13 @@ TEST_P(RbmCalls, CancelledSamplingGivesTheChainsAsTheyAre) {
   EXPECT_EQ(ValuesOf(part.rows), ValuesOf(SampleRbm(model, options).rows));
 }
 
+TEST_P(RbmCalls, SamplingCanBeCancelledWhileItAnneals) {
+  int calls = 0;
+  const auto three_times = [&](int32 /*sweeps*/) { return ++calls < 3; };
+  EXPECT_EQ(SampleRbm(RandomRbm(6, 3, 1, 1), {}, three_times).rows.NumRows(), 0);
+  EXPECT_EQ(calls, 3);
+}
+
 TEST_P(RbmCalls, ALikelihoodShowsItsProgressAndCanBeCancelled) {
   const Rbm model = RandomRbm(6, 3, 1, 1);
   RbmLikelihoodOptions options;
