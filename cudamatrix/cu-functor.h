@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cudamatrix/cu-dense-matrix.h"
+#include "cudamatrix/cu-device.h"
 #include "cudamatrix/functor-namespace.h"
 #include "cudamatrix/on-device.h"
 #include "matrix/cpu/map.h"

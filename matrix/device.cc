@@ -37,7 +37,7 @@ Buffer::Buffer(const char* call, const Device& device, Extent shape, size_t elem
   std::string cause = "the size overflows the address space";
   try {
     if (bytes < static_cast<double>(PTRDIFF_MAX)) {
-      Block block = device.Allocate(shape.rows * shape.cols * element_bytes);
+      MemoryBlock block = device.Allocate(shape.rows * shape.cols * element_bytes);
       memory_ = {block.memory, Release{&device, std::move(block.owner)}};
       return;
     }

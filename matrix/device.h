@@ -30,7 +30,7 @@ class BlockOwner {
   virtual ~BlockOwner() = default;
 };
 
-struct Block {
+struct MemoryBlock {
   void* memory = nullptr;
   std::shared_ptr<BlockOwner> owner;
 };
@@ -51,8 +51,8 @@ class Device {
   virtual std::string Name() const = 0;
 
   /// Throws OutOfMemoryError.
-  virtual Block Allocate(size_t bytes) const = 0;
-  virtual void Free(Block block) const noexcept = 0;
+  virtual MemoryBlock Allocate(size_t bytes) const = 0;
+  virtual void Free(MemoryBlock block) const noexcept = 0;
   /// The calling thread's stream takes a block from the one that had it, and follows that one.
   virtual void TakeOver(std::shared_ptr<BlockOwner>* /*owner*/) const {}
   /// Host memory that this device copies to and from fastest.

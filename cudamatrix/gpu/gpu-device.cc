@@ -36,17 +36,17 @@ GpuDevice::GpuDevice(int32 gpu_id, const Card& card)
       most_pitch_(card.Ask(cudaDevAttrMaxPitch)),
       pool_(card) {}
 
-Block GpuDevice::Allocate(size_t bytes) const {
+MemoryBlock GpuDevice::Allocate(size_t bytes) const {
   const ActiveGpu on_gpu(*this);
   return pool_.Allocate(bytes);
 }
 
-Block GpuDevice::PinnedMemory::Allocate(size_t bytes) const {
+MemoryBlock GpuDevice::PinnedMemory::Allocate(size_t bytes) const {
   const ActiveGpu on_gpu(gpu_);
   return MemoryPool::AllocatePinned(bytes);
 }
 
-void GpuDevice::Free(Block block) const noexcept {
+void GpuDevice::Free(MemoryBlock block) const noexcept {
   if (IsForkedChild()) return;
   try {
     const ActiveGpu on_gpu(*this);

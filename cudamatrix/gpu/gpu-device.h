@@ -33,8 +33,8 @@ class GpuDevice final : public Device {
   int32 GpuId() const override { return gpu_id_; }
   bool IsUsable() const override { return !IsForkedChild(); }
   std::string Name() const override { return name_; }
-  Block Allocate(size_t bytes) const override;
-  void Free(Block block) const noexcept override;
+  MemoryBlock Allocate(size_t bytes) const override;
+  void Free(MemoryBlock block) const noexcept override;
   void TakeOver(std::shared_ptr<BlockOwner>* owner) const override;
   const Device& StagingMemory() const override { return pinned_; }
   void Copy(const ByteCopy& copy) const override;
@@ -59,8 +59,8 @@ class GpuDevice final : public Device {
   class PinnedMemory final : public HostDevice {
    public:
     explicit PinnedMemory(const GpuDevice& gpu) : gpu_(gpu) {}
-    Block Allocate(size_t bytes) const override;
-    void Free(Block block) const noexcept override { gpu_.Free(std::move(block)); }
+    MemoryBlock Allocate(size_t bytes) const override;
+    void Free(MemoryBlock block) const noexcept override { gpu_.Free(std::move(block)); }
 
    private:
     const GpuDevice& gpu_;

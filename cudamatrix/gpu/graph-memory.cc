@@ -44,8 +44,8 @@ void GraphMemory::Retain(cudaGraph_t graph, const std::shared_ptr<Shared>& share
         "giving memory to a graph");
 }
 
-Block GraphMemory::Allocate(const StreamChoice& choice, size_t bytes,
-                            const std::function<void*()>& allocate) {
+MemoryBlock GraphMemory::Allocate(const StreamChoice& choice, size_t bytes,
+                                  const std::function<void*()>& allocate) {
   const Capture capture(choice.stream);
   if (capture.HasFailed()) ThrowCudaError(cudaErrorStreamCaptureInvalidated, "allocating");
   {
@@ -63,7 +63,7 @@ Block GraphMemory::Allocate(const StreamChoice& choice, size_t bytes,
   return {shared->memory, shared};
 }
 
-void GraphMemory::Free(const StreamChoice& choice, Block block) {
+void GraphMemory::Free(const StreamChoice& choice, MemoryBlock block) {
   auto shared = std::dynamic_pointer_cast<Shared>(block.owner);
   if (!shared) {
     shared = std::make_shared<Shared>(disposal_, block.memory,

@@ -20,8 +20,9 @@ class GraphMemory {
   explicit GraphMemory(Disposal* disposal) : disposal_(disposal) {}
 
   /// A block that this capture has freed on this stream, or else one from allocate().
-  Block Allocate(const StreamChoice& choice, size_t bytes, const std::function<void*()>& allocate);
-  void Free(const StreamChoice& choice, Block block);
+  MemoryBlock Allocate(const StreamChoice& choice, size_t bytes,
+                       const std::function<void*()>& allocate);
+  void Free(const StreamChoice& choice, MemoryBlock block);
 
  private:
   struct Shared;

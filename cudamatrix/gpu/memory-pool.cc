@@ -32,9 +32,10 @@ MemoryPool::MemoryPool(const Card& card) : card_(card), total_bytes_(MemoryOfCar
   properties.location = {cudaMemLocationTypeDevice, card.Ordinal()};
   Check(cudaMemPoolCreate(&pool_, &properties), "creating the memory pool");
   SetAttribute(cudaMemPoolAttrReleaseThreshold, UINT64_MAX);
+  AllowWaitsForReuse(false);
 }
 
-Block MemoryPool::Allocate(size_t bytes) {
+MemoryBlock MemoryPool::Allocate(size_t bytes) {
   const RelaxedCapture relaxed;
   const StreamChoice& choice = ChoiceOn(AsGpu(ActiveDevice()));
   if (IsCapturing(choice.stream)) {
@@ -54,7 +55,9 @@ void* MemoryPool::AllocateOnCurrentStream(size_t bytes) {
     if (attempt == 2) disposal_.CollectAll();
     if (attempt > 0) Trim();
     void* memory = nullptr;
+    if (attempt > 0) AllowWaitsForReuse(true);
     const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool_, CurrentStream());
+    if (attempt > 0) AllowWaitsForReuse(false);
     if (status == cudaSuccess) return memory;
     if (status != cudaErrorMemoryAllocation) ThrowCudaError(status, "allocating");
     cudaGetLastError();
@@ -65,7 +68,7 @@ void* MemoryPool::AllocateOnCurrentStream(size_t bytes) {
       << ByteCountText(static_cast<double>(total)) << ")";
 }
 
-Block MemoryPool::AllocatePinned(size_t bytes) {
+MemoryBlock MemoryPool::AllocatePinned(size_t bytes) {
   const RelaxedCapture relaxed;
   void* memory = nullptr;
   if (const cudaError_t status = cudaMallocHost(&memory, bytes); status != cudaSuccess) {
@@ -75,7 +78,7 @@ Block MemoryPool::AllocatePinned(size_t bytes) {
   return {memory, nullptr};
 }
 
-void MemoryPool::Free(Block block) {
+void MemoryPool::Free(MemoryBlock block) {
   const RelaxedCapture relaxed;
   const GpuDevice& gpu = AsGpu(ActiveDevice());
   const StreamChoice no_work{&gpu, cudaStreamPerThread, nullptr};
@@ -119,6 +122,12 @@ CardMemory MemoryPool::MemoryOfCard() const {
   if (card_.Ask(cudaDevAttrIntegrated) != 0)
     memory.free = std::clamp(AvailableHostBytes(), memory.free, memory.total);
   return memory;
+}
+
+void MemoryPool::AllowWaitsForReuse(bool allows) const {
+  int value = allows ? 1 : 0;
+  Check(cudaMemPoolSetAttribute(pool_, cudaMemPoolReuseAllowInternalDependencies, &value),
+        "setting up the memory pool");
 }
 
 uint64 MemoryPool::Attribute(cudaMemPoolAttr attribute) const {

@@ -11,10 +11,10 @@ class MemoryPool {
   explicit MemoryPool(const Card& card);
 
   /// In the order of the calling thread's stream, which the block remembers.
-  Block Allocate(size_t bytes);
-  static Block AllocatePinned(size_t bytes);
+  MemoryBlock Allocate(size_t bytes);
+  static MemoryBlock AllocatePinned(size_t bytes);
   /// The block outlasts the work of the stream that it remembers, and that of the calling thread's.
-  void Free(Block block);
+  void Free(MemoryBlock block);
 
   CuMemoryUsage Usage();
   /// Gives the driver what is not in use.
@@ -23,6 +23,8 @@ class MemoryPool {
 
  private:
   void* AllocateOnCurrentStream(size_t bytes);
+  /// Whether CUDA may make a stream wait for another, in order to take what that one has freed.
+  void AllowWaitsForReuse(bool allows) const;
   uint64 Attribute(cudaMemPoolAttr attribute) const;
   void SetAttribute(cudaMemPoolAttr attribute, uint64 value) const;
 

@@ -6,6 +6,7 @@
 #error "A fused objective needs a newer GPU architecture: give nvcc -arch=sm_75 or later."
 #endif
 
+#include "cudamatrix/cu-device.h"
 #include "cudamatrix/functor-namespace.h"
 #include "cudamatrix/swarm/fused-work.h"
 #include "cudamatrix/swarm/swarm-lib.h"

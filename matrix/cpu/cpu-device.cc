@@ -27,7 +27,7 @@ double MachineMemoryBytes() {
 
 }  // namespace
 
-Block HostDevice::Allocate(size_t bytes) const {
+MemoryBlock HostDevice::Allocate(size_t bytes) const {
   const bool large = bytes >= kLargeBytes;
   void* memory = nullptr;
   if ((large && static_cast<double>(bytes) > MachineMemoryBytes()) ||
@@ -39,7 +39,7 @@ Block HostDevice::Allocate(size_t bytes) const {
   return {memory, nullptr};
 }
 
-void HostDevice::Free(Block block) const noexcept { std::free(block.memory); }
+void HostDevice::Free(MemoryBlock block) const noexcept { std::free(block.memory); }
 
 void HostDevice::Copy(const ByteCopy& copy) const {
   for (size_t row = 0; row < copy.rows; ++row) {

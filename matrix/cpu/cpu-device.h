@@ -11,8 +11,8 @@ class HostDevice : public Device {
  public:
   int32 GpuId() const override { return -1; }
   std::string Name() const override { return "the CPU"; }
-  Block Allocate(size_t bytes) const override;
-  void Free(Block block) const noexcept override;
+  MemoryBlock Allocate(size_t bytes) const override;
+  void Free(MemoryBlock block) const noexcept override;
   const Device& StagingMemory() const override { return *this; }
   void Copy(const ByteCopy& copy) const override;
   void SetZero(void* memory, size_t bytes) const override;

@@ -26,7 +26,7 @@ void UseEveryHandle() {
   CuMatrix<float> x(40, 40), square(40, 40);
   x.AddToDiag(2);
   square.AddMatMat(1, x, kNoTrans, x, kNoTrans, 0);
-  square.Invert();
+  square.SymInvertPosDef();
   x.CopyRows(square, CuArray<int32>(40));
   EXPECT_EQ(x.Sum(), 10);
 }
@@ -148,7 +148,7 @@ TEST_F(GuestOnGpu, AWaitThrowsAndLeavesTheCaptureWhole) {
   const Graph graph(Cu().Stream(), [&] {
     EXPECT_TRUE(FailsWith(SynchronizeGpu, {"SynchronizeGpu", "graph"}));
     EXPECT_TRUE(FailsWith([] { Cu().ReleaseCachedMemory(); }, {"graph"}));
-    EXPECT_TRUE(FailsWith([&] { x.Invert(); }, {"graph"}));
+    EXPECT_TRUE(FailsWith([&] { x.SymInvertPosDef(); }, {"graph"}));
     EXPECT_TRUE(FailsWith([&] { mirror->Wait(); }, {"graph"}));
     mirror.reset();
     x.Add(1);
@@ -179,7 +179,7 @@ TEST_F(GuestOnGpu, ABatchOfManyProductsFindsEachOfItsMatrices) {
 TEST_F(GuestOnGpu, AProductInSeveralLaunchesAddsUpEachSliceOnce) {
   constexpr int32 kSide = 8192, kInner = 100001;
   CuMatrix<float> a(kInner, kSide, kUndefined), c(kSide, kSide);
-  CuRand<float>(1).RandIntegers(&a, 0, 3);
+  CuRand<float>(1).RandInteger(&a, 0, 3);
   CuVector<float> expected(kSide), last(kInner);
   last.CopyColFromMat(a, kSide - 1);
   expected.Set(5);

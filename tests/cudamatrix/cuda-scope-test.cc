@@ -20,6 +20,11 @@ float AddOneAndSum(CuVector<float>* x) {
   return x->Sum();
 }
 
+auto NewStreamOn(int32 gpu_id) {
+  const CuScope scope(gpu_id);
+  return NewStream();
+}
+
 class ScopesOnGpu : public GpuTest {
  protected:
   void SetUp() override {
@@ -33,7 +38,7 @@ class ScopesOnGpu : public GpuTest {
 };
 
 TEST_F(ScopesOnGpu, NestAndRestoreWithNoGpuSelected) {
-  const auto stream = NewStream();
+  const auto stream = NewStreamOn(1);
   SelectCpu();
   {
     const CuScope outer(1, stream.get());
@@ -197,22 +202,27 @@ TEST_F(ScopesOnGpu, EachModuleGivesTheSameOnAnotherGpuAndStream) {
     Rbm model(64, 64);
     model.Weights().CopyFromMat(x);
     model.SampleHidden(x, &rand, &hidden);
-    Swarm<float> swarm({}, SwarmBox<float>(4, -5, 5), {20});
-    const double best = swarm.Minimize(SwarmFunction<float>("sphere")).value;
+    Swarm<float> swarm(SwarmBox<float>(4, -5, 5), {}, {20});
+    const double best = swarm.Minimize(BuiltInObjective<float>(SwarmFunction::kSphere)).best_value;
     const std::vector<double> found{hidden.Sum(), SolveAssignment(x).cost, best,
                                     ExactDot(x.Row(0), x.Row(1))};
-    x.Invert();
-    return std::pair(found, ValuesOf(x));
+    hidden.AddMatMat(1, x, kNoTrans, x, kTrans, 0);
+    hidden.AddToDiag(1);
+    hidden.SymInvertPosDef();
+    return std::pair(found, ValuesOf(hidden));
   };
   const auto expected = results();
-  const auto stream = NewStream();
+  const auto stream = NewStreamOn(1);
   const CuScope scope(1, stream.get());
   EXPECT_EQ(results(), expected);
 }
 
 TEST_F(ScopesOnGpu, AViewNamesItsDevice) {
   void* memory = nullptr;
-  Check(cudaMalloc(&memory, 6 * sizeof(float)));
+  {
+    const CuScope scope(1);
+    Check(cudaMalloc(&memory, 6 * sizeof(float)));
+  }
   const auto* const data = static_cast<float*>(memory);
   SelectCpu();
   CuSubMatrix<float> matrix(data, 2, 3, 3, CuGpuId(1));

@@ -188,6 +188,9 @@ SIMULATE(cudaPointerGetAttributes, (cudaPointerAttributes * facts, const void* m
          const auto found = state.allocations.find(memory);
          if (found == state.allocations.end()) return; facts->type = cudaMemoryTypeDevice;
          facts->device = found->second.card)
+SIMULATE(cudaMemsetAsync, (void* to, int byte, size_t bytes, cudaStream_t stream), kPlain,
+         Queue(stream);
+         std::memset(to, byte, bytes))
 SIMULATE(cudaMemcpyAsync,
          (void* to, const void* from, size_t bytes, cudaMemcpyKind, cudaStream_t stream), kNoted,
          Queue(stream);

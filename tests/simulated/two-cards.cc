@@ -146,7 +146,7 @@ TEST(Simulated, AnotherThreadsMemoryWaitsForThatThreadUnlessItIsIdle) {
 }
 
 TEST(Simulated, AFullCardTakesBackWhatASleepingThreadHoldsUp) {
-  constexpr int32 kMostOfCard = kTotalBytes / sizeof(float) * 6 / 10;
+  static constexpr int32 kMostOfCard = kTotalBytes / sizeof(float) * 6 / 10;
   Cu().SelectGpuId(0);
   Doomed x(kMostOfCard);
   const void* memory = x->Data();

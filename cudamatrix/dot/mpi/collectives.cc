@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/kaldi-error.h"
+#include "cudamatrix/cu-device.h"
 #include "cudamatrix/gpu/runtime.h"
 
 namespace kaldi {
