@@ -29,11 +29,7 @@ if(CUMATRIX_HAVE_CUDA)
   target_link_libraries(cumatrix-own-kernel-test PRIVATE cumatrix GTest::gtest)
   set_source_files_properties(cudamatrix/assignment-functor-test.cc cudamatrix/functor-test.cc
                               cudamatrix/swarm-functor-test.cc PROPERTIES LANGUAGE CUDA)
-  find_path(CUMATRIX_CUDA_INCLUDE_DIR nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
-  set_source_files_properties(kernels/cuda-nvrtc-test.cc PROPERTIES COMPILE_DEFINITIONS
-                              CUMATRIX_CUDA_INCLUDE_DIR="${CUMATRIX_CUDA_INCLUDE_DIR}")
-  target_link_libraries(cumatrix-tests PRIVATE cumatrix-own-kernel-test CUDA::cublas CUDA::curand
-                                               CUDA::nvrtc)
+  target_link_libraries(cumatrix-tests PRIVATE cumatrix-own-kernel-test CUDA::curand)
 endif()
 
 include(GoogleTest)
@@ -67,6 +63,16 @@ if(CUMATRIX_HAVE_MPI)
                            SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
     endforeach()
   endforeach()
+endif()
+
+if(TARGET CUDA::nvrtc)
+  find_path(CUMATRIX_CUDA_INCLUDE_DIR nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
+  add_executable(cumatrix-nvrtc-tests kernels/nvrtc.cc)
+  target_link_libraries(cumatrix-nvrtc-tests PRIVATE CUDA::nvrtc GTest::gtest_main)
+  target_compile_definitions(cumatrix-nvrtc-tests PRIVATE CUMATRIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                             CUMATRIX_CUDA_INCLUDE_DIR="${CUMATRIX_CUDA_INCLUDE_DIR}")
+  target_compile_options(cumatrix-nvrtc-tests PRIVATE -O0)
+  gtest_discover_tests(cumatrix-nvrtc-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endif()
 
 if(CUMATRIX_HAVE_CUDA AND NOT BUILD_SHARED_LIBS)

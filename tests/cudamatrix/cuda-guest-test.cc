@@ -5,6 +5,7 @@
 #include <optional>
 #include <thread>
 
+#include "cudamatrix/gpu/cuda-library.h"
 #include "tests/support/streams.h"
 
 namespace kaldi::test {
@@ -197,16 +198,19 @@ TEST_F(GuestOnGpu, AProductInSeveralLaunchesAddsUpEachSliceOnce) {
 }
 
 TEST_F(GuestOnGpu, TheCallersPointerModeIsSetAsideAndPutBack) {
+  const internal::gpu::CudaLibrary library("cublas", CUBLAS_VER_MAJOR, "this test");
+  const CUMATRIX_LIBRARY_FUNCTION(set_mode, cublasSetPointerMode_v2);
+  const CUMATRIX_LIBRARY_FUNCTION(get_mode, cublasGetPointerMode_v2);
   CuMatrix<float> x(8, 8), y(8, 8);
   x.Set(1);
-  Check(cublasSetPointerMode(GetCublasHandle(), CUBLAS_POINTER_MODE_DEVICE));
+  Check(set_mode(GetCublasHandle(), CUBLAS_POINTER_MODE_DEVICE));
   y.AddMatMat(2, x, kNoTrans, x, kNoTrans, 0);
   y.SymAddMat2(1, x, kNoTrans, 1);
   cublasPointerMode_t mode{};
-  Check(cublasGetPointerMode(GetCublasHandle(), &mode));
+  Check(get_mode(GetCublasHandle(), &mode));
   EXPECT_EQ(mode, CUBLAS_POINTER_MODE_DEVICE);
   EXPECT_EQ(y(7, 0), 24);
-  Check(cublasSetPointerMode(GetCublasHandle(), CUBLAS_POINTER_MODE_HOST));
+  Check(set_mode(GetCublasHandle(), CUBLAS_POINTER_MODE_HOST));
 }
 
 TEST_F(GuestOnGpu, AForkedChildUsesTheCpuAndExits) {

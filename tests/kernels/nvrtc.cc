@@ -1,9 +1,11 @@
 // The device code stands alone: NVRTC, which has no host headers and needs no GPU, compiles it.
+#include <gtest/gtest.h>
 #include <nvrtc.h>
 
+#include <filesystem>
 #include <regex>
-
-#include "tests/support/support.h"
+#include <string>
+#include <vector>
 
 namespace kaldi::test {
 namespace {
