@@ -34,7 +34,7 @@ void UseEveryHandle() {
 
 using GuestOnGpu = GpuTest;
 
-TEST_F(GuestOnGpu, AThreadWorksAndEndsDuringAnothersCapture) {
+void ExpectThreadsToWorkDuringACapture() {
   CuVector<float> x(100);
   // The first must make its handles, and the second is given them.
   const Graph graph(Cu().Stream(), [&] {
@@ -45,6 +45,16 @@ TEST_F(GuestOnGpu, AThreadWorksAndEndsDuringAnothersCapture) {
   });
   graph.Replay();
   EXPECT_EQ(x.Sum(), 300);
+}
+
+TEST_F(GuestOnGpu, ThreadsWorkAndEndDuringACaptureOfTheDefaultStream) {
+  ExpectThreadsToWorkDuringACapture();
+}
+
+TEST_F(GuestOnGpu, ThreadsWorkAndEndDuringACaptureOfACallersStream) {
+  const auto stream = NewStream();
+  const CuStreamGuard guard(stream.get());
+  ExpectThreadsToWorkDuringACapture();
 }
 
 TEST_F(GuestOnGpu, JoiningAThreadWaitsForNoOtherStream) {

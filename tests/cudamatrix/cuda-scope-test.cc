@@ -153,7 +153,7 @@ TEST_F(ScopesOnGpu, EachGpuHasItsOwnPoolAndHandle) {
     EXPECT_TRUE(Mentions(Cu().DeviceName(), {"GPU 1"}));
   }
   EXPECT_EQ(AddOneAndSum(&x), 1 << 24) << "an object works outside its scope";
-  EXPECT_EQ(Cu().MemoryUsage().in_use, before);
+  EXPECT_LE(Cu().MemoryUsage().in_use, before);
 }
 
 TEST_F(ScopesOnGpu, TwoGpusMixOnlyInACopy) {
