@@ -14,18 +14,13 @@ struct FindHidingTerms {
   static constexpr double kSafeRatio = 0x1p30;
   MatchEach<Real> solved;
 
-  TeamShape Shape(int32 count) const {
-    return {count, solved.cols, sizeof(double) * (solved.cols + 1), solved.rows};
-  }
+  TeamShape Shape(int32 count) const { return {count, solved.cols, sizeof(double) * solved.cols}; }
 
   template <class Team>
-  CUMATRIX_HOST_DEVICE bool operator()(Team team, int32 item, char* scratch, Stint stint) const {
+  CUMATRIX_HOST_DEVICE void operator()(Team team, int32 item, char* scratch) const {
     const Matchings& answers = solved.answers;
     Outcome& outcome = *answers.outcomes.Row(item);
-    if (outcome.status != AssignmentStatus::kOptimal) return true;
-    auto* const of_column = reinterpret_cast<double*>(scratch);
-    auto* const next_row = reinterpret_cast<int32*>(of_column + solved.cols);
-    const int32 first = stint.resumes ? *next_row : 0;
+    if (outcome.status != AssignmentStatus::kOptimal) return;
     const auto least = [&](const auto* values, int32 count, auto size) {
       return team
           .Least(values, count,
@@ -45,12 +40,9 @@ struct FindHidingTerms {
                                           least(answers.v.Row(item), solved.cols, negated_size)));
     double smallest = least_of_chosen([](double size) { return IfPositive(size); });
     if (largest > 0 && least_of_chosen([](double size) { return size; }) == 0) {
-      if (first == 0) team.ForEach(solved.cols, [=](int32 col) { of_column[col] = smallest; });
-      for (int32 row = first; row < solved.rows; ++row) {
-        if (row - first == stint.steps) {
-          team.Once([=] { *next_row = row; });
-          return false;
-        }
+      auto* const of_column = reinterpret_cast<double*>(scratch);
+      team.ForEach(solved.cols, [=](int32 col) { of_column[col] = smallest; });
+      for (int32 row = 0; row < solved.rows; ++row) {
         team.Scan(solved.costs.Row(item, row), solved.cols, [of_column](int32 col, double cost) {
           of_column[col] = Lesser(of_column[col], IfPositive(-cost));
         });
@@ -58,7 +50,6 @@ struct FindHidingTerms {
       smallest = least(of_column, solved.cols, [](int32 /*col*/, double size) { return size; });
     }
     team.Once([&] { outcome.hiding_term = largest / kSafeRatio > smallest ? largest : 0; });
-    return true;
   }
 
  private:
