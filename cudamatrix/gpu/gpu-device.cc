@@ -51,7 +51,8 @@ void GpuDevice::Free(MemoryBlock block) const noexcept {
   try {
     const ActiveGpu on_gpu(*this);
     pool_.Free(std::move(block));
-  } catch (const KaldiFatalError&) {  // CUDA has shut down, or failed in a way that lasts.
+  } catch (const KaldiFatalError& error) {
+    KALDI_VLOG(1) << error.what();  // CUDA has shut down, or failed in a way that lasts.
   }
 }
 

@@ -36,9 +36,9 @@ const Device* GpuHolding(const void* pointer, const Device* managed_on);
 void CheckReaches(const Device& gpu, const void* pointer);
 
 CuStream StreamPerThread();
-/// While it lives, the calling thread's work on `gpu` goes on `stream`, and `gpu` is the current
-/// CUDA device.
-std::unique_ptr<Scope> OpenScope(const Device& gpu, CuStream stream);
+/// While it lives, the calling thread's work on that GPU goes on `stream`, and the GPU is the
+/// current CUDA device.
+std::unique_ptr<Scope> OpenScope(const Device& device, CuStream stream);
 /// The same, but that work follows what the thread queued before, and precedes what comes after.
 std::unique_ptr<Scope> OpenOrderedScope(const Device& gpu, CuStream stream);
 

@@ -63,7 +63,8 @@ class Tenancies {
         const ActiveGpu on_gpu(gpu);
         const RelaxedCapture relaxed;
         cudaStreamSynchronize(cudaStreamPerThread);
-      } catch (const KaldiFatalError&) {  // CUDA has shut down, so there is nothing to wait for.
+      } catch (const KaldiFatalError& error) {
+        KALDI_VLOG(1) << error.what();  // CUDA has shut down, so there is nothing to wait for.
       }
       tenancy.by_default.queue->Leave(nullptr);
       gpu.TakeBack(std::move(tenancy.handles));

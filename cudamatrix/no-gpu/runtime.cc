@@ -24,7 +24,7 @@ void CheckReaches(const Device&, const void*) { Refuse(); }
 std::unique_ptr<Scope> OpenScope(const Device&, CuStream) { Refuse(); }
 std::unique_ptr<Scope> OpenOrderedScope(const Device&, CuStream) { Refuse(); }
 ActiveGpu::ActiveGpu(const Device& gpu) : outer_(&gpu) { Refuse(); }
-ActiveGpu::~ActiveGpu() = default;
+ActiveGpu::~ActiveGpu() {}  // NOLINT(modernize-use-equals-default): with CUDA it has work to do.
 CuStream CurrentStream() { Refuse(); }
 void AwaitStream() { Refuse(); }
 CuMemoryUsage PoolUsage(const Device&) { Refuse(); }

@@ -139,7 +139,9 @@ void DestroyGraph(cudaGraph_t handle) {
 std::vector<std::string> TakeCalls() { return std::exchange(state.calls, {}); }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,bugprone-macro-parentheses)
-#define SIMULATE(name, parameters, traits, ...)       \
+// With two steps, a name that CUDA 12 defines as name_v2 is replaced first.
+#define SIMULATE(...) DEFINE_WRAPPER(__VA_ARGS__)
+#define DEFINE_WRAPPER(name, parameters, traits, ...) \
   extern "C" cudaError_t __wrap_##name parameters {   \
     return Call(#name, traits, [&] { __VA_ARGS__; }); \
   }
@@ -150,8 +152,6 @@ SIMULATE(cudaSetDevice, (int card), kPlain, current_card = card)
 SIMULATE(cudaGetLastError, (), kPlain, )
 SIMULATE(cudaPeekAtLastError, (), kPlain, )
 SIMULATE(cudaGetDeviceProperties, (cudaDeviceProp * facts, int), kPlain,
-         std::strcpy(facts->name, "simulated"))
-SIMULATE(cudaGetDeviceProperties_v2, (cudaDeviceProp * facts, int), kPlain,
          std::strcpy(facts->name, "simulated"))
 SIMULATE(cudaDeviceGetAttribute, (int* value, cudaDeviceAttr attribute, int card), kPlain,
          *value = attribute == cudaDevAttrIntegrated ? card : 1 << 20)
@@ -223,14 +223,11 @@ SIMULATE(cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned)
 SIMULATE(cudaStreamIsCapturing, (cudaStream_t stream, cudaStreamCaptureStatus* status), kPlain,
          *status = Find(stream).capture ? cudaStreamCaptureStatusActive
                                         : cudaStreamCaptureStatusNone)
-#define SIMULATE_CAPTURE_INFO(name)                                                        \
-  SIMULATE(name,                                                                           \
-           (cudaStream_t stream, cudaStreamCaptureStatus * status, unsigned long long* id, \
-            cudaGraph_t* graph),                                                           \
-           kPlain, cudaStreamIsCapturing(stream, status);                                  \
-           *id = state.last_capture; *graph = reinterpret_cast<cudaGraph_t>(Find(stream).capture))
-SIMULATE_CAPTURE_INFO(cudaStreamGetCaptureInfo)
-SIMULATE_CAPTURE_INFO(cudaStreamGetCaptureInfo_v2)
+SIMULATE(cudaStreamGetCaptureInfo,
+         (cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
+          cudaGraph_t* graph),
+         kPlain, cudaStreamIsCapturing(stream, status);
+         *id = state.last_capture; *graph = reinterpret_cast<cudaGraph_t>(Find(stream).capture))
 SIMULATE(cudaUserObjectCreate,
          (cudaUserObject_t * object, void* held, cudaHostFn_t let_go, unsigned, unsigned), kPlain,
          *object = reinterpret_cast<cudaUserObject_t>(new Graph{[=] { let_go(held); }}))

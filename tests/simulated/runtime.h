@@ -16,7 +16,7 @@ struct Mark {
 
 cudaStream_t NewStream();
 /// Queues work of the caller's own.
-Mark Queue(cudaStream_t stream);
+Mark Queue(cudaStream_t handle);
 /// Whether the work that is queued on `stream` from now on follows `mark`.
 bool Follows(cudaStream_t stream, Mark mark);
 
@@ -32,7 +32,7 @@ bool IsFreedAfter(const void* memory, Mark mark);
 /// In the global mode.
 void BeginCapture(cudaStream_t stream);
 cudaGraph_t EndCapture(cudaStream_t stream);
-void DestroyGraph(cudaGraph_t graph);
+void DestroyGraph(cudaGraph_t handle);
 
 /// The names of the calls since the last time that wait, query, record an event or copy.
 std::vector<std::string> TakeCalls();

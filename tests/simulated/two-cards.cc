@@ -89,8 +89,9 @@ TEST(Simulated, ACopyBetweenCardsFollowsTheSourcesWork) {
   const std::vector<float> values{1, 2, 3};
   const CuVector<float> first(SubVector<float>(values.data(), 3));
   const CuScope scope(1);
+  CuVector<float> second(3);
   TakeCalls();
-  const CuVector<float> second(first);
+  second.CopyFromVec(first);
   EXPECT_EQ(TakeCalls(),
             (Calls{"cudaStreamSynchronize", "cudaMemcpyPeerAsync", "cudaStreamSynchronize"}));
   EXPECT_EQ(ValuesOf(second), values);
