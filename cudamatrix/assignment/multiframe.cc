@@ -174,8 +174,6 @@ MultiframeSolution SolveMultiframe(const MultiframeCosts<Real>& costs,
   return MultiframeSolver<Real>(costs, options).Solve();
 }
 
-template class MultiframeCosts<float>;
-template class MultiframeCosts<double>;
 template MultiframeSolution SolveMultiframe(const MultiframeCosts<float>&,
                                             const MultiframeOptions&);
 template MultiframeSolution SolveMultiframe(const MultiframeCosts<double>&,

@@ -9,6 +9,7 @@
 #include "cudamatrix/gpu/cuda-library.h"
 #include "cudamatrix/gpu/gpu-device.h"
 #include "cudamatrix/gpu/patterns.h"
+#include "matrix/views.h"
 
 namespace kaldi::internal {
 namespace {
@@ -120,10 +121,10 @@ void InShortLaunches(const Product<Real>& whole, double outputs, const Multiply&
   const int64 step = RoundUp(PartsAtOnce<Real>(whole.InnerDim(), outputs), kAligned);
   if (step >= inner) return multiply(whole);
   for (int64 first = 0; first < inner; first += step) {
-    const auto slice = [&](Span<Real> x, bool of_rows) {
-      x.data += of_rows ? first * x.stride : first;
-      (of_rows ? x.rows : x.cols) = static_cast<int32>(std::min(step, inner - first));
-      return x;
+    const auto begin = static_cast<int32>(first);
+    const auto length = static_cast<int32>(std::min(step, inner - first));
+    const auto slice = [&](const Span<Real>& x, bool of_rows) {
+      return of_rows ? BlockOf(x, begin, length, 0, x.cols) : BlockOf(x, 0, x.rows, begin, length);
     };
     multiply({whole.alpha, slice(whole.a, whole.a_trans == kTrans), whole.a_trans,
               slice(whole.b, whole.b_trans == kNoTrans), whole.b_trans, first == 0 ? whole.beta : 1,

@@ -76,20 +76,14 @@ class Tenancies {
   std::list<Tenancy> all;
 };
 
-Tenancy* TenancyIfAny(const GpuDevice& gpu) {
-  if (tenancies == nullptr) return nullptr;
-  for (Tenancy& tenancy : tenancies->all) {
-    if (tenancy.by_default.gpu == &gpu) return &tenancy;
-  }
-  return nullptr;
-}
-
 Tenancy& TenancyOn(const GpuDevice& gpu) {
-  if (Tenancy* known = TenancyIfAny(gpu)) return *known;
+  std::list<Tenancy>& all = PerThread([] { return std::make_unique<Tenancies>(); })->all;
+  for (Tenancy& tenancy : all) {
+    if (tenancy.by_default.gpu == &gpu) return tenancy;
+  }
   auto queue = std::make_shared<Queue>();
   queue->Enter();
-  return PerThread([] { return std::make_unique<Tenancies>(); })
-      ->all.emplace_back(Tenancy{{&gpu, cudaStreamPerThread, std::move(queue)}, nullptr});
+  return all.emplace_back(Tenancy{{&gpu, cudaStreamPerThread, std::move(queue)}, nullptr});
 }
 
 class StreamScope : public Scope {
@@ -112,8 +106,8 @@ class UnorderedScope final : public StreamScope {
     CleanUp([this] {
       SwitchTo(*choice.gpu);
       const bool is_remembered = choice.queue.use_count() > 1;
-      const bool is_last = choice.queue != TenancyOn(*choice.gpu).by_default.queue;
-      choice.queue->Leave(is_remembered && is_last ? &choice.stream : nullptr);
+      const bool is_callers_stream = choice.queue != TenancyOn(*choice.gpu).by_default.queue;
+      choice.queue->Leave(is_remembered && is_callers_stream ? &choice.stream : nullptr);
     });
     SwitchBack(card_to_restore_);
   }
