@@ -72,12 +72,15 @@ struct CpuLoops {
   }
 
   template <class Program>
-  static void Teams(TeamShape shape, Program program) {
+  static void Teams(TeamShape shape, Program program, int32 steps_at_once = INT32_MAX) {
     const int64 bytes = RoundUp(static_cast<int64>(shape.scratch_bytes), 64);
     const Buffer scratch("an assignment", CpuDevice(), {shape.items, bytes}, 1);
     const auto run = [&](int64 begin, int64 end) {
-      for (auto item = static_cast<int32>(begin); item < end; ++item)
-        program(Solo{}, item, scratch.As<char>() + begin * bytes);
+      for (auto item = static_cast<int32>(begin); item < end; ++item) {
+        Stint stint{false, steps_at_once};
+        while (!program(Solo{}, item, scratch.As<char>() + begin * bytes, stint))
+          stint.resumes = true;
+      }
     };
     cpu::ForEachChunk(shape.items, run, int64{8} * shape.width * shape.width);
   }

@@ -189,17 +189,16 @@ void Gpu::GemmBatch(const std::vector<Product<Real>>& products) {
   const auto& [alpha, a, a_trans, b, b_trans, beta, c] = products[0];
   const int32 count = static_cast<int32>(products.size()), inner = products[0].InnerDim();
   const int32 at_once = PartsAtOnce<Real>(count, static_cast<double>(c.Size()) * inner);
-  // A graph would read the table of pointers again after it is gone.
-  if (at_once == 1 || !FitsOneBatch(products) || c.device->IsCapturing()) {
+  if (at_once == 1 || !FitsOneBatch(products)) {
     for (const Product<Real>& product : products) Gemm(product);
     return;
   }
-  std::vector<Real*> pointers;
+  std::vector<void*> pointers;
   for (const auto operand : {&Product<Real>::a, &Product<Real>::b, &Product<Real>::c}) {
     for (const Product<Real>& product : products) pointers.push_back((product.*operand).data);
   }
   const Storage<Real*> table("AddMatMatBatched", *c.device, 3, count);
-  c.device->Copy(BytesToCopy(table.span, Span<Real*>{pointers.data(), 3, count, count}));
+  gpu::StorePointers(table.buffer.template As<void*>(), pointers.data(), table.span.Size());
   const auto gemm = InPrecision<Real>(Library().sgemm_batched, Library().dgemm_batched);
   const BorrowedHandle handle;
   for (int64 first = 0; first < count; first += at_once) {

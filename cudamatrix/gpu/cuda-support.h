@@ -39,4 +39,7 @@ constexpr const char* kForked =
 /// cudaSuccess if this build has kernels for the current device.
 cudaError_t ProbeKernels();
 
+/// Sets `count` pointers at `table`, on the active GPU. The host's may go as soon as it returns.
+void StorePointers(void** table, void* const* pointers, int64 count);
+
 }  // namespace kaldi::internal::gpu

@@ -66,9 +66,9 @@ constexpr int kFibreThreads = 128;
 /// A thread takes N whole fibres: a pack of them, or else ones that are `threads_across` apart.
 template <int N, bool kPacked, class Program>
 __global__ void __launch_bounds__(kFibreThreads)
-    SideBySideKernel(FibreShape shape, int32 threads_across, Program program) {
+    SideBySideKernel(uint32 first_block, FibreShape shape, int32 threads_across, Program program) {
   gpu::AwaitEarlierWork();
-  const int64 thread = int64{blockIdx.x} * kFibreThreads + threadIdx.x;
+  const int64 thread = int64{first_block + blockIdx.x} * kFibreThreads + threadIdx.x;
   const int64 line = thread / threads_across;
   if (line >= int64{shape.slices} * shape.fixed) return;
   const auto place = static_cast<int32>(thread - line * threads_across);
@@ -123,15 +123,15 @@ __device__ __forceinline__ int TradeFibres(const Reducer& reducer,
 /// differ only in `across`, and neighbouring blocks in `fixed`.
 template <int N, bool kPacked, class Program>
 __global__ void __launch_bounds__(kFibreThreads)
-    InLanesKernel(FibreShape shape, uint32 blocks_across, Program program) {
+    InLanesKernel(uint32 first_block, FibreShape shape, uint32 blocks_across, Program program) {
   gpu::AwaitEarlierWork();
   constexpr int kLanesEach = kPacked ? N : 1, kFibresEach = N / kLanesEach;
   constexpr int kGroup = kLanes / kLanesEach;
-  const uint32 band = blockIdx.x / shape.fixed;
+  const uint32 block = first_block + blockIdx.x, band = block / shape.fixed;
   int32 across =
       (band % blocks_across * (kFibreThreads / kGroup) + threadIdx.x / kGroup) * kFibresEach;
   const Fibre fibre{static_cast<int32>(band / blocks_across),
-                    static_cast<int32>(blockIdx.x % shape.fixed), min(across, shape.across - 1)};
+                    static_cast<int32>(block % shape.fixed), min(across, shape.across - 1)};
   if (__all_sync(~0U, across >= shape.across)) return;
 
   const auto reducer = program.ReducerOf(fibre.slice);
@@ -162,19 +162,33 @@ __global__ void __launch_bounds__(kFibreThreads)
     program.Store({fibre.slice, fibre.fixed, across}, reducer.Result(totals[0]));
 }
 
+/// Costs that are computed take no memory, so nothing else bounds how long a launch lasts.
+template <class Kernel, class... Arguments>
+void LaunchInParts(Kernel kernel, int64 blocks, FibreShape shape, const Arguments&... arguments) {
+  constexpr double kTermsOfMultiprocessor = 1 << 26;
+  if (blocks > UINT32_MAX) gpu::ThrowCudaError(cudaErrorInvalidConfiguration, "launching a kernel");
+  const double terms = static_cast<double>(shape.Fibres()) * shape.along;
+  const double launches = terms / kTermsOfMultiprocessor / gpu::Card::Current().Multiprocessors();
+  const int64 at_once = DivideRoundingUp(blocks, static_cast<int64>(launches) + 1);
+  for (int64 first = 0; first < blocks; first += at_once) {
+    gpu::Launch(kernel, std::min(at_once, blocks - first), kFibreThreads, LowWord(first), shape,
+                arguments...);
+  }
+}
+
 template <bool kPacked, class Program>
 void LaunchFibres(FibreShape shape, const Program& program) {
   constexpr int N = Program::kWidth;
   const int64 lines = int64{shape.slices} * shape.fixed;
   if constexpr (Program::kAlong) {
     const int64 blocks_across = DivideRoundingUp(shape.across, kFibreThreads * N / kLanes);
-    gpu::Launch(InLanesKernel<N, kPacked, Program>, lines * blocks_across, kFibreThreads, shape,
-                LowWord(blocks_across), program);
+    LaunchInParts(InLanesKernel<N, kPacked, Program>, lines * blocks_across, shape,
+                  LowWord(blocks_across), program);
   } else {
     const auto threads_across = static_cast<int32>(DivideRoundingUp(shape.across, N));
-    gpu::Launch(SideBySideKernel<N, kPacked, Program>,
-                DivideRoundingUp(lines * threads_across, kFibreThreads), kFibreThreads, shape,
-                threads_across, program);
+    LaunchInParts(SideBySideKernel<N, kPacked, Program>,
+                  DivideRoundingUp(lines * threads_across, kFibreThreads), shape, threads_across,
+                  program);
   }
 }
 

@@ -1,7 +1,9 @@
 // Team programs on the GPU, a block to each item. assignment/ops/loops.h describes them.
 #pragma once
 
+#include <algorithm>
 #include <bit>
+#include <vector>
 
 #include "cudamatrix/assignment/gpu/loops.h"
 #include "cudamatrix/gpu/layouts.cuh"
@@ -99,32 +101,85 @@ class BlockTeam {
   int& turn_;
 };
 
-/// The scratch is in shared memory if kFits, and otherwise in `spilled`.
+/// One launch's items.
+struct Crew {
+  int32 first_item;
+  Stint stint;
+  int64 scratch_bytes;
+  /// Each item's scratch. If that fits in shared memory, it is only kept here between stints.
+  char* stored;
+  /// For each item, whether it needs another stint. Null if none can.
+  int32* is_unfinished;
+};
+
+__device__ __forceinline__ void CopyScratch(char* to, const char* from, int64 bytes) {
+  __syncthreads();
+  for (int n = threadIdx.x; n < bytes / 16; n += blockDim.x)
+    reinterpret_cast<uint4*>(to)[n] = reinterpret_cast<const uint4*>(from)[n];
+  __syncthreads();
+}
+
 template <bool kFits, class Program>
-__global__ void __launch_bounds__(gpu::kMaxBlockSize)
-    TeamKernel(char* spilled, int64 scratch_bytes, Program program) {
+__global__ void __launch_bounds__(gpu::kMaxBlockSize) TeamKernel(Crew crew, Program program) {
   gpu::AwaitEarlierWork();
   extern __shared__ __align__(16) char team_scratch[];
   __shared__ BlockTeam::Board board;
+  const auto stored = [&] { return crew.stored + blockIdx.x * crew.scratch_bytes; };
+  if (crew.stint.resumes && crew.is_unfinished[blockIdx.x] == 0) return;
+  if (kFits && crew.stint.resumes) CopyScratch(team_scratch, stored(), crew.scratch_bytes);
   int turn = 0;
-  program(BlockTeam(board, turn), static_cast<int32>(blockIdx.x),
-          kFits ? team_scratch : spilled + blockIdx.x * scratch_bytes);
+  const bool is_finished =
+      program(BlockTeam(board, turn), crew.first_item + static_cast<int32>(blockIdx.x),
+              kFits ? team_scratch : stored(), crew.stint);
+  if (crew.is_unfinished == nullptr) return;
+  if (kFits && !is_finished) CopyScratch(stored(), team_scratch, crew.scratch_bytes);
+  if (threadIdx.x == 0) crew.is_unfinished[blockIdx.x] = is_finished ? 0 : 1;
 }
 
+inline bool IsAnySet(const Span<int32>& flags) {
+  std::vector<int32> copy(flags.cols);
+  CopyBytes(Span<int32>{copy.data(), 1, flags.cols, flags.cols, &CpuDevice()}, flags);
+  return std::find(copy.begin(), copy.end(), 1) != copy.end();
+}
+
+/// A display's watchdog kills a long launch, so each takes a bounded number of items and steps.
 template <class Program>
 void GpuLoops::Teams(TeamShape shape, Program program) {
+  constexpr int64 kLaunchNanoseconds = 50'000'000, kMostRounds = 32, kMostBlocksEach = 16;
   const gpu::Card& card = gpu::Card::Current();
-  const int most_shared = card.MostSharedBytes() - sizeof(BlockTeam::Board);
-  card.AllowSharedBytes(gpu::AddressOf(TeamKernel<true, Program>), most_shared);
   const auto wanted = std::bit_ceil<uint32>(DivideRoundingUp(shape.width, BlockTeam::kInFlight));
   const int threads = std::clamp<int>(wanted, gpu::kWarpSize, gpu::kMaxBlockSize);
   const int64 bytes = RoundUp(shape.scratch_bytes, 16);
-  if (bytes <= most_shared) {
-    return gpu::Launch(TeamKernel<true, Program>, shape.items, gpu::BlockShape(threads, bytes),
-                       static_cast<char*>(nullptr), bytes, program);
+  const int most_shared = card.MostSharedBytes() - sizeof(BlockTeam::Board);
+  const bool fits = bytes <= most_shared;
+  const auto kernel = fits ? TeamKernel<true, Program> : TeamKernel<false, Program>;
+  if (fits) card.AllowSharedBytes(gpu::AddressOf(kernel), most_shared);
+
+  const int64 side_by_side =
+      card.Multiprocessors() *
+      std::clamp<int64>(std::min<int64>(gpu::kMaxBlockSize / threads, most_shared / bytes), 1,
+                        kMostBlocksEach);
+  const int64 most_items = std::min<int64>(shape.items, side_by_side * kMostRounds);
+  const int64 step_nanoseconds = 1000 + shape.width / 2;
+  const int64 steps = std::max<int64>(
+      kLaunchNanoseconds / step_nanoseconds / DivideRoundingUp(most_items, side_by_side), 1);
+  const bool may_pause = shape.most_steps > steps;
+
+  const Device& device = gpu::ActiveDevice();
+  const Buffer stored(Program::kName, device, {may_pause || !fits ? most_items : 0, bytes}, 1);
+  const Buffer flags(Program::kName, device, {1, may_pause ? most_items : 0}, sizeof(int32));
+  for (int64 first = 0; first < shape.items; first += most_items) {
+    const auto items = static_cast<int32>(std::min(most_items, shape.items - first));
+    Crew crew{static_cast<int32>(first),
+              {false, static_cast<int32>(steps)},
+              bytes,
+              stored.As<char>(),
+              flags.As<int32>()};
+    do {
+      gpu::Launch(kernel, items, gpu::BlockShape(threads, fits ? bytes : 0), crew, program);
+      crew.stint.resumes = true;
+    } while (may_pause && IsAnySet({crew.is_unfinished, 1, items, items, &device}));
   }
-  const Buffer spilled(Program::kName, gpu::ActiveDevice(), {shape.items, bytes}, 1);
-  gpu::Launch(TeamKernel<false, Program>, shape.items, threads, spilled.As<char>(), bytes, program);
 }
 
 }  // namespace kaldi::internal::assign

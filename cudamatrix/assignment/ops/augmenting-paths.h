@@ -25,6 +25,15 @@ struct Matchings {
   }
 };
 
+/// Where a search stopped at the end of a stint.
+struct alignas(16) Bookmark {
+  int32 surveyed = 0;   ///< Rows.
+  int32 root = 0;       ///< The row to match next.
+  int32 row = -1;       ///< The one that its search has reached, if that has begun,
+  double distance = 0;  ///< and how far away that is.
+  double scale = 1;
+};
+
 /// The work on one matrix, which has no more rows than columns.
 template <class Real, class Team>
 class PathSearch {
@@ -36,7 +45,8 @@ class PathSearch {
         stride_(stride),
         rows_(rows),
         cols_(cols),
-        distance_(reinterpret_cast<double*>(scratch)),
+        bookmark_(reinterpret_cast<Bookmark*>(scratch)),
+        distance_(reinterpret_cast<double*>(bookmark_ + 1)),
         v_(distance_ + cols),
         u_(v_ + cols),
         reached_from_(reinterpret_cast<int32*>(u_ + rows)),
@@ -44,16 +54,33 @@ class PathSearch {
         row_of_(rank_ + cols),
         col_of_(row_of_ + cols) {}
 
-  /// `guess` is null, or column duals to start a square matrix from.
-  CUMATRIX_HOST_DEVICE AssignmentStatus Solve(const double* guess) {
-    const double largest = SurveyColumns();
-    if (largest == kInfinity<double>) return AssignmentStatus::kInvalid;
-    scale_ = largest > 0x1p960 ? 0x1p-64 : 1;  // Sums along a path must not overflow.
-    Start(guess);
-    for (int32 row = 0; row < rows_; ++row) {
-      if (col_of_[row] < 0 && !Augment(row)) return AssignmentStatus::kInfeasible;
+  /// `guess` is null, or column duals to start a square matrix from. False if the stint ended
+  /// first.
+  CUMATRIX_HOST_DEVICE bool Solve(const double* guess, Stint stint, AssignmentStatus* status) {
+    Bookmark from;
+    if (stint.resumes) {
+      from = *bookmark_;
+      team_.Once([] {});  // All have read it before the next is written.
     }
-    return AssignmentStatus::kOptimal;
+    steps_left_ = stint.steps;
+    scale_ = from.scale;
+    if (from.surveyed < rows_) {
+      if (!SurveyColumns(from.surveyed)) return false;
+      const double largest = LargestSurveyed();
+      *status = AssignmentStatus::kInvalid;
+      if (largest == kInfinity<double>) return true;
+      scale_ = largest > 0x1p960 ? 0x1p-64 : 1;  // Sums along a path must not overflow.
+      Start(guess);
+    }
+    for (int32 root = from.root; root < rows_; ++root) {
+      if (col_of_[root] >= 0) continue;
+      const Search search = Augment(root, from.row < 0 ? root : from.row, from.distance);
+      *status = AssignmentStatus::kInfeasible;
+      if (search != Search::kMatched) return search == Search::kStuck;
+      from = {};
+    }
+    *status = AssignmentStatus::kOptimal;
+    return true;
   }
 
   CUMATRIX_HOST_DEVICE void Report(AssignmentStatus status, const Matchings& answers, int32 item) {
@@ -75,21 +102,28 @@ class PathSearch {
   }
 
  private:
+  enum class Search { kMatched, kStuck, kPaused };
+
   // Of equally near columns the search takes a free one, which ends it, and then the lowest.
   static constexpr int32 kTaken = 1 << 30, kClosed = INT32_MAX;
 
   CUMATRIX_HOST_DEVICE const Real* Row(int32 row) const { return costs_ + row * stride_; }
 
-  /// Finds each column's least cost and its row. Returns the largest size of a finite cost, or
-  /// infinity if a cost is NaN or minus infinity.
-  CUMATRIX_HOST_DEVICE double SurveyColumns() {
-    team_.ForEach(cols_, [&](int32 col) {
+  CUMATRIX_HOST_DEVICE void Pause(const Bookmark& here) const {
+    team_.Once([&] { *bookmark_ = here; });
+  }
+
+  /// Finds each column's least cost and its row, and the largest size of its costs.
+  CUMATRIX_HOST_DEVICE bool SurveyColumns(int32 first_row) {
+    team_.ForEach(first_row == 0 ? cols_ : 0, [&](int32 col) {
       v_[col] = kInfinity<double>;
       reached_from_[col] = row_of_[col] = -1;
       distance_[col] = 0;
       if (col < rows_) col_of_[col] = -1;
     });
-    for (int32 row = 0; row < rows_; ++row) {
+    const int32 count = rows_ - first_row < steps_left_ ? rows_ - first_row : steps_left_;
+    const int32 end = first_row + count;
+    for (int32 row = first_row; row < end; ++row) {
       team_.Scan(Row(row), cols_, [*this, row](int32 col, double cost) {
         const double size = cost == kInfinity<double> ? 0 : std::abs(cost);
         const double known = size == size ? size : kInfinity<double>;
@@ -100,6 +134,13 @@ class PathSearch {
         v_[col] = cost < least ? cost : least;
       });
     }
+    steps_left_ -= count;
+    if (end < rows_) Pause({end});
+    return end == rows_;
+  }
+
+  /// The largest size of a finite cost, or infinity if a cost is NaN or minus infinity.
+  CUMATRIX_HOST_DEVICE double LargestSurveyed() const {
     const auto negated = [](int32 col, double size) { return Candidate{-size, col}; };
     return -team_.Least(distance_, cols_, negated).value;
   }
@@ -130,11 +171,15 @@ class PathSearch {
   }
 
   /// Dijkstra's search from a free row to a free column. Each step closes a column, so it ends.
-  CUMATRIX_HOST_DEVICE bool Augment(int32 root) {
-    Candidate nearest{0, 0};
-    for (int32 row = root;;) {
+  CUMATRIX_HOST_DEVICE Search Augment(int32 root, int32 row, double distance) {
+    Candidate nearest{distance, 0};
+    for (;;) {
+      if (--steps_left_ < 0) {
+        Pause({rows_, root, row, nearest.value, scale_});
+        return Search::kPaused;
+      }
       nearest = Relax(row, nearest.value - u_[row]);
-      if (nearest.value == kInfinity<double>) return false;
+      if (nearest.value == kInfinity<double>) return Search::kStuck;
       if (nearest.rank < kTaken) break;
       const int32 col = nearest.rank - kTaken;
       if (team_.Owns(col)) rank_[col] = kClosed;
@@ -152,13 +197,13 @@ class PathSearch {
       u_[root] = nearest.value;
       rank_[nearest.rank] += kTaken;
       for (int32 col = nearest.rank; col >= 0;) {
-        const int32 row = reached_from_[col], released = col_of_[row];
-        row_of_[col] = row;
-        col_of_[row] = col;
+        const int32 taker = reached_from_[col], released = col_of_[taker];
+        row_of_[col] = taker;
+        col_of_[taker] = col;
         col = released;
       }
     });
-    return true;
+    return Search::kMatched;
   }
 
   CUMATRIX_HOST_DEVICE Candidate Relax(int32 row, double base) const {
@@ -180,6 +225,8 @@ class PathSearch {
   int64 stride_;
   int32 rows_, cols_;
   double scale_ = 1;
+  int32 steps_left_ = 0;
+  Bookmark* bookmark_;
   double *distance_, *v_, *u_;
   int32 *reached_from_, *rank_, *row_of_, *col_of_;
 };
@@ -193,15 +240,19 @@ struct MatchEach {
   Matchings answers;
 
   TeamShape Shape(int32 count) const {
-    return {
-        count, cols,
-        (2 * sizeof(double) + 3 * sizeof(int32)) * cols + (sizeof(double) + sizeof(int32)) * rows};
+    const size_t bytes = sizeof(Bookmark) + (2 * sizeof(double) + 3 * sizeof(int32)) * cols +
+                         (sizeof(double) + sizeof(int32)) * rows;
+    // The survey, and then a search from each row through all that were matched before it.
+    return {count, cols, bytes, rows + int64{rows} * (rows + 1) / 2};
   }
 
   template <class Team>
-  CUMATRIX_HOST_DEVICE void operator()(Team team, int32 item, char* scratch) const {
+  CUMATRIX_HOST_DEVICE bool operator()(Team team, int32 item, char* scratch, Stint stint) const {
     PathSearch<Real, Team> search(team, costs.Row(item), costs.stride, rows, cols, scratch);
-    search.Report(search.Solve(starts_from_v ? answers.v.Row(item) : nullptr), answers, item);
+    AssignmentStatus status{};
+    if (!search.Solve(starts_from_v ? answers.v.Row(item) : nullptr, stint, &status)) return false;
+    search.Report(status, answers, item);
+    return true;
   }
 };
 

@@ -56,12 +56,14 @@ struct JoinPivots {
   static constexpr const char* kName = "centring";
   Pivots<Real> pivots;
 
+  /// It is so short that it counts as one step.
   TeamShape Shape(int32 count) const {
-    return {count, kPivots * kPivots, sizeof(Real) * kPivots * kPivots};
+    return {count, kPivots * kPivots, sizeof(Real) * kPivots * kPivots, 1};
   }
 
   template <class Team>
-  CUMATRIX_HOST_DEVICE void operator()(Team team, int32 item, char* scratch) const {
+  CUMATRIX_HOST_DEVICE bool operator()(Team team, int32 item, char* scratch,
+                                       Stint /*stint*/) const {
     const Pivots<Real> p = pivots;
     Real* const square = reinterpret_cast<Real*>(scratch);
     const auto for_each_pair = [&](auto visit) {
@@ -79,6 +81,7 @@ struct JoinPivots {
       });
     }
     for_each_pair([&](int32 i, int32 r, Real& d) { p.among(item, i, r) = d; });
+    return true;
   }
 };
 

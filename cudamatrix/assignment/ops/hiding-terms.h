@@ -14,13 +14,18 @@ struct FindHidingTerms {
   static constexpr double kSafeRatio = 0x1p30;
   MatchEach<Real> solved;
 
-  TeamShape Shape(int32 count) const { return {count, solved.cols, sizeof(double) * solved.cols}; }
+  TeamShape Shape(int32 count) const {
+    return {count, solved.cols, sizeof(double) * (solved.cols + 1), solved.rows};
+  }
 
   template <class Team>
-  CUMATRIX_HOST_DEVICE void operator()(Team team, int32 item, char* scratch) const {
+  CUMATRIX_HOST_DEVICE bool operator()(Team team, int32 item, char* scratch, Stint stint) const {
     const Matchings& answers = solved.answers;
     Outcome& outcome = *answers.outcomes.Row(item);
-    if (outcome.status != AssignmentStatus::kOptimal) return;
+    if (outcome.status != AssignmentStatus::kOptimal) return true;
+    auto* const of_column = reinterpret_cast<double*>(scratch);
+    auto* const next_row = reinterpret_cast<int32*>(of_column + solved.cols);
+    const int32 first = stint.resumes ? *next_row : 0;
     const auto least = [&](const auto* values, int32 count, auto size) {
       return team
           .Least(values, count,
@@ -40,9 +45,12 @@ struct FindHidingTerms {
                                           least(answers.v.Row(item), solved.cols, negated_size)));
     double smallest = least_of_chosen([](double size) { return IfPositive(size); });
     if (largest > 0 && least_of_chosen([](double size) { return size; }) == 0) {
-      auto* const of_column = reinterpret_cast<double*>(scratch);
-      team.ForEach(solved.cols, [=](int32 col) { of_column[col] = smallest; });
-      for (int32 row = 0; row < solved.rows; ++row) {
+      if (first == 0) team.ForEach(solved.cols, [=](int32 col) { of_column[col] = smallest; });
+      for (int32 row = first; row < solved.rows; ++row) {
+        if (row - first == stint.steps) {
+          team.Once([=] { *next_row = row; });
+          return false;
+        }
         team.Scan(solved.costs.Row(item, row), solved.cols, [of_column](int32 col, double cost) {
           of_column[col] = Lesser(of_column[col], IfPositive(-cost));
         });
@@ -50,6 +58,7 @@ struct FindHidingTerms {
       smallest = least(of_column, solved.cols, [](int32 /*col*/, double size) { return size; });
     }
     team.Once([&] { outcome.hiding_term = largest / kSafeRatio > smallest ? largest : 0; });
+    return true;
   }
 
  private:

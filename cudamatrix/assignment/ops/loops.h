@@ -30,9 +30,10 @@ struct FibreShape {
 /// longer merging, and fewer read memory in pieces that are too small for a GPU.
 constexpr int kLanes = 16;
 
-// A team program is called as program(team, index, scratch) by threads that work on one item
-// together: a block on the GPU, and a single thread on the CPU. Position n of a loop always goes to
-// the same thread. A team has
+// A team program is called as program(team, index, scratch, stint) by threads that work on one item
+// together: a block on the GPU, and a single thread on the CPU. It returns whether it has finished,
+// and if not, it is called again with the same scratch. Position n of a loop always goes to the
+// same thread. A team has
 //   ForEach(count, f)           f(n) at every position, and then all wait;
 //   Once(f)                     f() on one thread, and then all wait;
 //   Owns(n)                     whether position n is this thread's;
@@ -53,6 +54,13 @@ struct TeamShape {
   int32 items;
   int32 width;  ///< The usual count of a loop.
   size_t scratch_bytes;
+  int64 most_steps;  ///< For one item. A step is one such loop.
+};
+
+/// One call's share of an item's work, so that no launch lasts long.
+struct Stint {
+  bool resumes;
+  int32 steps;  ///< At least 1.
 };
 
 /// Makes functor(slice, row, col) a ForEach over the rows of a stack.
