@@ -119,8 +119,9 @@ __device__ __forceinline__ void CopyScratch(char* to, const char* from, int64 by
   __syncthreads();
 }
 
+/// A step waits on each instruction, so nvcc must not save registers by computing things again.
 template <bool kFits, class Program>
-__global__ void __launch_bounds__(gpu::kMaxBlockSize) TeamKernel(Crew crew, Program program) {
+__global__ void __launch_bounds__(gpu::kMaxBlockSize, 1) TeamKernel(Crew crew, Program program) {
   gpu::AwaitEarlierWork();
   extern __shared__ __align__(16) char team_scratch[];
   __shared__ BlockTeam::Board board;

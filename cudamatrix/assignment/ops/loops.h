@@ -46,7 +46,7 @@ struct Candidate {
   int32 rank;
 
   CUMATRIX_HOST_DEVICE bool operator<(const Candidate& other) const {
-    return value < other.value || (value == other.value && rank < other.rank);
+    return (value < other.value) | ((value == other.value) & (rank < other.rank));
   }
 };
 
