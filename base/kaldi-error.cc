@@ -1,7 +1,12 @@
 #include "base/kaldi-error.h"
 
+#include <array>
 #include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
 #include <iostream>
+#include <mutex>
 #include <string_view>
 
 #include "base/version.h"
@@ -47,7 +52,97 @@ void Emit(const LogMessageEnvelope& envelope, const std::string& text) {
   std::cerr << line.str();
 }
 
+// The message of this thread's latest error, until that is dismissed or the thread carries on with
+// a log line. It is an array, since exit() destroys a thread's objects before this is read.
+thread_local std::array<char, 2048> unlogged_error{};
+
+void RememberError(const char* message) {
+  std::snprintf(unlogged_error.data(), unlogged_error.size(), "%s", message);
+}
+
+void ForgetError() { unlogged_error[0] = '\0'; }
+
+/// Dismisses the error that this thread is handling. Gives its message, unless it was dismissed
+/// already or is no KaldiFatalError.
+std::string TakeCurrentError() {
+  try {
+    if (const std::exception_ptr current = std::current_exception())
+      std::rethrow_exception(current);
+  } catch (const KaldiFatalError& error) {
+    if (error.IsDismissed()) return "";
+    error.Dismiss();
+    return error.what();
+  } catch (...) {
+    return "";
+  }
+  return "";
+}
+
+void LogLine(const LogMessageEnvelope& envelope, const std::string& text) {
+  if (envelope.severity <= LogMessageEnvelope::kError) {
+    // Kaldi's `catch (...) { KALDI_ERR << "..."; }` counts on the cause being in the log.
+    const std::string cause = TakeCurrentError();
+    if (text.find(cause) == std::string::npos) Emit(envelope, cause);
+  }
+  if (std::uncaught_exceptions() == 0) ForgetError();
+  Emit(envelope, text);
+}
+
+void LogFinalError(const char* func) {
+  const std::string cause = std::current_exception() ? TakeCurrentError() : unlogged_error.data();
+  if (cause.empty()) return;
+  ForgetError();
+  // Kaldi's mains print what() and leave its line open.
+  if (log_handler.load() == nullptr) std::cerr << '\n';
+  Emit({LogMessageEnvelope::kError, func, __FILE__, __LINE__}, cause);
+}
+
+// A process with no name, such as an interpreter, has failing statuses and reports of its own.
+void LogAtExit(int status, void* /*unused*/) {
+  if (status != 0 && !ProgramName().empty()) LogFinalError("exit");
+}
+
+std::atomic<std::terminate_handler> earlier_terminate_handler{nullptr};
+
+[[noreturn]] void LogAndTerminate() {
+  if (std::current_exception() || std::uncaught_exceptions() > 0) LogFinalError("terminate");
+  if (const std::terminate_handler earlier = earlier_terminate_handler.load()) earlier();
+  std::abort();
+}
+
+// This waits for the first error, so it follows any handler that main() sets at its start, and
+// LogAtExit runs before the destructors of globals, whose log lines would make it forget.
+void WatchForTheEnd() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    on_exit(LogAtExit, nullptr);
+    earlier_terminate_handler = std::set_terminate(LogAndTerminate);
+  });
+}
+
+template <class Error>
+[[noreturn]] void ThrowError(const std::string& message, bool is_dismissed) {
+  const Error error(message);
+  if (is_dismissed) error.Dismiss();
+  throw Error(error);
+}
+
 }  // namespace
+
+KaldiFatalError::KaldiFatalError(const std::string& message) : std::runtime_error(message) {
+  WatchForTheEnd();
+  RememberError(what());
+}
+
+// An error's life ends with its last handler, which may be that of main().
+KaldiFatalError::~KaldiFatalError() { RememberError(IsDismissed() ? "" : what()); }
+
+void KaldiFatalError::Dismiss() const {
+  std::atomic_ref(is_dismissed_).store(true);
+  ForgetError();
+}
+
+bool KaldiFatalError::IsDismissed() const { return std::atomic_ref(is_dismissed_).load(); }
 
 int32 g_kaldi_verbose_level = 0;
 
@@ -60,12 +155,12 @@ LogHandler SetLogHandler(LogHandler handler) { return log_handler.exchange(handl
 
 namespace internal {
 
-void Log::operator&=(const Message& message) const { Emit(envelope, message.Text()); }
+void Log::operator&=(const Message& message) const { LogLine(envelope, message.Text()); }
 
 void LogAndThrow::operator&=(const Message& message) const {
   const std::string text = message.Text();
-  Emit(envelope, text);
-  throw KaldiFatalError(text);
+  LogLine(envelope, text);
+  ThrowError<KaldiFatalError>(text, /*is_dismissed=*/true);
 }
 
 void FailAssertion(const char* func, const char* file, int32 line, const char* condition) {
@@ -75,8 +170,9 @@ void FailAssertion(const char* func, const char* file, int32 line, const char* c
 
 void ThrowWithContext(const std::string& context, const KaldiFatalError& error) {
   const std::string message = context + ": " + error.what();
-  if (dynamic_cast<const OutOfMemoryError*>(&error) != nullptr) throw OutOfMemoryError(message);
-  throw KaldiFatalError(message);
+  if (dynamic_cast<const OutOfMemoryError*>(&error) != nullptr)
+    ThrowError<OutOfMemoryError>(message, error.IsDismissed());
+  ThrowError<KaldiFatalError>(message, error.IsDismissed());
 }
 
 }  // namespace internal

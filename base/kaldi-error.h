@@ -13,11 +13,22 @@
 
 namespace kaldi {
 
-/// What every failure throws. what() holds the message.
+/// What every failure throws. what() holds the message. One that has not been logged is logged if
+/// it ends the program.
 class KaldiFatalError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit KaldiFatalError(const std::string& message);
+  KaldiFatalError(const KaldiFatalError&) = default;
+  KaldiFatalError& operator=(const KaldiFatalError&) = default;
+  ~KaldiFatalError() override;
+
   const char* KaldiMessage() const { return what(); }
+  /// Says that it has been logged or recovered from, so the program's end does not log it.
+  void Dismiss() const;
+  bool IsDismissed() const;
+
+ private:
+  mutable bool is_dismissed_ = false;
 };
 
 /// An allocation failed. Nothing was changed, and smaller requests may still succeed.
@@ -112,7 +123,7 @@ struct Throw {
 #define KALDI_PARANOID_ASSERT(condition) static_cast<void>(condition)
 #endif
 
-/// The library's own errors are not logged, so that a caller can add context and report them once.
+/// The library's own errors are not logged at once, so that a caller can add context or recover.
 #define CUMATRIX_THROW_AS(Error) ::kaldi::internal::Throw<Error>() &= ::kaldi::internal::Message()
 #define CUMATRIX_THROW CUMATRIX_THROW_AS(::kaldi::KaldiFatalError)
 
@@ -146,7 +157,8 @@ template <class Work>
 std::optional<std::invoke_result_t<Work>> UnlessRefused(const Work& work) {
   try {
     return work();
-  } catch (const KaldiFatalError&) {
+  } catch (const KaldiFatalError& error) {
+    error.Dismiss();
     return std::nullopt;
   }
 }
@@ -161,6 +173,7 @@ bool SucceedsOrWarns(const Work& work, const char* consequence = "") {
     throw;
   } catch (const KaldiFatalError& error) {
     KALDI_WARN << consequence << error.what();
+    error.Dismiss();
     return false;
   }
 }

@@ -171,9 +171,11 @@ bool Input::OpenTextMode(const std::string& rxfilename) {
 int32 Input::Close() {
   try {
     CheckRestByName();
-  } catch (const KaldiFatalError&) {
-    if (const int32 status = Drop()) return status;
-    throw;
+  } catch (const KaldiFatalError& error) {
+    const int32 status = Drop();
+    if (status == 0) throw;
+    error.Dismiss();
+    return status;
   }
   return Drop();
 }

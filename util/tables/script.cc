@@ -19,6 +19,7 @@ bool AppendLines(Source& source, bool print_warnings, ScriptLines* script) {
     return true;
   } catch (const KaldiFatalError& error) {
     if (print_warnings) KALDI_WARN << error.what();
+    error.Dismiss();
     return false;
   }
 }
