@@ -7,6 +7,11 @@ set(pending
   cudamatrix/cu-randkernels-ansi.h
   matrix/eigen.h
   util/common-utils.h
+  util/const-integer-set.h
+  util/edit-distance.h
+  util/hash-list.h
+  util/kaldi-thread.h
+  util/simple-options.h
   ${module_headers})
 
 set(public_headers "")

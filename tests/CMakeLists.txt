@@ -135,3 +135,7 @@ add_test(NAME KaldiProgram.Tables WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
          COMMAND bash -o pipefail -c
                  "'${program_dir}/kaldi-tables' | diff - '${CMAKE_CURRENT_SOURCE_DIR}/fixtures/kaldi-tables.txt'")
 set_tests_properties(KaldiProgram.Tables PROPERTIES FIXTURES_REQUIRED program)
+add_test(NAME KaldiProgram.Util WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
+         COMMAND bash -o pipefail -c
+                 "'${program_dir}/kaldi-util' | diff - '${CMAKE_CURRENT_SOURCE_DIR}/fixtures/kaldi-util.txt'")
+set_tests_properties(KaldiProgram.Util PROPERTIES FIXTURES_REQUIRED program)

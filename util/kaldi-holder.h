@@ -2,15 +2,21 @@
 // ExtractRange return false on failure. These throw instead, with the cause.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "base/kaldi-utils.h"
 #include "matrix/htk-io.h"
+#include "matrix/kaldi-matrix.h"
+#include "matrix/kaldi-vector.h"
+#include "matrix/sparse-matrix.h"
 #include "util/formats/lists.h"
 #include "util/kaldi-io.h"
 #include "util/ranges.h"
+#include "util/text-utils.h"
 
 namespace kaldi {
 namespace internal {

@@ -1,10 +1,13 @@
 // Reading and writing a single object by its extended filename.
 #pragma once
 
+#include <cctype>
+#include <limits>
 #include <string>
 #include <type_traits>
 
-#include "base/io-funcs.h"
+#include "base/kaldi-common.h"
+#include "matrix/kaldi-matrix.h"
 #include "util/array-files.h"
 #include "util/formats/detect.h"
 #include "util/ranges.h"

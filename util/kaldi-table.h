@@ -1,14 +1,22 @@
 // Tables: keyed objects in an archive ("ark:FILE"), or where a list says ("scp:FILE").
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
+#include <thread>
+#include <utility>
 #include <vector>
 
+#include "base/kaldi-common.h"
 #include "util/kaldi-holder.h"
+#include "util/kaldi-io.h"
+#include "util/kaldi-semaphore.h"
+#include "util/stl-utils.h"
 #include "util/tables/core.h"
 #include "util/tables/held-entry.h"
 #include "util/tables/script.h"
+#include "util/text-utils.h"
 
 namespace kaldi {
 

@@ -15,6 +15,7 @@
 #include "util/streams/file-claims.h"
 #include "util/streams/filenames.h"
 #include "util/streams/read-buffer.h"
+#include "util/text-utils.h"
 #include "util/words.h"
 
 namespace kaldi {
@@ -83,9 +84,11 @@ T ParseValue(const std::string& name, const std::optional<std::string>& text) {
     if constexpr (std::is_same_v<T, std::string>) {
       return *text;
     } else {
-      if (const auto number = internal::ParseNumber<T>(*text)) return *number;
       if constexpr (std::is_integral_v<T>) {
+        if (const auto number = ParseNumber<T>(*text)) return *number;
         if (const auto number = ParseWithExponent<T>(*text)) return *number;
+      } else if (T number = 0; ConvertStringToReal(*text, &number)) {
+        return number;
       }
       CUMATRIX_THROW << "--" << name << " takes "
                      << (std::is_integral_v<T> ? "an integer" : "a number") << " from "
@@ -133,7 +136,7 @@ void ParseOptions::Add(const std::string& name, Target target, const std::string
       std::visit([](auto* value) { return DescribeDefault(*value); }, target);
   const Option option{target, help, details, is_standard};
   if (!options_.emplace(NormalizedName(name), option).second) {
-    CUMATRIX_THROW << "the option --" << name << " is registered twice";
+    KALDI_WARN << "The option --" << name << " is registered twice; only the first is set";
   }
 }
 
@@ -167,6 +170,7 @@ void ParseOptions::Apply(const std::string& word) {
   }
   std::visit([&]<class T>(T* value) { *value = ParseValue<T>(name, text); }, found->second.target);
   found->second.was_set = true;
+  if (found->second.target == Target(&verbose_)) SetVerboseLevel(verbose_);
 }
 
 int ParseOptions::Read(int argc, const char* const* argv) {
@@ -191,11 +195,13 @@ int ParseOptions::Read(int argc, const char* const* argv) {
     std::exit(0);
   }
   if (shows_version_) std::exit(std::cout << version_ << std::flush ? 0 : 255);
-  SetVerboseLevel(verbose_);
   if (WasSet("allow-pipes")) SetPipesAllowed(allow_pipes_);
 
-  if (end < argc && words[end] == "--") ++end;
   arguments_.assign(words.begin() + end, words.end());
+  if (const auto mark = std::ranges::find(arguments_, "--"); mark != arguments_.end()) {
+    if (mark == arguments_.begin()) ++end;
+    arguments_.erase(mark);
+  }
   if (print_args_) std::cerr << command_line_ + '\n';
   return end;
 }

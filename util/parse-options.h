@@ -6,15 +6,15 @@
 #include <variant>
 #include <vector>
 
-#include "base/kaldi-error.h"
-#include "base/kaldi-types.h"
+#include "base/kaldi-common.h"
 #include "itf/options-itf.h"
 
 namespace kaldi {
 
 /// A command line in Kaldi's grammar: `--name=value` options, then positional arguments. Names
 /// ignore case and treat `_` as `-`, and the last setting wins. --allow-pipes, --config, --help,
-/// --print-args and --verbose are always present.
+/// --print-args and --verbose are always present. A name that is registered again keeps its first
+/// variable, with a warning.
 class ParseOptions : public OptionsItf {
  public:
   explicit ParseOptions(const char* usage);

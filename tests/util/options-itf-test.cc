@@ -1,5 +1,6 @@
 #include "tests/support/support.h"
 #include "util/parse-options.h"
+#include "util/simple-options.h"
 
 namespace kaldi::test {
 namespace {
@@ -34,6 +35,31 @@ TEST(OptionsItf, AFileSetsAConfig) {
   Config config;
   ReadConfigFromFile(folder / "conf", &config);
   EXPECT_EQ(config.size, 7);
+}
+
+TEST(OptionsItf, TheFirstOfTwoRegistrationsWins) {
+  Config first, second;
+  ParseOptions options("");
+  first.Register(&options);
+  testing::internal::CaptureStderr();
+  second.Register(&options);
+  EXPECT_TRUE(Mentions(testing::internal::GetCapturedStderr(), {"WARNING", "--size", "twice"}));
+  const char* argv[] = {"prog", "--print-args=false", "--size=2"};
+  options.Read(3, argv);
+  EXPECT_EQ(std::pair(first.size, second.size), std::pair(2, 1));
+}
+
+TEST(OptionsItf, CodeSetsAConfigByNameAndType) {
+  Config config;
+  SimpleOptions options;
+  config.Register(&options);
+  EXPECT_TRUE(options.SetOption("size", 5U) && options.SetOption("name", "b"));
+  EXPECT_FALSE(options.SetOption("size", 2.5) || options.SetOption("absent", 1));
+  EXPECT_EQ(std::pair(config.size, config.name), std::pair(5, std::string("b")));
+  int32 size = 0;
+  config.size = 6;
+  EXPECT_TRUE(options.GetOption("size", &size) && !options.GetOption("name", &size));
+  EXPECT_EQ(size, 6);
 }
 
 }  // namespace

@@ -43,5 +43,34 @@ TEST(TextUtils, SplitsListsOfNumbers) {
   EXPECT_EQ(reals, (std::vector<double>{0.5, 1000}));
 }
 
+TEST(TextUtils, OnlyConvertStringToRealTakesWindowsSpellings) {
+  double real = 0;
+  EXPECT_TRUE(ConvertStringToReal(" -1.#Inf", &real) && real == -INFINITY);
+  EXPECT_TRUE(ConvertStringToReal("1.#QNAN", &real) && std::isnan(real));
+  EXPECT_FALSE(ConvertStringToReal("2.#INF", &real) || ConvertStringToReal("1.#INFINITY", &real));
+  EXPECT_FALSE(internal::ParseNumber<double>("1.#INF"));
+}
+
+TEST(TextUtils, SplitsALineIntoItself) {
+  std::string line = " key\t a file ", key;
+  SplitStringOnFirstSpace(line, &key, &line);
+  EXPECT_EQ((Parts{key, line}), (Parts{"key", "a file"}));
+}
+
+TEST(TextUtils, ComparesFractionsToSomePlaces) {
+  EXPECT_TRUE(StringsApproxEqual("x 0.239 y 1.5", "x 0.23 y 1.50001"));
+  EXPECT_FALSE(StringsApproxEqual("0.239", "0.23", 3));
+  EXPECT_FALSE(StringsApproxEqual("100", "101", 0));
+  EXPECT_FALSE(StringsApproxEqual("0.2 a", "0.2 b"));
+  EXPECT_TRUE(FailsWith([] { StringsApproxEqual("", "", -1); }, {"0 or more"}));
+}
+
+TEST(TextUtils, NamesBothTokensThatItExpected) {
+  std::istringstream file("<B> <C> ");
+  ExpectOneOrTwoTokens(file, true, "<A>", "<B>");
+  EXPECT_TRUE(FailsWith([&] { ExpectOneOrTwoTokens(file, true, "<A>", "<B>"); },
+                        {"'<A>' or '<B>', found '<C>'"}));
+}
+
 }  // namespace
 }  // namespace kaldi::test

@@ -32,9 +32,8 @@ template <class Holder>
 class HeldEntry : public TableEntry {
  public:
   static std::unique_ptr<TableEntry> Make() { return std::make_unique<HeldEntry>(); }
-  static typename Holder::T& ValueOf(TableEntry& entry) {
-    return static_cast<HeldEntry&>(entry).holder_.Value();
-  }
+  /// It is const if the holder's is, which is enough for a lookup.
+  static auto& ValueOf(TableEntry& entry) { return static_cast<HeldEntry&>(entry).holder_.Value(); }
 
   void ReadInArchive(std::istream& is) override {
     if (!holder_.Read(is)) CUMATRIX_THROW << "the object cannot be read";

@@ -28,6 +28,9 @@ Parts Parse(const std::string& text, std::initializer_list<Switch> switches) {
   }
   if (IsSpace(text.back())) CUMATRIX_THROW << Quoted(text) << " ends with white space";
   const size_t colon = text.find(':');
+  if (std::ranges::any_of(std::string_view(text).substr(0, colon), IsSpace)) {
+    CUMATRIX_THROW << Quoted(text) << " has white space before its colon";
+  }
   Parts parts{"", text.substr(colon + 1)};
   for (const std::string_view option : Split(std::string_view(text).substr(0, colon), ',')) {
     const auto* found = std::find_if(switches.begin(), switches.end(), [&](const Switch& known) {
