@@ -1,53 +1,34 @@
-// The element types of NumPy and IDX files.
+// The elements of NumPy and IDX files, in the precision that a reader asks for.
 #pragma once
 
-#include <bit>
 #include <iosfwd>
-#include <string>
-#include <string_view>
 
+#include "matrix/formats/element-type.h"
 #include "util/array-options.h"
 #include "util/formats/raw-array.h"
 
 namespace kaldi::internal {
 
-struct ElementType {
-  /// Takes a name such as "uint8", or NumPy's code, such as ">f4". Throws if it is not supported.
-  static ElementType Named(std::string_view name);
-
-  std::string Name() const;
-  std::string Code() const;
-  /// Whether a float holds every value exactly.
-  bool FitsFloat() const { return bytes <= (kind == 'f' ? 4 : 2); }
-  /// For float16 and float32: the nearest value that it holds, and a neighbour of such a value.
-  double Rounded(double value) const;
-  double Next(double held, bool upward) const;
-  /// Whether its bytes are those of a Real here.
-  template <class Real>
-  bool IsHeldAs() const {
-    return kind == 'f' && bytes == sizeof(Real) &&
-           is_big_endian == (std::endian::native == std::endian::big);
+/// An array whose values are read(Real{}, their count), for the Real that suits the type.
+template <class Read>
+RawArray ReadInPrecision(const ElementType& type, const std::vector<int64>& shape,
+                         Precision precision, const Read& read) {
+  const Extent extent = ExtentOf(shape);
+  RawArray array{shape, {}, type.Name()};
+  if (precision == Precision::kFloat || (type.FitsFloat() && precision != Precision::kDouble)) {
+    array.values = read(float{}, extent.rows * extent.cols);
+  } else {
+    array.values = read(double{}, extent.rows * extent.cols);
   }
+  return array;
+}
 
-  char kind;  ///< f, i, u or b: real, signed, unsigned or bool.
-  int bytes;
-  bool is_big_endian;
-};
-
-/// What a file says before its elements.
-struct ArrayHeader {
-  ElementType type;
-  bool is_fortran;
-  std::vector<int64> shape;
-};
-
-/// Throws if an integer would be rounded in a double, or a value is too large for a float.
-RawArray ReadElements(std::istream& is, const ElementType& type, std::vector<int64> shape,
-                      Precision precision);
-
-/// Reals are rounded. Throws if one would overflow, or if an integer type cannot hold a value
-/// exactly.
-template <class Real>
-void WriteElements(std::ostream& os, const Span<Real>& span, const ElementType& type);
+/// Throws as ReadElementsAs does.
+inline RawArray ReadElements(std::istream& is, const ElementType& type,
+                             const std::vector<int64>& shape, Precision precision) {
+  return ReadInPrecision(type, shape, precision, [&]<class Real>(Real, int64 count) {
+    return ReadElementsAs<Real>(is, type, count);
+  });
+}
 
 }  // namespace kaldi::internal

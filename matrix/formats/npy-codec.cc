@@ -1,11 +1,11 @@
-#include "util/formats/npy.h"
+#include "matrix/formats/npy-codec.h"
 
 #include <optional>
 #include <ostream>
 
+#include "base/kaldi-error.h"
 #include "base/number-text.h"
 #include "matrix/staging.h"
-#include "util/words.h"
 
 namespace kaldi::internal {
 namespace {
@@ -16,7 +16,9 @@ constexpr int64 kMaxHeaderBytes = int64{1} << 20;
 /// Reads the few literals that a header has, and never evaluates anything.
 class HeaderParser {
  public:
-  explicit HeaderParser(std::string_view text) : rest_(text) {}
+  explicit HeaderParser(std::string_view text) : rest_(text) {
+    while (!rest_.empty() && IsSpace(rest_.back())) rest_.remove_suffix(1);
+  }
 
   ArrayHeader Parse() {
     std::optional<ElementType> type;
@@ -38,7 +40,7 @@ class HeaderParser {
         CUMATRIX_THROW << "unknown key " << Quoted(key, 40);
       }
     });
-    if (!Trimmed(rest_).empty()) Fail("its end");
+    if (!rest_.empty()) Fail("its end");
     if (!type || !is_fortran || !shape)
       CUMATRIX_THROW << "descr, fortran_order or shape is missing";
     if (shape->size() > kMaxAxes) CUMATRIX_THROW << "an array has at most " << kMaxAxes << " axes";
@@ -46,12 +48,17 @@ class HeaderParser {
   }
 
  private:
-  [[noreturn]] void Fail(std::string_view wanted) const {
-    CUMATRIX_THROW << "expected " << wanted << ", found " << Quoted(Trimmed(rest_), 20);
+  void SkipSpaces() {
+    while (!rest_.empty() && IsSpace(rest_.front())) rest_.remove_prefix(1);
+  }
+
+  [[noreturn]] void Fail(std::string_view wanted) {
+    SkipSpaces();
+    CUMATRIX_THROW << "expected " << wanted << ", found " << Quoted(rest_, 20);
   }
 
   bool Take(std::string_view word) {
-    rest_ = Trimmed(rest_);
+    SkipSpaces();
     if (!rest_.starts_with(word)) return false;
     rest_.remove_prefix(word.size());
     return true;
@@ -79,7 +86,7 @@ class HeaderParser {
   }
 
   int64 TakeSize() {
-    const size_t digits = std::find_if_not(rest_.begin(), rest_.end(), IsDigit) - rest_.begin();
+    const size_t digits = std::min(rest_.find_first_not_of("0123456789"), rest_.size());
     const auto size = ParseNumber<int64>(rest_.substr(0, digits));
     if (!size) Fail("a size below 2^63");
     rest_.remove_prefix(digits);
@@ -91,7 +98,11 @@ class HeaderParser {
 };
 
 ArrayHeader ReadHeader(std::istream& is) {
-  const int version = ReadRawValues<uint8>(is, kNpySignature.size() + 2)[kNpySignature.size()];
+  const auto start = ReadRawValues<char, std::string>(is, kNpySignature.size() + 2);
+  if (!start.starts_with(kNpySignature)) {
+    CUMATRIX_THROW << "expected NumPy's signature, found " << Quoted(start);
+  }
+  const int version = static_cast<uint8>(start[kNpySignature.size()]);
   if (version < 1 || version > 3) CUMATRIX_THROW << "version " << version << " is not 1, 2 or 3";
   const std::vector<uint8> little_endian = ReadRawValues<uint8>(is, version == 1 ? 2 : 4);
   int64 length = 0;
@@ -149,36 +160,26 @@ ArrayHeader ReadNpyHeader(std::istream& is) {
   return WithContext("in the NumPy header", [&] { return ReadHeader(is); });
 }
 
-RawArray ReadNpy(std::istream& is, Precision precision) {
-  const ArrayHeader header = ReadNpyHeader(is);
-  RawArray array = ReadElements(is, header.type, header.shape, precision);
-  if (header.is_fortran && header.shape.size() > 1) {
-    const std::vector<int64> stored(header.shape.rbegin(), header.shape.rend());
-    std::visit(
-        [&](auto& values) { values = WithAxesReversed(values.data(), values.size(), stored); },
-        array.values);
-  }
-  return array;
+template <class Real>
+HostValues<Real> ReadNpyValues(std::istream& is, const ArrayHeader& header, int64 count) {
+  HostValues<Real> values = ReadElementsAs<Real>(is, header.type, count);
+  if (!header.is_fortran || header.shape.size() < 2) return values;
+  return WithAxesReversed(values.data(), count, {header.shape.rbegin(), header.shape.rend()});
 }
 
 template <class Real>
-void WriteNpy(std::ostream& os, const Span<Real>& span, const std::vector<int64>& shape,
-              const ArrayWriteOptions& options) {
-  const char* as_held = std::is_same_v<Real, float> ? "float32" : "float64";
-  const ArrayHeader header{
-      ElementType::Named(options.npy_type == "auto" ? as_held : options.npy_type),
-      options.npy_order == "F" && shape.size() > 1, shape};
+void WriteNpy(std::ostream& os, const Span<Real>& span, const ArrayHeader& header) {
   WriteHeader(os, header);
   if (!header.is_fortran) return WriteElements(os, span, header.type);
   const Storage<Real> whole = CopyOnDevice("Write", CpuDevice(), span);
   const DenseValues<Real> reversed{span.rows, span.cols,
-                                   WithAxesReversed(whole.span.data, span.Size(), shape)};
+                                   WithAxesReversed(whole.span.data, span.Size(), header.shape)};
   WriteElements(os, reversed.View(), header.type);
 }
 
-template void WriteNpy(std::ostream&, const Span<float>&, const std::vector<int64>&,
-                       const ArrayWriteOptions&);
-template void WriteNpy(std::ostream&, const Span<double>&, const std::vector<int64>&,
-                       const ArrayWriteOptions&);
+template HostValues<float> ReadNpyValues(std::istream&, const ArrayHeader&, int64);
+template HostValues<double> ReadNpyValues(std::istream&, const ArrayHeader&, int64);
+template void WriteNpy(std::ostream&, const Span<float>&, const ArrayHeader&);
+template void WriteNpy(std::ostream&, const Span<double>&, const ArrayHeader&);
 
 }  // namespace kaldi::internal

@@ -1,4 +1,4 @@
-#include "util/formats/elements.h"
+#include "matrix/formats/element-type.h"
 
 #include <array>
 #include <bit>
@@ -6,6 +6,7 @@
 #include <ostream>
 #include <span>
 
+#include "base/kaldi-error.h"
 #include "base/number-text.h"
 #include "matrix/dense-io.h"
 
@@ -100,21 +101,6 @@ bool WithStoredType(const ElementType& type, const Use& use) {
   return type.kind == 'b' && by_size(Bool{});
 }
 
-template <class Real>
-HostValues<Real> ReadAs(std::istream& is, const ElementType& type, int64 count) {
-  const bool is_reversed = type.is_big_endian != kHostIsBigEndian;
-  if (type.kind == 'f' && type.bytes > 2 && !is_reversed) {
-    return ReadBinaryValues<Real>(is, count, type.bytes == sizeof(double));
-  }
-  HostValues<Real> values;
-  WithStoredType(type, [&]<class Stored>(Stored) {
-    values = ReadConverted<Real, Stored>(is, count, [is_reversed](Stored value, int64 index) {
-      return ToReal<Real>(InOrder(value, is_reversed), index);
-    });
-  });
-  return values;
-}
-
 template <class Stored, class Real>
 void WriteConverted(std::ostream& os, const Span<Real>& span, const ElementType& type) {
   std::array<Stored, 4096> part;
@@ -176,16 +162,19 @@ double ElementType::Next(double held, bool upward) const {
   return ToReal<double>(Half{static_cast<uint16>(FromReal<Half>(held)->bits + step)}, 0);
 }
 
-RawArray ReadElements(std::istream& is, const ElementType& type, std::vector<int64> shape,
-                      Precision precision) {
-  const Extent extent = ExtentOf(shape);
-  RawArray array{std::move(shape), {}, type.Name()};
-  if (precision == Precision::kFloat || (type.FitsFloat() && precision != Precision::kDouble)) {
-    array.values = ReadAs<float>(is, type, extent.rows * extent.cols);
-  } else {
-    array.values = ReadAs<double>(is, type, extent.rows * extent.cols);
+template <class Real>
+HostValues<Real> ReadElementsAs(std::istream& is, const ElementType& type, int64 count) {
+  const bool is_reversed = type.is_big_endian != kHostIsBigEndian;
+  if (type.kind == 'f' && type.bytes > 2 && !is_reversed) {
+    return ReadBinaryValues<Real>(is, count, type.bytes == sizeof(double));
   }
-  return array;
+  HostValues<Real> values;
+  WithStoredType(type, [&]<class Stored>(Stored) {
+    values = ReadConverted<Real, Stored>(is, count, [is_reversed](Stored value, int64 index) {
+      return ToReal<Real>(InOrder(value, is_reversed), index);
+    });
+  });
+  return values;
 }
 
 template <class Real>
@@ -196,6 +185,8 @@ void WriteElements(std::ostream& os, const Span<Real>& span, const ElementType& 
   WithStoredType(type, [&]<class Stored>(Stored) { WriteConverted<Stored>(os, span, type); });
 }
 
+template HostValues<float> ReadElementsAs(std::istream&, const ElementType&, int64);
+template HostValues<double> ReadElementsAs(std::istream&, const ElementType&, int64);
 template void WriteElements(std::ostream&, const Span<float>&, const ElementType&);
 template void WriteElements(std::ostream&, const Span<double>&, const ElementType&);
 
