@@ -1,11 +1,34 @@
-// Functions of host matrices: the cosine transform, principal components and complex scalars.
+// Functions of host matrices: Fourier and cosine transforms, principal components and complex
+// scalars.
 #pragma once
 
 #include <cmath>
 
 #include "matrix/kaldi-matrix.h"
+#include "matrix/kaldi-vector.h"
 
 namespace kaldi {
+
+/// v(k) = the sum of v(j) * exp(-2 pi i j k / n) over j, for any number n of complex points, whose
+/// real and imaginary parts alternate. Unless `forward` the exponent is positive, and the two
+/// directions together multiply by n. `tmp_work` is not used.
+template <class Real>
+void ComplexFft(VectorBase<Real>* v, bool forward, Vector<Real>* tmp_work = nullptr);
+
+/// out = the ComplexFft of `in`
+template <class Real>
+void ComplexFt(const VectorBase<Real>& in, VectorBase<Real>* out, bool forward);
+
+/// The same transform of n real points, where n is even. Their spectrum X is stored as X(0) and
+/// X(n / 2), which are real, and then the two parts of each of X(1) to X(n / 2 - 1).
+template <class Real>
+void RealFft(VectorBase<Real>* v, bool forward);
+
+/// The same as RealFft, and as fast.
+template <class Real>
+void RealFftInefficient(VectorBase<Real>* v, bool forward) {
+  RealFft(v, forward);
+}
 
 /// M(k, n) = sqrt((k == 0 ? 1 : 2) / N) * cos(pi * k * (n + 1/2) / N), where M has N columns
 template <class Real>

@@ -2,8 +2,13 @@
 // packed/packed-members.h and packed/symmetric-members.h.
 #pragma once
 
+#include <algorithm>
+#include <vector>
+
 #include "matrix/packed-matrix.h"
 #include "matrix/packed/symmetric-members.h"
+#include "matrix/solvers/quadratic.h"
+#include "matrix/tp-matrix.h"
 
 namespace kaldi {
 

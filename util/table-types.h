@@ -1,7 +1,9 @@
 // Kaldi's names for the readers and writers of common tables.
 #pragma once
 
+#include "base/kaldi-common.h"
 #include "matrix/matrix-lib.h"
+#include "util/kaldi-holder.h"
 #include "util/kaldi-table.h"
 
 /// Gives NameWriter, SequentialNameReader, RandomAccessNameReader and RandomAccessNameReaderMapped.
@@ -23,6 +25,8 @@ CUMATRIX_NAME_OBJECT_TABLES(BaseFloatCuMatrix, CuMatrix<BaseFloat>, CuMatrix<Bas
 CUMATRIX_NAME_OBJECT_TABLES(DoubleCuMatrix, CuMatrix<double>, CuMatrix<double>);
 CUMATRIX_NAME_OBJECT_TABLES(BaseFloatCuVector, CuVector<BaseFloat>, CuVector<BaseFloat>);
 CUMATRIX_NAME_OBJECT_TABLES(DoubleCuVector, CuVector<double>, CuVector<double>);
+CUMATRIX_NAME_OBJECT_TABLES(BaseFloatNumpyArray, NumpyArray<BaseFloat>, NumpyArray<BaseFloat>);
+CUMATRIX_NAME_OBJECT_TABLES(DoubleNumpyArray, NumpyArray<double>, NumpyArray<double>);
 CUMATRIX_NAME_OBJECT_TABLES(CompressedMatrix, CompressedMatrix, CompressedMatrix);
 CUMATRIX_NAME_OBJECT_TABLES(GeneralMatrix, GeneralMatrix, GeneralMatrix);
 

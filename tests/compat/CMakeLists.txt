@@ -6,7 +6,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 find_package(cumatrix REQUIRED)
-add_executable(kaldi-program main.cc dense.cc host.cc cu.cc packed-sparse.cc)
+add_executable(kaldi-program main.cc dense.cc host.cc cu.cc packed-sparse.cc numerics.cc)
 target_link_libraries(kaldi-program PRIVATE cumatrix::cumatrix)
 add_executable(kaldi-tables tables.cc)
 target_link_libraries(kaldi-tables PRIVATE cumatrix::cumatrix)

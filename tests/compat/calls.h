@@ -22,6 +22,8 @@ template <class Real>
 void CuCalls();
 template <class Real>
 void PackedAndSparseCalls();
+template <class Real>
+void NumericsCalls();
 
 template <class Real>
 using Other = typename OtherReal<Real>::Real;

@@ -34,6 +34,7 @@ Answers Collect() {
   HostCalls<Real>();
   CuCalls<Real>();
   PackedAndSparseCalls<Real>();
+  NumericsCalls<Real>();
   return current_answers;
 }
 
