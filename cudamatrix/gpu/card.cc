@@ -46,10 +46,16 @@ int Card::Remembered(const void* kernel, Question question, const Find& find) co
 }
 
 int Card::ArchitectureOf(const void* kernel) const {
-  return Remembered(kernel, kArchitecture, [kernel] {
+  const auto address = reinterpret_cast<uint64>(kernel);
+  std::atomic<uint64>& recent = recent_architectures_[address % recent_architectures_.size()];
+  if (const uint64 entry = recent.load(std::memory_order_relaxed); entry >> 8 == address)
+    return static_cast<int>(entry & 255);
+  const int found = Remembered(kernel, kArchitecture, [kernel] {
     cudaFuncAttributes attributes{};
     return cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess ? attributes.ptxVersion : 0;
   });
+  if (found > 0 && found <= 255) recent.store(address << 8 | found, std::memory_order_relaxed);
+  return found;
 }
 
 int64 Card::ResidentBlocks(const void* kernel, int threads) const {

@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include <array>
+#include <atomic>
 #include <mutex>
 #include <unordered_map>
 
@@ -46,6 +47,9 @@ class Card {
   int ordinal_;
   mutable std::mutex mutex_;
   mutable std::unordered_map<const void*, std::array<int, kQuestions>> answers_;
+  /// Every launch asks for its kernel's architecture, so recent answers are here too, with no lock.
+  /// Each is a kernel's address, times 256, plus the answer.
+  mutable std::array<std::atomic<uint64>, 251> recent_architectures_{};
 };
 
 template <class... Parameters>

@@ -3,6 +3,8 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <cstdlib>
+#include <optional>
 
 #include "base/kaldi-error.h"
 
@@ -10,6 +12,14 @@ namespace kaldi::internal::gpu {
 namespace {
 
 std::atomic<bool> is_forked_child{false};
+std::optional<int> exit_status;
+
+// The driver's finaliser waits for each per-thread stream, through memory that a child does not
+// inherit. This runs before it, and after the program's own destructors. glibc lets exit() be
+// called again, and then goes on with what is left but for the libraries' finalisers.
+[[gnu::destructor(101)]] void SpareChildTheDriver() {
+  if (IsForkedChild() && exit_status) std::exit(*exit_status);
+}
 
 }  // namespace
 
@@ -41,6 +51,7 @@ bool IsForkedChild() { return is_forked_child.load(std::memory_order_relaxed); }
 
 void WatchForForks() {
   pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
+  on_exit([](int status, void* /*unused*/) { exit_status = status; }, nullptr);
 }
 
 }  // namespace kaldi::internal::gpu

@@ -142,7 +142,7 @@ TEST_F(GuestOnGpu, GraphsOfSplitSumsAndProductsCanBeCopied) {
     of_columns.AddRowSumMat(1, ones);
     of_rows.AddColSumMat(1, wide);
     product.AddMatMat(1, ones, kTrans, ones, kNoTrans, 1);
-    AddMatMatBatched<float>(1, {&c0, &c1}, {&a, &a}, kNoTrans, {&a, &a}, kNoTrans, 1);
+    AddMatMatBatched<float>(1, {&c1, &c0}, {&a, &a}, kNoTrans, {&a, &a}, kNoTrans, 1);
   });
   EXPECT_TRUE(graph.CanBeCopied());
   graph.Replay();
@@ -181,9 +181,14 @@ TEST_F(GuestOnGpu, ABatchOfManyProductsFindsEachOfItsMatrices) {
     factors.push_back(&views.emplace_back(rows.RowRange(i, 1)));
     results.push_back(&views.emplace_back(squares.RowRange(i, 1)));
   }
-  AddMatMatBatched<float>(1, results, factors, kNoTrans, factors, kTrans, 0);
-  const std::vector<float> found = ValuesOf(squares);
-  for (int32 i = 0; i < kCount; ++i) ASSERT_EQ(found[i], 2 * i * i);
+  for (int32 turn = 1; turn <= 2; ++turn) {
+    AddMatMatBatched<float>(1, results, factors, kNoTrans, factors, kTrans, 1);
+    const std::vector<float> found = ValuesOf(squares);
+    for (int32 i = 0; i < kCount; ++i) ASSERT_EQ(found[i], 2 * turn * i * i);
+    // They are then no longer evenly spaced.
+    std::swap(factors[1], factors[7]);
+    std::swap(results[1], results[7]);
+  }
 }
 
 // Every card takes this in several launches. The sums are of small integers, and so are exact.
@@ -228,6 +233,7 @@ TEST_F(GuestOnGpu, AForkedChildUsesTheCpuAndExits) {
     UseEveryHandle();
     std::optional<CuMatrix<float>> inherited(std::in_place, 8, 8);
     inherited->SetRandn();
+    const TempFolder folder;
     std::fflush(nullptr);
     const pid_t child = fork();
     if (child == 0) {
@@ -236,11 +242,13 @@ TEST_F(GuestOnGpu, AForkedChildUsesTheCpuAndExits) {
       SelectCpu();
       CuMatrix<float> own(8, 8);
       own.SetRandUniform();
+      std::fputs("left for exit to flush", std::fopen((folder / "text").c_str(), "w"));
       std::exit(refuses && own.Sum() > 0 ? 42 : 1);
     }
     int status = 0;
     waitpid(child, &status, 0);
     EXPECT_TRUE(WIFEXITED(status) && WEXITSTATUS(status) == 42) << "the status is " << status;
+    EXPECT_EQ(ReadFile(folder / "text"), "left for exit to flush");
     EXPECT_NE(inherited->Sum(), 0);
   };
   std::thread(fork_after_work).join();
