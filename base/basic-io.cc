@@ -1,4 +1,4 @@
-#include "base/io-funcs.h"
+#include "base/basic-io.h"
 
 #include <algorithm>
 #include <istream>
@@ -73,6 +73,16 @@ void ExpectToken(std::istream& is, bool binary, const std::string& token) {
   ReadToken(is, binary, &found);
   if (found != token) {
     CUMATRIX_THROW << "expected " << Quoted(token) << ", found " << Quoted(found, kShownBytes);
+  }
+}
+
+void ExpectPretty(std::istream& is, bool binary, const std::string& text) {
+  std::istringstream words(binary ? "" : text);
+  for (std::string word; words >> word;) {
+    const std::string found = internal::ReadWord(is, word.c_str());
+    if (found != word)
+      CUMATRIX_THROW << "expected " << internal::Quoted(word) << ", but found "
+                     << internal::Quoted(found);
   }
 }
 

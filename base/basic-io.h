@@ -20,6 +20,8 @@ bool InitKaldiInputStream(std::istream& is, bool* binary);
 void WriteToken(std::ostream& os, bool binary, const std::string& token);
 void ReadToken(std::istream& is, bool binary, std::string* token);
 void ExpectToken(std::istream& is, bool binary, const std::string& token);
+/// In text, expects each word of `text`, with any white space between them. Binary has none of it.
+void ExpectPretty(std::istream& is, bool binary, const std::string& text);
 /// The next character, or -1 at the end. In text, white space is skipped first.
 int Peek(std::istream& is, bool binary);
 /// As Peek, but it looks past a '<', so the token "<Rbm>" gives 'R'.

@@ -3,7 +3,7 @@
 
 #include <ostream>
 
-#include "base/io-funcs.h"
+#include "base/basic-io.h"
 #include "base/kaldi-error.h"
 
 namespace kaldi::internal {

@@ -97,9 +97,8 @@ void LogFinalError(const char* func) {
   Emit({LogMessageEnvelope::kError, func, __FILE__, __LINE__}, cause);
 }
 
-// A process with no name, such as an interpreter, has failing statuses and reports of its own.
 void LogAtExit(int status, void* /*unused*/) {
-  if (status != 0 && !ProgramName().empty()) LogFinalError("exit");
+  if (status != 0) LogFinalError("exit");
 }
 
 std::atomic<std::terminate_handler> earlier_terminate_handler{nullptr};
@@ -153,20 +152,23 @@ int32 GetVerboseLevel() {
 void SetVerboseLevel(int32 level) { std::atomic_ref(g_kaldi_verbose_level).store(level); }
 LogHandler SetLogHandler(LogHandler handler) { return log_handler.exchange(handler); }
 
+// NOLINTBEGIN(misc-unconventional-assign-operator)
+void MessageLogger::Log::operator=(const MessageLogger& line) const {
+  LogLine(line.envelope_, line.message_.Text());
+}
+
+void MessageLogger::LogAndThrow::operator=(const MessageLogger& line) const {
+  Log() = line;
+  ThrowError<KaldiFatalError>(line.message_.Text(), /*is_dismissed=*/true);
+}
+// NOLINTEND(misc-unconventional-assign-operator)
+
+void KaldiAssertFailure_(const char* func, const char* file, int32 line, const char* condition) {
+  MessageLogger::LogAndThrow() = MessageLogger(LogMessageEnvelope::kAssertFailed, func, file, line)
+                                 << "Assertion failed in " << func << "(): " << condition;
+}
+
 namespace internal {
-
-void Log::operator&=(const Message& message) const { LogLine(envelope, message.Text()); }
-
-void LogAndThrow::operator&=(const Message& message) const {
-  const std::string text = message.Text();
-  LogLine(envelope, text);
-  ThrowError<KaldiFatalError>(text, /*is_dismissed=*/true);
-}
-
-void FailAssertion(const char* func, const char* file, int32 line, const char* condition) {
-  LogAndThrow{{LogMessageEnvelope::kAssertFailed, func, file, line}} &=
-      Message() << "Assertion failed in " << func << "(): " << condition;
-}
 
 void ThrowWithContext(const std::string& context, const KaldiFatalError& error) {
   const std::string message = context + ": " + error.what();

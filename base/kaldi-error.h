@@ -1,13 +1,17 @@
 // Logging and errors.
 #pragma once
 
+#include <cstdio>
+#include <cstring>
 #include <new>
 #include <optional>
 #include <sstream>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <vector>
 
+#include "base/kaldi-dll-exports.h"
 #include "base/kaldi-types.h"
 #include "base/kaldi-utils.h"
 
@@ -46,7 +50,7 @@ extern int32 g_kaldi_verbose_level;
 
 /// Where a log message came from.
 struct LogMessageEnvelope {
-  enum Severity { kAssertFailed = -3, kError = -2, kWarning = -1, kInfo = 0 };
+  enum Severity : int { kAssertFailed = -3, kError = -2, kWarning = -1, kInfo = 0 };
   int severity;  ///< A Severity, or the level of a KALDI_VLOG.
   const char* func;
   const char* file;
@@ -78,43 +82,66 @@ class Message {
   std::ostringstream text_;
 };
 
-// `&=` binds more loosely than `<<`, so each of these receives the finished message.
-struct Log {
-  LogMessageEnvelope envelope;
-  void operator&=(const Message& message) const;
-};
-struct LogAndThrow {
-  LogMessageEnvelope envelope;
-  [[noreturn]] void operator&=(const Message& message) const;
-};
+// `&=` binds more loosely than `<<`, so this receives the finished message.
 template <class Error>
 struct Throw {
   [[noreturn]] void operator&=(const Message& message) const { throw Error(message.Text()); }
 };
 
-[[noreturn]] void FailAssertion(const char* func, const char* file, int32 line,
-                                const char* condition);
-
 }  // namespace internal
+
+/// A line of the log. Assigning it to one of its two classes sends it.
+class MessageLogger {
+ public:
+  MessageLogger(LogMessageEnvelope::Severity severity, const char* func, const char* file,
+                int32 line)
+      : envelope_{severity, func, file, line} {}
+
+  template <class T>
+  MessageLogger& operator<<(const T& value) {
+    message_ << value;
+    return *this;
+  }
+  MessageLogger& operator<<(std::ostream& (*manipulator)(std::ostream&)) {
+    message_ << manipulator;
+    return *this;
+  }
+
+  // NOLINTBEGIN(misc-unconventional-assign-operator)
+  struct Log {
+    void operator=(const MessageLogger& line) const;
+  };
+  struct LogAndThrow {
+    [[noreturn]] void operator=(const MessageLogger& line) const;
+  };
+  // NOLINTEND(misc-unconventional-assign-operator)
+
+ private:
+  LogMessageEnvelope envelope_;
+  internal::Message message_;
+};
+
+[[noreturn]] void KaldiAssertFailure_(const char* func, const char* file, int32 line,
+                                      const char* condition);
+
 }  // namespace kaldi
 
 #define CUMATRIX_MESSAGE(Sink, severity) \
-  ::kaldi::internal::Sink{{severity, __func__, __FILE__, __LINE__}} &= ::kaldi::internal::Message()
+  ::kaldi::MessageLogger::Sink() = ::kaldi::MessageLogger(severity, __func__, __FILE__, __LINE__)
 
 #define KALDI_LOG CUMATRIX_MESSAGE(Log, ::kaldi::LogMessageEnvelope::kInfo)
 #define KALDI_WARN CUMATRIX_MESSAGE(Log, ::kaldi::LogMessageEnvelope::kWarning)
 #define KALDI_VLOG(level)                     \
   if ((level) > ::kaldi::GetVerboseLevel()) { \
   } else                                      \
-    CUMATRIX_MESSAGE(Log, static_cast<int>(level))
+    CUMATRIX_MESSAGE(Log, static_cast<::kaldi::LogMessageEnvelope::Severity>(level))
 
 /// Logs the message, then throws it as a KaldiFatalError.
 #define KALDI_ERR CUMATRIX_MESSAGE(LogAndThrow, ::kaldi::LogMessageEnvelope::kError)
 
 /// Logs and throws KaldiFatalError if the condition is false, in release builds too.
 #define KALDI_ASSERT(condition) \
-  ((condition) ? void()         \
-               : ::kaldi::internal::FailAssertion(__func__, __FILE__, __LINE__, #condition))
+  ((condition) ? void() : ::kaldi::KaldiAssertFailure_(__func__, __FILE__, __LINE__, #condition))
 
 /// KALDI_ASSERT if KALDI_PARANOID is defined. As in Kaldi, the condition is evaluated either way.
 #ifdef KALDI_PARANOID

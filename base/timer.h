@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "base/kaldi-error.h"
+
 namespace kaldi {
 
 /// Wall-clock time. GPU calls return early, so call SynchronizeGpu() before reading it.

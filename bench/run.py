@@ -20,11 +20,12 @@ import fills
 import page
 import rbm
 import samples
+import stats
 import swarm
 from measure import NotMeasured, Setup, find_cpu, find_gpu, output_of
 from report import Part
 
-SUITES = (api, fills, samples, rbm, swarm, assignment, dot, files)
+SUITES = (api, stats, fills, samples, rbm, swarm, assignment, dot, files)
 PARTS: list[Part] = [part for suite in SUITES for part in suite.PARTS]
 PEER_PACKAGES = ("torch", "cupy", "jax", "numpy", "scipy", "sklearn")
 DOCS = Path(__file__).resolve().parent.parent / "docs"

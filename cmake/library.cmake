@@ -58,8 +58,6 @@ cumatrix_add_module(swarm swarm-functor.h swarm-lib.h)
 
 if(CUMATRIX_UNITY)
   set_target_properties(cumatrix PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
-    # After a file that uses the namespace `internal`, this header's `Log` would be ambiguous.
-    UNITY_BUILD_CODE_BEFORE_INCLUDE "#include \"base/kaldi-math.h\""
     UNITY_BUILD_CODE_AFTER_INCLUDE
     "#undef CUMATRIX_COMPILE\n#undef CUMATRIX_INSTANTIATE\n#undef CUMATRIX_WITH_OTHER")
   foreach(source IN LISTS sources)

@@ -6,6 +6,7 @@ set(pending
   cudamatrix/cu-rand-kernel.h
   cudamatrix/cu-randkernels-ansi.h
   matrix/eigen.h
+  matrix/kaldi-matrix-inl.h
   util/common-utils.h
   util/const-integer-set.h
   util/edit-distance.h

@@ -8,7 +8,7 @@
 #include "base/integer-math.h"
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
-#include "cudamatrix/cu-common.h"
+#include "cudamatrix/cu-device.h"
 #include "cudamatrix/gpu/runtime.h"
 
 namespace kaldi {
@@ -76,6 +76,19 @@ void CuDevice::PrintMemoryUsage() const {
 
 void CuDevice::ReleaseCachedMemory() {
   if (const internal::Device* current = gpu::CurrentGpu()) gpu::TrimPool(*current);
+}
+
+void* CuMemoryAllocator::Malloc(size_t bytes) { return CuDevice::Instantiate().Malloc(bytes); }
+void* CuMemoryAllocator::MallocPitch(size_t row_bytes, size_t rows, size_t* pitch) {
+  return CuDevice::Instantiate().MallocPitch(row_bytes, rows, pitch);
+}
+void CuMemoryAllocator::Free(void* memory) { CuDevice::Instantiate().Free(memory); }
+void CuMemoryAllocator::PrintMemoryUsage() { CuDevice::Instantiate().PrintMemoryUsage(); }
+size_t CuMemoryAllocator::GetAllocatedMemory() {
+  return CuDevice::Instantiate().MemoryUsage().in_use;
+}
+size_t CuMemoryAllocator::GetMaxAllocatedMemory() {
+  return CuDevice::Instantiate().MemoryUsage().peak_in_use;
 }
 
 std::string GetFreeGpuMemory(int64* free, int64* total) {

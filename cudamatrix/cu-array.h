@@ -7,9 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include "base/io-funcs.h"
+#include "base/basic-io.h"
 #include "base/kaldi-error.h"
 #include "cudamatrix/cu-common.h"
+#include "cudamatrix/cu-device.h"
+#include "cudamatrix/cu-kernels.h"
+#include "matrix/kaldi-vector.h"
 #include "matrix/views.h"
 
 namespace kaldi {

@@ -1,22 +1,10 @@
-// What the Cu classes share, and helpers for a program's own kernels.
+// What the Cu classes share.
 #pragma once
 
 #include "base/kaldi-error.h"
 #include "cudamatrix/cu-matrixdim.h"
+#include "cudamatrix/cu-own-calls.h"
 #include "matrix/matrix-common.h"
-
-/// For a program's own calls to CUDA, whose header it includes.
-#define CU_SAFE_CALL(call)                                                      \
-  {                                                                             \
-    const auto cumatrix_status = static_cast<cudaError_t>(call);                \
-    if (cumatrix_status != cudaSuccess)                                         \
-      KALDI_ERR << #call << " failed: " << cudaGetErrorString(cumatrix_status); \
-  }
-#define CUBLAS_SAFE_CALL(call)                                                                 \
-  {                                                                                            \
-    const int cumatrix_status = (call);                                                        \
-    if (cumatrix_status != 0) KALDI_ERR << #call << " failed with status " << cumatrix_status; \
-  }
 
 namespace kaldi {
 
@@ -24,6 +12,8 @@ template <class Real>
 class CuValue;
 template <class Real>
 class CuRand;
+template <class Real>
+class CuBlockMatrix;
 template <class T>
 class CuArrayBase;
 template <class T>
@@ -34,11 +24,6 @@ struct CuGpuId {
   explicit CuGpuId(int32 gpu_id) : number(gpu_id) {}
   int32 number;
 };
-
-/// The blocks that cover `size`.
-inline int32 n_blocks(int32 size, int32 block_size) {
-  return size / block_size + (size % block_size != 0 ? 1 : 0);
-}
 
 namespace internal {
 
@@ -77,6 +62,14 @@ struct CuFamily {
   template <class T>
   static Span<T> SpanOfList(const CuArrayBase<T>& list, int32 /*count*/) {
     return SpanOf(list);
+  }
+
+  template <class T>
+  using OwnedList = CuArray<T>;
+  template <class T>
+  static Span<T> Resized(CuArray<T>* list, int32 count) {
+    list->Resize(count, kUndefined);
+    return SpanOf(*list);
   }
 
   /// Extra columns for the next new matrix.

@@ -6,9 +6,9 @@
 
 #include "cudamatrix/cu-array.h"
 #include "cudamatrix/cu-common.h"
+#include "cudamatrix/cu-dense-vector.h"
 #include "cudamatrix/cu-device.h"
 #include "cudamatrix/cu-matrixdim.h"
-#include "cudamatrix/cu-vector.h"
 #include "matrix/kaldi-matrix.h"
 
 namespace kaldi {
@@ -41,6 +41,12 @@ class CuMatrixBase : public internal::MatrixMembers<internal::CuFamily, Real> {
   void Lookup(const std::vector<Int32Pair>& indexes, Real* values) const;
   void Lookup(const CuArrayBase<Int32Pair>& indexes, Real* values) const;
 
+  /// Y = X or its transpose
+  void CopyFromBlock(const CuBlockMatrix<Real>& x, MatrixTransposeType trans = kNoTrans);
+  /// Y = alpha * A * B + beta * Y, with A or B transposed as marked
+  void AddMatBlock(Real alpha, const CuMatrixBase& a, MatrixTransposeType trans_a,
+                   const CuBlockMatrix<Real>& b, MatrixTransposeType trans_b, Real beta);
+
   /// This matrix as a host one. Throws if it is on a GPU. Like any view, it ends with a resize.
   MatrixBase<Real>& Mat() { return host_view_.Of("Mat", this->span_); }
   const MatrixBase<Real>& Mat() const { return host_view_.Of("Mat", this->span_); }
@@ -58,6 +64,12 @@ class CuMatrix : public internal::MatrixOwner<internal::CuFamily, Real> {
  public:
   using internal::MatrixOwner<internal::CuFamily, Real>::MatrixOwner;
   using internal::MatrixOwner<internal::CuFamily, Real>::operator=;
+  CuMatrix() = default;
+  explicit CuMatrix(const CuBlockMatrix<Real>& x, MatrixTransposeType trans = kNoTrans) {
+    this->Resize(trans == kTrans ? x.NumCols() : x.NumRows(),
+                 trans == kTrans ? x.NumRows() : x.NumCols(), kUndefined);
+    this->CopyFromBlock(x, trans);
+  }
 
   /// For each element, with p its place in `probs`: Y(row, column) += weight / p. Gives the sums of
   /// weight * log(p) and of the weights. A p below 1e-20 counts as that.

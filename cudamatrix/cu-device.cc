@@ -149,12 +149,6 @@ void CuDevice::CheckGpuHealth() const {
 
 bool CuDevice::SetDebugStrideMode(bool mode) { return debug_strides.exchange(mode); }
 
-cublasContext* CuDevice::GetCublasHandle() const {
-  const internal::Device* current = gpu::CurrentGpu();
-  if (current == nullptr) CUMATRIX_THROW << "GetCublasHandle: no GPU has been selected";
-  return gpu::CublasHandle(*current);
-}
-
 void CuDevice::AccuProfile(const char* name, const CuTimer& timer) {
   if (GetVerboseLevel() >= 1) internal::RecordInProfile(gpu::CurrentGpu(), name, timer);
 }
@@ -171,8 +165,6 @@ CuStream CuDevice::Stream() const {
   const gpu::ActiveGpu active(*current);
   return gpu::CurrentStream();
 }
-
-void CuDevice::SeedGpu() { internal::Generator::OfThisThread(true).RestartFromRand(); }
 
 void SynchronizeGpu() { gpu::SynchronizeAll(); }
 

@@ -7,6 +7,8 @@
 
 #include "base/kaldi-types.h"
 #include "base/timer.h"
+#include "cudamatrix/cu-allocator.h"
+#include "cudamatrix/cu-common.h"
 #include "cudamatrix/gpu/types.h"
 #include "kernels/span.h"
 
@@ -65,8 +67,16 @@ class CuDevice {
                       "The same as --cuda-use-tf32-compute");
   }
 
-  /// The calling thread's, set to its stream. It needs a selected GPU.
+  // The calling thread's, set to its stream. They need a selected GPU.
   cublasContext* GetCublasHandle() const;
+  cusolverDnContext* GetCusolverDnHandle() const;
+  cusparseContext* GetCusparseHandle() const;
+  /// It follows the last SeedGpu(), or else is seeded from rand(). The library's fills do not use
+  /// it.
+  curandGenerator_st* GetCurandHandle() const;
+  // For cublasGemmEx: CUBLAS_COMPUTE_32F or its TF32 form, and CUBLAS_GEMM_DEFAULT.
+  internal::CudaConstant GetCublasComputeType() const { return {UsesTf32() ? 77 : 68}; }
+  internal::CudaConstant GetCublasGemmAlgo() const { return {-1}; }
 
   /// The calling thread's stream: cudaStreamPerThread, or that of a CuScope or a CuStreamGuard.
   CuStream Stream() const;
@@ -98,6 +108,11 @@ class CuDevice {
 };
 
 inline cublasContext* GetCublasHandle() { return CuDevice::Instantiate().GetCublasHandle(); }
+inline cusolverDnContext* GetCusolverDnHandle() {
+  return CuDevice::Instantiate().GetCusolverDnHandle();
+}
+inline cusparseContext* GetCusparseHandle() { return CuDevice::Instantiate().GetCusparseHandle(); }
+inline curandGenerator_st* GetCurandHandle() { return CuDevice::Instantiate().GetCurandHandle(); }
 
 /// Waits for the calling thread's GPU work. Call it before another thread uses the results.
 void SynchronizeGpu();

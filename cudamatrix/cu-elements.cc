@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cudamatrix/cu-block-matrix.h"
 #include "cudamatrix/cu-dense-matrix.h"
 #include "cudamatrix/on-device.h"
 #include "kernels/ops/rules.h"

@@ -1,7 +1,6 @@
-#include "cudamatrix/cu-packed-matrix.h"
+#include "cudamatrix/cu-packed-classes.h"
 
-#include "cudamatrix/cu-sp-matrix.h"
-#include "cudamatrix/cu-tp-matrix.h"
+#include "cudamatrix/cu-packed-classes.h"
 #include "cudamatrix/on-device.h"
 #include "matrix/packed/compile.h"
 

@@ -1,16 +1,5 @@
-// What CuSpMatrix and CuTpMatrix share. Its members are in matrix/packed/packed-members.h.
+// CuPackedMatrix, with every class that its members take.
 #pragma once
 
-#include "cudamatrix/cu-dense-matrix.h"
-#include "matrix/packed-matrix.h"
-#include "matrix/sp-matrix.h"
-
-namespace kaldi {
-
-template <class Real>
-class CuPackedMatrix : public internal::PackedMembers<internal::CuFamily, Real> {
- public:
-  using internal::PackedMembers<internal::CuFamily, Real>::PackedMembers;
-};
-
-}  // namespace kaldi
+#include "cudamatrix/cu-matrix.h"
+#include "cudamatrix/cu-packed-classes.h"

@@ -1,3 +1,4 @@
+// CuRand, the generator of random matrices and vectors.
 #pragma once
 
 #include <iosfwd>

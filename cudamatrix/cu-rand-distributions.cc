@@ -2,7 +2,7 @@
 #include <array>
 #include <tuple>
 
-#include "cudamatrix/cu-rand.h"
+#include "cudamatrix/cu-rand-class.h"
 #include "cudamatrix/on-device.h"
 #include "kernels/ops/samples.h"
 #include "kernels/random/continuous.h"

@@ -1,4 +1,4 @@
-#include "cudamatrix/cu-rand.h"
+#include "cudamatrix/cu-rand-class.h"
 
 #include <cmath>
 
@@ -65,7 +65,7 @@ void CuRand<Real>::Seed(const RandOptions& options) {
 
 template <class Real>
 void CuRand<Real>::SeedGpu() {
-  Source(true).RestartFromRand();
+  Source(true).RestartFrom(Rand());
 }
 
 template <class Real>

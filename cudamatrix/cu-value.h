@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cudamatrix/cu-common.h"
+#include "cudamatrix/cu-device.h"
 #include "matrix/views.h"
 
 namespace kaldi {

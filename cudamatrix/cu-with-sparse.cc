@@ -1,4 +1,4 @@
-#include "cudamatrix/cu-sparse-matrix.h"
+#include "cudamatrix/cu-sparse-class.h"
 #include "cudamatrix/on-device.h"
 #include "matrix/sparse/with-sparse-inl.h"
 

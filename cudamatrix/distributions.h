@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cudamatrix/cu-rand.h"
+#include "cudamatrix/cu-rand-class.h"
 
 namespace kaldi {
 

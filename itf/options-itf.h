@@ -6,11 +6,10 @@
 
 namespace kaldi {
 
-/// What a struct of options registers its fields with. ParseOptions is one.
+/// What a struct of options registers its fields with. ParseOptions is one. A Kaldi that links this
+/// library keeps its own copy of this header, so the members must stay in Kaldi's order.
 class OptionsItf {
  public:
-  virtual ~OptionsItf() = default;
-
   // `value` holds the default, and receives the setting.
   virtual void Register(const std::string& name, bool* value, const std::string& help) = 0;
   virtual void Register(const std::string& name, int32* value, const std::string& help) = 0;
@@ -18,6 +17,8 @@ class OptionsItf {
   virtual void Register(const std::string& name, float* value, const std::string& help) = 0;
   virtual void Register(const std::string& name, double* value, const std::string& help) = 0;
   virtual void Register(const std::string& name, std::string* value, const std::string& help) = 0;
+
+  virtual ~OptionsItf() = default;
 };
 
 }  // namespace kaldi

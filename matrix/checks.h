@@ -5,7 +5,7 @@
 #include <iosfwd>
 
 #include "kernels/span.h"
-#include "matrix/matrix-common.h"
+#include "matrix/families.h"
 
 namespace kaldi::internal {
 

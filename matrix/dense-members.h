@@ -5,7 +5,7 @@
 #include <iosfwd>
 
 #include "matrix/device.h"
-#include "matrix/matrix-common.h"
+#include "matrix/families.h"
 #include "matrix/views.h"
 
 namespace kaldi::internal {

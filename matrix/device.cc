@@ -4,7 +4,7 @@
 
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
-#include "matrix/matrix-common.h"
+#include "matrix/families.h"
 
 namespace kaldi::internal {
 

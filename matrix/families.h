@@ -2,6 +2,7 @@
 #pragma once
 
 #include <type_traits>
+#include <vector>
 
 #include "base/kaldi-types.h"
 #include "kernels/packed-span.h"
@@ -121,6 +122,15 @@ struct HostFamily {
   static Span<T> SpanOfList(const T* list, int32 count) {
     return {
         const_cast<T*>(list), 1, count, count, count == 0 ? nullptr : &DeviceForNewObjects(), true};
+  }
+
+  /// How a member returns them.
+  template <class T>
+  using OwnedList = std::vector<T>;
+  template <class T>
+  static Span<T> Resized(std::vector<T>* list, int32 count) {
+    list->resize(count);
+    return SpanOfList(list->data(), count);
   }
 
   static int32 RowPadding() { return 0; }

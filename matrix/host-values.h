@@ -7,7 +7,7 @@
 #include <iosfwd>
 #include <utility>
 
-#include "base/io-funcs.h"
+#include "base/basic-io.h"
 #include "matrix/device.h"
 
 namespace kaldi::internal {

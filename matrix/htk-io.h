@@ -5,7 +5,7 @@
 #include <iosfwd>
 #include <string_view>
 
-#include "matrix/matrix-common.h"
+#include "matrix/families.h"
 
 namespace kaldi {
 

@@ -1,11 +1,13 @@
 // The shape, views and copies of MatrixBase and CuMatrixBase, and their other groups of members.
 #pragma once
 
+#include "matrix/algebra/linear-systems.h"
 #include "matrix/checks.h"
 #include "matrix/dense-members.h"
 #include "matrix/dense/arithmetic.h"
 #include "matrix/dense/indexing.h"
 #include "matrix/dense/layers.h"
+#include "matrix/dense/statistics.h"
 #include "matrix/packed/with-packed.h"
 #include "matrix/sparse/with-sparse.h"
 
@@ -13,12 +15,15 @@ namespace kaldi::internal {
 
 /// In the formulas Y is this matrix. Wherever there is a beta, beta == 0 ignores Y, even NaN.
 template <class Family, class Real>
-class MatrixMembers : public DenseMembers<Family, Real, typename Family::template MatrixBase<Real>>,
-                      public MatrixArithmetic<Family, Real>,
-                      public MatrixLayers<Family, Real>,
-                      public MatrixIndexing<Family, Real>,
-                      public MatrixWithPacked<Family, Real>,
-                      public MatrixWithSparse<Family, Real> {
+class MatrixMembers
+    : public DenseMembers<Family, Real, typename Family::template MatrixBase<Real>>,
+      public MatrixArithmetic<Family, Real>,
+      public MatrixLayers<Family, Real>,
+      public MatrixIndexing<Family, Real>,
+      public MatrixStatistics<Family, Real>,
+      public SolvingMembers<Family, Real, typename Family::template MatrixBase<Real>>,
+      public MatrixWithPacked<Family, Real>,
+      public MatrixWithSparse<Family, Real> {
   using AnyMatrix = typename Family::template MatrixBase<Real>;
   using MatrixView = typename Family::template SubMatrix<Real>;
   using VectorView = typename Family::template SubVector<Real>;

@@ -4,11 +4,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "matrix/algebra/linear-systems-inl.h"
 #include "matrix/dense-io.h"
 #include "matrix/dense/arithmetic-inl.h"
 #include "matrix/dense/functions-inl.h"
 #include "matrix/dense/indexing-inl.h"
 #include "matrix/dense/layers-inl.h"
+#include "matrix/dense/statistics-inl.h"
 #include "matrix/dense/vector-arithmetic-inl.h"
 #include "matrix/matrix-members-inl.h"
 #include "matrix/owners.h"
@@ -68,6 +70,9 @@ void Owner<Family, Real, Base>::Take(DenseValues<Real>* read) {
   template class MatrixLayers<Family, Real>;                                          \
   template class MatrixIndexing<Family, Real>;                                        \
   template class VectorArithmetic<Family, Real>;                                      \
+  template class MatrixStatistics<Family, Real>;                                      \
+  template class VectorStatistics<Family, Real>;                                      \
+  template struct LinearSystems<Family, Real>;                                        \
   template class MatrixWindow<Family, Real>;                                          \
   template class VectorWindow<Family, Real>;                                          \
   template class Owner<Family, Real, Family::MatrixBase<Real>>;                       \

@@ -150,9 +150,10 @@ class MatrixOwner : public Owner<Family, Real, typename Family::template MatrixB
   }
 
   template <class OtherFamily, class OtherReal>
-  MatrixOwner& operator=(const MatrixMembers<OtherFamily, OtherReal>& other) {
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator): programs know the derived class.
+  auto& operator=(const MatrixMembers<OtherFamily, OtherReal>& other) {
     this->Assign(SpanOf(other));
-    return *this;
+    return static_cast<typename Family::template Matrix<Real>&>(*this);
   }
 
   /// kCopyData keeps the elements that still fit, and zeroes the rest.
@@ -195,9 +196,10 @@ class VectorOwner : public Owner<Family, Real, typename Family::template VectorB
   }
 
   template <class OtherFamily, class OtherReal>
-  VectorOwner& operator=(const VectorMembers<OtherFamily, OtherReal>& other) {
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator): programs know the derived class.
+  auto& operator=(const VectorMembers<OtherFamily, OtherReal>& other) {
     this->Assign(SpanOf(other));
-    return *this;
+    return static_cast<typename Family::template Vector<Real>&>(*this);
   }
 
   /// kCopyData keeps the elements that still fit, and zeroes the rest.

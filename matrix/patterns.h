@@ -7,7 +7,7 @@
 #include "kernels/ops/operands.h"
 #include "kernels/random/source.h"
 #include "matrix/checks.h"
-#include "matrix/matrix-common.h"
+#include "matrix/families.h"
 
 namespace kaldi::internal {
 

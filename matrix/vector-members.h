@@ -1,8 +1,10 @@
 // The views, copies and queries of VectorBase and CuVectorBase, and their other groups of members.
 #pragma once
 
+#include "matrix/algebra/linear-systems.h"
 #include "matrix/checks.h"
 #include "matrix/dense-members.h"
+#include "matrix/dense/statistics.h"
 #include "matrix/dense/vector-arithmetic.h"
 #include "matrix/packed/with-packed.h"
 
@@ -10,9 +12,12 @@ namespace kaldi::internal {
 
 /// In the formulas y is this vector. Wherever there is a beta, beta == 0 ignores y, even NaN.
 template <class Family, class Real>
-class VectorMembers : public DenseMembers<Family, Real, typename Family::template VectorBase<Real>>,
-                      public VectorArithmetic<Family, Real>,
-                      public VectorWithPacked<Family, Real> {
+class VectorMembers
+    : public DenseMembers<Family, Real, typename Family::template VectorBase<Real>>,
+      public VectorArithmetic<Family, Real>,
+      public VectorStatistics<Family, Real>,
+      public SolvingMembers<Family, Real, typename Family::template VectorBase<Real>>,
+      public VectorWithPacked<Family, Real> {
   using AnyMatrix = typename Family::template MatrixBase<Real>;
   using AnyVector = typename Family::template VectorBase<Real>;
   using Dense = DenseMembers<Family, Real, AnyVector>;

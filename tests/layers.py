@@ -1,6 +1,5 @@
-"""Checks that includes run one way between folders, and that no header includes itself."""
+"""Checks that includes run one way between folders, and that no definition is in a cycle."""
 
-import graphlib
 import re
 import sys
 from pathlib import Path
@@ -28,11 +27,11 @@ BELOW = {
     "util": ["itf", "matrix"],
     "cudamatrix/gpu": ["kernels/cuda", "matrix"],
     "cudamatrix/no-gpu": ["cudamatrix/gpu"],
-    "cudamatrix": ["cudamatrix/gpu", "itf"],
+    "cudamatrix": ["cudamatrix/gpu", "util"],
     **{f"{module}/ops": ["kernels"] for module in MODULES},
     **{f"{module}/gpu": [f"{module}/ops", "cudamatrix/gpu"] for module in MODULES},
     **{f"{module}/no-gpu": [f"{module}/gpu", "cudamatrix/no-gpu"] for module in MODULES},
-    **{module: [f"{module}/gpu", "cudamatrix", "util"] for module in MODULES},
+    **{module: [f"{module}/gpu", "cudamatrix"] for module in MODULES},
     "bin": MODULES,
     "examples": MODULES,
 }
@@ -50,6 +49,27 @@ def reach_of(layer):
 
 def is_device_code(name):
     return "base" not in reach_of(layer_of(name))
+
+
+def brought_in(name, includes):
+    found, pending = set(), [name]
+    while pending:
+        new = set(includes.get(pending.pop(), [])) - found
+        found |= new
+        pending += new
+    return found
+
+
+def unlike_kaldi(texts):
+    """Kaldi's sources rely on what its headers bring in."""
+    ours = {name: re.findall(r'(?m)^#include "?(<.*>|[^"]*)', text) for name, text in texts.items()}
+    lines = (ROOT / "tests/fixtures/kaldi-includes.txt").read_text().splitlines()
+    kaldis = {line.split()[0]: line.split()[1:] for line in lines if not line.startswith("#")}
+    return [f"{name} is missing" for name in kaldis if name not in ours] + [
+        f"{name} must bring in {header}"
+        for name in kaldis
+        for header in sorted(brought_in(name, kaldis) - brought_in(name, ours) - {name})
+    ]
 
 
 def main():
@@ -72,10 +92,14 @@ def main():
         if is_device_code(name) and name != STANDARD
         for header in re.findall(r"(?m)^#include (<.*>)", text)
     ]
-    try:
-        graphlib.TopologicalSorter(includes).prepare()
-    except graphlib.CycleError as error:
-        faults.append("These include each other: " + " <- ".join(error.args[1]))
+    # Some of Kaldi's headers bring each other in, which is harmless for those that define nothing.
+    faults += [
+        f"{name} defines something, and includes itself through other headers"
+        for name, text in texts.items()
+        if re.search(r"(?m)^(?!//|#include|#pragma|using std::|$)", text)
+        and name in brought_in(name, includes)
+    ]
+    faults += unlike_kaldi(texts)
     print(f"Checked {len(includes)} files.")
     sys.exit("\n".join(faults) or None)
 

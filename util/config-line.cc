@@ -140,8 +140,10 @@ std::string ConfigLine::UnusedValues() const {
 
 void ReadConfigLines(std::istream& is, std::vector<std::string>* lines) {
   for (std::string line; std::getline(is, line);) {
-    const std::string_view content = Trimmed(std::string_view(line).substr(0, line.find('#')));
-    if (!content.empty()) lines->emplace_back(content);
+    for (const std::string_view part : Split(line, '\r')) {
+      const std::string_view content = Trimmed(part.substr(0, part.find('#')));
+      if (!content.empty()) lines->emplace_back(content);
+    }
   }
   if (is.bad()) CUMATRIX_THROW << "the config lines cannot be read";
 }

@@ -21,7 +21,8 @@ namespace {
 constexpr int64 kDefaultWaitingTasks = 20;
 
 void LogFromWorker(const char* message) {
-  Log{{LogMessageEnvelope::kError, "worker", __FILE__, __LINE__}} &= Message() << message;
+  MessageLogger::Log() = MessageLogger(LogMessageEnvelope::kError, "worker", __FILE__, __LINE__)
+                         << message;
 }
 
 void WorkAndLogFailure(const std::function<void()>& work) {

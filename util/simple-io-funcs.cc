@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "util/text-utils.h"
+#include "util/words.h"
 
 namespace kaldi {
 namespace {
@@ -36,7 +37,7 @@ bool ReadIntegerLines(const std::string& rxfilename, const Take& take) {
         [&] { return PrintableRxfilename(rxfilename) + ", line " + std::to_string(line_number); },
         [&] {
           input.DecodeText();
-          for (std::string line; std::getline(input.Stream(), line); ++line_number)
+          for (std::string line; ReadLine(input.Stream(), &line); ++line_number)
             take(IntegersOfLine(line));
         });
   });

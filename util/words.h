@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/io-funcs.h"
+#include "base/basic-io.h"
 
 namespace kaldi::internal {
 

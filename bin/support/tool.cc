@@ -20,7 +20,7 @@ namespace {
 [[noreturn]] void ThrowCannotPrint() { ThrowSystemError("write to standard output"); }
 
 void LogFromMain(LogMessageEnvelope::Severity severity, const std::string& message) {
-  internal::Log{{severity, "main", __FILE__, __LINE__}} &= Message() << message;
+  MessageLogger::Log() = MessageLogger(severity, "main", __FILE__, __LINE__) << message;
 }
 
 void LogFailure(const char* message) { LogFromMain(LogMessageEnvelope::kError, message); }

@@ -19,6 +19,9 @@ inline Strips PlanStrips(int64 rows, int64 packs, int64 across, int64 bands) {
 inline Strips ChooseStrips(int64 rows, int64 packs, int64 widest) {
   constexpr int64 kFewestStrips = 128, kMostRowsPerThread = 32;
   constexpr int64 kResidentBlocks = 512;  // A second wave would leave the card half idle.
+  constexpr int64 kEnoughThreads = 1 << 17, kShortRows = 1024;
+  if (packs >= kEnoughThreads && rows <= kShortRows && widest == kWarpSize)
+    return PlanStrips(rows, packs, kBlockSize, 1);
   const int64 narrow = std::clamp<int64>(packs / kFewestStrips, 2, widest);
   if (rows * std::min(narrow, packs) <= kMostRowsPerThread * kBlockSize)
     return PlanStrips(rows, packs, narrow, 1);

@@ -1,4 +1,4 @@
-// Matrix products on the GPU.
+// Matrix products and triangular systems on the GPU.
 #include <cublas_v2.h>
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include "cudamatrix/gpu/cuda-library.h"
 #include "cudamatrix/gpu/gpu-device.h"
 #include "cudamatrix/gpu/patterns.h"
+#include "matrix/algebra/solver.h"
 #include "matrix/views.h"
 
 namespace kaldi::internal {
@@ -31,6 +32,12 @@ struct Cublas {
   CUMATRIX_LIBRARY_FUNCTION(dsyrk, cublasDsyrk_v2);
   CUMATRIX_LIBRARY_FUNCTION(sgemm_batched, cublasSgemmBatched);
   CUMATRIX_LIBRARY_FUNCTION(dgemm_batched, cublasDgemmBatched);
+  CUMATRIX_LIBRARY_FUNCTION(sgemm_strided, cublasSgemmStridedBatched);
+  CUMATRIX_LIBRARY_FUNCTION(dgemm_strided, cublasDgemmStridedBatched);
+  CUMATRIX_LIBRARY_FUNCTION(strsv, cublasStrsv_v2);
+  CUMATRIX_LIBRARY_FUNCTION(dtrsv, cublasDtrsv_v2);
+  CUMATRIX_LIBRARY_FUNCTION(strsm, cublasStrsm_v2);
+  CUMATRIX_LIBRARY_FUNCTION(dtrsm, cublasDtrsm_v2);
 };
 
 const Cublas& Library() {
@@ -136,11 +143,6 @@ cublasOperation_t Operation(MatrixTransposeType trans) {
   return trans == kTrans ? CUBLAS_OP_T : CUBLAS_OP_N;
 }
 
-template <class Real, class ForFloat, class ForDouble>
-auto InPrecision(ForFloat for_float, ForDouble for_double) {
-  return std::get < std::is_same_v<Real, float> ? 0 : 1 > (std::pair(for_float, for_double));
-}
-
 // One batched call has one shape and stride for each operand. With TF32 it needs aligned pointers.
 template <class Real>
 bool FitsOneBatch(const std::vector<Product<Real>>& products) {
@@ -154,6 +156,18 @@ bool FitsOneBatch(const std::vector<Product<Real>>& products) {
   });
 }
 
+// The distance from each product's operand to the next one's, or -1 if that varies.
+template <class Real>
+int64 SpacingOf(const std::vector<Product<Real>>& products, Span<Real> Product<Real>::*operand) {
+  const auto gap = [&](size_t i) {
+    return (products[i].*operand).data - (products[i - 1].*operand).data;
+  };
+  for (size_t i = 2; i < products.size(); ++i) {
+    if (gap(i) != gap(1)) return -1;
+  }
+  return gap(1);
+}
+
 }  // namespace
 
 cublasHandle_t gpu::CublasHandle(const Device& gpu) {
@@ -165,7 +179,7 @@ cublasHandle_t gpu::CublasHandle(const Device& gpu) {
 
 template <class Real>
 void Gpu::Gemm(const Product<Real>& product) {
-  const auto gemm = InPrecision<Real>(Library().sgemm, Library().dgemm);
+  const auto gemm = gpu::InPrecision<Real>(Library().sgemm, Library().dgemm);
   const BorrowedHandle handle;
   InShortLaunches(product, static_cast<double>(product.c.Size()), [&](const Product<Real>& p) {
     Check(gemm(handle.Get(), Operation(p.b_trans), Operation(p.a_trans), p.c.cols, p.c.rows,
@@ -176,7 +190,7 @@ void Gpu::Gemm(const Product<Real>& product) {
 
 template <class Real>
 void Gpu::Syrk(const Product<Real>& product) {
-  const auto syrk = InPrecision<Real>(Library().ssyrk, Library().dsyrk);
+  const auto syrk = gpu::InPrecision<Real>(Library().ssyrk, Library().dsyrk);
   const BorrowedHandle handle;
   InShortLaunches(product, static_cast<double>(product.c.Size()) / 2, [&](const Product<Real>& p) {
     Check(syrk(handle.Get(), CUBLAS_FILL_MODE_UPPER, Operation(p.b_trans), p.c.rows, p.InnerDim(),
@@ -193,13 +207,23 @@ void Gpu::GemmBatch(const std::vector<Product<Real>>& products) {
     for (const Product<Real>& product : products) Gemm(product);
     return;
   }
+  // Blocks of one matrix are evenly spaced, and need no table of pointers.
+  const int64 a_gap = SpacingOf(products, &Product<Real>::a),
+              b_gap = SpacingOf(products, &Product<Real>::b);
+  const int64 c_gap = SpacingOf(products, &Product<Real>::c);
+  if (at_once == count && std::min({a_gap, b_gap, c_gap}) >= 0) {
+    const auto gemm = gpu::InPrecision<Real>(Library().sgemm_strided, Library().dgemm_strided);
+    return Check(gemm(BorrowedHandle().Get(), Operation(b_trans), Operation(a_trans), c.cols,
+                      c.rows, inner, &alpha, b.data, b.stride, b_gap, a.data, a.stride, a_gap,
+                      &beta, c.data, c.stride, c_gap, count));
+  }
   std::vector<void*> pointers;
   for (const auto operand : {&Product<Real>::a, &Product<Real>::b, &Product<Real>::c}) {
     for (const Product<Real>& product : products) pointers.push_back((product.*operand).data);
   }
   const Storage<Real*> table("AddMatMatBatched", *c.device, 3, count);
   gpu::StorePointers(table.buffer.template As<void*>(), pointers.data(), table.span.Size());
-  const auto gemm = InPrecision<Real>(Library().sgemm_batched, Library().dgemm_batched);
+  const auto gemm = gpu::InPrecision<Real>(Library().sgemm_batched, Library().dgemm_batched);
   const BorrowedHandle handle;
   for (int64 first = 0; first < count; first += at_once) {
     Check(gemm(handle.Get(), Operation(b_trans), Operation(a_trans), c.cols, c.rows, inner, &alpha,
@@ -209,6 +233,24 @@ void Gpu::GemmBatch(const std::vector<Product<Real>>& products) {
   }
 }
 
+template <class Real>
+void SolveUpper(Gpu /*backend*/, const Span<Real>& r, MatrixTransposeType trans,
+                const Span<Real>& sides) {
+  const BorrowedHandle handle;
+  if (sides.rows == 1) {
+    const auto trsv = gpu::InPrecision<Real>(Library().strsv, Library().dtrsv);
+    return Check(trsv(handle.Get(), CUBLAS_FILL_MODE_UPPER, Operation(trans), CUBLAS_DIAG_NON_UNIT,
+                      r.rows, r.data, r.stride, sides.data, 1));
+  }
+  const auto trsm = gpu::InPrecision<Real>(Library().strsm, Library().dtrsm);
+  const Real one = 1;
+  Check(trsm(handle.Get(), CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER, Operation(trans),
+             CUBLAS_DIAG_NON_UNIT, r.rows, sides.rows, &one, r.data, r.stride, sides.data,
+             sides.stride));
+}
+
+CUMATRIX_COMPILE_SUBSTITUTION(Gpu, float)
+CUMATRIX_COMPILE_SUBSTITUTION(Gpu, double)
 CUMATRIX_COMPILE_PRODUCTS(Gpu, float)
 CUMATRIX_COMPILE_PRODUCTS(Gpu, double)
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <type_traits>
 
 namespace kaldi::internal::gpu {
 
@@ -16,6 +17,15 @@ class CudaLibrary {
   std::string file_;
   void* handle_;
 };
+
+template <class Real, class ForFloat, class ForDouble>
+auto InPrecision([[maybe_unused]] ForFloat for_float, [[maybe_unused]] ForDouble for_double) {
+  if constexpr (std::is_same_v<Real, float>) {
+    return for_float;
+  } else {
+    return for_double;
+  }
+}
 
 }  // namespace kaldi::internal::gpu
 

@@ -52,6 +52,7 @@ void GpuDevice::Free(MemoryBlock block) const noexcept {
     const ActiveGpu on_gpu(*this);
     pool_.Free(std::move(block));
   } catch (const KaldiFatalError& error) {
+    error.Dismiss();
     KALDI_VLOG(1) << error.what();  // CUDA has shut down, or failed in a way that lasts.
   }
 }

@@ -11,8 +11,6 @@
 #include "cudamatrix/gpu/memory-pool.h"
 #include "matrix/cpu/cpu-device.h"
 
-struct cusolverDnContext;
-
 namespace kaldi::internal::gpu {
 
 /// What a thread needs for itself on a GPU. Each is made at its first use. None is ever destroyed,
@@ -20,6 +18,8 @@ namespace kaldi::internal::gpu {
 struct Handles {
   cublasContext* cublas = nullptr;
   cusolverDnContext* cusolver = nullptr;
+  cusparseContext* cusparse = nullptr;
+  curandGenerator_st* curand = nullptr;
   std::unique_ptr<Mailbox> mailbox;
   bool is_fresh_from_another_thread = false;
 };

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cudamatrix/gpu/types.h"
 #include "matrix/device.h"
@@ -78,7 +79,14 @@ struct CardMemory {
 };
 CardMemory MemoryOfCard(const Device& gpu);
 
-/// The calling thread's, set to its stream.
+// The calling thread's, set to its stream.
 cublasContext* CublasHandle(const Device& gpu);
+cusolverDnContext* CusolverHandle(const Device& gpu);
+cusparseContext* CusparseHandle(const Device& gpu);
+/// With a seed, the generator starts again from it.
+curandGenerator_st* CurandHandle(const Device& gpu, std::optional<uint64> seed);
+
+/// Queues copies within the active GPU, many to a launch. All their sizes are multiples of 4.
+void CopyEach(const std::vector<ByteCopy>& copies);
 
 }  // namespace kaldi::internal::gpu

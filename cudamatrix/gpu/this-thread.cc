@@ -17,6 +17,7 @@ void CleanUp(const Work& work) noexcept {
   try {
     if (!IsForkedChild()) work();
   } catch (const KaldiFatalError& error) {
+    error.Dismiss();
     KALDI_WARN << error.what();
   }
 }
@@ -64,6 +65,7 @@ class Tenancies {
         const RelaxedCapture relaxed;
         cudaStreamSynchronize(cudaStreamPerThread);
       } catch (const KaldiFatalError& error) {
+        error.Dismiss();
         KALDI_VLOG(1) << error.what();  // CUDA has shut down, so there is nothing to wait for.
       }
       tenancy.by_default.queue->Leave(nullptr);
@@ -151,8 +153,8 @@ const StreamChoice* FindChoice(const Matches& matches) {
 ActiveGpu::ActiveGpu(const Device& gpu) : outer_(active) {
   if (active == &gpu) return;
   const int before = SwitchTo(AsGpu(gpu));
-  const bool stays_current = active == nullptr && &gpu == SelectedGpu() && &gpu == CurrentGpu();
-  if (!stays_current) card_to_restore_ = before;
+  if (before >= 0 && (active != nullptr || &gpu != SelectedGpu() || &gpu != CurrentGpu()))
+    card_to_restore_ = before;  // Only the selected GPU stays current.
   active = &AsGpu(gpu);
 }
 

@@ -5,6 +5,9 @@
 
 struct CUstream_st;
 struct cublasContext;
+struct curandGenerator_st;
+struct cusolverDnContext;
+struct cusparseContext;
 
 namespace kaldi {
 

@@ -32,6 +32,10 @@ void TrimPool(const Device&) { Refuse(); }
 CardFacts FactsOf(int32) { Refuse(); }
 CardMemory MemoryOfCard(const Device&) { Refuse(); }
 cublasContext* CublasHandle(const Device&) { Refuse(); }
+cusolverDnContext* CusolverHandle(const Device&) { Refuse(); }
+cusparseContext* CusparseHandle(const Device&) { Refuse(); }
+curandGenerator_st* CurandHandle(const Device&, std::optional<uint64>) { Refuse(); }
+void CopyEach(const std::vector<ByteCopy>&) { Refuse(); }
 
 const char* ErrorString(int code) { return code == 0 ? "no error" : kNoCuda; }
 int LaunchSeeding(CuStream, TauswortheTable, uint64, int64, int64) { return kCudaErrorNoDevice; }

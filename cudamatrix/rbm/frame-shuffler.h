@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "cudamatrix/cu-matrix.h"
-#include "cudamatrix/cu-rand.h"
+#include "cudamatrix/cu-rand-class.h"
 
 namespace kaldi {
 

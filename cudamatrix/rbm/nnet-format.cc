@@ -5,7 +5,7 @@
 #include <cmath>
 #include <ostream>
 
-#include "base/io-funcs.h"
+#include "base/basic-io.h"
 #include "base/number-text.h"
 
 namespace kaldi::internal::rbm {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/kaldi-math.h"
+#include "base/scalar-math.h"
 #include "cudamatrix/rbm/annealer.h"
 #include "cudamatrix/rbm/rbm-data.h"
 

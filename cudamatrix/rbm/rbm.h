@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cudamatrix/cu-matrix.h"
-#include "cudamatrix/cu-rand.h"
+#include "cudamatrix/cu-rand-class.h"
 #include "cudamatrix/rbm/rbm-columns.h"
 
 namespace kaldi {

@@ -1,7 +1,7 @@
 // One seed serves a whole run, and each use of random numbers has a stream of its own.
 #pragma once
 
-#include "cudamatrix/cu-rand.h"
+#include "cudamatrix/cu-rand-class.h"
 #include "kernels/random/stream.h"
 
 namespace kaldi::internal::rbm {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "cudamatrix/cu-rand.h"
+#include "cudamatrix/cu-rand-class.h"
 
 namespace kaldi {
 

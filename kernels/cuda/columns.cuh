@@ -12,8 +12,14 @@ struct Strips {
   int64 count, bands;
 };
 
+/// Whether a thread adds single elements to a small total. It then needs more loads in flight, and
+/// unless it is given the registers, nvcc adds each element before it asks for the next.
+template <int N, class Reducer, class... Operands>
+constexpr bool kWaitsForLoads = N == 1 && sizeof(typename Reducer::Total) <= 16 &&
+                                ((Operands::kLoads && !Operands::kTransposed) && ...);
+
 template <int N, class Reducer, class Sink, class... Operands>
-__global__ void __launch_bounds__(kBlockSize)
+__global__ void __launch_bounds__(kBlockSize, (kWaitsForLoads<N, Reducer, Operands...> ? 4 : 0))
     ColumnKernel(Extent extent, Strips strips, Reducer reducer, Sink sink, Operands... operands) {
   AwaitEarlierWork();
   __shared__ typename Reducer::Total shared[N][kBlockSize];
@@ -34,8 +40,18 @@ __global__ void __launch_bounds__(kBlockSize)
   };
   const int64 end = exists ? extent.rows : 0;
   int64 row = band * kReduceUnroll * down + line;
+  const int64 turn = strips.bands * kReduceUnroll * down;
+  if constexpr (kWaitsForLoads<N, Reducer, Operands...>) {
+    constexpr int kTurns = sizeof...(Operands) == 1 ? 3 : 2;
+    const auto in_turns = [&](int64 k) {
+      return in_column(row + k / kReduceUnroll * turn + k % kReduceUnroll * down);
+    };
 #pragma unroll 1
-  for (; row + (kReduceUnroll - 1) * down < end; row += strips.bands * kReduceUnroll * down) {
+    for (; in_turns(kTurns * kReduceUnroll - 1).row < end; row += kTurns * turn)
+      VisitPacks<N, kTurns * kReduceUnroll>(in_turns, 0, 1, add, operands...);
+  }
+#pragma unroll 1
+  for (; row + (kReduceUnroll - 1) * down < end; row += turn) {
     VisitPacks<N, kReduceUnroll>(in_column, row, down, add, operands...);
   }
 #pragma unroll 1

@@ -125,20 +125,22 @@ struct Blended : InOut<T> {
   }
 };
 
-/// Reads element r of a vector for all of row r.
+/// Reads data[r * step] for all of row r.
 template <class T>
 struct PerRow : OperandOf<T> {
   const T* data;
+  uint32 step;
 
-  explicit PerRow(const Span<T>& vector) : data(vector.data) {}
-  bool IsFlat(Extent /*extent*/) const { return false; }
+  PerRow(const T* first, int64 row_step) : data(first), step(static_cast<uint32>(row_step)) {}
+  explicit PerRow(const Span<T>& vector) : PerRow(vector.data, 1) {}
+  bool IsFlat(Extent /*extent*/) const { return step == 0; }
   bool IsAligned(int /*n*/, bool /*every_row*/) const { return true; }
 
   template <int N>
   CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {
     Pack<T, N> pack;
     CUMATRIX_UNROLL
-    for (int i = 0; i < N; ++i) pack.at[i] = data[p.row];
+    for (int i = 0; i < N; ++i) pack.at[i] = data[p.row * step];
     return pack;
   }
 };

@@ -1,7 +1,7 @@
 // The decompositions of host matrices.
 #pragma once
 
-#include "matrix/matrix-common.h"
+#include "matrix/families.h"
 
 namespace kaldi {
 namespace internal {

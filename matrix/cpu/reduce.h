@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <array>
-#include <vector>
+#include <memory>
 
 #include "kernels/ops/row.h"
 #include "matrix/cpu/map.h"
@@ -32,8 +32,8 @@ typename Reducer::Total ReduceRun(Position start, int64 length, Reducer reducer,
     std::array<typename Reducer::Total, kLanes> lanes;
     lanes.fill(total);
     for (int64 done = 0; done < in_lanes; done += kLanes) {
-#ifndef __CUDACC__  // nvcc, which compiles this for cu-functor.h, does not know the pragma.
-#pragma GCC unroll 1
+#ifndef __CUDACC__    // nvcc, which compiles this for cu-functor.h, does not know the pragma.
+#pragma GCC unroll 4  // Four vectors hold the lanes, which can then stay in registers.
 #endif
       for (int64 i = 0; i < kLanes; ++i) {
         AddElement(lanes[i], {start.row, start.col + done + i}, reducer, operands...);
@@ -109,7 +109,7 @@ void Cpu::ReduceEachColumn(Extent extent, Reducer reducer, Sink sink, Operands..
       std::max<int64>(1, std::min(kEnoughTasks, elements / cpu::kChunkElements) / strips);
   const int64 band_rows = DivideRoundingUp(extent.rows, wanted_bands);
   const int64 bands = DivideRoundingUp(extent.rows, band_rows);
-  std::vector<Total> partials(bands == 1 ? 0 : bands * extent.cols);
+  const std::unique_ptr<Total[]> partials(bands == 1 ? nullptr : new Total[bands * extent.cols]);
 
   cpu::ForEachTask(elements, strips * bands, [&](int64 index) {
     const int64 band = index / strips;
@@ -129,13 +129,15 @@ void Cpu::ReduceEachColumn(Extent extent, Reducer reducer, Sink sink, Operands..
   });
 
   if (bands == 1) return;
-  for (int64 col = 0; col < extent.cols; ++col) {
-    Total total = reducer.Start();
-    for (int64 band = 0; band < bands; ++band) {
-      total = reducer.Merge(total, partials[band * extent.cols + col]);
+  cpu::RunSerially([&] {
+    for (int64 col = 0; col < extent.cols; ++col)
+      partials[col] = reducer.Merge(reducer.Start(), partials[col]);
+    for (int64 band = 1; band < bands; ++band) {
+      for (int64 col = 0; col < extent.cols; ++col)
+        partials[col] = reducer.Merge(partials[col], partials[band * extent.cols + col]);
     }
-    sink(col, total);
-  }
+    for (int64 col = 0; col < extent.cols; ++col) sink(col, partials[col]);
+  });
 }
 
 template <class Program, class Output, class... Inputs>

@@ -16,6 +16,12 @@ void CopyElements(const char* call, const Span<Real>& y, const Span<Other>& x,
   CheckSameShape(call, y, {x, trans});
   if (y.Empty() || AreSameElements(y, {x, trans})) return;
   const auto convert = [&](const Span<Real>& to, const Span<Other>& from) {
+    if (trans == kTrans && (from.rows == 1 || to.rows == 1)) {
+      // Turning a single line moves nothing, and would leave the tiles nearly empty.
+      const auto column = [](const auto& line) { return line.rows == 1 ? AsColumn(line) : line; };
+      return MapOver<Family>({column(to), call}, op::Copy{}, Out<Real>(column(to)),
+                             In<Other>(column(from)));
+    }
     trans == kTrans
         ? MapOver<Family>({to, call}, op::Copy{}, Out<Real>(to), Transposed<Other>(from))
         : MapOver<Family>({to, call}, op::Copy{}, Out<Real>(to), In<Other>(from));

@@ -5,7 +5,7 @@
 
 #include "kernels/packed-span.h"
 #include "matrix/checks.h"
-#include "matrix/matrix-common.h"
+#include "matrix/families.h"
 
 namespace kaldi::internal {
 

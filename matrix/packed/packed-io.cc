@@ -5,7 +5,7 @@
 #include <string>
 #include <type_traits>
 
-#include "base/io-funcs.h"
+#include "base/basic-io.h"
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
 #include "matrix/dense-io.h"

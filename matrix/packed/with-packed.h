@@ -1,7 +1,7 @@
 // The members of dense matrices and vectors that take packed ones, or that factorise.
 #pragma once
 
-#include "matrix/matrix-common.h"
+#include "matrix/families.h"
 #include "matrix/packed/copies.h"
 #include "matrix/packed/packed-forms.h"
 

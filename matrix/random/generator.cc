@@ -103,8 +103,6 @@ void Generator::Restart(const RandOptions& options) {
   lineage_.reset();
 }
 
-void Generator::RestartFromRand() { RestartFrom(Rand()); }
-
 void Generator::SetFirstElement(int64 index) {
   CheckFirstElement(options_.engine, index);
   first_element_ = index;

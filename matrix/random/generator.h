@@ -24,9 +24,8 @@ class Generator {
   size_t StateBytes() const { return states_.Bytes(); }
 
   void Restart(const RandOptions& options);
-  /// These keep the other options.
+  /// It keeps the other options.
   void RestartFrom(uint64 seed) { Restart({seed, options_.engine, options_.max_states}); }
-  void RestartFromRand();
   void SetFirstElement(int64 index);
 
   /// Calls draw(source) for the next fill. `device` is null if there are no elements.

@@ -1,7 +1,7 @@
 // The members of dense matrices that take sparse, compressed or general ones.
 #pragma once
 
-#include "matrix/matrix-common.h"
+#include "matrix/families.h"
 
 namespace kaldi::internal {
 

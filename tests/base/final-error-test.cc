@@ -124,8 +124,8 @@ TEST_F(FinalErrorDeathTest, IsNeverOneThatWasRecoveredFrom) {
   ExpectLog(carry_on, "LOG [^\n]*Done 0\n");
 }
 
-TEST_F(FinalErrorDeathTest, IsLeftToAnInterpreter) {
-  EXPECT_EXIT((Recover(), std::exit(1)), ExitedWithCode(1), "^$");
+TEST_F(FinalErrorDeathTest, IsLoggedByAProgramWithNoOptionsOrName) {
+  EXPECT_EXIT((Recover(), std::exit(1)), ExitedWithCode(1), "ERROR .*the cause");
 }
 
 TEST_F(FinalErrorDeathTest, IsLoggedIfNothingCatchesIt) {

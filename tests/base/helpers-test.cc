@@ -201,5 +201,15 @@ TEST(Tokens, PeekingLosesNothing) {
   }
 }
 
+TEST(Streams, PrettyTextMayHaveAnyWhiteSpace) {
+  std::istringstream stream("  a\n\tword 7 other");
+  ExpectPretty(stream, true, "not in binary");
+  ExpectPretty(stream, false, "a word ");
+  int32 number = 0;
+  ReadBasicType(stream, false, &number);
+  EXPECT_EQ(number, 7);
+  EXPECT_TRUE(FailsWith([&] { ExpectPretty(stream, false, "word"); }, {"word", "other"}));
+}
+
 }  // namespace
 }  // namespace kaldi::test

@@ -203,6 +203,30 @@ void LstmCalls(const char* topic, int masks, Forward forward, Backward backward)
                      nullptr));
 }
 
+template <class Real>
+void BlockCalls() {
+  using M = CuMatrix<Real>;
+  using V = CuVector<Real>;
+  INPUTS(M, V);
+  const CuBlockMatrix<Real> blocks(
+      std::vector<M>{M(Mixed<Real>(1, 3, 14)), M(Mixed<Real>(2, 1, 15))});
+  const auto after = [&](const auto& change) {
+    CuBlockMatrix<Real> copy(blocks);
+    change(copy);
+    return M(copy);
+  };
+  ASK(blocks.NumRows(), blocks.NumCols(), blocks.NumBlocks(), blocks.MaxBlockRows(),
+      blocks.MaxBlockCols());
+  ASK(blocks.Block(1), M(blocks), M(blocks, kTrans), Printed(blocks));
+  ON(tall, y.CopyFromBlock(blocks, kTrans));
+  ON(a, y.AddMatBlock(2, square, kNoTrans, blocks, kNoTrans, 0.5));
+  ON(square, y.AddMatBlock(2, tall, kTrans, blocks, kTrans, 0.5));
+  ASK(after([&](auto& y) { y.AddMatMat(2, thin, kNoTrans, flat, kNoTrans, 0.5); }));
+  ASK(after([&](auto& y) { y.AddMatMat(2, square, kTrans, tall, kTrans, 0); }));
+  ASK(after([&](auto& y) { y.CopyFromMat(b); }));
+  ASK(after([&](auto& y) { y = CuBlockMatrix<Real>(), Pass(blocks, true, &y); }));
+}
+
 }  // namespace
 
 template <class Real>
@@ -214,6 +238,7 @@ void CuCalls() {
   IndexedCalls<Real>();
   MatrixCalls<Real>();
   NormalizeCalls<Real>();
+  BlockCalls<Real>();
   for (const int masks : {0, 3}) {
     LstmCalls<Real, CuMatrix<Real>, CuVector<Real>, CuMatrix<double>>(
         masks == 0 ? "lstm" : "masked-lstm", masks, cu::ComputeLstmNonlinearity<Real>,

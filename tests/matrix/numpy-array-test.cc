@@ -84,7 +84,8 @@ TEST(NumpyArray, RefusesBadInputAndChangesNothing) {
   EXPECT_EQ(Written(array), Npy("<f4", "False", "(2,)", kOneAndTwo));
   std::ostringstream text;
   EXPECT_TRUE(FailsWith([&] { array.Write(text, false); }, {"no text form"}));
-  EXPECT_TRUE(FailsWith([&] { static_cast<SubMatrix<float>>(array); }, {"2 axes", "has 1"}));
+  EXPECT_TRUE(
+      FailsWith([&] { static_cast<SubMatrix<float>>(array).NumRows(); }, {"2 axes", "has 1"}));
 }
 
 }  // namespace

@@ -35,8 +35,8 @@ TEST(ConfigLines, SayWhatIsWrongWithALine) {
   EXPECT_TRUE(FailsWith(parsing(" "), {"blank"}));
 }
 
-TEST(ConfigLines, LoseCommentsAndWindowsLineEnds) {
-  std::istringstream file("# note\r\n\r\n a b=1 # why\r\nc\r\n");
+TEST(ConfigLines, LoseCommentsAndAnyLineEnds) {
+  std::istringstream file("# note\r\n\r\n a b=1 # why\rc\r\n");
   std::vector<std::string> lines{"old"};
   ReadConfigLines(file, &lines);
   EXPECT_EQ(lines, (std::vector<std::string>{"old", "a b=1", "c"}));

@@ -132,8 +132,8 @@ TEST(HashLists, KeepTheLastFrameWhileTheNextIsInsertedInBucketOrder) {
       first_use.emplace(key % buckets, turn);
       ASSERT_EQ(tokens.Insert(key, turn)->val, values[key]);
     }
-    std::stable_sort(frame.begin(), frame.end(), [&](const auto& a, const auto& b) {
-      return first_use[a.first % buckets] < first_use[b.first % buckets];
+    std::ranges::sort(frame, {}, [&](const auto& entry) {
+      return std::pair(first_use[entry.first % buckets], entry.second);
     });
     EXPECT_EQ(tokens.GetList()->key, frame[0].first);
     EXPECT_EQ(TakeList(list, &tokens), std::exchange(last_frame, frame));

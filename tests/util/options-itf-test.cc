@@ -62,5 +62,33 @@ TEST(OptionsItf, CodeSetsAConfigByNameAndType) {
   EXPECT_EQ(size, 6);
 }
 
+// The interface as Kaldi's own itf/ folder declares it.
+struct KaldisOptions {
+  virtual void Register(const std::string&, bool*, const std::string&) = 0;
+  virtual void Register(const std::string&, int32*, const std::string&) = 0;
+  virtual void Register(const std::string&, uint32*, const std::string&) = 0;
+  virtual void Register(const std::string&, float*, const std::string&) = 0;
+  virtual void Register(const std::string&, double*, const std::string&) = 0;
+  virtual void Register(const std::string&, std::string*, const std::string&) = 0;
+  virtual ~KaldisOptions() = default;
+};
+
+/// A pointer to a virtual member holds its place in the class's table.
+template <class T, class Class>
+auto PlaceOf(void (Class::*member)(const std::string&, T*, const std::string&)) {
+  return std::bit_cast<std::array<size_t, 2>>(member);
+}
+
+template <class... T>
+bool HaveKaldisPlaces() {
+  return ((PlaceOf<T, OptionsItf>(&OptionsItf::Register) ==
+           PlaceOf<T, KaldisOptions>(&KaldisOptions::Register)) &&
+          ...);
+}
+
+TEST(OptionsItfLayout, IsKaldis) {
+  EXPECT_TRUE((HaveKaldisPlaces<bool, int32, uint32, float, double, std::string>()));
+}
+
 }  // namespace
 }  // namespace kaldi::test

@@ -19,6 +19,14 @@ TEST(SimpleLists, ArePlainText) {
   EXPECT_EQ(ReadFile(folder / "values"), "1\n-2147483648\n3\n");
 }
 
+TEST(SimpleLists, TakeAnyLineEnds) {
+  const TempFolder folder;
+  WriteFile(folder / "lists", "1 2\r\n3\r4\n");
+  std::vector<std::vector<int32>> read;
+  EXPECT_TRUE(ReadIntegerVectorVectorSimple(folder / "lists", &read));
+  EXPECT_EQ(read, (std::vector<std::vector<int32>>{{1, 2}, {3}, {4}}));
+}
+
 TEST(SimpleLists, WarnOfTheCauseAndGiveNoValues) {
   std::vector<int32> values;
   testing::internal::CaptureStderr();

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/io-funcs.h"
+#include "base/basic-io.h"
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
 

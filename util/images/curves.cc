@@ -7,7 +7,7 @@
 #include <locale>
 #include <sstream>
 
-#include "base/io-funcs.h"
+#include "base/basic-io.h"
 
 namespace kaldi::internal {
 namespace {

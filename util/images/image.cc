@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <ostream>
 
-#include "base/io-funcs.h"
+#include "base/basic-io.h"
 #include "base/kaldi-error.h"
 
 namespace kaldi::internal {

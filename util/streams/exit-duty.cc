@@ -50,7 +50,8 @@ void FinishProcess(int status, void* /*unused*/) {
     DoDuties(ExitDuty::kCheckInput);
     DoDuties(ExitDuty::kKeepOutput);
   } catch (const std::exception& error) {
-    Log{{LogMessageEnvelope::kError, "exit", __FILE__, __LINE__}} &= Message() << error.what();
+    MessageLogger::Log() = MessageLogger(LogMessageEnvelope::kError, "exit", __FILE__, __LINE__)
+                           << error.what();
     std::cout.flush();
     std::fflush(nullptr);
     _exit(255);

@@ -2,7 +2,7 @@
 
 #include <exception>
 
-#include "base/io-funcs.h"
+#include "base/basic-io.h"
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
 #include "base/stream-window.h"

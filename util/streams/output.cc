@@ -7,7 +7,7 @@
 #include <iostream>
 #include <utility>
 
-#include "base/io-funcs.h"
+#include "base/basic-io.h"
 #include "base/kaldi-error.h"
 #include "util/streams/gzip.h"
 #include "util/streams/replacement.h"

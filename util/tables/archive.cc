@@ -1,6 +1,6 @@
 #include "util/tables/archive.h"
 
-#include "base/io-funcs.h"
+#include "base/basic-io.h"
 #include "util/formats/idx.h"
 #include "util/formats/signatures.h"
 #include "util/streams/read-buffer.h"

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cudamatrix/cu-rand.h"
+#include "cudamatrix/cu-rand-class.h"
 #include "cudamatrix/dot/exact-dot.h"
 #include "cudamatrix/dot/mpi/collectives.h"
 #include "cudamatrix/dot/stripes.h"

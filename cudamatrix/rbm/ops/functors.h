@@ -12,22 +12,7 @@ struct StepSizes {
 };
 
 /// The inverse temperature of each row, or with a step of 0, one for all.
-struct Betas : OperandOf<float> {
-  const float* data;
-  int32 step;
-
-  Betas(const float* first, int32 row_step) : data(first), step(row_step) {}
-  static bool IsFlat(Extent /*extent*/) { return false; }
-  static bool IsAligned(int /*n*/, bool /*every_row*/) { return true; }
-
-  template <int N>
-  CUMATRIX_HOST_DEVICE Pack<float, N> Load(Position p) const {
-    Pack<float, N> pack;
-    CUMATRIX_UNROLL
-    for (int i = 0; i < N; ++i) pack.at[i] = data[p.row * step];
-    return pack;
-  }
-};
+using Betas = PerRow<float>;
 
 namespace op {
 

@@ -1,0 +1,5 @@
+// CuRand, with every class that its members take.
+#pragma once
+
+#include "cudamatrix/cu-matrix.h"
+#include "cudamatrix/cu-rand-class.h"
