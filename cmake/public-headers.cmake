@@ -5,6 +5,7 @@ set(pending
   cudamatrix/cu-matrix-lib.h
   cudamatrix/cu-rand-kernel.h
   cudamatrix/cu-randkernels-ansi.h
+  cudamatrix/expr/expr-lib.h
   matrix/eigen.h
   matrix/kaldi-matrix-inl.h
   util/common-utils.h

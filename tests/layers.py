@@ -28,10 +28,12 @@ BELOW = {
     "cudamatrix/gpu": ["kernels/cuda", "matrix"],
     "cudamatrix/no-gpu": ["cudamatrix/gpu"],
     "cudamatrix": ["cudamatrix/gpu", "util"],
+    "cudamatrix/expr/ops": ["kernels"],
+    "cudamatrix/expr": ["cudamatrix/expr/ops", "cudamatrix"],
     **{f"{module}/ops": ["kernels"] for module in MODULES},
     **{f"{module}/gpu": [f"{module}/ops", "cudamatrix/gpu"] for module in MODULES},
     **{f"{module}/no-gpu": [f"{module}/gpu", "cudamatrix/no-gpu"] for module in MODULES},
-    **{module: [f"{module}/gpu", "cudamatrix"] for module in MODULES},
+    **{module: [f"{module}/gpu", "cudamatrix/expr"] for module in MODULES},
     "bin": MODULES,
     "examples": MODULES,
 }

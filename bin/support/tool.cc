@@ -29,7 +29,7 @@ void LogFailure(const char* message) { LogFromMain(LogMessageEnvelope::kError, m
 
 std::string VersionText() { return std::string("cumatrix ") + CumatrixVersion() + '\n'; }
 
-bool HasArguments(const ParseOptions& options, int count, bool allows_more) {
+bool HasArguments(const ParseOptions& options, int count, bool allows_more, int texts) {
   std::string problem;
   if (allows_more ? options.NumArgs() < count : options.NumArgs() != count) {
     problem = "expected " + Counted(count, "argument") + (allows_more ? " or more" : "") +
@@ -37,6 +37,7 @@ bool HasArguments(const ParseOptions& options, int count, bool allows_more) {
   }
   for (int i = options.NumArgs(); i >= 1; --i) {
     const std::string word = options.GetArg(i);
+    if (i <= texts && options.NumArgs() >= count) continue;
     if (word == "-h" || word == "--help") {
       options.PrintUsage();
       std::exit(0);

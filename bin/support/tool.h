@@ -22,8 +22,9 @@ class TooFewItems : public KaldiFatalError {
 std::string VersionText();
 
 /// If `options` has another number of arguments, or an option among them, prints what is wrong and
-/// returns false. A late --help, or -h, prints the usage and exits.
-bool HasArguments(const ParseOptions& options, int count, bool allows_more = false);
+/// returns false. A late --help, or -h, prints the usage and exits. The first `texts` arguments may
+/// start with a minus.
+bool HasArguments(const ParseOptions& options, int count, bool allows_more = false, int texts = 0);
 
 /// Writes to standard output, and throws if that fails.
 void Print(const std::string& text);

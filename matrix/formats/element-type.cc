@@ -8,6 +8,7 @@
 
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
+#include "kernels/functions/narrow-types.h"
 #include "matrix/dense-io.h"
 
 namespace kaldi::internal {
@@ -16,24 +17,13 @@ namespace {
 constexpr bool kHostIsBigEndian = std::endian::native == std::endian::big;
 
 // An element type needs ToReal and FromReal, which gives nothing for a value that it cannot hold.
-struct Half {
-  uint16 bits;
-};
 struct Bool {
   uint8 byte;
 };
 
-constexpr uint16 kHalfSign = 0x8000, kHalfInfinity = 0x7c00, kHalfNan = 0x7e00;
-
 template <class Real>
-Real ToReal(Half half, int64 /*index*/) {
-  const uint32 magnitude = half.bits & ~kHalfSign;
-  // The same bits in a float are too small by the difference of the exponents' biases.
-  const float finite = std::bit_cast<float>(magnitude << 13) * 0x1p112F;
-  const float value = magnitude < kHalfInfinity    ? finite
-                      : magnitude == kHalfInfinity ? INFINITY
-                                                   : NAN;
-  return (half.bits & kHalfSign) != 0 ? -value : value;
+Real ToReal(Float16 half, int64 /*index*/) {
+  return portable::Widened<Real>(half);
 }
 
 template <class Real>
@@ -60,14 +50,10 @@ std::optional<Bool> FromReal(double value) {
 }
 
 template <>
-std::optional<Half> FromReal(double value) {
-  double bits = std::isnan(value) ? kHalfNan : kHalfInfinity;
-  if (std::isfinite(value)) {
-    const int exponent = std::max(std::ilogb(value), -14);
-    bits = (exponent + 14) * 1024 + std::nearbyint(std::ldexp(std::abs(value), 10 - exponent));
-    if (bits >= kHalfInfinity) return std::nullopt;
-  }
-  return Half{static_cast<uint16>(bits + (std::signbit(value) ? kHalfSign : 0))};
+std::optional<Float16> FromReal(double value) {
+  const auto half = portable::Narrowed<Float16>(value);
+  const bool overflows = std::isinf(portable::Widened<float>(half)) && !std::isinf(value);
+  return overflows ? std::nullopt : std::optional(half);
 }
 
 template <class Real, class Stored>
@@ -95,7 +81,7 @@ bool WithStoredType(const ElementType& type, const Use& use) {
   const auto by_size = [&](auto... candidates) {
     return ((type.bytes == sizeof candidates && (use(candidates), true)) || ...);
   };
-  if (type.kind == 'f') return by_size(Half{}, float{}, double{});
+  if (type.kind == 'f') return by_size(Float16{}, float{}, double{});
   if (type.kind == 'i') return by_size(int8{}, int16{}, int32{}, int64{});
   if (type.kind == 'u') return by_size(uint8{}, uint16{}, uint32{}, uint64{});
   return type.kind == 'b' && by_size(Bool{});
@@ -150,8 +136,7 @@ std::string ElementType::Code() const {
 
 double ElementType::Rounded(double value) const {
   if (bytes == sizeof(float)) return static_cast<float>(value);
-  const std::optional<Half> half = FromReal<Half>(value);
-  return half ? ToReal<double>(*half, 0) : std::copysign(HUGE_VAL, value);
+  return portable::Widened<double>(portable::Narrowed<Float16>(value));
 }
 
 double ElementType::Next(double held, bool upward) const {
@@ -159,7 +144,7 @@ double ElementType::Next(double held, bool upward) const {
     return std::nextafter(static_cast<float>(held), upward ? INFINITY : -INFINITY);
   if (held == 0) return upward ? 0x1p-24 : -0x1p-24;
   const int step = upward == (held > 0) ? 1 : -1;
-  return ToReal<double>(Half{static_cast<uint16>(FromReal<Half>(held)->bits + step)}, 0);
+  return ToReal<double>(Float16{static_cast<uint16>(FromReal<Float16>(held)->bits + step)}, 0);
 }
 
 template <class Real>

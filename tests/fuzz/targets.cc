@@ -8,6 +8,8 @@
 #include <stdexcept>
 
 #include "cudamatrix/dot/exact-accumulator.h"
+#include "cudamatrix/expr/expr-lib.h"
+#include "cudamatrix/expr/graph.h"
 #include "cudamatrix/rbm/feature-transform.h"
 #include "cudamatrix/rbm/rbm.h"
 #include "cudamatrix/swarm/swarm.h"
@@ -226,18 +228,52 @@ void Config(const std::string& bytes) {
   write.Check();
 }
 
+/// A formula gives the same bits in place as it does into new memory.
+void FormulaText(const std::string& bytes) {
+  const expr::Formula formula(bytes);
+  std::array<std::vector<float>, 2> outcomes;
+  for (const bool is_in_place : {false, true}) {
+    std::vector<float> x{1, -2, 0.5, 0, 1e30F, 7}, &outcome = outcomes[is_in_place ? 1 : 0];
+    const std::vector<int8> v{3, 0, -1}, none;
+    const expr::View matrix = expr::View(x).Reshaped({2, 3});
+    const expr::Expr value = formula.Results({{"x", matrix}, {"v", v}, {"none", none}})[0];
+    fusion::Graph graph;
+    graph.Add(value, {}, false);
+    for (const fusion::Term& term : graph.structure.terms) {
+      if (std::max({term.rows, term.cols, term.rows * term.cols}) > 2000) return;
+    }
+    const expr::Shape shape = value.ItsShape();
+    outcome.resize(shape.Size());
+    const bool fits = is_in_place && shape == matrix.ItsShape();
+    CuRand<float> rand(1, bytes.size() % 2 == 0 ? RandEngine::kPhilox : RandEngine::kTausworthe);
+    Evaluate(fits ? matrix : expr::View(outcome).Reshaped(shape), value, &rand);
+    if (fits) outcome = x;
+  }
+  Require(std::ranges::equal(std::as_bytes(std::span(outcomes[0])),
+                             std::as_bytes(std::span(outcomes[1]))),
+          "the same bits in place");
+}
+
 }  // namespace
 
 const std::map<std::string, Target>& Targets() {
-  static const std::map<std::string, Target> targets = {
-      {"archive", Archive},  {"config", Config},
-      {"csv", Csv},          {"features", Features},
-      {"file", AnyFile},     {"gzip", Gzip},
-      {"idx", Idx},          {"lookup", Lookup},
-      {"npy", Npy},          {"script", Script},
-      {"model", Model},      {"transform", Transform},
-      {"swarm", SavedSwarm}, {"detections", Detections},
-      {"sum", SavedSum},     {"vector", VectorInParts}};
+  static const std::map<std::string, Target> targets = {{"archive", Archive},
+                                                        {"config", Config},
+                                                        {"csv", Csv},
+                                                        {"features", Features},
+                                                        {"file", AnyFile},
+                                                        {"gzip", Gzip},
+                                                        {"idx", Idx},
+                                                        {"lookup", Lookup},
+                                                        {"npy", Npy},
+                                                        {"script", Script},
+                                                        {"model", Model},
+                                                        {"transform", Transform},
+                                                        {"swarm", SavedSwarm},
+                                                        {"detections", Detections},
+                                                        {"sum", SavedSum},
+                                                        {"vector", VectorInParts},
+                                                        {"formula", FormulaText}};
   return targets;
 }
 

@@ -1,0 +1,158 @@
+#include "cudamatrix/expr/cpu/tiles.h"
+
+#include <optional>
+
+#include "cudamatrix/expr/cpu/compiled.h"
+
+namespace kaldi::internal::fusion::cpu {
+namespace {
+
+constexpr size_t kTypes = static_cast<size_t>(Type::kDouble) + 1;
+
+/// The distance between the tile's elements, if it is always the same.
+std::optional<int64> EvenStep(const Access& access, const Tile& tile) {
+  const int64 width = tile.right - tile.left;
+  if (tile.count == 1) return 1;
+  if (width == 1) return access.row_step;
+  if (tile.start.col + tile.count <= tile.right || access.row_step == width * access.col_step)
+    return access.col_step;
+  return std::nullopt;
+}
+
+/// A bool is read as a byte, since the caller's may hold anything.
+template <class T>
+using Held = std::conditional_t<std::is_same_v<T, bool>, uint8, T>;
+
+template <class Real, class T>
+Real Read(const Held<T>* element) {
+  return std::is_same_v<T, bool> ? Truth<Real>(portable::Widened<Real>(*element) != 0)
+                                 : portable::Widened<Real>(*element);
+}
+
+/// It may write 7 more, which spares a short run a loop for its end.
+template <class Real>
+void Repeat(Real value, int64 count, Real* to) {
+  for (int64 done = 0; done < count; done += 8) std::fill_n(to + done, 8, value);
+}
+
+template <class Real, class T>
+void LoadRun(const Held<T>* from, int64 step, int64 count, Real* __restrict to) {
+  if (step == 0) return Repeat(Read<Real, T>(from), count, to);
+  if (step == 1) {
+    for (int64 i = 0; i < count; ++i) to[i] = Read<Real, T>(from + i);
+  } else {
+    for (int64 i = 0; i < count; ++i) to[i] = Read<Real, T>(from + i * step);
+  }
+}
+
+template <class Real, class T>
+void LoadAs(Access access, Tile tile, Real* slot) {
+  const auto* first = static_cast<const Held<T>*>(access.data);
+  const int64 width = tile.right - tile.left;
+  if (const std::optional<int64> step = EvenStep(access, tile)) {
+    LoadRun<Real, T>(first + access.OffsetOf(tile.start), *step, tile.count, slot);
+  } else if (access.row_step == 1 && access.col_step > 1 && tile.start.col == tile.left &&
+             tile.count % width == 0) {
+    // A transposed operand, whose cache lines lie down the columns.
+    first += access.OffsetOf(tile.start);
+    for (int64 col = 0, rows = tile.count / width; col < width; ++col, first += access.col_step) {
+      for (int64 row = 0; row < rows; ++row) slot[row * width + col] = Read<Real, T>(first + row);
+    }
+  } else {
+    const int64 count = tile.count;
+    if (access.row_step == 0) tile.count = std::min(count, width);
+    tile.ForEachRun([&](Position p, int64 place, int64 length) {
+      LoadRun<Real, T>(first + access.OffsetOf(p), access.col_step, length, slot + place);
+    });
+    for (int64 done = tile.count; done < count; done *= 2)
+      std::copy_n(slot, std::min(done, count - done), slot + done);
+  }
+}
+
+template <class Real, class T>
+void StoreRun(const Real* from, int64 step, int64 count, T* __restrict to) {
+  if (step == 1) {
+    for (int64 i = 0; i < count; ++i) to[i] = portable::Narrowed<T>(from[i]);
+  } else {
+    for (int64 i = 0; i < count; ++i) to[i * step] = portable::Narrowed<T>(from[i]);
+  }
+}
+
+template <class Real, class T>
+void StoreAs(const Real* values, Access access, Tile tile) {
+  T* first = static_cast<T*>(access.data);
+  if (const std::optional<int64> step = EvenStep(access, tile))
+    return StoreRun(values, *step, tile.count, first + access.OffsetOf(tile.start));
+  tile.ForEachRun([&](Position p, int64 place, int64 length) {
+    StoreRun(values + place, access.col_step, length, first + access.OffsetOf(p));
+  });
+}
+
+template <class Real>
+void NumberPlaces(bool of_rows, Tile tile, Real* slot) {
+  const auto count_from = [slot](int64 first, int64 place, int64 length) {
+    for (int32 i = 0; i < static_cast<int32>(length); ++i)
+      slot[place + i] = static_cast<Real>(first) + static_cast<Real>(i);
+  };
+  if (of_rows && tile.right == 1) return count_from(tile.start.row, 0, tile.count);
+  tile.ForEachRun([&](Position p, int64 place, int64 length) {
+    of_rows ? Repeat(static_cast<Real>(p.row), length, slot + place)
+            : count_from(p.col, place, length);
+  });
+}
+
+/// make(a value of the C++ type) for each Type.
+template <class Make>
+auto ForEachType(const Make& make) {
+  std::array<decltype(make(bool{})), kTypes> all{};
+  for (size_t type = 0; type < kTypes; ++type) all[type] = WithType(static_cast<Type>(type), make);
+  return all;
+}
+
+/// What a slot last held might be denormal, and so slow.
+template <class Real>
+Values<Real> Padded(Real* slot, int64 count) {
+  std::fill_n(slot + count, kBlock, Real{0});
+  return {slot, kBlock};
+}
+
+}  // namespace
+
+template <class Real>
+Values<Real> Load(const Access& access, const Tile& tile, Real* slot) {
+  static const auto kLoaders =
+      ForEachType([]<class T>(T) { return ForThisCpu<LoadAs<Real, T>>(); });
+  const int64 step = EvenStep(access, tile).value_or(-1);
+  if (step == 1 && access.type == expr::TypeOf<Real>() && tile.count % kBlock == 0)
+    return {static_cast<const Real*>(access.data) + access.OffsetOf(tile.start), kBlock};
+  const auto load = kLoaders[static_cast<size_t>(access.type)];
+  if (step != 0) {
+    load(access, tile, slot);
+    return Padded(slot, tile.count);
+  }
+  load(access, {tile.start, 1, tile.left, tile.right}, slot);
+  Repeat(slot[0], kBlock, slot);
+  return {slot, 0};
+}
+
+template <class Real>
+Values<Real> LoadIndexes(bool of_rows, const Tile& tile, Real* slot) {
+  ForThisCpu<NumberPlaces<Real>>()(of_rows, tile, slot);
+  return Padded(slot, tile.count);
+}
+
+template <class Real>
+void StoreTile(const Real* values, const Access& access, const Tile& tile) {
+  static const auto kStorers =
+      ForEachType([]<class T>(T) { return ForThisCpu<StoreAs<Real, T>>(); });
+  kStorers[static_cast<size_t>(access.type)](values, access, tile);
+}
+
+#define CUMATRIX_INSTANTIATE(Real)                               \
+  template Values<Real> Load(const Access&, const Tile&, Real*); \
+  template Values<Real> LoadIndexes(bool, const Tile&, Real*);   \
+  template void StoreTile(const Real*, const Access&, const Tile&);
+CUMATRIX_INSTANTIATE(float)
+CUMATRIX_INSTANTIATE(double)
+
+}  // namespace kaldi::internal::fusion::cpu

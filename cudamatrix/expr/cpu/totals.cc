@@ -1,0 +1,94 @@
+#include "cudamatrix/expr/cpu/totals.h"
+
+#include <array>
+#include <bit>
+
+#include "cudamatrix/expr/cpu/compiled.h"
+
+namespace kaldi::internal::fusion::cpu {
+namespace {
+
+template <class How, class Real>
+void Merge(const Real* values, int64 count, double* __restrict lanes) {
+  for (int64 i = 0; i < count; ++i) lanes[i] = How::Merge(lanes[i], double{values[i]});
+}
+
+/// The fold of at(0), at(kStep), ... to kCount values.
+template <class How, int32 kCount, int32 kStep, class At>
+auto FoldOf(int32 first, const At& at) {
+  if constexpr (kCount == 1) {
+    return at(first);
+  } else {
+    return How::Merge(FoldOf<How, kCount / 2, 2 * kStep>(first, at),
+                      FoldOf<How, kCount / 2, 2 * kStep>(first + kStep, at));
+  }
+}
+
+/// Up to three halvings at a time, which saves stores.
+template <class How, int32 kLength, class At>
+auto Fold(const At& at) {
+  if constexpr (kLength <= 4) {
+    return FoldOf<How, kLength, 1>(0, at);
+  } else {
+    constexpr int32 kLeft = kLength == 8 ? 4 : std::max(kLength / 8, 8);
+    std::array<decltype(at(0)), kLeft> left;
+    CUMATRIX_KEEP_LOOP
+    for (int32 i = 0; i < kLeft; ++i) left[i] = FoldOf<How, kLength / kLeft, kLeft>(i, at);
+    return Fold<How, kLeft>([&left](int32 i) { return left[i]; });
+  }
+}
+
+template <class How, class Real, int32 kPadded = kSegment>
+void FoldLines(const Real* values, int64 lines, int64 length, double* __restrict totals) {
+  using Total = typename How::template Total<Real>;
+  if constexpr (kPadded > 1) {
+    if (length <= kPadded / 2)
+      return FoldLines<How, Real, kPadded / 2>(values, lines, length, totals);
+  }
+  if (length == kPadded) {
+    for (int64 line = 0; line < lines; ++line, values += kPadded)
+      totals[line] = Fold<How, kPadded>([values](int32 i) { return Total{values[i]}; });
+  } else if constexpr (kPadded > 2) {
+    constexpr int32 kHalf = kPadded / 2;
+    const auto in_second = static_cast<int32>(length - kHalf);
+    for (int64 line = 0; line < lines; ++line, values += length) {
+      std::array<Total, kHalf> merged;
+      CUMATRIX_KEEP_LOOP
+      for (int32 i = 0; i < kHalf; ++i) {
+        const Real second = i < in_second ? values[kHalf + i] : static_cast<Real>(How::kIdentity);
+        merged[i] = How::Merge(Total{values[i]}, Total{second});
+      }
+      totals[line] = Fold<How, kHalf>([&merged](int32 i) { return merged[i]; });
+    }
+  }
+}
+
+template <Reducer kWhich, class Real>
+TotalLoops<Real> Compiled() {
+  using How = Merger<kWhich>;
+  return {How::kIdentity, ForThisCpu<Merge<How, Real>>(), ForThisCpu<FoldLines<How, Real>>()};
+}
+
+}  // namespace
+
+template <class Real>
+const TotalLoops<Real>& LoopsOf(Reducer reducer) {
+  using enum Reducer;
+  static const std::array kLoops{Compiled<kSum, Real>(), Compiled<kSum, Real>(),
+                                 Compiled<kProduct, Real>(), Compiled<kMin, Real>(),
+                                 Compiled<kMax, Real>()};
+  return kLoops[static_cast<size_t>(reducer)];
+}
+template const TotalLoops<float>& LoopsOf(Reducer);
+template const TotalLoops<double>& LoopsOf(Reducer);
+
+void FoldRows(Reducer reducer, Extent extent, double* rows) {
+  const auto merge = LoopsOf<double>(reducer).merge;
+  for (int64 count = extent.rows; count > 1;) {
+    const auto half = static_cast<int64>(std::bit_ceil<uint64>(count) / 2);
+    merge(rows + half * extent.cols, (count - half) * extent.cols, rows);
+    count = half;
+  }
+}
+
+}  // namespace kaldi::internal::fusion::cpu

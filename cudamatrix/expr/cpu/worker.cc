@@ -1,0 +1,121 @@
+#include "cudamatrix/expr/cpu/worker.h"
+
+namespace kaldi::internal::fusion::cpu {
+namespace {
+
+Access AccessOf(void* data, Type type, Extent extent, int64 stride) {
+  return {data, type, extent.rows == 1 ? 0 : stride, extent.cols == 1 ? 0 : 1};
+}
+
+std::vector<Access> AccessesOf(const std::vector<View>& views) {
+  std::vector<Access> all;
+  all.reserve(views.size());
+  for (const View& view : views)
+    all.push_back(AccessOf(view.Data(), view.ItsType(), ExtentOf(view.ItsShape()), view.Stride()));
+  return all;
+}
+
+int64 HeldSize(const Temporary& temporary) {
+  return temporary.is_held ? RoundUp(std::max(kJoinedElements, temporary.extent.cols), kBlock) : 0;
+}
+
+}  // namespace
+
+template <class Real>
+Memory<Real>::Memory(const Plan& plan, const Graph& graph)
+    : arrays{AccessesOf(graph.inputs), AccessesOf(graph.targets), {}} {
+  numbers.reserve(graph.numbers.size() * kBlock);
+  for (const double number : graph.numbers)
+    numbers.insert(numbers.end(), kBlock, static_cast<Real>(number));
+  for (const auto& [extent, is_held] : plan.temporaries) {
+    temporaries.emplace_back("Evaluate", CpuDevice(), is_held ? Extent{} : extent, sizeof(Real));
+    arrays[Place::kTemporary].push_back(
+        AccessOf(temporaries.back().As<Real>(), expr::TypeOf<Real>(), extent, extent.cols));
+  }
+}
+
+template <class Real>
+Worker<Real>::Worker(const Plan& plan, const Memory<Real>& memory) : memory_(memory) {
+  int64 slots = 0, steps = 0, totals = 0, held = 0;
+  for (const Pass& pass : plan.passes) {
+    slots = std::max<int64>(slots, pass.slots);
+    steps = std::max(steps, std::ssize(pass.steps));
+    totals = std::max(totals, std::ssize(pass.totals));
+  }
+  for (const Temporary& temporary : plan.temporaries) held += HeldSize(temporary);
+  const int64 reals = (slots + 1) * kSlot + held;
+  const size_t bytes = reals * sizeof(Real) + totals * kTaskLanes * sizeof(double) +
+                       steps * sizeof(Values<Real>) + plan.temporaries.size() * sizeof(Real*);
+  buffer_ = Buffer("Evaluate", CpuDevice(), {1, static_cast<int64>(bytes)}, 1);
+  slots_ = buffer_.As<Real>();
+  spare_slot_ = slots_ + slots * kSlot;
+  scratch_ = reinterpret_cast<double*>(slots_ + reals);
+  values_ = reinterpret_cast<Values<Real>*>(Scratch(totals));
+  held_ = reinterpret_cast<Real**>(values_ + steps);
+  Real* next = spare_slot_ + kSlot;
+  for (size_t t = 0; t < plan.temporaries.size(); ++t)
+    held_[t] = std::exchange(next, next + HeldSize(plan.temporaries[t]));
+}
+
+template <class Real>
+Access Worker<Real>::AccessTo(const Place& place) const {
+  Access access = memory_.arrays[place.kind][place.index];
+  if (access.data == nullptr) {
+    access.data = held_[place.index];
+    access.first_row = first_held_row_;
+  }
+  if (place.is_turned) std::swap(access.row_step, access.col_step);
+  return access;
+}
+
+template <class Real>
+void Worker<Real>::Run(const Pass& pass, const Tile& tile) {
+  count_ = tile.count;
+  const int64 blocks = DivideRoundingUp(tile.count, kBlock);
+  Values<Real>* next = values_;
+  for (const Step& step : pass.steps) {
+    Real* slot = slots_ + step.slot * kSlot;
+    Values<Real>& values = *next++ = {slot, kBlock};
+    std::array<Values<Real>, kMostArguments> arguments;
+    for (int i = 0; i < step.arity; ++i) arguments[i] = values_[step.arguments[i]];
+    if (step.op == Op::kFunction) {
+      functions_[static_cast<size_t>(step.function)](arguments.data(), blocks, slot);
+    } else if (step.op == Op::kNumber) {
+      values = {&memory_.numbers[step.source * kBlock], 0};
+    } else if (step.op == Op::kArray) {
+      values = Load(AccessTo(step.place), tile, slot);
+    } else if (step.op == Op::kDraw) {
+      DrawTile(step.law, memory_.sources[step.source],
+               tile.start.row * pass.extent.cols + tile.start.col, tile.count, arguments.data(),
+               slot);
+      std::fill_n(slot + tile.count, kBlock, Real{0});
+    } else {
+      values = LoadIndexes(step.op == Op::kRowIndex, tile, slot);
+    }
+  }
+  for (const Store& store : pass.stores)
+    StoreTile(ValuesOf(store.step), AccessTo(store.place), tile);
+}
+
+template <class Real>
+const Real* Worker<Real>::ValuesOf(int32 step) {
+  if (values_[step].block_step != 0) return values_[step].data;
+  std::fill_n(spare_slot_, count_, *values_[step].data);
+  return spare_slot_;
+}
+
+template <class Real>
+void Worker<Real>::Deliver(const Total& total, int64 count, const Tile& tile,
+                           double* totals) const {
+  if (total.reducer == Reducer::kMean) {
+    for (int64 i = 0; i < tile.count; ++i) totals[i] /= static_cast<double>(count);
+  }
+  for (const Place& place : total.places) StoreTile(totals, AccessTo(place), tile);
+}
+
+template struct Memory<float>;
+template struct Memory<double>;
+template class Worker<float>;
+template class Worker<double>;
+
+}  // namespace kaldi::internal::fusion::cpu

@@ -1,0 +1,46 @@
+// Random draws in expressions. Each stands for one fill of CuRand's, and has that fill's values.
+// A draw that is used twice has the same values in both places.
+#pragma once
+
+#include <optional>
+
+#include "cudamatrix/expr/expr.h"
+
+namespace kaldi::expr {
+
+/// With none, a draw takes the shape of the result, or of the operand of the total or transpose
+/// that it is in. So every element has a value of its own.
+using DrawSize = std::optional<Shape>;
+
+// A number that is not a valid parameter throws. Such an element gives NaN in its place.
+
+/// Strictly between the bounds.
+Expr Uniform(const DrawSize& size = {});
+Expr Uniform(const Expr& low, const Expr& high, const DrawSize& size = {});
+Expr Normal(const DrawSize& size = {});
+Expr Normal(const Expr& mean, const Expr& stddev, const DrawSize& size = {});
+/// 1 with chance p, else 0. As in BinarizeProbs, an element of 1 or more gives 1, and NaN gives 0.
+Expr Bernoulli(const Expr& p, const DrawSize& size = {});
+/// 0 with chance p, else 1 / (1 - p).
+Expr DropoutMask(const Expr& p, const DrawSize& size = {});
+Expr Binomial(const Expr& n, const Expr& p, const DrawSize& size = {});
+Expr Poisson(const Expr& mean, const DrawSize& size = {});
+/// From `low` to `high`, both included.
+Expr Integer(const Expr& low, const Expr& high, const DrawSize& size = {});
+Expr Exponential(const Expr& mean = 1, const DrawSize& size = {});
+Expr Gamma(const Expr& shape, const Expr& scale = 1, const DrawSize& size = {});
+Expr Beta(const Expr& alpha, const Expr& beta, const DrawSize& size = {});
+Expr LogNormal(const Expr& mu = 0, const Expr& sigma = 1, const DrawSize& size = {});
+Expr TruncatedNormal(const Expr& mean, const Expr& stddev, const Expr& low, const Expr& high,
+                     const DrawSize& size = {});
+
+/// From a vector of weights, an index for each element. From a matrix, a vector with an index for
+/// each row. It is -1 where the weights are not valid.
+Expr Categorical(const Expr& weights, const DrawSize& size = {});
+/// Each row of weights deals out n trials. n is a number, or has one for each row. A vector of
+/// weights serves for all of `rows`.
+Expr Multinomial(const Expr& n, const Expr& weights, std::optional<int64> rows = {});
+/// 0 to length - 1 in a random order, or that many such rows.
+Expr Permutation(int64 length, std::optional<int64> rows = {});
+
+}  // namespace kaldi::expr

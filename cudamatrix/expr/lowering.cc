@@ -1,0 +1,133 @@
+#include "cudamatrix/expr/lowering.h"
+
+#include <map>
+#include <tuple>
+
+namespace kaldi::internal::fusion {
+namespace {
+
+Extent Turned(Extent extent) { return {extent.cols, extent.rows}; }
+
+class Lowering {
+ public:
+  explicit Lowering(const Structure& structure)
+      : terms_(structure.terms), is_double_(structure.setting.is_double) {
+    for (const Result& result : structure.results) {
+      const Extent extent{result.rows, result.cols};
+      Output output{ValueOf(static_cast<int32>(result.term), extent, false), extent,
+                    result.is_turned != 0};
+      // The totals of rows then go straight to a vector.
+      const Value& root = lowered.values[output.value];
+      if (root.op == Op::kTranspose && std::min(extent.rows, extent.cols) == 1)
+        output = {root.arguments[0], Turned(extent), !output.is_turned};
+      lowered.results.push_back(output);
+    }
+  }
+
+  Lowered lowered;
+
+ private:
+  /// `frame` is the shape of what is open in the term, before any turn.
+  int32 ValueOf(int32 index, Extent frame, bool is_turned) {
+    const Term& term = terms_[index];
+    if (term.is_open == 0) frame = {term.rows, term.cols};
+    const std::tuple key{index, frame.rows, frame.cols, is_turned};
+    if (const auto found = of_terms_.find(key); found != of_terms_.end()) return found->second;
+    const int32 value = NewValueOf(index, frame, is_turned);
+    return of_terms_[key] = value;
+  }
+
+  int32 NewValueOf(int32 index, Extent frame, bool is_turned) {
+    const Term& term = terms_[index];
+    const Op op = term.operation.op;
+    if (op == Op::kTranspose) return ValueOf(term.arguments[0], Turned(frame), !is_turned);
+    if (op == Op::kSetRank) return ValueOf(term.arguments[0], frame, is_turned);
+    Value value{term.operation, {}, term.source, frame};
+    if (op == Op::kNumber) {
+      if (is_turned) value.extent = Turned(frame);
+    } else if (op == Op::kRowIndex || op == Op::kColumnIndex) {
+      const bool counts_rows = (op == Op::kRowIndex) != is_turned;
+      const int64 length = op == Op::kRowIndex ? frame.rows : frame.cols;
+      value.op = counts_rows ? Op::kRowIndex : Op::kColumnIndex;
+      value.extent = counts_rows ? Extent{length, 1} : Extent{1, length};
+    } else if (op == Op::kFunction) {
+      for (int i = 0; i < value.arity; ++i)
+        value.arguments[i] = ValueOf(term.arguments[i], frame, is_turned);
+      return Applied(value);
+    } else if (is_turned) {
+      const int32 upright = ValueOf(index, frame, false);
+      if (SizeOf(frame) == 1) return upright;
+      return Kept({{.op = Op::kTranspose, .arity = 1}, {upright}, 0, Turned(frame)});
+    } else if (op == Op::kTotal) {
+      value.arguments[0] = ValueOf(term.arguments[0], OwnExtent(term.arguments[0]), false);
+    } else if (op == Op::kDraw) {
+      return Drawn(term, value);
+    }
+    return Kept(value);
+  }
+
+  int32 Drawn(const Term& term, Value draw) {
+    for (int i = 0; i < draw.arity; ++i) {
+      const int32 parameter = term.arguments[i];
+      draw.arguments[i] =
+          ValueOf(parameter, TakesWholeRows(draw.law) ? OwnExtent(parameter) : draw.extent, false);
+    }
+    if (draw.law == Law::kSurvivors) {
+      draw.law = is_double_ ? Law::kBinomial : Law::kSurvivors;
+      draw.arguments = {draw.arguments[0], draw.arguments[is_double_ ? 1 : 2]};
+      draw.arity = 2;
+    }
+    if (draw.law > Law::kNormal || draw.arity == 0) return Fill(draw);
+    const Function function =
+        draw.law == Law::kNormal ? Function::kScaledNormal : Function::kStretchedUniform;
+    const int32 standard = Fill({{.op = Op::kDraw, .law = draw.law}, {}, draw.source, draw.extent});
+    return Applied({{.op = Op::kFunction, .function = function, .arity = 3},
+                    {standard, draw.arguments[0], draw.arguments[1]},
+                    0});
+  }
+
+  int32 Fill(const Value& draw) {
+    std::vector<int32>& fills = lowered.fills;
+    fills.resize(std::max<size_t>(fills.size(), draw.source + 1), -1);
+    if (fills[draw.source] >= 0) {
+      const Extent first = lowered.values[fills[draw.source]].extent;
+      CUMATRIX_THROW << "one draw is needed in the shapes " << Shape(first.rows, first.cols)
+                     << " and " << Shape(draw.extent.rows, draw.extent.cols) << "; give it a size";
+    }
+    if (draw.law == Law::kCategorical && SizeOf(draw.extent) > INT32_MAX)
+      CUMATRIX_THROW << "categorical: there may be at most 2^31 - 1 draws";
+    return fills[draw.source] = Kept(draw);
+  }
+
+  int32 Applied(Value function) {
+    function.extent = {1, 1};
+    for (const int32 argument : function.Arguments()) {
+      const Extent extent = lowered.values[argument].extent;
+      if (extent.rows != 1) function.extent.rows = extent.rows;
+      if (extent.cols != 1) function.extent.cols = extent.cols;
+    }
+    return Kept(function);
+  }
+
+  int32 Kept(const Value& value) {
+    const Key key{value, value.arguments, value.source, value.extent.rows, value.extent.cols};
+    const auto [place, is_new] = known_.emplace(key, lowered.values.size());
+    if (is_new) lowered.values.push_back(value);
+    return place->second;
+  }
+
+  Extent OwnExtent(int32 term) const { return {terms_[term].rows, terms_[term].cols}; }
+
+  using Key = std::tuple<Operation, decltype(Value::arguments), int32, int64, int64>;
+
+  const std::vector<Term>& terms_;
+  const bool is_double_;
+  std::map<std::tuple<int32, int64, int64, bool>, int32> of_terms_;
+  std::map<Key, int32> known_;
+};
+
+}  // namespace
+
+Lowered Lower(const Structure& structure) { return Lowering(structure).lowered; }
+
+}  // namespace kaldi::internal::fusion

@@ -1,0 +1,53 @@
+#include "cudamatrix/expr/narrowing.h"
+
+#include "cudamatrix/expr/draws.h"
+#include "cudamatrix/expr/functions.h"
+#include "cudamatrix/expr/node.h"
+
+namespace kaldi::internal::fusion {
+namespace {
+
+/// The gap between the two values of `type` around x.
+Expr GapAt(const Expr& x, Type type) {
+  if (IsInteger(type)) return 1;
+  const bool is_half = type == Type::kFloat16, is_float = type == Type::kFloat;
+  const Expr epsilon = is_half ? 0x1p-10 : (is_float ? 0x1p-23 : 0x1p-7);
+  const Expr least = is_half ? 0x1p-24 : (is_float ? 0x1p-149 : 0x1p-133);
+  return Applied(Function::kSpacing, {&x, &epsilon, &least});
+}
+
+/// The least value of `type` from `bound` on, or above it if `is_open`.
+Expr FirstFrom(const Expr& bound, bool is_open, Type type) {
+  const Expr allowed = is_open ? NextAfter(bound, HUGE_VAL) : bound;
+  const Expr gap = GapAt(allowed, type);
+  return Ceil(allowed / gap) * gap;
+}
+
+Expr KeptInBounds(const Expr& x, const Node& draw, Type type) {
+  const bool is_uniform = draw.law == Law::kUniform;
+  const Expr low = draw.arity == 0 ? Expr(0) : Expr(draw.arguments[draw.arity - 2]);
+  const Expr high = draw.arity == 0 ? Expr(1) : Expr(draw.arguments[draw.arity - 1]);
+  const Expr first = FirstFrom(low, is_uniform, type),
+             last = 0 - FirstFrom(-high, is_uniform, type);
+  const Expr has_room = first <= last;
+  const double* is_known = AsNumber(has_room);
+  if (is_known == nullptr) return Where(has_room, Clip(x, first, last), NAN);
+  if (*is_known == 0) CUMATRIX_THROW << "the target's type has no value between low and high";
+  return Clip(x, first, last);
+}
+
+}  // namespace
+
+Expr ReadyToNarrow(const Expr& value, const Shape& shape, Type type, expr::Rounding rounding) {
+  if (type == Type::kDouble || type == Type::kBool) return value;
+  Expr ready = value;
+  if (rounding == expr::Rounding::kStochastic) {
+    const Expr gap = GapAt(value, type), uniform = InTurn(expr::Uniform(shape), INT32_MAX);
+    ready = Applied(Function::kRoundAtRandom, {&value, &gap, &uniform});
+  }
+  const Node& root = *NodeOf(value);
+  const bool is_bounded = root.Is(Law::kUniform) || root.Is(Law::kTruncatedNormal);
+  return is_bounded && !IsInteger(type) ? KeptInBounds(ready, root, type) : ready;
+}
+
+}  // namespace kaldi::internal::fusion

@@ -1,0 +1,146 @@
+// The maths of each Function, for every device. The sign and the payload of a NaN differ between
+// devices, so no result but another NaN depends on them.
+#pragma once
+
+#include "cudamatrix/expr/ops/function.h"
+#include "kernels/functions/error-function.h"
+#include "kernels/functions/rounding.h"
+#include "kernels/functions/trigonometry.h"
+#include "kernels/ops/elementwise.h"
+#include "kernels/random/rules.h"
+
+namespace kaldi::internal::fusion {
+
+/// Whether the function has a branch for rare arguments, which IsModest() rules out.
+template <Function kWhich>
+constexpr bool kHasRareCase = (kWhich >= Function::kSin && kWhich <= Function::kTan) ||
+                              (kWhich >= Function::kFloorDivide && kWhich <= Function::kFmod);
+
+template <Function kWhich, class Real>
+CUMATRIX_HOST_DEVICE bool IsModest(Real x, Real y) {
+  return kWhich < Function::kAdd ? portable::IsModestAngle(x) : portable::IsModestQuotient(x, y);
+}
+
+// As NumPy's, these give NaN if either value is.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real Smaller(Real x, Real y) {
+  return (x < y) | (x != x) ? x : y;
+}
+template <class Real>
+CUMATRIX_HOST_DEVICE Real Larger(Real x, Real y) {
+  return (x > y) | (x != x) ? x : y;
+}
+
+template <class Real>
+CUMATRIX_HOST_DEVICE Real Truth(bool holds) {
+  return holds ? Real{1} : Real{0};
+}
+
+template <class Real>
+CUMATRIX_HOST_DEVICE Real LogAddExp(Real x, Real y) {
+  return Larger(x, y) + portable::SoftPlus(x == y ? Real{0} : -std::abs(x - y));
+}
+
+template <class Real>
+CUMATRIX_HOST_DEVICE Real ScaledNormal(Real normal, Real mean, Real stddev) {
+  const bool is_valid =
+      IsIn<Real>(Domain::kFinite, mean) && IsIn<Real>(Domain::kNotNegative, stddev);
+  return is_valid ? portable::Fma(stddev, normal, mean) : portable::kNan<Real>;
+}
+
+template <class Real>
+CUMATRIX_HOST_DEVICE Real StretchedUniform(Real uniform, Real low, Real high) {
+  op::StretchUnitInterval<Real> stretch{low, high - low, portable::NextAfter(low, high),
+                                        portable::NextAfter(high, low)};
+  stretch(uniform);
+  const bool is_valid = (stretch.width < portable::kInfinity<Real>)&(stretch.first < high);
+  return is_valid & (low < high) ? uniform : portable::kNan<Real>;
+}
+
+/// The gap from |x| up to the next number of a shorter type, whose gap at 1 is `epsilon`.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real Spacing(Real x, Real epsilon, Real least_gap) {
+  using Bits = portable::Bits<Real>;
+  const Bits exponent =
+      portable::BitCast<Bits>(x) & portable::BitCast<Bits>(portable::kInfinity<Real>);
+  const Real gap = portable::BitCast<Real>(exponent) * epsilon;
+  return (gap > least_gap) & (gap < portable::kInfinity<Real>) ? gap : least_gap;
+}
+
+/// One of the two multiples of `gap` around x, such that the mean is x.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real RoundAtRandom(Real x, Real gap, Real uniform) {
+  const Real steps = std::abs(x) / gap, below = std::floor(steps);
+  return std::copysign((below + Truth<Real>(uniform < steps - below)) * gap, x);
+}
+
+/// Arguments beyond the function's own are ignored.
+template <Function kWhich, bool kIsModest = false, class Real>
+CUMATRIX_HOST_DEVICE Real Apply(Real x, [[maybe_unused]] Real y = 0, [[maybe_unused]] Real z = 0) {
+  using enum Function;
+  using namespace portable;
+  if constexpr (kWhich == kCopy) return x;
+  if constexpr (kWhich == kNegative) return -x;
+  if constexpr (kWhich == kAbs) return std::abs(x);
+  if constexpr (kWhich == kSign) return x > 0 ? Real{1} : (x < 0 ? Real{-1} : std::abs(x));
+  if constexpr (kWhich == kSqrt) return std::sqrt(x);
+  if constexpr (kWhich == kCbrt) return Cbrt(x);
+  if constexpr (kWhich == kExp) return portable::Exp(x);
+  if constexpr (kWhich == kExp2) return Exp2(x);
+  if constexpr (kWhich == kExpm1) return Expm1(x);
+  if constexpr (kWhich == kLog) return portable::Log(x);
+  if constexpr (kWhich == kLog2) return Log2(x);
+  if constexpr (kWhich == kLog10) return Log10(x);
+  if constexpr (kWhich == kLog1p) return portable::Log1p(x);
+  if constexpr (kWhich == kSin) return SinCos<kIsModest>(x).sine;
+  if constexpr (kWhich == kCos) return SinCos<kIsModest>(x).cosine;
+  if constexpr (kWhich == kTan) return SinCos<kIsModest>(x).sine / SinCos<kIsModest>(x).cosine;
+  if constexpr (kWhich == kArcSin) return Asin(x);
+  if constexpr (kWhich == kArcCos) return Acos(x);
+  if constexpr (kWhich == kSinh) return Sinh(x);
+  if constexpr (kWhich == kCosh) return Cosh(x);
+  if constexpr (kWhich == kTanh) return Tanh(x);
+  if constexpr (kWhich == kArcSinh) return Asinh(x);
+  if constexpr (kWhich == kArcCosh) return Acosh(x);
+  if constexpr (kWhich == kArcTanh) return Atanh(x);
+  if constexpr (kWhich == kErf) return Erf(x);
+  if constexpr (kWhich == kErfc) return Erfc(x);
+  if constexpr (kWhich == kSigmoid) return Sigmoid(x);
+  if constexpr (kWhich == kSoftPlus) return SoftPlus(x);
+  if constexpr (kWhich == kFloor) return std::floor(x);
+  if constexpr (kWhich == kCeil) return -std::floor(-x);
+  if constexpr (kWhich == kRint) return std::rint(x);
+  if constexpr (kWhich == kTrunc) return Trunc(x);
+
+  if constexpr (kWhich == kAdd) return x + y;
+  if constexpr (kWhich == kSubtract) return x - y;
+  if constexpr (kWhich == kMultiply) return x * y;
+  if constexpr (kWhich == kDivide) return x / y;
+  if constexpr (kWhich == kFloorDivide) return DivideFlooring<kIsModest>(x, y).quotient;
+  if constexpr (kWhich == kMod) return DivideFlooring<kIsModest>(x, y).remainder;
+  if constexpr (kWhich == kFmod) return Fmod<kIsModest>(x, y);
+  if constexpr (kWhich == kPower) return Power(x, y);
+  if constexpr (kWhich == kArcTan2) return Atan2(x, y);
+  if constexpr (kWhich == kHypot) return Hypot(x, y);
+  if constexpr (kWhich == kLogAddExp) return fusion::LogAddExp(x, y);
+  if constexpr (kWhich == kMinimum) return Smaller(x, y);
+  if constexpr (kWhich == kMaximum) return Larger(x, y);
+  if constexpr (kWhich == kCopySign) return std::copysign(x, y == y ? y : Real{1});
+  if constexpr (kWhich == kNextAfter) return NextAfter(x, y);
+  if constexpr (kWhich == kLess) return Truth<Real>(x < y);
+  if constexpr (kWhich == kLessOrEqual) return Truth<Real>(x <= y);
+  if constexpr (kWhich == kGreater) return Truth<Real>(x > y);
+  if constexpr (kWhich == kGreaterOrEqual) return Truth<Real>(x >= y);
+  if constexpr (kWhich == kEqual) return Truth<Real>(x == y);
+  if constexpr (kWhich == kNotEqual) return Truth<Real>(x != y);
+  if constexpr (kWhich == kAnd) return Truth<Real>((x != 0) & (y != 0));
+  if constexpr (kWhich == kOr) return Truth<Real>((x != 0) | (y != 0));
+
+  if constexpr (kWhich == kWhere) return x != 0 ? y : z;
+  if constexpr (kWhich == kScaledNormal) return ScaledNormal(x, y, z);
+  if constexpr (kWhich == kStretchedUniform) return StretchedUniform(x, y, z);
+  if constexpr (kWhich == kSpacing) return Spacing(x, y, z);
+  if constexpr (kWhich == kRoundAtRandom) return RoundAtRandom(x, y, z);
+}
+
+}  // namespace kaldi::internal::fusion
