@@ -17,6 +17,7 @@ import assignment
 import dot
 import files
 import fills
+import formulas
 import page
 import rbm
 import samples
@@ -25,9 +26,9 @@ import swarm
 from measure import NotMeasured, Setup, find_cpu, find_gpu, output_of
 from report import Part
 
-SUITES = (api, stats, fills, samples, rbm, swarm, assignment, dot, files)
+SUITES = (api, stats, formulas, fills, samples, rbm, swarm, assignment, dot, files)
 PARTS: list[Part] = [part for suite in SUITES for part in suite.PARTS]
-PEER_PACKAGES = ("torch", "cupy", "jax", "numpy", "scipy", "sklearn")
+PEER_PACKAGES = ("torch", "cupy", "jax", "numpy", "numexpr", "scipy", "sklearn")
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 FORMAT = 1
 

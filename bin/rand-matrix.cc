@@ -30,8 +30,8 @@ void WriteDraws(const DrawOptions& draw, const Request& request, const std::stri
     Matrix<Real> draws(matrix);
     if (range == Distribution::kWholeNumbers) CheckStayExact(*type, draws);
     if (range >= Distribution::kInsideBounds)
-      KeepWithin(*type, given.end()[-2].OnHost(), given.back().OnHost(),
-                 range == Distribution::kInsideBounds, &draws);
+      KeepWithin(*type, given.end()[-2], given.back(), range == Distribution::kInsideBounds,
+                 &draws);
     matrix.CopyFromMat(draws);
   }
   const StoredArray* model = request.Model();

@@ -3,22 +3,15 @@
 #include <map>
 
 #include "bin/support/formula-arrays.h"
+#include "bin/support/narrow-draws.h"
 #include "cudamatrix/expr/functions.h"
 #include "cudamatrix/expr/narrowing.h"
 #include "cudamatrix/expr/types.h"
-#include "matrix/formats/element-type.h"
 #include "util/tables/keys.h"
 #include "util/words.h"
 
 namespace kaldi::tool {
 namespace {
-
-expr::Type TypeNamed(const std::string& name) {
-  const ElementType type = ElementType::Named(name);
-  if (type.kind != 'f') return type.kind == 'b' ? expr::Type::kBool : expr::Type::kInt64;
-  return type.bytes == 2 ? expr::Type::kFloat16
-                         : (type.bytes == 4 ? expr::Type::kFloat : expr::Type::kDouble);
-}
 
 class Evaluator {
  public:
@@ -80,7 +73,7 @@ class Evaluator {
   template <class Real>
   expr::Expr ForOutput(const expr::Expr& value, const ArrayWriter& writer) const {
     if (files_.write.npy_type == "auto" || !writer.MayWriteNpy()) return value;
-    const expr::Type type = TypeNamed(files_.write.npy_type);
+    const expr::Type type = TypeFor(ElementType::Named(files_.write.npy_type));
     if (type == expr::TypeOf<Real>()) return value;
     const expr::Expr ready = fusion::ReadyToNarrow(value, value.ItsShape(), type, run_.rounding);
     return fusion::IsInteger(type) ? expr::Rint(ready) : ready;

@@ -2,7 +2,16 @@
 
 #include <span>
 
+#include "cudamatrix/expr/functions.h"
+#include "cudamatrix/expr/narrowing.h"
+
 namespace kaldi::tool {
+
+expr::Type TypeFor(const ElementType& type) {
+  if (type.kind != 'f') return type.kind == 'b' ? expr::Type::kBool : expr::Type::kInt64;
+  return type.bytes == 2 ? expr::Type::kFloat16
+                         : (type.bytes == 4 ? expr::Type::kFloat : expr::Type::kDouble);
+}
 
 std::optional<ElementType> RoundingOf(const FileOptions& files, const ArrayWriter& writer) {
   if (files.write.npy_type == "auto" || !writer.MayWriteNpy()) return std::nullopt;
@@ -20,27 +29,23 @@ void CheckStayExact(const ElementType& type, const Matrix<Real>& draws) {
 }
 
 template <class Real>
-void KeepWithin(const ElementType& type, const HostParameter& low, const HostParameter& high,
+void KeepWithin(const ElementType& type, const GivenParameter& low, const GivenParameter& high,
                 bool are_open, Matrix<Real>* draws) {
-  for (int32 row = 0; row < draws->NumRows(); ++row) {
-    for (int32 col = 0; col < draws->NumCols(); ++col) {
-      const long double least = low.At(row, col), most = high.At(row, col);
-      const auto is_low = [&](double x) { return are_open ? x <= least : x < least; };
-      const auto is_high = [&](double x) { return are_open ? x >= most : x > most; };
-      double rounded = type.Rounded((*draws)(row, col));
-      if (std::isinf(rounded) || (!is_low(rounded) && !is_high(rounded))) continue;
-      rounded = type.Next(rounded, /*upward=*/is_low(rounded));
-      if (is_low(rounded) || is_high(rounded))
-        CUMATRIX_THROW << "no " << type.Name()
-                       << " lies between --low and --high; give a wider --npy-type";
-      (*draws)(row, col) = static_cast<Real>(rounded);
-    }
+  const auto expression = [](const GivenParameter& bound) {
+    if (bound.array == nullptr) return expr::Expr(static_cast<double>(bound.number));
+    return std::visit([](const auto& values) { return expr::Expr(values); }, bound.array->values);
+  };
+  Evaluate(draws,
+           fusion::KeptWithin(*draws, expression(low), expression(high), are_open, TypeFor(type)));
+  if (EvaluateNumber(Any(expr::IsNan(*draws))) != 0) {
+    CUMATRIX_THROW << "no " << type.Name()
+                   << " lies between --low and --high; give a wider --npy-type";
   }
 }
 
-#define CUMATRIX_INSTANTIATE(Real)                                                               \
-  template void CheckStayExact(const ElementType&, const Matrix<Real>&);                         \
-  template void KeepWithin(const ElementType&, const HostParameter&, const HostParameter&, bool, \
+#define CUMATRIX_INSTANTIATE(Real)                                                                 \
+  template void CheckStayExact(const ElementType&, const Matrix<Real>&);                           \
+  template void KeepWithin(const ElementType&, const GivenParameter&, const GivenParameter&, bool, \
                            Matrix<Real>*);
 CUMATRIX_INSTANTIATE(float)
 CUMATRIX_INSTANTIATE(double)

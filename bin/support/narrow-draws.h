@@ -4,9 +4,13 @@
 #include <optional>
 
 #include "bin/support/parameters.h"
+#include "cudamatrix/expr/view.h"
 #include "util/formats/elements.h"
 
 namespace kaldi::tool {
+
+/// A type of expressions that rounds as this one does.
+expr::Type TypeFor(const ElementType& type);
 
 /// The type of reals that the writer will round to, if --npy-type names one.
 std::optional<ElementType> RoundingOf(const FileOptions& files, const ArrayWriter& writer);
@@ -17,7 +21,7 @@ void CheckStayExact(const ElementType& type, const Matrix<Real>& draws);
 
 /// Moves each value that would round past a bound, or onto an open one, to the nearest within.
 template <class Real>
-void KeepWithin(const ElementType& type, const HostParameter& low, const HostParameter& high,
+void KeepWithin(const ElementType& type, const GivenParameter& low, const GivenParameter& high,
                 bool are_open, Matrix<Real>* draws);
 
 }  // namespace kaldi::tool

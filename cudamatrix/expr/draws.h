@@ -19,6 +19,10 @@ Expr Uniform(const DrawSize& size = {});
 Expr Uniform(const Expr& low, const Expr& high, const DrawSize& size = {});
 Expr Normal(const DrawSize& size = {});
 Expr Normal(const Expr& mean, const Expr& stddev, const DrawSize& size = {});
+// One number might be meant as a parameter or as a size. Give both parameters, or a Shape.
+Expr Uniform(double) = delete;
+Expr Normal(double) = delete;
+
 /// 1 with chance p, else 0. As in BinarizeProbs, an element of 1 or more gives 1, and NaN gives 0.
 Expr Bernoulli(const Expr& p, const DrawSize& size = {});
 /// 0 with chance p, else 1 / (1 - p).

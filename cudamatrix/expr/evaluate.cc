@@ -7,10 +7,10 @@
 #include "cudamatrix/expr/narrowing.h"
 #include "matrix/random/generator.h"
 
-namespace kaldi::expr {
+namespace kaldi {
+namespace internal::fusion {
 
-using namespace internal;
-using namespace internal::fusion;
+using expr::Arithmetic, expr::Assignment, expr::Options;
 
 namespace {
 
@@ -30,6 +30,8 @@ bool AnyNeedsDouble(const std::vector<View>& views) {
   return std::ranges::any_of(views, [](const View& view) { return !FitsFloat(view.ItsType()); });
 }
 
+}  // namespace
+
 class Evaluation {
  public:
   Evaluation(std::span<const Assignment> assignments, const Options& options, bool gives_number)
@@ -38,7 +40,7 @@ class Evaluation {
     bool is_double = options.arithmetic == Arithmetic::kDouble;
     if (options.arithmetic == Arithmetic::kAuto) {
       is_double = AnyNeedsDouble(graph_.inputs) ||
-                  (gives_number ? graph_.inputs.empty() && !options.is_generator_float
+                  (gives_number ? graph_.inputs.empty() && !options.has_float_generator_
                                 : AnyNeedsDouble(graph_.targets));
     }
     PlanIn(is_double);
@@ -56,7 +58,7 @@ class Evaluation {
                        << " is on a GPU, and expressions run only on the CPU; copy it to the host";
       }
     }
-    fusion::cpu::Run(*plan_, graph_, generator_);
+    cpu::Run(*plan_, graph_, generator_);
   }
 
  private:
@@ -86,7 +88,8 @@ class Evaluation {
     for (const Node* draw : graph_.draws)
       is_double ? CheckNumbers<double>(*draw) : CheckNumbers<float>(*draw);
     if (!graph_.draws.empty()) {
-      generator_ = options_.generator != nullptr ? options_.generator : &Generator::OfThisThread();
+      generator_ =
+          options_.generator_ != nullptr ? options_.generator_ : &Generator::OfThisThread();
       setting.has_states = generator_->Options().engine == RandEngine::kTausworthe;
       setting.totals_follow_states = generator_->Options().max_states % kLanes == 0;
     }
@@ -101,7 +104,11 @@ class Evaluation {
   std::shared_ptr<const Plan> plan_;
 };
 
-}  // namespace
+}  // namespace internal::fusion
+
+namespace expr {
+
+using internal::fusion::Evaluation;
 
 void Evaluate(const Target& target, const Expr& value, const Options& options) {
   const Assignment only{target, value};
@@ -116,9 +123,10 @@ double EvaluateNumber(const Expr& value, const Options& options) {
   if (value.ItsShape().Size() != 1)
     CUMATRIX_THROW << "EvaluateNumber: the shape " << value.ItsShape() << " is not one element";
   double number = 0;
-  const Assignment only{View(HostSpan(&number, 1)), value};
+  const Assignment only{View(internal::HostSpan(&number, 1)), value};
   Evaluation({&only, 1}, options, true).Run();
   return number;
 }
 
-}  // namespace kaldi::expr
+}  // namespace expr
+}  // namespace kaldi

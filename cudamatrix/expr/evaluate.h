@@ -6,6 +6,10 @@
 #include "cudamatrix/cu-rand-class.h"
 #include "cudamatrix/expr/expr.h"
 
+namespace kaldi::internal::fusion {
+class Evaluation;
+}
+
 namespace kaldi::expr {
 
 /// Where a result goes. It is never resized.
@@ -37,18 +41,22 @@ enum class Rounding {
   kStochastic
 };
 
-struct Options {
+class Options {
+ public:
   /// Draws come from the calling thread's generator.
   Options() = default;
   template <class Real>
   Options(CuRand<Real>* rand)
-      : generator(&GeneratorOf(rand)), is_generator_float(std::is_same_v<Real, float>) {}
+      : generator_(&GeneratorOf(rand)), has_float_generator_(std::is_same_v<Real, float>) {}
 
   Arithmetic arithmetic = Arithmetic::kAuto;
   Rounding rounding = Rounding::kNearest;
 
-  internal::Generator* generator = nullptr;
-  bool is_generator_float = false;
+ private:
+  friend class internal::fusion::Evaluation;
+
+  internal::Generator* generator_ = nullptr;
+  bool has_float_generator_ = false;
 };
 
 /// target = value, which must broadcast to it. The target may be any of the operands.

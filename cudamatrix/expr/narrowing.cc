@@ -24,19 +24,23 @@ Expr FirstFrom(const Expr& bound, bool is_open, Type type) {
 }
 
 Expr KeptInBounds(const Expr& x, const Node& draw, Type type) {
-  const bool is_uniform = draw.law == Law::kUniform;
   const Expr low = draw.arity == 0 ? Expr(0) : Expr(draw.arguments[draw.arity - 2]);
   const Expr high = draw.arity == 0 ? Expr(1) : Expr(draw.arguments[draw.arity - 1]);
-  const Expr first = FirstFrom(low, is_uniform, type),
-             last = 0 - FirstFrom(-high, is_uniform, type);
-  const Expr has_room = first <= last;
-  const double* is_known = AsNumber(has_room);
-  if (is_known == nullptr) return Where(has_room, Clip(x, first, last), NAN);
-  if (*is_known == 0) CUMATRIX_THROW << "the target's type has no value between low and high";
-  return Clip(x, first, last);
+  const Expr kept = KeptWithin(x, low, high, draw.law == Law::kUniform, type);
+  if (AsNumber(kept) != nullptr)
+    CUMATRIX_THROW << "the target's type has no value between low and high";
+  return kept;
 }
 
 }  // namespace
+
+Expr KeptWithin(const Expr& x, const Expr& low, const Expr& high, bool are_open, Type type) {
+  const Expr first = FirstFrom(low, are_open, type), last = 0 - FirstFrom(-high, are_open, type);
+  const Expr has_room = first <= last;
+  const double* is_known = AsNumber(has_room);
+  if (is_known == nullptr) return Where(has_room, Clip(x, first, last), NAN);
+  return *is_known != 0 ? Clip(x, first, last) : Expr(NAN);
+}
 
 Expr ReadyToNarrow(const Expr& value, const Shape& shape, Type type, expr::Rounding rounding) {
   if (type == Type::kDouble || type == Type::kBool) return value;

@@ -194,8 +194,9 @@ class Planner {
     const auto earlier = computed_.find(v);
     if (earlier == computed_.end() || std::ssize(held_) == kMostHeld) return std::nullopt;
     const int32 temporary = held_[v] = NewTemporary({values_[v].extent, true});
-    plan.passes[earlier->second.pass].stores.push_back(
-        {earlier->second.step, {Place::kTemporary, false, temporary}});
+    Step& step = plan.passes[earlier->second.pass].steps[earlier->second.step];
+    step.is_held = true;
+    step.place = {Place::kTemporary, false, temporary};
     return temporary;
   }
 

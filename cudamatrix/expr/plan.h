@@ -23,6 +23,8 @@ struct Step : Operation {
   Place place;
   /// Steps share a slot only if their values are never needed together.
   int32 slot = 0;
+  /// Whether its values go to the held temporary `place`, for later passes.
+  bool is_held = false;
 
   std::span<const int32> Arguments() const { return {arguments.data(), arity}; }
 };

@@ -149,12 +149,12 @@ CUMATRIX_HOST_DEVICE Real Log10(Real x) {
 /// e^x - 1
 template <class Real>
 CUMATRIX_HOST_DEVICE Real Expm1(Real x) {
-  constexpr Real kOneIsLost = 40;
-  const Real floored = x < -kOneIsLost ? -kOneIsLost : x;
-  ReducedExponent<Real> e = ReduceExponent(floored);
-  const Real scale = PowerOfTwo<Real>(e.whole);
-  const Real near = std::copysign(Fma(scale, e.slope * e.r, scale - 1), x);
-  return x > kOneIsLost ? Exp(x) : near;
+  constexpr Real kLeast = -40, kMost = kIsFloat<Real> ? 89 : 710;
+  const Real floored = x < kLeast ? kLeast : x;
+  ReducedExponent<Real> e = ReduceExponent(floored > kMost ? kMost : floored);
+  // In quarters, since 2^n alone may overflow.
+  const Real scale = PowerOfTwo<Real>(e.whole - 2);
+  return std::abs(x) < Real{0x1p-60} ? x : 4 * Fma(scale, e.slope * e.r, scale - Real{0.25});
 }
 
 /// ln(1 + x)

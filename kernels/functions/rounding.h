@@ -49,10 +49,10 @@ CUMATRIX_HOST_DEVICE FlooredDivision<Real> DivideFlooring(Real x, Real y) {
 /// The next Real after x, in the direction of y.
 template <class Real>
 CUMATRIX_HOST_DEVICE Real NextAfter(Real x, Real y) {
-  const Real from = x == 0 ? std::copysign(Real{0}, y) : x;
-  const auto bits = BitCast<Bits<Real>>(from);
-  const bool grows = (x == 0) | ((y > x) == (x > 0));
-  const Real next = grows ? BitCast<Real>(bits + 1) : BitCast<Real>(bits - 1);
+  const auto bits = BitCast<Bits<Real>>(x);
+  const Real beside_zero = std::copysign(BitCast<Real>(Bits<Real>{1}), y);
+  const Real beside = (y > x) == (x > 0) ? BitCast<Real>(bits + 1) : BitCast<Real>(bits - 1);
+  const Real next = x == 0 ? beside_zero : beside;
   return x == y ? y : ((x != x) | (y != y) ? kNan<Real> : next);
 }
 

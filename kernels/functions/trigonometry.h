@@ -141,10 +141,12 @@ CUMATRIX_HOST_DEVICE Real Acos(Real x) {
 /// sqrt(x^2 + y^2), with no overflow or underflow on the way.
 template <class Real>
 CUMATRIX_HOST_DEVICE Real Hypot(Real x, Real y) {
-  constexpr Real kFar = InPrecision<Real>(0x1p40F, 0x1p400);
-  constexpr Real kScale = InPrecision<Real>(0x1p90F, 0x1p700);
-  const Real a = std::abs(x), b = std::abs(y), larger = a > b ? a : b;
-  const Real scale = larger > kFar ? 1 / kScale : (larger < 1 / kFar ? kScale : Real{1});
+  const Real a = std::abs(x), b = std::abs(y);
+  constexpr Bits<Real> kOne = Bits<Real>{1} << kFractionBits<Real>,
+                       kExponents = 2 * kBitsOfOne<Real> + kOne;
+  const auto larger = BitCast<Bits<Real>>(a > b ? a : b);
+  // A power of two near its reciprocal, which is never 0 or infinite.
+  const auto scale = BitCast<Real>((~larger & (kExponents - 3 * kOne)) | kOne);
   const Real length = std::sqrt(Fma(a * scale, a * scale, (b * scale) * (b * scale))) / scale;
   return (a == kInfinity<Real>) | (b == kInfinity<Real>) ? kInfinity<Real> : length;
 }

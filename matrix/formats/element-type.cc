@@ -139,14 +139,6 @@ double ElementType::Rounded(double value) const {
   return portable::Widened<double>(portable::Narrowed<Float16>(value));
 }
 
-double ElementType::Next(double held, bool upward) const {
-  if (bytes == sizeof(float))
-    return std::nextafter(static_cast<float>(held), upward ? INFINITY : -INFINITY);
-  if (held == 0) return upward ? 0x1p-24 : -0x1p-24;
-  const int step = upward == (held > 0) ? 1 : -1;
-  return ToReal<double>(Float16{static_cast<uint16>(FromReal<Float16>(held)->bits + step)}, 0);
-}
-
 template <class Real>
 HostValues<Real> ReadElementsAs(std::istream& is, const ElementType& type, int64 count) {
   const bool is_reversed = type.is_big_endian != kHostIsBigEndian;

@@ -24,9 +24,8 @@ struct ElementType {
   std::string Code() const;
   /// Whether a float holds every value exactly.
   bool FitsFloat() const { return bytes <= (kind == 'f' ? 4 : 2); }
-  /// For float16 and float32: the nearest value that it holds, and a neighbour of such a value.
+  /// For float16 and float32: the nearest value that it holds.
   double Rounded(double value) const;
-  double Next(double held, bool upward) const;
   /// Whether its bytes are those of a Real here.
   template <class Real>
   bool IsHeldAs() const {

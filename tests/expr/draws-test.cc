@@ -112,9 +112,11 @@ TEST(ExprDraws, AreSummedWithoutBeingStored) {
     reference.RandGaussian(&a);
     reference.RandUniform(&b);
     const Formula spread("var(a * b)");
-    EXPECT_EQ(EvaluateNumber(spread({{"a", expr::Normal(kCount)}, {"b", expr::Uniform()}}), &rand),
-              EvaluateNumber(spread({{"a", a}, {"b", b}})));
-    EXPECT_EQ(Evaluated<double>(expr::Uniform(kCount), &rand),
+    EXPECT_EQ(
+        EvaluateNumber(spread({{"a", expr::Normal(expr::Shape(kCount))}, {"b", expr::Uniform()}}),
+                       &rand),
+        EvaluateNumber(spread({{"a", a}, {"b", b}})));
+    EXPECT_EQ(Evaluated<double>(expr::Uniform(expr::Shape(kCount)), &rand),
               (reference.RandUniform(&a), ValuesOf(a)));
   }
 }
@@ -132,7 +134,7 @@ TEST(ExprDraws, RefuseBadNumbersAndLeaveTheGeneratorAlone) {
   fails("normal(0, -1)", {"0 or more"});
   fails("poisson(y, size=2)", {"(3,)", "size (2,)"});
   fails("categorical(2)", {"weights must be a vector"});
-  EXPECT_EQ(Evaluated<float>(expr::Normal(3), &rand),
+  EXPECT_EQ(Evaluated<float>(expr::Normal(expr::Shape(3)), &rand),
             (CuRand<float>(1).RandGaussian(&y), ValuesOf(y)));
 
   const std::vector<float> bad{-1, NAN, HUGE_VALF};

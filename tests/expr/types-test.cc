@@ -101,7 +101,7 @@ TEST(ExprTypes, TheArithmeticIsDoubleWhereAFloatWouldRound) {
   expr::Options in_float;
   in_float.arithmetic = expr::Arithmetic::kFloat;
   EXPECT_TRUE(FailsWith([&] { Evaluated<float>(last, in_float); }, {"cannot number 16777219"}));
-  EXPECT_EQ(EvaluateNumber(Sum(expr::Uniform(kPastFloat) > 0), in_float), kPastFloat);
+  EXPECT_EQ(EvaluateNumber(Sum(expr::Uniform(expr::Shape(kPastFloat)) > 0), in_float), kPastFloat);
 }
 
 template <class T>

@@ -16,11 +16,15 @@ struct Values {
   const Real* data;
   /// kBlock, or 0 if all are equal and `data` has just one block of them.
   int64 block_step;
+  /// It is a padded copy if `data` ends within it.
+  const Real* last_block;
 };
 
-/// `results` is none of the arguments.
+/// Its arguments are the `values` that `arguments` point to, and `results` is none of them. On the
+/// way it asks the cache for as many bytes from `wanted` on as it writes.
 template <class Real>
-using FunctionLoop = void (*)(const Values<Real>* arguments, int64 blocks, Real* results);
+using FunctionLoop = void (*)(const Values<Real>* values, const int32* arguments, int64 blocks,
+                              Real* results, const char* wanted);
 template <class Real>
 using FunctionLoops = std::array<FunctionLoop<Real>, static_cast<size_t>(Function::kCount)>;
 

@@ -20,6 +20,12 @@ Tile FlatTile(Extent extent, int64 first, int64 count) {
 Tile OfRows(int64 first, int64 count) { return {{first, 0}, count, 0, 1}; }
 Tile OfColumns(int64 first, int64 count) { return {{0, first}, count, first, first + count}; }
 
+int64 WidestOf(std::span<const Pass> passes) {
+  int64 widest = 1;
+  for (const Pass& pass : passes) widest = std::max(widest, pass.extent.cols);
+  return widest;
+}
+
 template <class Real>
 class Runner {
  public:
@@ -33,6 +39,7 @@ class Runner {
       const auto end = std::find_if_not(first + 1, plan_.passes.end(),
                                         [](const Pass& pass) { return pass.joins_previous; });
       const Pass& pass = *first;
+      FindStreams({first, end});
       if (end - first > 1 || (pass.over == Over::kEachRow && pass.extent.cols <= kTaskElements)) {
         RunByRows({first, end});
       } else if (pass.DrawsWholeRows()) {
@@ -51,6 +58,30 @@ class Runner {
   }
 
  private:
+  /// Those of the widest passes, if they are too large for the cache and have few gaps.
+  void FindStreams(std::span<const Pass> passes) {
+    constexpr int64 kLeastElements = int64{1} << 16;
+    streams_.clear();
+    const int64 cols = WidestOf(passes);
+    if (passes[0].extent.rows * cols < kLeastElements) return;
+    const auto add = [&](const Place& place) {
+      const Access& access = memory_.arrays[place.kind][place.index];
+      const bool is_whole =
+          access.col_step != 0 &&
+          (passes[0].extent.rows == 1 || (access.row_step >= cols && access.row_step < 2 * cols));
+      const auto is_same = [&](const Stream& other) { return other.access.data == access.data; };
+      if (is_whole && !place.is_turned && access.data != nullptr &&
+          std::ranges::none_of(streams_, is_same))
+        streams_.push_back({access, BytesOf(access.type)});
+    };
+    for (const Pass& pass : passes) {
+      for (const Store& store : pass.stores) add(store.place);
+      for (const Step& step : pass.steps) {
+        if (step.op == Op::kArray) add(step.place);
+      }
+    }
+  }
+
   /// Calls task(a worker, index) for each index below `count`.
   template <class Task>
   void ForEachTask(std::span<const Pass> passes, int64 count, const Task& task) {
@@ -84,6 +115,19 @@ class Runner {
     RunRange(worker, pass, begin, end, [](int64 /*offset*/, int64 /*count*/) {});
   }
 
+  /// RunRange, which fetches ahead, and at its end the positions from `later` on.
+  template <class Use>
+  void Sweep(Worker<Real>& worker, const Pass& pass, int64 begin, int64 end, int64 later,
+             const Use& use) const {
+    constexpr int64 kAhead = 2 * kTile;
+    for (int64 first = begin; first < end; first += kAhead) {
+      const int64 next = first + kAhead < end ? first + kAhead : later;
+      worker.Expect(streams_, pass.extent.cols, next, std::min(SizeOf(pass.extent), next + kAhead));
+      RunRange(worker, pass, first, std::min(end, first + kAhead),
+               [&](int64 offset, int64 count) { use(first - begin + offset, count); });
+    }
+  }
+
   /// Positions that are `period` apart go to one task, in rising order.
   void RunFlat(const Pass& pass, int64 period) {
     const int64 size = SizeOf(pass.extent), lanes = std::min(size, period);
@@ -91,7 +135,9 @@ class Runner {
     ForEachTask({&pass, 1}, DivideRoundingUp(lanes, piece), [&](Worker<Real>& worker, int64 index) {
       const int64 width = std::min(piece, lanes - index * piece);
       for (int64 first = index * piece; first < size; first += period)
-        RunRange(worker, pass, first, std::min(size, first + width));
+        Sweep(worker, pass, first, std::min(size, first + width),
+              size > period ? first + period : first + width,
+              [](int64 /*offset*/, int64 /*count*/) {});
     });
   }
 
@@ -128,9 +174,7 @@ class Runner {
   }
 
   void RunByRows(std::span<const Pass> passes) {
-    const int64 rows = passes[0].extent.rows;
-    int64 widest = 1;
-    for (const Pass& pass : passes) widest = std::max(widest, pass.extent.cols);
+    const int64 rows = passes[0].extent.rows, widest = WidestOf(passes);
     const int64 at_once = widest <= kTile ? kTile / widest * (kJoinedElements / kTile)
                                           : std::max<int64>(1, kJoinedElements / widest);
     const int64 each = at_once * DivideRoundingUp(kTaskElements, at_once * widest);
@@ -138,6 +182,8 @@ class Runner {
       const int64 end = std::min(rows, (index + 1) * each);
       for (int64 row = index * each; row < end; row += at_once) {
         worker.HoldFrom(row);
+        worker.Expect(streams_, widest, (row + at_once) * widest,
+                      std::min(rows, row + 2 * at_once) * widest);
         for (const Pass& pass : passes) RunRows(worker, pass, row, std::min(end, row + at_once));
       }
     });
@@ -165,17 +211,18 @@ class Runner {
 
   /// lanes(t)[i] = the total t of positions begin + i, begin + i + period, ... before `end`.
   template <class Lanes>
-  static void MergeRanges(Worker<Real>& worker, const Pass& pass, int64 begin, int64 width,
-                          int64 period, int64 end, const Lanes& lanes) {
+  void MergeRanges(Worker<Real>& worker, const Pass& pass, int64 begin, int64 width, int64 period,
+                   int64 end, const Lanes& lanes) {
     for (size_t t = 0; t < pass.totals.size(); ++t)
       std::fill_n(lanes(t), width, LoopsOf<Real>(pass.totals[t].reducer).identity);
     for (int64 first = begin; first < end; first += period) {
-      RunRange(worker, pass, first, std::min(end, first + width), [&](int64 offset, int64 count) {
-        for (size_t t = 0; t < pass.totals.size(); ++t) {
-          LoopsOf<Real>(pass.totals[t].reducer)
-              .merge(worker.ValuesOf(pass.totals[t].step), count, lanes(t) + offset);
-        }
-      });
+      Sweep(worker, pass, first, std::min(end, first + width), first + period,
+            [&](int64 offset, int64 count) {
+              for (size_t t = 0; t < pass.totals.size(); ++t) {
+                LoopsOf<Real>(pass.totals[t].reducer)
+                    .merge(worker.ValuesOf(pass.totals[t].step), count, lanes(t) + offset);
+              }
+            });
     }
   }
 
@@ -201,9 +248,10 @@ class Runner {
         }
       };
       if (length == lanes) {
-        return RunRange(worker, pass, begin, begin + width, [&](int64 offset, int64 count) {
-          fold(offset, count, [&](int64 t) { return worker.ValuesOf(pass.totals[t].step); });
-        });
+        return Sweep(
+            worker, pass, begin, begin + width, begin + width, [&](int64 offset, int64 count) {
+              fold(offset, count, [&](int64 t) { return worker.ValuesOf(pass.totals[t].step); });
+            });
       }
       MergeRanges(worker, pass, begin, width, kLanes, (line + 1) * length,
                   [&](size_t t) { return worker.Scratch(t); });
@@ -262,6 +310,7 @@ class Runner {
   const Plan& plan_;
   Memory<Real> memory_;
   std::vector<Worker<Real>> workers_;
+  std::vector<Stream> streams_;
 };
 
 template <class Real>

@@ -46,7 +46,7 @@ void LoadRun(const Held<T>* from, int64 step, int64 count, Real* __restrict to) 
 }
 
 template <class Real, class T>
-void LoadAs(Access access, Tile tile, Real* slot) {
+void LoadAs(const Access& access, const Tile& tile, Real* slot) {
   const auto* first = static_cast<const Held<T>*>(access.data);
   const int64 width = tile.right - tile.left;
   if (const std::optional<int64> step = EvenStep(access, tile)) {
@@ -60,11 +60,12 @@ void LoadAs(Access access, Tile tile, Real* slot) {
     }
   } else {
     const int64 count = tile.count;
-    if (access.row_step == 0) tile.count = std::min(count, width);
-    tile.ForEachRun([&](Position p, int64 place, int64 length) {
+    const Tile unique{tile.start, access.row_step == 0 ? std::min(count, width) : count, tile.left,
+                      tile.right};
+    unique.ForEachRun([&](Position p, int64 place, int64 length) {
       LoadRun<Real, T>(first + access.OffsetOf(p), access.col_step, length, slot + place);
     });
-    for (int64 done = tile.count; done < count; done *= 2)
+    for (int64 done = unique.count; done < count; done *= 2)
       std::copy_n(slot, std::min(done, count - done), slot + done);
   }
 }
@@ -72,6 +73,7 @@ void LoadAs(Access access, Tile tile, Real* slot) {
 template <class Real, class T>
 void StoreRun(const Real* from, int64 step, int64 count, T* __restrict to) {
   if (step == 1) {
+#pragma GCC unroll 4
     for (int64 i = 0; i < count; ++i) to[i] = portable::Narrowed<T>(from[i]);
   } else {
     for (int64 i = 0; i < count; ++i) to[i * step] = portable::Narrowed<T>(from[i]);
@@ -79,7 +81,7 @@ void StoreRun(const Real* from, int64 step, int64 count, T* __restrict to) {
 }
 
 template <class Real, class T>
-void StoreAs(const Real* values, Access access, Tile tile) {
+void StoreAs(const Real* values, const Access& access, const Tile& tile) {
   T* first = static_cast<T*>(access.data);
   if (const std::optional<int64> step = EvenStep(access, tile))
     return StoreRun(values, *step, tile.count, first + access.OffsetOf(tile.start));
@@ -89,7 +91,7 @@ void StoreAs(const Real* values, Access access, Tile tile) {
 }
 
 template <class Real>
-void NumberPlaces(bool of_rows, Tile tile, Real* slot) {
+void NumberPlaces(bool of_rows, const Tile& tile, Real* slot) {
   const auto count_from = [slot](int64 first, int64 place, int64 length) {
     for (int32 i = 0; i < static_cast<int32>(length); ++i)
       slot[place + i] = static_cast<Real>(first) + static_cast<Real>(i);
@@ -109,30 +111,30 @@ auto ForEachType(const Make& make) {
   return all;
 }
 
-/// What a slot last held might be denormal, and so slow.
-template <class Real>
-Values<Real> Padded(Real* slot, int64 count) {
-  std::fill_n(slot + count, kBlock, Real{0});
-  return {slot, kBlock};
-}
-
 }  // namespace
 
 template <class Real>
-Values<Real> Load(const Access& access, const Tile& tile, Real* slot) {
+void Load(const Access& access, const Tile& tile, Real* slot, Values<Real>* values) {
   static const auto kLoaders =
       ForEachType([]<class T>(T) { return ForThisCpu<LoadAs<Real, T>>(); });
-  const int64 step = EvenStep(access, tile).value_or(-1);
-  if (step == 1 && access.type == expr::TypeOf<Real>() && tile.count % kBlock == 0)
-    return {static_cast<const Real*>(access.data) + access.OffsetOf(tile.start), kBlock};
   const auto load = kLoaders[static_cast<size_t>(access.type)];
-  if (step != 0) {
+  const int64 step = EvenStep(access, tile).value_or(-1);
+  if (step == 1 && access.type == expr::TypeOf<Real>()) {
+    const Real* first = static_cast<const Real*>(access.data) + access.OffsetOf(tile.start);
+    const int64 last = (tile.count - 1) / kBlock * kBlock;
+    *values = {first, kBlock, first + last};
+    if (tile.count - last == kBlock) return;
+    std::fill_n(slot, kBlock, Real{0});
+    std::copy(first + last, first + tile.count, slot);
+    values->last_block = slot;
+  } else if (step == 0) {
+    load(access, {tile.start, 1, tile.left, tile.right}, slot);
+    Repeat(slot[0], kBlock, slot);
+    *values = {slot, 0, slot};
+  } else {
     load(access, tile, slot);
-    return Padded(slot, tile.count);
+    *values = Padded(slot, tile.count);
   }
-  load(access, {tile.start, 1, tile.left, tile.right}, slot);
-  Repeat(slot[0], kBlock, slot);
-  return {slot, 0};
 }
 
 template <class Real>
@@ -148,9 +150,9 @@ void StoreTile(const Real* values, const Access& access, const Tile& tile) {
   kStorers[static_cast<size_t>(access.type)](values, access, tile);
 }
 
-#define CUMATRIX_INSTANTIATE(Real)                               \
-  template Values<Real> Load(const Access&, const Tile&, Real*); \
-  template Values<Real> LoadIndexes(bool, const Tile&, Real*);   \
+#define CUMATRIX_INSTANTIATE(Real)                                      \
+  template void Load(const Access&, const Tile&, Real*, Values<Real>*); \
+  template Values<Real> LoadIndexes(bool, const Tile&, Real*);          \
   template void StoreTile(const Real*, const Access&, const Tile&);
 CUMATRIX_INSTANTIATE(float)
 CUMATRIX_INSTANTIATE(double)

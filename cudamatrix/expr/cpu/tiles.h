@@ -40,9 +40,16 @@ struct Access {
   int64 OffsetOf(Position p) const { return (p.row - first_row) * row_step + p.col * col_step; }
 };
 
-/// The values are in `slot`, unless the array will do as it is. Their last block is whole.
+/// What a slot last held past `count` might be denormal, and so slow.
 template <class Real>
-Values<Real> Load(const Access& access, const Tile& tile, Real* slot);
+Values<Real> Padded(Real* slot, int64 count) {
+  if (count % kBlock != 0) std::fill_n(slot + count, kBlock, Real{0});
+  return {slot, kBlock, slot + (count - 1) / kBlock * kBlock};
+}
+
+/// The values are in `slot`, unless the array will do as it is.
+template <class Real>
+void Load(const Access& access, const Tile& tile, Real* slot, Values<Real>* values);
 template <class Real>
 Values<Real> LoadIndexes(bool of_rows, const Tile& tile, Real* slot);
 

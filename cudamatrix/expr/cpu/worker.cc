@@ -16,7 +16,9 @@ std::vector<Access> AccessesOf(const std::vector<View>& views) {
 }
 
 int64 HeldSize(const Temporary& temporary) {
-  return temporary.is_held ? RoundUp(std::max(kJoinedElements, temporary.extent.cols), kBlock) : 0;
+  return temporary.is_held
+             ? RoundUp(std::max(kJoinedElements, temporary.extent.cols) + kBlock, kBlock)
+             : 0;
 }
 
 }  // namespace
@@ -75,26 +77,51 @@ void Worker<Real>::Run(const Pass& pass, const Tile& tile) {
   Values<Real>* next = values_;
   for (const Step& step : pass.steps) {
     Real* slot = slots_ + step.slot * kSlot;
-    Values<Real>& values = *next++ = {slot, kBlock};
-    std::array<Values<Real>, kMostArguments> arguments;
-    for (int i = 0; i < step.arity; ++i) arguments[i] = values_[step.arguments[i]];
+    if (step.is_held) slot = held_[step.place.index] + AccessTo(step.place).OffsetOf(tile.start);
+    Values<Real>& values = *next++;
     if (step.op == Op::kFunction) {
-      functions_[static_cast<size_t>(step.function)](arguments.data(), blocks, slot);
+      functions_[static_cast<size_t>(step.function)](values_, step.arguments.data(), blocks, slot,
+                                                     TakeWanted(blocks * kBlock * sizeof(Real)));
+      values = {slot, kBlock, slot + (blocks - 1) * kBlock};
     } else if (step.op == Op::kNumber) {
-      values = {&memory_.numbers[step.source * kBlock], 0};
+      const Real* block = &memory_.numbers[step.source * kBlock];
+      values = {block, 0, block};
     } else if (step.op == Op::kArray) {
-      values = Load(AccessTo(step.place), tile, slot);
+      Load(AccessTo(step.place), tile, slot, &values);
     } else if (step.op == Op::kDraw) {
+      std::array<Values<Real>, kMostArguments> parameters;
+      for (int i = 0; i < step.arity; ++i) parameters[i] = values_[step.arguments[i]];
       DrawTile(step.law, memory_.sources[step.source],
-               tile.start.row * pass.extent.cols + tile.start.col, tile.count, arguments.data(),
+               tile.start.row * pass.extent.cols + tile.start.col, tile.count, parameters.data(),
                slot);
-      std::fill_n(slot + tile.count, kBlock, Real{0});
+      values = Padded(slot, tile.count);
     } else {
       values = LoadIndexes(step.op == Op::kRowIndex, tile, slot);
     }
   }
   for (const Store& store : pass.stores)
     StoreTile(ValuesOf(store.step), AccessTo(store.place), tile);
+}
+
+template <class Real>
+void Worker<Real>::Expect(std::span<const Stream> streams, int64 cols, int64 begin, int64 end) {
+  wanted_count_ = 0;
+  if (streams.empty() || begin >= end) return;
+  const Position first{begin / cols, begin % cols}, last{(end - 1) / cols, (end - 1) % cols};
+  for (const auto& [access, bytes] : streams.first(std::min(streams.size(), wanted_.size()))) {
+    const auto* data = static_cast<const char*>(access.data);
+    wanted_[wanted_count_++] = {data + access.OffsetOf(first) * bytes,
+                                data + access.OffsetOf(last) * bytes};
+  }
+}
+
+template <class Real>
+const char* Worker<Real>::TakeWanted(int64 bytes) {
+  if (wanted_count_ == 0) return reinterpret_cast<const char*>(slots_);
+  auto& [first, last] = wanted_[wanted_count_ - 1];
+  if (last - first >= bytes) return std::exchange(first, first + bytes);
+  --wanted_count_;
+  return first;
 }
 
 template <class Real>

@@ -25,6 +25,12 @@ struct Memory {
   const RandomSource* sources = nullptr;
 };
 
+/// An array that passes go through from end to end, and the bytes of its elements.
+struct Stream {
+  Access access;
+  int64 bytes;
+};
+
 template <class Real>
 class Worker {
  public:
@@ -35,6 +41,8 @@ class Worker {
   /// The values of a step in the last tile.
   const Real* ValuesOf(int32 step);
 
+  /// The positions that it will run next. It fetches their memory while it works on others.
+  void Expect(std::span<const Stream> streams, int64 cols, int64 begin, int64 end);
   /// Held temporaries now start at this row.
   void HoldFrom(int64 row) { first_held_row_ = row; }
   /// kTaskLanes doubles for that total of a pass.
@@ -44,6 +52,7 @@ class Worker {
 
  private:
   Access AccessTo(const Place& place) const;
+  const char* TakeWanted(int64 bytes);
 
   const Memory<Real>& memory_;
   const FunctionLoops<Real>& functions_ = LoopsOfFunctions<Real>();
@@ -55,6 +64,8 @@ class Worker {
   /// For each temporary, where this thread holds it.
   Real** held_;
   int64 first_held_row_ = 0, count_ = 0;
+  std::array<std::pair<const char*, const char*>, 8> wanted_;
+  size_t wanted_count_ = 0;
 };
 
 }  // namespace kaldi::internal::fusion::cpu

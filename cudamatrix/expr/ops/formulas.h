@@ -21,14 +21,17 @@ CUMATRIX_HOST_DEVICE bool IsModest(Real x, Real y) {
   return kWhich < Function::kAdd ? portable::IsModestAngle(x) : portable::IsModestQuotient(x, y);
 }
 
-// As NumPy's, these give NaN if either value is.
+// IEEE 754's minimum and maximum: NaN if either value is, and with -0 below 0.
 template <class Real>
 CUMATRIX_HOST_DEVICE Real Smaller(Real x, Real y) {
-  return (x < y) | (x != x) ? x : y;
+  using Bits = portable::Bits<Real>;
+  // At a tie or a NaN, one of these is x and the other y.
+  const Real first = x < y ? x : y, second = y < x ? y : x;
+  return portable::BitCast<Real>(portable::BitCast<Bits>(first) | portable::BitCast<Bits>(second));
 }
 template <class Real>
 CUMATRIX_HOST_DEVICE Real Larger(Real x, Real y) {
-  return (x > y) | (x != x) ? x : y;
+  return -Smaller(-x, -y);
 }
 
 template <class Real>
@@ -53,8 +56,10 @@ CUMATRIX_HOST_DEVICE Real StretchedUniform(Real uniform, Real low, Real high) {
   op::StretchUnitInterval<Real> stretch{low, high - low, portable::NextAfter(low, high),
                                         portable::NextAfter(high, low)};
   stretch(uniform);
-  const bool is_valid = (stretch.width < portable::kInfinity<Real>)&(stretch.first < high);
-  return is_valid & (low < high) ? uniform : portable::kNan<Real>;
+  // With no number between the bounds, `first` is above `last`.
+  const Real spare = low < high ? stretch.last - stretch.first : Real{-1};
+  const Real finite = stretch.width < portable::kInfinity<Real> ? uniform : portable::kNan<Real>;
+  return spare >= 0 ? finite : portable::kNan<Real>;
 }
 
 /// The gap from |x| up to the next number of a shorter type, whose gap at 1 is `epsilon`.
@@ -78,55 +83,55 @@ CUMATRIX_HOST_DEVICE Real RoundAtRandom(Real x, Real gap, Real uniform) {
 template <Function kWhich, bool kIsModest = false, class Real>
 CUMATRIX_HOST_DEVICE Real Apply(Real x, [[maybe_unused]] Real y = 0, [[maybe_unused]] Real z = 0) {
   using enum Function;
-  using namespace portable;
   if constexpr (kWhich == kCopy) return x;
   if constexpr (kWhich == kNegative) return -x;
   if constexpr (kWhich == kAbs) return std::abs(x);
   if constexpr (kWhich == kSign) return x > 0 ? Real{1} : (x < 0 ? Real{-1} : std::abs(x));
   if constexpr (kWhich == kSqrt) return std::sqrt(x);
-  if constexpr (kWhich == kCbrt) return Cbrt(x);
+  if constexpr (kWhich == kCbrt) return portable::Cbrt(x);
   if constexpr (kWhich == kExp) return portable::Exp(x);
-  if constexpr (kWhich == kExp2) return Exp2(x);
-  if constexpr (kWhich == kExpm1) return Expm1(x);
+  if constexpr (kWhich == kExp2) return portable::Exp2(x);
+  if constexpr (kWhich == kExpm1) return portable::Expm1(x);
   if constexpr (kWhich == kLog) return portable::Log(x);
-  if constexpr (kWhich == kLog2) return Log2(x);
-  if constexpr (kWhich == kLog10) return Log10(x);
+  if constexpr (kWhich == kLog2) return portable::Log2(x);
+  if constexpr (kWhich == kLog10) return portable::Log10(x);
   if constexpr (kWhich == kLog1p) return portable::Log1p(x);
-  if constexpr (kWhich == kSin) return SinCos<kIsModest>(x).sine;
-  if constexpr (kWhich == kCos) return SinCos<kIsModest>(x).cosine;
-  if constexpr (kWhich == kTan) return SinCos<kIsModest>(x).sine / SinCos<kIsModest>(x).cosine;
-  if constexpr (kWhich == kArcSin) return Asin(x);
-  if constexpr (kWhich == kArcCos) return Acos(x);
-  if constexpr (kWhich == kSinh) return Sinh(x);
-  if constexpr (kWhich == kCosh) return Cosh(x);
-  if constexpr (kWhich == kTanh) return Tanh(x);
-  if constexpr (kWhich == kArcSinh) return Asinh(x);
-  if constexpr (kWhich == kArcCosh) return Acosh(x);
-  if constexpr (kWhich == kArcTanh) return Atanh(x);
-  if constexpr (kWhich == kErf) return Erf(x);
-  if constexpr (kWhich == kErfc) return Erfc(x);
-  if constexpr (kWhich == kSigmoid) return Sigmoid(x);
-  if constexpr (kWhich == kSoftPlus) return SoftPlus(x);
+  if constexpr (kWhich == kSin) return portable::SinCos<kIsModest>(x).sine;
+  if constexpr (kWhich == kCos) return portable::SinCos<kIsModest>(x).cosine;
+  if constexpr (kWhich == kTan)
+    return portable::SinCos<kIsModest>(x).sine / portable::SinCos<kIsModest>(x).cosine;
+  if constexpr (kWhich == kArcSin) return portable::Asin(x);
+  if constexpr (kWhich == kArcCos) return portable::Acos(x);
+  if constexpr (kWhich == kSinh) return portable::Sinh(x);
+  if constexpr (kWhich == kCosh) return portable::Cosh(x);
+  if constexpr (kWhich == kTanh) return portable::Tanh(x);
+  if constexpr (kWhich == kArcSinh) return portable::Asinh(x);
+  if constexpr (kWhich == kArcCosh) return portable::Acosh(x);
+  if constexpr (kWhich == kArcTanh) return portable::Atanh(x);
+  if constexpr (kWhich == kErf) return portable::Erf(x);
+  if constexpr (kWhich == kErfc) return portable::Erfc(x);
+  if constexpr (kWhich == kSigmoid) return portable::Sigmoid(x);
+  if constexpr (kWhich == kSoftPlus) return portable::SoftPlus(x);
   if constexpr (kWhich == kFloor) return std::floor(x);
   if constexpr (kWhich == kCeil) return -std::floor(-x);
   if constexpr (kWhich == kRint) return std::rint(x);
-  if constexpr (kWhich == kTrunc) return Trunc(x);
+  if constexpr (kWhich == kTrunc) return portable::Trunc(x);
 
   if constexpr (kWhich == kAdd) return x + y;
   if constexpr (kWhich == kSubtract) return x - y;
   if constexpr (kWhich == kMultiply) return x * y;
   if constexpr (kWhich == kDivide) return x / y;
-  if constexpr (kWhich == kFloorDivide) return DivideFlooring<kIsModest>(x, y).quotient;
-  if constexpr (kWhich == kMod) return DivideFlooring<kIsModest>(x, y).remainder;
-  if constexpr (kWhich == kFmod) return Fmod<kIsModest>(x, y);
-  if constexpr (kWhich == kPower) return Power(x, y);
-  if constexpr (kWhich == kArcTan2) return Atan2(x, y);
-  if constexpr (kWhich == kHypot) return Hypot(x, y);
-  if constexpr (kWhich == kLogAddExp) return fusion::LogAddExp(x, y);
+  if constexpr (kWhich == kFloorDivide) return portable::DivideFlooring<kIsModest>(x, y).quotient;
+  if constexpr (kWhich == kMod) return portable::DivideFlooring<kIsModest>(x, y).remainder;
+  if constexpr (kWhich == kFmod) return portable::Fmod<kIsModest>(x, y);
+  if constexpr (kWhich == kPower) return portable::Power(x, y);
+  if constexpr (kWhich == kArcTan2) return portable::Atan2(x, y);
+  if constexpr (kWhich == kHypot) return portable::Hypot(x, y);
+  if constexpr (kWhich == kLogAddExp) return LogAddExp(x, y);
   if constexpr (kWhich == kMinimum) return Smaller(x, y);
   if constexpr (kWhich == kMaximum) return Larger(x, y);
   if constexpr (kWhich == kCopySign) return std::copysign(x, y == y ? y : Real{1});
-  if constexpr (kWhich == kNextAfter) return NextAfter(x, y);
+  if constexpr (kWhich == kNextAfter) return portable::NextAfter(x, y);
   if constexpr (kWhich == kLess) return Truth<Real>(x < y);
   if constexpr (kWhich == kLessOrEqual) return Truth<Real>(x <= y);
   if constexpr (kWhich == kGreater) return Truth<Real>(x > y);

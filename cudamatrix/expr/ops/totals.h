@@ -24,9 +24,8 @@ constexpr int64 kSegment = 512;
 
 template <Reducer kWhich>
 struct Merger {
+  /// Then the order does not matter.
   static constexpr bool kPicks = kWhich == Reducer::kMin || kWhich == Reducer::kMax;
-  template <class Real>
-  using Total = std::conditional_t<kPicks, Real, double>;
 
   /// Of the zeros, only the negative one leaves both as they are.
   static constexpr double kIdentity = kWhich == Reducer::kMin       ? portable::kInfinity<double>
