@@ -18,6 +18,12 @@ std::vector<int64> AfterFirst(const std::vector<int64>& shape) {
   return {shape.begin() + 1, shape.end()};
 }
 
+/// That is how a vector is written.
+bool IsColumnOfText(const StoredArray& array) {
+  return (array.format == FileFormat::kCsv || array.format == FileFormat::kTsv) &&
+         array.NumCols() == 1;
+}
+
 bool Calls(const expr::Formula& formula, std::initializer_list<std::string_view> names) {
   return std::ranges::any_of(SyntaxOf(formula).items, [&](const fusion::Item& item) {
     return item.builtin != nullptr && std::ranges::count(names, item.builtin->name) > 0;
@@ -38,6 +44,10 @@ bool SuitsManyAxes(const expr::Formula& formula) {
 
 }  // namespace
 
+std::vector<int64> ShapeAsOperand(const StoredArray& array) {
+  return IsColumnOfText(array) ? std::vector<int64>{array.NumRows()} : array.shape;
+}
+
 FormulaArrays::FormulaArrays(const expr::Formula& formula, std::vector<NamedArray> arrays,
                              bool in_double)
     : arrays_(std::move(arrays)) {
@@ -48,19 +58,24 @@ FormulaArrays::FormulaArrays(const expr::Formula& formula, std::vector<NamedArra
     WithContext(name, [&] { copies_.back().As<float>(); });
   }
   if (!long_shape_.empty()) CheckManyAxes(formula);
-  if (Calls(formula, {"transpose", ".[:, None]", ".[None, :]"})) return;
+  if (!Calls(formula, {".[:, None]", ".[None, :]"})) CheckColumns();
   MatchNames();
-  CheckColumns();
 }
 
 void FormulaArrays::MatchNames() {
   Names columns, rows;
-  for (NamedArray& given : arrays_) {
+  const auto follow = [&](NamedArray& given, const Names& across, const Names& down) {
     auto reordered = WithContext(
-        given.name, [&] { return Reordered(*given.array, columns, rows, OtherNames::kGoByPlace); });
+        given.name, [&] { return Reordered(*given.array, across, down, OtherNames::kGoByPlace); });
     if (reordered) given.array = &copies_.emplace_back(*std::move(reordered));
+  };
+  for (NamedArray& given : arrays_) {
+    follow(given, columns, rows);
     if (given.array->column_names.size() > columns.size()) columns = given.array->column_names;
     if (given.array->row_names.size() > rows.size()) rows = given.array->row_names;
+  }
+  for (NamedArray& given : arrays_) {
+    if (IsColumnOfText(*given.array)) follow(given, {}, columns);
   }
 }
 
@@ -79,22 +94,24 @@ void FormulaArrays::CheckManyAxes(const expr::Formula& formula) const {
   }
 }
 
-// A text file cannot say whether its one column is a vector, which would count as a row.
+// A vector counts as a row, which one who sees a column in the file may not expect.
 void FormulaArrays::CheckColumns() const {
-  for (const auto& [column_name, column] : arrays_) {
-    const bool is_text = column->format == FileFormat::kCsv || column->format == FileFormat::kTsv;
-    if (!is_text || column->NumCols() != 1 || column->NumRows() == 1) continue;
-    for (const auto& [name, array] : arrays_) {
-      if (array->shape != std::vector<int64>{column->NumRows()}) continue;
-      CUMATRIX_THROW << column_name << " is a column and " << name << " is a vector of the same "
-                     << "length; write " << name << "[:, None] to pair their values, or " << name
-                     << "[None, :] to use it as a row";
+  for (const auto& [name, column] : arrays_) {
+    const int64 length = column->NumRows();
+    if (!IsColumnOfText(*column) || length == 1) continue;
+    for (const auto& [other_name, other] : arrays_) {
+      const std::vector<int64> shape = ShapeAsOperand(*other);
+      if (shape != std::vector<int64>{length, length} && shape != std::vector<int64>{length, 1})
+        continue;
+      CUMATRIX_THROW << name << " could go with the rows or the columns of " << other_name
+                     << "; write " << name << "[:, None] for a value in each row, or " << name
+                     << "[None, :] for one in each column";
     }
   }
 }
 
 expr::Expr FormulaArrays::ExprOf(const StoredArray& array) const {
-  const std::vector<int64>& axes = array.shape;
+  const std::vector<int64> axes = ShapeAsOperand(array);
   const int64 size = int64{array.NumRows()} * array.NumCols();
   expr::Shape shape(array.NumRows(), array.NumCols());
   if (axes.empty()) {

@@ -15,6 +15,9 @@ struct NamedArray {
   const StoredArray* array;
 };
 
+/// The one column of a text file is a vector.
+std::vector<int64> ShapeAsOperand(const StoredArray& array);
+
 /// An array of more than two axes has a row for each index of its first.
 class FormulaArrays {
  public:

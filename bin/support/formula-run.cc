@@ -84,7 +84,7 @@ class Evaluator {
                         const std::vector<std::vector<int64>>& shapes) {
     if (!std::exchange(is_first_, false)) return;
     for (size_t i = 0; i < arrays.size(); ++i) {
-      if (std::ranges::count(shapes, arrays[i].array->shape) == 0)
+      if (std::ranges::count(shapes, ShapeAsOperand(*arrays[i].array)) == 0)
         KeepFromOutputs(run_.inputs[i].source);
     }
   }

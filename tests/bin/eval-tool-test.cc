@@ -100,12 +100,21 @@ TEST_F(EvalTool, TakesArraysOfManyAxesWhereTheirMeaningIsClear) {
   ExpectFailure("matrix-eval x+y x=images.npy y=in.csv old", {"y must have that shape"});
 }
 
+TEST_F(EvalTool, TakesOneColumnOfTextAsAVector) {
+  const std::string eval = "matrix-eval --output-format=csv ";
+  WriteFile(folder / "tall.csv", "a,b\n1,2\n3,4\n5,9\n");
+  EXPECT_EQ(
+      Printed(eval + "'mean(x, axis=0)' x=tall.csv m.csv && " + eval + "x-m x=tall.csv m=m.csv -"),
+      "-2,-3\n0,-1\n2,4\n");
+  ExpectFailure(eval + "x-m x=in.csv m=m.csv old", {"rows or the columns of x", "m[:, None]"});
+  EXPECT_EQ(Printed(eval + "'x - m[:, None]' x=in.csv m=m.csv -"), "-2,1\n4,-7\n");
+  EXPECT_EQ(Printed(eval + "2*m m=m.csv m.csv && cat m.csv"), "6\n10\n");
+  WriteFile(folder / "named.csv", ",mean\nb,5\na,3\n");
+  EXPECT_EQ(Printed(eval + "m-x m=named.csv x=tall.csv -"), "2,3\n0,1\n-2,-4\n");
+}
+
 TEST_F(EvalTool, RefusesWhatCouldBeAMistake) {
-  WriteFile(folder / "column.csv", "1\n2\n");
   Save("v.npy", {2}, {10, 20});
-  ExpectFailure("matrix-eval c+v c=column.csv v=v.npy old", {"c is a column", "v[:, None]"});
-  EXPECT_EQ(Printed("matrix-eval --output-format=csv 'c + v[:, None]' c=column.csv v=v.npy -"),
-            "11\n22\n");
   ExpectFailure("matrix-eval 'x +' x=in.csv old", {"x +<HERE>", "expected a value"});
   ExpectFailure("matrix-eval x+y x=in.csv old", {"<HERE>y", "no value"});
   ExpectFailure("matrix-eval x x=in.csv z=in.csv old", {"no operand 'z'"});
