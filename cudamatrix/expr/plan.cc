@@ -210,8 +210,9 @@ class Planner {
         if (pass.steps[s].op != Op::kArray || read.kind != Place::kInput) continue;
         if ((result.overlapping_inputs >> read.index & 1) != 0) return true;
         if ((result.same_inputs >> read.index & 1) == 0) continue;
-        // A store may take its values straight from the input, after another has changed them.
-        const bool is_copied = std::ranges::count(pass.stores, s, &Store::step) > 0;
+        // A store or a total may take its values straight from the input, after they have changed.
+        const bool is_copied = std::ranges::count(pass.stores, s, &Store::step) > 0 ||
+                               std::ranges::count(pass.totals, s, &Total::step) > 0;
         if (!is_elementwise || reader > writer || read.is_turned != written.is_turned ||
             is_copied || pass.extent != plan.passes[writer].extent) {
           return true;

@@ -184,6 +184,10 @@ TEST(ExprTargets, MayBeTheirOwnOperands) {
   EXPECT_EQ(a, std::vector<float>(2048, 2));
   EXPECT_EQ(b, std::vector<float>(2048, 1));
 
+  std::vector<float> total(1);
+  Evaluate({{&a, Expr(a) + 1}, {&total, Sum(a)}});
+  EXPECT_EQ(total[0], 4096);
+
   Matrix<float> x(70, 70);
   Evaluate(&x, 100 * RowIndex() + ColumnIndex());
   const Matrix<float> turned(x, kTrans);

@@ -207,10 +207,11 @@ void ExpectTreesAgree(uint64 seed, int32 rows, int32 cols, int depth) {
 TEST(ExprTrees, GiveTheReferencesBitsAtSmallShapes) {
   const std::pair<int32, int32> shapes[] = {{3, 5},   {7, 7},   {2, 513}, {33, 64}, {130, 13},
                                             {600, 2}, {40, 40}, {9, 255}, {5, 2100}};
-  for (uint64 seed = 0; seed < 1800 && !HasFailure(); ++seed) {
+  for (uint64 seed = 0; seed < 4000 && !HasFailure(); ++seed) {
     const auto [rows, cols] = shapes[seed / 2 % std::size(shapes)];
-    (seed % 2 == 0 ? ExpectTreesAgree<double> : ExpectTreesAgree<float>)(seed / 2 + seed % 2 * 1000,
-                                                                         rows, cols, 5);
+    const auto depth = static_cast<int>(1 + seed / 7 % 5);
+    (seed % 2 == 0 ? ExpectTreesAgree<double> : ExpectTreesAgree<float>)(seed / 2 + seed % 2 * 2000,
+                                                                         rows, cols, depth);
   }
 }
 
