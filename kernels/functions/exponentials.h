@@ -112,10 +112,11 @@ CUMATRIX_HOST_DEVICE Real Power(Real x, Real y) {
   const Real size = std::abs(x);
   Wide<Real> log = WideLog(size);
   log.high = LogOrLimit(size, log.high);
-  const Real power = (y == 0) | ((size == 1) & (y == y)) ? 1 : ExpOfWide(WideProduct(log, y));
-  const bool is_whole = std::rint(y) == y, is_even = 2 * std::rint(y / 2) == y;
-  const Real with_sign = is_whole & !is_even ? std::copysign(power, x) : power;
-  const Real real = (x < 0) & (x > -kInfinity<Real>)&!is_whole ? kNan<Real> : with_sign;
+  const bool is_one = (y == 0) | ((size == 1) & (y == y));
+  const Real power = is_one ? 1 : ExpOfWide(WideProduct(log, y));
+  const bool is_whole = std::rint(y) == y, is_odd = is_whole & (2 * std::rint(y / 2) != y);
+  const bool is_complex = (x < 0) & (size != kInfinity<Real>)&!is_whole;
+  const Real real = is_complex ? kNan<Real> : (is_odd ? std::copysign(power, x) : power);
   return x == 1 ? 1 : real;
 }
 
@@ -129,7 +130,7 @@ CUMATRIX_HOST_DEVICE Real Cbrt(Real x) {
   const Real size = std::abs(x);
   const Real root = ExpOfWide(WideProduct(WideLog(size), static_cast<Real>(1.0 / 3),
                                           InPrecision<Real>(-9.934108e-9F, 1.850371707708594e-17)));
-  return (size > 0) & (size < kInfinity<Real>) ? std::copysign(root, x) : x;
+  return size > 0 && size < kInfinity<Real> ? std::copysign(root, x) : x;
 }
 
 template <class Real>

@@ -14,7 +14,8 @@ CUMATRIX_HOST_DEVICE Real Trunc(Real x) {
 template <class Real>
 CUMATRIX_HOST_DEVICE bool IsModestQuotient(Real x, Real y) {
   constexpr auto kLimit = static_cast<Real>(Bits<Real>{1} << (kFractionBits<Real> - 1));
-  return !(std::abs(x) >= std::abs(y) * kLimit) & (std::abs(y) != kInfinity<Real>);
+  const Real size = std::abs(x), step = std::abs(y);
+  return !(size >= step * kLimit) & (step != kInfinity<Real>);
 }
 
 /// C's fmod(), which is exact. With kIsModest there is no branch, and the caller has checked
@@ -53,7 +54,7 @@ CUMATRIX_HOST_DEVICE Real NextAfter(Real x, Real y) {
   const Real beside_zero = std::copysign(BitCast<Real>(Bits<Real>{1}), y);
   const Real beside = (y > x) == (x > 0) ? BitCast<Real>(bits + 1) : BitCast<Real>(bits - 1);
   const Real next = x == 0 ? beside_zero : beside;
-  return x == y ? y : ((x != x) | (y != y) ? kNan<Real> : next);
+  return x < y || x > y ? next : (x == y ? y : kNan<Real>);
 }
 
 }  // namespace kaldi::portable

@@ -148,7 +148,7 @@ CUMATRIX_HOST_DEVICE Real Hypot(Real x, Real y) {
   // A power of two near its reciprocal, which is never 0 or infinite.
   const auto scale = BitCast<Real>((~larger & (kExponents - 3 * kOne)) | kOne);
   const Real length = std::sqrt(Fma(a * scale, a * scale, (b * scale) * (b * scale))) / scale;
-  return (a == kInfinity<Real>) | (b == kInfinity<Real>) ? kInfinity<Real> : length;
+  return a == kInfinity<Real> || b == kInfinity<Real> ? kInfinity<Real> : length;
 }
 
 }  // namespace kaldi::portable

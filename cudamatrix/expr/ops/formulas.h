@@ -69,7 +69,7 @@ CUMATRIX_HOST_DEVICE Real Spacing(Real x, Real epsilon, Real least_gap) {
   const Bits exponent =
       portable::BitCast<Bits>(x) & portable::BitCast<Bits>(portable::kInfinity<Real>);
   const Real gap = portable::BitCast<Real>(exponent) * epsilon;
-  return (gap > least_gap) & (gap < portable::kInfinity<Real>) ? gap : least_gap;
+  return gap > least_gap && gap < portable::kInfinity<Real> ? gap : least_gap;
 }
 
 /// One of the two multiples of `gap` around x, such that the mean is x.
