@@ -83,6 +83,8 @@ target_link_libraries(cumatrix PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> PNG::PNG
                                        Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(base/version.cc PROPERTIES SKIP_PRECOMPILE_HEADERS ON
                             COMPILE_DEFINITIONS CUMATRIX_VERSION="${PROJECT_VERSION}")
+# A loop of a few instructions takes twice as long if it straddles two cache lines.
+target_compile_options(cumatrix PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-falign-loops=64>)
 # Most files spend longer on these than on their own code.
 foreach(header algorithm array chrono cmath functional iostream map memory mutex optional sstream
                string variant vector)

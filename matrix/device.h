@@ -44,7 +44,7 @@ class Device {
 
   /// -1 for the host.
   virtual int32 GpuId() const = 0;
-  bool IsGpu() const { return GpuId() >= 0; }
+  bool IsGpu() const { return !is_host_; }
   /// A GPU is not, in a process that was forked after it had opened one.
   virtual bool IsUsable() const { return true; }
   /// "the CPU", or "GPU 0 (its model)".
@@ -75,14 +75,19 @@ class Device {
   virtual bool IsCapturing() const { return false; }
   /// Runs `work` to its end, keeping it out of the graph that is being recorded.
   virtual void RunOutsideCapture(const std::function<void()>& work) const { work(); }
+
+ protected:
+  bool is_host_ = false;  // Every call asks, so it is not left to a virtual function.
 };
 
 const Device& CpuDevice();
 
 inline int32 GpuIdOf(const Device* device) { return device == nullptr ? -1 : device->GpuId(); }
-inline bool IsOnGpu(const Device* device) { return GpuIdOf(device) >= 0; }
+inline bool IsOnGpu(const Device* device) { return device != nullptr && device->IsGpu(); }
 /// Pinned memory, and that of an empty object, count as the host's.
-inline bool AreSameDevice(const Device* a, const Device* b) { return GpuIdOf(a) == GpuIdOf(b); }
+inline bool AreSameDevice(const Device* a, const Device* b) {
+  return a == b || GpuIdOf(a) == GpuIdOf(b);
+}
 
 /// Throws if a CUDA graph is being recorded, since `what` must wait for the device.
 void CheckNotCapturing(const Device& device, const char* what);

@@ -7,6 +7,7 @@
 #include "kernels/ops/operands.h"
 #include "kernels/random/source.h"
 #include "matrix/checks.h"
+#include "matrix/cpu/tasks.h"
 #include "matrix/families.h"
 
 namespace kaldi::internal {
@@ -29,11 +30,31 @@ struct Product {
   int32 InnerDim() const { return a_trans == kTrans ? a.rows : a.cols; }
 };
 
+namespace cpu {
+
+/// The compiled parts of Cpu::Map, which cpu/map.h defines. They take references: to put an operand
+/// in registers, g++ goes through memory in a way that stalls for longer than a short run takes.
+template <class Functor, class... Operands>
+struct MapOf {
+  static constexpr bool kHasShortRuns = !((Operands::kTransposed || Operands::kIndirect) || ...);
+
+  static void InTasks(Extent extent, Functor functor, const Operands&... operands);
+  [[CUMATRIX_TARGET_AVX2]] static void InOneRun(int64 length, Functor functor,
+                                                const Operands&... operands);
+};
+
+}  // namespace cpu
+
 struct Cpu {
   /// functor(values...) at every position. With a Coordinates operand this is ForEach, and with
   /// AddedAt it is Scatter.
   template <class Functor, class... Operands>
-  static void Map(Extent extent, Functor functor, Operands... operands);
+  static void Map(Extent extent, Functor functor, const Operands&... operands) {
+    using Parts = cpu::MapOf<Functor, Operands...>;
+    Parts::kHasShortRuns&& cpu::IsOneShortRun(extent)
+        ? Parts::InOneRun(extent.cols, functor, operands...)
+        : Parts::InTasks(extent, functor, operands...);
+  }
 
   /// functor(random value, values...) at every position.
   template <class Functor, class... Operands>

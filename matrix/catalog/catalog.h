@@ -7,9 +7,11 @@
 #include "matrix/cpu/reduce.h"
 #include "matrix/cpu/sample.h"
 #define CUMATRIX_BACKEND Cpu
+#define CUMATRIX_MAP(...) template struct cpu::MapOf<__VA_ARGS__>;
+#else
+#define CUMATRIX_MAP(...) template void CUMATRIX_BACKEND::Map(Extent, __VA_ARGS__);
 #endif
 
-#define CUMATRIX_MAP(...) template void CUMATRIX_BACKEND::Map(Extent, __VA_ARGS__);
 #define CUMATRIX_FOR_EACH(...) CUMATRIX_MAP(__VA_ARGS__, SingleCoordinates)
 #define CUMATRIX_TOTAL(Reducer, ...) \
   template Reducer::Total CUMATRIX_BACKEND::ReduceAll(Extent, Reducer, __VA_ARGS__);

@@ -9,6 +9,8 @@ namespace kaldi::internal {
 /// Ordinary host memory.
 class HostDevice : public Device {
  public:
+  HostDevice() { is_host_ = true; }
+
   int32 GpuId() const override { return -1; }
   std::string Name() const override { return "the CPU"; }
   MemoryBlock Allocate(size_t bytes) const override;

@@ -6,8 +6,7 @@
 #include "matrix/cpu/tasks.h"
 #include "matrix/patterns.h"
 
-namespace kaldi::internal {
-namespace cpu {
+namespace kaldi::internal::cpu {
 
 // By value, so that the compiler knows that no store changes the functor or an operand.
 template <class Functor, class... Operands>
@@ -40,25 +39,30 @@ void ForEachTile(Extent extent, const Run& run) {
   ForEachChunk(DivideRoundingUp(extent.rows, kSide) * across, run_tiles, kSide * kSide);
 }
 
-}  // namespace cpu
-
 template <class Functor, class... Operands>
-void Cpu::Map(Extent extent, Functor functor, Operands... operands) {
+void MapOf<Functor, Operands...>::InTasks(Extent extent, Functor functor,
+                                          const Operands&... operands) {
   const auto run = [&](Position start, int64 length) {
-    cpu::MapRun(start, length, functor, operands...);
+    MapRun(start, length, functor, operands...);
   };
   if constexpr ((Operands::kTransposed || ...)) {
-    cpu::ForEachTile(extent, run);
+    ForEachTile(extent, run);
   } else if constexpr ((Operands::kRowsMayCollide || ...)) {
     const auto run_columns = [&](int64 begin, int64 end) {
       for (int64 row = 0; row < extent.rows; ++row) run({row, begin}, end - begin);
     };
-    cpu::ForEachChunk(extent.cols, run_columns, std::min<int64>(extent.rows, 128));
+    ForEachChunk(extent.cols, run_columns, std::min<int64>(extent.rows, 128));
   } else {
     const Extent flat = Flattened(extent, operands...);
-    cpu::ForEachChunk(flat.rows * flat.cols,
-                      [&](int64 begin, int64 end) { cpu::ForEachRun(flat, begin, end, run); });
+    ForEachChunk(flat.rows * flat.cols,
+                 [&](int64 begin, int64 end) { ForEachRun(flat, begin, end, run); });
   }
 }
 
-}  // namespace kaldi::internal
+template <class Functor, class... Operands>
+[[gnu::flatten, CUMATRIX_TARGET_AVX2]] void MapOf<Functor, Operands...>::InOneRun(
+    int64 length, Functor functor, const Operands&... operands) {
+  if constexpr (kHasShortRuns) MapRun({}, length, functor, operands...);
+}
+
+}  // namespace kaldi::internal::cpu

@@ -30,7 +30,10 @@ typename Reducer::Total ReduceRun(Position start, int64 length, Reducer reducer,
   const int64 in_lanes = length < 2 * kLanes ? 0 : length - length % kLanes;
   if (in_lanes > 0) {
     std::array<typename Reducer::Total, kLanes> lanes;
-    lanes.fill(total);
+#ifndef __CUDACC__
+#pragma GCC unroll 16  // Or zeros become a memset, which is slow to start.
+#endif
+    for (int64 i = 0; i < kLanes; ++i) lanes[i] = total;
     for (int64 done = 0; done < in_lanes; done += kLanes) {
 #ifndef __CUDACC__    // nvcc, which compiles this for cu-functor.h, does not know the pragma.
 #pragma GCC unroll 4  // Four vectors hold the lanes, which can then stay in registers.
@@ -67,6 +70,14 @@ typename Reducer::Total ReduceRange(Extent extent, int64 begin, int64 end, Reduc
   return total;
 }
 
+// Out of line, so that a short call does not prepare for it.
+template <class Reducer, class... Operands>
+[[gnu::noinline]] typename Reducer::Total ReduceInTasks(Extent extent, const Reducer& reducer,
+                                                        const Operands&... operands) {
+  return ReduceRange(Flattened(extent, operands...), 0, extent.rows * extent.cols, reducer,
+                     operands...);
+}
+
 template <class Body>
 void ForEachRow(Extent extent, const Body& body) {
   const auto run_rows = [&](int64 begin, int64 end) {
@@ -75,12 +86,61 @@ void ForEachRow(Extent extent, const Body& body) {
   ForEachChunk(extent.rows, run_rows, extent.cols);
 }
 
+/// By value, so that the compiler knows that no store changes the sink.
+template <class Sink, class Total>
+void SinkTotals(Sink sink, int64 first, int64 count, const Total* totals) {
+  for (int64 i = 0; i < count; ++i) sink(first + i, totals[i]);
+}
+
+/// sink(c, the total of column c), where add_block(corner, extent, totals) adds the columns of a
+/// block to their totals. All of that costs as much as `cost` elements of a Map.
+template <int64 kStripCols, class Reducer, class Sink, class AddBlock>
+void ReduceStrips(Extent extent, int64 cost, const Reducer& reducer, const Sink& sink,
+                  const AddBlock& add_block) {
+  // A task takes a strip of columns. If strips are few, it takes only a band of their rows.
+  using Total = typename Reducer::Total;
+  constexpr int64 kEnoughTasks = 64;
+  const int64 strips = DivideRoundingUp(extent.cols, kStripCols);
+  const int64 wanted_bands =
+      std::max<int64>(1, std::min(kEnoughTasks, cost / kChunkElements) / strips);
+  const int64 band_rows = DivideRoundingUp(extent.rows, wanted_bands);
+  const int64 bands = DivideRoundingUp(extent.rows, band_rows);
+  const std::unique_ptr<Total[]> partials(bands == 1 ? nullptr : new Total[bands * extent.cols]);
+
+  ForEachTask(cost, strips * bands, [&](int64 index) {
+    const int64 band = index / strips;
+    const int64 left = index % strips * kStripCols;
+    const int64 width = std::min(kStripCols, extent.cols - left);
+    alignas(64) std::array<Total, kStripCols> totals;
+    std::fill_n(totals.begin(), width, reducer.Start());
+    const int64 top = band * band_rows;
+    add_block({top, left}, {std::min(band_rows, extent.rows - top), width}, totals.data());
+    if (bands == 1) {
+      SinkTotals(sink, left, width, totals.data());
+    } else {
+      std::copy_n(totals.begin(), width, &partials[band * extent.cols + left]);
+    }
+  });
+
+  if (bands == 1) return;
+  RunSerially([&] {
+    for (int64 col = 0; col < extent.cols; ++col)
+      partials[col] = reducer.Merge(reducer.Start(), partials[col]);
+    for (int64 band = 1; band < bands; ++band) {
+      for (int64 col = 0; col < extent.cols; ++col)
+        partials[col] = reducer.Merge(partials[col], partials[band * extent.cols + col]);
+    }
+    SinkTotals(sink, 0, extent.cols, partials.get());
+  });
+}
+
 }  // namespace cpu
 
 template <class Reducer, class... Operands>
 typename Reducer::Total Cpu::ReduceAll(Extent extent, Reducer reducer, Operands... operands) {
-  return cpu::ReduceRange(Flattened(extent, operands...), 0, extent.rows * extent.cols, reducer,
-                          operands...);
+  const auto run = [&](int64 length) { return cpu::ReduceRun({}, length, reducer, operands...); };
+  if (cpu::IsOneShortRun(extent)) return cpu::RunWithAvx2(run, extent.cols);
+  return cpu::ReduceInTasks(extent, reducer, operands...);
 }
 
 template <class Reducer, class Sink, class... Operands>
@@ -99,45 +159,13 @@ void Cpu::ReduceEachRow(Extent extent, Reducer reducer, Sink sink, Operands... o
 
 template <class Reducer, class Sink, class... Operands>
 void Cpu::ReduceEachColumn(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
-  // A task takes a strip of columns. If strips are few, it takes only a band of their rows.
-  using Total = typename Reducer::Total;
-  constexpr int64 kStripCols = 1024;
-  constexpr int64 kEnoughTasks = 64;
-  const int64 elements = extent.rows * extent.cols;
-  const int64 strips = DivideRoundingUp(extent.cols, kStripCols);
-  const int64 wanted_bands =
-      std::max<int64>(1, std::min(kEnoughTasks, elements / cpu::kChunkElements) / strips);
-  const int64 band_rows = DivideRoundingUp(extent.rows, wanted_bands);
-  const int64 bands = DivideRoundingUp(extent.rows, band_rows);
-  const std::unique_ptr<Total[]> partials(bands == 1 ? nullptr : new Total[bands * extent.cols]);
-
-  cpu::ForEachTask(elements, strips * bands, [&](int64 index) {
-    const int64 band = index / strips;
-    const int64 left = index % strips * kStripCols;
-    const int64 width = std::min(kStripCols, extent.cols - left);
-    std::array<Total, kStripCols> totals;
-    std::fill_n(totals.begin(), width, reducer.Start());
-    for (int64 row = band * band_rows; row < std::min(extent.rows, (band + 1) * band_rows); ++row) {
-      for (int64 i = 0; i < width; ++i)
-        cpu::AddElement(totals[i], {row, left + i}, reducer, operands...);
+  const auto add_block = [&](Position corner, Extent block, typename Reducer::Total* totals) {
+    for (int64 row = corner.row; row < corner.row + block.rows; ++row) {
+      for (int64 i = 0; i < block.cols; ++i)
+        cpu::AddElement(totals[i], {row, corner.col + i}, reducer, operands...);
     }
-    if (bands == 1) {
-      for (int64 i = 0; i < width; ++i) sink(left + i, totals[i]);
-    } else {
-      std::copy_n(totals.begin(), width, &partials[band * extent.cols + left]);
-    }
-  });
-
-  if (bands == 1) return;
-  cpu::RunSerially([&] {
-    for (int64 col = 0; col < extent.cols; ++col)
-      partials[col] = reducer.Merge(reducer.Start(), partials[col]);
-    for (int64 band = 1; band < bands; ++band) {
-      for (int64 col = 0; col < extent.cols; ++col)
-        partials[col] = reducer.Merge(partials[col], partials[band * extent.cols + col]);
-    }
-    for (int64 col = 0; col < extent.cols; ++col) sink(col, partials[col]);
-  });
+  };
+  cpu::ReduceStrips<1024>(extent, extent.rows * extent.cols, reducer, sink, add_block);
 }
 
 template <class Program, class Output, class... Inputs>

@@ -4,17 +4,14 @@
 
 namespace kaldi::internal::cpu {
 
-bool UseAvx2() {
+const bool kHasAvx2 = [] {
 #ifdef __x86_64__
-  static const bool use = [] {
-    __builtin_cpu_init();
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-           std::getenv("CUMATRIX_NO_AVX2") == nullptr;
-  }();
-  return use;
+  __builtin_cpu_init();
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+         std::getenv("CUMATRIX_NO_AVX2") == nullptr;
 #else
   return false;
 #endif
-}
+}();
 
 }  // namespace kaldi::internal::cpu

@@ -28,19 +28,28 @@ constexpr int64 kChunkElements = int64{1} << 15;
 /// Below this, waking a thread costs more than it saves.
 constexpr int64 kMinParallelElements = int64{1} << 16;
 
+/// A variable, since a short call cannot afford to ask. Static initialisers may still find it
+/// false, which changes no result.
+extern const bool kHasAvx2;
 /// Whether this CPU has AVX2 and FMA, and CUMATRIX_NO_AVX2 is not set.
-bool UseAvx2();
+inline bool UseAvx2() { return kHasAvx2; }
 
-template <class Task>
-[[gnu::flatten, CUMATRIX_TARGET_AVX2]] void RunWithAvx2(const Task& task, int64 index) {
-  task(index);
+template <class Work, class... Arguments>
+[[gnu::flatten, gnu::noinline, CUMATRIX_TARGET_AVX2]] auto RunWithAvx2(Work work,
+                                                                       Arguments... arguments) {
+  return work(arguments...);
+}
+
+/// Whether a call can go straight to its loop, with its arguments still in registers.
+inline bool IsOneShortRun(Extent extent) {
+  return extent.rows == 1 && extent.cols <= kChunkElements && UseAvx2();
 }
 
 /// Calls task(0) to task(count - 1), which together cover `elements`, compiled for this CPU.
 template <class Task>
 void ForEachTask(int64 elements, int64 count, const Task& task) {
   const auto run = [&task, avx2 = UseAvx2()](int64 index) {
-    avx2 ? RunWithAvx2(task, index) : task(index);
+    avx2 ? RunWithAvx2<const Task&>(task, index) : task(index);
   };
   if (elements >= kMinParallelElements) return ParallelFor(count, run);
   for (int64 index = 0; index < count; ++index) run(index);
@@ -64,7 +73,8 @@ void ForEachChunk(int64 count, const Body& body, int64 weight = 1) {
 /// run.
 template <class Body>
 void ForEachRun(Extent extent, int64 begin, int64 end, const Body& body) {
-  Position start{begin / extent.cols, begin % extent.cols};
+  Position start{0, begin};
+  if (begin >= extent.cols) start = {begin / extent.cols, begin % extent.cols};
   while (begin < end) {
     const int64 length = std::min(extent.cols - start.col, end - begin);
     body(start, length);

@@ -37,8 +37,8 @@ PackedSpan<Real> Triangular(const PackedMembers<Family, Real>& x,
 int32 CheckedElementCount(const char* call, int64 rows);
 
 /// `vector` has one element per row of `matrix`, on its device and separate from it.
-template <class T>
-void CheckOnePerRow(const char* call, const PackedSpan<T>& matrix, const Layout& vector) {
+template <class T, class U>
+void CheckOnePerRow(const char* call, const PackedSpan<T>& matrix, const Span<U>& vector) {
   CheckOnePer(Axis::kRows, call, matrix.Square(), vector);
   CheckSeparate(call, matrix.elements, vector);
 }
