@@ -48,31 +48,34 @@ std::pair<Real, double> ExpTotal(const Span<Real>& x, NotDeduced<Real> prune) {
   return {max, TotalOver<Family>(job, op::SumOf<op::PrunedExp<Real>>{{}, term}, In<Real>(x))};
 }
 
+// The members that take a few nanoseconds on a short vector are flattened: in so large a file the
+// compiler would stop inlining.
 template <class Family, class Real, class Self>
-void DenseMembers<Family, Real, Self>::Set(Real value) {
+[[gnu::flatten]] void DenseMembers<Family, Real, Self>::Set(Real value) {
   MapOver<Family>(span_, op::Set<Real>{value}, Out<Real>(span_));
 }
 
 template <class Family, class Real, class Self>
-void DenseMembers<Family, Real, Self>::Add(Real value) {
+[[gnu::flatten]] void DenseMembers<Family, Real, Self>::Add(Real value) {
   MapOver<Family>(span_, op::Add<Real>{value}, InOut<Real>(span_));
 }
 
 template <class Family, class Real, class Self>
-void DenseMembers<Family, Real, Self>::Scale(Real alpha) {
+[[gnu::flatten]] void DenseMembers<Family, Real, Self>::Scale(Real alpha) {
   MapOver<Family>(span_, op::Scale<Real>{alpha}, InOut<Real>(span_));
 }
 
 template <class Family, class Real, class Self>
-void DenseMembers<Family, Real, Self>::Multiply(const EitherSpan& x) {
-  std::visit(
-      [&](auto span) { UpdateFrom<Family>("MulElements", span_, op::Multiply<Real>{}, span); }, x);
+template <class Other>
+[[gnu::flatten]] void DenseMembers<Family, Real, Self>::Multiply(const Span<Other>& x) {
+  UpdateFrom<Family>("MulElements", span_, op::Multiply<Real>{}, x);
 }
 
 template <class Family, class Real, class Self>
 void DenseMembers<Family, Real, Self>::Divide(const EitherSpan& x) {
-  std::visit([&](auto span) { UpdateFrom<Family>("DivElements", span_, op::Divide<Real>{}, span); },
-             x);
+  std::visit(
+      [&](const auto& span) { UpdateFrom<Family>("DivElements", span_, op::Divide<Real>{}, span); },
+      x);
 }
 
 template <class Family, class Real, class Self>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <iosfwd>
 
 #include "matrix/device.h"
@@ -14,6 +15,15 @@ namespace kaldi::internal {
 template <class Family, class Real>
 void CopyEither(const char* call, const Span<Real>& y, const EitherSpan& x,
                 MatrixTransposeType trans = kNoTrans);
+
+/// Whether y = x is one run of host memory, which needs no more checks and is too short for
+/// threads.
+template <class Real>
+bool IsShortHostCopy(const Span<Real>& y, const Span<Real>& x) {
+  constexpr int32 kLongest = 1 << 16;
+  return y.rows == 1 && HaveOneShapeAndDevice(y, x) && y.cols > 0 && y.cols <= kLongest &&
+         !y.device->IsGpu() && AreFarApart(y, x);
+}
 
 /// Self is the family's MatrixBase or VectorBase. A source may be this very object. In the
 /// formulas y is an element of this object, and x the same element of the source.
@@ -136,7 +146,14 @@ class DenseMembers {
   ~DenseMembers() = default;
 
   /// The source may be on any device.
-  void CopyFrom(const char* call, const EitherSpan& source, MatrixTransposeType trans) {
+  template <class Other>
+  void CopyFrom(const char* call, const Span<Other>& source, MatrixTransposeType trans) {
+    if constexpr (std::is_same_v<Real, Other>) {
+      if (trans == kNoTrans && IsShortHostCopy(span_, source)) {
+        std::memcpy(span_.data, source.data, span_.cols * sizeof(Real));
+        return;
+      }
+    }
     CopyEither<Family>(call, span_, source, trans);
   }
 
@@ -144,7 +161,8 @@ class DenseMembers {
 
  private:
   const Self& This() const { return static_cast<const Self&>(*this); }
-  void Multiply(const EitherSpan& x);
+  template <class Other>
+  void Multiply(const Span<Other>& x);
   void Divide(const EitherSpan& x);
 };
 

@@ -61,7 +61,18 @@ void Owner<Family, Real, Base>::Take(DenseValues<Real>* read) {
 
 }  // namespace kaldi::internal
 
+// The members that take either precision, and are too often short to choose at run time.
+#define CUMATRIX_COMPILE_PRECISIONS(Family, Real, Other)                                 \
+  template void DenseMembers<Family, Real, Family::MatrixBase<Real>>::Multiply(          \
+      const Span<Other>&);                                                               \
+  template void DenseMembers<Family, Real, Family::VectorBase<Real>>::Multiply(          \
+      const Span<Other>&);                                                               \
+  template void VectorArithmetic<Family, Real>::AddSpan(Real, const Span<Other>&, Real); \
+  template Real Functions<Family, Real>::Dot(const Span<Real>&, const Span<Other>&);
+
 #define CUMATRIX_COMPILE_FAMILY(Family, Real)                                         \
+  CUMATRIX_COMPILE_PRECISIONS(Family, Real, float)                                    \
+  CUMATRIX_COMPILE_PRECISIONS(Family, Real, double)                                   \
   template class DenseMembers<Family, Real, Family::MatrixBase<Real>>;                \
   template class DenseMembers<Family, Real, Family::VectorBase<Real>>;                \
   template class MatrixMembers<Family, Real>;                                         \

@@ -7,9 +7,10 @@
 
 namespace kaldi::internal::packed {
 
-/// sink(r, row r of M times v)
+/// sink(r, row r of M times v). The sink may write to v.
 template <class Real>
-void TimesVector(Cpu backend, const PackedSpan<Real>& m, const Real* v, op::BlendTotal<Real> sink);
+void TimesVector(Cpu backend, const PackedSpan<Real>& m, const Real* v,
+                 const op::BlendTotal<Real>& sink);
 
 /// x = the solution of T x = the old x
 template <class Real>

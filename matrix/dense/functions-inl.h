@@ -3,19 +3,28 @@
 
 #include <algorithm>
 
+#include "matrix/cpu/vector-products.h"
 #include "matrix/dense/functions.h"
 #include "matrix/dense/vector-arithmetic-inl.h"
 
 namespace kaldi::internal {
 
+/// The GPU's form of the one in cpu/vector-products.h.
+template <class Backend, class Real, class Other>
+double DotProduct(Backend backend, const Span<Real>& a, const Span<Other>& b) {
+  return backend.ReduceAll(a.Shape(), op::Dot{}, In<Real>(a), In<Other>(b));
+}
+
 template <class Family, class Real>
-Real Functions<Family, Real>::Dot(const Span<Real>& a, const EitherSpan& b) {
-  const auto dot = [&]<class Other>(const Span<Other>& span) {
-    CheckSameShape("VecVec", a, span);
-    CheckSameDevice("VecVec", a, span);
-    return TotalOver<Family>({a, "VecVec"}, op::Dot{}, In<Real>(a), In<Other>(span));
-  };
-  return static_cast<Real>(std::visit(dot, b));
+template <class Other>
+[[gnu::flatten]] Real Functions<Family, Real>::Dot(const Span<Real>& a, const Span<Other>& b) {
+  if (!HaveOneShapeAndDevice(a, b)) {
+    CheckInFull(CheckSameShape, "VecVec", a, b);
+    CheckInFull(CheckSameDevice, "VecVec", a, b);
+  }
+  if (a.cols == 0) return 0;
+  return static_cast<Real>(
+      OnDevice(Family{}, {a, "VecVec"}, [&](auto backend) { return DotProduct(backend, a, b); }));
 }
 
 template <class Family, class Real>

@@ -21,7 +21,8 @@ struct Functions {
     operator Layout() const { return {SpanOf(*matrix), trans}; }
   };
 
-  static Real Dot(const Span<Real>& a, const EitherSpan& b);
+  template <class Other>
+  static Real Dot(const Span<Real>& a, const Span<Other>& b);
   static Real Form(const Span<Real>& left, const Span<Real>& matrix, const Span<Real>& right);
   /// Of the product of two or more factors.
   static Real Trace(const char* call, std::vector<Factor> factors);

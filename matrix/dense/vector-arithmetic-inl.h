@@ -1,6 +1,7 @@
 // Definitions for vector-arithmetic.h, compiled once per family.
 #pragma once
 
+#include "matrix/cpu/vector-products.h"
 #include "matrix/dense/arithmetic-inl.h"
 #include "matrix/dense/vector-arithmetic.h"
 
@@ -12,6 +13,15 @@ op::BlendTotal<Real> BlendInto(const char* call, const Span<Real>& y, Real alpha
                                Axis axis, const Layout& x) {
   CheckOnePer(axis, call, x, y);
   return {alpha, Blended<Real>(y, beta)};
+}
+
+/// The GPU's form of the one in cpu/vector-products.h.
+template <class Backend, class Real>
+void TimesVector(Backend backend, const Span<Real>& m, MatrixTransposeType trans,
+                 const Span<Real>& v, const op::BlendTotal<Real>& sink) {
+  trans == kTrans
+      ? backend.ReduceEachColumn(m.Shape(), op::Dot{}, sink, In<Real>(m), PerRow<Real>(v))
+      : backend.ReduceEachRow(m.Shape(), op::Dot{}, sink, In<Real>(m), In<Real>(v));
 }
 
 inline void CheckSquareProduct(const char* call, const Layout& left, const Layout& right) {
@@ -51,18 +61,24 @@ void VectorArithmetic<Family, Real>::AddColSumMat(Real alpha, const AnyMatrix& x
 }
 
 template <class Family, class Real>
-void VectorArithmetic<Family, Real>::AddMatVec(Real alpha, const AnyMatrix& x,
-                                               MatrixTransposeType trans, const AnyVector& v,
-                                               Real beta) {
+[[gnu::flatten]] void VectorArithmetic<Family, Real>::AddMatVec(Real alpha, const AnyMatrix& x,
+                                                                MatrixTransposeType trans,
+                                                                const AnyVector& v, Real beta) {
   const Span<Real>& y = SpanOf(AsVectorBase(this));
   const Span<Real>& matrix = SpanOf(x);
-  const auto sink = BlendInto("AddMatVec", y, alpha, beta, Axis::kRows, {matrix, trans});
-  CheckFits(Axis::kCols, "AddMatVec", {matrix, trans}, SpanOf(v));
-  CheckSeparate("AddMatVec", y, SpanOf(v));
-  trans == kTrans
-      ? TotalOfEachColumn<Family>(matrix, op::Dot{}, sink, In<Real>(matrix),
-                                  PerRow<Real>(SpanOf(v)))
-      : TotalOfEachRow<Family>(matrix, op::Dot{}, sink, In<Real>(matrix), In<Real>(SpanOf(v)));
+  const Span<Real>& vector = SpanOf(v);
+  const bool plainly_fits =
+      IsPlainlyOnePer(trans == kTrans ? Axis::kCols : Axis::kRows, matrix, y) &&
+      vector.cols == (trans == kTrans ? matrix.rows : matrix.cols);
+  if (!plainly_fits) {
+    CheckOnePer(Axis::kRows, "AddMatVec", {matrix, trans}, y);
+    CheckFits(Axis::kCols, "AddMatVec", {matrix, trans}, vector);
+  }
+  CheckSeparate("AddMatVec", y, vector);
+  if (matrix.Empty()) return;
+  const op::BlendTotal<Real> sink{alpha, Blended<Real>(y, beta)};
+  OnDevice(Family{}, matrix,
+           [&](auto backend) { TimesVector(backend, matrix, trans, vector, sink); });
 }
 
 template <class Family, class Real>
@@ -96,21 +112,19 @@ void VectorArithmetic<Family, Real>::AddDiagMatMat(Real alpha, const AnyMatrix& 
 }
 
 template <class Family, class Real>
-void VectorArithmetic<Family, Real>::AddEither(Real alpha, const EitherSpan& x, Real beta) {
+template <class Other>
+[[gnu::flatten]] void VectorArithmetic<Family, Real>::AddSpan(Real alpha, const Span<Other>& x,
+                                                              Real beta) {
   const Span<Real>& y = SpanOf(AsVectorBase(this));
-  const auto add = [&]<class Other>(const Span<Other>& span) {
-    CheckElementwise("AddVec", y, span);
-    MapOver<Family>({y, "AddVec"}, op::AddScaled<Real>{alpha}, Blended<Real>(y, beta),
-                    In<Other>(span));
-  };
-  std::visit(add, x);
+  CheckElementwise("AddVec", y, x);
+  MapOver<Family>({y, "AddVec"}, op::AddScaled<Real>{alpha}, Blended<Real>(y, beta), In<Other>(x));
 }
 
 template <class Family, class Real>
 void VectorArithmetic<Family, Real>::AddSquares(Real alpha, const EitherSpan& x) {
   const Span<Real>& y = SpanOf(AsVectorBase(this));
   std::visit(
-      [&](auto span) {
+      [&](const auto& span) {
         BlendPair<Family>("AddVec2", y, 1, op::AddProduct<Real>{alpha}, span, span);
       },
       x);

@@ -16,7 +16,7 @@ class VectorArithmetic {
   /// y = alpha * x + beta * y, for x of either precision
   template <class Other>
   void AddVec(Real alpha, const VectorOf<Other>& x, Real beta = 1) {
-    AddEither(alpha, SpanOf(x), beta);
+    AddSpan(alpha, SpanOf(x), beta);
   }
   /// y += alpha * x^2, for x of either precision
   template <class Other>
@@ -49,7 +49,8 @@ class VectorArithmetic {
                      const AnyMatrix& b, MatrixTransposeType trans_b, Real beta = 1);
 
  private:
-  void AddEither(Real alpha, const EitherSpan& x, Real beta);
+  template <class Other>
+  void AddSpan(Real alpha, const Span<Other>& x, Real beta);
   void AddSquares(Real alpha, const EitherSpan& x);
 };
 

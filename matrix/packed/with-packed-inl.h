@@ -118,7 +118,7 @@ namespace packed {
 // The GPU's forms of the two in cpu/packed.h.
 template <class Backend, class Real>
 void TimesVector(Backend backend, const PackedSpan<Real>& m, const Real* v,
-                 op::BlendTotal<Real> sink) {
+                 const op::BlendTotal<Real>& sink) {
   backend.ReduceEachRow(m.Square().Shape(), op::PackedRowDot<Real>{{}, Unpacked<Real>(m), v}, sink,
                         SingleCoordinates{});
 }
@@ -144,7 +144,7 @@ void AddTimesVector(const char* call, Real alpha, const PackedSpan<Real>& m, Spa
   CheckElementwise(call, y, v);
   if (y.Empty()) return;
   Storage<Real> old;
-  if (v.data == y.data) {
+  if (v.data == y.data && IsOnGpu(y.device)) {  // The CPU writes only when it has read all.
     old = {call, *y.device, 1, y.cols};
     CopyBytes(old.span, y);
     v = old.span;
