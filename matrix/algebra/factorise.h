@@ -19,6 +19,22 @@
 
 namespace kaldi::internal::algebra {
 
+[[noreturn, gnu::noinline]] inline void ThrowNotFinite(const char* call, const Layout& input) {
+  CUMATRIX_THROW << call << ": " << input << " holds NaN or infinity";
+}
+[[noreturn, gnu::noinline]] inline void ThrowOverflow(const char* call) {
+  CUMATRIX_THROW << call << ": the result overflows; the matrix is singular or badly scaled";
+}
+[[noreturn, gnu::noinline]] inline void ThrowSingular(const char* call, const Layout& input) {
+  CUMATRIX_THROW << call << ": " << input << " is singular, so it has no inverse";
+}
+
+/// Takes the total of op::DeterminantSensitivity. Rounding seldom leaves a pivot of exactly 0, so
+/// this is what tells a singular matrix.
+inline bool DeterminantHasTrueDigit(double sensitivity) {
+  return sensitivity * std::numeric_limits<double>::epsilon() < 1;
+}
+
 /// Whether every element is finite as a Real.
 template <class Family, class Real>
 bool FitsIn(const Span<double>& a) {
@@ -28,22 +44,29 @@ bool FitsIn(const Span<double>& a) {
 
 template <class Family>
 void CheckFinite(const char* call, const Span<double>& input) {
-  if (!FitsIn<Family, double>(input)) {
-    CUMATRIX_THROW << call << ": " << Layout(input) << " holds NaN or infinity";
-  }
+  if (!FitsIn<Family, double>(input)) ThrowNotFinite(call, input);
 }
 
 template <class Family, class Real>
 void CheckResultFits(const char* call, const Span<double>& result) {
-  if (!FitsIn<Family, Real>(result)) {
-    CUMATRIX_THROW << call << ": the result overflows; the matrix is singular or badly scaled";
-  }
+  if (!FitsIn<Family, Real>(result)) ThrowOverflow(call);
 }
 
 /// sign * exp(log_magnitude). The sign is 0 if the matrix is singular.
 struct Determinant {
   double log_magnitude = 0;
   int sign = 1;
+
+  /// sign * the product of the factors
+  static Determinant Of(int sign, const double* factors, int32 count) {
+    Determinant product{0, sign};
+    for (int32 i = 0; i < count; ++i) {
+      if (factors[i] == 0 || sign == 0) return {kLogZeroDouble, 0};
+      product.log_magnitude += std::log(std::abs(factors[i]));
+      product.sign *= factors[i] < 0 ? -1 : 1;
+    }
+    return product;
+  }
 
   /// Either pointer may be null.
   template <class Real>
@@ -105,7 +128,7 @@ class WorkingCopy {
   /// The inverse of a lower triangular A.
   WorkingCopy TriangularInverse() const {
     CheckFinite<Family>(call_, Elements());
-    if (DiagonalProduct().sign == 0) ThrowSingular();
+    if (DiagonalProduct().sign == 0) ThrowSingular(call_, Elements());
     WorkingCopy inverse = Identity();
     if (Elements().Empty()) return inverse;
     Run([&](auto backend) { InvertLower(backend, Elements(), inverse.Elements()); });
@@ -118,11 +141,10 @@ class WorkingCopy {
     const Determinant found = WorkingCopy(call_, Elements()).Eliminate(inverse.Elements());
     if (determinant != nullptr) *determinant = found;
     if (found.sign == 0) return std::nullopt;
-    // Rounding seldom leaves a pivot of exactly 0, so ask whether the determinant has a true digit.
     const op::DeterminantSensitivity reducer{
         {}, In<double>(Elements()), In<double>(inverse.Elements())};
     const double sensitivity = TotalOver<Family>(Elements(), reducer, SingleCoordinates{});
-    if (!(sensitivity * std::numeric_limits<double>::epsilon() < 1)) return std::nullopt;
+    if (!DeterminantHasTrueDigit(sensitivity)) return std::nullopt;
     return inverse;
   }
 
@@ -132,7 +154,7 @@ class WorkingCopy {
     if (!inverse_needed) return Eliminate().Report(log_det, det_sign);
     Determinant determinant;
     const std::optional<WorkingCopy> inverse = TryInverse(&determinant);
-    if (!inverse) ThrowSingular();
+    if (!inverse) ThrowSingular(call_, Elements());
     inverse->CopyTo(y);
     determinant.Report(log_det, det_sign);
   }
@@ -149,13 +171,7 @@ class WorkingCopy {
   Determinant DiagonalProduct(int sign = 1) const {
     std::vector<double> diagonal(Elements().rows);
     CopyBytes(AsColumn(HostSpan(diagonal.data(), Elements().rows)), DiagonalOf(Elements()));
-    Determinant product{0, sign};
-    for (const double factor : diagonal) {
-      if (factor == 0 || sign == 0) return {kLogZeroDouble, 0};
-      product.log_magnitude += std::log(std::abs(factor));
-      product.sign *= factor < 0 ? -1 : 1;
-    }
-    return product;
+    return Determinant::Of(sign, diagonal.data(), Elements().rows);
   }
 
  private:
@@ -176,10 +192,6 @@ class WorkingCopy {
   template <class Work>
   auto Run(const Work& work) const {
     return OnDevice(Family{}, {Elements(), call_}, work);
-  }
-
-  [[noreturn]] void ThrowSingular() const {
-    CUMATRIX_THROW << call_ << ": " << Layout(Elements()) << " is singular, so it has no inverse";
   }
 
   const char* call_;

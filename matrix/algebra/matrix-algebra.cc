@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "matrix/algebra/factorise.h"
+#include "matrix/algebra/host-inverse.h"
 #include "matrix/algebra/orthonormal-rows.h"
 #include "matrix/algebra/spectra.h"
 
@@ -48,7 +49,8 @@ Matrix<double> Recomposed(const algebra::GeneralSpectrum& spectrum,
 template <class Family, class Real>
 void MatrixAlgebra<Family, Real>::Invert(Real* log_det, Real* det_sign, bool inverse_needed) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  algebra::WorkingCopy<Family>("Invert", y).Invert(y, log_det, det_sign, inverse_needed);
+  if (inverse_needed) return algebra::InvertOnHost(y, log_det, det_sign);
+  algebra::WorkingCopy<Family>("Invert", y).Eliminate().Report(log_det, det_sign);
 }
 
 template <class Family, class Real>

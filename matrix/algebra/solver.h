@@ -1,5 +1,5 @@
-// What each device provides for factorisations: Eigen or OpenBLAS on the CPU, and cuSOLVER on a
-// GPU. No matrix is empty.
+// What each device provides for factorisations: Eigen, OpenBLAS or cpu/elimination.h on the CPU,
+// and cuSOLVER on a GPU. No matrix is empty.
 #pragma once
 
 #include "kernels/span.h"

@@ -4,6 +4,7 @@
 #include <Eigen/Cholesky>
 #include <Eigen/LU>
 
+#include "matrix/cpu/elimination.h"
 #include "matrix/patterns.h"
 
 namespace kaldi::internal {
@@ -24,20 +25,24 @@ bool FactorCholesky(Cpu /*backend*/, const Span<double>& a) {
 }
 
 int FactorLu(Cpu /*backend*/, const Span<double>& a, const Span<double>& identity) {
-  InPlace transpose = TransposeOf(a);
-  const Eigen::PartialPivLU<InPlace> lu(transpose);
-  if (!identity.Empty()) {
-    InPlace inverse = TransposeOf(identity);
-    inverse = lu.permutationP() * inverse;
-    transpose.triangularView<Eigen::UnitLower>().solveInPlace(inverse);
-    transpose.triangularView<Eigen::Upper>().solveInPlace(inverse);
+  if (identity.Empty()) {
+    InPlace transpose = TransposeOf(a);
+    return static_cast<int>(Eigen::PartialPivLU<InPlace>(transpose).permutationP().determinant());
   }
-  return static_cast<int>(lu.permutationP().determinant());
+  cpu::Elimination work("an inverse", a.rows);
+  CopyBytes(work.Elements(), a);
+  const int sign = work.Invert();
+  if (sign == 0) return 0;
+  CopyBytes(identity, work.Elements());
+  TransposeOf(a).diagonal() = Eigen::VectorXd::Map(work.Pivots(), a.rows);
+  return sign;
 }
 
 void InvertLower(Cpu /*backend*/, const Span<double>& l, const Span<double>& identity) {
-  InPlace transpose = TransposeOf(l), inverse = TransposeOf(identity);
-  transpose.triangularView<Eigen::Upper>().solveInPlace(inverse);
+  cpu::Elimination work("an inverse", l.rows);
+  CopyBytes(work.Elements(), l);
+  work.InvertLower();
+  CopyBytes(identity, work.Elements());
 }
 
 }  // namespace kaldi::internal

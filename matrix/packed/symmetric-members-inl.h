@@ -6,6 +6,7 @@
 
 #include "kernels/ops/terms.h"
 #include "matrix/algebra/factorise.h"
+#include "matrix/algebra/host-inverse.h"
 #include "matrix/packed/products.h"
 #include "matrix/packed/symmetric-members.h"
 
@@ -138,6 +139,8 @@ bool SymmetricMembers<Family, Real>::ApproxEqual(const SymmetricMembers& x,
 template <class Family, class Real>
 void SymmetricMembers<Family, Real>::Invert(Real* log_det, Real* det_sign, bool inverse_needed) {
   const PackedSpan<Real> y = packed::Symmetric(*this);
+  if (inverse_needed && !IsOnGpu(y.elements.device))
+    return algebra::InvertOnHost(y, log_det, det_sign);
   algebra::WorkingCopy<Family>("Invert", y).Invert(y, log_det, det_sign, inverse_needed);
 }
 

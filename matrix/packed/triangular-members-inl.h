@@ -2,6 +2,7 @@
 #pragma once
 
 #include "matrix/algebra/factorise.h"
+#include "matrix/algebra/host-inverse.h"
 #include "matrix/packed/triangular-members.h"
 
 namespace kaldi::internal {
@@ -32,6 +33,7 @@ void TriangularMembers<Family, Real>::Cholesky(const typename Family::template S
 template <class Family, class Real>
 void TriangularMembers<Family, Real>::Invert() {
   const PackedSpan<Real> y = packed::Triangular(*this);
+  if (!IsOnGpu(y.elements.device)) return algebra::InvertOnHost<Real>(y, nullptr, nullptr);
   algebra::WorkingCopy<Family>("Invert", y).TriangularInverse().CopyTo(y);
 }
 
