@@ -18,7 +18,7 @@ target_compile_options(cumatrix-bench-native PRIVATE -march=native)
 target_link_libraries(cumatrix-bench-native PRIVATE cumatrix benchmark::benchmark_main)
 
 # Likewise, so that OpenBLAS's threads disturb nothing else.
-add_executable(cumatrix-bench-blas blas-bench.cc)
+add_executable(cumatrix-bench-blas blas-bench.cc host-calls-bench.cc)
 target_link_libraries(cumatrix-bench-blas PRIVATE cumatrix benchmark::benchmark_main openblas)
 
 find_library(PAGMO_LIBRARY pagmo)

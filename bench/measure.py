@@ -27,7 +27,12 @@ class Setup:
     mot15: Path | None
 
     def groups(
-        self, pattern: str, program: str = "cumatrix-bench", *, shuffled: bool = False
+        self,
+        pattern: str,
+        program: str = "cumatrix-bench",
+        *,
+        shuffled: bool = False,
+        statistic: str = "median",
     ) -> dict[str, Times]:
         """Returns the times of the matching benchmarks, by the start of their names.
 
@@ -41,7 +46,7 @@ class Setup:
         )["benchmarks"]
         groups: dict[str, Times] = defaultdict(lambda: defaultdict(dict))
         for case in sorted(cases, key=lambda case: case["family_index"]):
-            if case["aggregate_name"] == "median":
+            if case["aggregate_name"] == statistic:
                 group, work, who = case["name"].split("/iterations:")[0].rsplit("/", 2)
                 groups[group][work][who] = case["real_time"]
         return groups
