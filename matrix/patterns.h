@@ -51,9 +51,11 @@ struct Cpu {
   template <class Functor, class... Operands>
   static void Map(Extent extent, Functor functor, const Operands&... operands) {
     using Parts = cpu::MapOf<Functor, Operands...>;
-    Parts::kHasShortRuns&& cpu::IsOneShortRun(extent)
-        ? Parts::InOneRun(extent.cols, functor, operands...)
-        : Parts::InTasks(extent, functor, operands...);
+    if (Parts::kHasShortRuns && cpu::IsOneShortRun(extent)) {
+      Parts::InOneRun(extent.cols, functor, operands...);
+    } else {
+      Parts::InTasks(extent, functor, operands...);
+    }
   }
 
   /// functor(random value, values...) at every position.
