@@ -1,4 +1,4 @@
-"""Times NumPy and numexpr on the works of formula-bench.cc, and prints {work: {peer: microseconds}}.
+"""Times NumPy and numexpr on the works of formula-bench.cc. It prints {work: {peer: us}}.
 
 The arguments are the works. Everything is in float, and results go to memory that exists already.
 numexpr has no draws, and its totals are slower than NumPy's, so NumPy does those for it.
@@ -76,7 +76,9 @@ def numpy_calls(np: Any, o: Operands) -> Calls:
             np.maximum(x, 0) - x * v + np.log1p(np.exp(-np.abs(x)))
         ).mean(),
         "great-circle distance": distance,
-        "standardised columns": lambda: np.divide(np.subtract(x, x.mean(0), out=y), x.std(0), out=y),
+        "standardised columns": lambda: np.divide(
+            np.subtract(x, x.mean(0), out=y), x.std(0), out=y
+        ),
         "Gaussian log-density of rows": lambda: -0.5
         * (((x - bias) / gain) ** 2 + np.log(2 * math.pi * gain**2)).sum(1),
     }
