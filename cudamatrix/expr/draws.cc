@@ -9,12 +9,12 @@ namespace internal::fusion {
 namespace {
 
 const DistributionEntry& EntryOf(Law law) {
-  static const std::array kEntries =
-      [](auto... names) { return std::array{&EntryNamed(names)...}; }(
-          "uniform", "normal", "exponential", "log-normal", "bernoulli", "dropout", "binomial",
-          "binomial", "poisson", "integer", "gamma", "beta", "truncated-normal", "categorical",
-          "multinomial", "permutation");
-  return *kEntries[static_cast<size_t>(law)];
+  static const std::array entries = [](auto... names) { return std::array{&EntryNamed(names)...}; }(
+                                        "uniform", "normal", "exponential", "log-normal",
+                                        "bernoulli", "dropout", "binomial", "binomial", "poisson",
+                                        "integer", "gamma", "beta", "truncated-normal",
+                                        "categorical", "multinomial", "permutation");
+  return *entries[static_cast<size_t>(law)];
 }
 
 Expr Drawn(Law law, std::initializer_list<const Expr*> parameters, const expr::DrawSize& size) {

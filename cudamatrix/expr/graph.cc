@@ -87,9 +87,10 @@ int16 Graph::Append(const Node& node) {
     term.source = static_cast<int16>(numbers.size());
     numbers.push_back(node.number);
   } else if (node.op == Op::kArray) {
-    for (; term.source < std::ssize(inputs); ++term.source) {
-      if (AreSameView(inputs[term.source], node.view)) return input_terms_[term.source];
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (AreSameView(inputs[i], node.view)) return input_terms_[i];
     }
+    term.source = static_cast<int16>(inputs.size());
     inputs.push_back(node.view);
     input_terms_.push_back(index);
     CheckLimit(inputs.size(), kMostArrays, "operands");

@@ -33,7 +33,8 @@ Expr Total(Reducer reducer, const Expr& x, Axis axis, Dims dims) {
   const bool picks = reducer == Reducer::kMin || reducer == Reducer::kMax;
   if (reduction.count == 0 || shape.Size() == 0) {
     if (picks && shape.Size() > 0) CUMATRIX_THROW << "no values have no minimum or maximum";
-    return Filled(reducer == Reducer::kMean ? NAN : (reducer == Reducer::kSum ? 0 : 1), shape);
+    if (reducer == Reducer::kMean) return Filled(NAN, shape);
+    return Filled(reducer == Reducer::kSum ? 0 : 1, shape);
   }
   const Over over = shape.Size() == 1 ? Over::kEverything : reduction.over;
   const bool is_turned = shape.rows != reduction.kept.rows;

@@ -182,8 +182,8 @@ TEST(ExprFunctions, DivideFlooringAndFindNeighbours) {
                            {3, -4, -4, 3, 9, -0.0, -1, HUGE_VAL, 0, NAN, 1.4285714285714286e+299}));
   InBothPrecisions([]<class Real>(Real) {
     const auto [from, to] = TestArguments<Real>();
-    std::vector<Real> next;
-    for (size_t i = 0; i < from.size(); ++i) next.push_back(std::nextafter(from[i], to[i]));
+    std::vector<Real> next(from.size());
+    for (size_t i = 0; i < from.size(); ++i) next[i] = std::nextafter(from[i], to[i]);
     EXPECT_TRUE(HaveSameBits(Evaluated<Real>(expr::NextAfter(from, to)), next));
   });
 }

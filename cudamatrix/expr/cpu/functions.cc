@@ -48,11 +48,11 @@ void Loop(const Values<Real>* values, const int32* arguments, int64 blocks, Real
 
 template <class Real>
 const FunctionLoops<Real>& LoopsOfFunctions() {
-  static const auto kLoops = []<size_t... kIndexes>(std::index_sequence<kIndexes...>) {
+  static const auto loops = []<size_t... kIndexes>(std::index_sequence<kIndexes...>) {
     return FunctionLoops<Real>{ForThisCpu<Loop<Function{kIndexes}, Real>>()...};
   }
   (std::make_index_sequence<static_cast<size_t>(Function::kCount)>{});
-  return kLoops;
+  return loops;
 }
 template const FunctionLoops<float>& LoopsOfFunctions();
 template const FunctionLoops<double>& LoopsOfFunctions();

@@ -115,9 +115,8 @@ auto ForEachType(const Make& make) {
 
 template <class Real>
 void Load(const Access& access, const Tile& tile, Real* slot, Values<Real>* values) {
-  static const auto kLoaders =
-      ForEachType([]<class T>(T) { return ForThisCpu<LoadAs<Real, T>>(); });
-  const auto load = kLoaders[static_cast<size_t>(access.type)];
+  static const auto loaders = ForEachType([]<class T>(T) { return ForThisCpu<LoadAs<Real, T>>(); });
+  const auto load = loaders[static_cast<size_t>(access.type)];
   const int64 step = EvenStep(access, tile).value_or(-1);
   if (step == 1 && access.type == expr::TypeOf<Real>()) {
     const Real* first = static_cast<const Real*>(access.data) + access.OffsetOf(tile.start);
@@ -145,9 +144,9 @@ Values<Real> LoadIndexes(bool of_rows, const Tile& tile, Real* slot) {
 
 template <class Real>
 void StoreTile(const Real* values, const Access& access, const Tile& tile) {
-  static const auto kStorers =
+  static const auto storers =
       ForEachType([]<class T>(T) { return ForThisCpu<StoreAs<Real, T>>(); });
-  kStorers[static_cast<size_t>(access.type)](values, access, tile);
+  storers[static_cast<size_t>(access.type)](values, access, tile);
 }
 
 #define CUMATRIX_INSTANTIATE(Real)                                      \

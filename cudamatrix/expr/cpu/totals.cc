@@ -103,10 +103,10 @@ TotalLoops<Real> Compiled() {
 template <class Real>
 const TotalLoops<Real>& LoopsOf(Reducer reducer) {
   using enum Reducer;
-  static const std::array kLoops{Compiled<kSum, Real>(), Compiled<kSum, Real>(),
-                                 Compiled<kProduct, Real>(), Compiled<kMin, Real>(),
-                                 Compiled<kMax, Real>()};
-  return kLoops[static_cast<size_t>(reducer)];
+  static const std::array loops{Compiled<kSum, Real>(), Compiled<kSum, Real>(),
+                                Compiled<kProduct, Real>(), Compiled<kMin, Real>(),
+                                Compiled<kMax, Real>()};
+  return loops[static_cast<size_t>(reducer)];
 }
 template const TotalLoops<float>& LoopsOf(Reducer);
 template const TotalLoops<double>& LoopsOf(Reducer);

@@ -305,22 +305,22 @@ const Expr& Meaning::AsExpr() const {
 }
 
 const std::vector<Builtin>& Builtins() {
-  static const std::vector<Builtin> kAll = [] {
+  static const std::vector<Builtin> builtins = [] {
     std::vector<Builtin> all = Functions();
     for (const auto& more : {Draws(), Notation()}) all.insert(all.end(), more.begin(), more.end());
     return all;
   }();
-  return kAll;
+  return builtins;
 }
 
 const Builtin* BuiltinNamed(std::string_view name) {
-  static const auto kByName = [] {
+  static const auto index = [] {
     std::unordered_map<std::string_view, const Builtin*> by_name;
     for (const Builtin& builtin : Builtins()) by_name[builtin.name] = &builtin;
     return by_name;
   }();
-  const auto found = kByName.find(name);
-  return found == kByName.end() ? nullptr : found->second;
+  const auto found = index.find(name);
+  return found == index.end() ? nullptr : found->second;
 }
 
 }  // namespace kaldi::internal::fusion
