@@ -72,8 +72,9 @@ class Evaluator {
   /// The writer rounds reals to nearest, and refuses what is out of its type's range.
   template <class Real>
   expr::Expr ForOutput(const expr::Expr& value, const ArrayWriter& writer) const {
-    if (files_.write.npy_type == "auto" || !writer.MayWriteNpy()) return value;
-    const expr::Type type = TypeFor(ElementType::Named(files_.write.npy_type));
+    const std::optional<ElementType> stored = NpyTypeOf(files_, writer);
+    if (!stored) return value;
+    const expr::Type type = TypeFor(*stored);
     if (type == expr::TypeOf<Real>()) return value;
     const expr::Expr ready = fusion::ReadyToNarrow(value, value.ItsShape(), type, run_.rounding);
     return fusion::IsInteger(type) ? expr::Rint(ready) : ready;

@@ -13,10 +13,14 @@ expr::Type TypeFor(const ElementType& type) {
                          : (type.bytes == 4 ? expr::Type::kFloat : expr::Type::kDouble);
 }
 
-std::optional<ElementType> RoundingOf(const FileOptions& files, const ArrayWriter& writer) {
+std::optional<ElementType> NpyTypeOf(const FileOptions& files, const ArrayWriter& writer) {
   if (files.write.npy_type == "auto" || !writer.MayWriteNpy()) return std::nullopt;
-  const ElementType type = ElementType::Named(files.write.npy_type);
-  return type.kind == 'f' && type.FitsFloat() ? std::optional(type) : std::nullopt;
+  return ElementType::Named(files.write.npy_type);
+}
+
+std::optional<ElementType> RoundingOf(const FileOptions& files, const ArrayWriter& writer) {
+  const std::optional<ElementType> type = NpyTypeOf(files, writer);
+  return type && type->kind == 'f' && type->FitsFloat() ? type : std::nullopt;
 }
 
 template <class Real>

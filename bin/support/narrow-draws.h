@@ -12,7 +12,10 @@ namespace kaldi::tool {
 /// A type of expressions that rounds as this one does.
 expr::Type TypeFor(const ElementType& type);
 
-/// The type of reals that the writer will round to, if --npy-type names one.
+/// The type that the writer will store, if --npy-type names one.
+std::optional<ElementType> NpyTypeOf(const FileOptions& files, const ArrayWriter& writer);
+
+/// The same, if it is a type of reals that rounds.
 std::optional<ElementType> RoundingOf(const FileOptions& files, const ArrayWriter& writer);
 
 /// Throws if rounding would change a value. It is for counts and the like.

@@ -42,7 +42,7 @@ class Lowering {
     const Op op = term.operation.op;
     if (op == Op::kTranspose) return ValueOf(term.arguments[0], Turned(frame), !is_turned);
     if (op == Op::kSetRank) return ValueOf(term.arguments[0], frame, is_turned);
-    Value value{term.operation, {}, term.source, frame};
+    Value value{{term.operation, {}, term.source}, frame};
     if (op == Op::kNumber) {
       if (is_turned) value.extent = Turned(frame);
     } else if (op == Op::kRowIndex || op == Op::kColumnIndex) {
@@ -57,7 +57,7 @@ class Lowering {
     } else if (is_turned) {
       const int32 upright = ValueOf(index, frame, false);
       if (SizeOf(frame) == 1) return upright;
-      return Kept({{.op = Op::kTranspose, .arity = 1}, {upright}, 0, Turned(frame)});
+      return Kept({{{.op = Op::kTranspose, .arity = 1}, {upright}}, Turned(frame)});
     } else if (op == Op::kTotal) {
       value.arguments[0] = ValueOf(term.arguments[0], OwnExtent(term.arguments[0]), false);
     } else if (op == Op::kDraw) {
@@ -70,7 +70,7 @@ class Lowering {
     for (int i = 0; i < draw.arity; ++i) {
       const int32 parameter = term.arguments[i];
       draw.arguments[i] =
-          ValueOf(parameter, TakesWholeRows(draw.law) ? OwnExtent(parameter) : draw.extent, false);
+          ValueOf(parameter, draw.DrawsWholeRows() ? OwnExtent(parameter) : draw.extent, false);
     }
     if (draw.law == Law::kSurvivors) {
       draw.law = is_double_ ? Law::kBinomial : Law::kSurvivors;
@@ -80,10 +80,10 @@ class Lowering {
     if (draw.law > Law::kNormal || draw.arity == 0) return Fill(draw);
     const Function function =
         draw.law == Law::kNormal ? Function::kScaledNormal : Function::kStretchedUniform;
-    const int32 standard = Fill({{.op = Op::kDraw, .law = draw.law}, {}, draw.source, draw.extent});
+    const int32 standard =
+        Fill({{{.op = Op::kDraw, .law = draw.law}, {}, draw.source}, draw.extent});
     return Applied({{.op = Op::kFunction, .function = function, .arity = 3},
-                    {standard, draw.arguments[0], draw.arguments[1]},
-                    0});
+                    {standard, draw.arguments[0], draw.arguments[1]}});
   }
 
   int32 Fill(const Value& draw) {
@@ -99,8 +99,8 @@ class Lowering {
     return fills[draw.source] = Kept(draw);
   }
 
-  int32 Applied(Value function) {
-    function.extent = {1, 1};
+  int32 Applied(const Instruction& instruction) {
+    Value function{instruction};
     for (const int32 argument : function.Arguments()) {
       const Extent extent = lowered.values[argument].extent;
       if (extent.rows != 1) function.extent.rows = extent.rows;

@@ -9,13 +9,17 @@ namespace kaldi::internal::fusion {
 inline bool operator==(Extent a, Extent b) { return a.rows == b.rows && a.cols == b.cols; }
 inline int64 SizeOf(Extent extent) { return extent.rows * extent.cols; }
 
-/// Its op is never kSetRank, and kTranspose only of an array, a total or a draw.
-struct Value : Operation {
+/// An operation in a list, whose arguments come earlier in that list.
+struct Instruction : Operation {
   std::array<int32, kMostArguments> arguments{};
   int32 source = 0;
-  Extent extent{1, 1};
 
   std::span<const int32> Arguments() const { return {arguments.data(), arity}; }
+};
+
+/// Its op is never kSetRank, and kTranspose only of an array, a total or a draw.
+struct Value : Instruction {
+  Extent extent{1, 1};
 };
 
 /// A value, and how its target lies.
@@ -26,7 +30,6 @@ struct Output {
 };
 
 struct Lowered {
-  /// Arguments come before their users.
   std::vector<Value> values;
   std::vector<Output> results;
   /// The value of each fill.

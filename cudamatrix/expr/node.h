@@ -49,7 +49,6 @@ enum class Law : uint8 {
 };
 
 inline bool TakesEngineWords(Law law) { return law < Law::kBinomial; }
-inline bool TakesWholeRows(Law law) { return law >= Law::kCategorical; }
 
 /// What a node does. Only the members that its `op` needs are set.
 struct Operation {
@@ -61,6 +60,7 @@ struct Operation {
   uint8 arity = 0;
 
   bool Is(Law which) const { return op == Op::kDraw && law == which; }
+  bool DrawsWholeRows() const { return op == Op::kDraw && law >= Law::kCategorical; }
   auto operator<=>(const Operation&) const = default;
 };
 

@@ -156,9 +156,7 @@ class Planner {
 
   Step Load(int32 v, bool is_turned) const {
     const bool is_input = !schedule_.is_stored[v] || stored_.at(v).pass < 0;
-    return {{.op = Op::kArray},
-            {},
-            0,
+    return {{{.op = Op::kArray}},
             {is_input ? Place::kInput : Place::kTemporary, is_turned,
              is_input ? values_[v].source : stored_.at(v).temporary}};
   }
@@ -178,8 +176,8 @@ class Planner {
     if (IsInMemory(v) || value.op == Op::kArray) return Load(v, false);
     if (value.op == Op::kTranspose) return Load(value.arguments[0], true);
     if (const std::optional<int32> held = Held(v))
-      return {{.op = Op::kArray}, {}, 0, {Place::kTemporary, false, *held}};
-    Step step{value, {}, value.source, {}};
+      return {{{.op = Op::kArray}}, {Place::kTemporary, false, *held}};
+    Step step{{value, {}, value.source}, {}};
     for (int i = 0; i < value.arity; ++i) step.arguments[i] = StepFor(value.arguments[i]);
     if (value.op == Op::kDraw) {
       step.source = static_cast<int32>(plan.draws.size());
@@ -242,7 +240,7 @@ Plan NewPlan(const Structure& structure) {
     return std::move(planner.plan);
   for (Output& result : lowered.results) {
     const Operation copy{.op = Op::kFunction, .function = Function::kCopy, .arity = 1};
-    lowered.values.push_back({copy, {result.value}, 0, lowered.values[result.value].extent});
+    lowered.values.push_back({{copy, {result.value}}, lowered.values[result.value].extent});
     result.value = static_cast<int32>(lowered.values.size()) - 1;
   }
   return Planner(structure, lowered, ScheduleOf(structure, lowered, true)).plan;

@@ -14,19 +14,14 @@ struct Place {
   int32 index = 0;
 };
 
-/// The work at one position. Its op is kNumber, kArray, an index, kFunction or kDraw.
-struct Step : Operation {
-  /// Earlier steps of its pass.
-  std::array<int32, kMostArguments> arguments{};
-  /// The index of its number, or of its entry in Plan::draws.
-  int32 source = 0;
+/// The work at one position. Its op is kNumber, kArray, an index, kFunction or kDraw, and its
+/// source is the index of its number, or of its entry in Plan::draws.
+struct Step : Instruction {
   Place place;
   /// Steps share a slot only if their values are never needed together.
   int32 slot = 0;
   /// Whether its values go to the held temporary `place`, for later passes.
   bool is_held = false;
-
-  std::span<const int32> Arguments() const { return {arguments.data(), arity}; }
 };
 
 struct Store {
@@ -54,10 +49,6 @@ struct Pass {
   std::vector<Store> stores;
   std::vector<Total> totals;
   int32 slots = 0;
-
-  bool DrawsWholeRows() const {
-    return steps.back().op == Op::kDraw && TakesWholeRows(steps.back().law);
-  }
 };
 
 struct Temporary {

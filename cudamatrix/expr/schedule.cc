@@ -38,9 +38,6 @@ class Scheduler {
     return over == Over::kNothing ||
            (over == Over::kEverything && structure_.setting.totals_follow_states);
   }
-  static bool DrawsWholeRows(const Value& value) {
-    return value.op == Op::kDraw && TakesWholeRows(value.law);
-  }
   /// Such a value is worth working out once, where it is broadcast. For a draw that is a must.
   static bool IsComputed(const Value& value) {
     return value.op == Op::kFunction || value.op == Op::kTotal || value.op == Op::kDraw;
@@ -57,7 +54,7 @@ class Scheduler {
     std::vector<bool> is_out_of_order(values_.size());
     for (auto v = std::ssize(values_); v-- > 0;) {
       const Value& value = values_[v];
-      if (DrawsWholeRows(value) || (UsesStates(value) && is_out_of_order[v])) is_stored[v] = true;
+      if (value.DrawsWholeRows() || (UsesStates(value) && is_out_of_order[v])) is_stored[v] = true;
       const bool is_total = value.op == Op::kTotal;
       const bool disorders =
           is_total ? !CanFollowStates(value.over) : is_out_of_order[v] && !is_stored[v];
@@ -65,7 +62,7 @@ class Scheduler {
         const Value& argument = values_[a];
         const bool is_broadcast = !is_total && argument.extent != value.extent;
         if (disorders) is_out_of_order[a] = true;
-        if (argument.op == Op::kTotal || DrawsWholeRows(value) ||
+        if (argument.op == Op::kTotal || value.DrawsWholeRows() ||
             (IsComputed(argument) && (is_broadcast || value.op == Op::kTranspose))) {
           is_stored[a] = true;
         }
@@ -119,7 +116,7 @@ class Scheduler {
            {values_[value.op == Op::kTotal ? value.arguments[0] : duty.value].extent,
             value.over,
             follows_states_[duty.value],
-            DrawsWholeRows(value),
+            value.DrawsWholeRows(),
             {}});
   }
 

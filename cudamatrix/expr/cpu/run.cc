@@ -42,7 +42,7 @@ class Runner {
       FindStreams({first, end});
       if (end - first > 1 || (pass.over == Over::kEachRow && pass.extent.cols <= kTaskElements)) {
         RunByRows({first, end});
-      } else if (pass.DrawsWholeRows()) {
+      } else if (pass.steps.back().DrawsWholeRows()) {
         DrawWholeRows(pass);
       } else if (pass.over == Over::kEachColumn) {
         RunByBands(pass);

@@ -98,8 +98,10 @@ CUMATRIX_HOST_DEVICE Real Apply(Real x, [[maybe_unused]] Real y = 0, [[maybe_unu
   if constexpr (kWhich == kLog1p) return portable::Log1p(x);
   if constexpr (kWhich == kSin) return portable::SinCos<kIsModest>(x).sine;
   if constexpr (kWhich == kCos) return portable::SinCos<kIsModest>(x).cosine;
-  if constexpr (kWhich == kTan)
-    return portable::SinCos<kIsModest>(x).sine / portable::SinCos<kIsModest>(x).cosine;
+  if constexpr (kWhich == kTan) {
+    const auto [sine, cosine] = portable::SinCos<kIsModest>(x);
+    return sine / cosine;
+  }
   if constexpr (kWhich == kArcSin) return portable::Asin(x);
   if constexpr (kWhich == kArcCos) return portable::Acos(x);
   if constexpr (kWhich == kSinh) return portable::Sinh(x);

@@ -66,9 +66,8 @@ const Expr& TruthIn(const Meaning& given) {
   return given.AsExpr();
 }
 
+/// The parser allows an index only on a shape.
 Meaning LengthAlong(const Passed& given) {
-  if (!given[0]->shape)
-    CUMATRIX_THROW << "a formula cannot pick elements; only v[:, None] and v[None, :] are known";
   const Shape& shape = *given[0]->shape;
   const int64 axis = WholeIn(*given[1], "the axis", -shape.rank, shape.rank - 1);
   return Expr(static_cast<double>(shape.rank == 2 && axis % 2 == 0 ? shape.rows : shape.cols));
