@@ -4,9 +4,11 @@
 #ifdef __CUDACC__
 #define CUMATRIX_HOST_DEVICE __host__ __device__ __forceinline__
 #define CUMATRIX_ALWAYS_INLINED CUMATRIX_HOST_DEVICE
+#define CUMATRIX_SELDOM_CALLED __host__ __device__ __noinline__ inline
 #else
 #define CUMATRIX_HOST_DEVICE inline
 #define CUMATRIX_ALWAYS_INLINED [[gnu::always_inline]] inline
+#define CUMATRIX_SELDOM_CALLED inline
 #endif
 
 #if defined(__CUDA_ARCH__)

@@ -1,17 +1,8 @@
-// The parts of the standard library that device code may use. NVRTC has no standard headers, so
-// there they come from CUDA's.
+// The parts of the standard library that device code may use. NVRTC has no standard headers.
 #pragma once
 
 #ifdef __CUDACC_RTC__
-#include <cuda/std/cstdint>
-#include <cuda/std/limits>
-#include <cuda/std/type_traits>
-#include <cuda/std/utility>
-
-namespace std {
-using namespace ::cuda::std;
-using ::abs, ::copysign, ::exp, ::floor, ::lround, ::pow, ::rint, ::sqrt;
-}  // namespace std
+#include "base/nvrtc-std.h"
 #else
 #include <cmath>
 #include <cstddef>

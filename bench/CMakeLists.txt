@@ -21,6 +21,10 @@ target_link_libraries(cumatrix-bench-native PRIVATE cumatrix benchmark::benchmar
 add_executable(cumatrix-bench-blas blas-bench.cc host-calls-bench.cc)
 target_link_libraries(cumatrix-bench-blas PRIVATE cumatrix benchmark::benchmark_main openblas)
 
+add_executable(cumatrix-bench-first-call first-call.cc)
+target_link_libraries(cumatrix-bench-first-call PRIVATE cumatrix)
+add_dependencies(cumatrix-bench cumatrix-bench-first-call)
+
 find_library(PAGMO_LIBRARY pagmo)
 if(PAGMO_LIBRARY)
   add_executable(cumatrix-bench-pagmo swarm-pagmo.cc)

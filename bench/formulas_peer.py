@@ -1,4 +1,4 @@
-"""Times NumPy and numexpr on the works of formula-bench.cc. It prints {work: {peer: us}}.
+"""Times NumPy and numexpr on the works of formula-works.h. It prints {work: {peer: us}}.
 
 The arguments are the works. Everything is in float, and results go to memory that exists already.
 numexpr has no draws, and its totals are slower than NumPy's, so NumPy does those for it.

@@ -67,10 +67,11 @@ int Main(int argc, char** argv) {
   ParseOptions options(kUsage, VersionText());
   FileOptions files = FileOptions::ForRewriting(ArrayReadOptions::kAny);
   uint64 seed = 0;
-  std::string engine = "tausworthe", rounding = "nearest";
+  std::string engine = "tausworthe", rounding = "nearest", use_gpu = "no";
   RegisterSeed(&options, &seed, "The same seed gives the same output");
   options.Register("engine", &engine, "tausworthe or philox");
   options.Register("rounding", &rounding, "How to round to an --npy-type: nearest or stochastic");
+  options.Register("use-gpu", &use_gpu, "yes, no, optional or wait; the output is the same");
   files.Register(&options);
   options.Read(argc, argv);
   if (!HasArguments(options, 2, /*allows_more=*/true, /*texts=*/1)) return 1;
@@ -84,6 +85,7 @@ int Main(int argc, char** argv) {
   if (rounds_at_random) run.rounding = expr::Rounding::kStochastic;
   if (rounds_at_random || Draws(formula)) SettleSeed(options, &seed);
   CuRand<float>().Seed(seed, RandEngineFromName(engine));
+  CuDevice::Instantiate().SelectGpuId(use_gpu);
   const int64 count = RunFormula(formula, run, files);
   KALDI_LOG << "Wrote " << Counted(count * std::ssize(run.outputs), "result");
   return 0;

@@ -92,6 +92,12 @@ foreach(header algorithm array chrono cmath functional iostream map memory mutex
 endforeach()
 
 if(CUMATRIX_HAVE_CUDA)
+  set(prelude ${PROJECT_BINARY_DIR}/catalog/formula-prelude.cc)
+  add_custom_command(OUTPUT ${prelude} DEPFILE ${prelude}.d VERBATIM
+    DEPENDS ${CMAKE_CURRENT_LIST_DIR}/embed-header.cmake
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DHEADER=cudamatrix/expr/cuda/prelude.cuh
+            -DOUTPUT=${prelude} -P ${CMAKE_CURRENT_LIST_DIR}/embed-header.cmake)
+  target_sources(cumatrix PRIVATE ${prelude})
   target_compile_definitions(cumatrix PUBLIC HAVE_CUDA=1)
   target_link_libraries(cumatrix PUBLIC $<BUILD_INTERFACE:${cudart_target}>
                                         $<INSTALL_INTERFACE:cumatrix::cudart>)

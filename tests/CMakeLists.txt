@@ -41,6 +41,9 @@ gtest_discover_tests(cumatrix-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
 # The paths that this machine would not take by itself.
 add_test(NAME WithoutAvx2 COMMAND cumatrix-tests --gtest_filter=*StreamValues*Cpu:Samples.*Cpu:*Operations*Cpu:Layers*Cpu:*RecordedBits*Cpu:ExprDraws.*:ExprTypes.*:HostProducts.*:HostInverse.*-*Threads*)
 set_tests_properties(WithoutAvx2 PROPERTIES ENVIRONMENT CUMATRIX_NO_AVX2=1)
+add_test(NAME WithoutNvrtc/Gpu COMMAND cumatrix-tests --gtest_filter=Expr*Gpu*)
+set_tests_properties(WithoutNvrtc/Gpu PROPERTIES ENVIRONMENT CUMATRIX_NO_NVRTC=1
+                     SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 add_test(NAME WithoutOpenBlas COMMAND cumatrix-tests --gtest_filter=*AddMat*Cpu:LinearSystems*Cpu)
 set_tests_properties(WithoutOpenBlas PROPERTIES ENVIRONMENT CUMATRIX_NO_OPENBLAS=1)
 
@@ -66,11 +69,9 @@ if(CUMATRIX_HAVE_MPI)
 endif()
 
 if(TARGET CUDA::nvrtc)
-  find_path(CUMATRIX_CUDA_INCLUDE_DIR nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
   add_executable(cumatrix-nvrtc-tests kernels/nvrtc.cc)
   target_link_libraries(cumatrix-nvrtc-tests PRIVATE CUDA::nvrtc GTest::gtest_main)
-  target_compile_definitions(cumatrix-nvrtc-tests PRIVATE CUMATRIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                             CUMATRIX_CUDA_INCLUDE_DIR="${CUMATRIX_CUDA_INCLUDE_DIR}")
+  target_compile_definitions(cumatrix-nvrtc-tests PRIVATE CUMATRIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_compile_options(cumatrix-nvrtc-tests PRIVATE -O0)
   gtest_discover_tests(cumatrix-nvrtc-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endif()

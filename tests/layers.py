@@ -12,6 +12,7 @@ PORTABLE = [
     "base/host-device.h",
     "base/integer-math.h",
     "base/kaldi-types.h",
+    "base/nvrtc-std.h",
     "base/portable-math.h",
     "base/rough-math.h",
 ]
@@ -29,7 +30,9 @@ BELOW = {
     "cudamatrix/no-gpu": ["cudamatrix/gpu"],
     "cudamatrix": ["cudamatrix/gpu", "util"],
     "cudamatrix/expr/ops": ["kernels"],
-    "cudamatrix/expr": ["cudamatrix/expr/ops", "cudamatrix"],
+    "cudamatrix/expr/cuda": ["cudamatrix/expr/ops", "kernels/cuda"],
+    "cudamatrix/expr": ["cudamatrix/expr/cuda", "cudamatrix"],
+    "cudamatrix/expr/no-gpu": ["cudamatrix/expr", "cudamatrix/no-gpu"],
     **{f"{module}/ops": ["kernels"] for module in MODULES},
     **{f"{module}/gpu": [f"{module}/ops", "cudamatrix/gpu"] for module in MODULES},
     **{f"{module}/no-gpu": [f"{module}/gpu", "cudamatrix/no-gpu"] for module in MODULES},

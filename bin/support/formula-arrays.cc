@@ -110,7 +110,7 @@ void FormulaArrays::CheckColumns() const {
   }
 }
 
-expr::Expr FormulaArrays::ExprOf(const StoredArray& array) const {
+expr::Shape FormulaArrays::ShapeOf(const StoredArray& array) const {
   const std::vector<int64> axes = ShapeAsOperand(array);
   const int64 size = int64{array.NumRows()} * array.NumCols();
   expr::Shape shape(array.NumRows(), array.NumCols());
@@ -121,13 +121,18 @@ expr::Expr FormulaArrays::ExprOf(const StoredArray& array) const {
   } else if (axes.size() == 2) {
     shape = {axes[0], axes[1]};
   }
-  const expr::Expr values = std::visit(
-      [&](const auto& matrix) { return expr::View(matrix).Reshaped(shape); }, array.values);
-  return array.element_type == "bool" ? values != 0 : values;
+  return shape;
 }
 
-void FormulaArrays::AddTo(expr::Bindings* bindings) const {
-  for (const auto& [name, array] : arrays_) (*bindings)[name] = ExprOf(*array);
+void FormulaArrays::AddTo(expr::Bindings* bindings) {
+  const auto view_of = [&]<class Real>(const Matrix<Real>& matrix) -> expr::View {
+    if (!CuDevice::Instantiate().Enabled()) return matrix;
+    return std::get<CuMatrix<Real>>(on_gpu_.emplace_back(CuMatrix<Real>(matrix)));
+  };
+  for (const auto& [name, array] : arrays_) {
+    const expr::Expr values = std::visit(view_of, array->values).Reshaped(ShapeOf(*array));
+    (*bindings)[name] = array->element_type == "bool" ? values != 0 : values;
+  }
 }
 
 std::vector<int64> FormulaArrays::ShapeInFile(const expr::Shape& result) const {
@@ -144,7 +149,9 @@ std::vector<int64> FormulaArrays::ShapeInFile(const expr::Shape& result) const {
 
 bool FormulaArrays::HasNan() const {
   return std::ranges::any_of(arrays_, [&](const NamedArray& given) {
-    return expr::EvaluateNumber(expr::Any(expr::IsNan(ExprOf(*given.array)))) != 0;
+    const expr::View view =
+        std::visit([](const auto& all) { return expr::View(all); }, given.array->values);
+    return expr::EvaluateNumber(expr::Any(expr::IsNan(view))) != 0;
   });
 }
 

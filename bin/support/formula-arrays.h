@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cudamatrix/cu-matrix-lib.h"
 #include "cudamatrix/expr/formula.h"
 #include "util/stored-array.h"
 
@@ -24,7 +25,8 @@ class FormulaArrays {
   /// Throws where the formula could take the arrays in two ways.
   FormulaArrays(const expr::Formula& formula, std::vector<NamedArray> arrays, bool in_double);
 
-  void AddTo(expr::Bindings* bindings) const;
+  /// They are copied to the GPU, if one is selected.
+  void AddTo(expr::Bindings* bindings);
   std::vector<int64> ShapeInFile(const expr::Shape& result) const;
   bool HasNan() const;
 
@@ -32,10 +34,11 @@ class FormulaArrays {
   void MatchNames();
   void CheckManyAxes(const expr::Formula& formula) const;
   void CheckColumns() const;
-  expr::Expr ExprOf(const StoredArray& array) const;
+  expr::Shape ShapeOf(const StoredArray& array) const;
 
   std::vector<NamedArray> arrays_;
   std::deque<StoredArray> copies_;
+  std::deque<std::variant<CuMatrix<float>, CuMatrix<double>>> on_gpu_;
   /// That of the array with the most axes, if it has more than two.
   std::vector<int64> long_shape_;
 };

@@ -38,10 +38,10 @@ class Evaluator {
  private:
   template <class Real>
   void WriteAs(const std::string& key, const std::vector<NamedArray>& arrays) {
-    const FormulaArrays operands(formula_, arrays, !portable::kIsFloat<Real>);
+    FormulaArrays operands(formula_, arrays, !portable::kIsFloat<Real>);
     expr::Bindings bindings = run_.numbers;
     operands.AddTo(&bindings);
-    std::deque<Matrix<Real>> results;
+    std::deque<CuMatrix<Real>> results;
     std::vector<std::vector<int64>> shapes;
     std::vector<expr::Assignment> assignments;
     for (const expr::Expr& value : formula_.Results(bindings)) {
@@ -49,7 +49,7 @@ class Evaluator {
       if (std::max(shape.rows, shape.cols) > INT32_MAX)
         CUMATRIX_THROW << "a result of the shape " << shape << " has an axis longer than 2^31 - 1";
       const expr::Expr rounded = ForOutput<Real>(value, writers_[results.size()]);
-      Matrix<Real>& result = results.emplace_back();
+      CuMatrix<Real>& result = results.emplace_back();
       if (shape.Size() > 0)
         result.Resize(static_cast<int32>(shape.rows), static_cast<int32>(shape.cols), kUndefined);
       assignments.push_back({expr::View(result).Reshaped(shape), rounded});
@@ -61,9 +61,11 @@ class Evaluator {
         portable::kIsFloat<Real> ? expr::Arithmetic::kFloat : expr::Arithmetic::kDouble;
     expr::Evaluate(assignments, options);
     for (size_t r = 0; r < results.size(); ++r) {
-      const double nans = expr::EvaluateNumber(expr::Sum(expr::IsNan(results[r])));
+      Matrix<Real> result;
+      results[r].Swap(&result);
+      const double nans = expr::EvaluateNumber(expr::Sum(expr::IsNan(result)));
       if (nans > 0 && !operands.HasNan()) new_nans_ += static_cast<int64>(nans);
-      Span<Real> span = SpanOf(results[r]);
+      Span<Real> span = SpanOf(result);
       if (shapes[r].size() < 2) span = VectorSpan(span.data, span.cols, span.device);
       writers_[r].Write(key, span, &shapes[r]);
     }

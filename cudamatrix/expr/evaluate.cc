@@ -4,7 +4,9 @@
 
 #include "cudamatrix/expr/cpu/run.h"
 #include "cudamatrix/expr/draw-checks.h"
+#include "cudamatrix/expr/gpu/run.h"
 #include "cudamatrix/expr/narrowing.h"
+#include "cudamatrix/on-device.h"
 #include "matrix/random/generator.h"
 
 namespace kaldi {
@@ -30,6 +32,11 @@ bool AnyNeedsDouble(const std::vector<View>& views) {
   return std::ranges::any_of(views, [](const View& view) { return !FitsFloat(view.ItsType()); });
 }
 
+const Device& DeviceFor(const Expr& value) {
+  const Device* device = NodeOf(value)->device;
+  return device != nullptr ? *device : CuFamily::DeviceForNewObjects();
+}
+
 }  // namespace
 
 class Evaluation {
@@ -51,14 +58,13 @@ class Evaluation {
   }
 
   void Run() {
-    for (const std::vector<View>* views : {&graph_.inputs, &graph_.targets}) {
-      for (const View& view : *views) {
-        if (!IsOnGpu(LayoutOf(view).device)) continue;
-        CUMATRIX_THROW << "Evaluate: " << LayoutOf(view)
-                       << " is on a GPU, and expressions run only on the CPU; copy it to the host";
-      }
-    }
-    cpu::Run(*plan_, graph_, generator_);
+    if (!graph_.device->IsGpu()) return cpu::Run(*plan_, graph_, generator_);
+    const gpu::ActiveGpu active(*graph_.device);
+    const ProfileScope profile(graph_.device, "Evaluate");
+    if (TryKernels(*plan_, graph_, generator_)) return;
+    graph_.structure.setting.most_joined_cols = 0;
+    plan_ = PlanFor(graph_.structure);
+    if (!TryKernels(*plan_, graph_, generator_)) RunStepwise(*plan_, graph_, generator_);
   }
 
  private:
@@ -85,13 +91,19 @@ class Evaluation {
     }
     Structure::Setting& setting = graph_.structure.setting;
     setting.is_double = is_double;
+    setting.gpu_id = graph_.device->GpuId();
+    setting.most_joined_cols =
+        setting.IsOnGpu() ? MostHeldCols(*graph_.device, is_double) : cpu::kMostJoinedCols;
     for (const Node* draw : graph_.draws)
       is_double ? CheckNumbers<double>(*draw) : CheckNumbers<float>(*draw);
     if (!graph_.draws.empty()) {
       generator_ =
           options_.generator_ != nullptr ? options_.generator_ : &Generator::OfThisThread();
       setting.has_states = generator_->Options().engine == RandEngine::kTausworthe;
-      setting.totals_follow_states = generator_->Options().max_states % kLanes == 0;
+      // A GPU's thread keeps the states of its lanes in registers.
+      const int64 states = generator_->Options().max_states;
+      setting.has_long_steps |= states >= kLongStep;
+      setting.totals_follow_states = setting.IsOnGpu() ? states == kLanes : states % kLanes == 0;
     }
     plan_ = PlanFor(graph_.structure);
   }
@@ -123,8 +135,13 @@ double EvaluateNumber(const Expr& value, const Options& options) {
   if (value.ItsShape().Size() != 1)
     CUMATRIX_THROW << "EvaluateNumber: the shape " << value.ItsShape() << " is not one element";
   double number = 0;
-  const Assignment only{View(internal::HostSpan(&number, 1)), value};
+  const internal::Span<double> on_host = internal::HostSpan(&number, 1);
+  const internal::Device& device = internal::fusion::DeviceFor(value);
+  const internal::Storage<double> room("EvaluateNumber", device, device.IsGpu() ? 1 : 0, 1);
+  CheckNotCapturing(device, "EvaluateNumber");
+  const Assignment only{View(device.IsGpu() ? room.span : on_host), value};
   Evaluation({&only, 1}, options, true).Run();
+  if (device.IsGpu()) CopyBytes(on_host, room.span);
   return number;
 }
 

@@ -49,6 +49,7 @@ std::shared_ptr<Node> NewNode(const Operation& operation,
     const Node& below = *(node->arguments[node->arity++] = NodeOf(*argument));
     node->shape = node->arity == 1 ? below.shape : Broadcast(node->shape, below.shape);
     node->is_open |= below.is_open;
+    if (below.device != nullptr) node->device = below.device;
     node->depth = std::max(node->depth, below.depth + 1);
   }
   if (node->depth > kMostDepth)
@@ -98,6 +99,7 @@ Expr::Expr(double number) : Expr(Filled(number, {})) {}
 Expr::Expr(const View& view) {
   auto node = NewNode({.op = Op::kArray}, {});
   node->view = view;
+  node->device = LayoutOf(view).device;
   node->shape = view.ItsShape();
   node->is_truth = view.ItsType() == Type::kBool;
   node_ = std::move(node);

@@ -47,7 +47,7 @@ void Graph::Add(const Expr& value, const View& target, bool is_turned) {
   const Shape& shape = target.ItsShape();
   structure.results.push_back({is_turned ? shape.cols : shape.rows,
                                is_turned ? shape.rows : shape.cols, IndexOf(NodeOf(value)),
-                               is_turned ? 1 : 0, 0, 0});
+                               is_turned ? 1 : 0, static_cast<int32>(target.ItsType()), 0, 0});
   targets.push_back(target);
   CheckLimit(targets.size(), kMostArrays, "targets");
 }
@@ -55,6 +55,7 @@ void Graph::Add(const Expr& value, const View& target, bool is_turned) {
 void Graph::Finish() {
   for (size_t fill = 0; fill < draws.size(); ++fill)
     structure.terms[draw_terms_[fill]].source = static_cast<int16>(fill);
+  SurveyMemory();
   for (size_t t = 0; t < targets.size(); ++t) {
     const Layout target = LayoutOf(targets[t]);
     Result& result = structure.results[t];
@@ -62,12 +63,24 @@ void Graph::Finish() {
       CheckSeparate("Evaluate", target, LayoutOf(targets[other]));
     for (size_t i = 0; i < inputs.size(); ++i) {
       const Layout input = LayoutOf(inputs[i]);
-      CheckSameDevice("Evaluate", target, input);
       if (!Overlap(target, input)) continue;
       (AreSameElements(target, input) ? result.same_inputs : result.overlapping_inputs) |= uint64{1}
                                                                                            << i;
     }
   }
+}
+
+void Graph::SurveyMemory() {
+  std::optional<Layout> first;
+  for (const std::vector<View>* views : {&targets, &inputs}) {
+    for (const View& view : *views) {
+      const Layout layout = LayoutOf(view);
+      structure.setting.has_long_steps |= layout.rows > 1 && layout.stride >= kLongStep;
+      if (first) CheckSameDevice("Evaluate", *first, layout);
+      if (!first && layout.device != nullptr) first = layout;
+    }
+  }
+  if (first && first->device->IsGpu()) device = first->device;
 }
 
 int16 Graph::IndexOf(const std::shared_ptr<const Node>& node) {
@@ -80,7 +93,13 @@ int16 Graph::IndexOf(const std::shared_ptr<const Node>& node) {
 }
 
 int16 Graph::Append(const Node& node) {
-  Term term{node.shape.rows, node.shape.cols, node, 0, {}, node.is_open ? 1 : 0};
+  Term term{node.shape.rows,
+            node.shape.cols,
+            node,
+            0,
+            {},
+            node.is_open ? 1 : 0,
+            static_cast<int32>(node.view.ItsType())};
   for (int i = 0; i < node.arity; ++i) term.arguments[i] = IndexOf(node.arguments[i]);
   const auto index = static_cast<int16>(structure.terms.size());
   if (node.op == Op::kNumber) {

@@ -10,6 +10,8 @@ namespace kaldi::internal::fusion {
 
 constexpr size_t kMostOperations = 4096, kMostArrays = 64, kMostDraws = 32;
 
+constexpr int64 kLongStep = int64{1} << 26;
+
 /// Indexes in the list that the holder is in, of things that come before it.
 using Indexes = std::array<int16, kMostArguments>;
 
@@ -20,12 +22,15 @@ struct Term {
   /// The index of its number, its input or its fill.
   int16 source;
   Indexes arguments;
-  int64 is_open;
+  int32 is_open;
+  /// The Type of its input.
+  int32 type;
 };
 
 struct Result {
   int64 rows, cols;  ///< Of the target, turned to lie as the term does.
-  int64 term, is_turned;
+  int64 term;
+  int32 is_turned, type;
   /// A bit for each input that is the target itself, and for each that overlaps it in another way.
   uint64 same_inputs, overlapping_inputs;
 };
@@ -38,6 +43,13 @@ struct Structure {
     bool has_states = false;
     /// Whether a total over everything does visit them in order.
     bool totals_follow_states = false;
+    /// Whether a stride, or the number of states, reaches kLongStep.
+    bool has_long_steps = false;
+    int32 gpu_id = -1;
+    /// Passes are joined only if their rows are no longer than this.
+    int32 most_joined_cols = 0;
+
+    bool IsOnGpu() const { return gpu_id >= 0; }
   };
 
   std::string Key() const;
@@ -61,8 +73,11 @@ class Graph {
   std::vector<View> inputs, targets;
   /// In the order of their fills.
   std::vector<const Node*> draws;
+  /// Where its operands and targets are.
+  const Device* device = &CpuDevice();
 
  private:
+  void SurveyMemory();
   int16 IndexOf(const std::shared_ptr<const Node>& node);
   int16 Append(const Node& node);
 

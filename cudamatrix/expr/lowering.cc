@@ -1,5 +1,6 @@
 #include "cudamatrix/expr/lowering.h"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -11,22 +12,39 @@ Extent Turned(Extent extent) { return {extent.cols, extent.rows}; }
 class Lowering {
  public:
   explicit Lowering(const Structure& structure)
-      : terms_(structure.terms), is_double_(structure.setting.is_double) {
+      : terms_(structure.terms),
+        is_double_(structure.setting.is_double),
+        is_on_gpu_(structure.setting.IsOnGpu()) {
     for (const Result& result : structure.results) {
       const Extent extent{result.rows, result.cols};
-      Output output{ValueOf(static_cast<int32>(result.term), extent, false), extent,
-                    result.is_turned != 0};
-      // The totals of rows then go straight to a vector.
-      const Value& root = lowered.values[output.value];
-      if (root.op == Op::kTranspose && std::min(extent.rows, extent.cols) == 1)
-        output = {root.arguments[0], Turned(extent), !output.is_turned};
-      lowered.results.push_back(output);
+      const auto root = static_cast<int32>(result.term);
+      // What follows from the totals of rows is then worked out beside them.
+      const bool turns = std::min(extent.rows, extent.cols) == 1 && StartsTurned(root);
+      lowered.results.push_back({ValueOf(root, extent, turns), turns ? Turned(extent) : extent,
+                                 (result.is_turned != 0) != turns});
     }
   }
 
   Lowered lowered;
 
  private:
+  /// Whether it is a transpose, or a function of such and of single values.
+  bool StartsTurned(int32 root) const {
+    enum Kind : uint8 { kSingle, kTurned, kUpright };
+    std::vector<Kind> kinds;
+    for (const Term& term : std::span(terms_).first(root + 1)) {
+      const Op op = term.operation.op;
+      Kind kind = op == Op::kTranspose ? kTurned : kUpright;
+      if (op == Op::kFunction || op == Op::kSetRank) {
+        kind = kSingle;
+        for (int i = 0; i < term.operation.arity; ++i)
+          kind = std::max(kind, kinds[term.arguments[i]]);
+      }
+      kinds.push_back(term.rows * term.cols == 1 && term.is_open == 0 ? kSingle : kind);
+    }
+    return kinds.back() == kTurned;
+  }
+
   /// `frame` is the shape of what is open in the term, before any turn.
   int32 ValueOf(int32 index, Extent frame, bool is_turned) {
     const Term& term = terms_[index];
@@ -50,6 +68,8 @@ class Lowering {
       const int64 length = op == Op::kRowIndex ? frame.rows : frame.cols;
       value.op = counts_rows ? Op::kRowIndex : Op::kColumnIndex;
       value.extent = counts_rows ? Extent{length, 1} : Extent{1, length};
+      // Where it is broadcast, it must not count the places of the wider shape.
+      if (length == 1) return Copied(Kept(value), value.extent);
     } else if (op == Op::kFunction) {
       for (int i = 0; i < value.arity; ++i)
         value.arguments[i] = ValueOf(term.arguments[i], frame, is_turned);
@@ -77,6 +97,14 @@ class Lowering {
       draw.arguments = {draw.arguments[0], draw.arguments[is_double_ ? 1 : 2]};
       draw.arity = 2;
     }
+    if (draw.law == Law::kMultinomial) {
+      draw.arguments[1] = Copied(draw.arguments[1], {draw.extent.rows, 1});
+    } else if (draw.DrawsApart(is_on_gpu_) && !draw.DrawsWholeRows()) {
+      for (int i = 0; i < draw.arity; ++i) {
+        if (!SuitsSampler(draw.arguments[i], draw.extent))
+          draw.arguments[i] = Copied(draw.arguments[i], draw.extent);
+      }
+    }
     if (draw.law > Law::kNormal || draw.arity == 0) return Fill(draw);
     const Function function =
         draw.law == Law::kNormal ? Function::kScaledNormal : Function::kStretchedUniform;
@@ -84,6 +112,21 @@ class Lowering {
         Fill({{{.op = Op::kDraw, .law = draw.law}, {}, draw.source}, draw.extent});
     return Applied({{.op = Op::kFunction, .function = function, .arity = 3},
                     {standard, draw.arguments[0], draw.arguments[1]}});
+  }
+
+  /// A sampler takes a number, or a matrix or one row of its own type.
+  bool SuitsSampler(int32 v, Extent extent) const {
+    const Value& value = lowered.values[v];
+    const auto is_plain_input = [&](const Term& term) {
+      return term.operation.op == Op::kArray && term.source == value.source &&
+             term.type == static_cast<int32>(is_double_ ? Type::kDouble : Type::kFloat);
+    };
+    return value.op == Op::kNumber || (value.op == Op::kArray && value.extent.cols == extent.cols &&
+                                       std::ranges::any_of(terms_, is_plain_input));
+  }
+
+  int32 Copied(int32 v, Extent extent) {
+    return Kept({{{.op = Op::kFunction, .function = Function::kCopy, .arity = 1}, {v}}, extent});
   }
 
   int32 Fill(const Value& draw) {
@@ -121,7 +164,7 @@ class Lowering {
   using Key = std::tuple<Operation, decltype(Value::arguments), int32, int64, int64>;
 
   const std::vector<Term>& terms_;
-  const bool is_double_;
+  const bool is_double_, is_on_gpu_;
   std::map<std::tuple<int32, int64, int64, bool>, int32> of_terms_;
   std::map<Key, int32> known_;
 };

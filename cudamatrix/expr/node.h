@@ -61,6 +61,10 @@ struct Operation {
 
   bool Is(Law which) const { return op == Op::kDraw && law == which; }
   bool DrawsWholeRows() const { return op == Op::kDraw && law >= Law::kCategorical; }
+  /// Whether it is a fill of its own. A GPU's samplers are too fast to be written into a formula.
+  bool DrawsApart(bool is_on_gpu) const {
+    return DrawsWholeRows() || (is_on_gpu && op == Op::kDraw && !TakesEngineWords(law));
+  }
   auto operator<=>(const Operation&) const = default;
 };
 
@@ -82,6 +86,8 @@ struct Node : Operation {
   int32 turn = 0;
   double number = 0;
   View view;
+  /// That of one of its operands, or null.
+  const Device* device = nullptr;
 };
 
 inline Extent ExtentOf(const Shape& shape) { return {shape.rows, shape.cols}; }

@@ -10,8 +10,6 @@
 namespace kaldi::internal::fusion {
 namespace {
 
-/// Joined passes keep a row, and what they hold of it, in the second-level cache.
-constexpr int64 kMostJoinedCols = int64{1} << 17;
 constexpr int32 kMostHeld = 8;
 
 void AssignSlots(Pass* pass) {
@@ -89,9 +87,10 @@ class Planner {
     return static_cast<int32>(plan.temporaries.size()) - 1;
   }
 
-  static bool WorksByRows(const ScheduledPass& pass) {
+  bool WorksByRows(const ScheduledPass& pass) const {
     return pass.over <= Over::kEachRow && pass.extent.rows > 1 &&
-           pass.extent.cols <= kMostJoinedCols && !pass.follows_states && !pass.draws_whole_rows;
+           pass.extent.cols <= structure_.setting.most_joined_cols && !pass.follows_states &&
+           !pass.draws_apart;
   }
 
   /// Whether the pass reads the transpose of something that the present run of passes stores.
@@ -128,6 +127,7 @@ class Planner {
     pass.over = given.over;
     pass.follows_states = given.follows_states;
     pass.joins_previous = joins;
+    pass.draws_apart = given.draws_apart;
     std::map<int32, size_t> totals;
     for (const Duty& duty : given.duties) {
       const Value& value = values_[duty.value];

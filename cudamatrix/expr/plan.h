@@ -35,8 +35,7 @@ struct Total {
   std::vector<Place> places;
 };
 
-/// Every step at every position, in any order. A draw of whole rows has a pass to itself, in which
-/// it is the last step, and its arguments are temporaries.
+/// Every step at every position, in any order.
 struct Pass {
   Extent extent;
   Over over = Over::kNothing;
@@ -45,6 +44,8 @@ struct Pass {
   /// Whether each row needs only the same row of the passes before it in its run of such passes, so
   /// that all of them can be done for a few rows at a time.
   bool joins_previous = false;
+  /// Whether its last step is a draw that has the pass to itself, and stores to a temporary.
+  bool draws_apart = false;
   std::vector<Step> steps;
   std::vector<Store> stores;
   std::vector<Total> totals;
@@ -62,6 +63,8 @@ struct Fill {
   Extent extent;
 };
 
+struct Script;
+
 struct Plan {
   std::vector<Pass> passes;
   std::vector<Temporary> temporaries;
@@ -70,6 +73,8 @@ struct Plan {
   std::vector<int32> draws;
   /// The largest index or length that a Real must hold.
   int64 largest_index = 0;
+  /// Its kernels, which a GPU finds at the first run.
+  mutable std::shared_ptr<const Script> script;
 };
 
 /// The calling thread's recent plans are remembered.

@@ -34,6 +34,9 @@ class Scheduler {
   bool UsesStates(const Value& value) const {
     return structure_.setting.has_states && value.op == Op::kDraw && TakesEngineWords(value.law);
   }
+  bool DrawsApart(const Value& value) const {
+    return value.DrawsApart(structure_.setting.IsOnGpu());
+  }
   bool CanFollowStates(Over over) const {
     return over == Over::kNothing ||
            (over == Over::kEverything && structure_.setting.totals_follow_states);
@@ -54,7 +57,7 @@ class Scheduler {
     std::vector<bool> is_out_of_order(values_.size());
     for (auto v = std::ssize(values_); v-- > 0;) {
       const Value& value = values_[v];
-      if (value.DrawsWholeRows() || (UsesStates(value) && is_out_of_order[v])) is_stored[v] = true;
+      if (DrawsApart(value) || (UsesStates(value) && is_out_of_order[v])) is_stored[v] = true;
       const bool is_total = value.op == Op::kTotal;
       const bool disorders =
           is_total ? !CanFollowStates(value.over) : is_out_of_order[v] && !is_stored[v];
@@ -63,7 +66,8 @@ class Scheduler {
         const bool is_broadcast = !is_total && argument.extent != value.extent;
         if (disorders) is_out_of_order[a] = true;
         if (argument.op == Op::kTotal || value.DrawsWholeRows() ||
-            (IsComputed(argument) && (is_broadcast || value.op == Op::kTranspose))) {
+            (IsComputed(argument) &&
+             (is_broadcast || value.op == Op::kTranspose || DrawsApart(value)))) {
           is_stored[a] = true;
         }
       }
@@ -116,7 +120,7 @@ class Scheduler {
            {values_[value.op == Op::kTotal ? value.arguments[0] : duty.value].extent,
             value.over,
             follows_states_[duty.value],
-            value.DrawsWholeRows(),
+            DrawsApart(value),
             {}});
   }
 
@@ -125,7 +129,7 @@ class Scheduler {
     std::vector<ScheduledPass>& passes = by_level_[level];
     auto pass = std::ranges::find_if(passes, [&](const ScheduledPass& other) {
       const Over over = std::max(need.over, other.over);
-      return other.extent == need.extent && !other.draws_whole_rows && !need.draws_whole_rows &&
+      return other.extent == need.extent && !other.draws_apart && !need.draws_apart &&
              (need.over == other.over || std::min(need.over, other.over) == Over::kNothing) &&
              (CanFollowStates(over) || !(need.follows_states || other.follows_states));
     });

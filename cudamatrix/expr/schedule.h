@@ -15,7 +15,7 @@ struct Duty {
 struct ScheduledPass {
   Extent extent;
   Over over = Over::kNothing;
-  bool follows_states = false, draws_whole_rows = false;
+  bool follows_states = false, draws_apart = false;
   std::vector<Duty> duties;
   /// Whether all earlier passes must have ended first.
   bool is_delayed = false;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cudamatrix/cu-array.h"
-#include "kernels/functions/narrow-types.h"
+#include "cudamatrix/expr/ops/type.h"
 #include "matrix/dense-members.h"
 
 namespace kaldi::expr {
@@ -28,22 +28,6 @@ inline bool operator==(const Shape& a, const Shape& b) {
 inline bool operator!=(const Shape& a, const Shape& b) { return !(a == b); }
 /// As NumPy writes it: (), (5,) or (3, 4).
 std::ostream& operator<<(std::ostream& os, const Shape& shape);
-
-enum class Type : uint8 {
-  kBool,
-  kInt8,
-  kUint8,
-  kInt16,
-  kUint16,
-  kInt32,
-  kUint32,
-  kInt64,
-  kUint64,
-  kFloat16,
-  kBFloat16,
-  kFloat,
-  kDouble
-};
 
 template <class T>
 constexpr Type TypeOf() {

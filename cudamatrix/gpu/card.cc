@@ -7,6 +7,13 @@
 
 namespace kaldi::internal::gpu {
 
+Card::Card(int ordinal) : ordinal_(ordinal) {
+  int major = 0, minor = 0;  // Whatever uses the card meets any failure again.
+  cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, ordinal);
+  cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, ordinal);
+  architecture_ = 10 * major + minor;
+}
+
 const Card& Card::Numbered(int ordinal) {
   static std::mutex mutex;
   static auto& cards = *new std::map<int, const Card*>;  // Static objects may launch during exit.

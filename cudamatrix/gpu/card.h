@@ -21,6 +21,8 @@ class Card {
 
   int Ordinal() const { return ordinal_; }
   int Ask(cudaDeviceAttr attribute) const;
+  /// The compute capability: 90 for Hopper.
+  int Architecture() const { return architecture_; }
   int Multiprocessors() const { return Ask(cudaDevAttrMultiProcessorCount); }
   /// The most shared memory that a block can have.
   int MostSharedBytes() const;
@@ -38,13 +40,13 @@ class Card {
  private:
   enum Question { kArchitecture, kResidentBlocks, kClusterBlocks, kSharedBytes, kQuestions };
 
-  explicit Card(int ordinal) : ordinal_(ordinal) {}
+  explicit Card(int ordinal);
 
   /// find(), unless it has already given an answer other than 0.
   template <class Find>
   int Remembered(const void* kernel, Question question, const Find& find) const;
 
-  int ordinal_;
+  int ordinal_, architecture_ = 0;
   mutable std::mutex mutex_;
   mutable std::unordered_map<const void*, std::array<int, kQuestions>> answers_;
   /// Every launch asks for its kernel's architecture, so recent answers are here too, with no lock.

@@ -6,9 +6,8 @@
 
 namespace kaldi::internal::gpu {
 
-CudaLibrary::CudaLibrary(const std::string& name, int major_version, const char* needed_by)
-    : file_("lib" + name + ".so." + std::to_string(major_version)),
-      handle_(dlopen(file_.c_str(), RTLD_NOW)) {
+CudaLibrary::CudaLibrary(std::string file, const char* needed_by)
+    : file_(std::move(file)), handle_(dlopen(file_.c_str(), RTLD_NOW)) {
   if (handle_ != nullptr) return;
   handle_ = dlopen((CUMATRIX_CUDA_LIBRARY_DIR "/" + file_).c_str(), RTLD_NOW);
   if (handle_ == nullptr) {

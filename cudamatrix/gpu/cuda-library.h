@@ -10,7 +10,9 @@ namespace kaldi::internal::gpu {
 class CudaLibrary {
  public:
   /// Loads lib<name>.so.<major_version>, or throws an error that says `needed_by` needs it.
-  CudaLibrary(const std::string& name, int major_version, const char* needed_by);
+  CudaLibrary(const std::string& name, int major_version, const char* needed_by)
+      : CudaLibrary("lib" + name + ".so." + std::to_string(major_version), needed_by) {}
+  CudaLibrary(std::string file, const char* needed_by);
   void* Symbol(const char* name) const;
 
  private:

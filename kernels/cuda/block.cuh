@@ -1,11 +1,9 @@
 // What every kernel shares.
 #pragma once
 
-namespace kaldi::internal::gpu {
+#include "kernels/cuda/block-sizes.h"
 
-constexpr int kWarpSize = 32;
-constexpr int kBlockSize = 256;
-constexpr int kMaxBlockSize = 1024;
+namespace kaldi::internal::gpu {
 
 /// Every kernel must call this before it touches memory or returns.
 __device__ __forceinline__ void AwaitEarlierWork() {

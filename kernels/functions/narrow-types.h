@@ -23,10 +23,16 @@ constexpr uint32 kFloat16Infinity = 0x7c00, kFloat16Nan = 0x7e00, kBFloat16Nan =
 template <class Real, class T>
 CUMATRIX_HOST_DEVICE Real Widened(T x) {
   if constexpr (std::is_same_v<T, Float16>) {
+#ifdef __CUDA_ARCH__
+    float widened;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(widened) : "h"(x.bits));
+    return widened;
+#else
     const uint32 bits = x.bits, size = bits & 0x7fffU;
     const auto denormal = BitCast<uint32>(static_cast<float>(static_cast<int32>(size)) * 0x1p-24F);
     const uint32 rebiased = (size << 13) + (size < kFloat16Infinity ? 112U << 23 : 224U << 23);
     return BitCast<float>((size < 0x400 ? denormal : rebiased) | (bits << 16 & kFloatSign));
+#endif
   } else if constexpr (std::is_same_v<T, BFloat16>) {
     return BitCast<float>(uint32{x.bits} << 16);
   } else {
@@ -57,6 +63,11 @@ CUMATRIX_HOST_DEVICE uint32 ShiftedToNearest(uint32 bits) {
 template <class T, class Real>
 CUMATRIX_HOST_DEVICE T Narrowed(Real x) {
   if constexpr (std::is_same_v<T, Float16>) {
+#ifdef __CUDA_ARCH__
+    uint16 nearest;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(nearest) : "f"(RoundedToOdd(x)));
+    return {x != x ? uint16{kFloat16Nan} : nearest};
+#else
     const auto bits = BitCast<uint32>(RoundedToOdd(x)), size = bits & ~kFloatSign;
     const uint32 normal = ShiftedToNearest<13>(size - (112U << 23));
     // The last digit of 1/2 is as large as the smallest Float16.
@@ -64,6 +75,7 @@ CUMATRIX_HOST_DEVICE T Narrowed(Real x) {
     const uint32 capped = normal < kFloat16Infinity ? normal : kFloat16Infinity;
     const uint32 number = (size < 113U << 23 ? denormal : capped) | (bits & kFloatSign) >> 16;
     return {static_cast<uint16>(size > 255U << 23 ? kFloat16Nan : number)};
+#endif
   } else if constexpr (std::is_same_v<T, BFloat16>) {
     const float single = RoundedToOdd(x);
     const uint32 number = ShiftedToNearest<16>(BitCast<uint32>(single));

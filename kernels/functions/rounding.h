@@ -18,12 +18,14 @@ CUMATRIX_HOST_DEVICE bool IsModestQuotient(Real x, Real y) {
   return !(size >= step * kLimit) & (step != kInfinity<Real>);
 }
 
+CUMATRIX_SELDOM_CALLED double FmodOfVast(double x, double y) { return ::fmod(x, y); }
+
 /// C's fmod(), which is exact. With kIsModest there is no branch, and the caller has checked
 /// IsModestQuotient().
 template <bool kIsModest, class Real>
 CUMATRIX_HOST_DEVICE Real Fmod(Real x, Real y) {
   if constexpr (!kIsModest) {
-    if (!IsModestQuotient(x, y)) return static_cast<Real>(::fmod(double{x}, double{y}));
+    if (!IsModestQuotient(x, y)) return static_cast<Real>(FmodOfVast(x, y));
   }
   const Real size = std::abs(x), step = std::abs(y);
   const Real rest = Fma(-std::floor(size / step), step, size);

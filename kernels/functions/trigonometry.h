@@ -28,7 +28,7 @@ CUMATRIX_HOST_DEVICE bool IsModestAngle(Real x) {
 }
 
 /// Payne and Hanek (1983): of x * 2 / pi, only the bits near the point matter. x is from 2^14 on.
-CUMATRIX_HOST_DEVICE ReducedAngle<double> ReduceVastAngle(double x) {
+CUMATRIX_SELDOM_CALLED ReducedAngle<double> ReduceVastAngle(double x) {
   if (x == kInfinity<double>) return {0, kNan<double>};
   static constexpr uint64 kTwoOverPi[] = {
       0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041,

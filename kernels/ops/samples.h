@@ -18,6 +18,21 @@ struct StepFirstState {
   }
 };
 
+/// Steps each state as a fill of `drawn` elements would.
+struct SkipDraws {
+  static constexpr bool kHasLongLoop = true;
+  TauswortheTable table;
+  int64 drawn;
+  int words_each;
+
+  CUMATRIX_HOST_DEVICE void operator()(Position p) const {
+    TauswortheState state = table.Load(p.col);
+    for (int64 left = DivideRoundingUp(drawn - p.col, table.size) * words_each; left > 0; --left)
+      state.NextRaw();
+    table.Store(p.col, state);
+  }
+};
+
 template <class Real>
 struct PickInRow {
   RandomSource source;

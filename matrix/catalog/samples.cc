@@ -1,5 +1,6 @@
 // The draws in which each element or row has a RandStream.
 #include "kernels/ops/samples.h"
+#include "kernels/ops/elementwise.h"
 #include "kernels/random/continuous.h"
 #include "matrix/catalog/catalog.h"
 
@@ -14,6 +15,7 @@ namespace kaldi::internal {
   CUMATRIX_SAMPLE(TruncatedNormalLaw, Out<Real>, InOrScalar<Real>, InOrScalar<Real>, \
                   InOrScalar<Real>, InOrScalar<Real>)                                \
   CUMATRIX_ROW_SEARCH(op::PickInRow<Real>, In<Real>)                                 \
+  CUMATRIX_MAP(op::Copy, Out<Real>, In<int32>)                                       \
   CUMATRIX_FOR_EACH(op::DealRow<Real>)                                               \
   CUMATRIX_FOR_EACH(op::PermuteRow<Real>)
 
@@ -22,6 +24,7 @@ CUMATRIX_CATALOG(double)
 CUMATRIX_SAMPLE(SurvivorLaw<float>, Out<float>, InOrScalar<float>, InOrScalar<float>)
 CUMATRIX_SAMPLE(IntegerLaw, Out<int32>, InOrScalar<double>, InOrScalar<double>)
 CUMATRIX_FOR_EACH(op::PermuteRow<int32>)
+CUMATRIX_FOR_EACH(op::SkipDraws)
 CUMATRIX_FOR_EACH(op::StepFirstState)
 
 }  // namespace kaldi::internal

@@ -62,6 +62,7 @@ TEST_F(Formulas, FollowPythonsPrecedence) {
 }
 
 TEST_F(Formulas, BroadcastAndTotalAsNumPyDoes) {
+  EXPECT_EQ(Evaluated<double>(Formula("arange(3) + arange(1)")()), (std::vector<double>{0, 1, 2}));
   Expect("x + v", {2, 3}, {11, 22, 33, 14, 26, 38});
   Expect("x * w[:, None]", {2, 3}, {1, 2, 3, -4, -6, -8});
   Expect("w[:, np.newaxis] * v[None, :]", {2, 3}, {10, 20, 30, -10, -20, -30});

@@ -63,12 +63,12 @@ class Trees {
   }
 
   /// A view of that shape, which may be or overlap an earlier one.
-  SubMatrix<Real> AnyView(int32 rows, int32 cols) {
-    for (Matrix<Real>& whole : arrays_) {
+  CuSubMatrix<Real> AnyView(int32 rows, int32 cols) {
+    for (CuMatrix<Real>& whole : arrays_) {
       if (whole.NumRows() == rows + 1 && whole.NumCols() >= cols && Pick(3) > 0)
         return whole.Range(Pick(5) / 4, rows, 0, cols);
     }
-    Matrix<Real>& whole = arrays_.emplace_back(rows + 1, cols + Pick(2) * 3, kUndefined);
+    CuMatrix<Real>& whole = arrays_.emplace_back(rows + 1, cols + Pick(2) * 3, kUndefined);
     CuRand<Real>(engine_(), RandEngine::kPhilox).RandUniform(&whole, -2, 2);
     return whole.Range(0, rows, 0, cols);
   }
@@ -101,7 +101,7 @@ class Trees {
   Tree NewTree(int32 rows, int32 cols, int depth) {
     const int32 kind = depth == 0 ? Pick(2) * Pick(2) : Pick(10);
     if (kind == 0) {
-      const SubMatrix<Real> view = AnyView(rows, cols);
+      const CuSubMatrix<Real> view = AnyView(rows, cols);
       return {view, Matrix<Real>(view)};
     }
     if (kind <= 2 && draws_++ < 30) return Drawn(rows, cols, depth);
@@ -166,7 +166,7 @@ class Trees {
 
   std::mt19937_64 engine_;
   std::array<int32, 3> sides_;
-  std::deque<Matrix<Real>> arrays_;
+  std::deque<CuMatrix<Real>> arrays_;
   std::deque<Tree> trees_;
   int draws_ = 0;
 };
@@ -182,10 +182,10 @@ void ExpectTreesAgree(uint64 seed, int32 rows, int32 cols, int depth) {
     results.push_back(
         &trees.Grow(static_cast<int32>(shape.rows), static_cast<int32>(shape.cols), depth));
   }
-  std::deque<SubMatrix<Real>> targets;
+  std::deque<CuSubMatrix<Real>> targets;
   std::vector<expr::Assignment> assignments;
   for (const auto* result : results) {
-    const auto is_taken = [&](const SubMatrix<Real>& other) {
+    const auto is_taken = [&](const CuSubMatrix<Real>& other) {
       return &other != &targets.back() && internal::Overlap(SpanOf(other), SpanOf(targets.back()));
     };
     targets.push_back(trees.AnyView(result->values.NumRows(), result->values.NumCols()));
@@ -204,15 +204,25 @@ void ExpectTreesAgree(uint64 seed, int32 rows, int32 cols, int depth) {
   ASSERT_TRUE(after.str() == wanted.str()) << "the generator's states";
 }
 
-TEST(ExprTrees, GiveTheReferencesBitsAtSmallShapes) {
+void ExpectSmallTreesAgree(uint64 first, uint64 step, uint64 end) {
   const std::pair<int32, int32> shapes[] = {{3, 5},   {7, 7},   {2, 513}, {33, 64}, {130, 13},
                                             {600, 2}, {40, 40}, {9, 255}, {5, 2100}};
-  for (uint64 seed = 0; seed < 4000 && !HasFailure(); ++seed) {
+  for (uint64 seed = first; seed < end && !testing::Test::HasFailure(); seed += step) {
     const auto [rows, cols] = shapes[seed / 2 % std::size(shapes)];
     const auto depth = static_cast<int>(1 + seed / 7 % 5);
     (seed % 2 == 0 ? ExpectTreesAgree<double> : ExpectTreesAgree<float>)(seed / 2 + seed % 2 * 2000,
                                                                          rows, cols, depth);
   }
+}
+
+TEST(ExprTrees, GiveTheReferencesBitsAtSmallShapes) { ExpectSmallTreesAgree(0, 1, 4000); }
+
+class ExprTreesOnGpu : public GpuTest, public testing::WithParamInterface<int> {};
+INSTANTIATE_TEST_SUITE_P(, ExprTreesOnGpu, testing::Range(0, 16));
+
+// Each tree needs kernels of its own, so there are fewer unless it runs without them.
+TEST_P(ExprTreesOnGpu, GiveTheReferencesBits) {
+  ExpectSmallTreesAgree(GetParam(), 17, std::getenv("CUMATRIX_NO_NVRTC") != nullptr ? 1700 : 136);
 }
 
 TEST(ExprTrees, GiveTheReferencesBitsAtLargeShapesOnAnyThreads) {

@@ -13,12 +13,8 @@ namespace {
 /// Whether `source` compiles to PTX, with the kernels that `instances` names.
 testing::AssertionResult Compiles(const std::string& source,
                                   const std::vector<std::string>& instances = {}) {
-  const std::vector<const char*> options{"--std=c++20",
-                                         "-default-device",
-                                         "--gpu-architecture=compute_75",
-                                         "-I" CUMATRIX_SOURCE_DIR,
-                                         "-I" CUMATRIX_CUDA_INCLUDE_DIR,
-                                         "-I" CUMATRIX_CUDA_INCLUDE_DIR "/cccl"};
+  const std::vector<const char*> options{"--std=c++20", "-default-device",
+                                         "--gpu-architecture=compute_75", "-I" CUMATRIX_SOURCE_DIR};
   nvrtcProgram program = nullptr;
   nvrtcCreateProgram(&program, source.c_str(), "test.cu", 0, nullptr, nullptr);
   for (const std::string& instance : instances) nvrtcAddNameExpression(program, instance.c_str());
@@ -36,7 +32,7 @@ std::string Including(const std::string& header) { return "#include \"" + header
 
 TEST(Nvrtc, CompilesEachHeaderOfDeviceCodeByItself) {
   namespace fs = std::filesystem;
-  const std::regex device_code("(kernels|cudamatrix/[a-z]+/ops)/.*[.](h|cuh)");
+  const std::regex device_code("(kernels|cudamatrix/[a-z]+/(ops|cuda))/.*[.](h|cuh)");
   int count = 0;
   for (const char* folder : {"/kernels", "/cudamatrix"}) {
     for (const auto& entry :

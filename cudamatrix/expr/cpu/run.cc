@@ -4,6 +4,8 @@
 #include <atomic>
 
 #include "cudamatrix/expr/cpu/worker.h"
+#include "cudamatrix/expr/fills.h"
+#include "cudamatrix/expr/sources.h"
 #include "matrix/cpu/tasks.h"
 
 namespace kaldi::internal::fusion::cpu {
@@ -29,7 +31,7 @@ int64 WidestOf(std::span<const Pass> passes) {
 template <class Real>
 class Runner {
  public:
-  Runner(const Plan& plan, const Graph& graph) : plan_(plan), memory_(plan, graph) {
+  Runner(const Plan& plan, const Graph& graph) : plan_(plan), graph_(graph), memory_(plan, graph) {
     workers_.emplace_back(plan, memory_);
   }
 
@@ -42,8 +44,8 @@ class Runner {
       FindStreams({first, end});
       if (end - first > 1 || (pass.over == Over::kEachRow && pass.extent.cols <= kTaskElements)) {
         RunByRows({first, end});
-      } else if (pass.steps.back().DrawsWholeRows()) {
-        DrawWholeRows(pass);
+      } else if (pass.draws_apart) {
+        DrawApart(Cpu{}, pass, graph_, memory_.arrays, sources[pass.steps.back().source]);
       } else if (pass.over == Over::kEachColumn) {
         RunByBands(pass);
       } else if (pass.over != Over::kNothing) {
@@ -65,7 +67,7 @@ class Runner {
     const int64 cols = WidestOf(passes);
     if (passes[0].extent.rows * cols < kLeastElements) return;
     const auto add = [&](const Place& place) {
-      const Access& access = memory_.arrays[place.kind][place.index];
+      const Access access = memory_.arrays[place];
       const bool is_whole =
           access.col_step != 0 &&
           (passes[0].extent.rows == 1 || (access.row_step >= cols && access.row_step < 2 * cols));
@@ -145,8 +147,8 @@ class Runner {
   bool IsBestInBlocks(const Pass& pass) const {
     const auto is_across = [&](const Step& step) {
       if (step.op != Op::kArray || !step.place.is_turned) return false;
-      const Access& upright = memory_.arrays[step.place.kind][step.place.index];
-      return upright.row_step > 1 && upright.col_step != 0;
+      const Access access = memory_.arrays[step.place];
+      return access.col_step > 1 && access.row_step != 0;
     };
     return std::ranges::any_of(pass.steps, is_across) &&
            std::ranges::count(pass.steps, Op::kDraw, &Step::op) == 0;
@@ -294,20 +296,8 @@ class Runner {
     }
   }
 
-  void DrawWholeRows(const Pass& pass) {
-    const auto span_of = [&](const Place& place) {
-      const Extent extent = plan_.temporaries[place.index].extent;
-      const auto cols = static_cast<int32>(extent.cols);
-      return Span<Real>{memory_.temporaries[place.index].template As<Real>(),
-                        static_cast<int32>(extent.rows), cols, cols, &CpuDevice()};
-    };
-    const Step& draw = pass.steps.back();
-    std::vector<Span<Real>> parameters;
-    for (const int32 a : draw.Arguments()) parameters.push_back(span_of(pass.steps[a].place));
-    DrawRows(draw.law, memory_.sources[draw.source], parameters, span_of(pass.stores[0].place));
-  }
-
   const Plan& plan_;
+  const Graph& graph_;
   Memory<Real> memory_;
   std::vector<Worker<Real>> workers_;
   std::vector<Stream> streams_;
@@ -317,9 +307,9 @@ template <class Real>
 void RunIn(const Plan& plan, const Graph& graph, Generator* generator) {
   Runner<Real> runner(plan, graph);
   if (plan.fills.empty()) return runner.RunAll(nullptr, 0);
-  WithSources(plan, !portable::kIsFloat<Real>, generator,
-              [&](const std::vector<RandomSource>& sources) {
-                runner.RunAll(sources.data(), generator->Options().max_states);
+  WithSources(plan, !portable::kIsFloat<Real>, CpuDevice(), generator,
+              [&](const RandomSource* sources) {
+                runner.RunAll(sources, generator->Options().max_states);
               });
 }
 

@@ -19,16 +19,6 @@ std::optional<int64> EvenStep(const Access& access, const Tile& tile) {
   return std::nullopt;
 }
 
-/// A bool is read as a byte, since the caller's may hold anything.
-template <class T>
-using Held = std::conditional_t<std::is_same_v<T, bool>, uint8, T>;
-
-template <class Real, class T>
-Real Read(const Held<T>* element) {
-  return std::is_same_v<T, bool> ? Truth<Real>(portable::Widened<Real>(*element) != 0)
-                                 : portable::Widened<Real>(*element);
-}
-
 /// It may write 7 more, which spares a short run a loop for its end.
 template <class Real>
 void Repeat(Real value, int64 count, Real* to) {
@@ -37,11 +27,11 @@ void Repeat(Real value, int64 count, Real* to) {
 
 template <class Real, class T>
 void LoadRun(const Held<T>* from, int64 step, int64 count, Real* __restrict to) {
-  if (step == 0) return Repeat(Read<Real, T>(from), count, to);
+  if (step == 0) return Repeat(ValueOf<Real, T>(*from), count, to);
   if (step == 1) {
-    for (int64 i = 0; i < count; ++i) to[i] = Read<Real, T>(from + i);
+    for (int64 i = 0; i < count; ++i) to[i] = ValueOf<Real, T>(from[i]);
   } else {
-    for (int64 i = 0; i < count; ++i) to[i] = Read<Real, T>(from + i * step);
+    for (int64 i = 0; i < count; ++i) to[i] = ValueOf<Real, T>(from[i * step]);
   }
 }
 
@@ -56,7 +46,7 @@ void LoadAs(const Access& access, const Tile& tile, Real* slot) {
     // A transposed operand, whose cache lines lie down the columns.
     first += access.OffsetOf(tile.start);
     for (int64 col = 0, rows = tile.count / width; col < width; ++col, first += access.col_step) {
-      for (int64 row = 0; row < rows; ++row) slot[row * width + col] = Read<Real, T>(first + row);
+      for (int64 row = 0; row < rows; ++row) slot[row * width + col] = ValueOf<Real, T>(first[row]);
     }
   } else {
     const int64 count = tile.count;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cudamatrix/expr/cpu/functions.h"
+#include "cudamatrix/expr/ops/access.h"
 #include "cudamatrix/expr/ops/totals.h"
 #include "cudamatrix/expr/types.h"
 
@@ -27,17 +28,6 @@ struct Tile {
       done += length;
     }
   }
-};
-
-/// The steps count elements, and are 0 along an axis that is broadcast.
-struct Access {
-  void* data;
-  Type type;
-  int64 row_step, col_step;
-  /// The row that `data` points to.
-  int64 first_row = 0;
-
-  int64 OffsetOf(Position p) const { return (p.row - first_row) * row_step + p.col * col_step; }
 };
 
 /// What a slot last held past `count` might be denormal, and so slow.

@@ -13,17 +13,6 @@ void Merge(const Real* values, int64 count, double* __restrict lanes) {
   for (int64 i = 0; i < count; ++i) lanes[i] = How::Merge(lanes[i], double{values[i]});
 }
 
-/// The fold of at(0), at(kStep), ... to kCount values.
-template <class How, int32 kCount, int32 kStep, class At>
-auto FoldOf(int32 first, const At& at) {
-  if constexpr (kCount == 1) {
-    return at(first);
-  } else {
-    return How::Merge(FoldOf<How, kCount / 2, 2 * kStep>(first, at),
-                      FoldOf<How, kCount / 2, 2 * kStep>(first + kStep, at));
-  }
-}
-
 /// Up to three halvings at a time, which saves stores.
 template <class How, int32 kLength, class At>
 auto Fold(const At& at) {

@@ -1,18 +1,28 @@
 #include "cudamatrix/expr/cpu/worker.h"
 
+#include "cudamatrix/expr/fills.h"
+
 namespace kaldi::internal::fusion::cpu {
 namespace {
 
-Access AccessOf(void* data, Type type, Extent extent, int64 stride) {
-  return {data, type, extent.rows == 1 ? 0 : stride, extent.cols == 1 ? 0 : 1};
+std::vector<bool> NotHeld(const Plan& plan) {
+  std::vector<bool> flags;
+  for (const Temporary& temporary : plan.temporaries) flags.push_back(!temporary.is_held);
+  return flags;
 }
 
-std::vector<Access> AccessesOf(const std::vector<View>& views) {
-  std::vector<Access> all;
-  all.reserve(views.size());
-  for (const View& view : views)
-    all.push_back(AccessOf(view.Data(), view.ItsType(), ExtentOf(view.ItsShape()), view.Stride()));
-  return all;
+template <class Real>
+void DrawTile(const Step& step, const RandomSource& source, const Values<Real>* values, int64 count,
+              Real* slot) {
+  const auto operand = [&](int i) {
+    if (i >= step.arity) return InOrScalar<Real>(Real{0});
+    const Values<Real>& given = values[step.arguments[i]];
+    return given.block_step == 0
+               ? InOrScalar<Real>(given.data[0])
+               : InOrScalar<Real>(HostSpan(given.data, static_cast<int32>(count)));
+  };
+  const std::array parameters{operand(0), operand(1), operand(2), operand(3)};
+  DrawElements<Cpu, Real>({}, step.law, source, {1, count}, parameters, {slot, count});
 }
 
 int64 HeldSize(const Temporary& temporary) {
@@ -25,15 +35,10 @@ int64 HeldSize(const Temporary& temporary) {
 
 template <class Real>
 Memory<Real>::Memory(const Plan& plan, const Graph& graph)
-    : arrays{AccessesOf(graph.inputs), AccessesOf(graph.targets), {}} {
+    : arrays(plan, graph, CpuDevice(), NotHeld(plan)) {
   numbers.reserve(graph.numbers.size() * kBlock);
   for (const double number : graph.numbers)
     numbers.insert(numbers.end(), kBlock, static_cast<Real>(number));
-  for (const auto& [extent, is_held] : plan.temporaries) {
-    temporaries.emplace_back("Evaluate", CpuDevice(), is_held ? Extent{} : extent, sizeof(Real));
-    arrays[Place::kTemporary].push_back(
-        AccessOf(temporaries.back().As<Real>(), expr::TypeOf<Real>(), extent, extent.cols));
-  }
 }
 
 template <class Real>
@@ -61,12 +66,11 @@ Worker<Real>::Worker(const Plan& plan, const Memory<Real>& memory) : memory_(mem
 
 template <class Real>
 Access Worker<Real>::AccessTo(const Place& place) const {
-  Access access = memory_.arrays[place.kind][place.index];
+  Access access = memory_.arrays[place];
   if (access.data == nullptr) {
     access.data = held_[place.index];
     access.first_row = first_held_row_;
   }
-  if (place.is_turned) std::swap(access.row_step, access.col_step);
   return access;
 }
 
@@ -89,10 +93,8 @@ void Worker<Real>::Run(const Pass& pass, const Tile& tile) {
     } else if (step.op == Op::kArray) {
       Load(AccessTo(step.place), tile, slot, &values);
     } else if (step.op == Op::kDraw) {
-      std::array<Values<Real>, kMostArguments> parameters;
-      for (int i = 0; i < step.arity; ++i) parameters[i] = values_[step.arguments[i]];
-      DrawTile(step.law, memory_.sources[step.source],
-               tile.start.row * pass.extent.cols + tile.start.col, tile.count, parameters.data(),
+      const int64 first = tile.start.row * pass.extent.cols + tile.start.col;
+      DrawTile(step, SourceFrom(memory_.sources[step.source], step.law, first), values_, tile.count,
                slot);
       values = Padded(slot, tile.count);
     } else {

@@ -1,9 +1,10 @@
 // What one thread does for one tile.
 #pragma once
 
-#include "cudamatrix/expr/cpu/draws.h"
+#include "cudamatrix/expr/arrays.h"
 #include "cudamatrix/expr/cpu/tiles.h"
 #include "cudamatrix/expr/cpu/totals.h"
+#include "kernels/random/source.h"
 
 namespace kaldi::internal::fusion::cpu {
 
@@ -18,10 +19,9 @@ struct Memory {
   Memory(const Plan& plan, const Graph& graph);
 
   /// Those of held temporaries point nowhere.
-  std::array<std::vector<Access>, 3> arrays;
+  Arrays arrays;
   /// A block of each.
   std::vector<Real> numbers;
-  std::vector<Buffer> temporaries;
   const RandomSource* sources = nullptr;
 };
 

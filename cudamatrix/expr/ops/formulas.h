@@ -24,6 +24,12 @@ CUMATRIX_HOST_DEVICE bool IsModest(Real x, Real y) {
 // IEEE 754's minimum and maximum: NaN if either value is, and with -0 below 0.
 template <class Real>
 CUMATRIX_HOST_DEVICE Real Smaller(Real x, Real y) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (portable::kIsFloat<Real>) {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
+    return x;
+  }
+#endif
   using Bits = portable::Bits<Real>;
   // At a tie or a NaN, one of these is x and the other y.
   const Real first = x < y ? x : y, second = y < x ? y : x;

@@ -43,6 +43,35 @@ struct Merger {
   }
 };
 
+/// Returns use(the Merger).
+CUMATRIX_CALLS_ONE_DEVICE
+template <class Use>
+CUMATRIX_HOST_DEVICE auto WithMerger(Reducer reducer, const Use& use) {
+  switch (reducer) {
+    case Reducer::kProduct:
+      return use(Merger<Reducer::kProduct>{});
+    case Reducer::kMin:
+      return use(Merger<Reducer::kMin>{});
+    case Reducer::kMax:
+      return use(Merger<Reducer::kMax>{});
+    case Reducer::kSum:
+    case Reducer::kMean:
+      break;
+  }
+  return use(Merger<Reducer::kSum>{});
+}
+
+/// The fold of at(first), at(first + kStep), ... to kCount values.
+template <class How, int32 kCount, int32 kStep = 1, class At>
+CUMATRIX_HOST_DEVICE auto FoldOf(int32 first, const At& at) {
+  if constexpr (kCount == 1) {
+    return at(first);
+  } else {
+    return How::Merge(FoldOf<How, kCount / 2, 2 * kStep>(first, at),
+                      FoldOf<How, kCount / 2, 2 * kStep>(first + kStep, at));
+  }
+}
+
 /// Each band of `height` rows has `lines` partial totals for each column. Row r is merged into line
 /// r mod `lines` of its band, in rising order. Then the lines of all bands are folded.
 struct Bands {

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "cudamatrix/expr/gpu/stages.h"
+
+namespace kaldi::internal::fusion {
+
+constexpr const char* kKernelName = "Formula";
+
+/// What follows the prelude in the source of the stage's kernel. It also lists the kernel's
+/// arguments in the stage. Nothing that a user wrote is in it, nor any number or size.
+std::string WriteKernel(const Plan& plan, const Graph& graph, const std::vector<bool>& needs_memory,
+                        Stage* stage);
+
+}  // namespace kaldi::internal::fusion

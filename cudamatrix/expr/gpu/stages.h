@@ -1,0 +1,66 @@
+// Shares out a plan's passes among kernels, and chooses how each goes through its positions.
+#pragma once
+
+#include "cudamatrix/expr/plan.h"
+
+namespace kaldi::internal::fusion {
+
+enum class Walk : uint8 {
+  kApart,  ///< No generated kernel: it is a fill.
+  // These follow a Course.
+  kOnce,
+  kStates,
+  kEverything,
+  kLongRows,
+  kColumns,
+  // These take Patches.
+  kTiles,
+  kHeldRows
+};
+
+/// An array that a kernel reads or writes.
+struct Operand {
+  enum Reach : uint8 { kEach, kPerRow, kSingle };
+
+  Place place;
+  Type type;
+  Reach reach;
+  /// Whether it takes totals of columns, and so has one row.
+  bool takes_columns = false;
+  bool is_written = false;
+};
+
+struct Stage {
+  Walk walk;
+  std::span<const Pass> passes;
+  /// Its passes have this shape, or one column.
+  Extent extent;
+
+  // The kernel's arguments, which writing its source decides.
+  std::vector<Operand> operands{};
+  /// Indexes in Graph::numbers, and in Plan::draws.
+  std::vector<int32> numbers{}, draws{};
+  /// Of a Course: the packs that a thread has on each trip.
+  int32 packs = 1;
+  /// Shared memory that a warp needs if it stores anything but whole packs.
+  int32 room_bytes = 0;
+
+  bool HasPatches() const { return walk >= Walk::kTiles; }
+  /// Whether the totals of its lanes go to memory, for folds to finish.
+  bool HasPartials() const { return walk >= Walk::kEverything && walk <= Walk::kColumns; }
+};
+
+struct Staging {
+  std::vector<Stage> stages;
+  /// For each temporary. The others stay in the registers of one kernel.
+  std::vector<bool> needs_memory;
+};
+
+Staging StagingOf(const Plan& plan, const Graph& graph);
+
+constexpr int32 kMostBlocksInRow = 16;
+inline int32 PackLength(bool is_double) { return is_double ? 2 : 4; }
+/// A warp of a kHeldRows kernel takes kSegment columns, and a block has at most this many.
+inline int32 MostWarpsInBlock(bool is_double) { return is_double ? 8 : 16; }
+
+}  // namespace kaldi::internal::fusion

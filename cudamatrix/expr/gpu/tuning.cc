@@ -1,0 +1,77 @@
+#include "cudamatrix/expr/gpu/tuning.h"
+
+#include <algorithm>
+
+#include "cudamatrix/expr/arrays.h"
+#include "kernels/cuda/block-sizes.h"
+
+namespace kaldi::internal::fusion {
+namespace {
+
+/// Roughly, in instructions.
+int64 CostOf(const Step& step) {
+  using enum Function;
+  if (step.op == Op::kDraw) return 40;
+  if (step.op != Op::kFunction) return 1;
+  const Function function = step.function;
+  if (function == kDivide || function == kSqrt) return 10;
+  if (function == kPower || function == kCbrt) return 120;
+  const bool is_long = (function >= kExp && function <= kSoftPlus) ||
+                       (function >= kFloorDivide && function <= kLogAddExp) || function > kWhere;
+  return is_long ? 35 : 1;
+}
+
+}  // namespace
+
+int Knob(const char* name, int usual) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::atoi(text) : usual;
+}
+
+bool Tuning::Calls(const Step& step) const { return !inlines && CostOf(step) > 1; }
+
+Tuning TuningOf(const Stage& stage, const Plan& plan, const Graph& graph) {
+  constexpr int64 kMostUnrolledCost = 3200;
+  const bool is_double = graph.structure.setting.is_double;
+  const int32 length = PackLength(is_double);
+  int64 cost = 0, steps = 0, loaded_bytes = 0, draws = 0, totals = 0;
+  for (const Pass& pass : stage.passes) {
+    steps += std::ssize(pass.steps);
+    totals += std::ssize(pass.totals);
+    for (const Step& step : pass.steps) {
+      if (pass.extent == stage.extent) cost += CostOf(step);
+      if (step.op == Op::kDraw) ++draws;
+      if (step.op == Op::kArray && ExtentOf(step.place, plan, graph) == stage.extent)
+        loaded_bytes += length * BytesOf(TypeOf(step.place, graph));
+    }
+  }
+  Tuning tuning{gpu::kBlockSize, 1, 1, true, true, false};
+  if (stage.HasPatches() || stage.walk == Walk::kLongRows) {
+    tuning.packs = static_cast<int32>(kSegment / (gpu::kWarpSize * length));
+    if (stage.HasPatches()) tuning.threads = gpu::kWarpSize * MostWarpsInBlock(is_double);
+    if (stage.HasPatches()) tuning.least_blocks = Knob("T_ROWB", 1);
+  } else {
+    // Enough loads must be in flight, and a walk along lanes has only half the usual threads.
+    const bool is_along = stage.walk != Walk::kOnce;
+    const int64 wanted_bytes = is_along ? Knob("T_ALONG", 32) : Knob("T_ONCE", 32);
+    while (tuning.packs < 4 &&
+           tuning.packs * std::max<int64>(loaded_bytes, 16 * draws) < wanted_bytes &&
+           2 * tuning.packs * length * cost <= kMostUnrolledCost / 2) {
+      tuning.packs *= 2;
+    }
+    tuning.prefetches = is_along;
+    // With 64 registers each, the threads of all lanes run at once.
+    if (is_along && 16 * draws + 8 * totals + tuning.packs * loaded_bytes / 4 <= 36)
+      tuning.least_blocks = Knob("T_LANEB", 4);
+    if (!is_along) tuning.least_blocks = Knob("T_ONCEB", 1);
+  }
+  tuning.inlines = cost * length * tuning.packs <= kMostUnrolledCost;
+  tuning.unrolls = steps * length * tuning.packs <= kMostUnrolledCost;
+  // A walk goes a few periods past the end.
+  const auto [rows, cols] = stage.extent;
+  tuning.is_vast = graph.structure.setting.has_long_steps || (rows > 1 && cols >= kLongStep) ||
+                   rows * cols >= INT32_MAX - 8 * kLongStep;
+  return tuning;
+}
+
+}  // namespace kaldi::internal::fusion

@@ -1,0 +1,35 @@
+// A kernel that was compiled while the program ran.
+#pragma once
+
+#include <string>
+
+#include "base/kaldi-types.h"
+
+struct CUfunc_st;
+
+namespace kaldi::internal::gpu {
+
+struct Grid {
+  int64 blocks;
+  int threads, shared_bytes = 0;
+  /// The blocks in each cluster.
+  int cluster = 1;
+};
+
+/// It belongs to the GPU that was active when it was made, and is never unloaded, since a CUDA
+/// graph may hold it.
+class LoadedKernel {
+ public:
+  LoadedKernel(const std::string& image, const char* name);
+
+  /// Whether the card has room for one of the grid's clusters.
+  bool Fits(const Grid& grid) const;
+  void Launch(const Grid& grid, void** arguments) const;
+
+ private:
+  CUfunc_st* function_ = nullptr;
+  int ordinal_;
+  bool is_hopper_or_later_;
+};
+
+}  // namespace kaldi::internal::gpu
