@@ -9,6 +9,10 @@ if(CUMATRIX_HAVE_CUDA)
   target_sources(cumatrix-bench PRIVATE api-bench.cc dot-bench.cc gpu-bench.cc limits.cu
                                         members-bench.cc own-kernel-bench.cu streams-bench.cc)
   target_link_libraries(cumatrix-bench PRIVATE CUDA::cublas CUDA::curand)
+
+  add_executable(cumatrix-bench-shapes limits.cu shapes-bench.cc)
+  target_link_libraries(cumatrix-bench-shapes PRIVATE cumatrix benchmark::benchmark)
+  add_dependencies(cumatrix-bench cumatrix-bench-shapes)
 endif()
 
 # A program of its own, so that the linker cannot mix the two builds of the standard templates.

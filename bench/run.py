@@ -22,12 +22,26 @@ import host_calls
 import page
 import rbm
 import samples
+import shapes
 import stats
 import swarm
 from measure import NotMeasured, Setup, find_cpu, find_gpu, output_of
 from report import Part
 
-SUITES = (api, host_calls, stats, formulas, fills, samples, rbm, swarm, assignment, dot, files)
+SUITES = (
+    api,
+    shapes,
+    host_calls,
+    stats,
+    formulas,
+    fills,
+    samples,
+    rbm,
+    swarm,
+    assignment,
+    dot,
+    files,
+)
 PARTS: list[Part] = [part for suite in SUITES for part in suite.PARTS]
 PEER_PACKAGES = ("torch", "cupy", "jax", "numpy", "numexpr", "scipy", "sklearn")
 DOCS = Path(__file__).resolve().parent.parent / "docs"
