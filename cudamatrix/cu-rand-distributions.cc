@@ -7,6 +7,7 @@
 #include "kernels/ops/samples.h"
 #include "kernels/random/continuous.h"
 #include "matrix/random/fills.h"
+#include "matrix/random/multinomial.h"
 #include "matrix/random/rule-checks.h"
 #include "matrix/run.h"
 
@@ -167,7 +168,7 @@ void CuRand<Real>::Categorical(const internal::Span<int32>& picks, const Span& w
 
 template <class Real>
 void CuRand<Real>::Multinomial(const Span& counts, const Parameter& n, const Span& weights) {
-  const Job job(counts.device, {1, RowsOf(counts)}, "RandMultinomial");
+  const Job job(counts, "RandMultinomial");
   CheckElementwise(job.call, counts, weights);
   if (n.elements) {
     if (n.elements->rows > 1) ThrowMisfit(job.call, counts, *n.elements, "n must be a vector");
@@ -176,10 +177,11 @@ void CuRand<Real>::Multinomial(const Span& counts, const Parameter& n, const Spa
   const InOrScalar<Real> trials =
       n.elements ? InOrScalar<Real>(*n.elements)
                  : CheckedNumber<Real>(job.call, BinomialLaw<Real>::kRules[0], n.number);
-  const Out<Real> output(counts);
+  WithOwnRows(counts);
   WithStreams(Source(), job, [&](const RandomSource& source) {
-    ForEachPosition<CuFamily>(
-        job, op::DealRow<Real>{source, trials, In<Real>(weights), output, counts.cols});
+    OnDevice(CuFamily{}, job, [&](auto backend) {
+      DealMultinomials(backend, source, trials, In<Real>(weights), counts);
+    });
   });
 }
 

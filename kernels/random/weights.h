@@ -95,22 +95,20 @@ CUMATRIX_HOST_DEVICE int32 PickColumn(const Row& row, uint64 word) {
   return is_valid ? static_cast<int32>(column) : -1;
 }
 
-/// Deals n trials out, with one binomial for each column. `counts` may be `weights`. If n or the
-/// weights are not valid, every count is NaN.
-template <class Real, class Generator>
-CUMATRIX_HOST_DEVICE void DealTrials(Generator* generator, Real n, const Real* weights,
-                                     int32 length, Real* counts) {
-  const WeightArray<Real> row{weights, length};
-  const Real largest = row.Total(LargestWeight<Real>{}, 0, length);
-  if (!IsIn<Real>(Domain::kPositive, largest) || !IsIn<Real>(Domain::kCount, n)) {
-    for (int32 i = 0; i < length; ++i) counts[i] = portable::kNan<Real>;
-    return;
-  }
-  const SumOfShares<Real> sum(largest, length);
-  int64 shares_left = row.Total(sum, 0, length);
-  double trials_left = n;
+/// For weights that are shares already.
+struct GivenShares {
+  CUMATRIX_HOST_DEVICE static int64 ShareOf(int64 weight) { return weight; }
+};
+
+/// Deals trials out, with one binomial for each weight. `counts` may be `weights`.
+template <class Generator, class Scale, class T>
+CUMATRIX_HOST_DEVICE void DealByShares(Generator* generator, double trials, Scale scale,
+                                       const T* weights, int32 length, T* counts) {
+  int64 shares_left = 0;
+  for (int32 i = 0; i < length; ++i) shares_left += scale.ShareOf(weights[i]);
+  double trials_left = trials;
   for (int32 i = 0; i < length; ++i) {
-    const int64 share = sum.ShareOf(weights[i]), later = shares_left - share;
+    const int64 share = scale.ShareOf(weights[i]), later = shares_left - share;
     double count = 0;
     if (share > 0 && trials_left > 0) {
       // A chance near 1 would round away the later columns.
@@ -120,9 +118,26 @@ CUMATRIX_HOST_DEVICE void DealTrials(Generator* generator, Real n, const Real* w
           later == 0 ? 0 : DrawFrom(BinomialLaw<double>(trials_left, chance), generator);
       count = share < later ? rarer : trials_left - rarer;
     }
-    counts[i] = static_cast<Real>(count);
+    counts[i] = static_cast<T>(count);
     trials_left -= count;
     shares_left = later;
+  }
+}
+
+template <class Real>
+CUMATRIX_HOST_DEVICE bool CanDeal(Real n, Real largest_weight) {
+  return IsIn<Real>(Domain::kPositive, largest_weight) && IsIn<Real>(Domain::kCount, n);
+}
+
+/// The same for a whole row. If n or the weights are not valid, every count is NaN.
+template <class Real, class Generator>
+CUMATRIX_HOST_DEVICE void DealTrials(Generator* generator, Real n, const Real* weights,
+                                     int32 length, Real* counts) {
+  const Real largest = WeightArray<Real>{weights, length}.Total(LargestWeight<Real>{}, 0, length);
+  if (CanDeal(n, largest)) {
+    DealByShares(generator, n, SumOfShares<Real>(largest, length), weights, length, counts);
+  } else {
+    for (int32 i = 0; i < length; ++i) counts[i] = portable::kNan<Real>;
   }
 }
 

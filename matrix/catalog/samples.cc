@@ -1,5 +1,6 @@
 // The draws in which each element or row has a RandStream.
 #include "kernels/ops/samples.h"
+#include "kernels/ops/deal-tree.h"
 #include "kernels/random/continuous.h"
 #include "matrix/catalog/catalog.h"
 
@@ -15,6 +16,10 @@ namespace kaldi::internal {
                   InOrScalar<Real>, InOrScalar<Real>)                                \
   CUMATRIX_ROW_SEARCH(op::PickInRow<Real>, In<Real>)                                 \
   CUMATRIX_FOR_EACH(op::DealRow<Real>)                                               \
+  CUMATRIX_ROW_TOTALS(LargestWeight<Real>, op::PlantRoot<Real>, In<Real>)            \
+  CUMATRIX_FOR_EACH(op::SumLeaves<Real>)                                             \
+  CUMATRIX_FOR_EACH(op::DealBranches<Real>)                                          \
+  CUMATRIX_FOR_EACH(op::DealLeaves<Real>)                                            \
   CUMATRIX_FOR_EACH(op::PermuteRow<Real>)
 
 CUMATRIX_CATALOG(float)
@@ -22,6 +27,7 @@ CUMATRIX_CATALOG(double)
 CUMATRIX_SAMPLE(SurvivorLaw<float>, Out<float>, InOrScalar<float>, InOrScalar<float>)
 CUMATRIX_SAMPLE(IntegerLaw, Out<int32>, InOrScalar<double>, InOrScalar<double>)
 CUMATRIX_FOR_EACH(op::PermuteRow<int32>)
+CUMATRIX_FOR_EACH(op::SumBranches)
 CUMATRIX_FOR_EACH(op::StepFirstState)
 
 }  // namespace kaldi::internal

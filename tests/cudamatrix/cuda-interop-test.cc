@@ -78,6 +78,19 @@ TEST_F(GpuTest, ReplayedSamplersEqualDirectCallsAndTakeNoMemory) {
   }
 }
 
+TEST_F(GpuTest, AReplayedMultinomialOfLongRowsEqualsADirectCall) {
+  CuRand<float> captured(3), direct(3);
+  CuMatrix<float> weights(3, 70001), x(3, 70001), y(3, 70001);
+  CuRand<float>(1).RandUniform(&weights);
+  const Graph graph(CuDevice::Instantiate().Stream(),
+                    [&] { captured.RandMultinomial(&x, 50000, weights); });
+  for (int replay = 0; replay < 2; ++replay) {
+    graph.Replay();
+    direct.RandMultinomial(&y, 50000, weights);
+    EXPECT_TRUE(ValuesOf(x) == ValuesOf(y));
+  }
+}
+
 TEST_F(GpuTest, AGuardWorksInsideACapture) {
   const auto stream = NewStream();
   CuMatrix<float> matrix(64, 64), direct(64, 64);

@@ -75,8 +75,14 @@ TEST_P(Samples, AFillIsTheSamplerOnEachElementsStreamAtAnyStride) {
 
 TEST_P(Samples, RowsAreDrawnFromTheStreamOfTheirFirstElement) {
   InBothPrecisions([]<class Real>(Real) {
-    for (const auto& shape :
-         {std::pair{1, 1}, {300, 2}, {77, 13}, {130, 64}, {9, 1000}, {5, 4100}, {2, 70001}}) {
+    for (const auto& shape : {std::pair{1, 1},
+                              {300, 2},
+                              {77, 13},
+                              {130, 64},
+                              {7, 256},
+                              {9, 1000},
+                              {5, 4100},
+                              {2, 70001}}) {
       const int32 rows = shape.first, cols = shape.second;
       std::vector<Real> values = MixedInputs<Real>(LawName::kGamma, rows * cols).a;
       for (size_t i = 2; i < values.size(); i += 3) values[i] = 0;
@@ -106,7 +112,7 @@ TEST_P(Samples, RowsAreDrawnFromTheStreamOfTheirFirstElement) {
         }
         picked.CopyToVec(&picks);
         EXPECT_EQ(picks, expected_picks);
-        EXPECT_TRUE(weights.Values() == counts);
+        EXPECT_EQ(weights.Values() == counts, cols <= 256);  // A longer row has a tree.
         EXPECT_TRUE(orders.Values() == order);
       }
     }
@@ -163,6 +169,11 @@ void HashEverySample(RandEngine engine, NamedHashes* hashes) {
        [](auto& rand, auto* y, auto&, auto& b) { rand.RandDropoutMask(y, b); });
   hash("multinomial", LawName::kGamma,
        [](auto& rand, auto* y, auto& a, auto&) { rand.RandMultinomial(y, 9999, a); });
+  // It has enough leaves for several threads.
+  hash("long multinomial", LawName::kGamma, [](auto& rand, auto* y, auto& a, auto&) {
+    y->Resize(11, kRows * kCols);
+    rand.RandMultinomial(y, 9999, CuSubMatrix<Real>(a.Data(), 11, kRows * kCols, 0));
+  });
   hash("permutation", LawName::kGamma,
        [](auto& rand, auto* y, auto&, auto&) { rand.RandPermutation(y); });
   hash("categorical", LawName::kGamma, [](auto& rand, auto* y, auto& a, auto& b) {
