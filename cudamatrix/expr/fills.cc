@@ -5,6 +5,7 @@
 #include "kernels/ops/elementwise.h"
 #include "kernels/ops/samples.h"
 #include "kernels/random/continuous.h"
+#include "matrix/random/multinomial.h"
 
 namespace kaldi::internal::fusion {
 namespace {
@@ -19,9 +20,7 @@ void DrawWholeRows(Law law, const RandomSource& source, const std::vector<Span<R
   } else if (law == Law::kMultinomial) {
     const Span<Real>& n = parameters[1];
     const InOrScalar<Real> trials(VectorSpan(n.data, n.rows, n.device));
-    Backend::Map({1, results.rows},
-                 op::DealRow<Real>{source, trials, In<Real>(parameters[0]), out, results.cols},
-                 SingleCoordinates{});
+    DealMultinomials(Backend{}, source, trials, In<Real>(parameters[0]), results);
   } else {
     const Storage<int32> picks("Evaluate", *results.device, results.rows, results.cols);
     Backend::SearchEachRow({results.Size(), parameters[0].cols},

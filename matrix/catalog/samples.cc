@@ -1,10 +1,13 @@
 // The draws in which each element or row has a RandStream.
 #include "kernels/ops/samples.h"
 #include "kernels/ops/elementwise.h"
+    =======
+#include "kernels/ops/deal-tree.h"
+    >>>>>>> shapes-bench
 #include "kernels/random/continuous.h"
 #include "matrix/catalog/catalog.h"
 
-namespace kaldi::internal {
+    namespace kaldi::internal {
 
 #define CUMATRIX_CATALOG(Real)                                                       \
   CUMATRIX_SAMPLE(BinomialLaw<Real>, Out<Real>, InOrScalar<Real>, InOrScalar<Real>)  \
@@ -17,14 +20,19 @@ namespace kaldi::internal {
   CUMATRIX_ROW_SEARCH(op::PickInRow<Real>, In<Real>)                                 \
   CUMATRIX_MAP(op::Copy, Out<Real>, In<int32>)                                       \
   CUMATRIX_FOR_EACH(op::DealRow<Real>)                                               \
+  CUMATRIX_ROW_TOTALS(LargestWeight<Real>, op::PlantRoot<Real>, In<Real>)            \
+  CUMATRIX_FOR_EACH(op::SumLeaves<Real>)                                             \
+  CUMATRIX_FOR_EACH(op::DealBranches<Real>)                                          \
+  CUMATRIX_FOR_EACH(op::DealLeaves<Real>)                                            \
   CUMATRIX_FOR_EACH(op::PermuteRow<Real>)
 
-CUMATRIX_CATALOG(float)
-CUMATRIX_CATALOG(double)
-CUMATRIX_SAMPLE(SurvivorLaw<float>, Out<float>, InOrScalar<float>, InOrScalar<float>)
-CUMATRIX_SAMPLE(IntegerLaw, Out<int32>, InOrScalar<double>, InOrScalar<double>)
-CUMATRIX_FOR_EACH(op::PermuteRow<int32>)
-CUMATRIX_FOR_EACH(op::SkipDraws)
-CUMATRIX_FOR_EACH(op::StepFirstState)
+  CUMATRIX_CATALOG(float)
+  CUMATRIX_CATALOG(double)
+  CUMATRIX_SAMPLE(SurvivorLaw<float>, Out<float>, InOrScalar<float>, InOrScalar<float>)
+  CUMATRIX_SAMPLE(IntegerLaw, Out<int32>, InOrScalar<double>, InOrScalar<double>)
+  CUMATRIX_FOR_EACH(op::PermuteRow<int32>)
+  CUMATRIX_FOR_EACH(op::SkipDraws)
+  CUMATRIX_FOR_EACH(op::SumBranches)
+  CUMATRIX_FOR_EACH(op::StepFirstState)
 
 }  // namespace kaldi::internal

@@ -56,7 +56,7 @@ TEST(ExprDraws, HaveTheValuesOfTheirFills) {
         rand.SetFirstElement(7);
         reference.SetFirstElement(7);
       }
-      Matrix<Real> p(37, 41), n(37, 41), y(37, 41), wanted(37, 41);
+      Matrix<Real> p(7, 301), n(7, 301), y(7, 301), wanted(7, 301);
       CuRand<Real>(1).RandUniform(&p);
       CuRand<Real>(2).RandInteger(&n, 0, 90);
       for (const Fill<Real>& fill : kFills<Real>) {

@@ -65,22 +65,29 @@ class Stream {
   /// A fill draws whole groups of four.
   __device__ __forceinline__ bool Draws(int k) const { return Has(k, -(own_ & 3)); }
   __device__ __forceinline__ int64 Index(int k) const { return index_ + k * Step(); }
-  __device__ __forceinline__ Length Row(int k, int i) const { return SpotOf(k, i).row; }
-  __device__ __forceinline__ Length Column(int k, int i) const { return SpotOf(k, i).col; }
+  __device__ __forceinline__ Length Row(int k, int i) const {
+    return spots_[k].row + RowsWithin(spots_[k].col, i);
+  }
+  __device__ __forceinline__ Length Column(int k, int i) const {
+    return spots_[k].col + i - RowsWithin(spots_[k].col, i) * Cols();
+  }
 
   template <class T, bool kIsPerRow = false>
   __device__ __forceinline__ Of<Held<T>> Load(const Array& array) const {
     Of<Held<T>> values;
 #pragma unroll
     for (int k = 0; k < K; ++k) {
+      char* first = At<char>(array, spots_[k]);
       if (array.has_whole_packs && Has(k, N - 1)) {
-        const Held<T>* first = At<Held<T>>(array, spots_[k]);
-        values.packs[k] = kIsPerRow ? Repeated<N>(*first) : LoadPack<N>(first);
+        values.packs[k] = kIsPerRow ? Repeated<N>(*At<Held<T>>(first)) : LoadPack<N>(At<Held<T>>(first));
         continue;
       }
 #pragma unroll
-      for (int i = 0; i < N; ++i)
-        values(k, i) = LoadIf(Has(k, i), At<Held<T>>(array, SpotOf(k, i)));
+      for (int i = 0; i < N; ++i) {
+        const Length offset = i * static_cast<Length>(array.step) +
+                              RowsWithin(spots_[k].col, i) * static_cast<Length>(array.gap);
+        values(k, i) = LoadIf(Has(k, i), At<Held<T>>(i == 0 ? first : first + offset));
+      }
     }
     return values;
   }
@@ -128,21 +135,11 @@ class Stream {
     return {col < Cols() ? row : row + 1, col < Cols() ? col : col - Cols()};
   }
 
-  /// The spot `offset` places later, for an offset of up to a warp's stretch.
-  __device__ __forceinline__ Spot<Length> After(Spot<Length> from, int offset) const {
+  /// How many rows end within `offset` places from that column, for up to a warp's stretch.
+  __device__ __forceinline__ int RowsWithin(Length col, int offset) const {
     const SmallDivisor& near = course_.near_cols;
-    const auto rest = static_cast<uint32>(min(Cols() - from.col, static_cast<Length>(near.value)));
-    const int32 rows = near.Quotient(near.value - rest + offset);
-    return {from.row + rows, from.col + offset - rows * Cols()};
-  }
-
-  __device__ __forceinline__ Spot<Length> SpotOf(int k, int i) const {
-    Spot<Length> spot = spots_[k];
-#pragma unroll
-    for (int step = 0; step < N - 1; ++step) {
-      if (step < i) spot = Moved(spot, {0, 1});
-    }
-    return spot;
+    const auto rest = static_cast<uint32>(min(Cols() - col, static_cast<Length>(near.value)));
+    return near.Quotient(near.value - rest + offset);
   }
 
   template <class T>
@@ -152,12 +149,14 @@ class Stream {
     __syncwarp();
     *reinterpret_cast<Pack<T, N>*>(room + own_) = pack;
     __syncwarp();
-    const Spot<Length> first{__shfl_sync(~0U, spots_[k].row, 0),
-                             __shfl_sync(~0U, spots_[k].col, 0)};
+    const Spot<Length> spot{__shfl_sync(~0U, spots_[k].row, 0), __shfl_sync(~0U, spots_[k].col, 0)};
+    char* first = At<char>(array, spot);
 #pragma unroll
     for (int i = 0; i < N; ++i) {
       const int place = own_ / N + i * kWarpSize;
-      if (Has(k, place - own_)) *At<T>(array, After(first, place)) = room[place];
+      T* address = At<T>(Stepped<Length>(Stepped<Length>(first, place, array.step),
+                                         RowsWithin(spot.col, place), array.gap));
+      if (Has(k, place - own_)) *address = room[place];
     }
   }
 

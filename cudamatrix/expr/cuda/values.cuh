@@ -52,11 +52,9 @@ __device__ __forceinline__ char* Stepped(char* address, Length count, int64 step
     return address + count * step;
   } else {
     // The compiler would make four instructions of this one.
-    uint64 sum;
-    asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(sum) : "r"(count), "r"(LowWord(step)), "l"(address));
-    char* stepped = reinterpret_cast<char*>(sum);
-    __builtin_assume(__isGlobal(stepped));
-    return stepped;
+    int64 offset;
+    asm("mul.wide.s32 %0, %1, %2;" : "=l"(offset) : "r"(count), "r"(LowWord(step)));
+    return address + offset;
   }
 }
 
@@ -103,11 +101,8 @@ __device__ __forceinline__ Pack<Real, Walk::N> IndexesOf(const Walk& walk, int k
 /// The pack, with the identity in the places that are not the walk's.
 template <class How, class Walk, class Real, int N>
 __device__ __forceinline__ Pack<Real, N> Masked(const Walk& walk, int k, Pack<Real, N> pack) {
-  if (!walk.Has(k, N - 1)) {
-    asm volatile("");  // A branch is cheaper than a choice for each value.
 #pragma unroll
-    for (int i = 0; i < N; ++i) pack.at[i] = walk.Has(k, i) ? pack.at[i] : Real(How::kIdentity);
-  }
+  for (int i = 0; i < N; ++i) pack.at[i] = walk.Has(k, i) ? pack.at[i] : Real(How::kIdentity);
   return pack;
 }
 

@@ -143,9 +143,9 @@ class Launcher {
   }
 
   void Add(const Operand& operand, const Access& access, bool has_whole_packs, int64 trip = 0) {
-    const int64 bytes = BytesOf(access.type);
+    const int64 bytes = BytesOf(access.type), gap = access.OffsetOf({1, -stage_.extent.cols});
     arguments_.Add(Array{static_cast<char*>(access.data), access.col_step * bytes,
-                         access.row_step * bytes, has_whole_packs, trip * bytes});
+                         access.row_step * bytes, has_whole_packs, gap * bytes, trip * bytes});
     needs_room_ |= operand.is_written && !has_whole_packs;
   }
 

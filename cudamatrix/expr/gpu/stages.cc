@@ -7,14 +7,6 @@
 namespace kaldi::internal::fusion {
 namespace {
 
-bool ReadsTurnedMatrix(const Pass& pass, const Plan& plan, const Graph& graph) {
-  return std::ranges::any_of(pass.steps, [&](const Step& step) {
-    if (step.op != Op::kArray || !step.place.is_turned) return false;
-    const Extent extent = ExtentOf(step.place, plan, graph);
-    return extent.rows > 1 && extent.cols > 1;
-  });
-}
-
 Walk WalkOf(const Pass& pass, const Plan& plan, const Graph& graph) {
   const Structure::Setting& setting = graph.structure.setting;
   switch (pass.over) {
@@ -76,6 +68,14 @@ std::vector<bool> CrossingTemporaries(const Plan& plan, const std::vector<Stage>
 }
 
 }  // namespace
+
+bool ReadsTurnedMatrix(const Pass& pass, const Plan& plan, const Graph& graph) {
+  return std::ranges::any_of(pass.steps, [&](const Step& step) {
+    if (step.op != Op::kArray || !step.place.is_turned) return false;
+    const Extent extent = ExtentOf(step.place, plan, graph);
+    return extent.rows > 1 && extent.cols > 1;
+  });
+}
 
 Staging StagingOf(const Plan& plan, const Graph& graph) {
   std::vector<Stage> stages;

@@ -58,6 +58,8 @@ struct Staging {
 
 Staging StagingOf(const Plan& plan, const Graph& graph);
 
+bool ReadsTurnedMatrix(const Pass& pass, const Plan& plan, const Graph& graph);
+
 constexpr int32 kMostBlocksInRow = 16;
 inline int32 PackLength(bool is_double) { return is_double ? 2 : 4; }
 /// A warp of a kHeldRows kernel takes kSegment columns, and a block has at most this many.

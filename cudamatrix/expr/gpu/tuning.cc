@@ -70,7 +70,8 @@ Tuning TuningOf(const Stage& stage, const Plan& plan, const Graph& graph) {
   // A walk goes a few periods past the end.
   const auto [rows, cols] = stage.extent;
   tuning.is_vast = graph.structure.setting.has_long_steps || (rows > 1 && cols >= kLongStep) ||
-                   rows * cols >= INT32_MAX - 8 * kLongStep;
+                   rows * cols >= INT32_MAX - 8 * kLongStep ||
+ (!stage.HasPatches() && ReadsTurnedMatrix(stage.passes[0], plan, graph));
   return tuning;
 }
 

@@ -44,6 +44,8 @@ struct Array {
   int64 step, row_step;
   /// Whether each pack can be moved by one instruction, or has one value throughout.
   bool has_whole_packs = false;
+  /// What the end of a row adds to the step.
+  int64 gap = 0;
   /// From a pack to that of the next trip, or to a little before it.
   int64 trip_bytes = 0;
 };
