@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <exception>
 
 #include "bench/shape-draws.h"
 #include "cudamatrix/cu-matrix-lib.h"
@@ -29,7 +30,7 @@ enum Form {
 };
 
 /// Thrown by an operand that the shape cannot give.
-struct ShapeDoesNotSuit {};
+struct ShapeDoesNotSuit : std::exception {};
 
 struct Traffic {
   double read = 0, written = 0;  ///< In bytes.
