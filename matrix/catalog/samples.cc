@@ -1,13 +1,11 @@
 // The draws in which each element or row has a RandStream.
 #include "kernels/ops/samples.h"
-#include "kernels/ops/elementwise.h"
-    =======
 #include "kernels/ops/deal-tree.h"
-    >>>>>>> shapes-bench
+#include "kernels/ops/elementwise.h"
 #include "kernels/random/continuous.h"
 #include "matrix/catalog/catalog.h"
 
-    namespace kaldi::internal {
+namespace kaldi::internal {
 
 #define CUMATRIX_CATALOG(Real)                                                       \
   CUMATRIX_SAMPLE(BinomialLaw<Real>, Out<Real>, InOrScalar<Real>, InOrScalar<Real>)  \
@@ -26,13 +24,13 @@
   CUMATRIX_FOR_EACH(op::DealLeaves<Real>)                                            \
   CUMATRIX_FOR_EACH(op::PermuteRow<Real>)
 
-  CUMATRIX_CATALOG(float)
-  CUMATRIX_CATALOG(double)
-  CUMATRIX_SAMPLE(SurvivorLaw<float>, Out<float>, InOrScalar<float>, InOrScalar<float>)
-  CUMATRIX_SAMPLE(IntegerLaw, Out<int32>, InOrScalar<double>, InOrScalar<double>)
-  CUMATRIX_FOR_EACH(op::PermuteRow<int32>)
-  CUMATRIX_FOR_EACH(op::SkipDraws)
-  CUMATRIX_FOR_EACH(op::SumBranches)
-  CUMATRIX_FOR_EACH(op::StepFirstState)
+CUMATRIX_CATALOG(float)
+CUMATRIX_CATALOG(double)
+CUMATRIX_SAMPLE(SurvivorLaw<float>, Out<float>, InOrScalar<float>, InOrScalar<float>)
+CUMATRIX_SAMPLE(IntegerLaw, Out<int32>, InOrScalar<double>, InOrScalar<double>)
+CUMATRIX_FOR_EACH(op::PermuteRow<int32>)
+CUMATRIX_FOR_EACH(op::SkipDraws)
+CUMATRIX_FOR_EACH(op::SumBranches)
+CUMATRIX_FOR_EACH(op::StepFirstState)
 
 }  // namespace kaldi::internal
