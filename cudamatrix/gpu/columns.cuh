@@ -16,16 +16,15 @@ inline Strips PlanStrips(int64 rows, int64 packs, int64 across, int64 bands) {
 }
 
 /// Bands cost a second launch, so a small matrix fills the card with narrow strips instead.
-inline Strips ChooseStrips(int64 rows, int64 packs, int64 widest) {
+inline Strips ChooseStrips(int64 rows, int64 packs) {
   constexpr int64 kFewestStrips = 128, kMostRowsPerThread = 32;
   constexpr int64 kResidentBlocks = 512;  // A second wave would leave the card half idle.
   constexpr int64 kEnoughThreads = 1 << 17, kShortRows = 1024;
-  if (packs >= kEnoughThreads && rows <= kShortRows && widest == kWarpSize)
-    return PlanStrips(rows, packs, kBlockSize, 1);
-  const int64 narrow = std::clamp<int64>(packs / kFewestStrips, 2, widest);
+  if (packs >= kEnoughThreads && rows <= kShortRows) return PlanStrips(rows, packs, kBlockSize, 1);
+  const int64 narrow = std::clamp<int64>(packs / kFewestStrips, 2, kWarpSize);
   if (rows * std::min(narrow, packs) <= kMostRowsPerThread * kBlockSize)
     return PlanStrips(rows, packs, narrow, 1);
-  const int64 wide = std::min<int64>(packs, widest);
+  const int64 wide = std::min<int64>(packs, kWarpSize);
   const int64 most_bands = rows / (kBlockSize / wide * kMinPacksPerThread);
   return PlanStrips(rows, packs, wide,
                     std::min(kResidentBlocks / DivideRoundingUp(packs, wide), most_bands));
@@ -38,32 +37,52 @@ void LaunchStrips(Extent extent, const Strips& strips, Reducer reducer, Sink sin
          extent, strips, reducer, sink, operands...);
 }
 
-template <int N, class Reducer, class Sink, class... Operands>
-void ReduceColumns(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
+/// Calls launch(a sink) for the strips, and merges the totals of their bands.
+template <class Reducer, class Sink, class Launcher>
+void WithBands(Extent extent, const Strips& strips, Reducer reducer, Sink sink,
+               const Launcher& launch) {
   using Total = typename Reducer::Total;
-  const int64 packs = extent.cols / N;
-  // In a narrow strip a warp spans several rows, and so reads runs of a transposed operand too.
-  const Strips strips =
-      ChooseStrips(extent.rows, packs, (Operands::kTransposed || ...) ? 4 : kWarpSize);
-  if (strips.bands == 1) return LaunchStrips<N>(extent, strips, reducer, sink, operands...);
+  if (strips.bands == 1) return launch(sink);
   const Extent totals{strips.bands, extent.cols};
   const Buffer partials("a reduction", ActiveDevice(), totals, sizeof(Total));
-  LaunchStrips<N>(extent, strips, reducer, op::StoreTotal<Total>{partials.As<Total>()},
-                  operands...);
+  launch(op::StoreTotal<Total>{partials.As<Total>()});
   const int64 across = DivideRoundingUp(kBlockSize * kReduceUnroll, totals.rows);
   LaunchStrips<1>(
       totals, PlanStrips(totals.rows, totals.cols, std::min<int64>(across, kBlockSize), 1),
       op::MergeTotals<Reducer>{reducer}, sink, In<Total>(partials.As<Total>(), totals.cols));
 }
 
+template <class Reducer, class Sink, class... Operands>
+void ReduceColumns(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
+  const auto with_packs = [&]<int N>(PackSize<N>) {
+    const Strips strips = ChooseStrips(extent.rows, extent.cols / N);
+    WithBands(extent, strips, reducer, sink,
+              [&](auto to) { LaunchStrips<N>(extent, strips, reducer, to, operands...); });
+  };
+  WithRowPacks(extent, with_packs, operands...);
+}
+
+template <class Reducer, class Sink, class First, class T>
+void ReduceColumns(Extent extent, Reducer reducer, Sink sink, First first, Transposed<T> second) {
+  constexpr int64 kEnoughBlocks = 3072, kShare = kShareOfTile<T>;
+  const auto lines =
+      static_cast<int64>(std::bit_ceil<uint64>(DivideRoundingUp(extent.rows, kShare)));
+  Strips strips =
+      PlanStrips(kBlockSize, extent.cols, std::max<int64>(kBlockSize / lines, 4 * kShare), 1);
+  const auto height = static_cast<int>(std::min(extent.rows, kBlockSize / strips.across * kShare));
+  strips.bands =
+      std::clamp<int64>(kEnoughBlocks / strips.count, 1, DivideRoundingUp(extent.rows, 2 * height));
+  WithBands(extent, strips, reducer, sink, [&]<class To>(To to) {
+    Launch(TurningColumnKernel<Reducer, To, First, T>, strips.count * strips.bands, kBlockSize,
+           extent, strips, height, Locator(height), reducer, to, first, second);
+  });
+}
+
 }  // namespace gpu
 
 template <class Reducer, class Sink, class... Operands>
 void Gpu::ReduceEachColumn(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
-  const auto launch = [&]<int N>(gpu::PackSize<N>) {
-    gpu::ReduceColumns<N>(extent, reducer, sink, operands...);
-  };
-  gpu::WithRowPacks(extent, launch, operands...);
+  gpu::ReduceColumns(extent, reducer, sink, operands...);
 }
 
 }  // namespace kaldi::internal

@@ -4,6 +4,7 @@
 #include "cudamatrix/gpu/layouts.cuh"
 #include "cudamatrix/gpu/patterns.h"
 #include "kernels/cuda/map.cuh"
+#include "kernels/cuda/transposes.cuh"
 
 namespace kaldi::internal {
 namespace gpu {
@@ -18,7 +19,7 @@ struct MapShape {
 template <int N, class Functor, class... Operands>
 constexpr MapShape ShapeOfMap() {
   if (requires { requires Functor::kHasLongLoop; }) return {kBlockSize, 1};
-  if (N == 1) return {kBlockSize, 4};
+  if (N == 1) return {kBlockSize, (Operands::kElementBytes + ...) <= 8 ? 8 : 4};
   // Short stretches keep the accesses in order, which the memory serves faster.
   if (requires { requires Functor::kIsCostly; }) return {kBlockSize / 2, 3};
   return {kBlockSize, (Operands::kIndirect || ...) ? 2 : 1};
@@ -28,6 +29,16 @@ template <class Functor, class Output, class T, class... More>
 void MapTransposed(Extent extent, Functor functor, Output output, Transposed<T> input,
                    More... more) {
   static_assert(!(More::kStores || ...), "beside a transposed operand, only the first is written");
+  if (const int64 thin = std::min(extent.rows, extent.cols); thin < kTileSide * 3 / 4) {
+    const int64 length = kShareOfTile<T> * kBlockSize / std::max<int64>(thin, 2) / 8 * 8;
+    const bool is_tall = thin == extent.cols;
+    const auto height = static_cast<int>(is_tall ? length : thin),
+               width = static_cast<int>(is_tall ? thin : length);
+    return Launch(ThinTransposingKernel<Functor, Output, T, More...>,
+                  DivideRoundingUp(is_tall ? extent.rows : extent.cols, length), kBlockSize,
+                  ThinTiles{extent, height, width, Locator(height), Locator(width)}, functor,
+                  output, input, more...);
+  }
   const int64 across = DivideRoundingUp(extent.cols, kTileSide);
   const auto launch = [&]<int N>(PackSize<N>) {
     Launch(TransposingKernel<N, Functor, Output, T, More...>,
@@ -45,6 +56,10 @@ template <class Functor, class... Operands>
 void Gpu::Map(Extent extent, Functor functor, Operands... operands) {
   if constexpr ((Operands::kTransposed || ...)) {
     gpu::MapTransposed(extent, functor, operands...);
+  } else if constexpr (requires { requires Functor::kMixesMirroredPairs; }) {
+    const int64 tiles =
+        DivideRoundingUp(functor.side, gpu::kMirrorSide<typename decltype(functor.matrix)::Value>);
+    gpu::Launch(gpu::MirrorKernel<Functor>, tiles * (tiles + 1) / 2, gpu::kBlockSize, functor);
   } else {
     const int64 elements = extent.rows * extent.cols;
     const auto launch = [&]<int N, class Locate>(gpu::PackSize<N>, Locate locate) {

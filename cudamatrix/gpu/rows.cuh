@@ -4,12 +4,10 @@
 #include "cudamatrix/gpu/layouts.cuh"
 #include "cudamatrix/gpu/patterns.h"
 #include "kernels/cuda/rows.cuh"
+#include "kernels/cuda/short-rows.cuh"
 
 namespace kaldi::internal {
 namespace gpu {
-
-/// Small blocks free their place sooner, which keeps more loads in flight.
-constexpr int kFewestRowThreads = 128;
 
 /// Runs the program with K packs to a thread. False if a row would then need too many threads.
 template <int N, int K, int kMostThreads, class Program, class Output, class... Inputs>
@@ -23,13 +21,51 @@ bool TryHeldRows(Extent extent, Program program, Output output, Inputs... inputs
   return true;
 }
 
+/// False unless the rows are so short that a group's accesses would be scattered.
+template <class Program, class Output, class... Inputs>
+bool TryShortRows(Extent extent, bool has_whole_packs, Program program, Output output,
+                  Inputs... inputs) {
+  constexpr int64 kLongestRow = 24, kElementsOfThread = 16, kMostSharedBytes = 40 << 10;
+  if (has_whole_packs || extent.cols > kLongestRow) return false;
+  const auto cols = static_cast<int>(extent.cols);
+  const int rows = kShortRowThreads *
+                   std::clamp<int>(kElementsOfThread / cols, 1, kMostShortRows / kShortRowThreads);
+  const ShortRows shape{extent, Locator(cols), rows, cols | 1};
+  const int bytes = (shape.BytesFor<Output>() + ... + shape.BytesFor<Inputs>());
+  if (bytes > kMostSharedBytes) return false;
+  Launch(ShortRowKernel<Program, Output, Inputs...>, DivideRoundingUp(extent.rows, rows),
+         BlockShape(kShortRowThreads, bytes), shape, program, output, inputs...);
+  return true;
+}
+
+template <class Kernel, class... Arguments>
+void LaunchTeams(Kernel kernel, Extent extent, int64 blocks_in_team,
+                 const Arguments&... arguments) {
+  const int64 blocks =
+      blocks_in_team * std::min(extent.rows, ResidentBlocks(kernel, kBlockSize) / blocks_in_team);
+  const Extent size{blocks, 2 * Teams::kMostWords};
+  const Buffer boards("a call on long rows", ActiveDevice(), size, sizeof(uint64));
+  ActiveDevice().SetZero(boards.As<uint64>(), size.rows * size.cols * sizeof(uint64));
+  LaunchTogether(kernel, blocks, kBlockSize, extent,
+                 Teams{static_cast<int>(blocks_in_team), boards.As<uint64>()}, arguments...);
+}
+
 template <int N, class Program, class Output, class... Inputs>
 void RunRows(Extent extent, Program program, Output output, Inputs... inputs) {
-  if (TryHeldRows<N, kShortShare<N>, kBlockSize>(extent, program, output, inputs...)) return;
-  constexpr int kMostThreads = kMaxBlockSize / (sizeof...(Inputs) == 1 ? 1 : 2);
-  if (TryHeldRows<N, 2 * kShortShare<N>, kMostThreads>(extent, program, output, inputs...)) return;
-  Launch(StreamedRowKernel<N, Program, Output, Inputs...>, extent.rows, kMaxBlockSize, extent.cols,
-         program, output, inputs...);
+  if (TryShortRows(extent, N > 1, program, output, inputs...)) return;
+  // Single elements take the long share sooner, which leaves fewer threads to merge.
+  constexpr int kLongestShort = N == 1 ? kWarpSize : kBlockSize;
+  if (TryHeldRows<N, kShortShare<N>, kLongestShort>(extent, program, output, inputs...)) return;
+  if (TryHeldRows<N, 2 * kShortShare<N>, kMaxBlockSize / 2>(extent, program, output, inputs...))
+    return;
+
+  constexpr int kShare = N == 1 ? 8 * kPackSize<Output, Inputs...> : 8;
+  const auto held = TeamRowKernel<N, kShare, Program, Output, Inputs...>;
+  const int64 blocks = DivideRoundingUp(extent.cols, kBlockSize * N * kShare);
+  if (blocks <= ResidentBlocks(held, kBlockSize))
+    return LaunchTeams(held, extent, blocks, program, output, inputs...);
+  const auto streamed = StreamedRowKernel<N, Program, Output, Inputs...>;
+  LaunchTeams(streamed, extent, ResidentBlocks(streamed, kBlockSize), program, output, inputs...);
 }
 
 template <int N, class Reducer, class Sink, class... Operands>
@@ -45,12 +81,21 @@ void ReduceRows(Extent extent, Reducer reducer, Sink sink, Operands... operands)
   using Total = typename Reducer::Total;
   constexpr int64 kEnoughBlocks = 2048;  // Fills the largest cards about twice.
   const TotalIntoSink<Reducer, Sink> program{reducer, sink};
-  if (TryHeldRows<N, kShortShare<N>, kBlockSize>(extent, program, NoOutput{}, operands...)) return;
-  const int64 wanted =
-      std::min(kEnoughBlocks / extent.rows, extent.cols / (N * kBlockSize * kMinPacksPerThread));
-  if (wanted <= 1) return LaunchPieces<N>(extent, extent.cols, reducer, sink, operands...);
-  const int64 piece_length =
-      RoundUp(DivideRoundingUp(extent.cols, wanted), kBlockSize * N * kReduceUnroll);
+  if (TryShortRows(extent, N > 1, program, NoOutput{}, operands...)) return;
+  if (TryHeldRows < N, kShortShare<N>,
+      N == 1 ? kWarpSize / 2 : kBlockSize > (extent, program, NoOutput{}, operands...))
+    return;
+  if constexpr (N == 1) {
+    if (TryHeldRows<N, 2 * kShortShare<N>, kBlockSize>(extent, program, NoOutput{}, operands...))
+      return;
+  }
+  constexpr int64 kTrip = kBlockSize * N * kUnrollOf<N, Operands...>;
+  // A second launch takes as long as a few trips to memory.
+  constexpr int64 kMostTripsUnsplit = 8;
+  const int64 wanted = std::min(kEnoughBlocks / extent.rows, extent.cols / (2 * kTrip));
+  if (wanted <= 1 || extent.cols <= kMostTripsUnsplit * kTrip)
+    return LaunchPieces<N>(extent, extent.cols, reducer, sink, operands...);
+  const int64 piece_length = RoundUp(DivideRoundingUp(extent.cols, wanted), kTrip);
   const Extent totals{extent.rows, DivideRoundingUp(extent.cols, piece_length)};
   const Buffer partials("a reduction", ActiveDevice(), totals, sizeof(Total));
   LaunchPieces<N>(extent, piece_length, reducer, op::StoreTotal<Total>{partials.As<Total>()},

@@ -12,4 +12,11 @@ __device__ __forceinline__ void AwaitEarlierWork() {
 #endif
 }
 
+/// threadIdx.x, in a form that keeps what follows from it within a loop, and so out of registers.
+__device__ __forceinline__ unsigned ThreadIndexAnew() {
+  unsigned index;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+  return index;
+}
+
 }  // namespace kaldi::internal::gpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/groups.cuh"
+#include "kernels/cuda/transposes.cuh"
 
 namespace kaldi::internal::gpu {
 
@@ -16,13 +17,35 @@ struct Strips {
 /// unless it is given the registers, nvcc adds each element before it asks for the next.
 template <int N, class Reducer, class... Operands>
 constexpr bool kWaitsForLoads = N == 1 && sizeof(typename Reducer::Total) <= 16 &&
-                                ((Operands::kLoads && !Operands::kTransposed) && ...);
+                                (Operands::kLoads && ...);
+
+/// Leaves the totals of a block's columns with the threads of its first line.
+template <int N, class Reducer>
+__device__ __forceinline__ void FoldLines(const Reducer& reducer, int across,
+                                          typename Reducer::Total (&totals)[N]) {
+  __shared__ typename Reducer::Total shared[N][kBlockSize];
+  const int down = kBlockSize / across, line = threadIdx.x / across;
+  // Each step folds the lower half of the lines onto the upper half.
+  for (int lines = down; lines > 1; lines = (lines + 1) / 2) {
+    const int half = (lines + 1) / 2;
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      if (line >= half && line < lines) shared[i][threadIdx.x] = totals[i];
+    }
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      if (line + half < lines) {
+        totals[i] = reducer.Merge(totals[i], shared[i][threadIdx.x + half * across]);
+      }
+    }
+  }
+}
 
 template <int N, class Reducer, class Sink, class... Operands>
 __global__ void __launch_bounds__(kBlockSize, (kWaitsForLoads<N, Reducer, Operands...> ? 4 : 0))
     ColumnKernel(Extent extent, Strips strips, Reducer reducer, Sink sink, Operands... operands) {
   AwaitEarlierWork();
-  __shared__ typename Reducer::Total shared[N][kBlockSize];
   const int down = kBlockSize / strips.across;
   const int line = threadIdx.x / strips.across;
   const int64 band = blockIdx.x / static_cast<unsigned>(strips.count);
@@ -54,28 +77,48 @@ __global__ void __launch_bounds__(kBlockSize, (kWaitsForLoads<N, Reducer, Operan
   for (; row + (kReduceUnroll - 1) * down < end; row += turn) {
     VisitPacks<N, kReduceUnroll>(in_column, row, down, add, operands...);
   }
-#pragma unroll 1
-  for (; row < end; row += down) VisitPacks<N, 1>(in_column, row, down, add, operands...);
+  if (row < end)
+    VisitPacksWithin<N, kReduceUnroll - 1>(in_column, row, down, end - row, add, operands...);
 
-  // Each step folds the lower half of the lines onto the upper half.
-  for (int lines = down; lines > 1; lines = (lines + 1) / 2) {
-    const int half = (lines + 1) / 2;
-#pragma unroll
-    for (int i = 0; i < N; ++i) {
-      if (line >= half && line < lines) shared[i][threadIdx.x] = totals[i];
-    }
-    __syncthreads();
-#pragma unroll
-    for (int i = 0; i < N; ++i) {
-      if (line + half < lines) {
-        totals[i] = reducer.Merge(totals[i], shared[i][threadIdx.x + half * strips.across]);
-      }
-    }
-  }
+  FoldLines(reducer, strips.across, totals);
 #pragma unroll
   for (int i = 0; i < N; ++i) {
     if (exists && line == 0) sink(band * extent.cols + col + i, totals[i]);
   }
+}
+
+/// For a matrix and a transposed one, whose strip goes through shared memory a tile at a time.
+template <class Reducer, class Sink, class First, class T>
+__global__ void __launch_bounds__(kBlockSize, 3)
+    TurningColumnKernel(Extent extent, Strips strips, int height, Locator locate, Reducer reducer,
+                        Sink sink, First first, Transposed<T> second) {
+  AwaitEarlierWork();
+  const int down = kBlockSize / strips.across, line = threadIdx.x / strips.across;
+  const int own = threadIdx.x % strips.across;
+  const int64 band = blockIdx.x / static_cast<unsigned>(strips.count);
+  const int64 left = (blockIdx.x - band * strips.count) * strips.across;
+  const auto cols = static_cast<int>(min(extent.cols - left, int64{strips.across}));
+  const bool exists = line < down && own < cols;
+
+  typename Reducer::Total totals[1] = {reducer.Start()};
+  for (int64 top = band * height; top < extent.rows; top += strips.bands * height) {
+    const auto rows = static_cast<int>(min(extent.rows - top, int64{height}));
+    const auto for_each_row = [&](const auto& visit) {
+#pragma unroll
+      for (int k = 0; k < kShareOfTile<T>; ++k) {
+        if (exists && line + k * down < rows) visit(k, line + k * down);
+      }
+    };
+    typename First::Value values[kShareOfTile<T>];
+    for_each_row([&](int k, int row) {
+      values[k] = first.template Load<1>({top + row, left + own}).at[0];
+    });
+    const TurnedTile<T> tile(second, {top, left}, rows, cols, height, locate);
+    for_each_row(
+        [&](int k, int row) { totals[0] = reducer.Add(totals[0], values[k], tile.At(row, own)); });
+  }
+  FoldLines(reducer, strips.across, totals);
+  if (exists && line == 0) sink(band * extent.cols + left + own, totals[0]);
 }
 
 }  // namespace kaldi::internal::gpu

@@ -9,6 +9,10 @@
 namespace kaldi::internal::gpu {
 
 constexpr int kReduceUnroll = 4;
+/// Single elements need more loads in flight than packs do.
+template <int N, class... Operands>
+constexpr int kUnrollOf = N > 1 ? kReduceUnroll
+                                : ((Operands::kElementBytes + ...) <= 4 ? 4 : 2) * kReduceUnroll;
 
 template <class Total>
 constexpr int kWordsOf = DivideRoundingUp(sizeof(Total), sizeof(uint32));
@@ -47,17 +51,27 @@ __device__ __forceinline__ typename Reducer::Total MergeGroup(const Reducer& red
   return total;
 }
 
-/// The group's total of the packs at first, first + step, ... before `end`.
-template <int N, class Locate, class Reducer, class... Operands>
+/// The thread's total of the packs at first, first + step, ... before `end`.
+template <int N, int kUnroll, class Locate, class Reducer, class... Operands>
+__device__ __forceinline__ typename Reducer::Total OwnTotal(const Locate& locate, int64 first,
+                                                            int64 step, int64 end,
+                                                            const Reducer& reducer,
+                                                            const Operands&... operands) {
+  auto total = reducer.Start();
+  VisitStrided<N, kUnroll>(
+      locate, first, step, end, [&](auto... values) { total = reducer.Add(total, values...); },
+      operands...);
+  return total;
+}
+
+/// The same for its whole group.
+template <int N, int kUnroll = kReduceUnroll, class Locate, class Reducer, class... Operands>
 __device__ __forceinline__ typename Reducer::Total ReduceStrided(const Locate& locate, int64 first,
                                                                  int64 step, int64 end, int group,
                                                                  const Reducer& reducer,
                                                                  const Operands&... operands) {
-  auto total = reducer.Start();
-  VisitStrided<N, kReduceUnroll>(
-      locate, first, step, end, [&](auto... values) { total = reducer.Add(total, values...); },
-      operands...);
-  return MergeGroup(reducer, total, group);
+  return MergeGroup(reducer, OwnTotal<N, kUnroll>(locate, first, step, end, reducer, operands...),
+                    group);
 }
 
 }  // namespace kaldi::internal::gpu

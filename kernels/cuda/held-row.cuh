@@ -2,7 +2,7 @@
 // kernels/ops/row.h describes.
 #pragma once
 
-#include "kernels/cuda/groups.cuh"
+#include "kernels/cuda/team.cuh"
 
 namespace kaldi::internal::gpu {
 
@@ -11,7 +11,7 @@ template <int N>
 constexpr int kShortShare = N == 1 ? 8 : 4;
 
 /// A thread's share of a row: K packs of N elements, a group's width apart.
-template <int N, int K>
+template <int N, int K, bool kHasTeam = false>
 struct RowShare {
   /// A long row has a block of its own, and fills more than half of each share. Without these
   /// conditions nvcc has enough flags to ask for every pack before it uses the first.
@@ -20,12 +20,30 @@ struct RowShare {
   int64 row;
   int group, first;
   int cols;  ///< 0 for a group past the last row, which must still reach the barriers.
+  Team* team = nullptr;
 
   __device__ RowShare(Extent extent, int group_size)
       : group(group_size), first((threadIdx.x & (group - 1)) * N) {
     row = (int64{blockIdx.x} * blockDim.x + threadIdx.x) >> (__ffs(group) - 1);
     cols = row < extent.rows ? static_cast<int>(extent.cols) : 0;
     row = min(row, extent.rows - 1);
+  }
+
+  __device__ RowShare(int64 row_index, int64 length, Team* its_team)
+      : row(row_index),
+        group(its_team->Threads()),
+        first(its_team->Member() * N),
+        cols(static_cast<int>(length)),
+        team(its_team) {}
+
+  template <class Reducer>
+  __device__ __forceinline__ auto Merge(const Reducer& reducer,
+                                        typename Reducer::Total total) const {
+    if constexpr (kHasTeam) {
+      return team->Merge(reducer, total);
+    } else {
+      return MergeGroup(reducer, total, group);
+    }
   }
 
   /// Calls visit(k, position) for each pack that lies in the row.
@@ -44,8 +62,9 @@ struct HeldPacks {
   Pack<T, N> at[K];
 };
 
-template <int N, int K, class Operand>
-__device__ __forceinline__ auto Hold(const RowShare<N, K>& share, const Operand& operand) {
+template <int N, int K, bool kHasTeam, class Operand>
+__device__ __forceinline__ auto Hold(const RowShare<N, K, kHasTeam>& share,
+                                     const Operand& operand) {
   HeldPacks<typename Operand::Value, N, K> held{};
   share.ForEachPack([&](int k, Position p) { held.at[k] = operand.template Load<N>(p); });
   return held;
@@ -57,15 +76,16 @@ __device__ __forceinline__ auto Together(const Held&... held) {
   return [=](int k, const auto& use) { use(held.at[k]...); };
 }
 
-template <int N, int K, class Output, class Inputs>
+template <int N, int K, bool kHasTeam, class Output, class Inputs>
 struct HeldRow {
   int64 index;
   bool is_leader;
-  RowShare<N, K> share;
+  RowShare<N, K, kHasTeam> share;
   Output output;
   Inputs inputs;
 
-  __device__ HeldRow(const RowShare<N, K>& row_share, const Output& target, const Inputs& held)
+  __device__ HeldRow(const RowShare<N, K, kHasTeam>& row_share, const Output& target,
+                     const Inputs& held)
       : index(row_share.row),
         is_leader(row_share.first == 0 && row_share.cols > 0),
         share(row_share),
@@ -87,7 +107,7 @@ struct HeldRow {
     share.ForEachPack([&](int k, Position) {
       VisitPack(k, [&](int, auto... values) { total = reducer.Add(total, values...); });
     });
-    return MergeGroup(reducer, total, share.group);
+    return share.Merge(reducer, total);
   }
 
   template <class Functor>
@@ -105,7 +125,8 @@ struct HeldRow {
     share.ForEachPack([&](int k, Position) {
       VisitPack(k, [&](int i, auto... values) { results.at[k].at[i] = function(values...); });
     });
-    return HeldRow<N, K, Output, decltype(Together(results))>(share, output, Together(results));
+    return HeldRow<N, K, kHasTeam, Output, decltype(Together(results))>(share, output,
+                                                                        Together(results));
   }
 };
 

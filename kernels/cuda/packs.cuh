@@ -57,10 +57,43 @@ __device__ __forceinline__ void VisitPacks(const Locate& locate, int64 first, in
                                            const Visit& visit, const Operands&... operands) {
   Position at[kCount];
 #pragma unroll
-  for (int k = 0; k < kCount; ++k) at[k] = locate(first + k * step);
+  for (int k = 0; k < kCount; ++k) {
+    if constexpr (N == 1 && std::is_same_v<Locate, Locator>) {
+      at[k] = k == 0 ? locate(first) : locate.After(at[0], k * LowWord(step));
+    } else {
+      at[k] = locate(first + k * step);
+    }
+  }
   [&](auto... loaded) {
 #pragma unroll
     for (int k = 0; k < kCount; ++k) {
+      visit(k, loaded.packs[k]...);
+      (operands.Store(at[k], loaded.packs[k]), ...);
+    }
+  }(LoadedPacks<N, kCount, Operands>(operands, at)...);
+}
+
+/// The same for those of the packs that start less than `reach` elements after the first, which is
+/// one of them. The others load the first again, since a branch would keep the loads apart.
+template <int N, int kCount, class Locate, class Visit, class... Operands>
+__device__ __forceinline__ void VisitPacksWithin(const Locate& locate, int64 first, int64 step,
+                                                 int64 reach, const Visit& visit,
+                                                 const Operands&... operands) {
+  const auto end = LowWord(min(reach, kCount * step));
+  Position at[kCount] = {locate(first)};
+#pragma unroll
+  for (int k = 1; k < kCount; ++k) {
+    const uint32 offset = k * LowWord(step) < end ? k * LowWord(step) : 0;
+    if constexpr (std::is_same_v<Locate, Locator>) {
+      at[k] = locate.After(at[0], offset);
+    } else {
+      at[k] = locate(first + offset);
+    }
+  }
+  [&](auto... loaded) {
+#pragma unroll
+    for (int k = 0; k < kCount; ++k) {
+      if (k > 0 && k * LowWord(step) >= end) continue;
       visit(k, loaded.packs[k]...);
       (operands.Store(at[k], loaded.packs[k]), ...);
     }
@@ -80,9 +113,14 @@ __device__ __forceinline__ void VisitStrided(const Locate& locate, int64 first, 
   for (; first + (kUnroll - 1) * step + N <= end; first += kUnroll * step) {
     VisitPacks<N, kUnroll>(locate, first, step, visit_pack, operands...);
   }
+  if constexpr (kUnroll > 1) {
+    constexpr int kLast = kUnroll < 4 ? 1 : (kUnroll == 4 ? 3 : 4);
 #pragma unroll 1
-  for (; first + N <= end; first += step) {
-    VisitPacks<N, 1>(locate, first, step, visit_pack, operands...);
+    while (first + N <= end) {
+      VisitPacksWithin<N, kLast>(locate, first, step, end - N + 1 - first, visit_pack, operands...);
+#pragma unroll
+      for (int k = 0; k < kLast; ++k) first += first + N <= end ? step : 0;
+    }
   }
   if constexpr (N > 1) {
 #pragma unroll 1

@@ -15,8 +15,10 @@ __global__ void __launch_bounds__(kTotalBlockSize)
                 Operands... operands) {
   AwaitEarlierWork();
   const int64 thread = int64{blockIdx.x} * kTotalBlockSize + threadIdx.x;
-  const auto total = ReduceStrided<N>(locate, thread * N, int64{gridDim.x} * kTotalBlockSize * N,
-                                      elements, kTotalBlockSize, reducer, operands...);
+  const auto total = ReduceStrided < N,
+             N == 1 ? 2 * kReduceUnroll
+                    : kReduceUnroll > (locate, thread * N, int64{gridDim.x} * kTotalBlockSize * N,
+                                       elements, kTotalBlockSize, reducer, operands...);
   constexpr int kWords = kWordsOf<typename Reducer::Total>;
   uint32 words[kWords] = {};
   memcpy(words, &total, sizeof total);

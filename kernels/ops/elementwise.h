@@ -162,6 +162,8 @@ struct MixMirrored {
       return mirror == 0 ? own * x : portable::Fma(mirror, mirrored, own * x);
     }
   };
+  /// A GPU goes by tiles, and calls only Mixed().
+  static constexpr bool kMixesMirroredPairs = true;
   /// Positions run down bands of rows, so that neighbours share cache lines on both sides.
   static constexpr int64 kBandRows = 8;
   static Extent Positions(int64 side) {
@@ -172,12 +174,16 @@ struct MixMirrored {
   int64 side;
   Weights lower, upper;
 
+  CUMATRIX_HOST_DEVICE Real Mixed(bool is_below, Real x, Real mirrored) const {
+    return (is_below ? lower : upper).Mix(x, mirrored);
+  }
+
   CUMATRIX_HOST_DEVICE void operator()(Position p) const {
     const int64 row = p.row * kBandRows + p.col % kBandRows, col = p.col / kBandRows;
     if (row >= side || col > row) return;
     const Real below = matrix.At(row, col), above = matrix.At(col, row);
-    matrix.At(row, col) = lower.Mix(below, above);
-    matrix.At(col, row) = upper.Mix(above, below);
+    matrix.At(row, col) = Mixed(true, below, above);
+    matrix.At(col, row) = Mixed(false, above, below);
   }
 };
 

@@ -51,9 +51,9 @@ TEST(Nvrtc, RefusesAHostHeader) { EXPECT_FALSE(Compiles(Including("matrix/checks
 // A template is only checked in full when it is used.
 TEST(Nvrtc, CompilesAKernelOfEachPattern) {
   std::string source;
-  for (const char* header :
-       {"cuda/columns.cuh", "cuda/draw.cuh", "cuda/map.cuh", "cuda/rows.cuh", "cuda/sample.cuh",
-        "cuda/search.cuh", "cuda/total.cuh", "ops/draws.h", "ops/row-wise.h", "ops/samples.h"})
+  for (const char* header : {"cuda/columns.cuh", "cuda/draw.cuh", "cuda/map.cuh", "cuda/rows.cuh",
+                             "cuda/sample.cuh", "cuda/search.cuh", "cuda/short-rows.cuh",
+                             "cuda/total.cuh", "ops/draws.h", "ops/row-wise.h", "ops/samples.h"})
     source += Including(std::string("kernels/") + header);
   source += R"(
     using namespace kaldi::internal;
@@ -72,6 +72,7 @@ TEST(Nvrtc, CompilesAKernelOfEachPattern) {
        "SearchKernel<4, op::PickInRow<float>, X>", "TotalKernel<4, FlatLocator, op::Dot, X, X>",
        "ColumnKernel<4, op::Dot, Sink, X, X>", "RowPieceKernel<4, op::Dot, Sink, X, X>",
        "HeldRowKernel<4, 4, 256, op::SoftMax<float>, Y, X>",
+       "ShortRowKernel<op::SoftMax<float>, Y, X>", "TeamRowKernel<4, 8, op::SoftMax<float>, Y, X>",
        "StreamedRowKernel<4, op::SoftMax<float>, Y, X>"}));
 }
 

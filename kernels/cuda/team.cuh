@@ -1,0 +1,72 @@
+// A team is several blocks that share a row. All blocks of the launch must run at once.
+#pragma once
+
+#include "kernels/cuda/groups.cuh"
+
+namespace kaldi::internal::gpu {
+
+struct Teams {
+  /// Enough for any Total that a block's shared memory could merge.
+  static constexpr int kMostWords = 64;
+
+  int blocks_in_team;
+  /// Zeros at first. Each block has two boards of kMostWords, which it uses in turn.
+  uint64* boards;
+};
+
+class Team {
+ public:
+  __device__ explicit Team(const Teams& teams)
+      : teams_(teams),
+        index_(blockIdx.x / teams.blocks_in_team),
+        rank_(blockIdx.x - index_ * teams.blocks_in_team) {}
+
+  __device__ int Index() const { return index_; }
+  __device__ int Count() const { return gridDim.x / teams_.blocks_in_team; }
+  __device__ int Threads() const { return teams_.blocks_in_team * kBlockSize; }
+  __device__ int Member() const { return rank_ * kBlockSize + threadIdx.x; }
+
+  /// Gives every thread the total of its team. Each word travels with the number of the merge, so
+  /// a reader knows a fresh one when it sees it.
+  template <class Reducer>
+  __device__ __forceinline__ typename Reducer::Total Merge(const Reducer& reducer,
+                                                           typename Reducer::Total total) {
+    constexpr int kWords = kWordsOf<typename Reducer::Total>;
+    static_assert(kWords <= Teams::kMostWords, "the Total of a row may have at most 256 bytes");
+    total = MergeGroup(reducer, total, kBlockSize);
+    const int blocks = teams_.blocks_in_team;
+    if (blocks == 1) return total;
+    volatile uint64* board =
+        teams_.boards + (2 * index_ + ++merges_ % 2) * blocks * Teams::kMostWords;
+    uint32 words[kWords] = {};
+    memcpy(words, &total, sizeof total);
+#pragma unroll
+    for (int i = 0; i < kWords; ++i) {
+      if (threadIdx.x == 0) board[i * blocks + rank_] = JoinWords(words[i], merges_);
+    }
+    total = reducer.Start();
+    const int readers = blocks <= kWarpSize ? kWarpSize : kBlockSize;
+    for (int block = threadIdx.x & (readers - 1); block < blocks; block += readers) {
+      for (bool is_fresh = false; !is_fresh;) {
+        is_fresh = true;
+#pragma unroll
+        for (int i = 0; i < kWords; ++i) {
+          const uint64 slot = board[i * blocks + block];
+          words[i] = LowWord(slot);
+          is_fresh &= HighWord(slot) == merges_;
+        }
+      }
+      typename Reducer::Total part;
+      memcpy(&part, words, sizeof part);
+      total = reducer.Merge(total, part);
+    }
+    return MergeGroup(reducer, total, readers);
+  }
+
+ private:
+  const Teams teams_;
+  const int index_, rank_;
+  uint32 merges_ = 0;
+};
+
+}  // namespace kaldi::internal::gpu
