@@ -93,8 +93,8 @@ constexpr int kMostShortRows = 8 * kShortRowThreads;
 
 template <class Program, class Output, class... Inputs>
 __global__ void __launch_bounds__(kShortRowThreads)
-    ShortRowKernel(const ShortRows shape, Program program, const Output output,
-                   const Inputs... inputs) {
+    ShortRowKernel(const ShortRows shape, Program program, Output output,
+                   Inputs... inputs) {
   AwaitEarlierWork();
   extern __shared__ __align__(16) char short_rows[];
   __shared__ bool is_written[kMostShortRows];

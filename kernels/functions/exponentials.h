@@ -162,7 +162,12 @@ CUMATRIX_HOST_DEVICE Real Expm1(Real x) {
 template <class Real>
 CUMATRIX_HOST_DEVICE Real Log1p(Real x) {
   const Real sum = 1 + x, lost_in_sum = x - (sum - 1);
-  return LogOrLimit(sum, std::copysign(LogOfPositive(sum) + lost_in_sum / sum, x));
+  // What was lost is so small that a reciprocal from the exponent's bits will do. That is exact
+  // at 1.
+  const auto bits = BitCast<Bits<Real>>(sum);
+  constexpr Bits<Real> kTwice = 2 * kBitsOfOne<Real>;
+  const auto reciprocal = BitCast<Real>(kTwice - (bits < kTwice ? bits : kTwice));
+  return LogOrLimit(sum, std::copysign(Fma(lost_in_sum, reciprocal, LogOfPositive(sum)), x));
 }
 
 /// e^x / 2, which is finite a little beyond where e^x is.

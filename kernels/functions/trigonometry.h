@@ -128,14 +128,41 @@ CUMATRIX_HOST_DEVICE Real Atan2(Real y, Real x) {
   return std::copysign(Fma(quarters, kQuarterTurn<Real>, offset), y);
 }
 
+/// asin |x| up to 1/2, and from there on half of acos |x|, which is asin sqrt((1 - |x|) / 2).
+template <class Real>
+CUMATRIX_HOST_DEVICE Real SmallArc(Real x) {
+  const Real size = std::abs(x);
+  const bool is_large = size > Real{0.5};
+  const Real rest = Fma(size, Real{-0.5}, Real{0.5}), square = is_large ? rest : size * size;
+  const Real sine = is_large ? SqrtOfPositive(rest + InPrecision<Real>(0x1p-100F, 0)) : size;
+  Real series;
+  if constexpr (kIsFloat<Real>) {
+    series = Polynomial(square, 0.166666663F, 0.0750009454F, 0.0445994015F, 0.0311006627F,
+                        0.0171492384F, 0.0336908472F);
+  } else {
+    series = Polynomial(square, 0.16666666666666669, 0.07499999999998433, 0.04464285714635543,
+                        0.030381944138531247, 0.02237217294214989, 0.017352392720869973,
+                        0.013971212973552933, 0.011479177415184906, 0.01032281435018578,
+                        0.005457506718640358, 0.01740087944269402, -0.014851887071247204,
+                        0.028757851367421566);
+  }
+  return Fma(sine * square, series, sine);
+}
+
 template <class Real>
 CUMATRIX_HOST_DEVICE Real Asin(Real x) {
-  return Atan2(x, std::sqrt(Fma(-x, x, Real{1})));
+  const Real arc = SmallArc(x),
+             of_large = kQuarterTurn<Real> + Fma(arc, Real{-2}, kQuarterTurnLow<Real>);
+  return std::copysign(std::abs(x) > Real{0.5} ? of_large : arc, x);
 }
 
 template <class Real>
 CUMATRIX_HOST_DEVICE Real Acos(Real x) {
-  return Atan2(std::sqrt(Fma(-x, x, Real{1})), x);
+  const Real arc = SmallArc(x);
+  const Real of_small = kQuarterTurn<Real> + (kQuarterTurnLow<Real> - std::copysign(arc, x));
+  const Real of_large =
+      x > 0 ? (x == 1 ? Real{0} : arc) : kQuarterTurn<Real> + (kQuarterTurnLow<Real> - arc);
+  return std::abs(x) > Real{0.5} ? 2 * of_large : of_small;
 }
 
 /// sqrt(x^2 + y^2), with no overflow or underflow on the way.

@@ -24,7 +24,8 @@ std::vector<std::string> SourcesOf(const std::string& text, int64 rows, int64 co
   Staging staging = StagingOf(*plan, graph);
   std::vector<std::string> sources;
   for (Stage& stage : staging.stages)
-    sources.push_back(WriteKernel(*plan, graph, staging.needs_memory, &stage));
+    std::ranges::move(WriteKernels(*plan, graph, staging.needs_memory, &stage),
+                      std::back_inserter(sources));
   return sources;
 }
 
@@ -37,7 +38,7 @@ TEST(ExprKernels, AreTheSameForOtherNumbersAndShapes) {
               SourcesOf<float>("0.1 * x + normal(5, 7) - mean(x, axis=0)", 1001, 3, has_states));
   }
   const std::vector<std::string> held = SourcesOf<float>(kSoftMax, 2, 13);
-  EXPECT_EQ(held.size(), 1U);
+  EXPECT_EQ(held.size(), 4U);
   EXPECT_EQ(held, SourcesOf<float>(kSoftMax, 7, 50257));
   EXPECT_NE(held, SourcesOf<double>(kSoftMax, 2, 13));
 }
@@ -54,9 +55,8 @@ TEST(ExprKernels, CompileForOldAndNewCards) {
   int count = 0;
   for (const std::vector<std::string>& sources : groups) {
     for (const std::string& source : sources) {
-      const std::optional<std::string> image = internal::gpu::CompileForCard(
-          std::string("#define TUNE_AHEAD 1\n") + kPreludeText + source,
-          ++count % 2 == 0 ? 75 : 90);
+      const std::optional<std::string> image =
+          internal::gpu::CompileForCard(kPreludeText + source, ++count % 3 == 0 ? 75 : 90);
       if (!image) GTEST_SKIP() << "NVRTC is not installed";
       EXPECT_TRUE(Mentions(*image, {kKernelName}));
     }

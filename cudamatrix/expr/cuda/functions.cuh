@@ -8,24 +8,23 @@ namespace kaldi::internal::fusion {
 
 /// The compiler's own division and square root of floats have a branch for each value.
 template <Function kWhich, class Real>
-constexpr bool kIsQuickOnGpu =
-    portable::kIsFloat<Real> && (kWhich == Function::kDivide || kWhich == Function::kSqrt);
+constexpr bool kIsQuickOnGpu = portable::kIsFloat<Real> &&
+                               (kWhich == Function::kDivide || kWhich == Function::kSqrt);
 
 /// It has the bits of Apply() unless it clears `is_right`.
 template <Function kWhich, class Real>
 __device__ __forceinline__ Real ApplyQuickly(Real x, Real y, Real z, bool* is_right) {
-  const auto is_modest = [](Real size) { return (size >= 0x1p-100F) & (size <= 0x1p100F); };
   if constexpr (!kIsQuickOnGpu<kWhich, Real>) {
     if constexpr (kHasRareCase<kWhich>) *is_right &= IsModest<kWhich>(x, y);
     return Apply<kWhich, true>(x, y, z);
   } else if constexpr (kWhich == Function::kSqrt) {
-    *is_right &= is_modest(x);
+    *is_right &= (x >= 0x1p-100F) & (x <= 0x1p100F);
     return portable::SqrtOfPositive(x);
   } else {
-    // Markstein (1990): one correction is enough, given a correctly rounded reciprocal.
-    const float reciprocal = portable::ReciprocalOfModest(y), rough = x * reciprocal;
-    *is_right &= is_modest(abs(y)) & ((is_modest(abs(rough)) & (abs(x) >= 0x1p-100F)) | (x == 0));
-    return copysignf(portable::Fma(portable::Fma(-y, rough, x), reciprocal, rough), rough);
+    // Twice the bits, less 2, make either zero the largest of all.
+    const bool is_not_tiny = 2 * __float_as_uint(x) - 2 >= 2 * __float_as_uint(0x1p-90F);
+    *is_right &= is_not_tiny & (abs(x) <= 0x1p90F) & (abs(y) >= 0x1p-32F) & (abs(y) <= 0x1p32F);
+    return CorrectedQuotient(x, y, portable::ReciprocalOfModest(y));
   }
 }
 
@@ -35,12 +34,14 @@ __device__ __noinline__ Real ApplySeldom(Real x, Real y) {
 }
 
 template <Function kWhich, class Real, int N>
-__device__ __forceinline__ Pack<Real, N> Inlined(const Pack<Real, N>& x, const Pack<Real, N>& y = {},
+__device__ __forceinline__ Pack<Real, N> Inlined(const Pack<Real, N>& x,
+                                                 const Pack<Real, N>& y = {},
                                                  const Pack<Real, N>& z = {}) {
   Pack<Real, N> results;
   bool is_right = true;
 #pragma unroll
-  for (int i = 0; i < N; ++i) results.at[i] = ApplyQuickly<kWhich>(x.at[i], y.at[i], z.at[i], &is_right);
+  for (int i = 0; i < N; ++i)
+    results.at[i] = ApplyQuickly<kWhich>(x.at[i], y.at[i], z.at[i], &is_right);
   if constexpr (kHasRareCase<kWhich> || kIsQuickOnGpu<kWhich, Real>) {
     if (!is_right) [[unlikely]] {
 #pragma unroll

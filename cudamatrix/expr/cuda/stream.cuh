@@ -8,8 +8,10 @@ namespace kaldi::internal::fusion {
 
 enum class Spread { kAcross, kAlong };
 
-/// Length is int32 unless the shapes are vast.
-template <class Real, class Length, int K, Spread kSpread, bool kHasBands, int kRoomBytes>
+/// Length is int32 unless the shapes are vast. With kIsPacked, every array has whole packs, and no
+/// band or period ends within one.
+template <class Real, class Length, int K, Spread kSpread, bool kHasBands, bool kIsPacked,
+          int kRoomBytes>
 class Stream {
  public:
   static constexpr int N = kPackLength<Real>, kPacks = K;
@@ -61,9 +63,11 @@ class Stream {
     return lane_ + i < Period() && (!kHasBands || band_ * course_.band_length < course_.size);
   }
 
-  __device__ __forceinline__ bool Has(int k, int i) const { return i < counts_[k]; }
+  __device__ __forceinline__ bool Has(int k, int i) const {
+    return (kIsPacked ? 0 : i) < counts_[k];
+  }
   /// A fill draws whole groups of four.
-  __device__ __forceinline__ bool Draws(int k) const { return Has(k, -(own_ & 3)); }
+  __device__ __forceinline__ bool Draws(int k) const { return -(own_ & 3) < counts_[k]; }
   __device__ __forceinline__ int64 Index(int k) const { return index_ + k * Step(); }
   __device__ __forceinline__ Length Row(int k, int i) const {
     return spots_[k].row + RowsWithin(spots_[k].col, i);
@@ -72,36 +76,34 @@ class Stream {
     return spots_[k].col + i - RowsWithin(spots_[k].col, i) * Cols();
   }
 
-  template <class T, bool kIsPerRow = false>
-  __device__ __forceinline__ Of<Held<T>> Load(const Array& array) const {
-    Of<Held<T>> values;
-#pragma unroll
-    for (int k = 0; k < K; ++k) {
-      char* first = At<char>(array, spots_[k]);
-      if (array.has_whole_packs && Has(k, N - 1)) {
-        values.packs[k] = kIsPerRow ? Repeated<N>(*At<Held<T>>(first)) : LoadPack<N>(At<Held<T>>(first));
-        continue;
-      }
-#pragma unroll
-      for (int i = 0; i < N; ++i) {
-        const Length offset = i * static_cast<Length>(array.step) +
-                              RowsWithin(spots_[k].col, i) * static_cast<Length>(array.gap);
-        values(k, i) = LoadIf(Has(k, i), At<Held<T>>(i == 0 ? first : first + offset));
-      }
+  template <class T, Lie kLie>
+  __device__ __forceinline__ Pack<Held<T>, N> Load(const Array& array, int k) const {
+    char* first = At<char>(array, spots_[k]);
+    if (kLie != Lie::kTurned && (kIsPacked || (array.has_whole_packs && Has(k, N - 1)))) {
+      const bool exists = !kIsPacked || Has(k, 0);
+      return kLie == Lie::kPerRow ? Repeated<N>(LoadIf(exists, At<Held<T>>(first)))
+                                  : LoadPackIf<N>(exists, At<Held<T>>(first));
     }
-    return values;
+    Pack<Held<T>, N> pack;
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      const auto step = static_cast<Length>(
+          kLie == Lie::kTurned ? array.step : (kLie == Lie::kPerRow ? 0 : sizeof(T)));
+      const Length gaps =
+          i == 0 ? 0 : RowsWithin(spots_[k].col, i) * static_cast<Length>(array.gap);
+      pack.at[i] = LoadIf(Has(k, i), At<Held<T>>(first + gaps + i * step));
+    }
+    return pack;
   }
 
   /// Asks for what the next trip will load, since there are few registers for loads in flight.
+  template <class T>
   __device__ __forceinline__ void Prefetch(const Array& array) const {
-#if TUNE_AHEAD > 0
-    if (left_ <= (TUNE_AHEAD + 1) * Trip()) return;
 #pragma unroll
     for (int k = 0; k < K; ++k) {
-      const char* next = At<char>(array, spots_[k]) + TUNE_AHEAD * array.trip_bytes;
-      if (Has(k, 0)) asm volatile("prefetch.global.L2 [%0];" ::"l"(next));
+      if (left_ > 2 * Trip() && Has(k, 0))
+        PrefetchAt(At<char>(array, spots_[k]) + array.bytes_ahead);
     }
-#endif
   }
 
   template <class T>
@@ -109,11 +111,11 @@ class Stream {
 #pragma unroll
     for (int k = 0; k < K; ++k) {
       const Pack<T, N> pack = NarrowedPack<T>(values.packs[k]);
-      if (!array.has_whole_packs) {
+      if (!kIsPacked && !array.has_whole_packs) {
         StoreThroughRoom(array, k, pack);
       } else if (T* first = At<T>(array, spots_[k]); Has(k, N - 1)) {
         StorePack(first, pack);
-      } else {
+      } else if (!kIsPacked) {
 #pragma unroll
         for (int i = 0; i < N - 1; ++i) {
           if (Has(k, i)) first[i] = pack.at[i];

@@ -23,9 +23,16 @@ struct Values {
   __device__ __forceinline__ T operator()(int k, int i) const { return packs[k].at[i]; }
 };
 
+/// How an operand's elements lie along a row of the pass.
+enum class Lie { kUpright, kTurned, kPerRow };
+
 template <class T>
-__device__ __forceinline__ T* At(char* address) {
-  return reinterpret_cast<T*>(address);
+__device__ __forceinline__ T* At(void* address) {
+  return static_cast<T*>(address);
+}
+
+__device__ __forceinline__ void PrefetchAt(const char* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 template <class Length>
@@ -66,6 +73,29 @@ __device__ __forceinline__ T* At(const Array& array, Spot<Length> spot) {
 template <class T>
 __device__ __forceinline__ T LoadIf(bool exists, const T* address) {
   return exists ? *address : T{};
+}
+
+template <int N, class T>
+__device__ __forceinline__ Pack<T, N> LoadPackIf(bool exists, const T* address) {
+  Pack<T, N> pack{};
+  if (exists) pack = LoadPack<N>(address);
+  return pack;
+}
+
+template <class T, Lie kLie, class Walk>
+__device__ __forceinline__ auto LoadPacks(const Walk& walk, const Array& array) {
+  typename Walk::template Of<Held<T>> values;
+#pragma unroll
+  for (int k = 0; k < Walk::kPacks; ++k) values.packs[k] = walk.template Load<T, kLie>(array, k);
+  return values;
+}
+
+/// Markstein (1990): with a correctly rounded reciprocal, one step gives the correctly rounded x /
+/// y, unless something overflows or underflows.
+template <class Real>
+__device__ __forceinline__ Real CorrectedQuotient(Real x, Real y, Real reciprocal) {
+  const Real rough = x * reciprocal;
+  return copysign(portable::Fma(portable::Fma(-y, rough, x), reciprocal, rough), rough);
 }
 
 template <int N, class T>
@@ -132,9 +162,10 @@ template <class How, class T, int N>
 __device__ __forceinline__ T FoldAcrossThreads(const Pack<T, N>& values, int distance) {
   if constexpr (N == 1) {
     T total = values.at[0];
-#pragma unroll 1
-    for (; distance > 0; distance >>= 1)
-      total = How::Merge(total, __shfl_xor_sync(~0U, total, distance));
+#pragma unroll
+    for (int apart = kWarpSize / 2; apart > 0; apart >>= 1) {
+      if (apart <= distance) total = How::Merge(total, __shfl_xor_sync(~0U, total, apart));
+    }
     return total;
   } else {
     const auto own_fold = [&] { return FoldOf<How, N>(0, [&](int i) { return values.at[i]; }); };

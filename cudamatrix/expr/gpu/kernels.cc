@@ -8,7 +8,6 @@
 #include "base/version.h"
 #include "cudamatrix/expr/gpu/prelude.h"
 #include "cudamatrix/expr/gpu/source.h"
-#include "cudamatrix/expr/gpu/tuning.h"
 #include "cudamatrix/gpu/card.h"
 #include "cudamatrix/gpu/nvrtc.h"
 #include "cudamatrix/gpu/runtime.h"
@@ -20,13 +19,12 @@ namespace {
 std::optional<std::string> ImageOf(const std::string& source, int architecture) {
   constexpr int64 kMostCacheBytes = int64{256} << 20;
   const DiskCache cache(DiskCache::UsualFolder("kernels"), kMostCacheBytes);
-  const std::string defines = "#define TUNE_AHEAD " + std::to_string(Knob("T_AHEAD", 1)) + "\n";
-  const std::string key = std::string(CumatrixVersion()) + '\n' + kPreludeDigest + '\n' + defines +
+  const std::string key = std::string(CumatrixVersion()) + '\n' + kPreludeDigest + '\n' +
                           gpu::CompilerSettings() + '\n' + std::to_string(architecture) + '\n' +
                           source;
   std::optional<std::string> image = cache.Find(key);
   if (image) return image;
-  image = gpu::CompileForCard(defines + kPreludeText + source, architecture);
+  image = gpu::CompileForCard(kPreludeText + source, architecture);
   if (image) cache.Keep(key, *image);
   return image;
 }
@@ -56,7 +54,7 @@ std::vector<const gpu::LoadedKernel*> KernelsOf(const std::vector<std::string>& 
   for (const std::string& source : sources) {
     Entry& entry = *entries.emplace_back(&EntryOf(source));
     const std::lock_guard lock(entry.mutex);
-    if (!entry.is_found && !source.empty()) missing.push_back(entries.size() - 1);
+    if (!entry.is_found) missing.push_back(entries.size() - 1);
   }
   std::vector<std::packaged_task<void()>> searches;
   for (const size_t index : missing) {

@@ -54,7 +54,7 @@ PatchLayout LayoutOfPatches(const Stage& stage, bool is_double) {
     across = DivideRoundingUp(cols, kEach << patches.log2_group);
     static const int kStack = Knob("T_STACK", 2);
     patches.log2_stack = std::min(kStack, Log2OfGroup(rows / kHeight));
-  } else if (across > MostWarpsInBlock(is_double)) {
+  } else if (across > std::min(Knob("T_ONE", 16), MostWarpsInBlock(is_double))) {
     patches.blocks = static_cast<int32>(
         std::min<int64>(kMostBlocksInRow,
                         DivideRoundingUp(across, std::min(kShared, MostWarpsInBlock(is_double)))));
@@ -81,20 +81,28 @@ class Launcher {
         is_double_(graph.structure.setting.is_double),
         length_(PackLength(is_double_)) {}
 
-  void LaunchPatches(const gpu::LoadedKernel& kernel) {
+  void LaunchPatches() {
     auto [patches, grid] = LayoutOfPatches(stage_, is_double_);
+    const auto [rows, cols] = stage_.extent;
+    variant_.is_wide = stage_.walk == Walk::kHeldRows && patches.log2_group == 5;
+    variant_.is_packed = stage_.walk == Walk::kHeldRows && cols % length_ == 0;
+    // About as far as the blocks that run at once reach.
+    static const int64 kBytesAhead = int64{Knob("T_PF", 8)} << 20;
+    const int64 ahead = DivideRoundingUp(kBytesAhead, cols * stage_.bytes_loaded + 1);
+    patches.rows_to_prefetch = kBytesAhead == 0 ? 0 : rows - ahead;
     arguments_.StartList();
     for (const Operand& operand : stage_.operands) {
       const Access access = arrays_[operand.place];
       // A thread that has a row to itself would write half a sector at a time.
       const bool is_sparse = patches.log2_group == 0 && stage_.extent.cols > length_;
-      Add(operand, access, HasAlignedRows(access) && !(operand.is_written && is_sparse));
+      Add(operand, access, HasAlignedRows(access) && !(operand.is_written && is_sparse),
+          ahead * access.row_step);
     }
     arguments_.StartList();
-    Launch(kernel, &patches, grid);
+    Launch(&patches, grid);
   }
 
-  void LaunchCourse(const gpu::LoadedKernel& kernel) {
+  void LaunchCourse() {
     const Pass& pass = stage_.passes[0];
     const int64 size = SizeOf(pass.extent);
     Course course{size, size, size, {}, Divisor(pass.extent.cols), SmallDivisor(pass.extent.cols),
@@ -125,7 +133,7 @@ class Launcher {
     for (size_t t = 0; t < pass.totals.size(); ++t)
       arguments_.Add(
           Array{reinterpret_cast<char*>(partials_of(t)), 0, width * int64{sizeof(double)}});
-    Launch(kernel, &course,
+    Launch(&course,
            {DivideRoundingUp(warps * bands * kWarpSize, gpu::kBlockSize), gpu::kBlockSize});
     for (size_t t = 0; t < pass.totals.size() && folds; ++t) {
       is_down ? DeliverColumns(pass.totals[t], *lanes, pass.extent, partials_of(t), arrays_)
@@ -142,17 +150,25 @@ class Launcher {
            ((stage_.extent.cols | access.row_step) & (length_ - 1)) == 0;
   }
 
-  void Add(const Operand& operand, const Access& access, bool has_whole_packs, int64 trip = 0) {
+  void Add(const Operand& operand, Access access, bool has_whole_packs, int64 ahead) {
+    // One column is not broadcast, if that is the whole width.
+    if (operand.reach == Operand::kEach && stage_.extent.cols == 1) access.col_step = 1;
     const int64 bytes = BytesOf(access.type), gap = access.OffsetOf({1, -stage_.extent.cols});
     arguments_.Add(Array{static_cast<char*>(access.data), access.col_step * bytes,
-                         access.row_step * bytes, has_whole_packs, gap * bytes, trip * bytes});
-    needs_room_ |= operand.is_written && !has_whole_packs;
+                         access.row_step * bytes, has_whole_packs, gap * bytes, ahead * bytes});
+    needs_room_ |= operand.is_written && (!has_whole_packs || stage_.walk == Walk::kHeldRows);
+    const bool moves_packs =
+        operand.reach == Operand::kEach
+            ? !operand.takes_columns && (operand.is_written || !operand.place.is_turned)
+            : operand.reach == Operand::kPerRow && !stage_.HasPatches();
+    variant_.is_packed &= has_whole_packs || !moves_packs;
   }
 
   void AddOperands(const Course& course) {
     const auto [rows, cols] = stage_.extent;
     const auto is_whole = [&](int64 count) { return count >= course.size || count % length_ == 0; };
     const bool starts_packs = is_whole(course.band_length) && is_whole(course.period);
+    variant_.is_packed = starts_packs && course.size % length_ == 0;
     arguments_.StartList();
     for (const Operand& operand : stage_.operands) {
       const Access access = arrays_[operand.place];
@@ -167,7 +183,7 @@ class Launcher {
     }
   }
 
-  void Launch(const gpu::LoadedKernel& kernel, void* shape, gpu::Grid grid) {
+  void Launch(void* shape, gpu::Grid grid) {
     arguments_.pointers[0] = shape;
     arguments_.StartList();
     for (const int32 index : stage_.numbers) {
@@ -176,8 +192,9 @@ class Launcher {
     }
     arguments_.StartList();
     for (const int32 index : stage_.draws) arguments_.Add(sources_[index]);
-    if (needs_room_) grid.shared_bytes = grid.threads / kWarpSize * stage_.room_bytes;
-    kernel.Launch(grid, arguments_.pointers);
+    if (needs_room_ && !variant_.is_packed)
+      grid.shared_bytes = grid.threads / kWarpSize * stage_.room_bytes;
+    stage_.kernels[variant_.Number()]->Launch(grid, arguments_.pointers);
   }
 
   const Stage& stage_;
@@ -188,6 +205,7 @@ class Launcher {
   const int64 length_;
   ArgumentLists arguments_;
   bool needs_room_ = false;
+  Variant variant_{true};
 };
 
 }  // namespace
@@ -198,18 +216,18 @@ bool HasRoomForArguments(const Stage& stage) {
          kMostArgumentBytes;
 }
 
-bool FitsCard(const Stage& stage, bool is_double, const gpu::LoadedKernel& kernel) {
+bool FitsCard(const Stage& stage, bool is_double) {
   if (!stage.HasPatches()) return true;
   gpu::Grid grid = LayoutOfPatches(stage, is_double).grid;
   grid.blocks = grid.cluster;
   grid.shared_bytes = grid.threads / kWarpSize * stage.room_bytes;
-  return kernel.Fits(grid);
+  return std::ranges::all_of(stage.kernels, [&](const auto* kernel) { return kernel->Fits(grid); });
 }
 
-void LaunchStage(const Stage& stage, const gpu::LoadedKernel& kernel, const Graph& graph,
-                 const Arrays& arrays, const RandomSource* sources) {
+void LaunchStage(const Stage& stage, const Graph& graph, const Arrays& arrays,
+                 const RandomSource* sources) {
   Launcher launcher(stage, graph, arrays, sources);
-  stage.HasPatches() ? launcher.LaunchPatches(kernel) : launcher.LaunchCourse(kernel);
+  stage.HasPatches() ? launcher.LaunchPatches() : launcher.LaunchCourse();
 }
 
 }  // namespace kaldi::internal::fusion

@@ -11,8 +11,7 @@
 namespace kaldi::internal::fusion {
 
 struct Script : Staging {
-  /// One for each stage, unless they cannot all be had.
-  std::vector<const gpu::LoadedKernel*> kernels;
+  bool has_kernels = false;
 };
 
 namespace {
@@ -21,21 +20,25 @@ namespace {
 constexpr size_t kMostCompiledTerms = 1500;
 
 Script ScriptOf(const Plan& plan, const Graph& graph) {
-  Script script{StagingOf(plan, graph), {}};
+  Script script{StagingOf(plan, graph)};
   if (graph.structure.terms.size() > kMostCompiledTerms) return script;
   std::vector<std::string> sources;
   for (Stage& stage : script.stages) {
-    sources.push_back(
-        stage.walk == Walk::kApart ? "" : WriteKernel(plan, graph, script.needs_memory, &stage));
+    if (stage.walk == Walk::kApart) continue;
+    std::ranges::move(WriteKernels(plan, graph, script.needs_memory, &stage),
+                      std::back_inserter(sources));
     if (!HasRoomForArguments(stage)) return script;
   }
   const std::vector<const gpu::LoadedKernel*> kernels = KernelsOf(sources);
-  for (size_t s = 0; s < kernels.size(); ++s) {
-    const bool is_double = graph.structure.setting.is_double;
-    if (!sources[s].empty() && !(kernels[s] && FitsCard(script.stages[s], is_double, *kernels[s])))
-      return script;
+  if (std::ranges::count(kernels, nullptr) > 0) return script;
+  auto next = kernels.begin();
+  for (Stage& stage : script.stages) {
+    if (stage.walk == Walk::kApart) continue;
+    stage.kernels.assign(next, next + stage.CountVariants());
+    next += stage.CountVariants();
+    if (!FitsCard(stage, graph.structure.setting.is_double)) return script;
   }
-  script.kernels = kernels;
+  script.has_kernels = true;
   return script;
 }
 
@@ -50,16 +53,15 @@ int32 MostHeldCols(const Device& device, bool is_double) {
 bool TryKernels(const Plan& plan, const Graph& graph, Generator* generator) {
   if (!plan.script) plan.script = std::make_shared<const Script>(ScriptOf(plan, graph));
   const Script& script = *plan.script;
-  if (script.kernels.size() < script.stages.size()) return false;
+  if (!script.has_kernels) return false;
   const Device& device = gpu::ActiveDevice();
   const Arrays arrays(plan, graph, device, script.needs_memory);
   const auto run = [&](const RandomSource* sources) {
-    for (size_t s = 0; s < script.stages.size(); ++s) {
-      const Stage& stage = script.stages[s];
+    for (const Stage& stage : script.stages) {
       const Pass& pass = stage.passes[0];
       stage.walk == Walk::kApart
           ? DrawApart(Gpu{}, pass, graph, arrays, sources[pass.steps.back().source])
-          : LaunchStage(stage, *script.kernels[s], graph, arrays, sources);
+          : LaunchStage(stage, graph, arrays, sources);
     }
   };
   WithSources(plan, graph.structure.setting.is_double, device, generator, std::cref(run));

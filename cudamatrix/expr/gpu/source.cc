@@ -44,6 +44,7 @@ class Writer {
         stage_(*stage),
         tuning_(TuningOf(*stage, plan, graph)) {
     stage_.packs = tuning_.packs;
+    stage_.bytes_loaded = tuning_.bytes_loaded;
     for (const Pass& pass : stage_.passes) WritePass(pass);
   }
 
@@ -58,7 +59,6 @@ class Writer {
     // A target may also be an operand, which the row's other threads must have read.
     const bool must_meet = reads_rows_ && !ending_.empty() && stage_.HasPatches();
     return Text(
-        "namespace kaldi::internal::fusion {\n",
         "using Real = ", NameOf(TypeOf({Place::kTemporary}, graph_)), ";\n",
         "using Walk = ", WalkType(), ";\n", "extern \"C\" __global__ void __launch_bounds__(",
         tuning_.threads, ", ", tuning_.least_blocks, ") ", kKernelName, "(const __grid_constant__ ",
@@ -82,11 +82,12 @@ class Writer {
 
   std::string WalkType() const {
     const char* length = tuning_.is_vast ? "int64" : "int32";
-    if (stage_.HasPatches()) return Text("Patch<Real, ", length, ", ", stage_.room_bytes, '>');
+    if (stage_.HasPatches())
+      return Text("Patch<Real, ", length, ", kKind, kIsPacked, ", stage_.room_bytes, '>');
     const bool is_across = stage_.walk == Walk::kOnce || stage_.walk == Walk::kLongRows;
     const bool has_bands = stage_.walk == Walk::kLongRows || stage_.walk == Walk::kColumns;
     return Text("Stream<Real, ", length, ", ", stage_.packs,
-                ", Spread::", is_across ? "kAcross" : "kAlong", ", ", has_bands, ", ",
+                ", Spread::", is_across ? "kAcross" : "kAlong", ", ", has_bands, ", kIsPacked, ",
                 stage_.room_bytes, '>');
   }
 
@@ -97,7 +98,10 @@ class Writer {
   /// Returns "<its type>(its argument".
   std::string Added(const Operand& operand, const char* more_types = "", const char* before = "") {
     stage_.operands.push_back(operand);
-    return Text('<', NameOf(operand.type), more_types, ">(", before, "arrays.at[",
+    return LastAdded(more_types, before);
+  }
+  std::string LastAdded(const char* more_types = "", const char* before = "") const {
+    return Text('<', NameOf(stage_.operands.back().type), more_types, ">(", before, "arrays.at[",
                 stage_.operands.size() - 1, ']');
   }
 
@@ -122,14 +126,20 @@ class Writer {
       first_loads_ += Text("const Real ", variable, " = walk.LoadOfRow", Added(operand), ");\n");
       return name = {variable, true};
     }
-    const std::string call = Added(operand, operand.reach == Operand::kPerRow ? ", true" : "");
-    // A row that all rows share comes from the cache, and need not hold a register until its use.
-    const bool is_shared = ExtentOf(place, plan_, graph_).rows < stage_.extent.rows;
-    (is_shared ? body_ : first_loads_) +=
-        Text("const auto ", variable, " = walk.Load", call, ");\n");
-    if (tuning_.prefetches && operand.reach == Operand::kEach && !is_shared)
-      prefetches_ += Text("walk.Prefetch(arrays.at[", stage_.operands.size() - 1, "]);\n");
-    return name = {Text("WidenedPack<Real, ", NameOf(operand.type), ">(", variable, ".packs[k])")};
+    const char* lie = operand.reach == Operand::kPerRow
+                          ? ", Lie::kPerRow"
+                          : (place.is_turned ? ", Lie::kTurned" : ", Lie::kUpright");
+    std::string pack = variable + ".packs[k]";
+    if (ExtentOf(place, plan_, graph_).rows < stage_.extent.rows) {
+      // A row that all rows share comes from the cache, and need not hold a register until its use.
+      pack = Text("walk.Load", Added(operand, lie), ", k)");
+    } else {
+      first_loads_ +=
+          Text("const auto ", variable, " = LoadPacks", Added(operand, lie, "walk, "), ");\n");
+      if (tuning_.prefetches && operand.reach == Operand::kEach && !place.is_turned)
+        prefetches_ += Text("walk.Prefetch", LastAdded(), ");\n");
+    }
+    return name = {Text("WidenedPack<Real, ", NameOf(operand.type), ">(", pack, ')')};
   }
 
   Name NumberOf(const Step& step) {
@@ -139,19 +149,21 @@ class Writer {
 
   /// A narrow pass works on packs of one value.
   std::string PackOf(const Name& name) const {
-    return name.is_single ? Text("Repeated<", is_narrow_ ? "1" : "Walk::N", ">(", name.text, ')') : name.text;
+    return name.is_single ? Text("Repeated<", is_narrow_ ? "1" : "Walk::N", ">(", name.text, ')')
+                          : name.text;
   }
 
   /// The engine's values for a step that draws.
   std::string VariatesOf(const Step& step) {
     const std::string draws = NewName();
     const bool has_states = graph_.structure.setting.has_states;
-    opening_ += Text(has_states ? "Tausworthe" : "Philox", "Draws<", FunctorOf(step.law),
-                     ", Walk::N> ", draws, "(sources.at[", stage_.draws.size(), ']',
-                     has_states ? ", walk" : "", ");\n");
+    opening_ +=
+        Text(has_states ? "Tausworthe" : "Philox", "Draws<", FunctorOf(step.law), ", Walk::N> ",
+             draws, "(sources.at[", stage_.draws.size(), ']', has_states ? ", walk" : "", ");\n");
     stage_.draws.push_back(step.source);
     if (has_states) ending_ += draws + ".Finish(walk);\n";
-    return is_narrow_ ? PackOf({draws + ".From(walk.Row()).at[0]", true}) : draws + ".Next(walk, k)";
+    return is_narrow_ ? PackOf({draws + ".From(walk.Row()).at[0]", true})
+                      : draws + ".Next(walk, k)";
   }
 
   std::string Worked(const Step& step, const std::vector<std::string>& packs) {
@@ -173,10 +185,11 @@ class Writer {
     std::string loop, after;
     std::vector<std::string> packs;
     for (const Step& step : pass.steps) {
-      if (step.op == Op::kNumber || step.op == Op::kArray) {
-        packs.push_back(PackOf(step.op == Op::kNumber ? NumberOf(step) : Loaded(step.place)));
+      if (step.op == Op::kNumber) {
+        packs.push_back(PackOf(NumberOf(step)));
       } else {
-        const std::string value = Worked(step, packs);
+        const std::string value =
+            step.op == Op::kArray ? PackOf(Loaded(step.place)) : Worked(step, packs);
         loop += Text("const auto ", packs.emplace_back(NewName()), " = ", value, ";\n");
       }
     }
@@ -218,7 +231,7 @@ class Writer {
     if (!IsInMemory(place)) return "";
     const Type type = TypeOf(place, graph_);
     const int64 length = PackLength(graph_.structure.setting.is_double);
-    const int64 places = stage_.HasPatches() ? kSegment + 32 * length : 32 * length;
+    const int64 places = stage_.HasPatches() ? kSegment : 32 * length;
     stage_.room_bytes = std::max(stage_.room_bytes, static_cast<int32>(places * BytesOf(type)));
     return Text("walk.Store", Added({place, type, Operand::kEach, false, true}), ", ", variable,
                 ");\n");
@@ -270,9 +283,19 @@ class Writer {
 
 }  // namespace
 
-std::string WriteKernel(const Plan& plan, const Graph& graph, const std::vector<bool>& needs_memory,
-                        Stage* stage) {
-  return Writer(plan, graph, needs_memory, stage).Source();
+std::vector<std::string> WriteKernels(const Plan& plan, const Graph& graph,
+                                      const std::vector<bool>& needs_memory, Stage* stage) {
+  const std::string common = Writer(plan, graph, needs_memory, stage).Source();
+  std::vector<std::string> sources;
+  for (int32 index = 0; index < stage->CountVariants(); ++index) {
+    const Variant variant = Variant::Numbered(index);
+    const char* kind =
+        stage->walk == Walk::kTiles ? "kTile" : (variant.is_wide ? "kPartOfRow" : "kWholeRows");
+    sources.push_back(Text("namespace kaldi::internal::fusion {\n",
+                           "constexpr bool kIsPacked = ", variant.is_packed, ";\n",
+                           "constexpr auto kKind = PatchKind::", kind, ";\n", common));
+  }
+  return sources;
 }
 
 }  // namespace kaldi::internal::fusion

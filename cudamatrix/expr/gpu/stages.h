@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cudamatrix/expr/plan.h"
+#include "cudamatrix/gpu/loaded-kernel.h"
 
 namespace kaldi::internal::fusion {
 
@@ -30,6 +31,17 @@ struct Operand {
   bool is_written = false;
 };
 
+/// A stage has a few kernels, which are compiled together, so that no later shape has to wait.
+struct Variant {
+  /// Whether all accesses are whole packs.
+  bool is_packed;
+  /// Of held rows: whether each has whole warps.
+  bool is_wide = false;
+
+  static Variant Numbered(int32 index) { return {index % 2 == 1, index >= 2}; }
+  int32 Number() const { return (is_packed ? 1 : 0) + (is_wide ? 2 : 0); }
+};
+
 struct Stage {
   Walk walk;
   std::span<const Pass> passes;
@@ -42,9 +54,17 @@ struct Stage {
   std::vector<int32> numbers{}, draws{};
   /// Of a Course: the packs that a thread has on each trip.
   int32 packs = 1;
+  /// At each position, of arrays that are not broadcast.
+  int32 bytes_loaded = 0;
   /// Shared memory that a warp needs if it stores anything but whole packs.
   int32 room_bytes = 0;
 
+  /// One for each Variant.
+  std::vector<const gpu::LoadedKernel*> kernels{};
+
+  int32 CountVariants() const {
+    return walk == Walk::kHeldRows ? 4 : (walk == Walk::kTiles ? 1 : 2);
+  }
   bool HasPatches() const { return walk >= Walk::kTiles; }
   /// Whether the totals of its lanes go to memory, for folds to finish.
   bool HasPartials() const { return walk >= Walk::kEverything && walk <= Walk::kColumns; }

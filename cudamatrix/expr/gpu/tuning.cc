@@ -1,6 +1,7 @@
 #include "cudamatrix/expr/gpu/tuning.h"
 
 #include <algorithm>
+#include <set>
 
 #include "cudamatrix/expr/arrays.h"
 #include "kernels/cuda/block-sizes.h"
@@ -35,13 +36,17 @@ Tuning TuningOf(const Stage& stage, const Plan& plan, const Graph& graph) {
   const bool is_double = graph.structure.setting.is_double;
   const int32 length = PackLength(is_double);
   int64 cost = 0, steps = 0, loaded_bytes = 0, draws = 0, totals = 0;
+  std::set<std::pair<Place::Kind, int32>> loaded;
   for (const Pass& pass : stage.passes) {
     steps += std::ssize(pass.steps);
     totals += std::ssize(pass.totals);
     for (const Step& step : pass.steps) {
       if (pass.extent == stage.extent) cost += CostOf(step);
       if (step.op == Op::kDraw) ++draws;
-      if (step.op == Op::kArray && ExtentOf(step.place, plan, graph) == stage.extent)
+      if (step.op != Op::kArray || ExtentOf(step.place, plan, graph) != stage.extent) continue;
+      const bool is_held =
+          step.place.kind == Place::kTemporary && plan.temporaries[step.place.index].is_held;
+      if (!is_held && loaded.emplace(step.place.kind, step.place.index).second)
         loaded_bytes += length * BytesOf(TypeOf(step.place, graph));
     }
   }
@@ -49,17 +54,19 @@ Tuning TuningOf(const Stage& stage, const Plan& plan, const Graph& graph) {
   if (stage.HasPatches() || stage.walk == Walk::kLongRows) {
     tuning.packs = static_cast<int32>(kSegment / (gpu::kWarpSize * length));
     if (stage.HasPatches()) tuning.threads = gpu::kWarpSize * MostWarpsInBlock(is_double);
-    if (stage.HasPatches()) tuning.least_blocks = Knob("T_ROWB", 1);
+    if (stage.HasPatches())
+      tuning.least_blocks = draws == 0 && loaded_bytes <= 16 ? Knob("T_ROWB", 2) : 1;
+    tuning.prefetches = stage.walk != Walk::kTiles;
   } else {
     // Enough loads must be in flight, and a walk along lanes has only half the usual threads.
     const bool is_along = stage.walk != Walk::kOnce;
-    const int64 wanted_bytes = is_along ? Knob("T_ALONG", 32) : Knob("T_ONCE", 32);
+    const int64 wanted_bytes = is_along ? Knob("T_ALONG", 32) : Knob("T_ONCE", draws > 0 ? 64 : 32);
     while (tuning.packs < 4 &&
            tuning.packs * std::max<int64>(loaded_bytes, 16 * draws) < wanted_bytes &&
            2 * tuning.packs * length * cost <= kMostUnrolledCost / 2) {
       tuning.packs *= 2;
     }
-    tuning.prefetches = is_along;
+    tuning.prefetches = is_along && Knob("T_AHEAD", 1);
     // With 64 registers each, the threads of all lanes run at once.
     if (is_along && 16 * draws + 8 * totals + tuning.packs * loaded_bytes / 4 <= 36)
       tuning.least_blocks = Knob("T_LANEB", 4);
@@ -67,11 +74,12 @@ Tuning TuningOf(const Stage& stage, const Plan& plan, const Graph& graph) {
   }
   tuning.inlines = cost * length * tuning.packs <= kMostUnrolledCost;
   tuning.unrolls = steps * length * tuning.packs <= kMostUnrolledCost;
+  tuning.bytes_loaded = static_cast<int32>(loaded_bytes / length);
   // A walk goes a few periods past the end.
   const auto [rows, cols] = stage.extent;
   tuning.is_vast = graph.structure.setting.has_long_steps || (rows > 1 && cols >= kLongStep) ||
                    rows * cols >= INT32_MAX - 8 * kLongStep ||
- (!stage.HasPatches() && ReadsTurnedMatrix(stage.passes[0], plan, graph));
+                   (!stage.HasPatches() && ReadsTurnedMatrix(stage.passes[0], plan, graph));
   return tuning;
 }
 

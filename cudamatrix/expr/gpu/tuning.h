@@ -12,6 +12,7 @@ struct Tuning {
   bool unrolls, inlines, prefetches;
   /// Whether its positions or steps need more than 32 bits.
   bool is_vast = false;
+  int32 bytes_loaded = 0;
 
   /// Whether the function of the step is called, and not written out.
   bool Calls(const Step& step) const;

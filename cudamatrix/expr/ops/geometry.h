@@ -46,8 +46,8 @@ struct Array {
   bool has_whole_packs = false;
   /// What the end of a row adds to the step.
   int64 gap = 0;
-  /// From a pack to that of the next trip, or to a little before it.
-  int64 trip_bytes = 0;
+  /// From a pack to the one to prefetch, or to a little before it.
+  int64 bytes_ahead = 0;
 };
 
 /// Positions are counted along the rows, and cut into bands. Within a band, those that are `period`
@@ -64,6 +64,8 @@ struct Course {
   }
 };
 
+enum class PatchKind { kWholeRows, kPartOfRow, kTile };
+
 /// Each warp takes kSegment places: a few rows of a strip of columns.
 struct Patches {
   Extent extent;
@@ -74,6 +76,9 @@ struct Patches {
   Divisor across;
   /// How many share a row.
   int32 blocks;
+  /// The rows that have another to prefetch.
+  int64 rows_to_prefetch = 0;
+  double cols = static_cast<double>(extent.cols), reciprocal_of_cols = 1 / cols;
 };
 
 template <class T, int kCount>
