@@ -6,8 +6,10 @@
 #include "cudamatrix/on-device.h"
 #include "kernels/ops/samples.h"
 #include "kernels/random/continuous.h"
+#include "matrix/random/categorical.h"
 #include "matrix/random/fills.h"
 #include "matrix/random/multinomial.h"
+#include "matrix/random/permutations.h"
 #include "matrix/random/rule-checks.h"
 #include "matrix/run.h"
 
@@ -76,13 +78,11 @@ void FillFrom(Generator& generator, const char* call, const Span<T>& target,
 }
 
 template <class T>
-void PermuteRows(Generator& generator, const Span<T>& target) {
-  const Job job(target.device,
-                {target.rows, DivideRoundingUp(target.cols, op::PermuteRow<T>::kPiece)},
-                "RandPermutation");
-  const Out<T> output(target);
+void Permute(Generator& generator, const Span<T>& target) {
+  const Job job(target, "RandPermutation");
+  WithOwnRows(target);
   WithStreams(generator, job, [&](const RandomSource& source) {
-    ForEachPosition<CuFamily>(job, op::PermuteRow<T>{source, output, target.cols});
+    OnDevice(CuFamily{}, job, [&](auto backend) { PermuteRows(backend, source, target); });
   });
 }
 
@@ -161,7 +161,7 @@ void CuRand<Real>::Categorical(const internal::Span<int32>& picks, const Span& w
   CheckSameDevice(job.call, picks, weights);
   WithStreams(Source(), job, [&](const RandomSource& source) {
     OnDevice(CuFamily{}, job, [&](auto backend) {
-      backend.SearchEachRow(job.extent, op::PickInRow<Real>{source, picks.data}, In<Real>(weights));
+      PickColumns(backend, source, weights, weights.rows, picks.data);
     });
   });
 }
@@ -179,21 +179,20 @@ void CuRand<Real>::Multinomial(const Span& counts, const Parameter& n, const Spa
                  : CheckedNumber<Real>(job.call, BinomialLaw<Real>::kRules[0], n.number);
   WithOwnRows(counts);
   WithStreams(Source(), job, [&](const RandomSource& source) {
-    OnDevice(CuFamily{}, job, [&](auto backend) {
-      DealMultinomials(backend, source, trials, In<Real>(weights), counts);
-    });
+    OnDevice(CuFamily{}, job,
+             [&](auto backend) { DealMultinomials(backend, source, trials, weights, counts); });
   });
 }
 
 template <class Real>
 void CuRand<Real>::Permutation(const Span& target) {
   CheckedNumber<Real>("RandPermutation", {"the length", Domain::kCount}, target.cols);
-  PermuteRows(Source(), target);
+  Permute(Source(), target);
 }
 
 template <class Real>
 void CuRand<Real>::RandPermutation(CuArrayBase<int32>* target) {
-  PermuteRows(Source(), SpanOf(*target));
+  Permute(Source(), SpanOf(*target));
 }
 
 template <class Real>

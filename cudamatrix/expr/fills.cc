@@ -5,7 +5,9 @@
 #include "kernels/ops/elementwise.h"
 #include "kernels/ops/samples.h"
 #include "kernels/random/continuous.h"
+#include "matrix/random/categorical.h"
 #include "matrix/random/multinomial.h"
+#include "matrix/random/permutations.h"
 
 namespace kaldi::internal::fusion {
 namespace {
@@ -13,19 +15,16 @@ namespace {
 template <class Backend, class Real>
 void DrawWholeRows(Law law, const RandomSource& source, const std::vector<Span<Real>>& parameters,
                    const Span<Real>& results) {
-  const Out<Real> out(results);
   if (law == Law::kPermutation) {
-    Backend::Map({results.rows, DivideRoundingUp(results.cols, op::PermuteRow<Real>::kPiece)},
-                 op::PermuteRow<Real>{source, out, results.cols}, SingleCoordinates{});
+    PermuteRows(Backend{}, source, results);
   } else if (law == Law::kMultinomial) {
     const Span<Real>& n = parameters[1];
     const InOrScalar<Real> trials(VectorSpan(n.data, n.rows, n.device));
-    DealMultinomials(Backend{}, source, trials, In<Real>(parameters[0]), results);
+    DealMultinomials(Backend{}, source, trials, parameters[0], results);
   } else {
     const Storage<int32> picks("Evaluate", *results.device, results.rows, results.cols);
-    Backend::SearchEachRow({results.Size(), parameters[0].cols},
-                           op::PickInRow<Real>{source, picks.span.data}, In<Real>(parameters[0]));
-    Backend::Map(results.Shape(), op::Copy{}, out, In<int32>(picks.span));
+    PickColumns(Backend{}, source, parameters[0], results.Size(), picks.span.data);
+    Backend::Map(results.Shape(), op::Copy{}, Out<Real>(results), In<int32>(picks.span));
   }
 }
 

@@ -80,12 +80,13 @@ struct SumBranches {
   InOut<int64> nodes;
   TreeLevel level;
 
-  CUMATRIX_HOST_DEVICE void operator()(Position p) const {
+  CUMATRIX_HOST_DEVICE int64 Of(Position p) const {
     const int64* children = nodes.Address(level.FirstChild(p));
     int64 shares = 0;
     for (int32 i = 0; i < level.Children(p); ++i) shares += children[i];
-    *nodes.Address(level.Node(p)) = shares;
+    return shares;
   }
+  CUMATRIX_HOST_DEVICE void operator()(Position p) const { *nodes.Address(level.Node(p)) = Of(p); }
 };
 
 template <class Real>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/ops/operands.h"
-#include "kernels/random/permutation.h"
+#include "kernels/random/short-order.h"
 #include "kernels/random/source.h"
 #include "kernels/random/weights.h"
 
@@ -33,19 +33,6 @@ struct SkipDraws {
   }
 };
 
-template <class Real>
-struct PickInRow {
-  RandomSource source;
-  int32* picks;
-
-  template <class Row>
-  CUMATRIX_HOST_DEVICE void operator()(const Row& row) const {
-    RandStream stream = source.StreamOf(row.index * row.Length());
-    const int32 column = PickColumn<Real>(row, NextLongWord(&stream));
-    if (row.is_leader) picks[row.index] = column;
-  }
-};
-
 /// Position (0, r) deals out row r.
 template <class Real>
 struct DealRow {
@@ -60,6 +47,21 @@ struct DealRow {
     RandStream stream = source.StreamOf(p.col * length);
     DealTrials(&stream, trials.template Load<1>(p).at[0], weights.Address({p.col, 0}), length,
                counts.Address({p.col, 0}));
+  }
+};
+
+/// Position (0, r) fills row r.
+template <class T>
+struct PermuteShortRow {
+  static constexpr bool kHasLongLoop = true;
+  RandomSource source;
+  Out<T> output;
+  int32 length;
+
+  CUMATRIX_HOST_DEVICE void operator()(Position p) const {
+    RandStream stream = source.StreamOf(p.col * length);
+    const ShortOrder order(NextLongWord(&stream), length);
+    for (int32 i = 0; i < length; ++i) output.At(p.col, i) = static_cast<T>(order(i));
   }
 };
 

@@ -3,6 +3,9 @@
 #include "kernels/random/stream.h"
 
 namespace kaldi {
+namespace internal {
+class ShortOrder;
+}
 
 /// A random order of 0 to size - 1, of which any place can be found alone. It is a Feistel network
 /// on a grid of at least `size` cells, with SplitMix64 as each round's random table.
@@ -32,28 +35,50 @@ class RandOrder {
     CUMATRIX_UNROLL
     for (int i = 0; i < kCount; ++i) cells[i] = first + i;
     Shuffle<kCount>(cells);
+    // A spare cell's cycle leads back into range, past less than a row of such cells. With one loop
+    // for all the places, the threads of a warp take those steps together.
+    while (true) {
+      uint32 spare = 0;
+      CUMATRIX_UNROLL
+      for (int i = 0; i < kCount; ++i) {
+        if (first + i < size_ && cells[i] > spare) spare = cells[i];
+      }
+      if (spare == 0 || spare < size_) break;
+      uint32 next = spare;
+      Shuffle<1>(&next);
+      CUMATRIX_UNROLL
+      for (int i = 0; i < kCount; ++i) cells[i] = cells[i] == spare ? next : cells[i];
+    }
     CUMATRIX_UNROLL
     for (int i = 0; i < kCount; ++i) {
-      if (first + i >= size_) return;
-      // The cell's cycle leads back into range, past less than a row of spare cells.
-      while (cells[i] >= size_) Shuffle<1>(cells + i);
-      values[i] = static_cast<T>(cells[i]);
+      if (first + i < size_) values[i] = static_cast<T>(cells[i]);
     }
   }
 
  private:
+  friend class internal::ShortOrder;
+
+  CUMATRIX_HOST_DEVICE uint32 Hash(uint32 line, uint32 round) const {
+    return internal::HighWord(internal::SplitMix(key_, internal::JoinWords(line, round)));
+  }
+  /// A pair of rounds rotates each row, and then each column, by these steps.
+  CUMATRIX_HOST_DEVICE uint32 StepAcross(uint32 row, uint32 pair) const {
+    return Hash(row, 2 * pair);
+  }
+  CUMATRIX_HOST_DEVICE uint32 StepDown(uint32 column, uint32 pair) const {
+    return internal::HighWord(uint64{Hash(column, 2 * pair + 1)} * rows_);
+  }
+
   template <int kCount>
   CUMATRIX_HOST_DEVICE void Shuffle(uint32* cells) const {
-    using internal::HighWord, internal::JoinWords, internal::SplitMix;
     const uint32 column_mask = (1U << column_bits_) - 1;
     // Sums, unlike the usual XOR, reach the odd permutations too.
-    for (uint32 round = 0; round < 2 * pairs_of_rounds_; round += 2) {
+    for (uint32 pair = 0; pair < pairs_of_rounds_; ++pair) {
       CUMATRIX_UNROLL
       for (int i = 0; i < kCount; ++i) {
         uint32 row = cells[i] >> column_bits_;
-        const uint32 column =
-            (cells[i] + HighWord(SplitMix(key_, JoinWords(row, round)))) & column_mask;
-        row += HighWord(uint64{HighWord(SplitMix(key_, JoinWords(column, round + 1)))} * rows_);
+        const uint32 column = (cells[i] + StepAcross(row, pair)) & column_mask;
+        row += StepDown(column, pair);
         cells[i] = (row >= rows_ ? row - rows_ : row) << column_bits_ | column;
       }
     }

@@ -2,6 +2,7 @@
 #include "kernels/ops/samples.h"
 #include "kernels/ops/deal-tree.h"
 #include "kernels/ops/elementwise.h"
+#include "kernels/ops/picks.h"
 #include "kernels/random/continuous.h"
 #include "matrix/catalog/catalog.h"
 
@@ -16,18 +17,22 @@ namespace kaldi::internal {
   CUMATRIX_SAMPLE(TruncatedNormalLaw, Out<Real>, InOrScalar<Real>, InOrScalar<Real>, \
                   InOrScalar<Real>, InOrScalar<Real>)                                \
   CUMATRIX_ROW_SEARCH(op::PickInRow<Real>, In<Real>)                                 \
+  CUMATRIX_FOR_EACH(op::PickInShortRow<Real>)                                        \
+  CUMATRIX_FOR_EACH(op::PickDownTree<Real>)                                          \
   CUMATRIX_MAP(op::Copy, Out<Real>, In<int32>)                                       \
   CUMATRIX_FOR_EACH(op::DealRow<Real>)                                               \
   CUMATRIX_ROW_TOTALS(LargestWeight<Real>, op::PlantRoot<Real>, In<Real>)            \
   CUMATRIX_FOR_EACH(op::SumLeaves<Real>)                                             \
   CUMATRIX_FOR_EACH(op::DealBranches<Real>)                                          \
   CUMATRIX_FOR_EACH(op::DealLeaves<Real>)                                            \
+  CUMATRIX_FOR_EACH(op::PermuteShortRow<Real>)                                       \
   CUMATRIX_FOR_EACH(op::PermuteRow<Real>)
 
 CUMATRIX_CATALOG(float)
 CUMATRIX_CATALOG(double)
 CUMATRIX_SAMPLE(SurvivorLaw<float>, Out<float>, InOrScalar<float>, InOrScalar<float>)
 CUMATRIX_SAMPLE(IntegerLaw, Out<int32>, InOrScalar<double>, InOrScalar<double>)
+CUMATRIX_FOR_EACH(op::PermuteShortRow<int32>)
 CUMATRIX_FOR_EACH(op::PermuteRow<int32>)
 CUMATRIX_FOR_EACH(op::SkipDraws)
 CUMATRIX_FOR_EACH(op::SumBranches)
