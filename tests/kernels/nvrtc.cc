@@ -51,9 +51,9 @@ TEST(Nvrtc, RefusesAHostHeader) { EXPECT_FALSE(Compiles(Including("matrix/checks
 // A template is only checked in full when it is used.
 TEST(Nvrtc, CompilesAKernelOfEachPattern) {
   std::string source;
-  for (const char* header :
-       {"cuda/columns.cuh", "cuda/draw.cuh", "cuda/map.cuh", "cuda/rows.cuh", "cuda/sample.cuh",
-        "cuda/search.cuh", "cuda/total.cuh", "ops/draws.h", "ops/row-wise.h", "ops/samples.h"})
+  for (const char* header : {"cuda/columns.cuh", "cuda/draw.cuh", "cuda/map.cuh", "cuda/rows.cuh",
+                             "cuda/sample.cuh", "cuda/search.cuh", "cuda/total.cuh", "ops/draws.h",
+                             "ops/picks.h", "ops/row-wise.h", "ops/samples.h"})
     source += Including(std::string("kernels/") + header);
   source += R"(
     using namespace kaldi::internal;
