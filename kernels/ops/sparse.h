@@ -91,44 +91,63 @@ struct GatherSparseRows {
 
 enum class Side { kLeft, kRight };
 
-/// How many results share one pass over a sparse row. A CPU vectorises or overlaps their sums,
-/// where a GPU has a thread for each.
+/// How many results share one pass over a sparse row. A CPU vectorises or overlaps their sums. A
+/// GPU's thread needs a few, since each waits for two other loads before its own.
 template <Side kSide>
 constexpr int kCpuStrip = kSide == Side::kLeft ? 256 : 8;
+template <Side kSide>
+constexpr int kGpuStrip = kSide == Side::kLeft ? 4 : 1;
 
 /// Y = alpha * S * X + beta * Y on the left, and Y = alpha * X * S^T + beta * Y on the right. A
 /// position stands for a strip of Y: along a row on the left, and down a column on the
-/// right.
+/// right. On a GPU the strips interleave, so that adjacent threads reach adjacent elements.
 template <class Real, Side kSide>
 struct SparseProduct {
+  static constexpr bool kHasLongLoop = kGpuStrip<kSide> > 1;
   Real alpha, beta;
   SparseRows<Real> s;
   Span<Real> x, y;
 
   CUMATRIX_HOST_DEVICE void operator()(Position p) const {
+    constexpr bool kLeft = kSide == Side::kLeft;
+    const int64 line = kLeft ? p.row : p.col, strip = kLeft ? p.col : p.row;
+    const uint32 length = kLeft ? y.cols : y.rows;
 #ifdef __CUDA_ARCH__
-    constexpr int kStrip = 1;
+    constexpr int kStrip = kGpuStrip<kSide>;
+    constexpr bool kStoresLast = true;  // A store would hold up the next load.
+    const auto in_strip = [&](const auto& visit) {
+      const uint32 strips = (length + kStrip - 1) / kStrip;
+#pragma unroll
+      for (int i = 0; i < kStrip; ++i) {
+        const uint32 along = static_cast<uint32>(strip) + i * strips;
+        if (i == 0 || along < length) visit(i, along);
+      }
+    };
 #else
     constexpr int kStrip = kCpuStrip<kSide>;
-#endif
-    constexpr bool kLeft = kSide == Side::kLeft;
-    const auto at = [](const Span<Real>& m, int64 line, int64 along) -> Real& {
-      return m.data[kLeft ? line * m.stride + along : along * m.stride + line];
+    constexpr bool kStoresLast = false;
+    const auto in_strip = [&](const auto& visit) {
+      const int64 first = strip * kStrip, count = length - first > kStrip ? kStrip : length - first;
+      for (int64 i = 0; i < count; ++i) visit(i, first + i);
     };
-    const int64 line = kLeft ? p.row : p.col, first = (kLeft ? p.col : p.row) * kStrip;
-    const int64 rest = (kLeft ? y.cols : y.rows) - first;
-    const int64 count = kStrip == 1 || rest > kStrip ? kStrip : rest;
+#endif
+    const auto at = [](const Span<Real>& m, int64 which, int64 along) -> Real& {
+      return m.data[kLeft ? which * m.stride + along : along * m.stride + which];
+    };
     Real sums[kStrip];
-    for (int64 i = 0; i < count; ++i) sums[i] = 0;
+    in_strip([&](int64 i, int64 /*along*/) { sums[i] = 0; });
     for (int32 k = s.starts[line]; k < s.starts[line + 1]; ++k) {
-      for (int64 i = 0; i < count; ++i) {
-        sums[i] = portable::Fma(s.values[k], at(x, s.columns[k], first + i), sums[i]);
-      }
+      const Real value = s.values[k];
+      const int32 column = s.columns[k];
+      in_strip([&](int64 i, int64 along) {
+        sums[i] = portable::Fma(value, at(x, column, along), sums[i]);
+      });
     }
-    for (int64 i = 0; i < count; ++i) {
-      Real& result = at(y, line, first + i);
-      result = portable::Fma(alpha, sums[i], beta == 0 ? Real{0} : beta * result);
-    }
+    in_strip([&](int64 i, int64 along) {
+      sums[i] = portable::Fma(alpha, sums[i], beta == 0 ? Real{0} : beta * at(y, line, along));
+      if (!kStoresLast) at(y, line, along) = sums[i];
+    });
+    if (kStoresLast) in_strip([&](int64 i, int64 along) { at(y, line, along) = sums[i]; });
   }
 };
 

@@ -66,7 +66,7 @@ void MultiplySparse(const char* call, Real alpha, const Sparse& s, MatrixTranspo
   CheckSameDevice(call, y, Outline(s, trans, lines.Where()));
   Extent strips = y.Shape();
   int64& along = kLeft ? strips.cols : strips.rows;
-  if (!IsOnGpu(y.device)) along = DivideRoundingUp(along, op::kCpuStrip<kSide>);
+  along = DivideRoundingUp(along, IsOnGpu(y.device) ? op::kGpuStrip<kSide> : op::kCpuStrip<kSide>);
   ForEachPosition<Family>({y.device, strips, call},
                           op::SparseProduct<Real, kSide>{alpha, beta, lines.Rows(), x, y});
 }
