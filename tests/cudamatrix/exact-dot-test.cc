@@ -103,6 +103,19 @@ TEST_P(ExactDots, LoseNoBitOfAStrayTerm) {
   });
 }
 
+TEST_P(ExactDots, TurnBetweenWideAndNarrowStretches) {
+  InBothPrecisions([]<class Real>(Real) {
+    std::mt19937_64 random(4);
+    DotCase<Real> given;
+    for (int n = 0; n < 32768; ++n) {
+      const int spread = n / 6000 % 2 == 0 ? 60 : 1;
+      const Real x = DrawBetweenPowers<Real>(-spread, spread, &random);
+      given.Add(x, DrawBetweenPowers<Real>(-spread, spread, &random));
+    }
+    EXPECT_TRUE(DotOf(given) == OneByOne(given.a, given.b));
+  });
+}
+
 TEST_P(ExactDots, CountPastAFloatsDigits) {
   CuVector<float> ones(1 << 25);
   ones.Set(1);

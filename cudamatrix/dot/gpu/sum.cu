@@ -1,5 +1,5 @@
-// Each thread has a Window, each block a long sum in shared memory, and the grid one in global
-// memory.
+// Each thread has a Window, each lane of a block a long sum in shared memory, and the grid one in
+// global memory.
 #include "cudamatrix/dot/gpu/sum.h"
 #include "cudamatrix/dot/ops/window.h"
 #include "cudamatrix/gpu/layouts.cuh"
@@ -11,9 +11,10 @@ namespace {
 constexpr int kPacksAtOnce = 4, kBlocksAtOnce = 2;
 
 /// Shared memory has atomics of only 32 bits, so these digits carry at once. The two signs are kept
-/// apart, so that a carry seldom goes far.
+/// apart, so that a carry seldom goes far. Each lane has its own bank, so that a warp's atomics
+/// never collide, whatever the sizes of its terms.
 struct BlockSums {
-  uint32 positive[kWords], negative[kWords];
+  uint32 positive[kWords][gpu::kWarpSize], negative[kWords][gpu::kWarpSize];
 };
 __shared__ BlockSums block_sums;
 
@@ -21,16 +22,17 @@ struct BlockSink {
   template <int N>
   __device__ __forceinline__ void Add(bool is_negative, int first,
                                       const uint32 (&digits)[N]) const {
-    uint32* word = (is_negative ? block_sums.negative : block_sums.positive) + first;
+    uint32* word = (is_negative ? block_sums.negative : block_sums.positive)[first] +
+                   threadIdx.x % gpu::kWarpSize;
     uint32 carry = 0;
 #pragma unroll
-    for (int i = 0; i < N; ++i, ++word) {
+    for (int i = 0; i < N; ++i, word += gpu::kWarpSize) {
       const uint64 owed = uint64{digits[i]} + carry;
       carry = HighWord(owed + atomicAdd(word, LowWord(owed)));
     }
-    for (; carry != 0; ++word) carry = atomicAdd(word, 1) == ~0U ? 1 : 0;
+    for (; carry != 0; word += gpu::kWarpSize) carry = atomicAdd(word, 1) == ~0U ? 1 : 0;
   }
-  __device__ void Note(Special special) const { atomicOr(&block_sums.positive[special], 1); }
+  __device__ void Note(Special special) const { atomicOr(block_sums.positive[special], 1); }
 };
 
 template <int N, class Locate, class... Operands>
@@ -39,8 +41,10 @@ __global__ void __launch_bounds__(gpu::kBlockSize, kBlocksAtOnce)
   using Term = TermOfOperands<Operands...>;
   static_assert(kWords <= gpu::kBlockSize);
   gpu::AwaitEarlierWork();
-  const int word = threadIdx.x;
-  if (word < kWords) block_sums.positive[word] = block_sums.negative[word] = 0;
+  const int lane = threadIdx.x % gpu::kWarpSize;
+  for (int word = threadIdx.x / gpu::kWarpSize; word < kWords;
+       word += gpu::kBlockSize / gpu::kWarpSize)
+    block_sums.positive[word][lane] = block_sums.negative[word][lane] = 0;
   __syncthreads();
 
   Window<Term> window;
@@ -65,8 +69,12 @@ __global__ void __launch_bounds__(gpu::kBlockSize, kBlocksAtOnce)
         operands...);
 
   __syncthreads();
+  const int word = threadIdx.x;
   if (word >= kWords) return;
-  const int64 net = int64{block_sums.positive[word]} - block_sums.negative[word];
+  int64 net = 0;
+#pragma unroll 8
+  for (int i = 0; i < gpu::kWarpSize; ++i)
+    net += int64{block_sums.positive[word][lane ^ i]} - block_sums.negative[word][lane ^ i];
   if (net != 0) atomicAdd(total + word, net);
 }
 

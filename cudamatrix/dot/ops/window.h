@@ -69,16 +69,14 @@ class Window {
   template <class TermAt, class Sink>
   CUMATRIX_HOST_DEVICE void Add(int count, const TermAt& term_at, Sink sink) {
     if (held_ + count > kMaxTerms) Flush(sink);
-    for (bool is_aimed = false; !TryToAdd(count, term_at); is_aimed = true) {
-      const int top = is_aimed ? top_ : TopFor(count, term_at);
-      if (top == top_) {
-        CUMATRIX_OVER_A_BATCH
-        for (int i = 0; i < count; ++i) DepositTerm(term_at(i), sink);
-        return;
-      }
-      Flush(sink);
-      top_ = top;
+    const bool is_hopeful = misses_ < kPatience || misses_ % kPatience == 0;
+    if (is_hopeful && AimAndAdd(count, term_at, sink)) {
+      misses_ = 0;
+      return;
     }
+    ++misses_;
+    CUMATRIX_OVER_A_BATCH
+    for (int i = 0; i < count; ++i) DepositTerm(term_at(i), sink);
   }
 
   template <class Sink>
@@ -100,6 +98,8 @@ class Window {
   static constexpr int kLowestTop = -800, kHighestTop = 1020;
   /// Room for later terms that are larger.
   static constexpr int kMargin = 10;
+  /// After this many batches in a row have not fitted, only one in this many is tried.
+  static constexpr uint32 kPatience = 8;
 
   /// A part has two bins. What one leaves is half of its last place at most, as is a product's
   /// error.
@@ -115,6 +115,18 @@ class Window {
     }
     const int top = static_cast<int>(largest >> kFractionBits) - 1023 + kMargin;
     return top < kLowestTop ? kLowestTop : top > kHighestTop ? kHighestTop : top;
+  }
+
+  /// Moves the window if that may help. False if the terms still do not fit.
+  template <class TermAt, class Sink>
+  CUMATRIX_HOST_DEVICE bool AimAndAdd(int count, const TermAt& term_at, Sink sink) {
+    for (bool is_aimed = false; !TryToAdd(count, term_at); is_aimed = true) {
+      const int top = is_aimed ? top_ : TopFor(count, term_at);
+      if (top == top_) return false;
+      Flush(sink);
+      top_ = top;
+    }
+    return true;
   }
 
   /// Changes nothing if a term does not fit.
@@ -149,6 +161,7 @@ class Window {
   }
 
   int top_ = kMargin, held_ = 0;
+  uint32 misses_ = 0;
   uint64 sums_[kBins] = {};
 };
 
