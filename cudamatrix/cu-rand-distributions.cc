@@ -1,5 +1,6 @@
 // The members of CuRand that take a distribution's parameters or weights.
 #include <array>
+#include <concepts>
 #include <tuple>
 
 #include "cudamatrix/cu-rand-class.h"
@@ -54,6 +55,23 @@ void WithStreams(Generator& generator, const Job& job, const Use& use) {
   });
 }
 
+template <class Law, class Backend, class... Operands>
+void SampleLaw(Backend backend, const RandomSource& source, Extent extent, Operands... operands) {
+  backend.template Sample<Law>(source, extent, operands...);
+}
+
+template <std::same_as<IntegerLaw> Law, class T, class Real>
+void SampleLaw(Gpu backend, const RandomSource& source, Extent extent, Out<T> output,
+               InOrScalar<Real> low, InOrScalar<Real> high) {
+  const auto [rows, length] = Flattened(extent, output);
+  if (low.data != nullptr || high.data != nullptr || length < 2 * op::FillIntegers<T>::kStrip)
+    return backend.Sample<Law>(source, extent, output, low, high);
+  const int64 strips = DivideRoundingUp(length, op::FillIntegers<T>::kStrip);
+  backend.Map({rows, strips},
+              op::FillIntegers<T>{source, Law(low.scalar, high.scalar), output, length, strips},
+              SingleCoordinates{});
+}
+
 /// `Law` is a law of rejection.h, or a functor for Draw.
 template <class Law, class T, class... Reals>
 void FillFrom(Generator& generator, const char* call, const Span<T>& target,
@@ -70,7 +88,7 @@ void FillFrom(Generator& generator, const char* call, const Span<T>& target,
       const Job job(target, call);
       WithStreams(generator, job, [&](const RandomSource& source) {
         OnDevice(CuFamily{}, job,
-                 [&](auto backend) { backend.template Sample<Law>(source, job.extent, each...); });
+                 [&](auto backend) { SampleLaw<Law>(backend, source, job.extent, each...); });
       });
     }
   };

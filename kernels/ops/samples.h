@@ -33,6 +33,40 @@ struct SkipDraws {
   }
 };
 
+/// Integers between two plain numbers. An attempt almost never fails, so Sample's queue would only
+/// cost. Position (r, s) fills strip s of row r, and the strips interleave.
+template <class T>
+struct FillIntegers {
+  static constexpr bool kHasLongLoop = true;
+  static constexpr int kStrip = 8;
+  RandomSource source;
+  IntegerLaw law;
+  Out<T> output;
+  int64 length, strips;
+
+  CUMATRIX_HOST_DEVICE void operator()(Position p) const {
+    const uint64 key = source.KeyOfStreams(), first = source.first_element + p.row * length;
+    // With no branch between them, the first attempts share Philox's round keys.
+    RandStream::Block blocks[kStrip];
+    CUMATRIX_UNROLL
+    for (int i = 0; i < kStrip; ++i)
+      blocks[i] = RandStream::WithKey(key, first + p.col + i * strips).NextBlock();
+    T* row = output.Address({p.row, 0});
+    CUMATRIX_UNROLL
+    for (int i = 0; i < kStrip; ++i) {
+      const int64 col = p.col + i * strips;
+      const Trial<int64> trial = law.TryWithoutDividing(blocks[i].at);
+      if (col < length)
+        row[col] = static_cast<T>(trial.accepted ? trial.value : DrawInFull(law, key, first + col));
+    }
+  }
+
+  CUMATRIX_SELDOM_CALLED static int64 DrawInFull(IntegerLaw law, uint64 key, uint64 element) {
+    RandStream stream = RandStream::WithKey(key, element);
+    return DrawFrom(law, &stream);
+  }
+};
+
 /// Position (0, r) deals out row r.
 template <class Real>
 struct DealRow {

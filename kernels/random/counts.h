@@ -202,12 +202,17 @@ struct IntegerLaw {
       : low(static_cast<int64>(first)),
         count(static_cast<uint64>(static_cast<int64>(last)) - static_cast<uint64>(low) + 1) {}
 
-  CUMATRIX_HOST_DEVICE Trial<int64> Try(const uint32* words) const {
-    const uint64 word = JoinWords(words[1], words[0]), remainder = word * count;
+  /// If it accepts, Try accepts the same value.
+  CUMATRIX_HOST_DEVICE Trial<int64> TryWithoutDividing(const uint32* words) const {
+    const uint64 word = JoinWords(words[1], words[0]);
     const uint64 offset = count == 0 ? word : HighHalfOfProduct(word, count);
+    return {static_cast<int64>(static_cast<uint64>(low) + offset), word * count >= count};
+  }
+  CUMATRIX_HOST_DEVICE Trial<int64> Try(const uint32* words) const {
+    const Trial<int64> trial = TryWithoutDividing(words);
     // Dropping 2^64 mod count of the words leaves every value the same number of them.
-    return {static_cast<int64>(static_cast<uint64>(low) + offset),
-            remainder >= count || remainder >= (0 - count) % count};
+    return {trial.value,
+            trial.accepted || JoinWords(words[1], words[0]) * count >= (0 - count) % count};
   }
   CUMATRIX_HOST_DEVICE int64 Fallback() const { return low; }
 };

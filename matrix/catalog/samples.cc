@@ -16,6 +16,7 @@ namespace kaldi::internal {
   CUMATRIX_SAMPLE(BetaLaw<Real>, Out<Real>, InOrScalar<Real>, InOrScalar<Real>)      \
   CUMATRIX_SAMPLE(TruncatedNormalLaw, Out<Real>, InOrScalar<Real>, InOrScalar<Real>, \
                   InOrScalar<Real>, InOrScalar<Real>)                                \
+  CUMATRIX_FOR_EACH(op::FillIntegers<Real>)                                          \
   CUMATRIX_ROW_SEARCH(op::PickInRow<Real>, In<Real>)                                 \
   CUMATRIX_FOR_EACH(op::PickInShortRow<Real>)                                        \
   CUMATRIX_FOR_EACH(op::PickDownTree<Real>)                                          \
@@ -32,6 +33,7 @@ CUMATRIX_CATALOG(float)
 CUMATRIX_CATALOG(double)
 CUMATRIX_SAMPLE(SurvivorLaw<float>, Out<float>, InOrScalar<float>, InOrScalar<float>)
 CUMATRIX_SAMPLE(IntegerLaw, Out<int32>, InOrScalar<double>, InOrScalar<double>)
+CUMATRIX_FOR_EACH(op::FillIntegers<int32>)
 CUMATRIX_FOR_EACH(op::PermuteShortRow<int32>)
 CUMATRIX_FOR_EACH(op::PermuteRow<int32>)
 CUMATRIX_FOR_EACH(op::SkipDraws)

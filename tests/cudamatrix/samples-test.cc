@@ -73,6 +73,31 @@ TEST_P(Samples, AFillIsTheSamplerOnEachElementsStreamAtAnyStride) {
   });
 }
 
+TEST_P(Samples, IntegersOfAVastRangeRepeatTheirRejectedAttempts) {
+  // 2^64 mod this is nearly all of it, so one attempt in about 1,000 fails.
+  constexpr int64 kCount = (int64{1} << 54) - (int64{1} << 44) + (int64{1} << 36) + 1;
+  constexpr int64 kLow = -(int64{1} << 53), kHigh = kLow + kCount - 1;
+  constexpr int32 kRows = 100, kCols = 203;
+  std::vector<double> expected;
+  int rejected = 0;
+  for (int32 i = 0; i < kRows * kCols; ++i) {
+    for (RandStream stream = StreamOf(RandEngine::kPhilox, 0, i);; ++rejected) {
+      const RandStream::Block block = stream.NextBlock();
+      const __uint128_t product = __uint128_t{uint64{block.at[0]} << 32 | block.at[1]} * kCount;
+      if (static_cast<uint64>(product) < (__uint128_t{1} << 64) % kCount) continue;
+      expected.push_back(static_cast<double>(kLow + static_cast<int64>(product >> 64)));
+      break;
+    }
+  }
+  ASSERT_GT(rejected, 5);
+  for (const Margins margins : kMargins) {
+    Framed<double> y(kRows, kCols, margins);
+    CuRand<double>(kSamplesSeed, RandEngine::kPhilox)
+        .RandInteger(&y.view, double{kLow}, double{kHigh});
+    EXPECT_TRUE(y.Values() == expected);
+  }
+}
+
 TEST_P(Samples, RowsAreDrawnFromTheStreamOfTheirFirstElement) {
   InBothPrecisions([]<class Real>(Real) {
     for (const auto& shape : {std::pair{1, 1},
