@@ -65,9 +65,14 @@ void Forward(const Object& input, const Object& params, Object* output) {
   constexpr const char* kCall = "ComputeLstmNonlinearity";
   Arguments arguments(kCall, SpanOf(input));
   const auto cells = arguments.Cells<Real>(input, params);
-  const op::LstmForward<Real> step{
-      cells, arguments.Output("output", output, {input.NumRows(), 2 * cells.count})};
-  ForEachPosition<CuFamily>({SpanOf(input).device, {input.NumRows(), cells.count}, kCall}, step);
+  const In<Real> results = arguments.Output("output", output, {input.NumRows(), 2 * cells.count});
+  const Job job(SpanOf(input).device, {input.NumRows(), cells.count}, kCall);
+  if (job.Empty()) return;
+  cells.WithBlocks([&](auto... blocks) {
+    MapOver<CuFamily>(job, op::LstmForward<Real>{cells}, Out<Real>(results.data, results.stride),
+                      Out<Real>(results.data + cells.count, results.stride), Coordinates{},
+                      blocks...);
+  });
 }
 
 template <class Real, class Object, class Sums, class Config>
@@ -83,9 +88,8 @@ void Backward(const Object& input, const Object& params, const Object& output_di
   const op::LstmSelfRepair<Real> repair{
       arguments.Input("slope_sums", slope_sums, stats),
       arguments.Input("self_repair", self_repair, {1, 2 * op::kLstmParts}).data, count + 1};
-  const op::LstmBackward<Real> step{
-      cells, repair, arguments.Input("output_diff", output_diff, {rows, 2 * cells.count}),
-      arguments.Output("input_diff", input_diff, SpanOf(input).Shape())};
+  const In<Real> diffs = arguments.Input("output_diff", output_diff, {rows, 2 * cells.count});
+  const In<Real> results = arguments.Output("input_diff", input_diff, SpanOf(input).Shape());
   const op::StoreLstmTotals<Real> sink{
       repair,
       static_cast<Real>(rows),
@@ -93,8 +97,19 @@ void Backward(const Object& input, const Object& params, const Object& output_di
       arguments.Output("repair_counts_out", repair_counts_out, stats),
       arguments.Output("value_sums_out", value_sums_out, stats),
       arguments.Output("slope_sums_out", slope_sums_out, stats, &slope_sums)};
-  TotalOfEachColumn<CuFamily>({SpanOf(input).device, {rows, cells.count}, kCall}, step, sink,
-                              SingleCoordinates{});
+  const Job job(SpanOf(input).device, {rows, cells.count}, kCall);
+  if (job.Empty()) return;
+
+  // Each strength takes a division in double, which no frame should repeat.
+  const Storage<Real> strengths(kCall, IsOnGpu(job.device) ? *job.device : CpuDevice(),
+                                op::kLstmParts, static_cast<int32>(cells.count));
+  MapOver<CuFamily>({job.device, stats, kCall}, repair, Out<Real>(strengths.span),
+                    SingleCoordinates{});
+  const op::LstmBackward<Real> step{cells, In<Real>(strengths.span), results};
+  cells.WithBlocks([&](auto... blocks) {
+    TotalOfEachColumn<CuFamily>(job, step, sink, SingleCoordinates{}, diffs,
+                                op::BlockOf(diffs, 1, cells.count), blocks...);
+  });
 }
 
 }  // namespace

@@ -39,13 +39,29 @@ double NormOfGaps(const Job& job, double p, Operands... operands) {
   return op::Pnorm(p, [&](auto reducer) { return TotalOver<Family>(job, reducer, operands...); });
 }
 
-/// The maximum, and the sum of exp(x - maximum).
+/// The sum of exp(x - max).
+template <class Family, class Real>
+double SumOfExpsBelow(Real max, const Span<Real>& x, NotDeduced<Real> prune) {
+  const op::PrunedExp<Real> term{max, prune > 0 ? max - prune : op::kLowest<Real>};
+  return TotalOver<Family>({x, "LogSumExp"}, op::SumOf<op::PrunedExp<Real>>{{}, term}, In<Real>(x));
+}
+
+/// The maximum, and that sum.
 template <class Family, class Real>
 std::pair<Real, double> ExpTotal(const Span<Real>& x, NotDeduced<Real> prune) {
-  const Job job(x, "LogSumExp");
-  const Real max = TotalOver<Family>(job, op::Max<Real>{}, In<Real>(x));
-  const op::PrunedExp<Real> term{max, prune > 0 ? max - prune : op::kLowest<Real>};
-  return {max, TotalOver<Family>(job, op::SumOf<op::PrunedExp<Real>>{{}, term}, In<Real>(x))};
+  const Real max = TotalOver<Family>({x, "LogSumExp"}, op::Max<Real>{}, In<Real>(x));
+  return {max, SumOfExpsBelow<Family>(max, x, prune)};
+}
+
+/// A GPU has time for the exponentials while it looks for the maximum, and they often settle it.
+template <class Family, class Real>
+double LogSumExpOnGpu(const Span<Real>& x) {
+  const auto [sum, max] =
+      TotalOver<Family>({x, "LogSumExp"}, op::MaxAndSumOfExps<Real>{}, In<Real>(x));
+  const bool is_in_range = sum > 0x1p60 * portable::kSmallestNormal<Real> && std::isfinite(sum);
+  // Where one term is most of the sum, only a shift keeps the digits of the rest.
+  if (is_in_range && std::log(sum) > max + 1) return std::log(sum);
+  return max + std::log(SumOfExpsBelow<Family>(max, x, -1));
 }
 
 // The members that take a few nanoseconds on a short vector are flattened: in so large a file the
@@ -139,12 +155,16 @@ void DenseMembers<Family, Real, Self>::Log(const Self& x) {
 
 template <class Family, class Real, class Self>
 void DenseMembers<Family, Real, Self>::Pow(const Self& x, Real power) {
-  MapFrom<Family>("Pow", span_, op::Pow<Real>{power}, x);
+  op::WithFastestPower(power, [&]<class Raise>(Raise raise) {
+    MapFrom<Family>("Pow", span_, op::Pow<Real, Raise>{raise}, x);
+  });
 }
 
 template <class Family, class Real, class Self>
 void DenseMembers<Family, Real, Self>::PowAbs(const Self& x, Real power, bool include_sign) {
-  MapFrom<Family>("PowAbs", span_, op::PowAbs<Real>{power, include_sign}, x);
+  op::WithFastestPower(power, [&]<class Raise>(Raise raise) {
+    MapFrom<Family>("PowAbs", span_, op::PowAbs<Real, Raise>{raise, power < 0, include_sign}, x);
+  });
 }
 
 template <class Family, class Real, class Self>
@@ -217,6 +237,8 @@ Real DenseMembers<Family, Real, Self>::FrobeniusNorm() const {
 
 template <class Family, class Real, class Self>
 Real DenseMembers<Family, Real, Self>::LogSumExp(Real prune) const {
+  if (internal::IsOnGpu(span_.device) && !(prune > 0))
+    return static_cast<Real>(LogSumExpOnGpu<Family>(span_));
   const auto [max, sum] = ExpTotal<Family>(span_, prune);
   return static_cast<Real>(max + std::log(sum));
 }

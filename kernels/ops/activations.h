@@ -5,18 +5,9 @@
 #include "base/host-device.h"
 #include "base/portable-math.h"
 #include "kernels/ops/elementwise.h"
+#include "kernels/ops/powers.h"
 
 namespace kaldi::internal::op {
-
-/// x^power. The common powers are exact or correctly rounded, and far cheaper than pow().
-template <class Real>
-CUMATRIX_HOST_DEVICE Real Power(Real x, Real power) {
-  if (power == 2) return x * x;
-  if (power == 1) return x;
-  if (power == -1) return 1 / x;
-  if (2 * power == 1) return std::sqrt(x);
-  return std::pow(x, power);
-}
 
 /// e^(x - max), for x <= max.
 template <class Real>
@@ -87,18 +78,22 @@ struct ExpSpecial {
   }
 };
 
-template <class Real>
+/// `Raise` is a function of powers.h.
+template <class Real, class Raise>
 struct Pow {
-  Real power;
-  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const { y = Power(x, power); }
+  static constexpr bool kIsCostly = kIsCostlyPower<Raise>;
+  Raise raise;
+  CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const { y = raise(x); }
 };
 
-template <class Real>
+template <class Real, class Raise>
 struct PowAbs {
-  Real power;
-  bool keep_sign;
+  static constexpr bool kIsCostly = kIsCostlyPower<Raise>;
+  Raise raise;
+  bool is_negative_power, keep_sign;
   CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x) const {
-    y = x == 0 && power < 0 ? 0 : Power(std::abs(x), power);
+    y = raise(std::abs(x));
+    y = x == 0 && is_negative_power ? 0 : y;
     y = keep_sign && x < 0 ? -y : y;
   }
 };
@@ -135,11 +130,11 @@ struct ScaleBySign {
 };
 
 /// The derivative of a p-norm with respect to one of its terms, times `diff`.
-template <class Real>
+template <class Real, class Exponent>
 struct DiffPnorm {
-  Real power;
+  Exponent exponent;
   CUMATRIX_HOST_DEVICE void operator()(Real& y, Real x, Real norm, Real diff = 1) const {
-    const Real sign = x < 0 ? -1 : 1;
+    const Real power = exponent, sign = x < 0 ? -1 : 1;
     if (norm == 0 || (x == 0 && power >= 1) || power == 0) {
       y = 0;
     } else if (power == portable::kInfinity<Real>) {

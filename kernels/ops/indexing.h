@@ -1,6 +1,7 @@
 // Operands that work out where their elements are. No index makes one leave its matrix.
 #pragma once
 
+#include "base/integer-math.h"
 #include "kernels/ops/index-guard.h"
 #include "kernels/ops/operands.h"
 
@@ -47,6 +48,31 @@ struct GatheredRows : OperandOf<T> {
   }
   CUMATRIX_HOST_DEVICE void CheckIndexes(int64 thread, int64 threads) const {
     indexes.Check(thread, threads);
+  }
+};
+
+/// Reads element (r, c / size) for position (r, c).
+template <class T>
+struct PerGroup : OperandOf<T> {
+  static constexpr bool kIndirect = true;
+  In<T> matrix;
+  uint32 shift, multiplier;  ///< Together they divide any column exactly.
+
+  PerGroup(const Span<T>& span, int32 size)
+      : matrix(span),
+        shift(31 + CeilingOfLog2(size)),
+        multiplier(LowWord((uint64{1} << shift) / (size > 0 ? size : 1) + 1)) {}
+  bool IsFlat(Extent /*extent*/) const { return false; }
+  bool IsAligned(int /*n*/, bool /*every_row*/) const { return true; }
+
+  template <int N>
+  CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {
+    const T* row = matrix.Address({p.row, 0});
+    Pack<T, N> pack;
+    CUMATRIX_UNROLL
+    for (int i = 0; i < N; ++i)
+      pack.at[i] = row[LowWord(uint64{LowWord(p.col + i)} * multiplier >> shift)];
+    return pack;
   }
 };
 

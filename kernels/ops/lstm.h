@@ -11,6 +11,12 @@ namespace kaldi::internal::op {
 /// of the input, whose last block is the previous cell state.
 enum LstmPart { kInputGate, kForgetGate, kCandidate, kOutputGate, kCell, kLstmParts };
 
+/// Block k of a matrix's columns.
+template <class Real>
+In<Real> BlockOf(const In<Real>& matrix, int k, int64 width) {
+  return {matrix.data + k * width, matrix.stride};
+}
+
 template <class Real>
 struct LstmCells {
   struct State {
@@ -24,12 +30,20 @@ struct LstmCells {
   int64 count;
   bool has_masks;
 
-  CUMATRIX_HOST_DEVICE State At(Position p) const {
-    const auto part = [&](int block) { return input.At(p.row, block * count + p.col); };
+  /// Returns use(an operand for each block). As operands, those of several cells are loaded
+  /// together.
+  template <class Use>
+  auto WithBlocks(const Use& use) const {
+    const auto block = [&](int k) { return BlockOf(input, k, count); };
+    return use(block(kInputGate), block(kForgetGate), block(kCandidate), block(kOutputGate),
+               block(kCell));
+  }
+
+  CUMATRIX_HOST_DEVICE State At(Position p, const Real (&parts)[kLstmParts]) const {
     const auto mask = [&](int k) {
       return has_masks ? input.At(p.row, kLstmParts * count + k) : 1;
     };
-    State s{part(kCell),
+    State s{parts[kCell],
             0,
             {},
             mask(0),
@@ -38,12 +52,12 @@ struct LstmCells {
             params.At(0, p.col),
             params.At(1, p.col),
             params.At(2, p.col)};
-    s.value[kInputGate] = portable::Sigmoid(part(kInputGate) + s.input_peephole * s.previous);
-    s.value[kForgetGate] = portable::Sigmoid(part(kForgetGate) + s.forget_peephole * s.previous);
-    s.value[kCandidate] = portable::Tanh(part(kCandidate));
+    s.value[kInputGate] = portable::Sigmoid(parts[kInputGate] + s.input_peephole * s.previous);
+    s.value[kForgetGate] = portable::Sigmoid(parts[kForgetGate] + s.forget_peephole * s.previous);
+    s.value[kCandidate] = portable::Tanh(parts[kCandidate]);
     s.cell = s.forget_mask * s.value[kForgetGate] * s.previous +
              s.input_mask * s.value[kInputGate] * s.value[kCandidate];
-    s.value[kOutputGate] = portable::Sigmoid(part(kOutputGate) + s.output_peephole * s.cell);
+    s.value[kOutputGate] = portable::Sigmoid(parts[kOutputGate] + s.output_peephole * s.cell);
     s.value[kCell] = portable::Tanh(s.cell);
     return s;
   }
@@ -52,12 +66,12 @@ struct LstmCells {
 template <class Real>
 struct LstmForward {
   LstmCells<Real> cells;
-  In<Real> output;
 
-  CUMATRIX_HOST_DEVICE void operator()(Position p) const {
-    const auto s = cells.At(p);
-    output.At(p.row, p.col) = s.cell;
-    output.At(p.row, cells.count + p.col) = s.output_mask * s.value[kOutputGate] * s.value[kCell];
+  template <class... Parts>
+  CUMATRIX_HOST_DEVICE void operator()(Real& cell, Real& output, Position p, Parts... parts) const {
+    const auto s = cells.At(p, {parts...});
+    cell = s.cell;
+    output = s.output_mask * s.value[kOutputGate] * s.value[kCell];
   }
 };
 
@@ -71,8 +85,9 @@ struct LstmSelfRepair {
   CUMATRIX_HOST_DEVICE bool IsOn(int part, int64 cell) const {
     return slope_sums.At(part, cell) / frames < config[part];
   }
-  CUMATRIX_HOST_DEVICE Real Strength(int part, int64 cell) const {
-    return IsOn(part, cell) ? config[kLstmParts + part] : 0;
+  /// As a functor for Map, it gives the strength for a part and a cell.
+  CUMATRIX_HOST_DEVICE void operator()(Real& strength, Position p) const {
+    strength = IsOn(static_cast<int>(p.row), p.col) ? config[kLstmParts + p.row] : 0;
   }
 };
 
@@ -86,13 +101,15 @@ struct LstmBackward {
   using Total = LstmTotals;
 
   LstmCells<Real> cells;
-  LstmSelfRepair<Real> repair;
-  In<Real> output_diff, input_diff;  ///< The second may be null.
+  In<Real> repair_strengths;
+  In<Real> input_diff;  ///< It may be null.
 
   CUMATRIX_HOST_DEVICE static Total Start() { return {}; }
 
-  CUMATRIX_HOST_DEVICE Total Add(Total total, Position p) const {
-    const auto s = cells.At(p);
+  template <class... Parts>
+  CUMATRIX_HOST_DEVICE Total Add(Total total, Position p, Real cell_diff, Real output_diff,
+                                 Parts... parts) const {
+    const auto s = cells.At(p, {parts...});
     // From the derivative with respect to a nonlinearity's value to that of its argument.
     const auto back = [&](int part, Real diff) {
       const bool is_tanh = part == kCandidate || part == kCell;
@@ -100,12 +117,12 @@ struct LstmBackward {
       const Real slope = is_tanh ? 1 - value * value : value * (1 - value);
       total.value[part] += value;
       total.slope[part] += slope;
-      return slope * diff - (is_tanh ? value : 2 * value - 1) * repair.Strength(part, p.col);
+      return slope * diff - (is_tanh ? value : 2 * value - 1) * repair_strengths.At(part, p.col);
     };
-    const Real gated = s.output_mask * output_diff.At(p.row, cells.count + p.col);
+    const Real gated = s.output_mask * output_diff;
     Real diff[kLstmParts];
     diff[kOutputGate] = back(kOutputGate, gated * s.value[kCell]);
-    const Real cell = back(kCell, gated * s.value[kOutputGate]) + output_diff.At(p.row, p.col) +
+    const Real cell = back(kCell, gated * s.value[kOutputGate]) + cell_diff +
                       s.output_peephole * diff[kOutputGate];
     diff[kInputGate] = back(kInputGate, cell * s.input_mask * s.value[kCandidate]);
     diff[kForgetGate] = back(kForgetGate, cell * s.forget_mask * s.previous);

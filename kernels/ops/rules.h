@@ -120,16 +120,6 @@ struct SumOfRange {
   }
 };
 
-/// X(r, c / size)
-template <class T>
-struct OfGroup {
-  In<T> x;
-  int32 size;
-  CUMATRIX_HOST_DEVICE T operator()(Position p) const {
-    return x.At(p.row, static_cast<int32>(p.col) / size);
-  }
-};
-
 /// The maximum of group c, of `size` adjacent columns.
 template <class T>
 struct GroupMax {
@@ -146,10 +136,10 @@ struct GroupMax {
 };
 
 /// The p-norm of that group.
-template <class T>
+template <class T, class Exponent>
 struct GroupPnorm {
   GroupMax<T> group;
-  double power;
+  Exponent power;
   CUMATRIX_HOST_DEVICE T operator()(Position p) const {
     return static_cast<T>(op::Pnorm(power, *this, p));
   }

@@ -80,8 +80,24 @@ template <class Real>
 struct PrunedExp {
   Real max, cutoff;
   CUMATRIX_HOST_DEVICE Real operator()(Real x) const {
-    const Real exp = portable::ExpUpToLimit(x == max ? 0 : x - max);
+    const Real exp = ExpBelow<Real>{0}(x == max ? 0 : x - max);
     return x < cutoff ? 0 : exp;
+  }
+};
+
+/// The maximum and the sum of e^x, in one pass. The sum may overflow or vanish.
+template <class Real>
+struct MaxAndSumOfExps {
+  struct Total {
+    double sum;
+    Real max;
+  };
+  CUMATRIX_HOST_DEVICE static Total Start() { return {0, kLowest<Real>}; }
+  CUMATRIX_HOST_DEVICE static Total Add(Total total, Real x) {
+    return Merge(total, {std::exp(x), x});
+  }
+  CUMATRIX_HOST_DEVICE static Total Merge(Total a, Total b) {
+    return {a.sum + b.sum, Max<Real>::Merge(a.max, b.max)};
   }
 };
 

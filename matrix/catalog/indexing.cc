@@ -4,6 +4,11 @@
 
 namespace kaldi::internal {
 
+#define CUMATRIX_GROUP_NORMS(Real, Exponent)                                       \
+  CUMATRIX_MAP(op::Copy, Out<Real>, Fetched<rule::GroupPnorm<Real, Exponent>>)     \
+  CUMATRIX_MAP(op::DiffPnorm<Real, Exponent>, Out<Real>, In<Real>, PerGroup<Real>) \
+  CUMATRIX_MAP(op::DiffPnorm<Real, Exponent>, Out<Real>, In<Real>, PerGroup<Real>, PerGroup<Real>)
+
 #define CUMATRIX_CATALOG(Real)                                                          \
   CUMATRIX_MAP(op::Copy, Out<Real>, GatheredRows<Real>)                                 \
   CUMATRIX_MAP(op::Copy, Out<Real>, Fetched<rule::PointedRow<const Real>>)              \
@@ -14,7 +19,6 @@ namespace kaldi::internal {
   CUMATRIX_MAP(op::Copy, Out<Real>, Fetched<rule::Spliced<Real>>)                       \
   CUMATRIX_MAP(op::Copy, Out<Real>, Fetched<rule::SumOfRange<Real>>)                    \
   CUMATRIX_MAP(op::Copy, Out<Real>, Fetched<rule::GroupMax<Real>>)                      \
-  CUMATRIX_MAP(op::Copy, Out<Real>, Fetched<rule::GroupPnorm<Real>>)                    \
   CUMATRIX_MAP(op::Copy, StoredAt<rule::PointedRow<Real>>, In<Real>)                    \
   CUMATRIX_MAP(op::AddScaled<Real>, InOut<Real>, GatheredRows<Real>)                    \
   CUMATRIX_MAP(op::AddScaled<Real>, InOut<Real>, Fetched<rule::PointedRow<const Real>>) \
@@ -27,11 +31,10 @@ namespace kaldi::internal {
   CUMATRIX_MAP(op::AddScaled<Real>, AddedAt<rule::Listed<Real>>, In<Real>)              \
   CUMATRIX_MAP(op::Set<Real>, AddedAt<rule::OnePerLine<Real>>)                          \
   CUMATRIX_MAP(op::Multiply<Real>, InOut<Real>, GatheredRows<Real>)                     \
-  CUMATRIX_MAP(op::Multiply<Real>, InOut<Real>, Fetched<rule::OfGroup<Real>>)           \
-  CUMATRIX_MAP(op::MarkEqual<Real>, Out<Real>, In<Real>, Fetched<rule::OfGroup<Real>>)  \
-  CUMATRIX_MAP(op::DiffPnorm<Real>, Out<Real>, In<Real>, Fetched<rule::OfGroup<Real>>)  \
-  CUMATRIX_MAP(op::DiffPnorm<Real>, Out<Real>, In<Real>, Fetched<rule::OfGroup<Real>>,  \
-               Fetched<rule::OfGroup<Real>>)
+  CUMATRIX_MAP(op::Multiply<Real>, InOut<Real>, PerGroup<Real>)                         \
+  CUMATRIX_MAP(op::MarkEqual<Real>, Out<Real>, In<Real>, PerGroup<Real>)                \
+  CUMATRIX_GROUP_NORMS(Real, Real)                                                      \
+  CUMATRIX_GROUP_NORMS(Real, op::Two<Real>)
 
 CUMATRIX_CATALOG(float)
 CUMATRIX_CATALOG(double)

@@ -20,6 +20,7 @@ namespace kaldi::internal {
   CUMATRIX_TOTAL(op::SumOf<op::IsLess>, In<Real>, In<Real>)                      \
   CUMATRIX_TOTAL(op::SumOf<op::LogTerm>, In<Real>)                               \
   CUMATRIX_TOTAL(op::SumOf<op::PrunedExp<Real>>, In<Real>)                       \
+  CUMATRIX_TOTAL(op::MaxAndSumOfExps<Real>, In<Real>)                            \
   CUMATRIX_TOTAL(op::SumOf<op::TripleProduct>, PerRow<Real>, In<Real>, In<Real>) \
   CUMATRIX_TOTAL(op::LargestOf<op::Nearness>, In<Real>, Coordinates)             \
   CUMATRIX_NORM(In<Real>)                                                        \

@@ -37,7 +37,14 @@ inline int32 GroupSize(const char* call, const Layout& wide, const Layout& narro
 
 template <class Real>
 auto OfGroups(const char* call, const Span<Real>& wide, const Span<Real>& narrow) {
-  return Fetched(rule::OfGroup<Real>{In<Real>(narrow), GroupSize(call, wide, narrow)});
+  return PerGroup<Real>(narrow, GroupSize(call, wide, narrow));
+}
+
+/// use(p), where the usual 2 is a constant.
+template <class Real, class Use>
+void WithNormPower(const char* call, Real p, const Use& use) {
+  CheckNormPower(call, p);
+  p == 2 ? use(op::Two<Real>{}) : use(p);
 }
 
 template <class Family, class Real, class Functor, class... Narrow>
@@ -101,9 +108,11 @@ void MatrixLayers<Family, Real>::DiffParametricRelu(const AnyMatrix& x, const An
 template <class Family, class Real>
 void MatrixLayers<Family, Real>::GroupPnorm(const AnyMatrix& x, Real p) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  CheckNormPower("GroupPnorm", p);
-  const rule::GroupMax<Real> groups{In<Real>(SpanOf(x)), GroupSize("GroupPnorm", SpanOf(x), y)};
-  MapOver<Family>(y, op::Copy{}, Out<Real>(y), Fetched(rule::GroupPnorm<Real>{groups, p}));
+  WithNormPower("GroupPnorm", p, [&]<class Exponent>(Exponent power) {
+    const rule::GroupMax<Real> groups{In<Real>(SpanOf(x)), GroupSize("GroupPnorm", SpanOf(x), y)};
+    MapOver<Family>({y, "GroupPnorm"}, op::Copy{}, Out<Real>(y),
+                    Fetched(rule::GroupPnorm<Real, Exponent>{groups, power}));
+  });
 }
 
 template <class Family, class Real>
@@ -117,18 +126,21 @@ template <class Family, class Real>
 void MatrixLayers<Family, Real>::GroupPnormDeriv(const AnyMatrix& x, const AnyMatrix& value,
                                                  Real p) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  CheckNormPower("GroupPnormDeriv", p);
-  MapFromGroups<Family>("GroupPnormDeriv", y, op::DiffPnorm<Real>{p}, SpanOf(x), SpanOf(value));
+  WithNormPower("GroupPnormDeriv", p, [&]<class Exponent>(Exponent power) {
+    MapFromGroups<Family>("GroupPnormDeriv", y, op::DiffPnorm<Real, Exponent>{power}, SpanOf(x),
+                          SpanOf(value));
+  });
 }
 
 template <class Family, class Real>
 void MatrixLayers<Family, Real>::DiffGroupPnorm(const AnyMatrix& x, const AnyMatrix& value,
                                                 const AnyMatrix& diff, Real p) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  CheckNormPower("DiffGroupPnorm", p);
-  CheckSameShape("DiffGroupPnorm", SpanOf(value), SpanOf(diff));
-  MapFromGroups<Family>("DiffGroupPnorm", y, op::DiffPnorm<Real>{p}, SpanOf(x), SpanOf(value),
-                        SpanOf(diff));
+  WithNormPower("DiffGroupPnorm", p, [&]<class Exponent>(Exponent power) {
+    CheckSameShape("DiffGroupPnorm", SpanOf(value), SpanOf(diff));
+    MapFromGroups<Family>("DiffGroupPnorm", y, op::DiffPnorm<Real, Exponent>{power}, SpanOf(x),
+                          SpanOf(value), SpanOf(diff));
+  });
 }
 
 template <class Family, class Real>

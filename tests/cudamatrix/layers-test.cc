@@ -71,6 +71,40 @@ TEST_P(Layers, ElementwiseFunctionsOverTheWholeRange) {
   });
 }
 
+TEST_P(Layers, EachKindOfPowerIsAccurateAndHasTheLimitsOfPow) {
+  InBothPrecisions([]<class Real>(Real) {
+    using Limits = std::numeric_limits<Real>;
+    std::vector<Real> values = {0, 1, Limits::max(), Limits::infinity(), Limits::quiet_NaN()};
+    for (Exact x = Limits::denorm_min(); x<Limits::max(); x *= x> 0.1 && x < 9 ? 1.0003 : 1.21)
+      values.push_back(static_cast<Real>(x));
+    for (size_t i = values.size(); i-- > 0;) values.push_back(-values[i]);
+    const CuVector<Real> x(SubVector<Real>(values.data(), values.size()));
+    CuVector<Real> y(x.Dim());
+    const auto expect = [&](const auto& exact_of) {
+      const std::vector<Real> results = ValuesOf(y);
+      for (size_t i = 0; i < values.size(); ++i) {
+        const Exact exact = exact_of(values[i]);
+        const Exact allowed = 4 * Limits::epsilon() * std::abs(exact) + Limits::denorm_min();
+        ASSERT_TRUE(std::isnan(exact)
+                        ? std::isnan(results[i])
+                        : results[i] == static_cast<Real>(exact) ||
+                              (std::isfinite(exact) && std::abs(results[i] - exact) <= allowed))
+            << values[i] << " gives " << results[i] << ", not " << exact;
+      }
+    };
+    for (const Real power : {-3.999, -2.0, -0.5, 0.0, 1e-9, 1.0 / 3, 1.0, 1.7, 3.0, 3.999, 20.5}) {
+      SCOPED_TRACE(power);
+      y.Pow(x, power);
+      expect([&](Exact value) { return std::pow(value, Exact{power}); });
+      y.PowAbs(x, power, true);
+      expect([&](Exact value) {
+        if (value == 0 && power < 0) return Exact{0};
+        return (value < 0 ? -1 : 1) * std::pow(std::abs(value), Exact{power});
+      });
+    }
+  });
+}
+
 TEST_P(Layers, ElementwiseDerivatives) {
   ForEachCase([](auto& t) {
     const auto diff = t.Another(3), alpha = t.Line(t.cols, 4), beta = t.Line(t.cols, 5);
@@ -183,6 +217,19 @@ void CheckGroupNorms(Case<Real>& t, Sample<Real>& wide, const Sample<Real>& x, E
   wide.view.DiffGroupPnorm(x.view, t.y.view, t.x.view, p);
   wide.Expect(4, [&](int32 r, int32 c) { return slope(r, c) * t.x(r, c / 3); });
   t.y.Expect(0, norm);
+}
+
+TEST_P(Layers, EachColumnFindsItsGroupAtAnySize) {
+  for (const int32 size : {1, 2, 3, 4, 7, 10, 64, 641, 65537}) {
+    const int32 groups = 4 * (60000 / size + 1);
+    std::vector<float> numbers(2 * groups), expected;
+    for (int32 g = 0; g < 2 * groups; ++g)
+      expected.insert(expected.end(), size, numbers[g] = static_cast<float>(g));
+    CuMatrix<float> y(2, groups * size);
+    y.Set(1);
+    y.MulRowsGroupMat(CuMatrix<float>(AsMatrix(numbers, groups)));
+    EXPECT_TRUE(ValuesOf(y) == expected) << size;
+  }
 }
 
 TEST_P(Layers, Groups) {

@@ -18,6 +18,19 @@ CuMatrix<double> Row(const std::vector<double>& values) {
   return CuMatrix<double>(AsMatrix(values, values.size()));
 }
 
+TEST_P(Queries, LogSumExpHoldsWhereExponentialsOverflowOrVanish) {
+  InBothPrecisions([]<class Real>(Real) {
+    for (const Real offset : {-2000, -740, -705, -660, -100, -86, -44, 0, 80, 88, 700, 709}) {
+      std::vector<Real> values = RandomValues<Real>(5000, 1);
+      for (Real& value : values) value += offset;
+      const Exact sum = SumTo(5000, [&](int32 i) { return std::exp(Exact{values[i]} - offset); });
+      ExpectNear(CuMatrix<Real>(AsMatrix(values, 50)).LogSumExp(), 0, offset + std::log(sum));
+    }
+    const std::vector<Real> peaked = {-300, Real{1e-9}, -400};
+    EXPECT_EQ(CuMatrix<Real>(AsMatrix(peaked, 3)).LogSumExp(), peaked[1]);
+  });
+}
+
 TEST_P(Queries, TotalsOfMatrices) {
   ForEachCase([](auto& t) {
     const int32 count = t.rows * t.cols;
