@@ -2,6 +2,8 @@
 // toolkit's headers wherever a program runs, and would double the time of a compilation.
 #pragma once
 
+#define INT32_MAX 0x7fffffff
+
 namespace std {
 
 using ::abs, ::copysign, ::exp, ::floor, ::lround, ::pow, ::rint, ::sqrt;
