@@ -34,7 +34,8 @@ endif()
 
 include(GoogleTest)
 gtest_discover_tests(cumatrix-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                     TEST_FILTER -Large.* PROPERTIES TIMEOUT 600)
+                     TEST_FILTER -Large.*
+                     PROPERTIES TIMEOUT 600 ENVIRONMENT CUMATRIX_CACHE_DIR=${PROJECT_BINARY_DIR}/cache)
 gtest_discover_tests(cumatrix-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                      TEST_FILTER Large.* PROPERTIES TIMEOUT 600 RESOURCE_LOCK memory)
 

@@ -35,6 +35,26 @@ TEST_F(EvalTool, WorksOnFilesAndNumbers) {
   EXPECT_EQ(err.find("seed"), std::string::npos);
 }
 
+TEST_F(EvalTool, GivesTheSameOnAGpuWhateverItsCacheHolds) {
+  SelectGpuOrSkip();
+  SelectCpu();
+  if (IsSkipped()) return;
+  const std::string arguments = " --seed=3 --binary=false 'x + normal() - mean(x, 0)' x=in.csv -";
+  const std::string wanted = Printed("matrix-eval" + arguments);
+  const auto count_after = [&](const std::string& setting) {
+    EXPECT_EQ(Printed(setting + " matrix-eval --use-gpu=yes" + arguments), wanted) << setting;
+    return std::distance(std::filesystem::directory_iterator(folder / "cache/kernels"), {});
+  };
+  const int64 kernels = count_after("CUMATRIX_CACHE_DIR=cache");
+  EXPECT_GT(kernels, 0);
+  EXPECT_EQ(count_after("CUMATRIX_CACHE_DIR=cache"), kernels);
+  for (const auto& entry : std::filesystem::directory_iterator(folder / "cache/kernels"))
+    std::filesystem::resize_file(entry, entry.file_size() - 9);
+  EXPECT_EQ(count_after("CUMATRIX_CACHE_DIR=cache"), kernels);
+  EXPECT_EQ(count_after("CUMATRIX_CACHE_DIR=cache CUMATRIX_NO_NVRTC=1"), kernels);
+  count_after("CUMATRIX_CACHE_DIR=in.csv/cache");
+}
+
 TEST_F(EvalTool, KeepsThePrecisionOfItsOperands) {
   const auto type_of = [&](const std::string& arguments) {
     Printed("matrix-eval " + arguments + " out.npy");

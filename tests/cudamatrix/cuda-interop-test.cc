@@ -5,6 +5,7 @@
 #include <memory>
 #include <thread>
 
+#include "cudamatrix/expr/expr-lib.h"
 #include "kernels/random/philox.h"
 #include "matrix/eigen.h"
 #include "tests/support/reference-rand.h"
@@ -87,6 +88,28 @@ TEST_F(GpuTest, AReplayedMultinomialOfLongRowsEqualsADirectCall) {
   for (int replay = 0; replay < 2; ++replay) {
     graph.Replay();
     direct.RandMultinomial(&y, 50000, weights);
+    EXPECT_TRUE(ValuesOf(x) == ValuesOf(y));
+  }
+}
+
+// The capture is each formula's first use, and a new thread makes the direct calls.
+TEST_F(GpuTest, ReplayedFormulasAndLongRowsEqualDirectCalls) {
+  CuRand<float> captured(3), direct(3);
+  CuMatrix<float> x(5, 70001), y(5, 70001);
+  const auto work = [](CuRand<float>& rand, CuMatrix<float>* matrix) {
+    using namespace expr;
+    const Expr noisy = *matrix + Normal(Shape(5, 70001)) * Uniform() + Poisson(3);
+    Evaluate(matrix, noisy - Mean(noisy, Axis(1), kKeepDims) + Max(*matrix), &rand);
+    matrix->SoftMaxPerRow(*matrix);
+  };
+  const Graph graph(CuDevice::Instantiate().Stream(), [&] { work(captured, &x); });
+  for (int replay = 0; replay < 2; ++replay) {
+    graph.Replay();
+    SynchronizeGpu();
+    std::thread([&] {
+      work(direct, &y);
+      SynchronizeGpu();
+    }).join();
     EXPECT_TRUE(ValuesOf(x) == ValuesOf(y));
   }
 }
