@@ -64,17 +64,21 @@ void ReduceColumns(Extent extent, Reducer reducer, Sink sink, Operands... operan
 
 template <class Reducer, class Sink, class First, class T>
 void ReduceColumns(Extent extent, Reducer reducer, Sink sink, First first, Transposed<T> second) {
-  constexpr int64 kEnoughBlocks = 3072, kShare = kShareOfTile<T>;
-  const auto lines =
-      static_cast<int64>(std::bit_ceil<uint64>(DivideRoundingUp(extent.rows, kShare)));
-  Strips strips =
-      PlanStrips(kBlockSize, extent.cols, std::max<int64>(kBlockSize / lines, 4 * kShare), 1);
-  const auto height = static_cast<int>(std::min(extent.rows, kBlockSize / strips.across * kShare));
-  strips.bands =
-      std::clamp<int64>(kEnoughBlocks / strips.count, 1, DivideRoundingUp(extent.rows, 2 * height));
+  if (extent.rows <= kWarpSize) {
+    // The cache then holds all that a block reads of the transposed matrix.
+    const Strips strips = PlanStrips(extent.rows, extent.cols, kBlockSize, 1);
+    return LaunchStrips<1>(extent, strips, reducer, sink, first, second);
+  }
+  constexpr int64 kEnoughBlocks = 3072, kPlaces = kShareOfTile<T> * kBlockSize;
+  const int log2_width =
+      CeilingOfLog2(static_cast<int32>(std::clamp<int64>(extent.cols, 2, kPlaces / 64)));
+  const int log2_height = CeilingOfLog2(kPlaces) - log2_width;
+  Strips strips{1 << log2_width, DivideRoundingUp(extent.cols, 1 << log2_width), 1};
+  strips.bands = std::clamp<int64>(kEnoughBlocks / strips.count, 1,
+                                   DivideRoundingUp(extent.rows, 2 << log2_height));
   WithBands(extent, strips, reducer, sink, [&]<class To>(To to) {
     Launch(TurningColumnKernel<Reducer, To, First, T>, strips.count * strips.bands, kBlockSize,
-           extent, strips, height, Locator(height), reducer, to, first, second);
+           extent, strips, log2_height, log2_width, reducer, to, first, second);
   });
 }
 

@@ -19,7 +19,9 @@ struct MapShape {
 template <int N, class Functor, class... Operands>
 constexpr MapShape ShapeOfMap() {
   if (requires { requires Functor::kHasLongLoop; }) return {kBlockSize, 1};
-  if (N == 1) return {kBlockSize, (Operands::kElementBytes + ...) <= 8 ? 8 : 4};
+  constexpr bool kReadsOneFloat =
+      sizeof...(Operands) == 2 && ((Operands::kLoads ? Operands::kElementBytes : 0) + ...) == 4;
+  if (N == 1) return {kBlockSize, kReadsOneFloat ? 8 : 4};
   // Short stretches keep the accesses in order, which the memory serves faster.
   if (requires { requires Functor::kIsCostly; }) return {kBlockSize / 2, 3};
   return {kBlockSize, (Operands::kIndirect || ...) ? 2 : 1};
@@ -29,15 +31,14 @@ template <class Functor, class Output, class T, class... More>
 void MapTransposed(Extent extent, Functor functor, Output output, Transposed<T> input,
                    More... more) {
   static_assert(!(More::kStores || ...), "beside a transposed operand, only the first is written");
-  if (const int64 thin = std::min(extent.rows, extent.cols); thin < kTileSide * 3 / 4) {
-    const int64 length = kShareOfTile<T> * kBlockSize / std::max<int64>(thin, 2) / 8 * 8;
+  if (const int64 thin = std::min(extent.rows, extent.cols); thin <= kTileSide / 2) {
+    const int short_bits = CeilingOfLog2(static_cast<int32>(std::max<int64>(thin, 2)));
+    const int long_bits = CeilingOfLog2(kShareOfTile<T> * kBlockSize) - short_bits;
     const bool is_tall = thin == extent.cols;
-    const auto height = static_cast<int>(is_tall ? length : thin),
-               width = static_cast<int>(is_tall ? thin : length);
     return Launch(ThinTransposingKernel<Functor, Output, T, More...>,
-                  DivideRoundingUp(is_tall ? extent.rows : extent.cols, length), kBlockSize,
-                  ThinTiles{extent, height, width, Locator(height), Locator(width)}, functor,
-                  output, input, more...);
+                  DivideRoundingUp(is_tall ? extent.rows : extent.cols, 1 << long_bits), kBlockSize,
+                  extent, is_tall ? long_bits : short_bits, is_tall ? short_bits : long_bits,
+                  functor, output, input, more...);
   }
   const int64 across = DivideRoundingUp(extent.cols, kTileSide);
   const auto launch = [&]<int N>(PackSize<N>) {

@@ -25,12 +25,12 @@ bool TryHeldRows(Extent extent, Program program, Output output, Inputs... inputs
 template <class Program, class Output, class... Inputs>
 bool TryShortRows(Extent extent, bool has_whole_packs, Program program, Output output,
                   Inputs... inputs) {
-  constexpr int64 kLongestRow = 24, kElementsOfThread = 16, kMostSharedBytes = 40 << 10;
+  constexpr int64 kLongestRow = 24, kElementsOfThread = 16, kMostSharedBytes = 24 << 10;
   if (has_whole_packs || extent.cols > kLongestRow) return false;
   const auto cols = static_cast<int>(extent.cols);
   const int rows = kShortRowThreads *
                    std::clamp<int>(kElementsOfThread / cols, 1, kMostShortRows / kShortRowThreads);
-  const ShortRows shape{extent, Locator(cols), rows, cols | 1};
+  const ShortRows shape{extent, rows, cols | 1, kShortRowThreads / cols};
   const int bytes = (shape.BytesFor<Output>() + ... + shape.BytesFor<Inputs>());
   if (bytes > kMostSharedBytes) return false;
   Launch(ShortRowKernel<Program, Output, Inputs...>, DivideRoundingUp(extent.rows, rows),
@@ -39,14 +39,14 @@ bool TryShortRows(Extent extent, bool has_whole_packs, Program program, Output o
 }
 
 template <class Kernel, class... Arguments>
-void LaunchTeams(Kernel kernel, Extent extent, int64 blocks_in_team,
+void LaunchTeams(Kernel kernel, int threads, Extent extent, int64 blocks_in_team,
                  const Arguments&... arguments) {
   const int64 blocks =
-      blocks_in_team * std::min(extent.rows, ResidentBlocks(kernel, kBlockSize) / blocks_in_team);
+      blocks_in_team * std::min(extent.rows, ResidentBlocks(kernel, threads) / blocks_in_team);
   const Extent size{blocks, 2 * Teams::kMostWords};
   const Buffer boards("a call on long rows", ActiveDevice(), size, sizeof(uint64));
   ActiveDevice().SetZero(boards.As<uint64>(), size.rows * size.cols * sizeof(uint64));
-  LaunchTogether(kernel, blocks, kBlockSize, extent,
+  LaunchTogether(kernel, blocks, threads, extent,
                  Teams{static_cast<int>(blocks_in_team), boards.As<uint64>()}, arguments...);
 }
 
@@ -56,16 +56,23 @@ void RunRows(Extent extent, Program program, Output output, Inputs... inputs) {
   // Single elements take the long share sooner, which leaves fewer threads to merge.
   constexpr int kLongestShort = N == 1 ? kWarpSize : kBlockSize;
   if (TryHeldRows<N, kShortShare<N>, kLongestShort>(extent, program, output, inputs...)) return;
-  if (TryHeldRows<N, 2 * kShortShare<N>, kMaxBlockSize / 2>(extent, program, output, inputs...))
-    return;
+  constexpr int kMostThreads = kMaxBlockSize / (sizeof...(Inputs) == 1 ? 1 : 2);
+  if (TryHeldRows<N, 2 * kShortShare<N>, kMostThreads>(extent, program, output, inputs...)) return;
+
+  // Setting up teams takes as long as one block does for this much, if the cache holds it all.
+  constexpr int64 kMostColsAlone = 40000, kMostElementsAlone = 1 << 23;
+  const auto streamed = StreamedRowKernel<N, Program, Output, Inputs...>;
+  if (extent.cols <= kMostColsAlone && extent.rows * extent.cols <= kMostElementsAlone)
+    return Launch(streamed, extent.rows, kMaxBlockSize, extent, Teams{1, nullptr}, program, output,
+                  inputs...);
 
   constexpr int kShare = N == 1 ? 8 * kPackSize<Output, Inputs...> : 8;
   const auto held = TeamRowKernel<N, kShare, Program, Output, Inputs...>;
   const int64 blocks = DivideRoundingUp(extent.cols, kBlockSize * N * kShare);
   if (blocks <= ResidentBlocks(held, kBlockSize))
-    return LaunchTeams(held, extent, blocks, program, output, inputs...);
-  const auto streamed = StreamedRowKernel<N, Program, Output, Inputs...>;
-  LaunchTeams(streamed, extent, ResidentBlocks(streamed, kBlockSize), program, output, inputs...);
+    return LaunchTeams(held, kBlockSize, extent, blocks, program, output, inputs...);
+  LaunchTeams(streamed, kMaxBlockSize, extent, ResidentBlocks(streamed, kMaxBlockSize), program,
+              output, inputs...);
 }
 
 template <int N, class Reducer, class Sink, class... Operands>
@@ -82,13 +89,7 @@ void ReduceRows(Extent extent, Reducer reducer, Sink sink, Operands... operands)
   constexpr int64 kEnoughBlocks = 2048;  // Fills the largest cards about twice.
   const TotalIntoSink<Reducer, Sink> program{reducer, sink};
   if (TryShortRows(extent, N > 1, program, NoOutput{}, operands...)) return;
-  if (TryHeldRows < N, kShortShare<N>,
-      N == 1 ? kWarpSize / 2 : kBlockSize > (extent, program, NoOutput{}, operands...))
-    return;
-  if constexpr (N == 1) {
-    if (TryHeldRows<N, 2 * kShortShare<N>, kBlockSize>(extent, program, NoOutput{}, operands...))
-      return;
-  }
+  if (TryHeldRows<N, kShortShare<N>, kBlockSize>(extent, program, NoOutput{}, operands...)) return;
   constexpr int64 kTrip = kBlockSize * N * kUnrollOf<N, Operands...>;
   // A second launch takes as long as a few trips to memory.
   constexpr int64 kMostTripsUnsplit = 8;

@@ -89,36 +89,28 @@ __global__ void __launch_bounds__(kBlockSize, (kWaitsForLoads<N, Reducer, Operan
 
 /// For a matrix and a transposed one, whose strip goes through shared memory a tile at a time.
 template <class Reducer, class Sink, class First, class T>
-__global__ void __launch_bounds__(kBlockSize, 3)
-    TurningColumnKernel(Extent extent, Strips strips, int height, Locator locate, Reducer reducer,
-                        Sink sink, First first, Transposed<T> second) {
+__global__ void __launch_bounds__(kBlockSize, 4)
+    TurningColumnKernel(Extent extent, Strips strips, int log2_height, int log2_width,
+                        Reducer reducer, Sink sink, First first, Transposed<T> second) {
   AwaitEarlierWork();
-  const int down = kBlockSize / strips.across, line = threadIdx.x / strips.across;
-  const int own = threadIdx.x % strips.across;
-  const int64 band = blockIdx.x / static_cast<unsigned>(strips.count);
-  const int64 left = (blockIdx.x - band * strips.count) * strips.across;
-  const auto cols = static_cast<int>(min(extent.cols - left, int64{strips.across}));
-  const bool exists = line < down && own < cols;
-
+  constexpr int kShare = kShareOfTile<T>;
+  const uint32 band = blockIdx.x / LowWord(strips.count);
+  const uint32 left = (blockIdx.x - band * LowWord(strips.count)) << log2_width;
   typename Reducer::Total totals[1] = {reducer.Start()};
-  for (int64 top = band * height; top < extent.rows; top += strips.bands * height) {
-    const auto rows = static_cast<int>(min(extent.rows - top, int64{height}));
-    const auto for_each_row = [&](const auto& visit) {
-#pragma unroll
-      for (int k = 0; k < kShareOfTile<T>; ++k) {
-        if (exists && line + k * down < rows) visit(k, line + k * down);
-      }
-    };
-    typename First::Value values[kShareOfTile<T>];
-    for_each_row([&](int k, int row) {
-      values[k] = first.template Load<1>({top + row, left + own}).at[0];
+  for (int64 top = band << log2_height; top < extent.rows; top += strips.bands << log2_height) {
+    const Tile tile(extent, LowWord(top), left, log2_height, log2_width);
+    typename First::Value values[kShare];
+    tile.ForEach<kShare, false>([&](int k, uint32 row, uint32 col) {
+      values[k] = first.template Load<1>({tile.top + row, tile.left + col}).at[0];
     });
-    const TurnedTile<T> tile(second, {top, left}, rows, cols, height, locate);
-    for_each_row(
-        [&](int k, int row) { totals[0] = reducer.Add(totals[0], values[k], tile.At(row, own)); });
+    const TurnedTile<T> turned(second, tile);
+    tile.ForEach<kShare, false>([&](int k, uint32 row, uint32 col) {
+      totals[0] = reducer.Add(totals[0], values[k], turned.At(row, col));
+    });
   }
   FoldLines(reducer, strips.across, totals);
-  if (exists && line == 0) sink(band * extent.cols + left + own, totals[0]);
+  if (threadIdx.x < strips.across && left + threadIdx.x < extent.cols)
+    sink(band * extent.cols + left + threadIdx.x, totals[0]);
 }
 
 }  // namespace kaldi::internal::gpu

@@ -13,8 +13,8 @@ constexpr int kShortShare = N == 1 ? 8 : 4;
 /// A thread's share of a row: K packs of N elements, a group's width apart.
 template <int N, int K, bool kHasTeam = false>
 struct RowShare {
-  /// A long row has a block of its own, and fills more than half of each share. Without these
-  /// conditions nvcc has enough flags to ask for every pack before it uses the first.
+  /// A long row fills more than half of each share. Without these conditions nvcc has enough flags
+  /// to ask for every pack before it uses the first.
   static constexpr int kSure = K > kShortShare<N> ? K / 2 : 0;
 
   int64 row;
@@ -115,7 +115,7 @@ struct HeldRow {
     auto results = Hold(share, output);
     share.ForEachPack([&](int k, Position p) {
       VisitPack(k, [&](int i, auto... values) { functor(results.at[k].at[i], values...); });
-      output.Store(p, results.at[k]);
+      if (share.cols > 0) output.Store(p, results.at[k]);
     });
   }
 

@@ -10,8 +10,8 @@ __global__ void __launch_bounds__(kThreads)
     MapKernel(Locate locate, int64 elements, Functor functor, Operands... operands) {
   AwaitEarlierWork();
   const int64 begin = int64{blockIdx.x} * (kThreads * N * kUnroll);
-  VisitStrided<N, kUnroll>(locate, begin + threadIdx.x * N, kThreads * N,
-                           min(elements, begin + kThreads * N * kUnroll), functor, operands...);
+  VisitStrided<N, kUnroll, 1>(locate, begin + threadIdx.x * N, kThreads * N,
+                              min(elements, begin + kThreads * N * kUnroll), functor, operands...);
   (operands.CheckIndexes(int64{blockIdx.x} * kThreads + threadIdx.x, int64{gridDim.x} * kThreads),
    ...);
 }

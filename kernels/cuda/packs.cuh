@@ -101,7 +101,9 @@ __device__ __forceinline__ void VisitPacksWithin(const Locate& locate, int64 fir
 }
 
 /// Calls visit(values...) on each element before `end` of the packs at first, first + step, ...
-template <int N, int kUnroll, class Locate, class Visit, class... Operands>
+/// It takes kUnroll packs at a time, and those that are left over kLast at a time.
+template <int N, int kUnroll, int kLast = (kUnroll > 4 ? 4 : kUnroll - 1), class Locate,
+          class Visit, class... Operands>
 __device__ __forceinline__ void VisitStrided(const Locate& locate, int64 first, int64 step,
                                              int64 end, const Visit& visit,
                                              const Operands&... operands) {
@@ -114,7 +116,6 @@ __device__ __forceinline__ void VisitStrided(const Locate& locate, int64 first, 
     VisitPacks<N, kUnroll>(locate, first, step, visit_pack, operands...);
   }
   if constexpr (kUnroll > 1) {
-    constexpr int kLast = kUnroll < 4 ? 1 : (kUnroll == 4 ? 3 : 4);
 #pragma unroll 1
     while (first + N <= end) {
       VisitPacksWithin<N, kLast>(locate, first, step, end - N + 1 - first, visit_pack, operands...);

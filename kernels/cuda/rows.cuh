@@ -12,16 +12,8 @@ constexpr int kFewestRowThreads = 128;
 template <int kMostThreads>
 constexpr int kHeldRowThreads = kMostThreads < kFewestRowThreads ? kFewestRowThreads : kMostThreads;
 
-/// Unless it is told how many registers it has, nvcc uses single elements before it asks for more.
-template <int N, int K, int kMostThreads, class... Operands>
-constexpr int kHeldRowBlocks =
-    N > 1 ? 0
-          : (K*((Operands::kLoads ? Operands::kElementBytes : 0) + ...) <= 128 ? 1024 : 512) /
-                kHeldRowThreads<kMostThreads>;
-
 template <int N, int K, int kMostThreads, class Program, class Output, class... Inputs>
-__global__ void __launch_bounds__(kHeldRowThreads<kMostThreads>,
-                                  (kHeldRowBlocks<N, K, kMostThreads, Output, Inputs...>))
+__global__ void __launch_bounds__(kHeldRowThreads<kMostThreads>)
     HeldRowKernel(Extent extent, int group, Program program, Output output, Inputs... inputs) {
   AwaitEarlierWork();
   const RowShare<N, K> share(extent, group);
@@ -65,7 +57,7 @@ __global__ void __launch_bounds__(kBlockSize, sizeof...(Inputs) == 1 ? 3 : 2)
 
 /// For a row too long to hold. A team passes over it once for each step of the program.
 template <int N, class Program, class Output, class... Inputs>
-__global__ void __launch_bounds__(kBlockSize, 4)
+__global__ void __launch_bounds__(kMaxBlockSize)
     StreamedRowKernel(Extent extent, Teams teams, Program program, Output output,
                       Inputs... inputs) {
   AwaitEarlierWork();

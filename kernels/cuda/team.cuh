@@ -10,7 +10,8 @@ struct Teams {
   static constexpr int kMostWords = 64;
 
   int blocks_in_team;
-  /// Zeros at first. Each block has two boards of kMostWords, which it uses in turn.
+  /// Zeros at first, and not needed by teams of one. Each block has two boards of kMostWords, which
+  /// it uses in turn.
   uint64* boards;
 };
 
@@ -23,8 +24,8 @@ class Team {
 
   __device__ int Index() const { return index_; }
   __device__ int Count() const { return gridDim.x / teams_.blocks_in_team; }
-  __device__ int Threads() const { return teams_.blocks_in_team * kBlockSize; }
-  __device__ int Member() const { return rank_ * kBlockSize + threadIdx.x; }
+  __device__ int Threads() const { return teams_.blocks_in_team * blockDim.x; }
+  __device__ int Member() const { return rank_ * blockDim.x + threadIdx.x; }
 
   /// Gives every thread the total of its team. Each word travels with the number of the merge, so
   /// a reader knows a fresh one when it sees it.
@@ -33,7 +34,7 @@ class Team {
                                                            typename Reducer::Total total) {
     constexpr int kWords = kWordsOf<typename Reducer::Total>;
     static_assert(kWords <= Teams::kMostWords, "the Total of a row may have at most 256 bytes");
-    total = MergeGroup(reducer, total, kBlockSize);
+    total = MergeGroup(reducer, total, blockDim.x);
     const int blocks = teams_.blocks_in_team;
     if (blocks == 1) return total;
     volatile uint64* board =
@@ -45,7 +46,7 @@ class Team {
       if (threadIdx.x == 0) board[i * blocks + rank_] = JoinWords(words[i], merges_);
     }
     total = reducer.Start();
-    const int readers = blocks <= kWarpSize ? kWarpSize : kBlockSize;
+    const int readers = blocks <= kWarpSize ? kWarpSize : blockDim.x;
     for (int block = threadIdx.x & (readers - 1); block < blocks; block += readers) {
       for (bool is_fresh = false; !is_fresh;) {
         is_fresh = true;

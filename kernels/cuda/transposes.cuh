@@ -19,7 +19,10 @@ __global__ void __launch_bounds__(kBlockSize)
   constexpr int kPasses = kTileSide / kLinesAtOnce;
   __shared__ T tile[kTileSide][kTileSide + 1];  // The extra column spreads it over the banks.
   const Position tile_index = locate_tile(blockIdx.x);
-  const Position corner{tile_index.row * kTileSide, tile_index.col * kTileSide};
+  // In 32 bits, each address takes half the instructions.
+  const struct {
+    uint32 row, col;
+  } corner{LowWord(tile_index.row) * kTileSide, LowWord(tile_index.col) * kTileSide};
   const auto rows = static_cast<int>(min(extent.rows - corner.row, int64{kTileSide}));
   const auto cols = static_cast<int>(min(extent.cols - corner.col, int64{kTileSide}));
   const int offset = threadIdx.x % kAcross * N;
@@ -59,75 +62,84 @@ __global__ void __launch_bounds__(kBlockSize)
 template <class T>
 constexpr int kShareOfTile = sizeof(T) <= 4 ? 16 : 64 / sizeof(T);
 
-/// A tile of any shape, with up to kShareOfTile elements for each thread of a block.
+/// The part of a tile that lies in the matrix. Its whole sides are powers of two.
+struct Tile {
+  uint32 top, left, rows, cols;
+  int log2_height, log2_width;
+
+  __device__ Tile(Extent extent, uint32 first_row, uint32 first_col, int height_bits,
+                  int width_bits)
+      : top(first_row),
+        left(first_col),
+        rows(min(LowWord(extent.rows) - top, 1U << height_bits)),
+        cols(min(LowWord(extent.cols) - left, 1U << width_bits)),
+        log2_height(height_bits),
+        log2_width(width_bits) {}
+
+  /// Calls visit(k, row, col) for each of the thread's elements. Adjacent threads go down the
+  /// columns, or else along the rows.
+  template <int kShare, bool kGoesDown, class Visit>
+  __device__ __forceinline__ void ForEach(const Visit& visit) const {
+    const int bits = kGoesDown ? log2_height : log2_width;
+    const uint32 thread = ThreadIndexAnew();
+#pragma unroll
+    for (int k = 0; k < kShare; ++k) {
+      const uint32 index = thread + k * kBlockSize, run = index >> bits,
+                   place = index & ((1U << bits) - 1);
+      const uint32 row = kGoesDown ? place : run, col = kGoesDown ? run : place;
+      if (row < rows && col < cols) visit(k, row, col);
+    }
+  }
+};
+
+/// A tile of a transposed operand in shared memory. It has kShareOfTile places for each thread.
 template <class T>
 class TurnedTile {
  public:
   static constexpr int kShare = kShareOfTile<T>;
 
-  /// `down` divides by `height`. It loads rows x cols of the tile, from `corner` on.
-  __device__ __forceinline__ TurnedTile(const Transposed<T>& input, Position corner, int rows,
-                                        int cols, int height, const Locator& down)
-      : pitch_(height | 1) {
+  __device__ __forceinline__ TurnedTile(const Transposed<T>& input, const Tile& tile)
+      : pitch_(1 << tile.log2_height | 1) {
     __shared__ T values[kShare * kBlockSize * 3 / 2];
     values_ = values;
     T loaded[kShare];
-    const unsigned thread = ThreadIndexAnew();
-#pragma unroll
-    for (int k = 0; k < kShare; ++k) {
-      const auto [col, row] = down.After({}, thread + k * kBlockSize);
-      if (int(row) < rows && int(col) < cols)
-        loaded[k] = input.source.At(corner.col + col, corner.row + row);
-    }
+    tile.ForEach<kShare, true>([&](int k, uint32 row, uint32 col) {
+      loaded[k] = input.source.At(tile.left + col, tile.top + row);
+    });
     __syncthreads();  // The last tile may still be in use.
-#pragma unroll
-    for (int k = 0; k < kShare; ++k) {
-      const auto [col, row] = down.After({}, thread + k * kBlockSize);
-      if (int(col) < cols) values[int(col) * pitch_ + int(row)] = loaded[k];
-    }
+    tile.ForEach<kShare, true>([&](int k, uint32 row, uint32 col) { At(row, col) = loaded[k]; });
     __syncthreads();
   }
 
-  __device__ __forceinline__ T At(int row, int col) const { return values_[col * pitch_ + row]; }
+  __device__ __forceinline__ T& At(uint32 row, uint32 col) const {
+    return values_[col * pitch_ + row];
+  }
 
  private:
   T* values_;
-  int pitch_;
+  uint32 pitch_;
 };
 
-/// The tiles of a matrix that has few rows or few columns. Each spans that side.
-struct ThinTiles {
-  Extent extent;
-  int height, width;
-  Locator down, across;
-};
-
+/// For a matrix that has few rows or few columns. Each tile spans that side.
 template <class Functor, class Output, class T, class... More>
-__global__ void __launch_bounds__(kBlockSize, 2)
-    ThinTransposingKernel(ThinTiles tiles, Functor functor, Output output, Transposed<T> input,
-                          More... more) {
+__global__ void __launch_bounds__(kBlockSize, 4)
+    ThinTransposingKernel(Extent extent, int log2_height, int log2_width, Functor functor,
+                          Output output, Transposed<T> input, More... more) {
   AwaitEarlierWork();
-  const bool is_tall = tiles.width == tiles.extent.cols;
-  const Position corner{is_tall ? blockIdx.x * tiles.height : 0,
-                        is_tall ? 0 : blockIdx.x * tiles.width};
-  const auto rows = static_cast<int>(min(tiles.extent.rows - corner.row, int64{tiles.height}));
-  const auto cols = static_cast<int>(min(tiles.extent.cols - corner.col, int64{tiles.width}));
-  // Calls visit(k, its place in the tile, its position) for each of the thread's elements.
-  const auto for_each = [&](const auto& visit) {
-#pragma unroll
-    for (int k = 0; k < kShareOfTile<T>; ++k) {
-      const Position at = tiles.across.After({}, threadIdx.x + k * kBlockSize);
-      if (int(at.row) < rows && int(at.col) < cols)
-        visit(k, at, Position{corner.row + at.row, corner.col + at.col});
-    }
-  };
-  Pack<typename Output::Value, 1> results[kShareOfTile<T>] = {};
-  for_each([&](int k, Position, Position p) { results[k] = output.template Load<1>(p); });
-  const TurnedTile<T> tile(input, corner, rows, cols, tiles.height, tiles.down);
-  for_each([&](int k, Position at, Position p) {
-    functor(results[k].at[0], tile.At(at.row, at.col), more.template Load<1>(p).at[0]...);
+  constexpr int kShare = kShareOfTile<T>;
+  const bool is_tall = extent.cols <= 1 << log2_width;
+  const Tile tile(extent, is_tall ? blockIdx.x << log2_height : 0,
+                  is_tall ? 0 : blockIdx.x << log2_width, log2_height, log2_width);
+  Pack<typename Output::Value, 1> results[kShare] = {};
+  tile.ForEach<kShare, false>([&](int k, uint32 row, uint32 col) {
+    results[k] = output.template Load<1>({tile.top + row, tile.left + col});
   });
-  for_each([&](int k, Position, Position p) { output.Store(p, results[k]); });
+  const TurnedTile<T> turned(input, tile);
+  tile.ForEach<kShare, false>([&](int k, uint32 row, uint32 col) {
+    const Position p{tile.top + row, tile.left + col};
+    functor(results[k].at[0], turned.At(row, col), more.template Load<1>(p).at[0]...);
+    output.Store(p, results[k]);
+  });
 }
 
 template <class T>
@@ -135,24 +147,27 @@ constexpr int kMirrorSide = 256 / sizeof(T);
 
 /// A block takes a tile of the lower triangle, and the one that mirrors it.
 template <class Functor>
-__global__ void __launch_bounds__(kBlockSize) MirrorKernel(Functor functor) {
+__global__ void __launch_bounds__(kBlockSize, 3) MirrorKernel(Functor functor) {
   AwaitEarlierWork();
   using T = typename decltype(functor.matrix)::Value;
   constexpr int kSide = kMirrorSide<T>, kLines = kBlockSize / kSide, kShare = kSide / kLines;
   __shared__ T tiles[2][kSide][kSide + 1];
   const auto down = static_cast<int64>((sqrt(8.0 * blockIdx.x + 1) - 1) / 2);
-  const int64 starts[2] = {down * kSide, (blockIdx.x - down * (down + 1) / 2) * kSide};
+  const uint32 starts[2] = {LowWord(down * kSide),
+                            LowWord((blockIdx.x - down * (down + 1) / 2) * kSide)};
+  const uint32 side = LowWord(functor.side);
   const int col = threadIdx.x % kSide;
   // Calls visit(which tile, k, the row in it, the position) for each of the thread's elements.
   const auto for_each = [&](const auto& visit) {
+    const int line = ThreadIndexAnew() / kSide;
 #pragma unroll
     for (int tile = 0; tile < 2; ++tile) {
       const bool has_column =
-          starts[1 - tile] + col < functor.side && (tile == 0 || starts[0] != starts[1]);
-      const int rows = has_column ? min(functor.side - starts[tile], int64{kSide}) : 0;
+          starts[1 - tile] + col < side && (tile == 0 || starts[0] != starts[1]);
+      const int rows = has_column ? min(side - starts[tile], uint32{kSide}) : 0;
 #pragma unroll
       for (int k = 0; k < kShare; ++k) {
-        const int row = threadIdx.x / kSide + k * kLines;
+        const int row = line + k * kLines;
         if (row < rows) visit(tile, k, row, Position{starts[tile] + row, starts[1 - tile] + col});
       }
     }
@@ -162,10 +177,10 @@ __global__ void __launch_bounds__(kBlockSize) MirrorKernel(Functor functor) {
   for_each([&](int tile, int k, int row, Position) { tiles[tile][row][col] = own[tile][k]; });
   __syncthreads();
   const bool is_diagonal = starts[0] == starts[1];
-  for_each([&](int tile, int k, int row, Position p) {
+  for_each([&](int tile, int, int row, Position p) {
     const bool is_below = tile == 0 && (!is_diagonal || row > col);
     *functor.matrix.Address(p) =
-        functor.Mixed(is_below, own[tile][k], tiles[is_diagonal ? 0 : 1 - tile][col][row]);
+        functor.Mixed(is_below, tiles[tile][row][col], tiles[is_diagonal ? 0 : 1 - tile][col][row]);
   });
 }
 

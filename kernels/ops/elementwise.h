@@ -175,7 +175,7 @@ struct MixMirrored {
   Weights lower, upper;
 
   CUMATRIX_HOST_DEVICE Real Mixed(bool is_below, Real x, Real mirrored) const {
-    return (is_below ? lower : upper).Mix(x, mirrored);
+    return is_below ? lower.Mix(x, mirrored) : upper.Mix(x, mirrored);
   }
 
   CUMATRIX_HOST_DEVICE void operator()(Position p) const {

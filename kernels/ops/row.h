@@ -2,7 +2,8 @@
 //   row.index, row.is_leader  its number, and true for one of the threads that share it;
 //   row.Total(reducer)        a total over its inputs;
 //   row.Write(functor)        functor(output, inputs...) at each column;
-//   row.Through(function)     the same row, with function(inputs...) as its only input.
+//   row.Through(function)     the same row, with function(inputs...) as its only input. The output
+//                             must not be read, and may be written only last.
 #pragma once
 
 #include "base/host-device.h"

@@ -89,7 +89,7 @@ TEST_P(AwkwardShapes, TotalsOfRowsAndColumns) {
 }
 
 TEST_P(AwkwardShapes, TransposedOperands) {
-  Shapes shapes{{5000, 1}, {4100, 2}, {2100, 13}, {300, 47}, {300, 48}, {9000, 65}, {33, 33}};
+  Shapes shapes{{5000, 1}, {4100, 2}, {2100, 13}, {300, 32}, {300, 33}, {9000, 65}, {33, 33}};
   for (const auto& [rows, cols] : Shapes(shapes)) shapes.emplace_back(cols, rows);
   ForEachShape(shapes, []<class Real>(Real, int32 rows, int32 cols, Margins margins) {
     const std::vector<Real> x = Wholes<Real>(rows, cols, 1), t = Wholes<Real>(cols, rows, 2);

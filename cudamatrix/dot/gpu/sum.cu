@@ -7,8 +7,10 @@
 namespace kaldi::internal::dot {
 namespace {
 
-/// With more blocks a batch would spill from the registers.
-constexpr int kPacksAtOnce = 4, kBlocksAtOnce = 2;
+/// With more blocks or packs a batch would spill from the registers.
+constexpr int kBlocksAtOnce = 2;
+template <class... Operands>
+constexpr int kPacksAtOnce = TermOfOperands<Operands...>::kParts == 1 ? 4 : 3;
 
 /// Shared memory has atomics of only 32 bits, so these digits carry at once. The two signs are kept
 /// apart, so that a carry seldom goes far. Each lane has its own bank, so that a warp's atomics
@@ -48,17 +50,18 @@ __global__ void __launch_bounds__(gpu::kBlockSize, kBlocksAtOnce)
   __syncthreads();
 
   Window<Term> window;
-  constexpr int64 kStep = gpu::kBlockSize * N, kTile = kStep * kPacksAtOnce;
+  constexpr int64 kStep = gpu::kBlockSize * N, kTile = kStep * kPacksAtOnce<Operands...>;
   const int64 tiled = elements / kTile * kTile;
   for (int64 tile = blockIdx.x * kTile; tile < tiled; tile += gridDim.x * kTile) {
-    Term terms[kPacksAtOnce * N];
+    Term terms[kPacksAtOnce<Operands...> * N];
     const auto keep = [&](int k, const auto&... packs) {
 #pragma unroll
       for (int i = 0; i < N; ++i) terms[k * N + i] = TermOf(packs.at[i]...);
     };
-    gpu::VisitPacks<N, kPacksAtOnce>(locate, tile + threadIdx.x * N, kStep, keep, operands...);
+    gpu::VisitPacks<N, kPacksAtOnce<Operands...>>(locate, tile + threadIdx.x * N, kStep, keep,
+                                                  operands...);
     window.Add(
-        kPacksAtOnce * N, [&](int i) { return terms[i]; }, BlockSink{});
+        kPacksAtOnce<Operands...> * N, [&](int i) { return terms[i]; }, BlockSink{});
   }
   window.Flush(BlockSink{});
   // The last blocks may have had one tile less.
@@ -91,7 +94,7 @@ SumWords AddUpOnGpu(Extent extent, Operands... operands) {
   const auto launch = [&]<int N, class Locate>(gpu::PackSize<N>, Locate locate) {
     const auto kernel = ExactSumKernel<N, Locate, Operands...>;
     const int64 resident = gpu::ResidentBlocks(kernel, gpu::kBlockSize);
-    const int64 tiles = DivideRoundingUp(elements, gpu::kBlockSize * N * kPacksAtOnce);
+    const int64 tiles = DivideRoundingUp(elements, gpu::kBlockSize * N * kPacksAtOnce<Operands...>);
     gpu::Launch(kernel, std::min(tiles, resident), gpu::kBlockSize, locate, elements,
                 total.As<unsigned long long>(), operands...);
   };

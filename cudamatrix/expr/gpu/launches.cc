@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "cudamatrix/expr/gpu/folds.h"
-#include "cudamatrix/expr/gpu/tuning.h"
 #include "cudamatrix/expr/ops/geometry.h"
 #include "cudamatrix/gpu/runtime.h"
 #include "kernels/cuda/block-sizes.h"
@@ -42,7 +41,7 @@ struct PatchLayout {
 
 PatchLayout LayoutOfPatches(const Stage& stage, bool is_double) {
   constexpr int64 kEach = kSegment / kWarpSize;
-  static const int kFewestWarps = Knob("T_FEW", 4), kShared = Knob("T_CLW", 8);
+  constexpr int64 kFewestWarps = 4, kUsualWarps = 8;
   const auto [rows, cols] = stage.extent;
   Patches patches{
       stage.extent, Log2OfGroup(DivideRoundingUp(std::min(cols, kSegment), kEach)), 0, {}, 1};
@@ -52,12 +51,10 @@ PatchLayout LayoutOfPatches(const Stage& stage, bool is_double) {
     constexpr int64 kHeight = 16;
     patches.log2_group = std::min(patches.log2_group, 5 - Log2OfGroup(std::min(rows, kHeight)));
     across = DivideRoundingUp(cols, kEach << patches.log2_group);
-    static const int kStack = Knob("T_STACK", 2);
-    patches.log2_stack = std::min(kStack, Log2OfGroup(rows / kHeight));
-  } else if (across > std::min(Knob("T_ONE", 16), MostWarpsInBlock(is_double))) {
+    patches.log2_stack = std::min(2, Log2OfGroup(rows / kHeight));
+  } else if (across > MostWarpsInBlock(is_double)) {
     patches.blocks = static_cast<int32>(
-        std::min<int64>(kMostBlocksInRow,
-                        DivideRoundingUp(across, std::min(kShared, MostWarpsInBlock(is_double)))));
+        std::min<int64>(kMostBlocksInRow, DivideRoundingUp(across, kUsualWarps)));
     warps = DivideRoundingUp(across, patches.blocks);
     across = warps * patches.blocks;
   } else {
@@ -85,11 +82,11 @@ class Launcher {
     auto [patches, grid] = LayoutOfPatches(stage_, is_double_);
     const auto [rows, cols] = stage_.extent;
     variant_.is_wide = stage_.walk == Walk::kHeldRows && patches.log2_group == 5;
-    variant_.is_packed = stage_.walk == Walk::kHeldRows && cols % length_ == 0;
+    variant_.is_packed = cols % length_ == 0;
     // About as far as the blocks that run at once reach.
-    static const int64 kBytesAhead = int64{Knob("T_PF", 8)} << 20;
+    constexpr int64 kBytesAhead = 4 << 20;
     const int64 ahead = DivideRoundingUp(kBytesAhead, cols * stage_.bytes_loaded + 1);
-    patches.rows_to_prefetch = kBytesAhead == 0 ? 0 : rows - ahead;
+    patches.rows_to_prefetch = rows - ahead;
     arguments_.StartList();
     for (const Operand& operand : stage_.operands) {
       const Access access = arrays_[operand.place];
@@ -185,6 +182,7 @@ class Launcher {
 
   void Launch(void* shape, gpu::Grid grid) {
     arguments_.pointers[0] = shape;
+    variant_.is_packed &= stage_.kernels.size() > 1;
     arguments_.StartList();
     for (const int32 index : stage_.numbers) {
       const double number = graph_.numbers[index];

@@ -62,8 +62,10 @@ struct Stage {
   /// One for each Variant.
   std::vector<const gpu::LoadedKernel*> kernels{};
 
+  /// The other walks gain nothing from packed kernels of their own.
   int32 CountVariants() const {
-    return walk == Walk::kHeldRows ? 4 : (walk == Walk::kTiles ? 1 : 2);
+    if (walk == Walk::kHeldRows) return 4;
+    return walk == Walk::kOnce || walk == Walk::kStates || walk == Walk::kEverything ? 2 : 1;
   }
   bool HasPatches() const { return walk >= Walk::kTiles; }
   /// Whether the totals of its lanes go to memory, for folds to finish.

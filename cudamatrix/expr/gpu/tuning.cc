@@ -24,11 +24,6 @@ int64 CostOf(const Step& step) {
 
 }  // namespace
 
-int Knob(const char* name, int usual) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atoi(text) : usual;
-}
-
 bool Tuning::Calls(const Step& step) const { return !inlines && CostOf(step) > 1; }
 
 Tuning TuningOf(const Stage& stage, const Plan& plan, const Graph& graph) {
@@ -53,24 +48,24 @@ Tuning TuningOf(const Stage& stage, const Plan& plan, const Graph& graph) {
   Tuning tuning{gpu::kBlockSize, 1, 1, true, true, false};
   if (stage.HasPatches() || stage.walk == Walk::kLongRows) {
     tuning.packs = static_cast<int32>(kSegment / (gpu::kWarpSize * length));
-    if (stage.HasPatches()) tuning.threads = gpu::kWarpSize * MostWarpsInBlock(is_double);
-    if (stage.HasPatches())
-      tuning.least_blocks = draws == 0 && loaded_bytes <= 16 ? Knob("T_ROWB", 2) : 1;
-    tuning.prefetches = stage.walk != Walk::kTiles;
+    tuning.prefetches = stage.walk == Walk::kHeldRows;
+    if (stage.HasPatches()) {
+      tuning.threads = gpu::kWarpSize * MostWarpsInBlock(is_double);
+      tuning.least_blocks = draws == 0 && loaded_bytes <= 16 ? 2 : 1;
+    }
   } else {
-    // Enough loads must be in flight, and a walk along lanes has only half the usual threads.
+    // More packs keep more loads in flight, and share the cost of a trip.
     const bool is_along = stage.walk != Walk::kOnce;
-    const int64 wanted_bytes = is_along ? Knob("T_ALONG", 32) : Knob("T_ONCE", draws > 0 ? 64 : 32);
-    while (tuning.packs < 4 &&
-           tuning.packs * std::max<int64>(loaded_bytes, 16 * draws) < wanted_bytes &&
+    const int64 most_packs = draws > 0 && is_along ? 2 : 4;
+    while (tuning.packs < most_packs &&
+           tuning.packs * loaded_bytes < (draws > 0 && is_along ? 32 : 64) &&
            2 * tuning.packs * length * cost <= kMostUnrolledCost / 2) {
       tuning.packs *= 2;
     }
-    tuning.prefetches = is_along && Knob("T_AHEAD", 1);
+    tuning.prefetches = is_along && draws > 0;
     // With 64 registers each, the threads of all lanes run at once.
     if (is_along && 16 * draws + 8 * totals + tuning.packs * loaded_bytes / 4 <= 36)
-      tuning.least_blocks = Knob("T_LANEB", 4);
-    if (!is_along) tuning.least_blocks = Knob("T_ONCEB", 1);
+      tuning.least_blocks = 4;
   }
   tuning.inlines = cost * length * tuning.packs <= kMostUnrolledCost;
   tuning.unrolls = steps * length * tuning.packs <= kMostUnrolledCost;

@@ -19,6 +19,5 @@ struct Tuning {
 };
 
 Tuning TuningOf(const Stage& stage, const Plan& plan, const Graph& graph);
-int Knob(const char* name, int usual);
 
 }  // namespace kaldi::internal::fusion
