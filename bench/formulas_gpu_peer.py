@@ -47,7 +47,8 @@ def formulas(f: Any, o: Any) -> dict[str, Callable[[], Any]]:
 
 
 def functions_of(module: Any, activations: Any, **own: Callable[..., Any]) -> SimpleNamespace:
-    shared = {name: getattr(module, name) for name in "sqrt sin cos arcsin exp log log1p".split()}
+    names = ("sqrt", "sin", "cos", "arcsin", "exp", "log", "log1p")
+    shared = {name: getattr(module, name) for name in names}
     shared |= {name: getattr(activations, name) for name in ("sigmoid", "relu", "softmax")}
     return SimpleNamespace(**shared, **own)
 

@@ -23,7 +23,8 @@ struct Nvrtc {
     // NVRTC looks for this only where the system does, unless it is loaded already.
     const CudaLibrary builtins(
         "libnvrtc-builtins.so." + std::to_string(major) + '.' + std::to_string(minor), kPurpose);
-    has_minimal_mode = major > 12 || minor >= 4;
+    if (major > 12 || minor >= 4) options.push_back("-minimal");
+    if (major > 12 || minor >= 9) options.push_back("-no-cache");  // Callers have their own.
     count_architectures(&count);
     architectures.resize(count);
     list_architectures(architectures.data());
@@ -43,7 +44,7 @@ struct Nvrtc {
   CUMATRIX_LIBRARY_FUNCTION(cubin, nvrtcGetCUBIN);
   CUMATRIX_LIBRARY_FUNCTION(ptx_size, nvrtcGetPTXSize);
   CUMATRIX_LIBRARY_FUNCTION(ptx, nvrtcGetPTX);
-  bool has_minimal_mode;
+  std::vector<const char*> options{std::begin(kOptions), std::end(kOptions)};
   std::vector<int> architectures;
 };
 
@@ -72,9 +73,8 @@ std::optional<std::string> CompileForCard(const std::string& source, int archite
   const bool is_known = later[-1] == architecture;
   const std::string target =
       (is_known ? "-arch=sm_" : "-arch=compute_") + std::to_string(later[-1]);
-  std::vector<const char*> options(std::begin(kOptions), std::end(kOptions));
+  std::vector<const char*> options = nvrtc->options;
   options.push_back(target.c_str());
-  if (nvrtc->has_minimal_mode) options.push_back("-minimal");
 
   nvrtcProgram program = nullptr;
   nvrtc->create(&program, source.c_str(), "formula.cu", 0, nullptr, nullptr);
