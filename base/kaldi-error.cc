@@ -119,9 +119,9 @@ void WatchForTheEnd() {
   });
 }
 
-template <class Error>
-[[noreturn]] void ThrowError(const std::string& message, bool is_dismissed) {
-  const Error error(message);
+template <class Error, class... Facts>
+[[noreturn]] void ThrowError(const std::string& message, bool is_dismissed, Facts... facts) {
+  const Error error(message, facts...);
   if (is_dismissed) error.Dismiss();
   throw Error(error);
 }
@@ -174,6 +174,10 @@ void ThrowWithContext(const std::string& context, const KaldiFatalError& error) 
   const std::string message = context + ": " + error.what();
   if (dynamic_cast<const OutOfMemoryError*>(&error) != nullptr)
     ThrowError<OutOfMemoryError>(message, error.IsDismissed());
+  if (dynamic_cast<const GpuError*>(&error) != nullptr)
+    ThrowError<GpuError>(message, error.IsDismissed());
+  if (const auto* refusal = dynamic_cast<const SystemCallError*>(&error))
+    ThrowError<SystemCallError>(message, error.IsDismissed(), refusal->number);
   ThrowError<KaldiFatalError>(message, error.IsDismissed());
 }
 

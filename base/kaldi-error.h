@@ -41,6 +41,21 @@ class OutOfMemoryError : public KaldiFatalError {
   using KaldiFatalError::KaldiFatalError;
 };
 
+/// The system refused a call, such as one to open a file.
+class SystemCallError : public KaldiFatalError {
+ public:
+  SystemCallError(const std::string& message, int error_number)
+      : KaldiFatalError(message), number(error_number) {}
+
+  int number;  ///< As errno had it.
+};
+
+/// A GPU, or a library that it needs, is missing or has failed.
+class GpuError : public KaldiFatalError {
+ public:
+  using KaldiFatalError::KaldiFatalError;
+};
+
 /// Sets the name that log lines show. Call it before starting threads.
 void SetProgramName(const char* name);
 int32 GetVerboseLevel();

@@ -10,7 +10,9 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <utility>
 
+#include "base/interruption.h"
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
 
@@ -38,13 +40,23 @@ std::atomic<int32>& ThreadCount() {
   return count;
 }
 
+thread_local bool is_in_task = false;
+
 struct Job {
   int64 count;
   const std::function<void(int64)>& task;
+  /// A job within a task cannot throw, so it always runs to its end.
+  const bool may_stop = !is_in_task;
+  internal::InterruptionScope* const scope = internal::InterruptionScope::Current();
   std::atomic<int64> next{0};
 
   void Work() {
-    for (int64 index = next++; index < count; index = next++) task(index);
+    const bool was_in_task = std::exchange(is_in_task, true);
+    for (int64 index = next++; index < count; index = next++) {
+      if (may_stop && internal::IsInterrupted()) break;
+      task(index);
+    }
+    is_in_task = was_in_task;
   }
 };
 
@@ -65,7 +77,12 @@ class ThreadPool {
     job.Work();
     lock.lock();
     vacancies_ = 0;
-    helper_left_.wait(lock, [this] { return helping_ == 0; });
+    constexpr std::chrono::milliseconds kPause(internal::kMillisecondsBetweenChecks);
+    while (!helper_left_.wait_for(lock, kPause, [this] { return helping_ == 0; })) {
+      lock.unlock();
+      internal::IsInterrupted();  // Only this thread can find that out for the helpers.
+      lock.lock();
+    }
     job_ = nullptr;
     return true;
   }
@@ -87,6 +104,7 @@ class ThreadPool {
       ++helping_;
       Job* job = job_;
       lock.unlock();
+      internal::InterruptionScope::Follow(job->scope);
       job->Work();
       lock.lock();
       if (--helping_ == 0) helper_left_.notify_one();
@@ -120,6 +138,7 @@ void internal::ParallelFor(int64 count, const std::function<void(int64)>& task) 
   Job job{count, task};
   const auto helpers = static_cast<int32>(std::min<int64>(GetNumCpuThreads(), count) - 1);
   if (helpers <= 0 || !Pool().TryRun(job, helpers)) job.Work();
+  if (job.may_stop) ThrowIfInterrupted();
 }
 
 }  // namespace kaldi

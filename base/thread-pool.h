@@ -16,7 +16,8 @@ void SetNumCpuThreads(int32 count);
 namespace internal {
 
 /// Calls task(0) to task(count - 1) on the calling thread and any idle workers, and returns when
-/// all are done. `task` must not throw.
+/// all are done. `task` must not throw. At an interruption it skips the rest, and throws
+/// Interrupted.
 void ParallelFor(int64 count, const std::function<void(int64)>& task);
 
 }  // namespace internal

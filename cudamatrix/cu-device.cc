@@ -36,7 +36,7 @@ gpu::OpenResult TryGpu(std::optional<int32> gpu_id) {
 
 const internal::Device& GpuOrThrow(int32 gpu_id, const gpu::OpenResult& result) {
   if (result.gpu == nullptr)
-    CUMATRIX_THROW << "cannot use GPU " << gpu_id << ": " << result.failure;
+    CUMATRIX_THROW_AS(GpuError) << "cannot use GPU " << gpu_id << ": " << result.failure;
   return *result.gpu;
 }
 

@@ -68,12 +68,13 @@ struct WrapperCall {
 
 template <class Functor, class... Operands>
 void Gpu::Draw(const RandomSource& source, Extent extent, Functor functor, Operands... operands) {
-  int status = 0;
-  if constexpr (std::is_invocable_v<WrapperCall, Functor, Operands...>) {
-    status = WrapperCall{gpu::ToCSource(source), extent}(functor, operands...);
-  } else {
-    status = gpu::LaunchDraw(gpu::CurrentStream(), source, extent, functor, operands...);
-  }
+  const int status = [&] {
+    if constexpr (std::is_invocable_v<WrapperCall, Functor, Operands...>) {
+      if (source.counted == nullptr)
+        return WrapperCall{gpu::ToCSource(source), extent}(functor, operands...);
+    }
+    return gpu::LaunchDraw(gpu::CurrentStream(), source, extent, functor, operands...);
+  }();
   if (status != 0) CUMATRIX_THROW << "a random fill failed: " << cuda_rand_error_string(status);
 }
 

@@ -66,6 +66,7 @@ class Device {
   virtual void SetZero(void* memory, size_t bytes) const = 0;
   virtual void SeedStates(const TauswortheTable& table, uint64 seed, int64 begin,
                           int64 end) const = 0;
+  virtual void Increment(uint64* count) const { ++*count; }
 
   /// Throws if the work had a bad index.
   virtual void Synchronize() const {}

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/interruption.h"
 #include "cudamatrix/assignment/ops/loops.h"
 #include "cudamatrix/assignment/ops/minima.h"
 #include "matrix/cpu/tasks.h"
@@ -55,6 +56,8 @@ struct Solo {
 };
 
 struct CpuLoops {
+  static constexpr int32 kStepsBetweenChecks = 4096;
+
   template <class Program>
   static void Fibres(FibreShape shape, Program program) {
     const auto run = [=](int64 begin, int64 end) {
@@ -72,17 +75,20 @@ struct CpuLoops {
   }
 
   template <class Program>
-  static void Teams(TeamShape shape, Program program, int32 steps_at_once = INT32_MAX) {
+  static void Teams(TeamShape shape, Program program, int32 steps_at_once = kStepsBetweenChecks) {
     const int64 bytes = RoundUp(static_cast<int64>(shape.scratch_bytes), 64);
     const Buffer scratch("an assignment", CpuDevice(), {shape.items, bytes}, 1);
     const auto run = [&](int64 begin, int64 end) {
       for (auto item = static_cast<int32>(begin); item < end; ++item) {
         Stint stint{false, steps_at_once};
-        while (!program(Solo{}, item, scratch.As<char>() + begin * bytes, stint))
+        while (!program(Solo{}, item, scratch.As<char>() + begin * bytes, stint)) {
+          if (IsInterrupted()) return;
           stint.resumes = true;
+        }
       }
     };
     cpu::ForEachChunk(shape.items, run, int64{8} * shape.width * shape.width);
+    ThrowIfInterrupted();
   }
 
  private:

@@ -47,7 +47,9 @@ Meaning MeaningOf(const Item& item, const Syntax& syntax, const std::vector<Mean
 
 }  // namespace
 
-Formula::Formula(std::string_view text) : syntax_(std::make_shared<Syntax>(Parse(text))) {}
+Formula::Formula(std::string_view text) : Formula(Parse(text)) {}
+
+Formula::Formula(Syntax syntax) : syntax_(std::make_shared<Syntax>(std::move(syntax))) {}
 
 Expr Formula::operator()(const Bindings& names) const {
   if (NumResults() != 1)

@@ -23,6 +23,7 @@ using Bindings = std::map<std::string, Expr, std::less<>>;
 class Formula {
  public:
   explicit Formula(std::string_view text);
+  explicit Formula(internal::fusion::Syntax syntax);
 
   /// The one result.
   Expr operator()(const Bindings& names = {}) const;

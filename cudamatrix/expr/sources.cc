@@ -31,7 +31,7 @@ class Sources {
  public:
   Sources(const Plan& plan, bool is_double, const Device& device)
       : plan_(plan), is_double_(is_double), device_(device) {
-    all.resize(plan.draws.size());
+    all_.resize(plan.draws.size());
   }
 
   /// With `lends`, the last draw of the fill works on the generator's own states.
@@ -41,11 +41,11 @@ class Sources {
     const int64 states =
         TakesEngineWords(law) ? std::min(DrawnCount(SizeOf(extent)), source.table.size) : 1;
     bool is_lent = false;
-    for (size_t d = all.size(); d-- > 0;) {
+    for (size_t d = all_.size(); d-- > 0;) {
       if (plan_.draws[d] != fill) continue;
-      all[d] = source;
+      all_[d] = source;
       if (has_states && !(lends && !std::exchange(is_lent, true)))
-        all[d].table = CopyOf(source.table, states);
+        all_[d].table = CopyOf(source.table, states);
     }
     if (!has_states || is_lent) return;
     if (!TakesEngineWords(law))
@@ -54,7 +54,13 @@ class Sources {
     SkipFill(device_, source.table, SizeOf(extent), is_double_ && law < Law::kBernoulli ? 2 : 1);
   }
 
-  std::vector<RandomSource> all;
+  /// A count on the device has passed `done` of the fills by the time that the draws read it.
+  const RandomSource* After(int32 done) {
+    for (size_t d = 0; d < all_.size(); ++d) {
+      if (all_[d].counted != nullptr) all_[d].call += static_cast<uint64>(plan_.draws[d] - done);
+    }
+    return all_.data();
+  }
 
  private:
   TauswortheTable CopyOf(const TauswortheTable& table, int64 states) {
@@ -68,6 +74,7 @@ class Sources {
   const Plan& plan_;
   const bool is_double_;
   const Device& device_;
+  std::vector<RandomSource> all_;
   std::vector<Buffer> copies_;
 };
 
@@ -86,10 +93,10 @@ void WithSources(const Plan& plan, bool is_double, const Device& device, Generat
                       // The generator's states are ours only during this call.
                       has_run = takes_words && fill + 1 == std::ssize(plan.fills);
                       sources.Take(fill, source, has_run);
-                      if (has_run) run(sources.all.data());
+                      if (has_run) run(sources.After(fill));
                     });
   }
-  if (!has_run) run(sources.all.data());
+  if (!has_run) run(sources.After(static_cast<int32>(plan.fills.size())));
 }
 
 }  // namespace kaldi::internal::fusion

@@ -20,6 +20,11 @@ std::ostream& operator<<(std::ostream& os, const Shape& shape) {
 }
 
 View::View(const void* data, Type type, Shape shape, int64 stride)
+    : View(data, type, shape, stride, internal::CpuDevice()) {
+  if (device_ != nullptr) device_ = &internal::CuFamily::DeviceHolding(data);
+}
+
+View::View(const void* data, Type type, Shape shape, int64 stride, const internal::Device& device)
     : data_(const_cast<void*>(data)), type_(type), shape_(shape), stride_(stride) {
   internal::fusion::CheckShape(shape);
   internal::fusion::CheckShape({shape.rows, std::max<int64>(stride, 0)});
@@ -28,7 +33,7 @@ View::View(const void* data, Type type, Shape shape, int64 stride)
   if (data == nullptr) CUMATRIX_THROW << "a view of the shape " << shape << " has a null pointer";
   if (reinterpret_cast<std::uintptr_t>(data) % internal::fusion::BytesOf(type) != 0)
     CUMATRIX_THROW << "a view's pointer must be a multiple of the size of its elements";
-  device_ = &internal::CuFamily::DeviceHolding(data);
+  device_ = &device;
 }
 
 View View::Reshaped(Shape shape) const {

@@ -64,6 +64,8 @@ class View {
   template <class T>
   View(const T* data, Shape shape, int64 stride) : View(data, TypeOf<T>(), shape, stride) {}
   View(const void* data, Type type, Shape shape, int64 stride);
+  /// The same, for memory that is known to be on that device.
+  View(const void* data, Type type, Shape shape, int64 stride, const internal::Device& device);
 
   template <class T>
   explicit View(const internal::Span<T>& span)

@@ -47,7 +47,7 @@ const Cublas& Library() {
 
 void Check(cublasStatus_t status) {
   if (status != CUBLAS_STATUS_SUCCESS) {
-    CUMATRIX_THROW << "cuBLAS failed: " << Library().status_string(status);
+    CUMATRIX_THROW_AS(GpuError) << "cuBLAS failed: " << Library().status_string(status);
   }
 }
 

@@ -11,14 +11,16 @@ CudaLibrary::CudaLibrary(std::string file, const char* needed_by)
   if (handle_ != nullptr) return;
   handle_ = dlopen((CUMATRIX_CUDA_LIBRARY_DIR "/" + file_).c_str(), RTLD_NOW);
   if (handle_ == nullptr) {
-    CUMATRIX_THROW << needed_by << " on a GPU needs " << file_
-                   << "; install it or add its folder to LD_LIBRARY_PATH (" << dlerror() << ")";
+    CUMATRIX_THROW_AS(GpuError) << needed_by << " on a GPU needs " << file_
+                                << "; install it or add its folder to LD_LIBRARY_PATH ("
+                                << dlerror() << ")";
   }
 }
 
 void* CudaLibrary::Symbol(const char* name) const {
   void* symbol = dlsym(handle_, name);
-  if (symbol == nullptr) CUMATRIX_THROW << "the installed " << file_ << " has no " << name;
+  if (symbol == nullptr)
+    CUMATRIX_THROW_AS(GpuError) << "the installed " << file_ << " has no " << name;
   return symbol;
 }
 

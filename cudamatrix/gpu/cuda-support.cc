@@ -25,7 +25,8 @@ std::optional<int> exit_status;
 
 void ThrowCudaError(cudaError_t status, const char* doing) {
   cudaGetLastError();  // So that the caller's own checks do not find it again.
-  CUMATRIX_THROW << "CUDA failed while " << doing << ": " << cudaGetErrorString(status);
+  CUMATRIX_THROW_AS(GpuError) << "CUDA failed while " << doing << ": "
+                              << cudaGetErrorString(status);
 }
 
 bool IsCapturing(cudaStream_t stream) {

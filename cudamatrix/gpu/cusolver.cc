@@ -42,7 +42,8 @@ void Check(cusolverStatus_t status) {
   if (status == CUSOLVER_STATUS_ALLOC_FAILED) {
     CUMATRIX_THROW_AS(OutOfMemoryError) << "cuSOLVER is out of memory";
   }
-  if (status != CUSOLVER_STATUS_SUCCESS) CUMATRIX_THROW << "cuSOLVER failed with status " << status;
+  if (status != CUSOLVER_STATUS_SUCCESS)
+    CUMATRIX_THROW_AS(GpuError) << "cuSOLVER failed with status " << status;
 }
 
 // The calling thread's handle on the active GPU, set to its stream.

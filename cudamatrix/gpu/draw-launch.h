@@ -7,6 +7,7 @@
 namespace kaldi::internal::gpu {
 
 int LaunchSeeding(CuStream stream, TauswortheTable table, uint64 seed, int64 begin, int64 end);
+int LaunchIncrement(CuStream stream, uint64* count);
 
 template <class Functor, class... Operands>
 int LaunchDraw(CuStream stream, const RandomSource& source, Extent extent, Functor functor,

@@ -12,6 +12,11 @@ __global__ void SeedKernel(TauswortheTable table, uint64 seed, int64 begin, int6
   if (index < end) table.Store(index, TauswortheState::Seeded(seed, index));
 }
 
+__global__ void IncrementKernel(uint64* count) {
+  AwaitEarlierWork();
+  ++*count;
+}
+
 template <int N>
 Walk Plan(const TauswortheEngine<N>& engine, int64 elements, bool loads, int multiprocessors) {
   const int64 states = engine.NumStates();
@@ -85,12 +90,21 @@ int LaunchSeeding(CuStream stream, TauswortheTable table, uint64 seed, int64 beg
                    seed, begin, end);
 }
 
+int LaunchIncrement(CuStream stream, uint64* count) {
+  return TryLaunch(IncrementKernel, 1, 1, stream, count);
+}
+
 template <class Functor, class... Operands>
 int LaunchDraw(CuStream stream, const RandomSource& source, Extent extent, Functor functor,
                Operands... operands) {
-  return source.engine == RandEngine::kTausworthe
-             ? LaunchWith<TauswortheEngine>(stream, source, extent, functor, operands...)
-             : LaunchWith<PhiloxEngine>(stream, source, extent, functor, operands...);
+  if (source.engine == RandEngine::kTausworthe)
+    return LaunchWith<TauswortheEngine>(stream, source, extent, functor, operands...);
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  if (const cudaError_t status = cudaStreamIsCapturing(stream, &capture)) return status;
+  // With its count on the host, every replay would draw the same values.
+  if (capture != cudaStreamCaptureStatusNone && source.counted == nullptr)
+    return cudaErrorStreamCaptureUnsupported;
+  return LaunchWith<PhiloxEngine>(stream, source, extent, functor, operands...);
 }
 
 CUMATRIX_ALL_DRAWS(CUMATRIX_COMPILE_DRAW_LAUNCH)

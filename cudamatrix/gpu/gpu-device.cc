@@ -115,6 +115,11 @@ void GpuDevice::SeedStates(const TauswortheTable& table, uint64 seed, int64 begi
         "seeding a generator");
 }
 
+void GpuDevice::Increment(uint64* count) const {
+  const ActiveGpu on_gpu(*this);
+  Check(static_cast<cudaError_t>(LaunchIncrement(CurrentStream(), count)), "counting a fill");
+}
+
 void GpuDevice::Synchronize() const {
   const ActiveGpu on_gpu(*this);
   AwaitStream();

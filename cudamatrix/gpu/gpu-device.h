@@ -41,6 +41,7 @@ class GpuDevice final : public Device {
   void CopyFromPeer(const Device& source, const ByteCopy& copy) const override;
   void SetZero(void* memory, size_t bytes) const override;
   void SeedStates(const TauswortheTable& table, uint64 seed, int64 begin, int64 end) const override;
+  void Increment(uint64* count) const override;
   void Synchronize() const override;
   IndexFault* PlaceForIndexFault() const override;
   bool IsCapturing() const override;

@@ -24,7 +24,7 @@ struct Curand {
 };
 
 void CheckStatus(const char* library, int status) {
-  if (status != 0) CUMATRIX_THROW << library << " failed with status " << status;
+  if (status != 0) CUMATRIX_THROW_AS(GpuError) << library << " failed with status " << status;
 }
 
 }  // namespace

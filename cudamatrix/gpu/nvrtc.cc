@@ -89,8 +89,10 @@ std::optional<std::string> CompileForCard(const std::string& source, int archite
   const nvrtcResult result =
       nvrtc->compile(program, static_cast<int>(options.size()), options.data());
   if (result != NVRTC_SUCCESS) {
-    CUMATRIX_THROW << "NVRTC failed with code " << result << "; set CUMATRIX_NO_NVRTC=1 to do "
-                   << "without it. It said: " << text_from(nvrtc->log_size, nvrtc->log).c_str();
+    CUMATRIX_THROW_AS(GpuError) << "NVRTC failed with code " << result
+                                << "; set CUMATRIX_NO_NVRTC=1 to do "
+                                << "without it. It said: "
+                                << text_from(nvrtc->log_size, nvrtc->log).c_str();
   }
   return is_known ? text_from(nvrtc->cubin_size, nvrtc->cubin)
                   : text_from(nvrtc->ptx_size, nvrtc->ptx);

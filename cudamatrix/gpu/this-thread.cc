@@ -24,7 +24,7 @@ void CleanUp(const Work& work) noexcept {
 
 /// Returns the card that was current, or -1 if that was already `gpu`'s.
 int SwitchTo(const GpuDevice& gpu) {
-  if (IsForkedChild()) CUMATRIX_THROW << gpu.Name() << " cannot be used: " << kForked;
+  if (IsForkedChild()) CUMATRIX_THROW_AS(GpuError) << gpu.Name() << " cannot be used: " << kForked;
   int current = -1;
   Check(cudaGetDevice(&current), "asking for the current device");
   if (current == gpu.ItsCard().Ordinal()) return -1;

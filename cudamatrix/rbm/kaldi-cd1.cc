@@ -70,6 +70,7 @@ void KaldiCd1Trainer::Step(const CuMatrixBase<float>& batch) {
   CuSubMatrix<float> data = update_->DataVisible(), data_hidden = update_->DataHidden(),
                      rebuilt = update_->ModelVisible(), rebuilt_hidden = update_->ModelHidden();
   CheckSameShape("KaldiCd1Trainer::Step", SpanOf(data), SpanOf(batch));
+  CheckNotCapturing(*SpanOf(data).device, "KaldiCd1Trainer::Step");
   data.CopyFromMat(batch);
   model_.SampleHidden(data, &rand_, &hidden_states_, &data_hidden);
   model_.VisibleMeans(hidden_states_, &rebuilt);

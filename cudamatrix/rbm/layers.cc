@@ -44,6 +44,8 @@ bool TryInOneLaunch(const gpu::BernoulliLayer& layer, const States& given, CuRan
       gpu::InferLayer(layer, SpanOf(given), {}, no_output, means_span);
       return true;
     }
+    // The kernel takes the number of its fill from the host.
+    if (GeneratorOf(rand).IsInGraph() || SpanOf(given).device->IsCapturing()) return false;
     GeneratorOf(rand).Next(SpanOf(given).device, SpanOf(*states).Size(), [&](const auto& source) {
       gpu::InferLayer(layer, SpanOf(given), source, SpanOf(*states), means_span);
     });

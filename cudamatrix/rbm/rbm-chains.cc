@@ -98,6 +98,7 @@ void RbmChains::Sweep(const Rbm& model, int32 count) {
   if (count < 0) CUMATRIX_THROW << "Sweep: the count is " << count;
   CheckLayer("Sweep", "visible", model.VisibleBias(), visible_);
   CheckLayer("Sweep", "hidden", model.HiddenBias(), hidden_);
+  if (visible_.IsOnGpu()) CheckNotCapturing(*SpanOf(visible_).device, "Sweep");
   for (; count > 0; --count) {
     if (IsPackedFor(model)) return SweepPacked(model, count);
     if (NumTemperatures() > 1) {

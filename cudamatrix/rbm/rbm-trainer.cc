@@ -72,6 +72,7 @@ void RbmTrainer::Step(const CuMatrixBase<float>& batch, float learn_rate) {
   CuSubMatrix<float> data = update_->DataVisible(), data_hidden = update_->DataHidden(),
                      model_hidden = update_->ModelHidden();
   CheckSameShape("RbmTrainer::Step", SpanOf(data), SpanOf(batch));
+  CheckNotCapturing(*SpanOf(data).device, "RbmTrainer::Step");
   if (!(learn_rate >= 0 && std::isfinite(learn_rate)))
     CUMATRIX_THROW << "the learning rate must be finite, and 0 or more, not " << learn_rate;
   if (options_.binarize && model_.VisibleUnits() == RbmUnits::kBernoulli) {

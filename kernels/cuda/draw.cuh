@@ -67,11 +67,14 @@ class TauswortheEngine {
 template <int N>
 class PhiloxEngine {
  public:
-  struct Registers {};
+  struct Registers {
+    uint64 subsequence;
+  };
 
   explicit PhiloxEngine(const RandomSource& source)
       : keys_(source.seed),
         call_(source.call),
+        counted_(source.counted),
         lead_(source.first_element % kElementsPerGroup),
         origin_(source.first_element - lead_) {}
 
@@ -79,12 +82,14 @@ class PhiloxEngine {
 
   int64 Lead() const { return lead_; }
 
-  __device__ void Start(Registers& /*none*/, int64 /*first*/) const {}
+  __device__ void Start(Registers& registers, int64 /*first*/) const {
+    registers.subsequence = counted_ == nullptr ? call_ : call_ + *counted_;
+  }
 
   template <int kWords>
-  __device__ void Next(Registers& /*none*/, int64 index, uint32* words) const {
+  __device__ void Next(const Registers& registers, int64 index, uint32* words) const {
     const uint64 element = origin_ + index;
-    const PhiloxBlock<uint32> block = Philox(keys_, call_, element / (4 / kWords));
+    const PhiloxBlock<uint32> block = Philox(keys_, registers.subsequence, element / (4 / kWords));
     const bool second_half = N * kWords == 2 && element % 4 != 0;
 #pragma unroll
     for (int i = 0; i < N * kWords; ++i) words[i] = second_half ? block.at[i % 2 + 2] : block.at[i];
@@ -95,6 +100,7 @@ class PhiloxEngine {
  private:
   PhiloxKeys keys_;
   uint64 call_;
+  const uint64* counted_;
   int64 lead_, origin_;
 };
 

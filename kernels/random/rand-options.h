@@ -5,7 +5,7 @@
 namespace kaldi {
 
 enum class RandEngine {
-  kTausworthe = 0,  ///< Keeps a state per element, on the device. Fills can go in CUDA graphs.
+  kTausworthe = 0,  ///< Keeps a state per element, on the device.
   kPhilox = 1,      ///< Keeps only a counter. Any part of a fill can be drawn alone.
 };
 

@@ -14,11 +14,18 @@ struct RandomSource {
   uint64 seed;            ///< Philox: the key,
   uint64 call;            ///< the subsequence,
   int64 first_element;    ///< and where in the whole fill this part starts.
+  /// Once a CUDA graph has a Philox fill, the fills are counted on its device, and `call` adds to
+  /// that count.
+  const uint64* counted = nullptr;
+
+  CUMATRIX_HOST_DEVICE uint64 Subsequence() const {
+    return counted == nullptr ? call : call + *counted;
+  }
 
   /// The key of the fill's RandStreams. Tausworthe's first state gives the seed and the stream, and
   /// is read on the device, so that each replay of a CUDA graph has a new key.
   CUMATRIX_HOST_DEVICE uint64 KeyOfStreams() const {
-    if (engine == RandEngine::kPhilox) return StreamKey(seed, call);
+    if (engine == RandEngine::kPhilox) return StreamKey(seed, Subsequence());
     const TauswortheState state = table.Load(0);
     return StreamKey(JoinWords(state.z1, state.z2), JoinWords(state.z3, state.z4));
   }

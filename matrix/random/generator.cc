@@ -75,7 +75,7 @@ Generator::Generator(const RandOptions& options)
     : options_(Checked(options)), states_(options.seed, options.max_states) {}
 
 Generator::Generator(const Generator& other) : Generator(other.options_) {
-  calls_ = other.calls_;
+  calls_.Set(other.calls_.Get());
   first_element_ = other.first_element_;
   states_.Import(other.states_.Export());
 }
@@ -97,8 +97,8 @@ Generator& Generator::OfThisThread(bool about_to_seed) {
 
 void Generator::Restart(const RandOptions& options) {
   states_.Reseed(options.seed, Checked(options).max_states);
+  calls_.Set(0);
   options_ = options;
-  calls_ = 0;
   first_element_ = 0;
   lineage_.reset();
 }
@@ -106,14 +106,6 @@ void Generator::Restart(const RandOptions& options) {
 void Generator::SetFirstElement(int64 index) {
   CheckFirstElement(options_.engine, index);
   first_element_ = index;
-}
-
-RandomSource Generator::PhiloxSource(const Device& device) const {
-  if (device.IsCapturing()) {
-    CUMATRIX_THROW << "a Philox fill in a CUDA graph would give the same values at every replay; "
-                      "capture the Tausworthe engine instead";
-  }
-  return {RandEngine::kPhilox, {}, options_.seed, calls_, first_element_};
 }
 
 void Generator::Write(std::ostream& os, bool binary) const {
@@ -125,7 +117,7 @@ void Generator::Write(std::ostream& os, bool binary) const {
   WriteToken(os, binary, RandEngineName(options_.engine));
   WriteField(os, binary, "<Seed>", options_.seed);
   WriteField(os, binary, "<MaxStates>", options_.max_states);
-  WriteField(os, binary, "<Calls>", calls_);
+  WriteField(os, binary, "<Calls>", calls_.Get());
   WriteField(os, binary, "<FirstElement>", first_element_);
   WriteField(os, binary, "<States>", static_cast<int64>(words.size() / 4));
   if (binary) {
@@ -156,7 +148,7 @@ void Generator::Read(std::istream& is, bool binary) {
 
   Restart(options);
   states_.Import(words);
-  calls_ = calls;
+  calls_.Set(calls);
   first_element_ = first_element;
 }
 

@@ -5,6 +5,7 @@
 
 #include "kernels/random/source.h"
 #include "matrix/random/engine-names.h"
+#include "matrix/random/fill-count.h"
 #include "matrix/random/state-store.h"
 
 namespace kaldi::internal {
@@ -22,6 +23,9 @@ class Generator {
 
   const RandOptions& Options() const { return options_; }
   size_t StateBytes() const { return states_.Bytes(); }
+  int64 FirstElement() const { return first_element_; }
+  /// Whether a CUDA graph has been given the address of its state.
+  bool IsInGraph() const { return calls_.IsInGraph() || states_.IsInGraph(); }
 
   void Restart(const RandOptions& options);
   /// It keeps the other options.
@@ -32,8 +36,10 @@ class Generator {
   template <class Draw>
   void Next(const Device* device, int64 elements, const Draw& draw) {
     if (options_.engine == RandEngine::kPhilox) {
-      if (elements > 0) draw(PhiloxSource(*device));
-      ++calls_;  // An empty shard must keep step with the others.
+      if (elements == 0) return calls_.Increment();  // A shard must keep step with the others.
+      calls_.Use(*device, [&](uint64 call, const uint64* counted) {
+        draw(RandomSource{RandEngine::kPhilox, {}, options_.seed, call, first_element_, counted});
+      });
     } else if (elements > 0) {
       states_.Use(*device, elements, [&draw](const TauswortheTable& table) {
         draw(RandomSource{RandEngine::kTausworthe, table, 0, 0, 0});
@@ -46,10 +52,8 @@ class Generator {
   void Read(std::istream& is, bool binary);
 
  private:
-  RandomSource PhiloxSource(const Device& device) const;
-
   RandOptions options_;
-  uint64 calls_ = 0;
+  FillCount calls_;
   int64 first_element_ = 0;
   StateStore states_;
   /// Until it is seeded: the process whose stream it has, by its line of forks.

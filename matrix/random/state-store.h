@@ -27,6 +27,7 @@ class StateStore {
   void Import(const std::vector<uint32>& words);
 
   size_t Bytes() const { return table_.size * sizeof(TauswortheState); }
+  bool IsInGraph() const { return in_graph_; }
 
  private:
   void Prepare(const Device& device, int64 count);

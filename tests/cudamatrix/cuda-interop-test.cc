@@ -5,6 +5,7 @@
 #include <memory>
 #include <thread>
 
+#include "cudamatrix/cu-randkernels-ansi.h"
 #include "cudamatrix/expr/expr-lib.h"
 #include "kernels/random/philox.h"
 #include "matrix/eigen.h"
@@ -114,6 +115,43 @@ TEST_F(GpuTest, ReplayedFormulasAndLongRowsEqualDirectCalls) {
   }
 }
 
+TEST_F(GpuTest, ReplayedPhiloxFillsEqualDirectCalls) {
+  CuRand<float> captured(3, RandEngine::kPhilox), direct(3, RandEngine::kPhilox);
+  CuMatrix<float> x(37, 1001), y(37, 1001);
+  const auto work = [](CuRand<float>& rand, CuMatrix<float>* matrix) {
+    using namespace expr;
+    CuVector<float> empty;
+    rand.RandUniform(matrix);
+    rand.RandGaussian(&empty);
+    rand.RandPoisson(matrix, *matrix);
+    Evaluate(matrix, *matrix + Normal() * Gamma(2) + Uniform(), &rand);
+    Evaluate(matrix, *matrix + Normal() + Poisson(3), &rand);
+  };
+  work(captured, &x);
+  work(direct, &y);
+  const Graph graph(CuDevice::Instantiate().Stream(), [&] { work(captured, &x); });
+  const auto expect_same_replay = [&] {
+    graph.Replay();
+    work(direct, &y);
+    EXPECT_TRUE(ValuesOf(x) == ValuesOf(y));
+  };
+  expect_same_replay();
+  expect_same_replay();
+
+  // Fills outside the graph, on either device, take their turns, and a copy has the count.
+  Vector<float> on_host(9), expected(9);
+  for (auto [rand, target] : {std::pair(&captured, &on_host), {&direct, &expected}}) {
+    rand->RandGaussian(&x);
+    rand->RandUniform(target);
+  }
+  EXPECT_EQ(ValuesOf(on_host), ValuesOf(expected));
+  direct = CuRand<float>(captured);
+  expect_same_replay();
+  captured.Seed(3);
+  direct.Seed(3);
+  expect_same_replay();
+}
+
 TEST_F(GpuTest, AGuardWorksInsideACapture) {
   const auto stream = NewStream();
   CuMatrix<float> matrix(64, 64), direct(64, 64);
@@ -167,7 +205,12 @@ TEST_F(GpuTest, WhatCannotBeCapturedIsRefused) {
   CuRand<float> philox(1, RandEngine::kPhilox), growing({1, RandEngine::kTausworthe, 1 << 22});
   CuVector<float> small(8), large(1 << 21);
   const Graph graph(CuDevice::Instantiate().Stream(), [&] {
-    EXPECT_TRUE(FailsWith([&] { philox.RandUniform(&small); }, {"Philox", "graph"}));
+    philox.RandUniform(&small);
+    EXPECT_TRUE(FailsWith([&] { philox.Seed(2); }, {"seeding", "graph"}));
+    CuRandSource in_c;
+    cuda_rand_seed_philox(&in_c, 1, 0);
+    EXPECT_EQ(cudaF_vec_gauss_rand(small.Data(), 8, &in_c, CuDevice::Instantiate().Stream()),
+              cudaErrorStreamCaptureUnsupported);
     EXPECT_TRUE(FailsWith([&] { small.Sum(); }, {"graph"}));
     EXPECT_TRUE(FailsWith([&] { ValuesOf(small); }, {"graph"}));
     growing.RandUniform(&small);

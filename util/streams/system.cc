@@ -17,6 +17,7 @@
 #include <system_error>
 #include <thread>
 
+#include "base/interruption.h"
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
 #include "base/timer.h"
@@ -29,7 +30,9 @@ namespace {
 void AwaitRetry(int descriptor, short event, const char* doing) {
   if (errno != EINTR && errno != EAGAIN) ThrowSystemError(doing);
   pollfd ready{descriptor, event, 0};  // A parent may have made the descriptor non-blocking.
-  poll(&ready, 1, -1);
+  do {
+    ThrowIfInterrupted();
+  } while (poll(&ready, 1, kMillisecondsBetweenChecks) <= 0);
 }
 
 // Gives the end that is read, and puts the other in `written`.
@@ -69,8 +72,9 @@ int SpawnShell(std::string text, const Descriptor& input, const Descriptor& outp
 }  // namespace
 
 void ThrowSystemError(const char* doing) {
-  const std::string cause = std::generic_category().message(errno);
-  CUMATRIX_THROW << "cannot " << doing << ": " << cause;
+  const int number = errno;
+  throw SystemCallError(
+      std::string("cannot ") + doing + ": " + std::generic_category().message(number), number);
 }
 
 std::optional<FileVersion> VersionOf(const std::string& path) {

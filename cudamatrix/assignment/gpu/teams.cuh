@@ -5,6 +5,7 @@
 #include <bit>
 #include <vector>
 
+#include "base/interruption.h"
 #include "cudamatrix/assignment/gpu/loops.h"
 #include "cudamatrix/gpu/layouts.cuh"
 
@@ -177,6 +178,7 @@ void GpuLoops::Teams(TeamShape shape, Program program) {
               stored.As<char>(),
               flags.As<int32>()};
     do {
+      ThrowIfInterrupted();
       gpu::Launch(kernel, items, gpu::BlockShape(threads, fits ? bytes : 0), crew, program);
       crew.stint.resumes = true;
     } while (may_pause && IsAnySet({crew.is_unfinished, 1, items, items, &device}));

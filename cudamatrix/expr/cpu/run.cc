@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "base/interruption.h"
 #include "cudamatrix/expr/cpu/worker.h"
 #include "cudamatrix/expr/fills.h"
 #include "cudamatrix/expr/sources.h"
@@ -99,7 +100,8 @@ class Runner {
     while (std::ssize(workers_) < threads) workers_.emplace_back(plan_, memory_);
     std::atomic<int64> next{0};
     ParallelFor(threads, [&](int64 thread) {
-      for (int64 index = next++; index < count; index = next++) task(workers_[thread], index);
+      for (int64 index = next++; index < count && !IsInterrupted(); index = next++)
+        task(workers_[thread], index);
     });
   }
 

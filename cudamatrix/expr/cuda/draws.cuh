@@ -40,7 +40,9 @@ class PhiloxDraws {
  public:
   using Drawn = Pack<typename Functor::Variate::Value, N>;
 
-  __device__ __forceinline__ explicit PhiloxDraws(const RandomSource& source) : engine_(source) {}
+  __device__ __forceinline__ explicit PhiloxDraws(const RandomSource& source) : engine_(source) {
+    engine_.Start(registers_, 0);
+  }
 
   /// Those of the N elements from `index` on, which may straddle two of the engine's packs.
   __device__ __forceinline__ Drawn From(int64 index) const {
@@ -66,11 +68,12 @@ class PhiloxDraws {
 
  private:
   __device__ __forceinline__ Drawn Aligned(int64 index) const {
-    typename gpu::PhiloxEngine<N>::Registers none;
-    return gpu::NextValues<N, typename Functor::Variate>(engine_, none, index);
+    auto registers = registers_;
+    return gpu::NextValues<N, typename Functor::Variate>(engine_, registers, index);
   }
 
   const gpu::PhiloxEngine<N> engine_;
+  typename gpu::PhiloxEngine<N>::Registers registers_;
 };
 
 /// What a fill by `Functor` would store.
