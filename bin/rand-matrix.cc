@@ -16,6 +16,8 @@ constexpr const char* kUsage =
     "       rand-matrix --dist=gamma --shape=2 --scale=50 --rows=100 --cols=40 means.npy\n"
     "       rand-matrix --dist=poisson --mean=means.npy ark:counts.ark\n"
     "       rand-matrix --dist=multinomial --n=100 --weights=1,2,7 --rows=5 votes.csv\n"
+    "       rand-matrix --dist=multivariate-normal --mean=0,5 --cov='2,1;1,2' --rows=9 pairs.csv\n"
+    "       rand-matrix --dist=choice --a=49 --replace=false --rows=10 --cols=6 tickets.csv\n"
     "       rand-matrix --raw --engine=philox - | head -c 64 | od -An -tx4\n";
 
 template <class Real>
@@ -25,13 +27,16 @@ void WriteDraws(const DrawOptions& draw, const Request& request, const std::stri
   CheckParameters<Real>(request.Chosen(), given);
   draw.SelectDevice();
   CuMatrix<Real> matrix = DrawnMatrix<Real>(request.Chosen(), given, request.rows, request.cols);
+  if (request.Chosen().kind == Distribution::kOfItems && matrix.NumRows() > 0 && matrix.Min() < 0)
+    CUMATRIX_THROW << "--p has fewer than " << request.cols
+                   << " weights above 0, so --replace=false cannot fill a row";
   if (const auto type = RoundingOf(draw.files, *output)) {
     const Distribution::Range range = request.Chosen().range;
     Matrix<Real> draws(matrix);
     if (range == Distribution::kWholeNumbers) CheckStayExact(*type, draws);
     if (range >= Distribution::kInsideBounds)
-      KeepWithin(*type, given.end()[-2], given.back(), range == Distribution::kInsideBounds,
-                 &draws);
+      KeepWithin(*type, given[request.Chosen().place_of_low_bound], given.back(),
+                 range == Distribution::kInsideBounds, &draws);
     matrix.CopyFromMat(draws);
   }
   const StoredArray* model = request.Model();

@@ -1,12 +1,14 @@
 // CuRand, the generator of random matrices and vectors.
 #pragma once
 
+#include <initializer_list>
 #include <iosfwd>
 #include <memory>
 #include <vector>
 
 #include "cudamatrix/cu-array.h"
 #include "cudamatrix/cu-dense-matrix.h"
+#include "kernels/random/law-list.h"
 #include "matrix/random/engine-names.h"
 #include "matrix/random/rand-parameter.h"
 
@@ -26,6 +28,7 @@ class CuRand {
   using Dense = internal::DenseMembers<Family, Real, Self>;
   using Span = internal::Span<Real>;
   using Parameter = RandParameter<Real>;
+  using Law = internal::Law;
 
  public:
   /// Uses the generator of whichever thread calls it, as SetRandn() and its kin do.
@@ -95,49 +98,163 @@ class CuRand {
   /// The successes in n trials of chance p, for whole n up to 2^24 in float and 2^53 in double.
   template <class Family, class Self>
   void RandBinomial(Dense<Family, Self>* target, const Parameter& n, const Parameter& p) {
-    Binomial(SpanOf(*target), n, p);
+    Fill(Law::kBinomial, SpanOf(*target), {n, p});
   }
   /// For a mean up to 1.6e7 in float and 9e15 in double.
   template <class Family, class Self>
   void RandPoisson(Dense<Family, Self>* target, const Parameter& mean) {
-    Poisson(SpanOf(*target), mean);
+    Fill(Law::kPoisson, SpanOf(*target), {mean});
   }
   /// Whole numbers from `low` to `high`, both included, and within the limits on a binomial's n.
   template <class Family, class Self>
   void RandInteger(Dense<Family, Self>* target, const Parameter& low, const Parameter& high) {
-    Integer(SpanOf(*target), low, high);
+    Fill(Law::kInteger, SpanOf(*target), {low, high});
   }
   void RandInteger(CuArrayBase<int32>* target, long double low, long double high);
 
   template <class Family, class Self>
   void RandExponential(Dense<Family, Self>* target, const Parameter& mean = 1) {
-    Exponential(SpanOf(*target), mean);
+    Fill(Law::kExponential, SpanOf(*target), {mean});
   }
   /// Its mean is shape * scale.
   template <class Family, class Self>
   void RandGamma(Dense<Family, Self>* target, const Parameter& shape, const Parameter& scale = 1) {
-    Gamma(SpanOf(*target), shape, scale);
+    Fill(Law::kGamma, SpanOf(*target), {shape, scale});
   }
   template <class Family, class Self>
   void RandBeta(Dense<Family, Self>* target, const Parameter& alpha, const Parameter& beta) {
-    Beta(SpanOf(*target), alpha, beta);
+    Fill(Law::kBeta, SpanOf(*target), {alpha, beta});
   }
   /// exp(mu + sigma * a standard normal)
   template <class Family, class Self>
   void RandLogNormal(Dense<Family, Self>* target, const Parameter& mu = 0,
                      const Parameter& sigma = 1) {
-    LogNormal(SpanOf(*target), mu, sigma);
+    Fill(Law::kLogNormal, SpanOf(*target), {mu, sigma});
   }
   /// A normal, given that it lies from `low` to `high`. Either may be infinite.
   template <class Family, class Self>
   void RandTruncatedNormal(Dense<Family, Self>* target, const Parameter& mean,
                            const Parameter& stddev, const Parameter& low, const Parameter& high) {
-    TruncatedNormal(SpanOf(*target), mean, stddev, low, high);
+    Fill(Law::kTruncatedNormal, SpanOf(*target), {mean, stddev, low, high});
   }
   /// 0 with chance p, else 1 / (1 - p).
   template <class Family, class Self>
   void RandDropoutMask(Dense<Family, Self>* target, const Parameter& p) {
-    DropoutMask(SpanOf(*target), p);
+    Fill(Law::kDropoutMask, SpanOf(*target), {p});
+  }
+  /// Its density falls as exp(-|y - loc| / scale).
+  template <class Family, class Self>
+  void RandLaplace(Dense<Family, Self>* target, const Parameter& loc = 0,
+                   const Parameter& scale = 1) {
+    Fill(Law::kLaplace, SpanOf(*target), {loc, scale});
+  }
+  /// loc + scale * ln(u / (1 - u))
+  template <class Family, class Self>
+  void RandLogistic(Dense<Family, Self>* target, const Parameter& loc = 0,
+                    const Parameter& scale = 1) {
+    Fill(Law::kLogistic, SpanOf(*target), {loc, scale});
+  }
+  /// loc - scale * ln(an exponential)
+  template <class Family, class Self>
+  void RandGumbel(Dense<Family, Self>* target, const Parameter& loc = 0,
+                  const Parameter& scale = 1) {
+    Fill(Law::kGumbel, SpanOf(*target), {loc, scale});
+  }
+  /// Its quartiles are loc - scale and loc + scale.
+  template <class Family, class Self>
+  void RandCauchy(Dense<Family, Self>* target, const Parameter& loc = 0,
+                  const Parameter& scale = 1) {
+    Fill(Law::kCauchy, SpanOf(*target), {loc, scale});
+  }
+  /// An exponential to the power 1 / a, or 0 if a is 0.
+  template <class Family, class Self>
+  void RandWeibull(Dense<Family, Self>* target, const Parameter& a) {
+    Fill(Law::kWeibull, SpanOf(*target), {a});
+  }
+  /// It starts at 0, and is above y with the chance (1 + y)^-a.
+  template <class Family, class Self>
+  void RandPareto(Dense<Family, Self>* target, const Parameter& a) {
+    Fill(Law::kPareto, SpanOf(*target), {a});
+  }
+  /// From 0 to 1, and below y with the chance y^a.
+  template <class Family, class Self>
+  void RandPowerLaw(Dense<Family, Self>* target, const Parameter& a) {
+    Fill(Law::kPowerLaw, SpanOf(*target), {a});
+  }
+  /// The length of two normals whose standard deviation is `scale`.
+  template <class Family, class Self>
+  void RandRayleigh(Dense<Family, Self>* target, const Parameter& scale = 1) {
+    Fill(Law::kRayleigh, SpanOf(*target), {scale});
+  }
+  /// From `left` to `right`, with its peak at `mode`.
+  template <class Family, class Self>
+  void RandTriangular(Dense<Family, Self>* target, const Parameter& left, const Parameter& mode,
+                      const Parameter& right) {
+    Fill(Law::kTriangular, SpanOf(*target), {left, mode, right});
+  }
+  /// A gamma of the shape df / 2 and the scale 2.
+  template <class Family, class Self>
+  void RandChiSquare(Dense<Family, Self>* target, const Parameter& df) {
+    Fill(Law::kChiSquare, SpanOf(*target), {df});
+  }
+  /// Its mean is df + nonc.
+  template <class Family, class Self>
+  void RandNoncentralChiSquare(Dense<Family, Self>* target, const Parameter& df,
+                               const Parameter& nonc) {
+    Fill(Law::kNoncentralChiSquare, SpanOf(*target), {df, nonc});
+  }
+  template <class Family, class Self>
+  void RandStudentT(Dense<Family, Self>* target, const Parameter& df) {
+    Fill(Law::kStudentT, SpanOf(*target), {df});
+  }
+  /// The ratio of two chi-squares, each over its degrees.
+  template <class Family, class Self>
+  void RandF(Dense<Family, Self>* target, const Parameter& dfnum, const Parameter& dfden) {
+    Fill(Law::kF, SpanOf(*target), {dfnum, dfden});
+  }
+  template <class Family, class Self>
+  void RandNoncentralF(Dense<Family, Self>* target, const Parameter& dfnum, const Parameter& dfden,
+                       const Parameter& nonc) {
+    Fill(Law::kNoncentralF, SpanOf(*target), {dfnum, dfden, nonc});
+  }
+  /// The inverse Gaussian, whose variance is mean^3 / scale.
+  template <class Family, class Self>
+  void RandWald(Dense<Family, Self>* target, const Parameter& mean, const Parameter& scale) {
+    Fill(Law::kWald, SpanOf(*target), {mean, scale});
+  }
+  /// An angle from -pi to pi, whose density follows exp(kappa cos(y - mu)).
+  template <class Family, class Self>
+  void RandVonMises(Dense<Family, Self>* target, const Parameter& mu, const Parameter& kappa) {
+    Fill(Law::kVonMises, SpanOf(*target), {mu, kappa});
+  }
+
+  // A count that a Real cannot hold is rounded to the nearest that it can, or to infinity.
+
+  /// The trials up to and including the first success.
+  template <class Family, class Self>
+  void RandGeometric(Dense<Family, Self>* target, const Parameter& p) {
+    Fill(Law::kGeometric, SpanOf(*target), {p});
+  }
+  /// The failures before n successes. n need not be whole.
+  template <class Family, class Self>
+  void RandNegativeBinomial(Dense<Family, Self>* target, const Parameter& n, const Parameter& p) {
+    Fill(Law::kNegativeBinomial, SpanOf(*target), {n, p});
+  }
+  /// The good items among `nsample` that are taken without replacement.
+  template <class Family, class Self>
+  void RandHypergeometric(Dense<Family, Self>* target, const Parameter& ngood,
+                          const Parameter& nbad, const Parameter& nsample) {
+    Fill(Law::kHypergeometric, SpanOf(*target), {ngood, nbad, nsample});
+  }
+  /// From 1 on, with chances in proportion to k^-a.
+  template <class Family, class Self>
+  void RandZipf(Dense<Family, Self>* target, const Parameter& a) {
+    Fill(Law::kZipf, SpanOf(*target), {a});
+  }
+  /// From 1 on, with chances in proportion to p^k / k.
+  template <class Family, class Self>
+  void RandLogSeries(Dense<Family, Self>* target, const Parameter& p) {
+    Fill(Law::kLogSeries, SpanOf(*target), {p});
   }
 
   // A row of weights need not sum to 1. It is valid if all are finite, none is negative, and one is
@@ -156,6 +273,20 @@ class CuRand {
     picks->resize(RowsOf(SpanOf(weights)));
     Categorical(internal::HostSpan(picks->data(), RowsOf(SpanOf(weights))), SpanOf(weights));
   }
+  /// The same, with the weights exp(logits). Minus infinity is a weight of 0.
+  template <class Self>
+  void RandCategoricalFromLogits(CuArray<int32>* picks,
+                                 const Dense<internal::CuFamily, Self>& logits) {
+    picks->Resize(RowsOf(SpanOf(logits)), kUndefined);
+    CategoricalFromLogits(SpanOf(*picks), SpanOf(logits));
+  }
+  template <class Self>
+  void RandCategoricalFromLogits(std::vector<int32>* picks,
+                                 const Dense<internal::HostFamily, Self>& logits) {
+    picks->resize(RowsOf(SpanOf(logits)));
+    CategoricalFromLogits(internal::HostSpan(picks->data(), RowsOf(SpanOf(logits))),
+                          SpanOf(logits));
+  }
   /// Each row deals n trials among its columns, or is all NaN if it is not valid. n is a number, or
   /// a vector with one for each row. `counts` may be `weights`.
   template <class Family, class Self>
@@ -164,6 +295,46 @@ class CuRand {
     Multinomial(SpanOf(*counts), n, SpanOf(weights));
   }
 
+  // `alpha` and `mean` are a number, one row for all of the target's, or a row for each.
+
+  /// Each row sums to 1, or is all NaN if its alphas are not valid as weights.
+  template <class Family, class Self>
+  void RandDirichlet(Dense<Family, Self>* target, const Parameter& alpha) {
+    Dirichlet(SpanOf(*target), alpha);
+  }
+  /// The covariance may be singular, and on any device. It throws unless that is symmetric and
+  /// positive semi-definite. It waits for the device.
+  template <class Family, class Self, class OtherFamily, class Other>
+  void RandMultivariateNormal(Dense<Family, Self>* target, const Parameter& mean,
+                              const Dense<OtherFamily, Other>& covariance) {
+    MultivariateNormal(SpanOf(*target), mean, SpanOf(covariance));
+  }
+
+  /// Indexes from 0 to items - 1. Without `replace`, none is twice in a row of the target.
+  template <class Family, class Self>
+  void RandChoice(Dense<Family, Self>* target, int64 items, bool replace = true) {
+    Choice(SpanOf(*target), items, replace);
+  }
+  void RandChoice(CuArrayBase<int32>* target, int32 items, bool replace = true);
+  /// The same by one row of weights, in the order drawn. All are -1 if the weights are not valid,
+  /// or if too few are above 0.
+  template <class Family, class Self, class Other>
+  void RandChoice(Dense<Family, Self>* target, const Dense<Family, Other>& weights,
+                  bool replace = true) {
+    Choice(SpanOf(*target), SpanOf(weights), replace);
+  }
+  template <class Self>
+  void RandChoice(CuArrayBase<int32>* target, const Dense<internal::CuFamily, Self>& weights,
+                  bool replace = true) {
+    Choice(SpanOf(*target), SpanOf(weights), replace);
+  }
+
+  /// The rows of `source`, or a vector's elements, in the order that RandPermutation would give.
+  /// `source` may be the target.
+  template <class Family, class Self>
+  void RandShuffleRows(Dense<Family, Self>* target, const Dense<Family, Self>& source) {
+    Shuffle(SpanOf(*target), SpanOf(source));
+  }
   /// Each row becomes 0 to its length - 1, in a random order. In float it has 2^24 columns at most.
   template <class Family, class Self>
   void RandPermutation(Dense<Family, Self>* target) {
@@ -192,18 +363,16 @@ class CuRand {
   void Binarize(const Span& probs, const Span& states);
   void SampleLayer(const Span& input, const Span& bias, const Span& states, const Span* probs);
 
-  void Binomial(const Span& target, const Parameter& n, const Parameter& p);
-  void Poisson(const Span& target, const Parameter& mean);
-  void Integer(const Span& target, const Parameter& low, const Parameter& high);
-  void Exponential(const Span& target, const Parameter& mean);
-  void Gamma(const Span& target, const Parameter& shape, const Parameter& scale);
-  void Beta(const Span& target, const Parameter& alpha, const Parameter& beta);
-  void LogNormal(const Span& target, const Parameter& mu, const Parameter& sigma);
-  void TruncatedNormal(const Span& target, const Parameter& mean, const Parameter& stddev,
-                       const Parameter& low, const Parameter& high);
-  void DropoutMask(const Span& target, const Parameter& p);
+  void Fill(Law law, const Span& target, std::initializer_list<Parameter> parameters);
   void Categorical(const internal::Span<int32>& picks, const Span& weights);
   void Multinomial(const Span& counts, const Parameter& n, const Span& weights);
+  void CategoricalFromLogits(const internal::Span<int32>& picks, const Span& logits);
+  void Dirichlet(const Span& target, const Parameter& alpha);
+  void MultivariateNormal(const Span& target, const Parameter& mean, const Span& covariance);
+  void Choice(const Span& target, int64 items, bool replace);
+  void Choice(const Span& target, const Span& weights, bool replace);
+  void Choice(const internal::Span<int32>& target, const Span& weights, bool replace);
+  void Shuffle(const Span& target, const Span& rows);
   void Permutation(const Span& target);
   static int32 RowsOf(const Span& span) { return span.Empty() ? 0 : span.rows; }
 

@@ -1,133 +1,74 @@
-// The members of CuRand that take a distribution's parameters or weights.
+// The members of CuRand that take parameters, and give a value for each element.
 #include <array>
-#include <concepts>
-#include <tuple>
 
-#include "cudamatrix/cu-rand-class.h"
-#include "cudamatrix/on-device.h"
-#include "kernels/ops/samples.h"
-#include "kernels/random/continuous.h"
-#include "matrix/random/categorical.h"
+#include "cudamatrix/distribution-table.h"
+#include "cudamatrix/element-draws.h"
+#include "cudamatrix/stream-fills.h"
 #include "matrix/random/fills.h"
-#include "matrix/random/multinomial.h"
-#include "matrix/random/permutations.h"
-#include "matrix/random/rule-checks.h"
-#include "matrix/run.h"
 
 namespace kaldi {
 namespace internal {
 namespace {
 
+/// Each parameter as an operand, and then unused ones.
 template <class Real>
-InOrScalar<Real> CheckedNumber(const char* call, const Rule& rule, long double number) {
-  if (!Suits<Real>(rule.domain, number))
-    CUMATRIX_THROW << call << ": " << rule.name << ' '
-                   << Objection<Real>(rule.domain, number, "double");
-  return InOrScalar<Real>(static_cast<Real>(number));
-}
-
-template <class Law, size_t kIndex, class Real, class List>
-InOrScalar<Real> CheckedOperand(const char* call, const Layout& target, const List& parameters) {
-  const RandParameter<Real>& given = std::get<kIndex>(parameters);
-  const Rule& rule = Law::kRules[kIndex];
-  if (given.elements) {
-    CheckElementwise(call, target, *given.elements);
-    return InOrScalar<Real>(*given.elements);
-  }
-  const InOrScalar<Real> operand = CheckedNumber<Real>(call, rule, given.number);
-  if constexpr (Law::kRules[kIndex].is_at_least_previous) {
-    const RandParameter<Real>& previous = std::get<kIndex - 1>(parameters);
-    if (!previous.elements && given.number < previous.number) {
-      CUMATRIX_THROW << call << ": "
-                     << OutOfOrder(Law::kRules[kIndex - 1], previous.number, rule, given.number);
+std::array<InOrScalar<Real>, kMostLawParameters> CheckedOperands(
+    const DistributionEntry& entry, const Layout& target,
+    std::span<const RandParameter<Real>> parameters) {
+  const InOrScalar<Real> unused(Real{0});
+  std::array operands{unused, unused, unused, unused};
+  LawNumbers numbers{};
+  bool are_all_numbers = true;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const RandParameter<Real>& given = parameters[i];
+    const Rule& rule = entry.rules[i];
+    if (given.elements) {
+      CheckElementwise(entry.call, target, *given.elements);
+      operands[i] = InOrScalar<Real>(*given.elements);
+      are_all_numbers = false;
+      continue;
+    }
+    operands[i] = CheckedNumber<Real>(entry.call, rule, given.number);
+    numbers[i] = operands[i].scalar;
+    if (rule.is_at_least_previous && !parameters[i - 1].elements &&
+        given.number < parameters[i - 1].number) {
+      CUMATRIX_THROW << entry.call << ": "
+                     << OutOfOrder(entry.rules[i - 1], parameters[i - 1].number, rule,
+                                   given.number);
     }
   }
-  return operand;
-}
-
-/// Calls use(source) for a fill whose elements or rows draw from RandStreams.
-template <class Use>
-void WithStreams(Generator& generator, const Job& job, const Use& use) {
-  generator.Next(job.device, job.Empty() ? 0 : 1, [&](const RandomSource& source) {
-    use(source);
-    if (source.engine == RandEngine::kTausworthe)
-      ForEachPosition<CuFamily>({job.device, {1, 1}, job.call}, op::StepFirstState{source.table});
-  });
-}
-
-template <class Law, class Backend, class... Operands>
-void SampleLaw(Backend backend, const RandomSource& source, Extent extent, Operands... operands) {
-  backend.template Sample<Law>(source, extent, operands...);
-}
-
-template <std::same_as<IntegerLaw> Law, class T, class Real>
-void SampleLaw(Gpu backend, const RandomSource& source, Extent extent, Out<T> output,
-               InOrScalar<Real> low, InOrScalar<Real> high) {
-  const auto [rows, length] = Flattened(extent, output);
-  if (low.data != nullptr || high.data != nullptr || length < 2 * op::FillIntegers<T>::kStrip)
-    return backend.Sample<Law>(source, extent, output, low, high);
-  const int64 strips = DivideRoundingUp(length, op::FillIntegers<T>::kStrip);
-  backend.Map({rows, strips},
-              op::FillIntegers<T>{source, Law(low.scalar, high.scalar), output, length, strips},
-              SingleCoordinates{});
-}
-
-/// `Law` is a law of rejection.h, or a functor for Draw.
-template <class Law, class T, class... Reals>
-void FillFrom(Generator& generator, const char* call, const Span<T>& target,
-              const RandParameter<Reals>&... parameters) {
-  const auto operands = [&]<size_t... kIndexes>(std::index_sequence<kIndexes...>) {
-    return std::tuple{Out<T>(target), CheckedOperand<Law, kIndexes, Reals>(
-                                          call, target, std::tie(parameters...))...};
-  }
-  (std::index_sequence_for<Reals...>{});
-  const auto fill = [&](auto... each) {
-    if constexpr (requires { typename Law::Variate; }) {
-      Draw<CuFamily>(generator, target, Law{}, each...);
-    } else {
-      const Job job(target, call);
-      WithStreams(generator, job, [&](const RandomSource& source) {
-        OnDevice(CuFamily{}, job,
-                 [&](auto backend) { SampleLaw<Law>(backend, source, job.extent, each...); });
-      });
-    }
-  };
-  std::apply(fill, operands);
-}
-
-template <class T>
-void Permute(Generator& generator, const Span<T>& target) {
-  const Job job(target, "RandPermutation");
-  WithOwnRows(target);
-  WithStreams(generator, job, [&](const RandomSource& source) {
-    OnDevice(CuFamily{}, job, [&](auto backend) { PermuteRows(backend, source, target); });
-  });
+  if (are_all_numbers && !entry.AllowsTogether(numbers))
+    CUMATRIX_THROW << entry.call << ": " << entry.ObjectionTo(numbers);
+  return operands;
 }
 
 }  // namespace
+
+template <class Real>
+void FillElements(Generator& generator, Law law, const Span<Real>& target,
+                  std::span<const RandParameter<Real>> parameters) {
+  const DistributionEntry& entry = EntryOf(law);
+  const Out<Real> output(target);
+  std::array operands = CheckedOperands(entry, target, parameters);
+  // Rounded to float, a survival of 0.9999999 would kill a fifth too many.
+  if (portable::kIsFloat<Real> && law == Law::kBinomial && parameters[1].number > 0.5) {
+    law = Law::kSurvivors;
+    operands[1].scalar = static_cast<Real>(1 - parameters[1].number);
+  }
+  const auto draw = [&]<class Backend>(Backend backend, const RandomSource& source) {
+    DrawElements<Backend, Real>(backend, law, source, target.Shape(), operands, output);
+  };
+  TakesEngineWords(law) ? WithWords(generator, {target, "a random fill"}, draw)
+                        : WithStreams(generator, {target, entry.call}, draw);
+}
+
 }  // namespace internal
 
 using namespace internal;
 
 template <class Real>
-void CuRand<Real>::Binomial(const Span& target, const Parameter& n, const Parameter& p) {
-  if constexpr (portable::kIsFloat<Real>) {
-    // Rounded to float, a survival of 0.9999999 would kill a fifth too many.
-    if (!p.elements && p.number > 0.5 && p.number <= 1)
-      return FillFrom<SurvivorLaw<Real>>(Source(), "RandBinomial", target, n,
-                                         Parameter(1 - p.number));
-  }
-  FillFrom<BinomialLaw<Real>>(Source(), "RandBinomial", target, n, p);
-}
-
-template <class Real>
-void CuRand<Real>::Poisson(const Span& target, const Parameter& mean) {
-  FillFrom<PoissonLaw<Real>>(Source(), "RandPoisson", target, mean);
-}
-
-template <class Real>
-void CuRand<Real>::Integer(const Span& target, const Parameter& low, const Parameter& high) {
-  FillFrom<IntegerLaw>(Source(), "RandInteger", target, low, high);
+void CuRand<Real>::Fill(Law law, const Span& target, std::initializer_list<Parameter> parameters) {
+  FillElements<Real>(Source(), law, target, parameters);
 }
 
 template <class Real>
@@ -137,80 +78,13 @@ void CuRand<Real>::RandInteger(CuArrayBase<int32>* target, long double low, long
       CUMATRIX_THROW << "RandInteger: an array's bounds must be whole and fit in an int32, not "
                      << ParameterText(bound);
   }
-  FillFrom<IntegerLaw>(Source(), "RandInteger", SpanOf(*target), RandParameter<double>(low),
-                       RandParameter<double>(high));
-}
-
-template <class Real>
-void CuRand<Real>::Exponential(const Span& target, const Parameter& mean) {
-  FillFrom<op::DrawExponential<Real>>(Source(), "RandExponential", target, mean);
-}
-
-template <class Real>
-void CuRand<Real>::Gamma(const Span& target, const Parameter& shape, const Parameter& scale) {
-  FillFrom<GammaLaw<Real>>(Source(), "RandGamma", target, shape, scale);
-}
-
-template <class Real>
-void CuRand<Real>::Beta(const Span& target, const Parameter& alpha, const Parameter& beta) {
-  FillFrom<BetaLaw<Real>>(Source(), "RandBeta", target, alpha, beta);
-}
-
-template <class Real>
-void CuRand<Real>::LogNormal(const Span& target, const Parameter& mu, const Parameter& sigma) {
-  FillFrom<op::DrawLogNormal<Real>>(Source(), "RandLogNormal", target, mu, sigma);
-}
-
-template <class Real>
-void CuRand<Real>::TruncatedNormal(const Span& target, const Parameter& mean,
-                                   const Parameter& stddev, const Parameter& low,
-                                   const Parameter& high) {
-  FillFrom<TruncatedNormalLaw>(Source(), "RandTruncatedNormal", target, mean, stddev, low, high);
-}
-
-template <class Real>
-void CuRand<Real>::DropoutMask(const Span& target, const Parameter& p) {
-  FillFrom<op::DrawDropoutMask<Real>>(Source(), "RandDropoutMask", target, p);
-}
-
-template <class Real>
-void CuRand<Real>::Categorical(const internal::Span<int32>& picks, const Span& weights) {
-  const Job job(weights, "RandCategorical");
-  CheckSameDevice(job.call, picks, weights);
-  WithStreams(Source(), job, [&](const RandomSource& source) {
-    OnDevice(CuFamily{}, job, [&](auto backend) {
-      PickColumns(backend, source, weights, weights.rows, picks.data);
-    });
+  const internal::Span<int32>& span = SpanOf(*target);
+  const auto operands = CheckedOperands<double>(EntryOf(Law::kInteger), span,
+                                                std::array<RandParameter<double>, 2>{low, high});
+  WithStreams(Source(), {span, "RandInteger"}, [&](auto backend, const RandomSource& source) {
+    DrawIntegers(backend, source, span.Shape(), operands[0].scalar, operands[1].scalar,
+                 Out<int32>(span));
   });
-}
-
-template <class Real>
-void CuRand<Real>::Multinomial(const Span& counts, const Parameter& n, const Span& weights) {
-  const Job job(counts, "RandMultinomial");
-  CheckElementwise(job.call, counts, weights);
-  if (n.elements) {
-    if (n.elements->rows > 1) ThrowMisfit(job.call, counts, *n.elements, "n must be a vector");
-    if (!counts.Empty()) CheckOnePer(Axis::kRows, job.call, counts, *n.elements);
-  }
-  const InOrScalar<Real> trials =
-      n.elements ? InOrScalar<Real>(*n.elements)
-                 : CheckedNumber<Real>(job.call, BinomialLaw<Real>::kRules[0], n.number);
-  WithOwnRows(counts);
-  WithStreams(Source(), job, [&](const RandomSource& source) {
-    OnDevice(CuFamily{}, job,
-             [&](auto backend) { DealMultinomials(backend, source, trials, weights, counts); });
-  });
-}
-
-template <class Real>
-void CuRand<Real>::Permutation(const Span& target) {
-  CheckedNumber<Real>("RandPermutation", {"the length", Domain::kCount}, target.cols);
-  Permute(Source(), target);
-}
-
-template <class Real>
-void CuRand<Real>::RandPermutation(CuArrayBase<int32>* target) {
-  Permute(Source(), SpanOf(*target));
 }
 
 template <class Real>
@@ -218,24 +92,13 @@ void CuRand<Real>::RandWords(CuArrayBase<uint32>* target) {
   Draw<CuFamily>(Source(), SpanOf(*target), op::DrawWord{}, Out<uint32>(SpanOf(*target)));
 }
 
-#define CUMATRIX_COMPILE_MEMBERS(Real)                                                         \
-  template void CuRand<Real>::Binomial(const Span&, const Parameter&, const Parameter&);       \
-  template void CuRand<Real>::Poisson(const Span&, const Parameter&);                          \
-  template void CuRand<Real>::Integer(const Span&, const Parameter&, const Parameter&);        \
-  template void CuRand<Real>::RandInteger(CuArrayBase<int32>*, long double, long double);      \
-  template void CuRand<Real>::Exponential(const Span&, const Parameter&);                      \
-  template void CuRand<Real>::Gamma(const Span&, const Parameter&, const Parameter&);          \
-  template void CuRand<Real>::Beta(const Span&, const Parameter&, const Parameter&);           \
-  template void CuRand<Real>::LogNormal(const Span&, const Parameter&, const Parameter&);      \
-  template void CuRand<Real>::TruncatedNormal(const Span&, const Parameter&, const Parameter&, \
-                                              const Parameter&, const Parameter&);             \
-  template void CuRand<Real>::DropoutMask(const Span&, const Parameter&);                      \
-  template void CuRand<Real>::Categorical(const internal::Span<int32>&, const Span&);          \
-  template void CuRand<Real>::Multinomial(const Span&, const Parameter&, const Span&);         \
-  template void CuRand<Real>::Permutation(const Span&);                                        \
-  template void CuRand<Real>::RandPermutation(CuArrayBase<int32>*);                            \
+#define CUMATRIX_INSTANTIATE(Real)                                                        \
+  template void internal::FillElements(Generator&, Law, const internal::Span<Real>&,      \
+                                       std::span<const RandParameter<Real>>);             \
+  template void CuRand<Real>::Fill(Law, const Span&, std::initializer_list<Parameter>);   \
+  template void CuRand<Real>::RandInteger(CuArrayBase<int32>*, long double, long double); \
   template void CuRand<Real>::RandWords(CuArrayBase<uint32>*);
-CUMATRIX_COMPILE_MEMBERS(float)
-CUMATRIX_COMPILE_MEMBERS(double)
+CUMATRIX_INSTANTIATE(float)
+CUMATRIX_INSTANTIATE(double)
 
 }  // namespace kaldi

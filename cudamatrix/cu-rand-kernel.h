@@ -8,9 +8,7 @@
 // not valid give NaN.
 #pragma once
 
-#include "kernels/ops/draws.h"
-#include "kernels/random/continuous.h"
-#include "kernels/random/counts.h"
+#include "kernels/random/laws.h"
 #include "kernels/random/permutation.h"
 #include "kernels/random/weights.h"
 
@@ -95,7 +93,112 @@ CUMATRIX_HOST_DEVICE Real TruncatedNormal(Generator* generator, internal::Given<
                                                                    high);
 }
 
-// Counts. A double holds each of them exactly, and holds NaN too.
+/// Its density falls as exp(-|y - loc| / scale).
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real Laplace(Generator* generator, internal::Given<Real> loc = 0,
+                                  internal::Given<Real> scale = 1) {
+  return internal::DrawThrough<internal::op::DrawLaplace<Real>, Real>(generator, loc, scale);
+}
+
+/// loc + scale * ln(u / (1 - u))
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real Logistic(Generator* generator, internal::Given<Real> loc = 0,
+                                   internal::Given<Real> scale = 1) {
+  return internal::DrawThrough<internal::op::DrawLogistic<Real>, Real>(generator, loc, scale);
+}
+
+/// loc - scale * ln(an exponential)
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real Gumbel(Generator* generator, internal::Given<Real> loc = 0,
+                                 internal::Given<Real> scale = 1) {
+  return internal::DrawThrough<internal::op::DrawGumbel<Real>, Real>(generator, loc, scale);
+}
+
+/// Its quartiles are loc - scale and loc + scale.
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real Cauchy(Generator* generator, internal::Given<Real> loc = 0,
+                                 internal::Given<Real> scale = 1) {
+  return internal::DrawThrough<internal::op::DrawCauchy<Real>, Real>(generator, loc, scale);
+}
+
+/// An exponential to the power 1 / a, or 0 if a is 0.
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real Weibull(Generator* generator, internal::Given<Real> a) {
+  return internal::DrawThrough<internal::op::DrawWeibull<Real>, Real>(generator, a);
+}
+
+/// It starts at 0, and is above y with the chance (1 + y)^-a.
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real Pareto(Generator* generator, internal::Given<Real> a) {
+  return internal::DrawThrough<internal::op::DrawPareto<Real>, Real>(generator, a);
+}
+
+/// From 0 to 1, and below y with the chance y^a.
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real PowerLaw(Generator* generator, internal::Given<Real> a) {
+  return internal::DrawThrough<internal::op::DrawPowerLaw<Real>, Real>(generator, a);
+}
+
+/// The length of two normals whose standard deviation is `scale`.
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real Rayleigh(Generator* generator, internal::Given<Real> scale = 1) {
+  return internal::DrawThrough<internal::op::DrawRayleigh<Real>, Real>(generator, scale);
+}
+
+/// From `left` to `right`, with its peak at `mode`.
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real Triangular(Generator* generator, internal::Given<Real> left,
+                                     internal::Given<Real> mode, internal::Given<Real> right) {
+  return internal::DrawThrough<internal::op::DrawTriangular<Real>, Real>(generator, left, mode,
+                                                                         right);
+}
+
+/// A gamma of the shape df / 2 and the scale 2.
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real ChiSquare(Generator* generator, internal::Given<Real> df) {
+  return internal::DrawIfValid<internal::ChiSquareLaw<Real>, Real>(generator, df);
+}
+
+/// Its mean is df + nonc.
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real NoncentralChiSquare(Generator* generator, internal::Given<Real> df,
+                                              internal::Given<Real> nonc) {
+  return internal::DrawIfValid<internal::NoncentralChiSquareLaw<Real>, Real>(generator, df, nonc);
+}
+
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real StudentT(Generator* generator, internal::Given<Real> df) {
+  return internal::DrawIfValid<internal::StudentTLaw<Real>, Real>(generator, df);
+}
+
+/// The ratio of two chi-squares, each over its degrees.
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real F(Generator* generator, internal::Given<Real> dfnum,
+                            internal::Given<Real> dfden) {
+  return internal::DrawIfValid<internal::FLaw<Real>, Real>(generator, dfnum, dfden);
+}
+
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real NoncentralF(Generator* generator, internal::Given<Real> dfnum,
+                                      internal::Given<Real> dfden, internal::Given<Real> nonc) {
+  return internal::DrawIfValid<internal::NoncentralFLaw<Real>, Real>(generator, dfnum, dfden, nonc);
+}
+
+/// The inverse Gaussian, whose variance is mean^3 / scale.
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real Wald(Generator* generator, internal::Given<Real> mean,
+                               internal::Given<Real> scale) {
+  return internal::DrawIfValid<internal::WaldLaw<Real>, Real>(generator, mean, scale);
+}
+
+/// An angle from -pi to pi, whose density follows exp(kappa cos(y - mu)).
+template <class Real = float, class Generator>
+CUMATRIX_HOST_DEVICE Real VonMises(Generator* generator, internal::Given<Real> mu,
+                                   internal::Given<Real> kappa) {
+  return internal::DrawIfValid<internal::VonMisesLaw<Real>, Real>(generator, mu, kappa);
+}
+
+// Counts. A double holds each up to 2^53 exactly, and holds NaN too.
 
 /// The successes in n trials of chance p, for whole n up to 2^53.
 template <class Generator>
@@ -107,6 +210,38 @@ CUMATRIX_HOST_DEVICE double Binomial(Generator* generator, double n, double p) {
 template <class Generator>
 CUMATRIX_HOST_DEVICE double Poisson(Generator* generator, double mean) {
   return internal::DrawIfValid<internal::PoissonLaw<double>, double>(generator, mean);
+}
+
+/// The trials up to and including the first success.
+template <class Generator>
+CUMATRIX_HOST_DEVICE double Geometric(Generator* generator, double p) {
+  return internal::DrawThrough<internal::op::DrawGeometric<double>, double>(generator, p);
+}
+
+/// The failures before n successes. n need not be whole.
+template <class Generator>
+CUMATRIX_HOST_DEVICE double NegativeBinomial(Generator* generator, double n, double p) {
+  return internal::DrawIfValid<internal::NegativeBinomialLaw, double>(generator, n, p);
+}
+
+/// The good items among `nsample` that are taken without replacement.
+template <class Generator>
+CUMATRIX_HOST_DEVICE double Hypergeometric(Generator* generator, double ngood, double nbad,
+                                           double nsample) {
+  return internal::DrawIfValid<internal::HypergeometricLaw, double>(generator, ngood, nbad,
+                                                                    nsample);
+}
+
+/// From 1 on, with chances in proportion to k^-a.
+template <class Generator>
+CUMATRIX_HOST_DEVICE double Zipf(Generator* generator, double a) {
+  return internal::DrawIfValid<internal::ZipfLaw, double>(generator, a);
+}
+
+/// From 1 on, with chances in proportion to p^k / k.
+template <class Generator>
+CUMATRIX_HOST_DEVICE double LogSeries(Generator* generator, double p) {
+  return internal::DrawIfValid<internal::LogSeriesLaw, double>(generator, p);
 }
 
 /// Deals n trials among `length` columns in proportion to their weights.

@@ -50,30 +50,55 @@ void CheckInDomain(const Rule& rule, const HostParameter& given, const std::stri
   });
 }
 
-void CheckInOrder(const Rule& low_rule, const HostParameter& low, const Rule& high_rule,
-                  const HostParameter& high) {
-  const HostParameter& blamed = IsOneNumber(high) && !IsOneNumber(low) ? low : high;
-  const Extent extent = ExtentOfParameter(blamed), of_low = ExtentOfParameter(low);
-  if (!IsOneNumber(low) && (of_low.rows != extent.rows || of_low.cols != extent.cols))
-    CUMATRIX_THROW << "the sizes of " << low.label << " and " << high.label << " differ";
+/// Calls objection(row, col) at each place of these parameters, and throws any text that it gives.
+template <class Objection>
+void CheckEachPlace(std::span<const HostParameter> given, const Objection& objection) {
+  const HostParameter* blamed = &given.back();
+  for (const HostParameter& one : given) blamed = IsOneNumber(one) ? blamed : &one;
+  const Extent extent = ExtentOfParameter(*blamed);
+  for (const HostParameter& one : given) {
+    const Extent own = ExtentOfParameter(one);
+    if (!IsOneNumber(one) && (own.rows != extent.rows || own.cols != extent.cols))
+      CUMATRIX_THROW << "the sizes of " << one.label << " and " << blamed->label << " differ";
+  }
   for (int32 row = 0; row < extent.rows; ++row) {
     for (int32 col = 0; col < extent.cols; ++col) {
-      const long double least = low.At(row, col), most = high.At(row, col);
-      if (most >= least) continue;
-      CUMATRIX_THROW << (IsOneNumber(blamed) ? "" : PlaceIn(blamed, row, col) + ": ")
-                     << OutOfOrder(low_rule, least, high_rule, most);
+      if (const std::string text = objection(row, col); !text.empty())
+        CUMATRIX_THROW << (IsOneNumber(*blamed) ? "" : PlaceIn(*blamed, row, col) + ": ") << text;
     }
   }
 }
 
+/// Of the parameter at `high`, and the one before it.
+void CheckInOrder(const std::vector<Rule>& rules, std::span<const HostParameter> given,
+                  size_t high) {
+  CheckEachPlace(given.subspan(high - 1, 2), [&](int32 row, int32 col) {
+    const long double least = given[high - 1].At(row, col), most = given[high].At(row, col);
+    return most >= least ? "" : OutOfOrder(rules[high - 1], least, rules[high], most);
+  });
+}
+
 template <class Real>
-void CheckEachRowHasWeight(const HostParameter& given, const std::string& way_to_double) {
+void CheckTogether(const DistributionEntry& entry, std::span<const HostParameter> given) {
+  CheckEachPlace(given, [&](int32 row, int32 col) {
+    LawNumbers numbers{};
+    for (size_t i = 0; i < given.size(); ++i) numbers[i] = static_cast<Real>(given[i].At(row, col));
+    return entry.AllowsTogether(numbers) ? "" : entry.ObjectionTo(numbers);
+  });
+}
+
+template <class Real>
+void CheckEachRowHasWeight(const Rule& rule, const HostParameter& given,
+                           const std::string& way_to_double) {
+  const bool are_logits = rule.domain == Domain::kLowerBound;
+  const double none = are_logits ? -HUGE_VAL : 0;
   WithElementsOf(given, [&](const auto& weights) {
     for (int32 row = 0; row < weights.NumRows(); ++row) {
       const auto largest = weights.Row(row).Max();
-      if (static_cast<Real>(largest) > 0) continue;
-      CUMATRIX_THROW << given.label << ", row " << row + 1 << ": every weight is 0"
-                     << (largest > 0 ? " in float; use " + way_to_double : "");
+      if (static_cast<Real>(largest) > none) continue;
+      CUMATRIX_THROW << given.label << ", row " << row + 1
+                     << (are_logits ? ": every logit is -inf" : ": every weight is 0")
+                     << (largest > none ? " in float; use " + way_to_double : "");
     }
   });
 }
@@ -90,18 +115,22 @@ long double HostParameter::At(int32 row, int32 col) const {
 template <class Real>
 void CheckParameterValues(const Distribution& distribution, const std::vector<HostParameter>& given,
                           const std::string& way_to_double) {
-  const std::vector<Rule>& rules = EntryNamed(distribution.name).rules;
+  const DistributionEntry& entry = EntryNamed(distribution.name);
+  const std::vector<Rule>& rules = entry.rules;
   if (given.size() != rules.size()) {
     CUMATRIX_THROW << "the number of parameters of " << distribution.name << " is " << rules.size()
                    << ", not " << given.size();
   }
   for (size_t i = 0; i < rules.size(); ++i) {
     CheckInDomain<Real>(rules[i], given[i], way_to_double);
-    if (rules[i].is_at_least_previous) CheckInOrder(rules[i - 1], given[i - 1], rules[i], given[i]);
+    if (rules[i].is_at_least_previous) CheckInOrder(rules, given, i);
   }
+  if (entry.joint_rule != nullptr) CheckTogether<Real>(entry, given);
+  if (distribution.kind == Distribution::kOfItems)
+    CheckEachRowHasWeight<Real>(rules.back(), given.back(), way_to_double);
   if (distribution.kind != Distribution::kOfWeights) return;
-  CheckEachRowHasWeight<Real>(given[0], way_to_double);
-  if (distribution.name == "categorical")
+  CheckEachRowHasWeight<Real>(rules[0], given[0], way_to_double);
+  if (distribution.name.starts_with("categorical"))
     CheckCanNumber<Real>(static_cast<int32>(ExtentOfParameter(given[0]).cols), way_to_double);
 }
 template void CheckParameterValues<float>(const Distribution&, const std::vector<HostParameter>&,

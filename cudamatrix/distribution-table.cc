@@ -1,16 +1,38 @@
 #include "cudamatrix/distribution-table.h"
 
+#include <algorithm>
+
 #include "base/number-text.h"
-#include "kernels/ops/draws.h"
-#include "kernels/random/continuous.h"
-#include "kernels/random/counts.h"
+#include "kernels/random/laws.h"
+#include "matrix/random/rule-checks.h"
 
 namespace kaldi::internal {
 namespace {
 
-template <class Law>
-std::vector<Rule> RulesOfLaw() {
-  return {std::begin(Law::kRules), std::end(Law::kRules)};
+constexpr std::optional<double> kRequired;
+
+template <class Type>
+DistributionEntry ListedEntry(Law law, const char* call, const char* name,
+                              Distribution::Range range,
+                              std::vector<std::optional<double>> defaults) {
+  DistributionEntry entry{name,
+                          {law},
+                          Distribution::kPerElement,
+                          {std::begin(Type::kRules), std::end(Type::kRules)},
+                          std::move(defaults),
+                          {},
+                          range,
+                          call};
+  if (law == Law::kBinomial) entry.laws.push_back(Law::kSurvivors);
+  if constexpr (kHasJointRule<Type>) {
+    entry.joint_rule = Type::kJointRule;
+    entry.follows_joint_rule = [](const LawNumbers& numbers) {
+      Arguments<Type, double> arguments{};
+      std::copy_n(numbers.begin(), kParameterCount<Type>, arguments.at);
+      return arguments.ToLaw().FollowsJointRule();
+    };
+  }
+  return entry;
 }
 
 /// fill(generator, target, parameters) is a lambda with no captures.
@@ -49,7 +71,7 @@ Span<Real> WeightsFor(const char* name, int32 draws, Span<Real> weights) {
 }
 
 template <class Real>
-void FillPicks(CuRand<Real>& rand, Span<Real> target, const Span<Real>& given) {
+void FillPicks(CuRand<Real>& rand, Span<Real> target, const Span<Real>& given, bool are_logits) {
   if (target.Empty()) return;
   if (target.is_vector) target = AsColumn(target);
   if (target.cols != 1)
@@ -57,12 +79,15 @@ void FillPicks(CuRand<Real>& rand, Span<Real> target, const Span<Real>& given) {
   CheckCanNumber<Real>(given.cols, "double");
   const Span<Real> weights = WeightsFor("categorical", target.rows, given);
   std::vector<int32> columns;
+  const auto pick = [&](auto* picks, const auto& rows) {
+    are_logits ? rand.RandCategoricalFromLogits(picks, rows) : rand.RandCategorical(picks, rows);
+  };
   if (IsOnGpu(weights.device)) {
     CuArray<int32> picks;
-    rand.RandCategorical(&picks, CuSubMatrix<Real>(weights));
+    pick(&picks, CuSubMatrix<Real>(weights));
     picks.CopyToVec(&columns);
   } else {
-    rand.RandCategorical(&columns, SubMatrix<Real>(weights));
+    pick(&columns, SubMatrix<Real>(weights));
   }
   const std::vector<Real> values(columns.begin(), columns.end());
   CuSubMatrix<Real>(target).CopyFromMat(SubMatrix<Real>(values.data(), target.rows, 1, 1));
@@ -78,105 +103,166 @@ void FillCounts(CuRand<Real>& rand, CuSubMatrix<Real>* target, const Span<Real>&
                        CuSubMatrix<Real>(WeightsFor("multinomial", target->NumRows(), weights)));
 }
 
-}  // namespace
+template <class Real>
+void FillChoices(CuRand<Real>& rand, CuSubMatrix<Real>* target,
+                 const std::vector<RandParameter<Real>>& given) {
+  const auto items = static_cast<int64>(given[0].number);
+  const bool replace = given[1].number != 0;
+  const std::optional<Span<Real>>& weights = given[2].elements;
+  if (!weights) {
+    if (given[2].number == 0) CUMATRIX_THROW << "choice: every weight is 0";
+    return rand.RandChoice(target, items, replace);
+  }
+  if (weights->rows != 1 || weights->cols != items) {
+    CUMATRIX_THROW << "choice: p must be one row of " << items << " weights, and is "
+                   << weights->rows << " x " << weights->cols;
+  }
+  rand.RandChoice(target, CuSubMatrix<Real>(*weights), replace);
+}
 
-const std::vector<DistributionEntry>& DistributionTable() {
+/// A view as a matrix would have only one row to shuffle.
+template <class Real>
+void FillShuffled(CuRand<Real>& rand, const Span<Real>& target, const Span<Real>& source) {
+  CheckSameShape("shuffle", target, source);
+  CuSubMatrix<Real> rows(target.is_vector ? AsColumn(target) : target);
+  rand.RandShuffleRows(&rows, CuSubMatrix<Real>(target.is_vector ? AsColumn(source) : source));
+}
+
+std::vector<DistributionEntry> EntriesForElements() {
+  using enum Distribution::Kind;
+  using enum Distribution::Range;
+#define CUMATRIX_ENTRY(Name, Type, Real, count, name, range, call, ...) \
+  ListedEntry<Type>(Law::k##Name, "Rand" #Name, name, range, {__VA_ARGS__}),
+  return {{"uniform",
+           {Law::kUniform},
+           kOfNumbers,
+           {{"low", Domain::kFinite}, {"high", Domain::kFinite}},
+           {0, 1},
+           InBoth([](auto& rand, auto* y, auto& p) {
+             rand.RandUniform(y, RoundedNumber(p[0]), RoundedNumber(p[1]));
+           }),
+           kInsideBounds},
+          {"normal",
+           {Law::kNormal},
+           kOfNumbers,
+           {{"mean", Domain::kFinite}, {"stddev", Domain::kNotNegative}},
+           {0, 1},
+           InBoth([](auto& rand, auto* y, auto& p) {
+             y->Set(RoundedNumber(p[0]));
+             rand.AddGaussNoise(y, RoundedNumber(p[1]));
+           })},
+          {"bernoulli",
+           {Law::kBernoulli},
+           kPerElement,
+           {{"p", Domain::kProbability}},
+           {0.5},
+           InBoth([](auto& rand, auto* y, auto& p) { FillBits(rand, y, p[0]); })},
+          CUMATRIX_LISTED_LAWS(CUMATRIX_ENTRY, double)};
+#undef CUMATRIX_ENTRY
+}
+
+std::vector<DistributionEntry> EntriesForRows() {
   using enum Distribution::Kind;
   using enum Distribution::Range;
   constexpr Rule kWeights{"weights", Domain::kNotNegative};
-  constexpr std::optional<double> kRequired;
-  static const std::vector<DistributionEntry> all = {
-      {"uniform",
-       kOfNumbers,
-       {{"low", Domain::kFinite}, {"high", Domain::kFinite}},
-       {0, 1},
-       InBoth([](auto& rand, auto* y, auto& p) {
-         rand.RandUniform(y, RoundedNumber(p[0]), RoundedNumber(p[1]));
-       }),
-       kInsideBounds},
-      {"normal",
-       kOfNumbers,
-       {{"mean", Domain::kFinite}, {"stddev", Domain::kNotNegative}},
-       {0, 1},
-       InBoth([](auto& rand, auto* y, auto& p) {
-         y->Set(RoundedNumber(p[0]));
-         rand.AddGaussNoise(y, RoundedNumber(p[1]));
-       })},
-      {"bernoulli",
-       kPerElement,
-       {{"p", Domain::kProbability}},
-       {0.5},
-       InBoth([](auto& rand, auto* y, auto& p) { FillBits(rand, y, p[0]); })},
-      {"binomial",
-       kPerElement,
-       RulesOfLaw<BinomialLaw<double>>(),
-       {kRequired, 0.5},
-       InBoth([](auto& rand, auto* y, auto& p) { rand.RandBinomial(y, p[0], p[1]); }),
-       kWholeNumbers},
-      {"poisson",
-       kPerElement,
-       RulesOfLaw<PoissonLaw<double>>(),
-       {1.0},
-       InBoth([](auto& rand, auto* y, auto& p) { rand.RandPoisson(y, p[0]); }),
-       kWholeNumbers},
-      {"integer",
-       kPerElement,
-       RulesOfLaw<IntegerLaw>(),
-       {0, kRequired},
-       InBoth([](auto& rand, auto* y, auto& p) { rand.RandInteger(y, p[0], p[1]); }),
-       kWholeNumbers},
-      {"exponential",
-       kPerElement,
-       RulesOfLaw<op::DrawExponential<float>>(),
-       {1.0},
-       InBoth([](auto& rand, auto* y, auto& p) { rand.RandExponential(y, p[0]); })},
-      {"gamma",
-       kPerElement,
-       RulesOfLaw<GammaLaw<float>>(),
-       {kRequired, 1},
-       InBoth([](auto& rand, auto* y, auto& p) { rand.RandGamma(y, p[0], p[1]); })},
-      {"beta",
-       kPerElement,
-       RulesOfLaw<BetaLaw<float>>(),
-       {kRequired, kRequired},
-       InBoth([](auto& rand, auto* y, auto& p) { rand.RandBeta(y, p[0], p[1]); })},
-      {"log-normal",
-       kPerElement,
-       RulesOfLaw<op::DrawLogNormal<float>>(),
-       {0, 1},
-       InBoth([](auto& rand, auto* y, auto& p) { rand.RandLogNormal(y, p[0], p[1]); })},
-      {"truncated-normal",
-       kPerElement,
-       RulesOfLaw<TruncatedNormalLaw>(),
-       {0, 1, -HUGE_VAL, HUGE_VAL},
-       InBoth([](auto& rand, auto* y, auto& p) {
-         rand.RandTruncatedNormal(y, p[0], p[1], p[2], p[3]);
-       }),
-       kUpToBounds},
-      {"dropout",
-       kPerElement,
-       RulesOfLaw<op::DrawDropoutMask<float>>(),
-       {0.5},
-       InBoth([](auto& rand, auto* y, auto& p) { rand.RandDropoutMask(y, p[0]); })},
-      {"permutation",
-       kOfNumbers,
-       {},
-       {},
-       InBoth([](auto& rand, auto* y, auto& /*none*/) { rand.RandPermutation(y); }),
-       kWholeNumbers},
-      {"categorical",
-       kOfWeights,
-       {kWeights},
-       {kRequired},
-       InBoth([](auto& rand, auto* y, auto& p) { FillPicks(rand, SpanOf(*y), *p[0].elements); }),
-       kWholeNumbers},
-      {"multinomial",
-       kOfWeights,
-       {kWeights, BinomialLaw<double>::kRules[0]},
-       {kRequired, kRequired},
-       InBoth([](auto& rand, auto* y, auto& p) { FillCounts(rand, y, *p[0].elements, p[1]); }),
-       kWholeNumbers}};
-  return all;
+  return {{"permutation",
+           {Law::kPermutation},
+           kOfNumbers,
+           {},
+           {},
+           InBoth([](auto& rand, auto* y, auto& /*none*/) { rand.RandPermutation(y); }),
+           kWholeNumbers},
+          {"categorical",
+           {Law::kCategorical},
+           kOfWeights,
+           {kWeights},
+           {kRequired},
+           InBoth([](auto& rand, auto* y, auto& p) {
+             FillPicks(rand, SpanOf(*y), *p[0].elements, false);
+           }),
+           kWholeNumbers},
+          {"categorical-logits",
+           {},
+           kOfWeights,
+           {{"logits", Domain::kLowerBound}},
+           {kRequired},
+           InBoth([](auto& rand, auto* y, auto& p) {
+             FillPicks(rand, SpanOf(*y), *p[0].elements, true);
+           }),
+           kWholeNumbers},
+          {"multinomial",
+           {Law::kMultinomial},
+           kOfWeights,
+           {kWeights, BinomialLaw<double>::kRules[0]},
+           {kRequired, kRequired},
+           InBoth([](auto& rand, auto* y, auto& p) { FillCounts(rand, y, *p[0].elements, p[1]); }),
+           kWholeNumbers},
+          {"dirichlet",
+           {Law::kDirichlet},
+           kOfWeights,
+           {{"alpha", Domain::kNotNegative}},
+           {kRequired},
+           InBoth([](auto& rand, auto* y, auto& p) { rand.RandDirichlet(y, p[0]); })},
+          {"multivariate-normal",
+           {Law::kMultivariateNormal},
+           kOfCovariance,
+           {{"mean", Domain::kFinite}, {"cov", Domain::kFinite}},
+           {kRequired, kRequired},
+           InBoth([]<class Real>(CuRand<Real>& rand, auto* y, auto& p) {
+             rand.RandMultivariateNormal(y, p[0], CuSubMatrix<Real>(*p[1].elements));
+           })},
+          {"choice",
+           {Law::kChoice, Law::kWeightedChoice},
+           kOfItems,
+           {{"a", Domain::kCount}, {"replace", Domain::kFlag}, {"p", Domain::kNotNegative}},
+           {kRequired, 1, 1},
+           InBoth([](auto& rand, auto* y, auto& p) { FillChoices(rand, y, p); }),
+           kWholeNumbers},
+          {"shuffle",
+           {Law::kShuffledRows, Law::kShuffledElements},
+           kOfRows,
+           {{"source", Domain::kAnything}},
+           {kRequired},
+           InBoth([](auto& rand, auto* y, auto& p) {
+             FillShuffled(rand, SpanOf(*y), *p[0].elements);
+           })}};
+}
+
+}  // namespace
+
+std::string DistributionEntry::ObjectionTo(const LawNumbers& numbers) const {
+  std::string text = joint_rule;
+  for (size_t i = 0; i < rules.size(); ++i) {
+    text += i == 0 ? ", but " : (i + 1 < rules.size() ? ", " : " and ");
+    text += rules[i].name + (" is " + ParameterText(numbers[i]));
+  }
+  return text;
+}
+
+size_t DistributionEntry::PlaceOfLowBound() const {
+  size_t place = range >= Distribution::kInsideBounds ? rules.size() - 2 : 0;
+  while (place > 0 && rules[place].is_at_least_previous) --place;
+  return place;
+}
+
+const std::vector<DistributionEntry>& DistributionTable() {
+  static const std::vector<DistributionEntry> table = [] {
+    std::vector<DistributionEntry> all = EntriesForElements();
+    std::ranges::move(EntriesForRows(), std::back_inserter(all));
+    return all;
+  }();
+  return table;
+}
+
+const DistributionEntry& EntryOf(Law law) {
+  static const auto entries = [] {
+    std::array<const DistributionEntry*, static_cast<size_t>(Law::kMultivariateNormal) + 1> all{};
+    for (const DistributionEntry& entry : DistributionTable()) {
+      for (const Law one : entry.laws) all.at(static_cast<size_t>(one)) = &entry;
+    }
+    return all;
+  }();
+  return *entries[static_cast<size_t>(law)];
 }
 
 const DistributionEntry& EntryNamed(std::string_view name) {

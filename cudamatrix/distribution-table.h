@@ -1,6 +1,8 @@
 // What the library knows of each distribution: its rules, and how it fills a matrix.
 #pragma once
 
+#include <array>
+#include <span>
 #include <tuple>
 #include <vector>
 
@@ -9,6 +11,9 @@
 
 namespace kaldi::internal {
 
+/// A number for each parameter, rounded as its fill would round it.
+using LawNumbers = std::array<double, kMostLawParameters>;
+
 struct DistributionEntry {
   /// The parameters are in the order of the rules. The target may be on any device.
   template <class Real>
@@ -16,16 +21,34 @@ struct DistributionEntry {
                         const std::vector<RandParameter<Real>>& parameters);
 
   const char* name;
+  std::vector<Law> laws;  ///< Those that follow its rules.
   Distribution::Kind kind;
   std::vector<Rule> rules;
   std::vector<std::optional<double>> defaults;
-  std::tuple<Fill<float>, Fill<double>> fill;
+  std::tuple<Fill<float>, Fill<double>> fill;  ///< Null for a law of law-list.h.
   Distribution::Range range = Distribution::kReals;
+  // Only a law of law-list.h has these.
+  const char* call = nullptr;
+  const char* joint_rule = nullptr;
+  bool (*follows_joint_rule)(const LawNumbers&) = nullptr;
+
+  bool AllowsTogether(const LawNumbers& numbers) const {
+    return joint_rule == nullptr || follows_joint_rule(numbers);
+  }
+  /// For numbers that it does not allow together.
+  std::string ObjectionTo(const LawNumbers& numbers) const;
+  size_t PlaceOfLowBound() const;
 };
 
 const std::vector<DistributionEntry>& DistributionTable();
 /// An unknown name throws.
 const DistributionEntry& EntryNamed(std::string_view name);
+const DistributionEntry& EntryOf(Law law);
+
+/// The fill of a law of law-list.h.
+template <class Real>
+void FillElements(Generator& generator, Law law, const Span<Real>& target,
+                  std::span<const RandParameter<Real>> parameters);
 
 /// Throws unless a Real can hold the number of each of these columns.
 template <class Real>

@@ -10,12 +10,20 @@ namespace kaldi {
 namespace internal {
 namespace {
 
+DistributionParameter::Form FormOf(Distribution::Kind kind, size_t index) {
+  using enum Distribution::Kind;
+  if (kind == kOfNumbers || (kind == kOfItems && index < 2)) return DistributionParameter::kNumber;
+  const bool is_array = index == 0 ? kind == kOfWeights || kind == kOfRows : kind == kOfCovariance;
+  return is_array ? DistributionParameter::kArray : DistributionParameter::kNumberOrArray;
+}
+
 std::vector<Distribution> DescribedDistributions() {
   std::vector<Distribution> all;
   for (const DistributionEntry& entry : DistributionTable()) {
-    all.push_back({entry.name, entry.kind, entry.range, {}});
+    all.push_back({entry.name, entry.kind, entry.range, {}, entry.PlaceOfLowBound()});
     for (size_t i = 0; i < entry.rules.size(); ++i)
-      all.back().parameters.push_back({entry.rules[i].name, entry.defaults[i]});
+      all.back().parameters.push_back(
+          {entry.rules[i].name, entry.defaults[i], FormOf(entry.kind, i)});
   }
   return all;
 }
@@ -33,9 +41,10 @@ RandParameter<Real> ParameterAt(size_t index, const DistributionEntry& entry,
   const auto refuse = [&](const std::string& why) {
     CUMATRIX_THROW << entry.name << ": " << rule.name << ' ' << why;
   };
+  const DistributionParameter::Form form = FormOf(entry.kind, index);
   if (parameter.elements) {
-    if (entry.kind == Distribution::kOfNumbers) refuse("must be a number");
-  } else if (entry.kind == Distribution::kOfWeights && index == 0) {
+    if (form == DistributionParameter::kNumber) refuse("must be a number");
+  } else if (form == DistributionParameter::kArray) {
     refuse("must be a matrix or a vector");
   } else if (!Suits<Real>(rule.domain, parameter.number)) {
     refuse(Objection<Real>(rule.domain, parameter.number, "double"));
@@ -57,8 +66,10 @@ void FillSpanByName(std::string_view name, const NamedParameters<Real>& paramete
   ordered.reserve(entry.rules.size());
   for (size_t i = 0; i < entry.rules.size(); ++i)
     ordered.push_back(ParameterAt(i, entry, parameters));
+  const auto fill = std::get<DistributionEntry::Fill<Real>>(entry.fill);
+  if (fill == nullptr) return FillElements<Real>(GeneratorOf(rand), entry.laws[0], target, ordered);
   CuSubMatrix<Real> view(target);
-  std::get<DistributionEntry::Fill<Real>>(entry.fill)(*rand, &view, ordered);
+  fill(*rand, &view, ordered);
 }
 template void FillSpanByName(std::string_view, const NamedParameters<float>&, CuRand<float>*,
                              const Span<float>&);

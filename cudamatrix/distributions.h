@@ -12,8 +12,11 @@
 namespace kaldi {
 
 struct DistributionParameter {
+  enum Form { kNumberOrArray, kNumber, kArray };
+
   std::string name;
   std::optional<double> default_value;  ///< A parameter that has none must be given.
+  Form form = kNumberOrArray;
 };
 
 struct Distribution {
@@ -22,15 +25,19 @@ struct Distribution {
     kOfNumbers,   ///< A parameter is a number.
     /// The first parameter has a row of weights for each row of the target, or one for all. Any
     /// other is a number, or has a value for each row.
-    kOfWeights
+    kOfWeights,
+    kOfCovariance,  ///< A mean, which is like such weights or a number, and a square matrix.
+    kOfItems,       ///< Their number, whether to replace them, and a number or one row of weights.
+    kOfRows         ///< An array of the target's shape.
   };
-  /// What holds of every draw. The bounds are the last two parameters.
+  /// What holds of every draw. The upper bound is the last parameter.
   enum Range { kReals, kWholeNumbers, kInsideBounds, kUpToBounds };
 
   std::string name;
   Kind kind;
   Range range;
   std::vector<DistributionParameter> parameters;
+  size_t place_of_low_bound = 0;  ///< Among the parameters, if the range has bounds.
 
   bool Takes(std::string_view parameter) const;
 };

@@ -77,7 +77,8 @@ void Gpu::Draw(const RandomSource& source, Extent extent, Functor functor, Opera
   if (status != 0) CUMATRIX_THROW << "a random fill failed: " << cuda_rand_error_string(status);
 }
 
-using Backend = Gpu;
+#define CUMATRIX_COMPILE_DRAW(...) \
+  template void Gpu::Draw(const RandomSource&, Extent, __VA_ARGS__);
 CUMATRIX_COMPILE_DRAWS
 
 }  // namespace kaldi::internal

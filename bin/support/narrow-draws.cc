@@ -42,8 +42,8 @@ void KeepWithin(const ElementType& type, const GivenParameter& low, const GivenP
   Evaluate(draws,
            fusion::KeptWithin(*draws, expression(low), expression(high), are_open, TypeFor(type)));
   if (EvaluateNumber(Any(expr::IsNan(*draws))) != 0) {
-    CUMATRIX_THROW << "no " << type.Name()
-                   << " lies between --low and --high; give a wider --npy-type";
+    CUMATRIX_THROW << "no " << type.Name() << " lies between " << low.label << " and " << high.label
+                   << "; give a wider --npy-type";
   }
 }
 

@@ -5,6 +5,8 @@
 namespace kaldi::tool {
 namespace {
 
+constexpr const char* kNeedsSize = "give the size with --rows=R --cols=C";
+
 /// The distributions that take `option`, or all of them if it is empty.
 std::vector<std::string_view> NamesOf(std::string_view option = "") {
   std::vector<std::string_view> names;
@@ -14,18 +16,26 @@ std::vector<std::string_view> NamesOf(std::string_view option = "") {
   return names;
 }
 
-/// Such as "0.2,0.3,0.5", as one row.
-std::optional<StoredArray> ParseList(const std::string& text) {
-  const std::vector<std::string_view> parts = Split(text, ',');
-  Matrix<double> row(1, static_cast<int32>(parts.size()));
-  for (int32 i = 0; i < row.NumCols(); ++i) {
-    const std::optional<double> number = ParseNumber<double>(parts[i]);
-    if (!number) return std::nullopt;
-    row(0, i) = *number;
+/// Such as "0.2,0.3,0.5", as one row, or "2,1;1,2", as two.
+std::optional<StoredArray> ParseList(const std::string& option, const std::string& text) {
+  std::vector<std::vector<double>> rows;
+  for (const std::string_view line : Split(text, ';')) {
+    rows.emplace_back();
+    for (const std::string_view part : Split(line, ',')) {
+      const std::optional<double> number = ParseNumber<double>(part);
+      if (!number) return std::nullopt;
+      rows.back().push_back(*number);
+    }
+  }
+  Matrix<double> values(static_cast<int32>(rows.size()), static_cast<int32>(rows[0].size()));
+  for (int32 r = 0; r < values.NumRows(); ++r) {
+    if (rows[r].size() != rows[0].size())
+      CUMATRIX_THROW << "the rows of " << option << " differ in length";
+    std::ranges::copy(rows[r], values.RowData(r));
   }
   StoredArray array;
-  array.shape = {1, row.NumCols()};
-  array.values = std::move(row);
+  array.shape = {values.NumRows(), values.NumCols()};
+  array.values = std::move(values);
   return array;
 }
 
@@ -43,17 +53,35 @@ void Request::Register(ParseOptions* options) {
   options->Register("rows", &rows, "Number of rows, unless a parameter's file gives it");
   options->Register("cols", &cols, "Number of columns, likewise");
   const std::pair<const char*, const char*> helps[] = {
-      {"alpha", "the first shape"},
+      {"a", "the shape or exponent, or the number of items to choose from"},
+      {"alpha", "the first shape; or a row of shapes, given as --weights are"},
       {"beta", "the second shape"},
+      {"cov", "the covariance: a file, or rows such as '2,1;1,2'"},
+      {"df", "the degrees of freedom"},
+      {"dfden", "the degrees of freedom of the denominator"},
+      {"dfnum", "the degrees of freedom of the numerator"},
       {"high", "the upper end"},
+      {"kappa", "the concentration"},
+      {"left", "the lower end"},
+      {"loc", "the place of the peak"},
+      {"logits", "the logarithms of weights, given as --weights are"},
       {"low", "the lower end"},
       {"mean", "the mean, before any truncation"},
-      {"mu", "the mean of the logarithm"},
-      {"n", "the number of trials"},
-      {"p", "the chance of a success, or of being dropped"},
-      {"scale", "the mean divided by the shape"},
+      {"mode", "the place of the peak"},
+      {"mu", "the mean of the logarithm, or the mean angle"},
+      {"n", "the number of trials, or of successes to wait for"},
+      {"nbad", "the number of bad items"},
+      {"ngood", "the number of good items"},
+      {"nonc", "the noncentrality"},
+      {"nsample", "the number of items that are taken"},
+      {"p",
+       "the chance of a success or of being dropped, the series' ratio, or the items' weights"},
+      {"replace", "true, or false for no item twice in a row of the output"},
+      {"right", "the upper end"},
+      {"scale", "the scale, which for a gamma is the mean divided by the shape"},
       {"shape", "the shape"},
       {"sigma", "the standard deviation of the logarithm"},
+      {"source", "the file whose rows are shuffled"},
       {"stddev", "the standard deviation, before any truncation"},
       {"weights", "a file with a row for each draw; or one row for all, such as 1,2,7"}};
   for (const auto& [name, help] : helps)
@@ -70,16 +98,28 @@ void Request::RefuseDistribution(const ParseOptions& options, const char* other)
 
 void Request::Resolve(const ParseOptions& options, const FileOptions& files) {
   Choose(options);
-  for (const auto& [name, default_value] : chosen_->parameters) {
+  for (const auto& [name, default_value, form] : chosen_->parameters) {
     if (default_value && !options.WasSet(name)) {
       given_.push_back({"--" + name, *default_value});
       continue;
     }
     if (texts_[name].empty())
       CUMATRIX_THROW << "--dist=" << dist_ << " needs a value for --" << name;
-    given_.push_back(Read(name, texts_[name], files));
+    given_.push_back(Read(name, form, files));
   }
-  chosen_->kind == Distribution::kOfWeights ? FitToWeights(options) : FitToElements(options);
+  switch (chosen_->kind) {
+    case Distribution::kOfWeights:
+      FitToWeights(options);
+      break;
+    case Distribution::kOfCovariance:
+      FitToCovariance(options);
+      break;
+    case Distribution::kOfItems:
+      if (!options.WasSet("rows") || !options.WasSet("cols")) CUMATRIX_THROW << kNeedsSize;
+      break;
+    default:
+      FitToElements(options);
+  }
   CheckMatrixSize("--rows and --cols", rows, cols);
 }
 
@@ -97,17 +137,22 @@ void Request::Choose(const ParseOptions& options) {
   }
 }
 
-GivenParameter Request::Read(const std::string& name, const std::string& text,
+GivenParameter Request::Read(const std::string& name, DistributionParameter::Form form,
                              const FileOptions& files) {
-  const std::string option = "--" + name;
-  if (name == "weights") {
-    if (std::optional<StoredArray> list = ParseList(text))
+  const std::string option = "--" + name, &text = texts_[name];
+  if (name == "replace") {
+    CheckChoice("replace", text, {"true", "false"});
+    return {option, text == "true" ? 1.0L : 0.0L};
+  }
+  const bool must_be_number = form == DistributionParameter::kNumber;
+  const std::optional<long double> number = ParseParameter(text);
+  if (number && form != DistributionParameter::kArray) return {option, *number};
+  if (!must_be_number && chosen_->kind != Distribution::kPerElement) {
+    if (std::optional<StoredArray> list = ParseList(option, text))
       return {option, 0, &arrays_.emplace_back(*std::move(list))};
   }
-  if (const std::optional<long double> number = ParseParameter(text)) return {option, *number};
-  if (chosen_->kind == Distribution::kOfNumbers || IsTableSpecifier(text)) {
-    CUMATRIX_THROW << option << " must be a number"
-                   << (chosen_->kind == Distribution::kOfNumbers ? "" : " or a single file")
+  if (must_be_number || IsTableSpecifier(text)) {
+    CUMATRIX_THROW << option << " must be a number" << (must_be_number ? "" : " or a single file")
                    << " with --dist=" << dist_ << ", not " << Quoted(text);
   }
   WithContext(option + " is not a number, so it names a file",
@@ -121,8 +166,7 @@ GivenParameter Request::Read(const std::string& name, const std::string& text,
 void Request::FitToElements(const ParseOptions& options) {
   model_ = CommonArray(given_);
   if (model_ == nullptr) {
-    if (!options.WasSet("rows") || !options.WasSet("cols"))
-      CUMATRIX_THROW << "give the size with --rows=R --cols=C";
+    if (!options.WasSet("rows") || !options.WasSet("cols")) CUMATRIX_THROW << kNeedsSize;
     return;
   }
   CheckAgrees(options, "rows", rows, model_->NumRows(), "a parameter's file");
@@ -152,11 +196,30 @@ void Request::FitToWeights(const ParseOptions& options) {
                    << given_[1].label << " is " << trials->ShapeText() << " and the weights are "
                    << weights.ShapeText();
   }
-  const int32 width = is_multinomial ? weights.NumCols() : 1;
-  CheckAgrees(options, "rows", rows, wanted, weights.NumRows() > 1 ? "--weights" : "--n");
-  CheckAgrees(options, "cols", cols, width, is_multinomial ? "--weights" : "--dist=" + dist_);
+  const bool picks_one = dist_.starts_with("categorical");
+  const int32 width = picks_one ? 1 : weights.NumCols();
+  const std::string option = "--" + chosen_->parameters[0].name;
+  CheckAgrees(options, "rows", rows, wanted, weights.NumRows() > 1 ? option : "--n");
+  CheckAgrees(options, "cols", cols, width, picks_one ? "--dist=" + dist_ : option);
   rows = wanted;
   cols = width;
+}
+
+void Request::FitToCovariance(const ParseOptions& options) {
+  const StoredArray *mean = given_[0].array, &covariance = *given_[1].array;
+  if (covariance.shape.size() > 2 || covariance.NumRows() != covariance.NumCols() ||
+      covariance.NumCols() == 0)
+    CUMATRIX_THROW << given_[1].label << " is " << covariance.ShapeText()
+                   << ", but a covariance is a square matrix";
+  if (mean != nullptr && mean->NumCols() != covariance.NumCols()) {
+    CUMATRIX_THROW << given_[0].label << " is " << mean->ShapeText()
+                   << ", but the covariance needs means in rows of " << covariance.NumCols();
+  }
+  const int32 means = mean != nullptr ? mean->NumRows() : 1;
+  if (means != 1) CheckAgrees(options, "rows", rows, means, "--mean");
+  if (!options.WasSet("rows")) rows = means;
+  CheckAgrees(options, "cols", cols, covariance.NumCols(), "--cov");
+  cols = covariance.NumCols();
 }
 
 }  // namespace kaldi::tool

@@ -27,8 +27,10 @@ class Request {
 
  private:
   void Choose(const ParseOptions& options);
-  GivenParameter Read(const std::string& name, const std::string& text, const FileOptions& files);
+  GivenParameter Read(const std::string& name, DistributionParameter::Form form,
+                      const FileOptions& files);
   void FitToWeights(const ParseOptions& options);
+  void FitToCovariance(const ParseOptions& options);
   void FitToElements(const ParseOptions& options);
 
   std::string dist_ = "uniform";

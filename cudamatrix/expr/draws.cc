@@ -6,19 +6,10 @@
 
 namespace kaldi {
 namespace internal::fusion {
-namespace {
 
-const DistributionEntry& EntryOf(Law law) {
-  static const std::array entries = [](auto... names) { return std::array{&EntryNamed(names)...}; }(
-                                        "uniform", "normal", "exponential", "log-normal",
-                                        "bernoulli", "dropout", "binomial", "binomial", "poisson",
-                                        "integer", "gamma", "beta", "truncated-normal",
-                                        "categorical", "multinomial", "permutation");
-  return *entries[static_cast<size_t>(law)];
-}
-
-Expr Drawn(Law law, std::initializer_list<const Expr*> parameters, const expr::DrawSize& size) {
-  const auto node = NewNode({.op = Op::kDraw, .law = law}, parameters);
+Expr Drawn(Law law, std::span<const Expr> parameters, const expr::DrawSize& size) {
+  const auto node = NewNode({.op = Op::kDraw, .law = law}, {});
+  for (const Expr& parameter : parameters) AddArgument(parameter, node.get());
   CheckNumbers<double>(*node);
   node->is_open = !size;
   node->is_truth = law == Law::kBernoulli;
@@ -32,25 +23,12 @@ Expr Drawn(Law law, std::initializer_list<const Expr*> parameters, const expr::D
   return Expr(node);
 }
 
-void CheckFitsFill(Law law, const Shape& shape) {
-  CheckShape(shape);
-  if (std::max(shape.rows, shape.cols) > INT32_MAX)
-    CUMATRIX_THROW << EntryOf(law).name << ": " << shape << " has an axis longer than 2^31 - 1";
-}
-
-void CheckWeights(Law law, const Shape& weights) {
-  if (weights.rank == 0 || weights.Size() == 0) {
-    CUMATRIX_THROW << EntryOf(law).name << ": the weights must be a vector or a matrix with "
-                   << "elements, and have the shape " << weights;
-  }
-  CheckFitsFill(law, weights);
-}
-
-}  // namespace
-
 template <class Real>
 void CheckNumbers(const Node& draw) {
+  if (draw.law == Law::kChoice || draw.law == Law::kWeightedChoice) return;
   const DistributionEntry& entry = EntryOf(draw.law);
+  LawNumbers numbers{};
+  size_t known = 0;
   for (size_t i = 0; i < std::min<size_t>(draw.arity, entry.rules.size()); ++i) {
     const Node& given = *draw.arguments[i];
     const Rule& rule = entry.rules[i];
@@ -59,6 +37,7 @@ void CheckNumbers(const Node& draw) {
       CUMATRIX_THROW << entry.name << ": " << rule.name << ' '
                      << Objection<Real>(rule.domain, given.number, "double");
     }
+    numbers[known++] = static_cast<Real>(given.number);
     if (i == 0 || draw.arguments[i - 1]->op != Op::kNumber) continue;
     const double previous = draw.arguments[i - 1]->number;
     if ((rule.is_at_least_previous || draw.law == Law::kUniform) && given.number < previous) {
@@ -71,6 +50,8 @@ void CheckNumbers(const Node& draw) {
       CUMATRIX_THROW << "uniform: low and high need a number between them, and a finite difference";
     }
   }
+  if (known == entry.rules.size() && !entry.AllowsTogether(numbers))
+    CUMATRIX_THROW << entry.name << ": " << entry.ObjectionTo(numbers);
 }
 template void CheckNumbers<float>(const Node&);
 template void CheckNumbers<double>(const Node&);
@@ -86,78 +67,111 @@ Expr InTurn(const Expr& x, int32 turn) {
 namespace expr {
 
 using namespace internal::fusion;
+using internal::Law;
 
 Expr Uniform(const DrawSize& size) { return Drawn(Law::kUniform, {}, size); }
 Expr Uniform(const Expr& low, const Expr& high, const DrawSize& size) {
-  return Drawn(Law::kUniform, {&low, &high}, size);
+  return Drawn(Law::kUniform, std::array{low, high}, size);
 }
 Expr Normal(const DrawSize& size) { return Drawn(Law::kNormal, {}, size); }
 Expr Normal(const Expr& mean, const Expr& stddev, const DrawSize& size) {
-  return Drawn(Law::kNormal, {&mean, &stddev}, size);
+  return Drawn(Law::kNormal, std::array{mean, stddev}, size);
 }
-Expr Bernoulli(const Expr& p, const DrawSize& size) { return Drawn(Law::kBernoulli, {&p}, size); }
+Expr Bernoulli(const Expr& p, const DrawSize& size) {
+  return Drawn(Law::kBernoulli, std::array{p}, size);
+}
 Expr DropoutMask(const Expr& p, const DrawSize& size) {
-  return Drawn(Law::kDropoutMask, {&p}, size);
+  return Drawn(Law::kDropoutMask, std::array{p}, size);
 }
 Expr Binomial(const Expr& n, const Expr& p, const DrawSize& size) {
   const double* chance = AsNumber(p);
-  if (chance == nullptr || *chance <= 0.5) return Drawn(Law::kBinomial, {&n, &p}, size);
+  if (chance == nullptr || *chance <= 0.5) return Drawn(Law::kBinomial, std::array{n, p}, size);
   const Expr failure = 1 - *chance;
-  return Drawn(Law::kSurvivors, {&n, &p, &failure}, size);
+  return Drawn(Law::kSurvivors, std::array{n, p, failure}, size);
 }
-Expr Poisson(const Expr& mean, const DrawSize& size) { return Drawn(Law::kPoisson, {&mean}, size); }
+Expr Poisson(const Expr& mean, const DrawSize& size) {
+  return Drawn(Law::kPoisson, std::array{mean}, size);
+}
 Expr Integer(const Expr& low, const Expr& high, const DrawSize& size) {
-  return Drawn(Law::kInteger, {&low, &high}, size);
+  return Drawn(Law::kInteger, std::array{low, high}, size);
 }
 Expr Exponential(const Expr& mean, const DrawSize& size) {
-  return Drawn(Law::kExponential, {&mean}, size);
+  return Drawn(Law::kExponential, std::array{mean}, size);
 }
 Expr Gamma(const Expr& shape, const Expr& scale, const DrawSize& size) {
-  return Drawn(Law::kGamma, {&shape, &scale}, size);
+  return Drawn(Law::kGamma, std::array{shape, scale}, size);
 }
 Expr Beta(const Expr& alpha, const Expr& beta, const DrawSize& size) {
-  return Drawn(Law::kBeta, {&alpha, &beta}, size);
+  return Drawn(Law::kBeta, std::array{alpha, beta}, size);
 }
 Expr LogNormal(const Expr& mu, const Expr& sigma, const DrawSize& size) {
-  return Drawn(Law::kLogNormal, {&mu, &sigma}, size);
+  return Drawn(Law::kLogNormal, std::array{mu, sigma}, size);
 }
 Expr TruncatedNormal(const Expr& mean, const Expr& stddev, const Expr& low, const Expr& high,
                      const DrawSize& size) {
-  return Drawn(Law::kTruncatedNormal, {&mean, &stddev, &low, &high}, size);
+  return Drawn(Law::kTruncatedNormal, std::array{mean, stddev, low, high}, size);
 }
-
-Expr Categorical(const Expr& weights, const DrawSize& size) {
-  const Shape& given = weights.ItsShape();
-  CheckWeights(Law::kCategorical, given);
-  const Shape shape = size.value_or(given.rank == 2 ? Shape(given.rows) : Shape());
-  CheckShape(shape);
-  if (given.rank == 2 && shape != Shape(given.rows)) {
-    CUMATRIX_THROW << "categorical: weights of the shape " << given << " give " << given.rows
-                   << " draws, not " << shape;
-  }
-  const auto node = NewClosingNode({.op = Op::kDraw, .law = Law::kCategorical}, weights, shape);
-  node->is_open = !size && given.rank == 1;
-  node->is_truth = false;
-  return Expr(node);
+Expr Laplace(const Expr& loc, const Expr& scale, const DrawSize& size) {
+  return Drawn(Law::kLaplace, std::array{loc, scale}, size);
 }
-
-Expr Multinomial(const Expr& n, const Expr& weights, std::optional<int64> rows) {
-  CheckWeights(Law::kMultinomial, weights.ItsShape());
-  const Expr per_row = n.ItsShape().rank == 1 ? AsColumn(n) : n;
-  if (per_row.ItsShape().cols != 1) {
-    CUMATRIX_THROW << "multinomial: n must be a number or have one for each row, and has the shape "
-                   << n.ItsShape();
-  }
-  Shape shape = Broadcast(per_row.ItsShape(), weights.ItsShape());
-  if (rows) shape = {*rows, shape.cols};
-  CheckFitsFill(Law::kMultinomial, shape);
-  return Drawn(Law::kMultinomial, {&weights, &per_row}, shape);
+Expr Logistic(const Expr& loc, const Expr& scale, const DrawSize& size) {
+  return Drawn(Law::kLogistic, std::array{loc, scale}, size);
 }
-
-Expr Permutation(int64 length, std::optional<int64> rows) {
-  const Shape shape = rows ? Shape(*rows, length) : Shape(length);
-  CheckFitsFill(Law::kPermutation, shape);
-  return Drawn(Law::kPermutation, {}, shape);
+Expr Gumbel(const Expr& loc, const Expr& scale, const DrawSize& size) {
+  return Drawn(Law::kGumbel, std::array{loc, scale}, size);
+}
+Expr Cauchy(const Expr& loc, const Expr& scale, const DrawSize& size) {
+  return Drawn(Law::kCauchy, std::array{loc, scale}, size);
+}
+Expr Weibull(const Expr& a, const DrawSize& size) {
+  return Drawn(Law::kWeibull, std::array{a}, size);
+}
+Expr Pareto(const Expr& a, const DrawSize& size) {
+  return Drawn(Law::kPareto, std::array{a}, size);
+}
+Expr PowerLaw(const Expr& a, const DrawSize& size) {
+  return Drawn(Law::kPowerLaw, std::array{a}, size);
+}
+Expr Rayleigh(const Expr& scale, const DrawSize& size) {
+  return Drawn(Law::kRayleigh, std::array{scale}, size);
+}
+Expr Triangular(const Expr& left, const Expr& mode, const Expr& right, const DrawSize& size) {
+  return Drawn(Law::kTriangular, std::array{left, mode, right}, size);
+}
+Expr ChiSquare(const Expr& df, const DrawSize& size) {
+  return Drawn(Law::kChiSquare, std::array{df}, size);
+}
+Expr NoncentralChiSquare(const Expr& df, const Expr& nonc, const DrawSize& size) {
+  return Drawn(Law::kNoncentralChiSquare, std::array{df, nonc}, size);
+}
+Expr StudentT(const Expr& df, const DrawSize& size) {
+  return Drawn(Law::kStudentT, std::array{df}, size);
+}
+Expr F(const Expr& dfnum, const Expr& dfden, const DrawSize& size) {
+  return Drawn(Law::kF, std::array{dfnum, dfden}, size);
+}
+Expr NoncentralF(const Expr& dfnum, const Expr& dfden, const Expr& nonc, const DrawSize& size) {
+  return Drawn(Law::kNoncentralF, std::array{dfnum, dfden, nonc}, size);
+}
+Expr Wald(const Expr& mean, const Expr& scale, const DrawSize& size) {
+  return Drawn(Law::kWald, std::array{mean, scale}, size);
+}
+Expr VonMises(const Expr& mu, const Expr& kappa, const DrawSize& size) {
+  return Drawn(Law::kVonMises, std::array{mu, kappa}, size);
+}
+Expr Geometric(const Expr& p, const DrawSize& size) {
+  return Drawn(Law::kGeometric, std::array{p}, size);
+}
+Expr NegativeBinomial(const Expr& n, const Expr& p, const DrawSize& size) {
+  return Drawn(Law::kNegativeBinomial, std::array{n, p}, size);
+}
+Expr Hypergeometric(const Expr& ngood, const Expr& nbad, const Expr& nsample,
+                    const DrawSize& size) {
+  return Drawn(Law::kHypergeometric, std::array{ngood, nbad, nsample}, size);
+}
+Expr Zipf(const Expr& a, const DrawSize& size) { return Drawn(Law::kZipf, std::array{a}, size); }
+Expr LogSeries(const Expr& p, const DrawSize& size) {
+  return Drawn(Law::kLogSeries, std::array{p}, size);
 }
 
 }  // namespace expr

@@ -38,12 +38,50 @@ Expr LogNormal(const Expr& mu = 0, const Expr& sigma = 1, const DrawSize& size =
 Expr TruncatedNormal(const Expr& mean, const Expr& stddev, const Expr& low, const Expr& high,
                      const DrawSize& size = {});
 
+// CuRand's members of the same names say what these are.
+Expr Laplace(const Expr& loc = 0, const Expr& scale = 1, const DrawSize& size = {});
+Expr Logistic(const Expr& loc = 0, const Expr& scale = 1, const DrawSize& size = {});
+Expr Gumbel(const Expr& loc = 0, const Expr& scale = 1, const DrawSize& size = {});
+Expr Cauchy(const Expr& loc = 0, const Expr& scale = 1, const DrawSize& size = {});
+Expr Weibull(const Expr& a, const DrawSize& size = {});
+Expr Pareto(const Expr& a, const DrawSize& size = {});
+Expr PowerLaw(const Expr& a, const DrawSize& size = {});
+Expr Rayleigh(const Expr& scale = 1, const DrawSize& size = {});
+Expr Triangular(const Expr& left, const Expr& mode, const Expr& right, const DrawSize& size = {});
+Expr ChiSquare(const Expr& df, const DrawSize& size = {});
+Expr NoncentralChiSquare(const Expr& df, const Expr& nonc, const DrawSize& size = {});
+Expr StudentT(const Expr& df, const DrawSize& size = {});
+Expr F(const Expr& dfnum, const Expr& dfden, const DrawSize& size = {});
+Expr NoncentralF(const Expr& dfnum, const Expr& dfden, const Expr& nonc, const DrawSize& size = {});
+Expr Wald(const Expr& mean, const Expr& scale, const DrawSize& size = {});
+Expr VonMises(const Expr& mu, const Expr& kappa, const DrawSize& size = {});
+Expr Geometric(const Expr& p, const DrawSize& size = {});
+Expr NegativeBinomial(const Expr& n, const Expr& p, const DrawSize& size = {});
+Expr Hypergeometric(const Expr& ngood, const Expr& nbad, const Expr& nsample,
+                    const DrawSize& size = {});
+Expr Zipf(const Expr& a, const DrawSize& size = {});
+Expr LogSeries(const Expr& p, const DrawSize& size = {});
+
 /// From a vector of weights, an index for each element. From a matrix, a vector with an index for
 /// each row. It is -1 where the weights are not valid.
 Expr Categorical(const Expr& weights, const DrawSize& size = {});
+/// The same, with the weights exp(logits).
+Expr CategoricalFromLogits(const Expr& logits, const DrawSize& size = {});
 /// Each row of weights deals out n trials. n is a number, or has one for each row. A vector of
 /// weights serves for all of `rows`.
 Expr Multinomial(const Expr& n, const Expr& weights, std::optional<int64> rows = {});
+/// A row that sums to 1, for each row of `alpha`. A vector serves for all of `rows`.
+Expr Dirichlet(const Expr& alpha, std::optional<int64> rows = {});
+/// Likewise for each row of `mean`. Its evaluation waits for the device, and throws unless the
+/// covariance is symmetric and positive semi-definite.
+Expr MultivariateNormal(const Expr& mean, const Expr& covariance, std::optional<int64> rows = {});
+/// Indexes from 0 to items - 1. Without `replace`, none is twice in the whole shape.
+Expr Choice(int64 items, const DrawSize& size = {}, bool replace = true);
+/// The same by a vector of weights, in the order drawn. All are -1 if the weights are not valid, or
+/// if too few are above 0.
+Expr WeightedChoice(const Expr& weights, const DrawSize& size = {}, bool replace = true);
+/// The rows of a matrix, or the elements of a vector, in a random order.
+Expr ShuffledRows(const Expr& x);
 /// 0 to length - 1 in a random order, or that many such rows.
 Expr Permutation(int64 length, std::optional<int64> rows = {});
 

@@ -42,18 +42,21 @@ bool BroadcastsTo(const Shape& from, const Shape& to) {
   return (from.rows == to.rows || from.rows == 1) && (from.cols == to.cols || from.cols == 1);
 }
 
+void AddArgument(const Expr& argument, Node* node, bool broadcasts) {
+  const Node& below = *(node->arguments[node->arity++] = NodeOf(argument));
+  if (broadcasts)
+    node->shape = node->arity == 1 ? below.shape : Broadcast(node->shape, below.shape);
+  node->is_open |= below.is_open;
+  if (below.device != nullptr) node->device = below.device;
+  node->depth = std::max(node->depth, below.depth + 1);
+  if (node->depth > kMostDepth)
+    CUMATRIX_THROW << "an expression may be at most " << kMostDepth << " operations deep";
+}
+
 std::shared_ptr<Node> NewNode(const Operation& operation,
                               std::initializer_list<const Expr*> arguments) {
   auto node = std::make_shared<Node>(operation);
-  for (const Expr* argument : arguments) {
-    const Node& below = *(node->arguments[node->arity++] = NodeOf(*argument));
-    node->shape = node->arity == 1 ? below.shape : Broadcast(node->shape, below.shape);
-    node->is_open |= below.is_open;
-    if (below.device != nullptr) node->device = below.device;
-    node->depth = std::max(node->depth, below.depth + 1);
-  }
-  if (node->depth > kMostDepth)
-    CUMATRIX_THROW << "an expression may be at most " << kMostDepth << " operations deep";
+  for (const Expr* argument : arguments) AddArgument(*argument, node.get());
   return node;
 }
 

@@ -1,30 +1,50 @@
 #include "cudamatrix/expr/fills.h"
 
 #include "cudamatrix/gpu/patterns.h"
-#include "kernels/ops/draws.h"
-#include "kernels/ops/elementwise.h"
-#include "kernels/ops/samples.h"
-#include "kernels/random/continuous.h"
-#include "matrix/random/categorical.h"
+#include "matrix/random/choices.h"
+#include "matrix/random/dirichlet.h"
 #include "matrix/random/multinomial.h"
-#include "matrix/random/permutations.h"
+#include "matrix/random/multivariate-normal.h"
+#include "matrix/random/shuffle.h"
 
 namespace kaldi::internal::fusion {
 namespace {
 
 template <class Backend, class Real>
-void DrawWholeRows(Law law, const RandomSource& source, const std::vector<Span<Real>>& parameters,
-                   const Span<Real>& results) {
-  if (law == Law::kPermutation) {
-    PermuteRows(Backend{}, source, results);
-  } else if (law == Law::kMultinomial) {
-    const Span<Real>& n = parameters[1];
-    const InOrScalar<Real> trials(VectorSpan(n.data, n.rows, n.device));
-    DealMultinomials(Backend{}, source, trials, parameters[0], results);
-  } else {
-    const Storage<int32> picks("Evaluate", *results.device, results.rows, results.cols);
-    PickColumns(Backend{}, source, parameters[0], results.Size(), picks.span.data);
-    Backend::Map(results.Shape(), op::Copy{}, Out<Real>(results), In<int32>(picks.span));
+void DrawWholeRows(Backend backend, const Pass& pass, const Graph& graph, const Arrays& arrays,
+                   const RandomSource& source, const Span<Real>& results) {
+  const Step& draw = pass.steps.back();
+  const auto given = [&](int i) {
+    return arrays.SpanAt<Real>(pass.steps[draw.arguments[i]].place);
+  };
+  const auto as_one_row = [&] {
+    return VectorSpan(results.data, static_cast<int32>(results.Size()), results.device);
+  };
+  switch (draw.law) {
+    case Law::kCategorical:
+      return PickInto(backend, source, given(0), results);
+    case Law::kMultinomial: {
+      const InOrScalar<Real> trials(VectorSpan(given(1).data, given(1).rows, given(1).device));
+      return DealMultinomials(backend, source, trials, given(0), results);
+    }
+    case Law::kPermutation:
+      return PermuteRows(backend, source, results, results.cols);
+    case Law::kDirichlet:
+      return DrawDirichlets(backend, source, InOrScalar<Real>(given(0)), results);
+    case Law::kChoice:
+      return PermuteRows(backend, source, as_one_row(),
+                         static_cast<int32>(graph.numbers[pass.steps[draw.arguments[0]].source]));
+    case Law::kWeightedChoice:
+      return PickWithoutReplacement(backend, source, given(0), as_one_row());
+    case Law::kShuffledRows:
+      return ShuffleRows(backend, source, given(0), results);
+    case Law::kShuffledElements:
+      return ShuffleRows(backend, source, AsColumn(given(0)), AsColumn(results));
+    case Law::kMultivariateNormal:
+      return MultivariateNormals<Real>("multivariate_normal", given(1), *results.device)
+          .Draw(backend, source, InOrScalar<Real>(given(0)), results);
+    default:
+      return;
   }
 }
 
@@ -46,12 +66,8 @@ void DrawApartIn(const Pass& pass, const Graph& graph, const Arrays& arrays,
                  const RandomSource& source) {
   const Step& draw = pass.steps.back();
   const Place& stored = pass.stores[0].place;
-  if (draw.DrawsWholeRows()) {
-    std::vector<Span<Real>> parameters;
-    for (const int32 a : draw.Arguments())
-      parameters.push_back(arrays.SpanAt<Real>(pass.steps[a].place));
-    return DrawWholeRows<Backend>(draw.law, source, parameters, arrays.SpanAt<Real>(stored));
-  }
+  if (draw.DrawsWholeRows())
+    return DrawWholeRows(Backend{}, pass, graph, arrays, source, arrays.SpanAt<Real>(stored));
   std::vector<InOrScalar<Real>> parameters;
   for (const int32 a : draw.Arguments())
     parameters.push_back(ParameterOf<Real>(pass.steps[a], graph, arrays));
@@ -72,56 +88,6 @@ RandomSource SourceFrom(RandomSource source, Law law, int64 first) {
   return source;
 }
 
-template <class Backend, class Real>
-void DrawElements(Backend /*backend*/, Law law, const RandomSource& source, Extent extent,
-                  std::span<const InOrScalar<Real>> parameters, const Out<Real>& results) {
-  switch (law) {
-    case Law::kUniform:
-      return Backend::Draw(source, extent, op::DrawUniform<Real>{}, results);
-    case Law::kNormal:
-      return Backend::Draw(source, extent, op::DrawNormal<Real>{}, results);
-    case Law::kExponential:
-      return Backend::Draw(source, extent, op::DrawExponential<Real>{}, results, parameters[0]);
-    case Law::kLogNormal:
-      return Backend::Draw(source, extent, op::DrawLogNormal<Real>{}, results, parameters[0],
-                           parameters[1]);
-    case Law::kBernoulli:
-      if (parameters[0].data == nullptr)
-        Backend::Map(extent, op::Set<Real>{parameters[0].scalar}, results);
-      return Backend::Draw(
-          source, extent, op::Binarize<Real>{}, results,
-          In<Real>(parameters[0].data == nullptr ? results.data : parameters[0].data, extent.cols));
-    case Law::kDropoutMask:
-      return Backend::Draw(source, extent, op::DrawDropoutMask<Real>{}, results, parameters[0]);
-    case Law::kBinomial:
-      return Backend::template Sample<BinomialLaw<Real>>(source, extent, results, parameters[0],
-                                                         parameters[1]);
-    case Law::kSurvivors:
-      if constexpr (portable::kIsFloat<Real>)
-        Backend::template Sample<SurvivorLaw<Real>>(source, extent, results, parameters[0],
-                                                    parameters[1]);
-      return;
-    case Law::kPoisson:
-      return Backend::template Sample<PoissonLaw<Real>>(source, extent, results, parameters[0]);
-    case Law::kInteger:
-      return Backend::template Sample<IntegerLaw>(source, extent, results, parameters[0],
-                                                  parameters[1]);
-    case Law::kGamma:
-      return Backend::template Sample<GammaLaw<Real>>(source, extent, results, parameters[0],
-                                                      parameters[1]);
-    case Law::kBeta:
-      return Backend::template Sample<BetaLaw<Real>>(source, extent, results, parameters[0],
-                                                     parameters[1]);
-    case Law::kTruncatedNormal:
-      return Backend::template Sample<TruncatedNormalLaw>(
-          source, extent, results, parameters[0], parameters[1], parameters[2], parameters[3]);
-    case Law::kCategorical:
-    case Law::kMultinomial:
-    case Law::kPermutation:
-      return;
-  }
-}
-
 template <class Backend>
 void DrawApart(Backend /*backend*/, const Pass& pass, const Graph& graph, const Arrays& arrays,
                const RandomSource& source) {
@@ -129,13 +95,7 @@ void DrawApart(Backend /*backend*/, const Pass& pass, const Graph& graph, const 
                                      : DrawApartIn<Backend, float>)(pass, graph, arrays, source);
 }
 
-#define CUMATRIX_INSTANTIATE(Backend)                                                  \
-  template void DrawElements(Backend, Law, const RandomSource&, Extent,                \
-                             std::span<const InOrScalar<float>>, const Out<float>&);   \
-  template void DrawElements(Backend, Law, const RandomSource&, Extent,                \
-                             std::span<const InOrScalar<double>>, const Out<double>&); \
-  template void DrawApart(Backend, const Pass&, const Graph&, const Arrays&, const RandomSource&);
-CUMATRIX_INSTANTIATE(Cpu)
-CUMATRIX_INSTANTIATE(Gpu)
+template void DrawApart(Cpu, const Pass&, const Graph&, const Arrays&, const RandomSource&);
+template void DrawApart(Gpu, const Pass&, const Graph&, const Arrays&, const RandomSource&);
 
 }  // namespace kaldi::internal::fusion

@@ -4,6 +4,8 @@
 #include <map>
 #include <tuple>
 
+#include "matrix/random/rule-checks.h"
+
 namespace kaldi::internal::fusion {
 namespace {
 
@@ -139,6 +141,9 @@ class Lowering {
     }
     if (draw.law == Law::kCategorical && SizeOf(draw.extent) > INT32_MAX)
       CUMATRIX_THROW << "categorical: there may be at most 2^31 - 1 draws";
+    if (draw.law == Law::kChoice || draw.law == Law::kWeightedChoice)
+      CheckCanChoose("choice", SizeOf(draw.extent), lowered.values[draw.arguments[0]].extent.cols,
+                     false);
     return fills[draw.source] = Kept(draw);
   }
 

@@ -1,5 +1,6 @@
 #include "cudamatrix/expr/narrowing.h"
 
+#include "cudamatrix/distribution-table.h"
 #include "cudamatrix/expr/draws.h"
 #include "cudamatrix/expr/functions.h"
 #include "cudamatrix/expr/node.h"
@@ -24,7 +25,8 @@ Expr FirstFrom(const Expr& bound, bool is_open, Type type) {
 }
 
 Expr KeptInBounds(const Expr& x, const Node& draw, Type type) {
-  const Expr low = draw.arity == 0 ? Expr(0) : Expr(draw.arguments[draw.arity - 2]);
+  const Expr low =
+      draw.arity == 0 ? Expr(0) : Expr(draw.arguments[EntryOf(draw.law).PlaceOfLowBound()]);
   const Expr high = draw.arity == 0 ? Expr(1) : Expr(draw.arguments[draw.arity - 1]);
   const Expr kept = KeptWithin(x, low, high, draw.law == Law::kUniform, type);
   if (AsNumber(kept) != nullptr)
@@ -50,7 +52,8 @@ Expr ReadyToNarrow(const Expr& value, const Shape& shape, Type type, expr::Round
     ready = Applied(Function::kRoundAtRandom, {&value, &gap, &uniform});
   }
   const Node& root = *NodeOf(value);
-  const bool is_bounded = root.Is(Law::kUniform) || root.Is(Law::kTruncatedNormal);
+  const bool is_bounded =
+      root.op == Op::kDraw && EntryOf(root.law).range >= Distribution::kInsideBounds;
   return is_bounded && !IsInteger(type) ? KeptInBounds(ready, root, type) : ready;
 }
 

@@ -7,6 +7,7 @@
 #include "cudamatrix/expr/expr.h"
 #include "cudamatrix/expr/ops/totals.h"
 #include "cudamatrix/expr/types.h"
+#include "kernels/random/law-list.h"
 
 namespace kaldi::internal::fusion {
 
@@ -26,30 +27,6 @@ enum class Op : uint8 {
 
 enum class Over : uint8 { kNothing, kEachRow, kEachColumn, kEverything };
 
-enum class Law : uint8 {
-  // These take a fixed number of the engine's words for each element.
-  kUniform,
-  kNormal,
-  kExponential,
-  kLogNormal,
-  kBernoulli,
-  kDropoutMask,
-  // These give each element a RandStream.
-  kBinomial,
-  kSurvivors,  ///< A binomial whose p is a number above 1/2. 1 - p is a third argument.
-  kPoisson,
-  kInteger,
-  kGamma,
-  kBeta,
-  kTruncatedNormal,
-  // These work on whole rows.
-  kCategorical,
-  kMultinomial,
-  kPermutation
-};
-
-inline bool TakesEngineWords(Law law) { return law < Law::kBinomial; }
-
 /// What a node does. Only the members that its `op` needs are set.
 struct Operation {
   Op op = Op::kNumber;
@@ -60,7 +37,7 @@ struct Operation {
   uint8 arity = 0;
 
   bool Is(Law which) const { return op == Op::kDraw && law == which; }
-  bool DrawsWholeRows() const { return op == Op::kDraw && law >= Law::kCategorical; }
+  bool DrawsWholeRows() const { return op == Op::kDraw && WorksOnRows(law); }
   /// Whether it is a fill of its own. A GPU's samplers are too fast to be written into a formula.
   bool DrawsApart(bool is_on_gpu) const {
     return DrawsWholeRows() || (is_on_gpu && op == Op::kDraw && !TakesEngineWords(law));
@@ -102,6 +79,7 @@ inline const double* AsNumber(const Expr& x) {
 Shape Broadcast(const Shape& a, const Shape& b);
 bool BroadcastsTo(const Shape& from, const Shape& to);
 
+void AddArgument(const Expr& argument, Node* node, bool broadcasts = true);
 /// A node over these, with the shape that they broadcast to.
 std::shared_ptr<Node> NewNode(const Operation& operation,
                               std::initializer_list<const Expr*> arguments);

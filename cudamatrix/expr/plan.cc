@@ -78,7 +78,8 @@ class Planner {
 
   int64 LargestIndexOf(const Value& value) const {
     if (value.op == Op::kRowIndex || value.op == Op::kColumnIndex) return SizeOf(value.extent);
-    if (value.Is(Law::kCategorical)) return values_[value.arguments[0]].extent.cols;
+    if (value.Is(Law::kCategorical) || value.Is(Law::kChoice) || value.Is(Law::kWeightedChoice))
+      return values_[value.arguments[0]].extent.cols;
     return value.Is(Law::kPermutation) ? value.extent.cols : 0;
   }
 

@@ -51,7 +51,7 @@ class Sources {
     if (!TakesEngineWords(law))
       return ForEachPosition<CuFamily>({&device_, {1, 1}, "Evaluate"},
                                        op::StepFirstState{source.table});
-    SkipFill(device_, source.table, SizeOf(extent), is_double_ && law < Law::kBernoulli ? 2 : 1);
+    SkipFill(device_, source.table, SizeOf(extent), WordsPerElement(law, is_double_));
   }
 
   std::vector<RandomSource> all;

@@ -12,9 +12,6 @@ template <class Functor, class... Operands>
 int LaunchDraw(CuStream stream, const RandomSource& source, Extent extent, Functor functor,
                Operands... operands);
 
-#define CUMATRIX_COMPILE_DRAW_LAUNCH(...) \
-  template int LaunchDraw(CuStream, const RandomSource&, Extent, __VA_ARGS__);
-
 const char* ErrorString(int code);
 
 }  // namespace kaldi::internal::gpu

@@ -93,6 +93,8 @@ int LaunchDraw(CuStream stream, const RandomSource& source, Extent extent, Funct
              : LaunchWith<PhiloxEngine>(stream, source, extent, functor, operands...);
 }
 
-CUMATRIX_ALL_DRAWS(CUMATRIX_COMPILE_DRAW_LAUNCH)
+#define CUMATRIX_COMPILE_DRAW(...) \
+  template int LaunchDraw(CuStream, const RandomSource&, Extent, __VA_ARGS__);
+CUMATRIX_COMPILE_DRAWS
 
 }  // namespace kaldi::internal::gpu

@@ -43,7 +43,9 @@ template <class Functor, class... Operands>
 int LaunchDraw(CuStream, const RandomSource&, Extent, Functor, Operands...) {
   return kCudaErrorNoDevice;
 }
-CUMATRIX_ALL_DRAWS(CUMATRIX_COMPILE_DRAW_LAUNCH)
+#define CUMATRIX_COMPILE_DRAW(...) \
+  template int LaunchDraw(CuStream, const RandomSource&, Extent, __VA_ARGS__);
+CUMATRIX_COMPILE_DRAWS
 
 }  // namespace gpu
 

@@ -84,17 +84,17 @@ struct DealRow {
   }
 };
 
-/// Position (0, r) fills row r.
+/// Position (0, r) fills row r, with the first `length` places of an order of `items`.
 template <class T>
 struct PermuteShortRow {
   static constexpr bool kHasLongLoop = true;
   RandomSource source;
   Out<T> output;
-  int32 length;
+  int32 length, items;
 
   CUMATRIX_HOST_DEVICE void operator()(Position p) const {
     RandStream stream = source.StreamOf(p.col * length);
-    const ShortOrder order(NextLongWord(&stream), length);
+    const ShortOrder order(NextLongWord(&stream), items);
     for (int32 i = 0; i < length; ++i) output.At(p.col, i) = static_cast<T>(order(i));
   }
 };
@@ -106,13 +106,17 @@ struct PermuteRow {
   static constexpr int kPiece = 8;
   RandomSource source;
   Out<T> output;
-  int32 length;
+  int32 length, items;
 
   CUMATRIX_HOST_DEVICE void operator()(Position p) const {
     RandStream stream = source.StreamOf(p.row * length);
-    const RandOrder order(NextLongWord(&stream), length);
-    order.Find<kPiece>(static_cast<uint32>(p.col * kPiece),
-                       output.Address({p.row, p.col * kPiece}));
+    const int64 first = p.col * kPiece;
+    T values[kPiece] = {};
+    RandOrder(NextLongWord(&stream), items).Find<kPiece>(static_cast<uint32>(first), values);
+    CUMATRIX_UNROLL
+    for (int i = 0; i < kPiece; ++i) {
+      if (first + i < length) output.At(p.row, first + i) = values[i];
+    }
   }
 };
 

@@ -15,6 +15,12 @@ enum class Domain {
   kInteger,
   kLowerBound,  ///< It may be minus infinity,
   kUpperBound,  ///< and this plus infinity.
+  kChanceAboveZero,
+  kChanceBelowOne,
+  kAboveOne,
+  kAngle,  ///< Beyond it, a Real has no digits for a part of a turn.
+  kFlag,
+  kAnything,
 };
 
 struct Rule {
@@ -53,6 +59,18 @@ CUMATRIX_HOST_DEVICE bool IsIn(Domain domain, T x) {
       return x < kInfinity;
     case Domain::kUpperBound:
       return x > -kInfinity;
+    case Domain::kChanceAboveZero:
+      return x > 0 && x <= 1;
+    case Domain::kChanceBelowOne:
+      return x >= 0 && x < 1;
+    case Domain::kAboveOne:
+      return x > 1 && x < kInfinity;
+    case Domain::kAngle:
+      return std::abs(x) <= kLargestCount<Real>;
+    case Domain::kFlag:
+      return x == 0 || x == 1;
+    case Domain::kAnything:
+      return true;
   }
   return false;
 }
@@ -65,6 +83,13 @@ constexpr Domain kDomainOf = Law::kRules[kIndex].domain;
 template <class Law, int kIndex>
 constexpr bool kIsAtLeastPrevious = Law::kRules[kIndex].is_at_least_previous;
 
+/// Such a law limits its parameters together. FollowsJointRule() tests that, and kJointRule says
+/// it.
+template <class Law, class = void>
+inline constexpr bool kHasJointRule = false;
+template <class Law>
+inline constexpr bool kHasJointRule<Law, std::void_t<decltype(&Law::FollowsJointRule)>> = true;
+
 /// One element's parameters.
 template <class Law, class Real>
 struct Arguments {
@@ -75,6 +100,7 @@ struct Arguments {
     bool valid = IsIn<Real>(kDomainOf<Law, kIndex>, at[kIndex]);
     if constexpr (kIsAtLeastPrevious<Law, kIndex>) valid &= at[kIndex] >= at[kIndex - 1];
     if constexpr (kIndex + 1 < kParameterCount<Law>) valid &= AreValid<kIndex + 1>();
+    if constexpr (kIndex == 0 && kHasJointRule<Law>) valid &= ToLaw().FollowsJointRule();
     return valid;
   }
 

@@ -67,6 +67,42 @@ struct LogUniformVariate {
   }
 };
 
+/// A uniform u, measured from the nearer end: u if it is below 1/2, and else u - 1. So both tails
+/// keep all their digits, which in float are those of the whole word. It is never 0.
+template <class Real>
+struct NearerEndVariate {
+  using Value = Real;
+  static constexpr int kWords = UniformVariate<Real>::kWords;
+
+  CUMATRIX_HOST_DEVICE static Real Convert(const uint32* words) {
+    if constexpr (portable::kIsFloat<Real>) {
+      return portable::Fma(static_cast<float>(static_cast<int32>(words[0])), 0x1p-32F, 0x1p-33F);
+    } else {
+      const double uniform = UniformVariate<double>::Convert(words);
+      return uniform - (uniform < 0.5 ? 0.0 : 1.0);
+    }
+  }
+
+  CUMATRIX_HOST_DEVICE static void ConvertPair(const uint32* words, Real* values) {
+    values[0] = Convert(words);
+    values[1] = Convert(words + kWords);
+  }
+};
+
+/// The u of a NearerEndVariate.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real UniformFromEnd(Real from_end) {
+  return from_end + (from_end < 0 ? Real{1} : Real{0});
+}
+
+/// -ln u, with all its digits even where it is tiny.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real ExponentialFromEnd(Real from_end) {
+  const Real uniform = UniformFromEnd(from_end);
+  const Real gained_in_sum = from_end < 0 ? (uniform - 1) - from_end : 0;
+  return gained_in_sum - portable::LogOfPositive(uniform);
+}
+
 /// Box-Muller. The first element's words give the radius, which reaches 6.76 in float and 8.57 in
 /// double. The second's give an angle in a half turn, and their top bit picks the half.
 template <class Real>

@@ -24,3 +24,6 @@
 #define CUMATRIX_ROW_SEARCH(...) template void CUMATRIX_BACKEND::SearchEachRow(Extent, __VA_ARGS__);
 #define CUMATRIX_SAMPLE(Law, ...) \
   template void CUMATRIX_BACKEND::Sample<Law>(const RandomSource&, Extent, __VA_ARGS__);
+/// For a line of kernels/random/law-list.h.
+#define CUMATRIX_SAMPLE_LISTED(Name, Type, Real, count, ...) \
+  CUMATRIX_SAMPLE(Type, CUMATRIX_OPERANDS_##count(Real))

@@ -1,24 +1,23 @@
 // Every use of Draw, as its functor and operands.
 #pragma once
 
-#include "kernels/ops/draws.h"
 #include "kernels/ops/operands.h"
+#include "kernels/ops/transforms.h"
+#include "kernels/random/law-list.h"
 #include "kernels/random/source.h"
 
-#define CUMATRIX_DRAWS(X, Real)                                             \
-  X(op::DrawExponential<Real>, Out<Real>, InOrScalar<Real>)                 \
-  X(op::DrawLogNormal<Real>, Out<Real>, InOrScalar<Real>, InOrScalar<Real>) \
-  X(op::DrawDropoutMask<Real>, Out<Real>, InOrScalar<Real>)                 \
-  X(op::DrawUniform<Real>, Out<Real>)                                       \
-  X(op::DrawNormal<Real>, Out<Real>)                                        \
-  X(op::AddNoise<Real>, InOut<Real>)                                        \
-  X(op::Binarize<Real>, Out<Real>, In<Real>)                                \
+#define CUMATRIX_DRAWS(X, Real)              \
+  X(op::DrawUniform<Real>, Out<Real>)        \
+  X(op::DrawNormal<Real>, Out<Real>)         \
+  X(op::AddNoise<Real>, InOut<Real>)         \
+  X(op::Binarize<Real>, Out<Real>, In<Real>) \
   X(op::SigmoidBinarize<Real>, Out<Real>, OptionalOut<Real>, In<Real>, In<Real>)
 
-#define CUMATRIX_ALL_DRAWS(X) \
-  CUMATRIX_DRAWS(X, float) CUMATRIX_DRAWS(X, double) X(op::DrawWord, Out<uint32>)
-
-// A backend's source file names its class `Backend`, and expands the second of these.
-#define CUMATRIX_COMPILE_DRAW(...) \
-  template void Backend::Draw(const RandomSource&, Extent, __VA_ARGS__);
-#define CUMATRIX_COMPILE_DRAWS CUMATRIX_ALL_DRAWS(CUMATRIX_COMPILE_DRAW)
+// A source file defines CUMATRIX_COMPILE_DRAW(functor, operands...), and expands the last of these.
+#define CUMATRIX_COMPILE_DRAWN_LAW(Name, Type, Real, count, ...) \
+  CUMATRIX_COMPILE_DRAW(Type, CUMATRIX_OPERANDS_##count(Real))
+#define CUMATRIX_COMPILE_DRAWS_OF(Real) \
+  CUMATRIX_DRAWS(CUMATRIX_COMPILE_DRAW, Real) CUMATRIX_DRAWN_LAWS(CUMATRIX_COMPILE_DRAWN_LAW, Real)
+#define CUMATRIX_COMPILE_DRAWS     \
+  CUMATRIX_COMPILE_DRAWS_OF(float) \
+  CUMATRIX_COMPILE_DRAWS_OF(double) CUMATRIX_COMPILE_DRAW(op::DrawWord, Out<uint32>)

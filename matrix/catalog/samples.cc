@@ -4,29 +4,24 @@
 #include "kernels/ops/elementwise.h"
 #include "kernels/ops/picks.h"
 #include "kernels/random/continuous.h"
+#include "kernels/random/law-list.h"
 #include "matrix/catalog/catalog.h"
 
 namespace kaldi::internal {
 
-#define CUMATRIX_CATALOG(Real)                                                       \
-  CUMATRIX_SAMPLE(BinomialLaw<Real>, Out<Real>, InOrScalar<Real>, InOrScalar<Real>)  \
-  CUMATRIX_SAMPLE(PoissonLaw<Real>, Out<Real>, InOrScalar<Real>)                     \
-  CUMATRIX_SAMPLE(IntegerLaw, Out<Real>, InOrScalar<Real>, InOrScalar<Real>)         \
-  CUMATRIX_SAMPLE(GammaLaw<Real>, Out<Real>, InOrScalar<Real>, InOrScalar<Real>)     \
-  CUMATRIX_SAMPLE(BetaLaw<Real>, Out<Real>, InOrScalar<Real>, InOrScalar<Real>)      \
-  CUMATRIX_SAMPLE(TruncatedNormalLaw, Out<Real>, InOrScalar<Real>, InOrScalar<Real>, \
-                  InOrScalar<Real>, InOrScalar<Real>)                                \
-  CUMATRIX_FOR_EACH(op::FillIntegers<Real>)                                          \
-  CUMATRIX_ROW_SEARCH(op::PickInRow<Real>, In<Real>)                                 \
-  CUMATRIX_FOR_EACH(op::PickInShortRow<Real>)                                        \
-  CUMATRIX_FOR_EACH(op::PickDownTree<Real>)                                          \
-  CUMATRIX_MAP(op::Copy, Out<Real>, In<int32>)                                       \
-  CUMATRIX_FOR_EACH(op::DealRow<Real>)                                               \
-  CUMATRIX_ROW_TOTALS(LargestWeight<Real>, op::PlantRoot<Real>, In<Real>)            \
-  CUMATRIX_FOR_EACH(op::SumLeaves<Real>)                                             \
-  CUMATRIX_FOR_EACH(op::DealBranches<Real>)                                          \
-  CUMATRIX_FOR_EACH(op::DealLeaves<Real>)                                            \
-  CUMATRIX_FOR_EACH(op::PermuteShortRow<Real>)                                       \
+#define CUMATRIX_CATALOG(Real)                                            \
+  CUMATRIX_BASIC_SAMPLED_LAWS(CUMATRIX_SAMPLE_LISTED, Real)               \
+  CUMATRIX_FOR_EACH(op::FillIntegers<Real>)                               \
+  CUMATRIX_ROW_SEARCH(op::PickInRow<Real>, In<Real>)                      \
+  CUMATRIX_FOR_EACH(op::PickInShortRow<Real>)                             \
+  CUMATRIX_FOR_EACH(op::PickDownTree<Real>)                               \
+  CUMATRIX_MAP(op::Copy, Out<Real>, In<int32>)                            \
+  CUMATRIX_FOR_EACH(op::DealRow<Real>)                                    \
+  CUMATRIX_ROW_TOTALS(LargestWeight<Real>, op::PlantRoot<Real>, In<Real>) \
+  CUMATRIX_FOR_EACH(op::SumLeaves<Real>)                                  \
+  CUMATRIX_FOR_EACH(op::DealBranches<Real>)                               \
+  CUMATRIX_FOR_EACH(op::DealLeaves<Real>)                                 \
+  CUMATRIX_FOR_EACH(op::PermuteShortRow<Real>)                            \
   CUMATRIX_FOR_EACH(op::PermuteRow<Real>)
 
 CUMATRIX_CATALOG(float)

@@ -118,7 +118,8 @@ void Cpu::Draw(const RandomSource& source, Extent extent, Functor functor, Opera
   }
 }
 
-using Backend = Cpu;
+#define CUMATRIX_COMPILE_DRAW(...) \
+  template void Cpu::Draw(const RandomSource&, Extent, __VA_ARGS__);
 CUMATRIX_COMPILE_DRAWS
 
 }  // namespace kaldi::internal

@@ -63,7 +63,7 @@ class Unsettled {
     CUMATRIX_INDEPENDENT_ITERATIONS
     for (int64 i = 0; i < count_; ++i) {
       Words<Law::kWords> words;
-      CUMATRIX_UNROLL
+#pragma GCC unroll 24
       for (int w = 0; w < Law::kWords; ++w) words.at[w] = words_[w][i];
       // g++ 12 keeps a const struct in memory, and then does not vectorise.
       Trial<typename Law::Value> trial = attempt(ArgumentsAt(i).ToLaw(), words.at);

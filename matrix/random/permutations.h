@@ -5,16 +5,16 @@
 
 namespace kaldi::internal {
 
-/// `target` is not empty.
+/// Each row gets the first places of an order of `items`. `target` is not empty, and no wider.
 template <class Backend, class T>
-void PermuteRows(Backend backend, const RandomSource& source, const Span<T>& target) {
+void PermuteRows(Backend backend, const RandomSource& source, const Span<T>& target, int32 items) {
   const Out<T> output(target);
-  if (target.cols <= ShortOrder::kLongest) {
-    backend.Map({1, target.rows}, op::PermuteShortRow<T>{source, output, target.cols},
+  if (items <= ShortOrder::kLongest) {
+    backend.Map({1, target.rows}, op::PermuteShortRow<T>{source, output, target.cols, items},
                 SingleCoordinates{});
   } else {
     backend.Map({target.rows, DivideRoundingUp(target.cols, op::PermuteRow<T>::kPiece)},
-                op::PermuteRow<T>{source, output, target.cols}, SingleCoordinates{});
+                op::PermuteRow<T>{source, output, target.cols, items}, SingleCoordinates{});
   }
 }
 

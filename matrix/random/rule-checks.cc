@@ -1,5 +1,6 @@
 #include "matrix/random/rule-checks.h"
 
+#include "base/kaldi-error.h"
 #include "base/number-text.h"
 
 namespace kaldi::internal {
@@ -25,9 +26,21 @@ std::string DescribeDomain(Domain domain, bool is_float) {
     case Domain::kLowerBound:
       return "finite or -inf";
     case Domain::kUpperBound:
+      return "finite or inf";
+    case Domain::kChanceAboveZero:
+      return "above 0 and at most 1";
+    case Domain::kChanceBelowOne:
+      return "0 or more and below 1";
+    case Domain::kAboveOne:
+      return "finite and above 1";
+    case Domain::kAngle:
+      return "from -" + count + " to " + count;
+    case Domain::kFlag:
+      return "0 or 1";
+    case Domain::kAnything:
       break;
   }
-  return "finite or inf";
+  return "anything";
 }
 
 }  // namespace
@@ -53,6 +66,18 @@ std::string OutOfOrder(const Rule& low_rule, long double low, const Rule& high_r
                        long double high) {
   return high_rule.name + (" (" + ParameterText(high)) + ") is below " + low_rule.name + " (" +
          ParameterText(low) + ')';
+}
+
+void CheckCanChoose(const char* call, int64 wanted, int64 items, bool replace) {
+  if (items < 0 || (items == 0 && wanted > 0))
+    CUMATRIX_THROW << call << ": there must be an item to choose, and their number is " << items;
+  if (replace) return;
+  if (items > INT32_MAX)
+    CUMATRIX_THROW << call << ": without replacement there may be at most 2^31 - 1 items, not "
+                   << items;
+  if (wanted > items)
+    CUMATRIX_THROW << call << ": " << wanted << " cannot be chosen from " << items
+                   << " without replacement";
 }
 
 }  // namespace kaldi::internal

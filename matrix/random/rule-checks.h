@@ -25,4 +25,7 @@ std::string Objection(Domain domain, long double value, const std::string& way_t
 std::string OutOfOrder(const Rule& low_rule, long double low, const Rule& high_rule,
                        long double high);
 
+/// Throws unless `wanted` can be chosen from `items`.
+void CheckCanChoose(const char* call, int64 wanted, int64 items, bool replace);
+
 }  // namespace kaldi::internal

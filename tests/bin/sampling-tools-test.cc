@@ -23,6 +23,13 @@ TEST_F(Tools, EachDistributionIsTheLibrarysFill) {
        [&](Rand& r, auto* y) { r.RandTruncatedNormal(y, 0, 3, x, INFINITY); }},
       {"dropout --p=0.25", [&](Rand& r, auto* y) { r.RandDropoutMask(y, 0.25); }},
       {"permutation", [&](Rand& r, auto* y) { r.RandPermutation(y); }},
+      {"gumbel --loc=x", [&](Rand& r, auto* y) { r.RandGumbel(y, x); }},
+      {"hypergeometric --ngood=x --nbad=9 --nsample=8",
+       [&](Rand& r, auto* y) { r.RandHypergeometric(y, x, 9, 8); }},
+      {"dirichlet --alpha=1,2,3", [&](Rand& r, auto* y) { r.RandDirichlet(y, x.Row(0)); }},
+      {"choice --a=9 --replace=false", [&](Rand& r, auto* y) { r.RandChoice(y, 9, false); }},
+      {"choice --a=3 --p=1,2,3", [&](Rand& r, auto* y) { r.RandChoice(y, x.Row(0)); }},
+      {"shuffle --source=x", [&](Rand& r, auto* y) { r.RandShuffleRows(y, x); }},
       {"multinomial --n=99 --weights=x", [&](Rand& r, auto* y) { r.RandMultinomial(y, 99, x); }}};
   for (const auto& [options, fill] : cases) {
     Printed("rand-matrix --use-gpu=no --seed=8 --rows=2 --cols=3 --dist=" + options + " y");
@@ -45,6 +52,35 @@ TEST_F(Tools, WeightsComeFromAListOrAFile) {
             "0,100000\n0,100000\n");
   WriteFile(folder / "p.csv", "0,1\n1,0\n");
   EXPECT_EQ(Printed(start + "--dist=bernoulli --p=p.csv -"), "0,1\n1,0\n");
+}
+
+TEST_F(Tools, EveryParameterOfADistributionIsAnOption) {
+  Run("rand-matrix --help");
+  for (const Distribution& distribution : kaldi::Distributions()) {
+    for (const DistributionParameter& parameter : distribution.parameters)
+      EXPECT_TRUE(Mentions(out + err, {"  --" + parameter.name + ' '}));
+  }
+}
+
+TEST_F(Tools, RowDrawsTakeListsAndNameWhatIsWrong) {
+  const std::string start = "rand-matrix --use-gpu=no --output-format=csv --dist=";
+  WriteFile(folder / "x.csv", "1,2\n3,9\n");
+  EXPECT_EQ(Printed(start + "categorical-logits --logits=-inf,-900 --rows=2 -"), "1\n1\n");
+  EXPECT_EQ(Printed(start + "multivariate-normal --mean=x.csv --cov='0,0;0,0' -"), "1,2\n3,9\n");
+  EXPECT_EQ(Printed(start + "multivariate-normal --mean=4 --cov=0 --rows=2 -"), "4\n4\n");
+  const std::string normal = start + "multivariate-normal --mean=0,0 ",
+                    sized = " --rows=2 --cols=2 old";
+  ExpectFailure(normal + "--cov=x.csv old", {"not symmetric: row 2, column 1 is 3"});
+  ExpectFailure(normal + "--cov=1,0 old", {"a covariance is a square matrix"});
+  ExpectFailure(normal + "--cov='1,0;1' old", {"the rows of --cov differ in length"});
+  ExpectFailure(normal + "--cov=1 old", {"means in rows of 1"});
+  ExpectFailure(start + "categorical-logits --logits=-inf,-inf old", {"every logit is -inf"});
+  ExpectFailure(start + "dirichlet --alpha=1,-1 old", {"row 1, column 2: alpha must be"});
+  ExpectFailure(start + "choice --a=3 --replace=false --p=0,1,0" + sized, {"fewer than 2 weights"});
+  ExpectFailure(start + "choice --a=3 --p=1,1" + sized, {"one row of 3 weights"});
+  ExpectFailure(start + "choice --a=3 --replace=2" + sized, {"--replace", "true or false"});
+  ExpectFailure(start + "hypergeometric --ngood=2 --nbad=2 --nsample=x.csv old",
+                {"'x.csv', row 2, column 2: ngood + nbad must be"});
 }
 
 TEST_F(Tools, BadParametersAreNamedWithTheirPlace) {

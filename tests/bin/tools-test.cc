@@ -67,7 +67,7 @@ TEST_F(Tools, BinarizeProbsSamplesOnlyProbabilities) {
 
 TEST_F(Tools, BadOptionsAreExplained) {
   const std::string start = "rand-matrix --rows=2 --cols=2 ";
-  ExpectFailure(start + "--dist=cauchy old", {"--dist", "'cauchy'"});
+  ExpectFailure(start + "--dist=levy old", {"--dist", "'levy'"});
   ExpectFailure(start + "--mean=1 old", {"--mean goes with --dist=normal"});
   ExpectFailure(start + "--dist=normal --stddev=-1 old", {"--stddev"});
   ExpectFailure(start + "--dist=normal --mean=1e39 old", {"--mean", "float"});

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "tests/bin/tools.h"
+#include "tests/support/further-laws.h"
 
 namespace kaldi::test {
 namespace {
@@ -39,7 +40,17 @@ TEST_P(FillsByName, GiveTheValuesOfTheGeneratorsOwnCalls) {
     expect("permutation", {}, [&](R r) { r.RandPermutation(&want); });
     expect("multinomial", {{"weights", each}, {"n", 9}},
            [&](R r) { r.RandMultinomial(&want, 9, each); });
-    EXPECT_EQ(untested, std::set<std::string>{"categorical"});
+    expect("dirichlet", {{"alpha", each}}, [&](R r) { r.RandDirichlet(&want, each); });
+    CuMatrix<Real> square(3, 3);
+    square.Set(2);
+    expect("multivariate-normal", {{"mean", each}, {"cov", square}},
+           [&](R r) { r.RandMultivariateNormal(&want, each, square); });
+    expect("choice", {{"a", 9}, {"replace", 0}}, [&](R r) { r.RandChoice(&want, 9, false); });
+    expect("choice", {{"a", 3}, {"p", each.Row(0)}},
+           [&](R r) { r.RandChoice(&want, each.Row(0)); });
+    expect("shuffle", {{"source", each}}, [&](R r) { r.RandShuffleRows(&want, each); });
+    for (const FurtherLaw& tested_elsewhere : kFurtherLaws) untested.erase(tested_elsewhere.name);
+    EXPECT_EQ(untested, (std::set<std::string>{"categorical", "categorical-logits"}));
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include "matrix/cpu/tasks.h"
 #include "tests/support/every-law.h"
+#include "tests/support/further-laws.h"
 #include "tests/support/theory.h"
 
 namespace kaldi::test {
@@ -24,6 +25,25 @@ TEST(OwnHostCode, DrawsWhatAFillDoesEvenIfProductsAreFused) {
         }
       });
       EXPECT_TRUE(values == ValuesOf(a)) << static_cast<int>(law);
+    }
+  });
+}
+
+TEST(OwnHostCode, DrawsTheFurtherLawsAsTheirFillsDo) {
+  InBothPrecisions([]<class Real>(Real) {
+    constexpr int32 kLength = 5000;
+    for (const FurtherLaw& one : kFurtherLaws) {
+      if (!SamplesAsItFills<Real>(one.law)) continue;
+      const FurtherInputs<Real> in(one.law, kLength);
+      std::vector<Real> values(kLength);
+      internal::cpu::RunSerially([&] {
+        for (int32 i = 0; i < kLength; ++i) {
+          WordsOfElement words(one.law, 11, i, sizeof(Real) / 4);
+          values[i] = SampleFurther(one.law, &words, in.x[i], in.y[i], in.z[i]);
+        }
+      });
+      CuRand<Real> rand(11, RandEngine::kPhilox);
+      EXPECT_TRUE(values == PlacedInputs<Real>(in, kLength).Filled(one.law, rand)) << one.name;
     }
   });
 }

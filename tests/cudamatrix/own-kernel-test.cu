@@ -2,6 +2,7 @@
 #include <curand_kernel.h>
 
 #include "tests/support/every-law.h"
+#include "tests/support/further-laws.h"
 #include "tests/support/theory.h"
 
 namespace kaldi::test {
@@ -39,6 +40,33 @@ void CheckKernelsAgainstFills() {
 TEST_F(GpuTest, AKernelOfAnyShapeDrawsWhatAFillDoes) {
   CheckKernelsAgainstFills<float>();
   CheckKernelsAgainstFills<double>();
+}
+
+template <class Real>
+__global__ void SampleFurtherKernel(Law law, const Real* x, const Real* y, const Real* z,
+                                    Real* values) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  WordsOfElement words(law, 11, i, sizeof(Real) / 4);
+  values[i] = SampleFurther(law, &words, x[i], y[i], z[i]);
+}
+
+template <class Real>
+void CheckFurtherKernelsAgainstFills() {
+  constexpr int32 kCount = 1 << 18;
+  for (const FurtherLaw& one : kFurtherLaws) {
+    if (!SamplesAsItFills<Real>(one.law)) continue;
+    const PlacedInputs<Real> in(FurtherInputs<Real>(one.law, kCount), kCount);
+    CuVector<Real> values(kCount);
+    SampleFurtherKernel<<<kCount / 128, 128, 0, LibraryStream()>>>(
+        one.law, in.x.Data(), in.y.Data(), in.z.Data(), values.Data());
+    CuRand<Real> rand(11, RandEngine::kPhilox);
+    EXPECT_TRUE(ValuesOf(values) == in.Filled(one.law, rand)) << one.name;
+  }
+}
+
+TEST_F(GpuTest, AKernelDrawsTheFurtherLawsAsTheirFillsDo) {
+  CheckFurtherKernelsAgainstFills<float>();
+  CheckFurtherKernelsAgainstFills<double>();
 }
 
 __global__ void ShortcutKernel(int32* wrong) {

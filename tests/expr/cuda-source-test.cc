@@ -51,6 +51,9 @@ TEST(ExprKernels, CompileForOldAndNewCards) {
   const std::vector<std::string> groups[] = {
       SourcesOf<float>(kSoftMax, 2, 13), SourcesOf<Float16>("x.T + uniform() * row()", 9, 9),
       SourcesOf<double>("x * normal() + sum(x * uniform()) + sin(x) % 2", 5, 9, true),
+      SourcesOf<float>("laplace(x) + logistic() + gumbel() + cauchy() + weibull(x) + pareto(x) + "
+                       "power_law(x) + rayleigh() + triangular(0, x, 1) + geometric(x)",
+                       1, 9),
       SourcesOf<uint8>("max(x, axis=0) + sum(x, axis=1, keepdims=True)", 2, 70000)};
   int count = 0;
   for (const std::vector<std::string>& sources : groups) {

@@ -3,7 +3,7 @@
 
 #include "cudamatrix/expr/cuda/values.cuh"
 #include "kernels/cuda/draw.cuh"
-#include "kernels/ops/draws.h"
+#include "kernels/ops/transforms.h"
 
 namespace kaldi::internal::fusion {
 

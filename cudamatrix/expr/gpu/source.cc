@@ -29,10 +29,20 @@ const char* NameOf(Type type) {
 
 std::string NameOf(Reducer reducer) { return Text("Reducer{", static_cast<int>(reducer), '}'); }
 
-std::string FunctorOf(Law law) {
-  constexpr const char* kNames[] = {"DrawUniform",   "DrawNormal", "DrawExponential",
-                                    "DrawLogNormal", "Binarize",   "DrawDropoutMask"};
-  return Text("op::", kNames[static_cast<size_t>(law)], "<Real>");
+const char* FunctorOf(Law law) {
+  switch (law) {
+#define CUMATRIX_SPELL(Name, Type, ...) \
+  case Law::k##Name:                    \
+    return #Type;
+    CUMATRIX_DRAWN_LAWS(CUMATRIX_SPELL, Real)
+#undef CUMATRIX_SPELL
+    case Law::kUniform:
+      return "op::DrawUniform<Real>";
+    case Law::kNormal:
+      return "op::DrawNormal<Real>";
+    default:
+      return "op::Binarize<Real>";
+  }
 }
 
 class Writer {

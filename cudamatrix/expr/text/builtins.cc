@@ -6,7 +6,9 @@
 #include <unordered_map>
 
 #include "base/number-text.h"
-#include "cudamatrix/expr/node.h"
+#include "cudamatrix/distribution-table.h"
+#include "cudamatrix/expr/draw-checks.h"
+#include "util/words.h"
 
 namespace kaldi::internal::fusion {
 
@@ -140,6 +142,52 @@ Builtin Drawing(std::string_view name, std::vector<std::string_view> parameters,
   return {name, parameters, required, make, Builtin::kDraw};
 }
 
+Expr DrawnFromList(Law law, const Passed& given) {
+  std::vector<Expr> parameters;
+  for (const std::optional<double>& otherwise : EntryOf(law).defaults) {
+    const Meaning* next = given[parameters.size()];
+    parameters.push_back(otherwise ? ExprOr(next, *otherwise) : next->AsExpr());
+  }
+  return Drawn(law, parameters, SizeIn(given[parameters.size()]));
+}
+
+/// `call` is such as "gamma(shape, scale)".
+void AddListedDraw(std::string_view call, Law law, Meaning (*make)(const Passed&),
+                   std::vector<Builtin>* all) {
+  if (call.empty()) return;
+  const size_t open = call.find('(');
+  const auto required = std::ranges::count_if(EntryOf(law).defaults, std::logical_not{});
+  all->push_back(Drawing(call.substr(0, open),
+                         Split(call.substr(open + 1, call.size() - open - 2), ','), required,
+                         make));
+}
+
+Meaning PickByWeightsOrLogits(const Passed& given) {
+  if (IsAbsent(given[0]) == IsAbsent(given[2]))
+    CUMATRIX_THROW << "categorical needs 'weights' or 'logits', and not both";
+  return IsAbsent(given[2]) ? Categorical(given[0]->AsExpr(), SizeIn(given[1]))
+                            : CategoricalFromLogits(given[2]->AsExpr(), SizeIn(given[1]));
+}
+
+Meaning ChooseItems(const Passed& given) {
+  const int64 items = WholeIn(*given[0], "the number of items", 0, int64{1} << 53);
+  const bool replace = IsAbsent(given[2]) || WholeIn(*given[2], "replace", 0, 1) == 1;
+  if (IsAbsent(given[3])) return Choice(items, SizeIn(given[1]), replace);
+  const Expr& weights = given[3]->AsExpr();
+  if (weights.ItsShape() != Shape(items)) {
+    CUMATRIX_THROW << "choice: p must be a vector of " << items << " weights, and has the shape "
+                   << weights.ItsShape();
+  }
+  return WeightedChoice(weights, SizeIn(given[1]), replace);
+}
+
+Meaning PermuteOrShuffle(const Passed& given) {
+  if (!given[0]->value || given[0]->value->ItsShape().rank == 0)
+    return Permutation(LengthIn(*given[0]), RowsIn(given[1]));
+  if (!IsAbsent(given[1])) CUMATRIX_THROW << "the permutation of an array takes no size";
+  return ShuffledRows(given[0]->AsExpr());
+}
+
 // The body of a builtin, where x(i) is a parameter that is required.
 #define CUMATRIX_GIVES(...)                                                 \
   []([[maybe_unused]] const Passed& g) -> Meaning {                         \
@@ -265,33 +313,34 @@ std::vector<Builtin> Functions() {
 }
 
 std::vector<Builtin> Draws() {
-  return {
-      Drawing("uniform", {"low", "high"}, 0, StandardOrScaled<Uniform, Uniform>),
-      Drawing("normal", {"loc", "scale"}, 0, StandardOrScaled<Normal, Normal>),
-      Drawing("random", {}, 0, CUMATRIX_GIVES(Uniform(SizeIn(g[0])))),
-      Drawing("standard_normal", {}, 0, CUMATRIX_GIVES(Normal(SizeIn(g[0])))),
-      Drawing("bernoulli", {"p"}, 1, CUMATRIX_GIVES(Bernoulli(x(0), SizeIn(g[1])))),
-      Drawing("dropout_mask", {"p"}, 1, CUMATRIX_GIVES(DropoutMask(x(0), SizeIn(g[1])))),
-      Drawing("binomial", {"n", "p"}, 2, CUMATRIX_GIVES(Binomial(x(0), x(1), SizeIn(g[2])))),
-      Drawing("poisson", {"lam"}, 0, CUMATRIX_GIVES(Poisson(ExprOr(g[0], 1), SizeIn(g[1])))),
-      Drawing("integers", {"low", "high"}, 1,
-              CUMATRIX_GIVES(IsAbsent(g[1]) ? Integer(0, x(0) - 1, SizeIn(g[2]))
-                                            : Integer(x(0), x(1) - 1, SizeIn(g[2])))),
-      Drawing("exponential", {"scale"}, 0,
-              CUMATRIX_GIVES(Exponential(ExprOr(g[0], 1), SizeIn(g[1])))),
-      Drawing("gamma", {"shape", "scale"}, 1,
-              CUMATRIX_GIVES(Gamma(x(0), ExprOr(g[1], 1), SizeIn(g[2])))),
-      Drawing("beta", {"a", "b"}, 2, CUMATRIX_GIVES(Beta(x(0), x(1), SizeIn(g[2])))),
-      Drawing("lognormal", {"mean", "sigma"}, 0,
-              CUMATRIX_GIVES(LogNormal(ExprOr(g[0], 0), ExprOr(g[1], 1), SizeIn(g[2])))),
-      Drawing(
-          "truncated_normal", {"loc", "scale", "low", "high"}, 0,
-          CUMATRIX_GIVES(TruncatedNormal(ExprOr(g[0], 0), ExprOr(g[1], 1), ExprOr(g[2], -HUGE_VAL),
-                                         ExprOr(g[3], HUGE_VAL), SizeIn(g[4])))),
-      Drawing("categorical", {"weights"}, 1, CUMATRIX_GIVES(Categorical(x(0), SizeIn(g[1])))),
-      Drawing("multinomial", {"n", "pvals"}, 2,
-              CUMATRIX_GIVES(Multinomial(x(0), x(1), RowsIn(g[2])))),
-      Drawing("permutation", {"n"}, 1, CUMATRIX_GIVES(Permutation(LengthIn(*g[0]), RowsIn(g[1]))))};
+  return {Drawing("uniform", {"low", "high"}, 0, StandardOrScaled<Uniform, Uniform>),
+          Drawing("normal", {"loc", "scale"}, 0, StandardOrScaled<Normal, Normal>),
+          Drawing("random", {}, 0, CUMATRIX_GIVES(Uniform(SizeIn(g[0])))),
+          Drawing("standard_normal", {}, 0, CUMATRIX_GIVES(Normal(SizeIn(g[0])))),
+          Drawing("bernoulli", {"p"}, 1, CUMATRIX_GIVES(Bernoulli(x(0), SizeIn(g[1])))),
+          Drawing("dropout_mask", {"p"}, 1, CUMATRIX_GIVES(DropoutMask(x(0), SizeIn(g[1])))),
+          Drawing("binomial", {"n", "p"}, 2, CUMATRIX_GIVES(Binomial(x(0), x(1), SizeIn(g[2])))),
+          Drawing("integers", {"low", "high"}, 1,
+                  CUMATRIX_GIVES(IsAbsent(g[1]) ? Integer(0, x(0) - 1, SizeIn(g[2]))
+                                                : Integer(x(0), x(1) - 1, SizeIn(g[2])))),
+          Drawing("standard_cauchy", {}, 0, CUMATRIX_GIVES(Cauchy(0, 1, SizeIn(g[0])))),
+          {"categorical", {"weights", "size", "logits"}, 0, PickByWeightsOrLogits, Builtin::kDraw},
+          {"choice", {"a", "size", "replace", "p"}, 1, ChooseItems, Builtin::kDraw},
+          Drawing("dirichlet", {"alpha"}, 1, CUMATRIX_GIVES(Dirichlet(x(0), RowsIn(g[1])))),
+          Drawing("multivariate_normal", {"mean", "cov"}, 2,
+                  CUMATRIX_GIVES(MultivariateNormal(x(0), x(1), RowsIn(g[2])))),
+          Drawing("multinomial", {"n", "pvals"}, 2,
+                  CUMATRIX_GIVES(Multinomial(x(0), x(1), RowsIn(g[2])))),
+          Drawing("permutation", {"n"}, 1, PermuteOrShuffle)};
+}
+
+std::vector<Builtin> ListedDraws() {
+  std::vector<Builtin> all;
+#define CUMATRIX_ADD(Name, Type, Real, count, name, range, call, ...) \
+  AddListedDraw(call, Law::k##Name, CUMATRIX_GIVES(DrawnFromList(Law::k##Name, g)), &all);
+  CUMATRIX_LISTED_LAWS(CUMATRIX_ADD, )
+#undef CUMATRIX_ADD
+  return all;
 }
 
 #undef CUMATRIX_GIVES
@@ -306,7 +355,8 @@ const Expr& Meaning::AsExpr() const {
 const std::vector<Builtin>& Builtins() {
   static const std::vector<Builtin> builtins = [] {
     std::vector<Builtin> all = Functions();
-    for (const auto& more : {Draws(), Notation()}) all.insert(all.end(), more.begin(), more.end());
+    for (const auto& more : {Draws(), ListedDraws(), Notation()})
+      all.insert(all.end(), more.begin(), more.end());
     return all;
   }();
   return builtins;

@@ -1,0 +1,21 @@
+// The pattern that each law takes, for CuRand and for expressions.
+#pragma once
+
+#include <span>
+
+#include "kernels/random/law-list.h"
+#include "matrix/patterns.h"
+
+namespace kaldi::internal {
+
+/// Any law that does not work on rows. kUniform and kNormal are the standard ones.
+template <class Backend, class Real>
+void DrawElements(Backend backend, Law law, const RandomSource& source, Extent extent,
+                  std::span<const InOrScalar<Real>> parameters, const Out<Real>& results);
+
+/// From `low` to `high`, both included.
+template <class Backend>
+void DrawIntegers(Backend backend, const RandomSource& source, Extent extent, double low,
+                  double high, const Out<int32>& results);
+
+}  // namespace kaldi::internal

@@ -1,0 +1,120 @@
+// The hypergeometric law. It works in double whatever the fill's precision.
+#pragma once
+
+#include "kernels/random/counts.h"
+
+namespace kaldi::internal {
+
+/// The marked items among those that are taken from `total`. Neither are more than half of all.
+struct MarkedCount {
+  double marked, taken, total;
+
+  CUMATRIX_HOST_DEVICE bool Walks() const { return marked * taken <= kLeastMeanOfHat * total; }
+  CUMATRIX_HOST_DEVICE double Most() const { return marked < taken ? marked : taken; }
+
+  /// In the manner of masses.h, for k from 0 to Most(). The count is a cell of a 2 x 2 table. With
+  /// one more item in each cell, none is empty.
+  CUMATRIX_HOST_DEVICE double SquaredMass(double k) const {
+    using portable::Fma;
+    const double all = total + 4, inverse = 1 / all;
+    const double rows[2] = {marked + 2, (total - marked) + 2},
+                 columns[2] = {taken + 2, (total - taken) + 2};
+    const double product = rows[0] * columns[0];
+    const double excess = (Fma(k + 1, all, -product) - Fma(rows[0], columns[0], -product)) / all;
+    const double cells[4] = {k + 1, (marked - k) + 1, (taken - k) + 1,
+                             (total - marked - taken) + (k + 1)};
+    double surprise = AddStirlingError(0, 1, inverse), above = inverse, below = 1;
+    CUMATRIX_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      const double margin = i < 2 ? rows[i] : columns[i - 2];
+      surprise += Deviance(cells[i], rows[i / 2] * columns[i % 2] * inverse,
+                           i == 0 || i == 3 ? excess : -excess);
+      const double inverse_of_both = 1 / (cells[i] * margin);
+      surprise = AddStirlingError(surprise, 1, inverse_of_both * margin);
+      surprise = AddStirlingError(surprise, -1, inverse_of_both * cells[i]);
+      above *= cells[i] * (all - i) * (all - i);
+      below *= margin * (margin - 1) * (margin - 1);
+    }
+    return kInverseOfTwoPi * (above / below) * portable::ExpUpToLimit(-2 * surprise);
+  }
+
+  /// It gives more than Most() for the sliver of u that rounding can leave uncovered.
+  CUMATRIX_HOST_DEVICE double Invert(double u, double first_mass) const {
+    double k = 0, mass = first_mass, rest = u - mass;
+    while (rest > 0 && k < kMostSteps) {
+      const double ratio =
+          (marked - k) * (taken - k) / ((k + 1) * ((total - marked - taken) + (k + 1)));
+      rest = portable::Fma(-mass, ratio, rest);
+      mass *= ratio;
+      k += 1;
+    }
+    return k < kMostSteps ? k : total + 1;
+  }
+};
+
+/// Stadlober, "The ratio of uniforms approach for generating discrete random variates" (1990).
+/// Uniforms u and v propose the count at centre + width (v - 1/2) / u, which is kept if u^2 Peak()
+/// is at most its mass. Peak() is a bound, where the paper takes the mass of the mode.
+struct RatioHat {
+  double whole, fraction;  ///< The centre, in two parts, as in CountHat.
+  double variance;
+
+  CUMATRIX_HOST_DEVICE explicit RatioHat(const MarkedCount& count) {
+    using portable::Fma;
+    const double total = count.total, product = count.marked * count.taken, mean = product / total;
+    whole = std::floor(mean);
+    fraction =
+        (Fma(count.marked, count.taken, -product) - Fma(whole, total, -product)) / total + 0.5;
+    variance = mean * (total - count.marked) * (total - count.taken) / (total * (total - 1));
+  }
+
+  CUMATRIX_HOST_DEVICE double Width() const {
+    return portable::Fma(1.7155277699214135, std::sqrt(variance + 0.5), 0.8989161620588988);
+  }
+  CUMATRIX_HOST_DEVICE double SquaredPeak() const { return 1.03 * kInverseOfTwoPi / variance; }
+  CUMATRIX_HOST_DEVICE double Propose(double u, double v) const {
+    return whole + std::floor(portable::Fma(Width(), (v - 0.5) / u, fraction));
+  }
+};
+
+struct HypergeometricLaw {
+  using Value = double;
+  static constexpr Rule kRules[3] = {
+      {"ngood", Domain::kCount}, {"nbad", Domain::kCount}, {"nsample", Domain::kCount}};
+  static constexpr const char* kJointRule = "ngood + nbad must be from nsample to 9e15";
+  static constexpr int kWords = 4;
+  double ngood, nbad, nsample;
+
+  CUMATRIX_HOST_DEVICE bool FollowsJointRule() const {
+    return nsample <= ngood + nbad && ngood + nbad <= 9e15;
+  }
+
+  /// It marks the rarer kind, and takes the sample or the rest, whichever is smaller.
+  CUMATRIX_HOST_DEVICE MarkedCount Count() const {
+    const double total = ngood + nbad, rest = total - nsample;
+    return {ngood < nbad ? ngood : nbad, nsample < rest ? nsample : rest, total};
+  }
+  CUMATRIX_HOST_DEVICE double Result(double k) const {
+    const MarkedCount count = Count();
+    const double in_sample = count.taken == nsample ? k : count.marked - k;
+    return ngood < nbad ? in_sample : nsample - in_sample;
+  }
+
+  /// Both methods need one mass, so a warp that mixes them works it out once.
+  CUMATRIX_HOST_DEVICE Trial<double> Try(const uint32* words) const {
+    const MarkedCount count = Count();
+    const RatioHat hat(count);
+    const double u = UniformVariate<double>::Convert(words), u2 = u * u;
+    double k = count.Walks() ? 0 : hat.Propose(u, UniformVariate<double>::Convert(words + 2));
+    if (!(k >= 0 && k <= count.Most())) return {0, false};
+    const double squared_mass = count.SquaredMass(k);
+    if (!count.Walks()) return {Result(k), u2 * u2 * hat.SquaredPeak() <= squared_mass};
+    k = count.Invert(u, std::sqrt(squared_mass));
+    return {Result(k), k <= count.Most()};
+  }
+  CUMATRIX_HOST_DEVICE double Fallback() const {
+    return Result(Count().Walks() ? 0 : RatioHat(Count()).whole);
+  }
+};
+
+}  // namespace kaldi::internal

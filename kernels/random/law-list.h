@@ -1,0 +1,112 @@
+// The one list of the laws that give a value for each element. The catalogs, CuRand, the table of
+// distributions and formulas all expand it. A line has
+//   the name, which follows Rand in CuRand's member;
+//   the type for a Real, and the number of its parameters;
+//   the name in the table, and what holds of every draw;
+//   the call in a formula, or "" if text/builtins.cc writes it out;
+//   each parameter's default.
+#pragma once
+
+#include "base/kaldi-types.h"
+
+/// Functors for Draw that take a word for each float, and two for each double.
+#define CUMATRIX_TRANSFORM_LAWS(X, Real)                                                          \
+  X(Exponential, op::DrawExponential<Real>, Real, 1, "exponential", kReals, "exponential(scale)", \
+    1)                                                                                            \
+  X(LogNormal, op::DrawLogNormal<Real>, Real, 2, "log-normal", kReals, "lognormal(mean, sigma)",  \
+    0, 1)                                                                                         \
+  X(Laplace, op::DrawLaplace<Real>, Real, 2, "laplace", kReals, "laplace(loc, scale)", 0, 1)      \
+  X(Logistic, op::DrawLogistic<Real>, Real, 2, "logistic", kReals, "logistic(loc, scale)", 0, 1)  \
+  X(Gumbel, op::DrawGumbel<Real>, Real, 2, "gumbel", kReals, "gumbel(loc, scale)", 0, 1)          \
+  X(Cauchy, op::DrawCauchy<Real>, Real, 2, "cauchy", kReals, "cauchy(loc, scale)", 0, 1)          \
+  X(Weibull, op::DrawWeibull<Real>, Real, 1, "weibull", kReals, "weibull(a)", kRequired)          \
+  X(Pareto, op::DrawPareto<Real>, Real, 1, "pareto", kReals, "pareto(a)", kRequired)              \
+  X(PowerLaw, op::DrawPowerLaw<Real>, Real, 1, "power-law", kReals, "power_law(a)", kRequired)    \
+  X(Rayleigh, op::DrawRayleigh<Real>, Real, 1, "rayleigh", kReals, "rayleigh(scale)", 1)          \
+  X(Triangular, op::DrawTriangular<Real>, Real, 3, "triangular", kUpToBounds,                     \
+    "triangular(left, mode, right)", kRequired, kRequired, kRequired)                             \
+  X(Geometric, op::DrawGeometric<Real>, Real, 1, "geometric", kWholeNumbers, "geometric(p)",      \
+    kRequired)
+
+/// Those that take one word in either precision.
+#define CUMATRIX_WORD_LAWS(X, Real) \
+  X(DropoutMask, op::DrawDropoutMask<Real>, Real, 1, "dropout", kReals, "", 0.5)
+
+// Laws for Sample, in a group for each catalog.
+#define CUMATRIX_BASIC_SAMPLED_LAWS(X, Real)                                              \
+  X(Binomial, BinomialLaw<Real>, Real, 2, "binomial", kWholeNumbers, "", kRequired, 0.5)  \
+  X(Poisson, PoissonLaw<Real>, Real, 1, "poisson", kWholeNumbers, "poisson(lam)", 1)      \
+  X(Integer, IntegerLaw, Real, 2, "integer", kWholeNumbers, "", 0, kRequired)             \
+  X(Gamma, GammaLaw<Real>, Real, 2, "gamma", kReals, "gamma(shape, scale)", kRequired, 1) \
+  X(Beta, BetaLaw<Real>, Real, 2, "beta", kReals, "beta(a, b)", kRequired, kRequired)     \
+  X(TruncatedNormal, TruncatedNormalLaw, Real, 4, "truncated-normal", kUpToBounds,        \
+    "truncated_normal(loc, scale, low, high)", 0, 1, -HUGE_VAL, HUGE_VAL)
+
+#define CUMATRIX_FURTHER_SAMPLED_LAWS(X, Real)                                                  \
+  X(ChiSquare, ChiSquareLaw<Real>, Real, 1, "chisquare", kReals, "chisquare(df)", kRequired)    \
+  X(NoncentralChiSquare, NoncentralChiSquareLaw<Real>, Real, 2, "noncentral-chisquare", kReals, \
+    "noncentral_chisquare(df, nonc)", kRequired, kRequired)                                     \
+  X(StudentT, StudentTLaw<Real>, Real, 1, "standard-t", kReals, "standard_t(df)", kRequired)    \
+  X(F, FLaw<Real>, Real, 2, "f", kReals, "f(dfnum, dfden)", kRequired, kRequired)               \
+  X(NoncentralF, NoncentralFLaw<Real>, Real, 3, "noncentral-f", kReals,                         \
+    "noncentral_f(dfnum, dfden, nonc)", kRequired, kRequired, kRequired)                        \
+  X(Wald, WaldLaw<Real>, Real, 2, "wald", kReals, "wald(mean, scale)", kRequired, kRequired)    \
+  X(VonMises, VonMisesLaw<Real>, Real, 2, "vonmises", kReals, "vonmises(mu, kappa)", kRequired, \
+    kRequired)                                                                                  \
+  X(NegativeBinomial, NegativeBinomialLaw, Real, 2, "negative-binomial", kWholeNumbers,         \
+    "negative_binomial(n, p)", kRequired, kRequired)                                            \
+  X(Hypergeometric, HypergeometricLaw, Real, 3, "hypergeometric", kWholeNumbers,                \
+    "hypergeometric(ngood, nbad, nsample)", kRequired, kRequired, kRequired)                    \
+  X(Zipf, ZipfLaw, Real, 1, "zipf", kWholeNumbers, "zipf(a)", kRequired)                        \
+  X(LogSeries, LogSeriesLaw, Real, 1, "logseries", kWholeNumbers, "logseries(p)", kRequired)
+
+#define CUMATRIX_DRAWN_LAWS(X, Real) CUMATRIX_TRANSFORM_LAWS(X, Real) CUMATRIX_WORD_LAWS(X, Real)
+#define CUMATRIX_SAMPLED_LAWS(X, Real) \
+  CUMATRIX_BASIC_SAMPLED_LAWS(X, Real) CUMATRIX_FURTHER_SAMPLED_LAWS(X, Real)
+#define CUMATRIX_LISTED_LAWS(X, Real) CUMATRIX_DRAWN_LAWS(X, Real) CUMATRIX_SAMPLED_LAWS(X, Real)
+
+// The operands of a law with so many parameters.
+#define CUMATRIX_OPERANDS_1(Real) Out<Real>, InOrScalar<Real>
+#define CUMATRIX_OPERANDS_2(Real) CUMATRIX_OPERANDS_1(Real), InOrScalar<Real>
+#define CUMATRIX_OPERANDS_3(Real) CUMATRIX_OPERANDS_2(Real), InOrScalar<Real>
+#define CUMATRIX_OPERANDS_4(Real) CUMATRIX_OPERANDS_3(Real), InOrScalar<Real>
+
+namespace kaldi::internal {
+
+/// Those of the list, and the draws that need code of their own.
+enum class Law : uint8 {
+#define CUMATRIX_ENUMERATE(Name, ...) k##Name,
+  // These take a fixed number of the engine's words for each element.
+  kUniform,
+  kNormal,
+  CUMATRIX_TRANSFORM_LAWS(CUMATRIX_ENUMERATE, )  //
+  kBernoulli,
+  CUMATRIX_WORD_LAWS(CUMATRIX_ENUMERATE, )
+  // These give each element a RandStream.
+  kSurvivors,  ///< A binomial whose p is a number above 1/2, from 1 - p.
+  CUMATRIX_SAMPLED_LAWS(CUMATRIX_ENUMERATE, )
+  // These work on whole rows.
+  kCategorical,
+  kMultinomial,
+  kPermutation,
+  kDirichlet,
+  kChoice,  ///< Without replacement, as is the next.
+  kWeightedChoice,
+  kShuffledRows,
+  kShuffledElements,
+  kMultivariateNormal  ///< It takes the words of a fill of normals.
+#undef CUMATRIX_ENUMERATE
+};
+
+constexpr int kMostLawParameters = 4;
+
+constexpr bool TakesEngineWords(Law law) {
+  return law < Law::kSurvivors || law == Law::kMultivariateNormal;
+}
+/// Of a law that takes the engine's words.
+constexpr int WordsPerElement(Law law, bool is_double) {
+  return is_double && (law < Law::kBernoulli || law == Law::kMultivariateNormal) ? 2 : 1;
+}
+constexpr bool WorksOnRows(Law law) { return law >= Law::kCategorical; }
+
+}  // namespace kaldi::internal

@@ -1,0 +1,10 @@
+// The further laws in which each element has a RandStream.
+#include "kernels/random/laws.h"
+#include "matrix/catalog/catalog.h"
+
+namespace kaldi::internal {
+
+CUMATRIX_FURTHER_SAMPLED_LAWS(CUMATRIX_SAMPLE_LISTED, float)
+CUMATRIX_FURTHER_SAMPLED_LAWS(CUMATRIX_SAMPLE_LISTED, double)
+
+}  // namespace kaldi::internal
