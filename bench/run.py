@@ -20,6 +20,7 @@ import fills
 import formulas
 import host_calls
 import page
+import python_package
 import rbm
 import samples
 import shapes
@@ -41,9 +42,10 @@ SUITES = (
     assignment,
     dot,
     files,
+    python_package,
 )
 PARTS: list[Part] = [part for suite in SUITES for part in suite.PARTS]
-PEER_PACKAGES = ("torch", "cupy", "jax", "numpy", "numexpr", "scipy", "sklearn")
+PEER_PACKAGES = ("torch", "cupy", "jax", "numpy", "numexpr", "scipy", "sklearn", "kaldi_native_io")
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 FORMAT = 1
 

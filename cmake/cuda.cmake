@@ -35,7 +35,8 @@ set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA_STANDARD 20)
 # A program's own kernels must be known to the runtime that the library calls, so there is only one.
-if(BUILD_SHARED_LIBS)
+# The Python package has no such programs, and must not depend on a toolkit.
+if(BUILD_SHARED_LIBS AND NOT SKBUILD)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
   set(cudart_target CUDA::cudart)
 else()

@@ -17,6 +17,9 @@ namespace internal {
 class Generator;
 }
 
+/// The seed of child `index` of a generator. Children are independent of it, and of each other.
+uint64 ChildSeed(uint64 seed, uint64 index);
+
 /// Random fills. A value depends only on the RandOptions, the calls made before and the element's
 /// index: never on the device, the stride or the number of threads.
 ///
@@ -36,6 +39,8 @@ class CuRand {
   /// Has a generator of its own, which costs nothing until it draws.
   explicit CuRand(uint64 seed, RandEngine engine = RandEngine::kTausworthe);
   explicit CuRand(const RandOptions& options);
+  /// It and its copies draw from a generator that is not theirs.
+  explicit CuRand(internal::Generator& borrowed);
 
   /// A copy of a generator goes on to draw the same values.
   CuRand(const CuRand& other);
@@ -111,6 +116,8 @@ class CuRand {
     Fill(Law::kInteger, SpanOf(*target), {low, high});
   }
   void RandInteger(CuArrayBase<int32>* target, long double low, long double high);
+  /// For any bounds. Within those limits it gives the same values.
+  void RandInteger(CuArrayBase<int64>* target, int64 low, int64 high);
 
   template <class Family, class Self>
   void RandExponential(Dense<Family, Self>* target, const Parameter& mean = 1) {
@@ -376,6 +383,7 @@ class CuRand {
   void Permutation(const Span& target);
   static int32 RowsOf(const Span& span) { return span.Empty() ? 0 : span.rows; }
 
+  internal::Generator* borrowed_ = nullptr;
   bool has_own_ = false;
   mutable std::unique_ptr<internal::Generator> own_;  // Made again if used after a move.
 };

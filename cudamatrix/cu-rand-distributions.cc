@@ -62,6 +62,16 @@ void FillElements(Generator& generator, Law law, const Span<Real>& target,
                         : WithStreams(generator, {target, entry.call}, draw);
 }
 
+void FillLongIntegers(Generator& generator, const Span<int64>& target, int64 low, int64 high) {
+  using Fill = op::FillIntegers<int64>;
+  WithStreams(generator, {target, "RandInteger"}, [&](auto backend, const RandomSource& source) {
+    const int64 strips = DivideRoundingUp(target.cols, Fill::kStrip);
+    backend.Map({target.rows, strips},
+                Fill{source, IntegerLaw(low, high), Out<int64>(target), target.cols, strips},
+                SingleCoordinates{});
+  });
+}
+
 }  // namespace internal
 
 using namespace internal;
@@ -88,6 +98,13 @@ void CuRand<Real>::RandInteger(CuArrayBase<int32>* target, long double low, long
 }
 
 template <class Real>
+void CuRand<Real>::RandInteger(CuArrayBase<int64>* target, int64 low, int64 high) {
+  if (high < low)
+    CUMATRIX_THROW << "RandInteger: high (" << high << ") is below low (" << low << ')';
+  FillLongIntegers(Source(), SpanOf(*target), low, high);
+}
+
+template <class Real>
 void CuRand<Real>::RandWords(CuArrayBase<uint32>* target) {
   Draw<CuFamily>(Source(), SpanOf(*target), op::DrawWord{}, Out<uint32>(SpanOf(*target)));
 }
@@ -97,6 +114,7 @@ void CuRand<Real>::RandWords(CuArrayBase<uint32>* target) {
                                        std::span<const RandParameter<Real>>);             \
   template void CuRand<Real>::Fill(Law, const Span&, std::initializer_list<Parameter>);   \
   template void CuRand<Real>::RandInteger(CuArrayBase<int32>*, long double, long double); \
+  template void CuRand<Real>::RandInteger(CuArrayBase<int64>*, int64, int64);             \
   template void CuRand<Real>::RandWords(CuArrayBase<uint32>*);
 CUMATRIX_INSTANTIATE(float)
 CUMATRIX_INSTANTIATE(double)

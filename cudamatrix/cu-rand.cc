@@ -18,8 +18,15 @@ using internal::OptionalOut;
 using internal::Out;
 namespace op = internal::op;
 
+uint64 ChildSeed(uint64 seed, uint64 index) {
+  return internal::SplitMix(internal::SplitMix(seed, 1), index);  // Word 0 keys the seed's streams.
+}
+
 template <class Real>
 CuRand<Real>::CuRand() = default;
+
+template <class Real>
+CuRand<Real>::CuRand(Generator& borrowed) : borrowed_(&borrowed) {}
 
 template <class Real>
 CuRand<Real>::CuRand(uint64 seed, RandEngine engine) : CuRand(RandOptions{seed, engine}) {}
@@ -30,7 +37,8 @@ CuRand<Real>::CuRand(const RandOptions& options)
 
 template <class Real>
 CuRand<Real>::CuRand(const CuRand& other)
-    : has_own_(other.has_own_),
+    : borrowed_(other.borrowed_),
+      has_own_(other.has_own_),
       own_(other.own_ ? std::make_unique<Generator>(*other.own_) : nullptr) {}
 
 template <class Real>
@@ -38,6 +46,7 @@ CuRand<Real>::CuRand(CuRand&& other) noexcept = default;
 
 template <class Real>
 CuRand<Real>& CuRand<Real>::operator=(CuRand other) noexcept {
+  borrowed_ = other.borrowed_;
   has_own_ = other.has_own_;
   own_.swap(other.own_);
   return *this;
@@ -48,6 +57,7 @@ CuRand<Real>::~CuRand() = default;
 
 template <class Real>
 Generator& CuRand<Real>::Source(bool about_to_seed) const {
+  if (borrowed_ != nullptr) return *borrowed_;
   if (!has_own_) return Generator::OfThisThread(about_to_seed);
   if (!own_) own_ = std::make_unique<Generator>(RandOptions());
   return *own_;

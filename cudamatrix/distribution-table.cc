@@ -148,6 +148,7 @@ std::vector<DistributionEntry> EntriesForElements() {
            {{"mean", Domain::kFinite}, {"stddev", Domain::kNotNegative}},
            {0, 1},
            InBoth([](auto& rand, auto* y, auto& p) {
+             if (p[0].number == 0 && p[1].number == 1) return rand.RandGaussian(y);
              y->Set(RoundedNumber(p[0]));
              rand.AddGaussNoise(y, RoundedNumber(p[1]));
            })},

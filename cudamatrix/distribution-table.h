@@ -50,6 +50,9 @@ template <class Real>
 void FillElements(Generator& generator, Law law, const Span<Real>& target,
                   std::span<const RandParameter<Real>> parameters);
 
+/// From `low` to `high`, both included. The range wraps around, so it also serves unsigned bits.
+void FillLongIntegers(Generator& generator, const Span<int64>& target, int64 low, int64 high);
+
 /// Throws unless a Real can hold the number of each of these columns.
 template <class Real>
 void CheckCanNumber(int32 columns, const std::string& way_to_double) {

@@ -26,6 +26,14 @@ need_packages() {
 
 readonly BUILD_PACKAGES=(g++:g++ make:make cmake:cmake libeigen3-dev libopenblas0 libpng-dev zlib1g-dev)
 
+# Installs into build-test/venv, which it makes if need be.
+install_for_python() {
+  need_packages python3-venv
+  echo "Installing into build-test/venv: $*"
+  [[ -x build-test/venv/bin/pip ]] || python3 -m venv build-test/venv
+  build-test/venv/bin/pip install --quiet --disable-pip-version-check "$@"
+}
+
 has_gpu() { nvidia-smi --list-gpus >/dev/null 2>&1; }
 
 # build FOLDER TARGET [CMAKE OPTIONS...]

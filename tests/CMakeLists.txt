@@ -108,6 +108,17 @@ add_test(NAME Soak/Cpu COMMAND cumatrix-soak --use-gpu=no --rounds=8)
 add_test(NAME Soak/Gpu COMMAND cumatrix-soak --use-gpu=yes --rounds=8)
 set_tests_properties(Soak/Gpu PROPERTIES SKIP_RETURN_CODE 77)
 
+if(CUMATRIX_PYTHON)
+  file(GLOB pages CONFIGURE_DEPENDS python/*_test.py)
+  foreach(page IN LISTS pages)
+    cmake_path(GET page STEM name)
+    add_test(NAME Python.${name} COMMAND ${Python_EXECUTABLE} -m pytest ${page})
+    set_tests_properties(Python.${name} PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "= [0-9]+ skipped in"
+      ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;CUMATRIX_CACHE_DIR=${PROJECT_BINARY_DIR}/cache"
+      ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  endforeach()
+endif()
+
 add_test(NAME Layers COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/layers.py)
 add_test(NAME Docs.Performance
          COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/bench/run.py --check)

@@ -39,6 +39,7 @@ BELOW = {
     **{module: [f"{module}/gpu", "cudamatrix/expr"] for module in MODULES},
     "bin": MODULES,
     "examples": MODULES,
+    "python": MODULES,
 }
 
 

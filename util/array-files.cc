@@ -107,6 +107,7 @@ StoredArray internal::RangeOf(const StoredArray& whole, const std::string& range
   part.column_names = names_in(whole.column_names, block.cols);
   part.row_names = names_in(whole.row_names, block.rows);
   part.is_all_of_file = false;
+  part.is_integer_list = whole.is_integer_list;
   return part;
 }
 

@@ -3,6 +3,7 @@
 #include "matrix/dense-io.h"
 #include "util/formats/detect.h"
 #include "util/formats/kaldi-array.h"
+#include "util/formats/lists.h"
 
 namespace kaldi::internal {
 namespace {
@@ -47,11 +48,23 @@ int64 ForEachArray(const std::string& name, const ArrayReadOptions& options,
     return 1;
   }
   int64 count = 0;
-  const auto cursor = TableCursor::Open(TableToRead(name, options), ArrayEntry::Maker(options));
-  for (; count < most && cursor->Next(); ++count)
-    visit(cursor->Key(), &ArrayEntry::ValueOf(*cursor->Take()));
-  cursor->Close();
+  ArrayCursor cursor(name, options);
+  for (std::string key; count < most; ++count) {
+    std::optional<StoredArray> array = cursor.Next(&key);
+    if (!array) break;
+    visit(key, &*array);
+  }
+  cursor.Close();
   return count;
+}
+
+ArrayCursor::ArrayCursor(const std::string& rspecifier, const ArrayReadOptions& options)
+    : table_(TableCursor::Open(TableToRead(rspecifier, options), ArrayEntry::Maker(options))) {}
+
+std::optional<StoredArray> ArrayCursor::Next(std::string* key) {
+  if (!table_->Next()) return std::nullopt;
+  *key = table_->Key();
+  return std::move(ArrayEntry::ValueOf(*table_->Take()));
 }
 
 ArrayLookup::ArrayLookup(const std::string& name, const ArrayReadOptions& options) {
@@ -100,12 +113,23 @@ void ArrayWriter::Write(const std::string& key, const Span<Real>& span,
 }
 
 void ArrayWriter::Write(const std::string& key, const CompressedMatrix& matrix) {
-  const auto in_archive = [&matrix](std::ostream& os, bool binary) {
+  WriteInKaldisFormat(key, "a compressed matrix",
+                      [&](std::ostream& os, bool binary) { matrix.Write(os, binary); });
+}
+
+void ArrayWriter::Write(const std::string& key, const std::vector<int32>& integers) {
+  WriteInKaldisFormat(key, "a list of integers",
+                      [&](std::ostream& os, bool binary) { WriteListed(os, binary, integers); });
+}
+
+void ArrayWriter::WriteInKaldisFormat(const std::string& key, const char* what,
+                                      const std::function<void(std::ostream&, bool)>& write) {
+  const auto in_archive = [&write](std::ostream& os, bool binary) {
     InitKaldiOutputStream(os, binary);
-    matrix.Write(os, binary);
+    write(os, binary);
   };
   const auto to_file = [&](const std::string& wxfilename, bool binary) {
-    CheckHoldsKaldiData(wxfilename, "a compressed matrix");
+    CheckHoldsKaldiData(wxfilename, what);
     Output file;
     file.OpenOrThrow(wxfilename, binary, false, {FileKind::kObject, FileKind::kArrays});
     in_archive(file.Stream(), binary);

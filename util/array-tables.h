@@ -19,11 +19,26 @@ int64 ForEachArray(const std::string& name, const ArrayReadOptions& options,
                    const std::function<void(const std::string&, StoredArray*)>& visit,
                    int64 most = INT64_MAX);
 
+/// Goes through a table in order.
+class ArrayCursor {
+ public:
+  ArrayCursor(const std::string& rspecifier, const ArrayReadOptions& options);
+
+  /// Nothing at the end.
+  std::optional<StoredArray> Next(std::string* key);
+  /// It throws if the table's command fails, or its gzip data is damaged.
+  void Close() { table_->Close(); }
+
+ private:
+  std::unique_ptr<TableCursor> table_;
+};
+
 /// Finds the arrays of a table by key. A single file has its array under every key.
 class ArrayLookup {
  public:
   ArrayLookup(const std::string& name, const ArrayReadOptions& options);
 
+  bool Has(const std::string& key) { return !table_ || table_->Has(key); }
   /// Null if there is none. It lasts until the next call.
   const StoredArray* Find(const std::string& key);
   /// Call it last: it throws if the table's command fails, or its gzip data is damaged.
@@ -57,10 +72,15 @@ class ArrayWriter {
              const std::vector<int64>* shape = nullptr);
   /// To a table only.
   void Write(const std::string& key, const CompressedMatrix& matrix);
+  void Write(const std::string& key, const std::vector<int32>& integers);
 
   void Close();
 
  private:
+  /// write(stream, binary) writes what follows the binary marker.
+  void WriteInKaldisFormat(const std::string& key, const char* what,
+                           const std::function<void(std::ostream&, bool)>& write);
+
   const ArrayWriteOptions options_;
   std::unique_ptr<TableSink> table_;
   std::optional<ArrayFileWriter> file_;

@@ -25,6 +25,7 @@ struct StoredArray {
   std::vector<std::string> column_names = {}, row_names = {};
   /// False if its file has more, such as a header or other columns, that writing it would lose.
   bool is_all_of_file = true;
+  bool is_integer_list = false;  ///< Such as one of Kaldi's alignments, in binary or text.
 
   bool IsDouble() const { return values.index() == 1; }
   int32 NumRows() const {

@@ -42,14 +42,16 @@ struct PickInRow {
 template <class Real>
 struct PickInShortRow {
   static constexpr bool kHasLongLoop = true;
-  static constexpr int32 kLongest = 8;
+  static constexpr int32 kLongest = 16;
   RandomSource source;
   In<Real> weights;
   int32 length;
   int32* picks;
 
   CUMATRIX_HOST_DEVICE void operator()(Position p) const {
-    picks[p.col] = length <= kLongest / 2 ? Pick<kLongest / 2>(p.col) : Pick<kLongest>(p.col);
+    picks[p.col] = length <= 4   ? Pick<4>(p.col)
+                   : length <= 8 ? Pick<8>(p.col)
+                                 : Pick<kLongest>(p.col);
   }
 
   template <int kPadded>

@@ -59,7 +59,8 @@ def is_tested_elsewhere(block: Block) -> bool:
     return (
         block.page.match("docs/building.md")
         or block.language in ("cmake", "diff")  # tests/package has them.
-        or {line[:8] for line in block.code.splitlines()} == {"scripts/"}
+        or (block.language == "python" and not block.code.startswith("#"))  # And tests/python.
+        or {line[:8] for line in block.code.splitlines()} in ({"scripts/"}, {"scripts/", "pip inst"})
     )
 
 

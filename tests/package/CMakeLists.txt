@@ -8,6 +8,11 @@ set_tests_properties(Package.Architectures PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(Package.Build PROPERTIES FIXTURES_SETUP packages)
 set_tests_properties(Package.FindPackage Package.PkgConfig Package.Deb
                      PROPERTIES FIXTURES_REQUIRED packages)
+if(CUMATRIX_PYTHON)
+  add_test(NAME Package.Pip COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} ${work} Pip
+                                    ${Python_EXECUTABLE})
+  set_tests_properties(Package.Pip PROPERTIES COST 900)
+endif()
 # The longest test starts first.
 set_tests_properties(Package.FetchContent PROPERTIES COST 1000)
 

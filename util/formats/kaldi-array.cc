@@ -123,6 +123,7 @@ void ReadObjectOfKaldi(std::istream& is, const ArrayReadOptions& options, Stored
   }
   array->is_vector = outlook.is_vector;
   array->element_type = outlook.element_type;
+  array->is_integer_list = outlook.form == Form::kIntegers;
   const auto read = options.precision >= outlook.doubles_from ? ReadForm<double> : ReadForm<float>;
   read(is, binary, outlook, options.packed, array);
   // A sparse object has no precision of its own: each value states one.

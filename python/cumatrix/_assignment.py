@@ -1,0 +1,131 @@
+"""Linear assignment, and tracking."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import FIT_FLOAT32, ON_HOST, dtype_name, numpy_array, site_of
+from ._libraries import Array
+
+
+def linear_sum_assignment(cost_matrix: Any, maximize: bool = False) -> tuple[Array, Array]:
+    """Match rows to distinct columns for the least total cost, as SciPy's function does.
+
+    >>> linear_sum_assignment([[4, 1, 3], [2, 0, 5], [3, 2, 2]])
+    (array([0, 1, 2]), array([1, 0, 2]))
+
+    Args:
+        cost_matrix: A matrix, or a batch of them along any leading axes. Infinity forbids a pair.
+        maximize: Whether to find the greatest total.
+
+    Returns:
+        The matched rows, in rising order, and their columns. A batch has them for each matrix.
+
+    Raises:
+        ValueError: If a cost is NaN, or if every complete matching has a forbidden pair.
+    """
+    site = site_of([cost_matrix])
+    costs = site.array(cost_matrix)
+    if costs.ndim < 2:
+        raise ValueError(
+            f"expected a matrix or a batch of them, not the shape {tuple(costs.shape)}"
+        )
+    *batch, height, width = costs.shape
+    shape = (*batch, min(height, width))
+    rows = columns = np.empty(shape, np.int64)
+    if math.prod(shape) > 0:
+        dtype = "float32" if dtype_name(costs.dtype) in FIT_FLOAT32 else "float64"
+        found = _core.assign(site.matrix(costs, dtype), height, bool(maximize)).reshape(-1, height)
+        rows = np.nonzero(found >= 0)[1].reshape(shape)
+        columns = found[found >= 0].astype(np.int64).reshape(shape)
+    return site.array(rows), site.array(columns)
+
+
+def track(
+    table: Any,
+    *,
+    pos_columns: Sequence[str] | None = None,
+    t_column: str | None = None,
+    track_column: str = "particle",
+    memory: int = 5,
+    min_length: int = 1,
+    closed: bool = False,
+    scale: float | None = None,
+    birth_cost: float = 3,
+    death_cost: float = 3,
+    miss_cost: float = 1.5,
+    distance_weight: float | None = None,
+    gap: float = 1e-6,
+    max_passes: int = 100,
+    time_limit: float | None = None,
+    device: Any = None,
+) -> Any:
+    """Link detections into tracks, looking at three frames at a time.
+
+    >>> track([[0, 0.0], [0, 9.0], [1, 8.0], [1, 1.0], [2, 2.0], [2, 7.0]])
+    array([0, 1, 1, 0, 0, 1])
+
+    It finds what the tool `track-points` does, and needs no search range.
+
+    Args:
+        table: A DataFrame with columns `frame`, `x`, `y` and perhaps `z`, in any case. Or an array
+            whose rows have a frame and one to three coordinates. The rows may be in any order.
+        pos_columns: Other names for the coordinates.
+        t_column: Another name for the frames.
+        track_column: The name of the column that a DataFrame gains.
+        memory: The most frames in a row that a track may miss.
+        min_length: A shorter track is a false alarm, and gets -1.
+        closed: Whether every target is in every frame, which is eight times less work.
+        scale: The unit of the next three, which by default is found from the data.
+        birth_cost: Of starting a track. Raise it if tracks break up, and lower it if they jump.
+        death_cost: Of ending one.
+        miss_cost: Of missing one frame.
+        distance_weight: A link costs this times its length. It is 0.2, or 0 if `closed`.
+        gap: The search stops when its cost is proved to be within this share of the least.
+        max_passes: Or after this many passes over the costs.
+        time_limit: Or after about this many seconds.
+        device: Where to work. By default it is where the table is.
+
+    Returns:
+        A copy of a DataFrame with the tracks' numbers added, or for an array those numbers.
+    """
+    settings = dict(locals())
+    is_frame = hasattr(table, "columns")
+    if is_frame and track_column in table.columns:
+        raise ValueError(f"the table already has a column {track_column!r}; give a track_column")
+    rows = _rows_of(table, t_column, pos_columns) if is_frame else numpy_array(table)
+    if rows.ndim != 2 or not 2 <= rows.shape[1] <= 4:
+        raise ValueError(
+            f"each row needs a frame and 1 to 3 coordinates; the shape is {rows.shape}"
+        )
+    frames = rows[:, 0].astype(np.float64)
+    if (bad := np.flatnonzero((np.floor(frames) != frames) | (abs(frames) > 2**53))).size:
+        raise ValueError(f"the frame at index {bad[0]} is {frames[bad[0]]}, and must be whole")
+    own = site_of([table])
+    place = (own if device is None else site_of([], device=device)).place()
+    positions = ON_HOST.matrix(rows[:, 1:], "float64")
+    tracks = _core.track(place, frames.astype(np.int64), positions, settings).astype(np.int64)
+    return table.assign(**{track_column: tracks}) if is_frame else own.array(tracks)
+
+
+def _rows_of(table: Any, t_column: str | None, pos_columns: Sequence[str] | None) -> Array:
+    def named(role: str) -> list[Any]:
+        """Such as 'X', 'x [nm]' and TrackMate's 'POSITION_X'."""
+        pattern = re.compile(rf"\s*(position[_ ])?{role}\s*([\[(].*[\])])?\s*", re.IGNORECASE)
+        found = [name for name in table.columns if pattern.fullmatch(str(name))]
+        if len(found) > 1:
+            raise ValueError(f"any of the columns {found} could be {role}; name the one to use")
+        if not found and role in ("frame", "x"):
+            option = "t_column" if role == "frame" else "pos_columns"
+            raise ValueError(f"the table has no column {role!r}; give {option}")
+        return found
+
+    names = [t_column] if t_column is not None else named("frame")
+    names += pos_columns if pos_columns is not None else [n for axis in "xyz" for n in named(axis)]
+    return table[names].to_numpy(np.float64, na_value=np.nan)

@@ -1,0 +1,337 @@
+"""The distributions that give a value for each element."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, TypeAlias, TypedDict, Unpack
+
+from . import _core
+from ._draws import Law, Wanted, draw_elements
+from ._libraries import LIBRARY_OF, Array
+
+#: A number, or an array that broadcasts to the size.
+Parameter: TypeAlias = Any
+Size: TypeAlias = int | Sequence[int] | None
+
+
+class Result(TypedDict, total=False):
+    """The keywords of every draw, which `Generator` describes."""
+
+    dtype: Any
+    device: Any
+    out: Array
+
+
+_UNIFORM = Law("uniform(low, high)")
+_NORMAL = Law("normal(loc, scale)")
+_TRUNCATED_NORMAL = Law("truncated_normal(loc, scale, low, high)")
+_LOGNORMAL = Law("lognormal(mean, sigma)", "log-normal")
+_EXPONENTIAL = Law("exponential(scale)")
+_GAMMA = Law("gamma(shape, scale)")
+_BETA = Law("beta(a, b)")
+_CHISQUARE = Law("chisquare(df)")
+_NONCENTRAL_CHISQUARE = Law("noncentral_chisquare(df, nonc)")
+_STANDARD_T = Law("standard_t(df)")
+_F = Law("f(dfnum, dfden)")
+_NONCENTRAL_F = Law("noncentral_f(dfnum, dfden, nonc)")
+_LAPLACE = Law("laplace(loc, scale)")
+_LOGISTIC = Law("logistic(loc, scale)")
+_GUMBEL = Law("gumbel(loc, scale)")
+_CAUCHY = Law("cauchy(loc, scale)")
+_WEIBULL = Law("weibull(a)")
+_PARETO = Law("pareto(a)")
+_POWER = Law("power_law(a)")
+_RAYLEIGH = Law("rayleigh(scale)")
+_WALD = Law("wald(mean, scale)")
+_VONMISES = Law("vonmises(mu, kappa)")
+_TRIANGULAR = Law("triangular(left, mode, right)")
+_DROPOUT_MASK = Law("dropout_mask(p)", "dropout")
+_BERNOULLI = Law("bernoulli(p)", counts=True)
+_BINOMIAL = Law("binomial(n, p)", counts=True)
+_NEGATIVE_BINOMIAL = Law("negative_binomial(n, p)", counts=True)
+_GEOMETRIC = Law("geometric(p)", counts=True)
+_HYPERGEOMETRIC = Law("hypergeometric(ngood, nbad, nsample)", counts=True)
+_POISSON = Law("poisson(lam)", counts=True)
+_ZIPF = Law("zipf(a)", counts=True)
+_LOGSERIES = Law("logseries(p)", counts=True)
+
+
+class ElementDraws:
+    """A part of `Generator`."""
+
+    _rand: _core.Rand
+
+    def _fill(
+        self,
+        law: Law,
+        given: tuple[Any, ...],
+        size: Size,
+        dtype: Any = None,
+        device: Any = None,
+        out: Array = None,
+    ) -> Array:
+        library = LIBRARY_OF[type(out)]
+        is_plain = size is None and dtype is None and device is None
+        if (
+            library
+            and is_plain
+            and law.native.try_fill(self._rand, given, library.lend_to_write(out))
+        ):
+            return out
+        return draw_elements(self._rand, law, given, Wanted(size, dtype, device, out))
+
+    def random(
+        self, size: Size = None, dtype: Any = None, out: Array = None, *, device: Any = None
+    ) -> Array:
+        """Draw uniform values, strictly between 0 and 1."""
+        return self._fill(_UNIFORM, (0.0, 1.0), size, dtype, device, out)
+
+    def uniform(
+        self,
+        low: Parameter = 0.0,
+        high: Parameter = 1.0,
+        size: Size = None,
+        **wanted: Unpack[Result],
+    ) -> Array:
+        """Draw uniform values, strictly between `low` and `high`."""
+        return self._fill(_UNIFORM, (low, high), size, **wanted)
+
+    def standard_normal(
+        self, size: Size = None, dtype: Any = None, out: Array = None, *, device: Any = None
+    ) -> Array:
+        """Draw normals with the mean 0 and the variance 1."""
+        return self._fill(_NORMAL, (0.0, 1.0), size, dtype, device, out)
+
+    def normal(
+        self,
+        loc: Parameter = 0.0,
+        scale: Parameter = 1.0,
+        size: Size = None,
+        **wanted: Unpack[Result],
+    ) -> Array:
+        """Draw normals with the mean `loc` and the standard deviation `scale`."""
+        return self._fill(_NORMAL, (loc, scale), size, **wanted)
+
+    def truncated_normal(
+        self,
+        loc: Parameter = 0.0,
+        scale: Parameter = 1.0,
+        low: Parameter = -math.inf,
+        high: Parameter = math.inf,
+        size: Size = None,
+        **wanted: Unpack[Result],
+    ) -> Array:
+        """Draw normals, given that they lie from `low` to `high`, however far out that is."""
+        return self._fill(_TRUNCATED_NORMAL, (loc, scale, low, high), size, **wanted)
+
+    def lognormal(
+        self,
+        mean: Parameter = 0.0,
+        sigma: Parameter = 1.0,
+        size: Size = None,
+        **wanted: Unpack[Result],
+    ) -> Array:
+        """Draw exp(mean + sigma * a standard normal)."""
+        return self._fill(_LOGNORMAL, (mean, sigma), size, **wanted)
+
+    def standard_exponential(
+        self, size: Size = None, dtype: Any = None, *, out: Array = None, device: Any = None
+    ) -> Array:
+        """Draw exponentials with the mean 1."""
+        return self._fill(_EXPONENTIAL, (1.0,), size, dtype, device, out)
+
+    def exponential(
+        self, scale: Parameter = 1.0, size: Size = None, **wanted: Unpack[Result]
+    ) -> Array:
+        """Draw exponentials with the mean `scale`."""
+        return self._fill(_EXPONENTIAL, (scale,), size, **wanted)
+
+    def standard_gamma(
+        self,
+        shape: Parameter,
+        size: Size = None,
+        dtype: Any = None,
+        out: Array = None,
+        *,
+        device: Any = None,
+    ) -> Array:
+        """Draw gammas with the mean `shape`."""
+        return self._fill(_GAMMA, (shape, 1.0), size, dtype, device, out)
+
+    def gamma(
+        self, shape: Parameter, scale: Parameter = 1.0, size: Size = None, **wanted: Unpack[Result]
+    ) -> Array:
+        """Draw gammas with the mean shape * scale."""
+        return self._fill(_GAMMA, (shape, scale), size, **wanted)
+
+    def beta(
+        self, a: Parameter, b: Parameter, size: Size = None, **wanted: Unpack[Result]
+    ) -> Array:
+        """Draw betas with the mean a / (a + b)."""
+        return self._fill(_BETA, (a, b), size, **wanted)
+
+    def chisquare(self, df: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
+        """Draw chi-squares with `df` degrees of freedom."""
+        return self._fill(_CHISQUARE, (df,), size, **wanted)
+
+    def noncentral_chisquare(
+        self, df: Parameter, nonc: Parameter, size: Size = None, **wanted: Unpack[Result]
+    ) -> Array:
+        """Draw noncentral chi-squares, whose mean is df + nonc."""
+        return self._fill(_NONCENTRAL_CHISQUARE, (df, nonc), size, **wanted)
+
+    def standard_t(self, df: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
+        """Draw from Student's t with `df` degrees of freedom."""
+        return self._fill(_STANDARD_T, (df,), size, **wanted)
+
+    def f(
+        self, dfnum: Parameter, dfden: Parameter, size: Size = None, **wanted: Unpack[Result]
+    ) -> Array:
+        """Draw ratios of two chi-squares, each over its degrees of freedom."""
+        return self._fill(_F, (dfnum, dfden), size, **wanted)
+
+    def noncentral_f(
+        self,
+        dfnum: Parameter,
+        dfden: Parameter,
+        nonc: Parameter,
+        size: Size = None,
+        **wanted: Unpack[Result],
+    ) -> Array:
+        """Draw as `f` does, with a noncentral numerator."""
+        return self._fill(_NONCENTRAL_F, (dfnum, dfden, nonc), size, **wanted)
+
+    def laplace(
+        self,
+        loc: Parameter = 0.0,
+        scale: Parameter = 1.0,
+        size: Size = None,
+        **wanted: Unpack[Result],
+    ) -> Array:
+        """Draw values whose density falls as exp(-abs(x - loc) / scale)."""
+        return self._fill(_LAPLACE, (loc, scale), size, **wanted)
+
+    def logistic(
+        self,
+        loc: Parameter = 0.0,
+        scale: Parameter = 1.0,
+        size: Size = None,
+        **wanted: Unpack[Result],
+    ) -> Array:
+        """Draw loc + scale * log(u / (1 - u)), for a uniform u."""
+        return self._fill(_LOGISTIC, (loc, scale), size, **wanted)
+
+    def gumbel(
+        self,
+        loc: Parameter = 0.0,
+        scale: Parameter = 1.0,
+        size: Size = None,
+        **wanted: Unpack[Result],
+    ) -> Array:
+        """Draw loc - scale * log(an exponential)."""
+        return self._fill(_GUMBEL, (loc, scale), size, **wanted)
+
+    def standard_cauchy(self, size: Size = None, **wanted: Unpack[Result]) -> Array:
+        """Draw Cauchy values, whose quartiles are -1 and 1."""
+        return self._fill(_CAUCHY, (0.0, 1.0), size, **wanted)
+
+    def cauchy(
+        self,
+        loc: Parameter = 0.0,
+        scale: Parameter = 1.0,
+        size: Size = None,
+        **wanted: Unpack[Result],
+    ) -> Array:
+        """Draw Cauchy values, whose quartiles are loc - scale and loc + scale."""
+        return self._fill(_CAUCHY, (loc, scale), size, **wanted)
+
+    def weibull(self, a: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
+        """Draw exponentials to the power 1 / a."""
+        return self._fill(_WEIBULL, (a,), size, **wanted)
+
+    def pareto(self, a: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
+        """Draw values that are above x with the chance (1 + x) ** -a."""
+        return self._fill(_PARETO, (a,), size, **wanted)
+
+    def power(self, a: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
+        """Draw values from 0 to 1 that are below x with the chance x ** a."""
+        return self._fill(_POWER, (a,), size, **wanted)
+
+    def rayleigh(
+        self, scale: Parameter = 1.0, size: Size = None, **wanted: Unpack[Result]
+    ) -> Array:
+        """Draw the lengths of pairs of normals whose standard deviation is `scale`."""
+        return self._fill(_RAYLEIGH, (scale,), size, **wanted)
+
+    def wald(
+        self, mean: Parameter, scale: Parameter, size: Size = None, **wanted: Unpack[Result]
+    ) -> Array:
+        """Draw inverse Gaussians, whose variance is mean ** 3 / scale."""
+        return self._fill(_WALD, (mean, scale), size, **wanted)
+
+    def vonmises(
+        self, mu: Parameter, kappa: Parameter, size: Size = None, **wanted: Unpack[Result]
+    ) -> Array:
+        """Draw angles from -pi to pi, whose density follows exp(kappa * cos(x - mu))."""
+        return self._fill(_VONMISES, (mu, kappa), size, **wanted)
+
+    def triangular(
+        self,
+        left: Parameter,
+        mode: Parameter,
+        right: Parameter,
+        size: Size = None,
+        **wanted: Unpack[Result],
+    ) -> Array:
+        """Draw values from `left` to `right`, whose density peaks at `mode`."""
+        return self._fill(_TRIANGULAR, (left, mode, right), size, **wanted)
+
+    def dropout_mask(
+        self, p: Parameter = 0.5, size: Size = None, **wanted: Unpack[Result]
+    ) -> Array:
+        """Draw 0 with the chance `p`, and otherwise 1 / (1 - p)."""
+        return self._fill(_DROPOUT_MASK, (p,), size, **wanted)
+
+    def bernoulli(self, p: Parameter = 0.5, size: Size = None, **wanted: Unpack[Result]) -> Array:
+        """Draw 1 with the chance `p`, and otherwise 0."""
+        return self._fill(_BERNOULLI, (p,), size, **wanted)
+
+    def binomial(
+        self, n: Parameter, p: Parameter, size: Size = None, **wanted: Unpack[Result]
+    ) -> Array:
+        """Draw the successes in `n` trials of the chance `p`, exactly for n up to 2 ** 53."""
+        return self._fill(_BINOMIAL, (n, p), size, **wanted)
+
+    def negative_binomial(
+        self, n: Parameter, p: Parameter, size: Size = None, **wanted: Unpack[Result]
+    ) -> Array:
+        """Draw the failures before `n` successes of the chance `p`."""
+        return self._fill(_NEGATIVE_BINOMIAL, (n, p), size, **wanted)
+
+    def geometric(self, p: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
+        """Draw the trials up to and including the first success of the chance `p`."""
+        return self._fill(_GEOMETRIC, (p,), size, **wanted)
+
+    def hypergeometric(
+        self,
+        ngood: Parameter,
+        nbad: Parameter,
+        nsample: Parameter,
+        size: Size = None,
+        **wanted: Unpack[Result],
+    ) -> Array:
+        """Draw the good items among `nsample` that are taken without replacement."""
+        return self._fill(_HYPERGEOMETRIC, (ngood, nbad, nsample), size, **wanted)
+
+    def poisson(self, lam: Parameter = 1.0, size: Size = None, **wanted: Unpack[Result]) -> Array:
+        """Draw Poisson counts with the mean `lam`."""
+        return self._fill(_POISSON, (lam,), size, **wanted)
+
+    def zipf(self, a: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
+        """Draw k from 1 on, with chances in proportion to k ** -a."""
+        return self._fill(_ZIPF, (a,), size, **wanted)
+
+    def logseries(self, p: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
+        """Draw k from 1 on, with chances in proportion to p ** k / k."""
+        return self._fill(_LOGSERIES, (p,), size, **wanted)

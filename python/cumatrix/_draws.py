@@ -1,0 +1,183 @@
+"""How a generator's methods reach the library: shapes, types, checks and targets."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _core
+from ._arrays import (
+    FIT_FLOAT32,
+    HOST,
+    INTEGERS,
+    ON_HOST,
+    REALS,
+    Site,
+    dtype_name,
+    is_number,
+    numpy_array,
+    shape_from,
+    site_of,
+    widest_real,
+)
+from ._core import Tensor
+from ._formulas import Chance, Operands, formula_from
+from ._libraries import NUMPY, Array, Shape
+
+
+class Wanted(NamedTuple):
+    """What the caller said of the result."""
+
+    size: Any
+    dtype: Any = None
+    device: Any = None
+    out: Array = None
+
+
+class Law:
+    """A distribution, by its call in a formula and its name in the library's table."""
+
+    def __init__(self, call: str, table_name: str | None = None, *, counts: bool = False) -> None:
+        self.call, self.counts = call, counts
+        self.name, _, parameters = call.removesuffix(")").partition("(")
+        self.parameters = parameters.split(", ") if parameters else []
+        self._table_name = table_name or self.name.replace("_", "-")
+
+    @cached_property
+    def native(self) -> _core.Law:
+        return _core.Law(self._table_name, self.name)
+
+
+class Draw:
+    """One call of a method. Its parameters become Python floats, or arrays of its site."""
+
+    def __init__(self, law: Law, given: Sequence[Any], wanted: Wanted) -> None:
+        self.law, self.wanted = law, wanted
+        outs = () if wanted.out is None else (wanted.out,)
+        self.site: Site = site_of(given, outs, wanted.device, wanted.dtype)
+        self.values = [float(x) if is_number(x) else self.site.array(x) for x in given]
+        self.arrays = [value for value in self.values if type(value) is not float]
+        self.dtype = self._chosen_dtype()
+
+    def _chosen_dtype(self) -> str:
+        out, asked = self.wanted.out, self.wanted.dtype
+        if out is not None:
+            dtype = dtype_name(out.dtype)
+            if asked is not None and dtype_name(asked) != dtype:
+                raise TypeError(f"out has the dtype {dtype}, not {dtype_name(asked)}")
+        elif asked is not None:
+            dtype = dtype_name(asked)
+        else:
+            reals = {dtype_name(array.dtype) for array in self.arrays}.intersection(REALS)
+            usual = "int64" if self.law.counts else widest_real(reals)
+            dtype = self.site.library.default_dtype(usual)
+        if not self.law.counts and dtype not in REALS:
+            raise TypeError(f"{self.law.name} draws reals, which {dtype} cannot hold")
+        return dtype
+
+    def shape(self, of_parameters: Sequence[Shape], last: Shape = ()) -> Shape:
+        """That of the draws. Each of them adds the axes `last` to the result."""
+        own = np.broadcast_shapes(*of_parameters)
+        shape = own if self.wanted.size is None else shape_from(self.wanted.size)
+        if self.wanted.out is not None:
+            held = tuple(self.wanted.out.shape)
+            if self.wanted.size is None:
+                shape = held[: max(len(held) - len(last), 0)]
+            if held != shape + last:
+                raise ValueError(f"out has the shape {held}, and the result {shape + last}")
+        if np.broadcast_shapes(own, shape) != shape:
+            raise ValueError(f"parameters of the shape {own} do not broadcast to the size {shape}")
+        return shape
+
+    def target(self, shape: Shape) -> Array:
+        return self.site.empty(shape, self.dtype) if self.wanted.out is None else self.wanted.out
+
+    def result(self, target: Array) -> Array:
+        if self.wanted.out is not None or self.wanted.size is not None or target.ndim > 0:
+            return target
+        if self.site.library is NUMPY and self.wanted.dtype is None:
+            return target.item()
+        return self.site.result(target)
+
+    def is_on_host(self) -> bool:
+        return self.site.library is NUMPY or all(
+            self.site.library.lend(array).place == HOST for array in self.arrays
+        )
+
+    def check(self, labels: Sequence[str], values: Sequence[Any]) -> None:
+        """Of numbers and of arrays on the host, whose last axes become the columns."""
+        types = {self.dtype, *(dtype_name(array.dtype) for array in self.arrays)}
+        lent: list[Tensor | float] = []
+        for value in values:
+            if type(value) is not float:
+                array = numpy_array(value)
+                value = ON_HOST.matrix(array, "float32" if array.dtype == "f4" else "float64")
+            lent.append(value)
+        self.law.native.check(labels, lent, types <= FIT_FLOAT32)
+
+    def marked(self, call: str) -> str:
+        """No integer is NaN, so an invalid element on a GPU gets the far end of the type."""
+        if self.dtype not in INTEGERS or not self.arrays or self.is_on_host():
+            return call
+        return (
+            f"drawn = {call}; where(isnan(drawn), {'inf' if 'u' in self.dtype else '-inf'}, drawn)"
+        )
+
+    def run_on_elements(self, rand: _core.Rand, call: str, target: Array) -> None:
+        operands = dict(zip(self.law.parameters, self.values, strict=True))
+        formula, is_new = formula_from(self.marked(call)), self.wanted.out is None
+        formula.into([target], self.site, operands, Chance(rand), are_new=is_new)
+
+    def of_rows(
+        self,
+        rand: _core.Rand,
+        call: str,
+        operands: Operands,
+        batch: Shape,
+        width: int | None = None,
+    ) -> Array:
+        """With a width, the call gives a matrix with `rows` rows. With none, it gives a vector."""
+        target = self.target(batch if width is None else (*batch, width))
+        formula = formula_from(self.marked(call))
+        lent = formula.lent(self.site, {**operands, "rows": float(math.prod(batch))}, None)
+        axes = len(batch) if width is None else 1
+        formula.write(self.site, lent, [target], axes, Chance(rand), self.wanted.out is None)
+        return self.result(target)
+
+
+def draw_elements(
+    rand: _core.Rand, law: Law, given: tuple[Any, ...], wanted: Wanted, call: str | None = None
+) -> Array:
+    """Of a law with one value for each element."""
+    draw = Draw(law, given, wanted)
+    site, is_new = draw.site, wanted.out is None
+    target = draw.target(draw.shape([tuple(array.shape) for array in draw.arrays]))
+    if not draw.arrays:
+        lent = site.library.lend(target) if is_new else site.library.lend_to_write(target)
+        if law.native.try_fill(rand, tuple(draw.values), lent):
+            site.finish(lent)
+            return draw.result(target)
+    if draw.is_on_host():
+        arrays = iter(np.broadcast_arrays(*map(numpy_array, draw.arrays)))
+        draw.check(law.parameters, [x if type(x) is float else next(arrays) for x in draw.values])
+    draw.run_on_elements(rand, call or law.call, target)
+    return draw.result(target)
+
+
+def as_rows(site: Site, array: Array, batch: Shape) -> Array:
+    """One vector for the whole batch, or else a matrix with a row for each of its draws."""
+    width = array.shape[-1]
+    if math.prod(array.shape[:-1]) == 1:
+        return array.reshape(width)
+    spread = site.library.module.broadcast_to(array, (*batch, width))
+    return spread.reshape(math.prod(batch), width)
+
+
+def needs_axis(name: str, value: Any) -> Array:
+    if type(value) is float or value.ndim == 0 or value.shape[-1] == 0:
+        raise ValueError(f"{name} must have an axis with one element or more")
+    return value

@@ -1,0 +1,90 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from ._arrays import dtype_name, is_number, site_of
+from ._core import Tensor
+from ._formulas import Chance, Formula, formula_from
+from ._generator import Generator
+from ._libraries import LIBRARY_OF, Array
+
+
+def evaluate(
+    formula: str,
+    operands: Mapping[str, Any] | None = None,
+    /,
+    *,
+    rand: Generator | int | None = None,
+    out: Array | tuple[Array, ...] | None = None,
+    dtype: Any = None,
+    device: Any = None,
+    rounding: Literal["nearest", "stochastic"] = "nearest",
+    **arrays: Any,
+) -> Array:
+    """Work out a formula in one pass over memory.
+
+    >>> evaluate("where(x > 0, sqrt(x), 0) + b", x=[-1, 4], b=0.5)
+    array([0.5, 2.5])
+
+    The notation, the functions and the broadcasting are NumPy's. Results that commas separate come
+    as a tuple.
+
+    Args:
+        formula: Its text. It may call totals such as `mean(x, axis=0)`, and draws such as `normal()`.
+        operands: A mapping or a DataFrame, for any names that `arrays` does not have.
+        rand: The generator of the draws, or its seed. By default they are fresh at each call.
+        out: An array to fill, or one for each result. It may be an operand.
+        dtype: The type of new results. By default a comparison gives bool, and all else the widest
+            real type of the operands.
+        device: Where to work if no operand says, such as "cuda" or a library's own device.
+        rounding: With "stochastic", a result of a narrower type is rounded up or down at random.
+        **arrays: An array or a number for each name in the formula.
+    """
+    read = formula_from(formula)
+    if rounding not in ("nearest", "stochastic"):
+        raise ValueError(f"rounding must be 'nearest' or 'stochastic', not {rounding!r}")
+    if not isinstance(rand, Generator) and (read.draws or rounding == "stochastic"):
+        rand = Generator(rand)
+    chance = Chance(rand._rand if isinstance(rand, Generator) else None, rounding == "stochastic")
+    if operands is not None:
+        arrays = {name: operands[name] for name in read.names if name in operands} | arrays
+    if dtype is None and device is None and _try_as_they_are(read, arrays, out, chance):
+        return out
+
+    if unknown := arrays.keys() - read.names:
+        raise TypeError(f"the formula has no operand {min(unknown)!r}")
+    outs = () if out is None else tuple(out) if isinstance(out, tuple | list) else (out,)
+    site = site_of(arrays.values(), outs, device, dtype)
+    values = {name: float(x) if is_number(x) else site.array(x) for name, x in arrays.items()}
+    if out is None:
+        dtypes = None if dtype is None else [dtype_name(dtype)] * len(read.results)
+        results = [site.result(result) for result in read.new(site, values, dtypes, chance)]
+        return results[0] if len(results) == 1 else tuple(results)
+    if len(outs) != len(read.results):
+        raise ValueError(f"out has {len(outs)} arrays, and the formula {len(read.results)} results")
+    if dtype is not None and any(dtype_name(x.dtype) != dtype_name(dtype) for x in outs):
+        raise TypeError(f"out does not have the dtype {dtype_name(dtype)}")
+    read.into(outs, site, values, chance)
+    return out
+
+
+def _try_as_they_are(read: Formula, arrays: dict[str, Any], out: Array, chance: Chance) -> bool:
+    """The quick way, for numbers and for arrays of the type of `out` that need no copy."""
+    kind = type(out)
+    library = LIBRARY_OF[kind]
+    if library is None or len(arrays) != len(read.names):
+        return False
+    lent: list[Tensor | float | None] = []
+    try:
+        for name in read.names:
+            value = arrays[name]
+            if type(value) is kind:
+                value = library.lend(value)
+            elif type(value) is not float and type(value) is not int:
+                return False
+            lent.append(value)
+        target = library.lend_to_write(out)
+    except (KeyError, BufferError):
+        return False
+    return read.native.try_evaluate(lent, target, *chance)

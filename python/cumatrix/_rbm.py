@@ -1,0 +1,249 @@
+from __future__ import annotations
+
+import os
+import warnings
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from . import _core
+from ._arrays import HOST, ON_HOST, Site, numpy_array, site_of
+from ._estimator import Estimator, column_names, rows_of
+from ._files import Name, file_name
+from ._generator import seed_from
+from ._libraries import NUMPY, Array
+
+
+class _Model:
+    """The bytes of a model's file, and what is made from them when it is first needed."""
+
+    def __init__(self, saved: bytes) -> None:
+        self.saved = saved
+        self.log_z: float | None = None
+        self._placed: dict[tuple[int, int], _core.Rbm] = {}
+
+    def at(self, place: tuple[int, int]) -> _core.Rbm:
+        if place not in self._placed:
+            self._placed[place] = _core.place_rbm(self.saved, place)
+        return self._placed[place]
+
+
+class RBM(Estimator):
+    """A restricted Boltzmann machine, as a transformer of scikit-learn's.
+
+    >>> rows = np.repeat(np.eye(4), 25, axis=0)
+    >>> RBM(n_components=8, n_iter=5, random_state=0).fit(rows).transform(rows).shape
+    (100, 8)
+
+    It trains as the tool `rbm-train` does, and each opens the other's models. It works in float32.
+
+    Args:
+        n_components: The hidden units. By default there is one for each column, from 16 to 500.
+        visible: "bernoulli" for values from 0 to 1, "gaussian", or "auto" to go by the data.
+        hidden: "bernoulli" or "gaussian".
+        method: "pcd" for persistent chains, "cd" for contrastive divergence, or "pt" for parallel
+            tempering. By default it is "pcd", or "cd" with two Gaussian layers.
+        learning_rate: It falls in a line to 0. By default it suits the kinds of unit.
+        batch_size: The rows of an update, and the number of chains.
+        n_iter: The epochs. By default they make about 12,000 updates, within 5 to 1,000 epochs.
+        gibbs_steps: The sweeps of the chains for each update.
+        momentum: Of the updates.
+        weight_decay: Of the weights, and not of the biases.
+        binarize: How a grey value meets a Bernoulli unit: "sample", "threshold" or "none".
+        standardize: Whether the columns of Gaussian data are scaled to the variance 1. The model
+            records how, so every method takes and gives data in its own units.
+        validation_fraction: The share of the rows that is held out for `history_`, up to 2,000.
+        random_state: A seed, which repeats a run on the same device.
+        device: Where to train and sample. By default it is where the data is, or the CPU.
+        checkpoint: A file that training is saved to, and goes on from if it exists.
+
+    Attributes:
+        components_: The weights, with a row for each hidden unit. Like the biases, it is read-only.
+        intercept_visible_: The visible biases.
+        intercept_hidden_: The hidden biases.
+        visible_: The kind of the visible units.
+        history_: The scores after each of up to 50 epochs, as dictionaries.
+        n_iter_: The epochs that were run.
+        seed_: The `random_state` that repeats the run.
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        visible: Literal["auto", "bernoulli", "gaussian"] = "auto",
+        hidden: Literal["bernoulli", "gaussian"] = "bernoulli",
+        method: Literal["pcd", "cd", "pt"] | None = None,
+        learning_rate: float | None = None,
+        batch_size: int = 100,
+        n_iter: int | None = None,
+        gibbs_steps: int = 1,
+        momentum: float = 0.5,
+        weight_decay: float = 1e-4,
+        binarize: Literal["sample", "threshold", "none"] = "sample",
+        standardize: bool = True,
+        validation_fraction: float = 0.05,
+        random_state: Any = None,
+        device: Any = None,
+        checkpoint: Name | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.visible = visible
+        self.hidden = hidden
+        self.method = method
+        self.learning_rate = learning_rate
+        self.batch_size = batch_size
+        self.n_iter = n_iter
+        self.gibbs_steps = gibbs_steps
+        self.momentum = momentum
+        self.weight_decay = weight_decay
+        self.binarize = binarize
+        self.standardize = standardize
+        self.validation_fraction = validation_fraction
+        self.random_state = random_state
+        self.device = device
+        self.checkpoint = checkpoint
+
+    def fit(self, X: Any, y: object = None) -> Self:
+        """Train a new model on the rows of X, which are copied to the host. `y` is ignored."""
+        own, rows = rows_of(X, least=2)
+        rows, settings = numpy_array(rows), self.get_params()
+        if self.n_iter is not None and self.n_iter < 1:
+            raise ValueError(f"n_iter must be 1 or more, not {self.n_iter}")
+        if self.n_components is None:
+            settings["n_components"] = min(max(rows.shape[1], 16), 500)
+        if self.visible == "auto":
+            settings["visible"] = "bernoulli" if rows.min() >= 0 and rows.max() <= 1 else "gaussian"
+        if self.random_state is not None:
+            settings["random_state"] = seed_from(self.random_state)
+        settings["checkpoint"] = self.checkpoint and os.fspath(self.checkpoint)
+        place, lent = self._site_or(own).place(), ON_HOST.matrix(rows, "float32")
+        saved, self.seed_, self.history_ = _core.fit_rbm(place, lent, column_names(X), settings)
+        self.n_iter_ = int(self.history_[-1]["epoch"])
+        self._adopt(saved)
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """Return the means of the hidden units, given each row."""
+        site, rows = self._rows_like_fitted(X)
+        means = site.empty((rows.shape[0], len(self.components_)), "float32")
+        lent = site.matrix(rows, "float32")
+        self._model.at(lent.place).hidden_means(lent, site.matrix(means, "float32"))
+        site.finish(lent)
+        return means
+
+    def fit_transform(self, X: Any, y: object = None) -> Array:
+        """Call `fit`, and then `transform`."""
+        return self.fit(X).transform(X)
+
+    def free_energy(self, X: Any) -> Array:
+        """Return F for each row, where the model's probability is in proportion to exp(-F)."""
+        return self._free_energies(*self._rows_like_fitted(X))
+
+    def score_samples(self, X: Any) -> Array:
+        """Return the log-likelihood of each row, in nats.
+
+        For Bernoulli visible units, grey values are first rounded to 0 or 1. The first call finds
+        the model's normaliser. That is exact if a Bernoulli layer is small, and is otherwise
+        estimated by annealing, which takes half a minute on a CPU for 784 x 500 units. A model with
+        a Gaussian layer needs a Bernoulli one of 30 units at most; `free_energy` has no such limit.
+        """
+        site, rows = self._rows_like_fitted(X)
+        if self.visible_ == "bernoulli":
+            if site.library is NUMPY and not 0 <= rows.min() <= rows.max() <= 1:
+                raise ValueError("X must be from 0 to 1, since the visible units are Bernoulli")
+            rows = rows > 0.5
+        return -self._log_z(self._site_or(site)) - self._free_energies(site, rows)
+
+    def sample(
+        self,
+        n_samples: int | None = None,
+        *,
+        sweeps: int = 1000,
+        start: Any = None,
+        clamp: Any = None,
+        means: bool = False,
+        temperatures: int = 1,
+        random_state: Any = None,
+    ) -> Array:
+        """Return rows that are drawn from the model, each by a Gibbs chain of its own.
+
+        Args:
+            n_samples: By default 100, or one for each row of `start`.
+            sweeps: Of annealing from noise, and then as many of Gibbs sampling.
+            start: Rows for the chains to start at, with no annealing.
+            clamp: A mask for the rows of `start`, or one for all. Where it is 1, a unit is held.
+            means: Whether to give the means that the samples were drawn from.
+            temperatures: 2 or more turn on parallel tempering.
+            random_state: A seed. By default it is a fresh one.
+        """
+        settings = dict(locals(), random_state=seed_from(random_state))
+        self._check_is_fitted()
+        own, first, held = site_of([start, clamp]), None, None
+        if start is not None:
+            first = ON_HOST.matrix(numpy_array(self._rows_like_fitted(start)[1]), "float32")
+        if clamp is not None:
+            held = ON_HOST.matrix(numpy_array(clamp), "float32")
+        rows = self._model.at(self._site_or(own).place()).sample(first, held, settings)
+        return (self._site_or(own) if start is None else own).array(rows)
+
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        """Return a name for each column that `transform` gives."""
+        self._check_is_fitted()
+        return np.array([f"rbm{unit}" for unit in range(len(self.components_))], object)
+
+    def save(self, name: Name, *, binary: bool = True) -> None:
+        """Write the model in Kaldi's format, as `rbm-train` does."""
+        self._check_is_fitted()
+        self._model.at(HOST).write(file_name(name), binary)
+
+    @classmethod
+    def load(cls, name: Name) -> Self:
+        """Read a model or a checkpoint of this package's, of the tools' or of Kaldi's."""
+        rbm = cls()
+        facts = rbm._adopt(_core.read_rbm(file_name(name)))
+        units = {layer: facts[layer] for layer in ("visible", "hidden")}
+        return rbm.set_params(n_components=len(rbm.components_), **units)
+
+    def __getstate__(self) -> dict[str, Any]:
+        made = ("components_", "intercept_visible_", "intercept_hidden_")
+        state = {name: value for name, value in vars(self).items() if name not in made}
+        return state | ({"_model": self._model.saved} if "_model" in state else {})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(self._defaults() | state)
+        if "_model" in state:
+            self._adopt(state["_model"])
+
+    def _adopt(self, saved: bytes) -> dict[str, Any]:
+        self._model = _Model(saved)
+        facts = self._model.at(HOST).facts
+        for name in ("weights", "visible_bias", "hidden_bias"):
+            facts[name].flags.writeable = False
+        self.components_ = facts["weights"]
+        self.intercept_visible_ = facts["visible_bias"]
+        self.intercept_hidden_ = facts["hidden_bias"]
+        self.visible_ = facts["visible"]
+        self._set_columns(len(self.intercept_visible_), facts["names"])
+        return facts
+
+    def _site_or(self, usual: Site) -> Site:
+        return usual if self.device is None else site_of([], device=self.device)
+
+    def _free_energies(self, site: Site, rows: Array) -> Array:
+        energies = site.empty((rows.shape[0],), "float32")
+        lent = site.matrix(rows, "float32")
+        self._model.at(lent.place).free_energies(lent, site.matrix(energies, "float32"))
+        site.finish(lent)
+        return energies
+
+    def _log_z(self, site: Site) -> float:
+        if self._model.log_z is None:
+            model = self._model.at(site.place())
+            # Annealing starts from the means of these, so that it does not depend on X.
+            typical = model.sample(None, None, {"n_samples": 200, "sweeps": 200, "random_state": 0})
+            self._model.log_z, _, share = model.log_z(ON_HOST.matrix(typical, "float32"), 0)
+            if share < 0.1:
+                message = f"only {share:.0%} of the annealing runs count, so the scores may be high"
+                warnings.warn(message, RuntimeWarning, stacklevel=3)
+        return self._model.log_z

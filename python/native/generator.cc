@@ -1,0 +1,191 @@
+#include "python/native/generator.h"
+
+#include <deque>
+#include <sstream>
+
+#include "cudamatrix/distribution-checks.h"
+#include "cudamatrix/distribution-table.h"
+#include "cudamatrix/expr/evaluate.h"
+#include "cudamatrix/expr/text/builtins.h"
+#include "matrix/random/generator.h"
+#include "matrix/random/rule-checks.h"
+#include "python/native/module.h"
+#include "python/native/tensor.h"
+#include "util/fresh-seed.h"
+
+namespace kaldi::python {
+
+SharedRand::SharedRand(const RandOptions& options)
+    : generator_(std::make_unique<internal::Generator>(options)) {}
+
+SharedRand::~SharedRand() {
+  // A graph may be replayed after Python has dropped the generator, and would write to its state.
+  if (generator_->IsInGraph()) [[maybe_unused]]
+    const auto* const kept = generator_.release();
+}
+
+namespace {
+
+using namespace internal;
+
+/// A distribution of the table, and the draw of a formula that takes the same parameters.
+class NamedLaw {
+ public:
+  NamedLaw(const std::string& in_table, const std::string& in_formulas)
+      : entry_(EntryNamed(in_table)), builtin_(*fusion::BuiltinNamed(in_formulas)) {}
+
+  /// False, with nothing done, unless the parameters are valid numbers and the strides suit.
+  bool TryFill(SharedRand& shared, const nb::tuple& given, const Tensor& array) const {
+    LawNumbers numbers{};
+    for (size_t i = 0; i < given.size(); ++i) {
+      if (!PyFloat_Check(given[i].ptr()) && !PyLong_CheckExact(given[i].ptr())) return false;
+      numbers.at(i) = PyFloat_AsDouble(given[i].ptr());
+      if (PyErr_Occurred() != nullptr) throw nb::python_error();
+    }
+    const std::optional<Tensor> target = array.Flattest();
+    const bool in_float = fusion::FitsFloat(array.ItsType());
+    const bool is_real = array.ItsType() >= expr::Type::kFloat16;
+    const bool gives_counts =
+        entry_.range == Distribution::kWholeNumbers || entry_.laws[0] == Law::kBernoulli;
+    if (!target || !(is_real || gives_counts)) return false;
+    if (!(in_float ? Allows<float>(numbers) : Allows<double>(numbers))) return false;
+    Run(array.ItsPlace(), [&] {
+      if (const expr::View view = target->AsTarget(); !SuitsPlainFill(view, numbers))
+        return shared.With(
+            [&](CuRand<double>& rand) { expr::Evaluate(view, Draw(numbers), &rand); });
+      WithRealOf(array, [&]<class Real>(Real) {
+        shared.With<Real>([&](CuRand<Real>& rand) { Fill(rand, target->AsSpan<Real>(), numbers); });
+      });
+    });
+    return true;
+  }
+
+  /// Each is a number, or a fold of reals on the host. Folds have one shape, unless they are rows.
+  void Check(const std::vector<std::string>& labels, const nb::list& given, bool in_float) const {
+    std::deque<SubMatrix<float>> floats;
+    std::deque<SubMatrix<double>> doubles;
+    std::vector<HostParameter> parameters;
+    for (const nb::handle parameter : given) {
+      const std::string& label = labels.at(parameters.size());
+      if (!nb::isinstance<Tensor>(parameter)) {
+        parameters.emplace_back(label, nb::cast<double>(parameter));
+      } else if (const auto& tensor = nb::cast<const Tensor&>(parameter);
+                 tensor.ItsType() == expr::Type::kFloat) {
+        parameters.emplace_back(label, floats.emplace_back(tensor.AsSpan<float>()));
+      } else {
+        parameters.emplace_back(label, doubles.emplace_back(tensor.AsSpan<double>()));
+      }
+    }
+    const auto check = in_float ? CheckParameterValues<float> : CheckParameterValues<double>;
+    Run(kHost, [&] { check(DistributionNamed(entry_.name), parameters, "a dtype of 64 bits"); });
+  }
+
+ private:
+  template <class Real>
+  bool Allows(const LawNumbers& numbers) const {
+    for (size_t i = 0; i < entry_.rules.size(); ++i) {
+      const Rule& rule = entry_.rules[i];
+      if (!Suits<Real>(rule.domain, numbers[i])) return false;
+      if (rule.is_at_least_previous && numbers[i] < numbers[i - 1]) return false;
+    }
+    return entry_.AllowsTogether(numbers);
+  }
+
+  bool AreDefaults(const LawNumbers& numbers) const {
+    return std::equal(entry_.defaults.begin(), entry_.defaults.end(), numbers.begin());
+  }
+
+  /// A formula gives the same values, for any type and in one pass, but it takes longer to start.
+  bool SuitsPlainFill(const expr::View& target, const LawNumbers& numbers) const {
+    constexpr int64 kMostInCache = 1 << 16;
+    const expr::Shape& shape = target.ItsShape();
+    const bool is_one_pass =
+        entry_.call != nullptr || (entry_.kind == Distribution::kOfNumbers && AreDefaults(numbers));
+    return target.ItsType() >= expr::Type::kFloat &&
+           std::max({shape.rows, shape.cols, target.Stride()}) <= INT32_MAX &&
+           (is_one_pass || shape.Size() <= kMostInCache);
+  }
+
+  template <class Real>
+  void Fill(CuRand<Real>& rand, const Span<Real>& target, const LawNumbers& numbers) const {
+    const std::array<RandParameter<Real>, kMostLawParameters> all{numbers[0], numbers[1],
+                                                                  numbers[2], numbers[3]};
+    const std::span parameters(all.data(), entry_.rules.size());
+    if (entry_.call != nullptr)
+      return FillElements<Real>(GeneratorOf(&rand), entry_.laws[0], target, parameters);
+    CuSubMatrix<Real> matrix(target);
+    std::get<DistributionEntry::Fill<Real>>(entry_.fill)(rand, &matrix,
+                                                         {parameters.begin(), parameters.end()});
+  }
+
+  expr::Expr Draw(const LawNumbers& numbers) const {
+    if (entry_.laws[0] == Law::kInteger) return expr::Integer(numbers[0], numbers[1]);
+    std::array<fusion::Meaning, kMostLawParameters> meanings;
+    fusion::Passed passed{};
+    // A standard normal or uniform needs no scaling.
+    const size_t count = AreDefaults(numbers) ? builtin_.required : entry_.rules.size();
+    for (size_t i = 0; i < count; ++i) passed[i] = &(meanings[i] = expr::Expr(numbers[i]));
+    return builtin_.make(passed).AsExpr();
+  }
+
+  const DistributionEntry& entry_;
+  const fusion::Builtin& builtin_;
+};
+
+/// The bounds are the bits of two 64-bit integers of the target's type.
+void FillWide(SharedRand& shared, const Tensor& array, uint64 low, uint64 high) {
+  Run(array.ItsPlace(), [&] {
+    const Span<int64> target = array.AsSpan<int64>();
+    shared.With([&](CuRand<double>& rand) {
+      FillLongIntegers(GeneratorOf(&rand), target, static_cast<int64>(low),
+                       static_cast<int64>(high));
+    });
+  });
+}
+
+template <class Use>
+auto Using(SharedRand& shared, const Use& use) {
+  return Run(kHost, [&] { return shared.With(use); });
+}
+
+}  // namespace
+
+void BindGenerator(nb::module_& module) {
+  using Rand = CuRand<double>;
+  nb::class_<SharedRand>(module, "Rand")
+      .def("__init__",
+           [](SharedRand* self, uint64 seed, const std::string& engine) {
+             new (self) SharedRand({seed, RandEngineFromName(engine)});
+           })
+      .def_prop_ro("options",
+                   [](SharedRand& self) {
+                     return Using(self, [](Rand& rand) {
+                       return std::tuple(rand.Options().seed, RandEngineName(rand.Options().engine),
+                                         GeneratorOf(&rand).FirstElement());
+                     });
+                   })
+      .def("set_first_element",
+           [](SharedRand& self, int64 index) {
+             Using(self, [&](Rand& rand) { rand.SetFirstElement(index); });
+           })
+      .def("save",
+           [](SharedRand& self) {
+             std::ostringstream os;
+             Using(self, [&](Rand& rand) { rand.Write(os, true); });
+             return BytesOf(os.view());
+           })
+      .def("restore",
+           [](SharedRand& self, const nb::bytes& saved) {
+             std::istringstream is(StringOf(saved));
+             Using(self, [&](Rand& rand) { rand.Read(is, true); });
+           })
+      .def("fill_wide", FillWide);
+  nb::class_<NamedLaw>(module, "Law")
+      .def(nb::init<const std::string&, const std::string&>())
+      .def("try_fill", &NamedLaw::TryFill)
+      .def("check", &NamedLaw::Check);
+  module.def("fresh_seed", FreshSeed);
+  module.def("child_seed", ChildSeed);
+}
+
+}  // namespace kaldi::python

@@ -1,0 +1,133 @@
+"""How the package lives in a process: its import, threads, signals and other libraries."""
+
+import doctest
+import inspect
+import os
+import re
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import cumatrix
+from cumatrix import RBM, Generator, evaluate, linear_sum_assignment, minimize, read_table
+
+
+def test_importing_loads_no_other_library_and_no_driver():
+    script = "import cumatrix, sys; print(*sys.modules, open('/proc/self/maps').read())"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    assert "cumatrix._core" in loaded
+    assert not {"torch", "cupy", "jax", "scipy", "pandas", "sklearn"} & set(loaded.split())
+    assert not re.search(r"libcuda\.so|libcublas|libnvrtc", loaded)
+
+
+def test_everything_public_has_a_docstring_and_its_examples_hold():
+    public = [getattr(cumatrix, name) for name in cumatrix.__all__ if name != "has_cuda"]
+    public += [
+        member
+        for kind in filter(inspect.isclass, public)
+        for name, member in inspect.getmembers(kind)
+        if name[0] != "_"
+    ]
+    assert [thing for thing in public if not inspect.getdoc(thing)] == []
+    runner = doctest.DocTestRunner()
+    for thing in public:
+        names = vars(cumatrix) | {"np": np}
+        runner.run(doctest.DocTestParser().get_doctest(inspect.getdoc(thing), names, "", "", 0))
+    assert (runner.failures, runner.tries > 8) == (0, True)
+
+
+def test_the_stubs_name_what_the_extension_has():
+    stubs = Path(cumatrix.__file__).with_name("_core.pyi").read_text()
+    core = cumatrix._core
+    real = {
+        name
+        for owner in (core, *filter(inspect.isclass, vars(core).values()))
+        for name in vars(owner)
+    }
+    stubbed = set(re.findall(r"(?m)(?:def |class |^)([A-Za-z]\w*)(?=[(:])", stubs))
+    assert stubbed == {name for name in real if name[0] != "_"}
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    root = Path(__file__).parents[2]
+    for page in ("README.md", "docs/python.md"):
+        blocks = re.findall(r"(?s)(?<!-->\n)```python\n(.*?)```", (root / page).read_text())
+        assert blocks
+        exec("\n".join(blocks), {})
+
+
+def hard_costs():
+    return np.outer(np.arange(4000.0), np.arange(4000.0))
+
+
+# None of these would end for minutes.
+LONG_CALLS = {
+    "evaluate": lambda: evaluate("mean(normal(size=2**46))"),
+    "assignment": lambda: linear_sum_assignment(np.broadcast_to(hard_costs(), (2, 4000, 4000))),
+    "minimize": lambda: minimize("sphere", [(-1, 1)] * 5, iterations=10**12),
+    "fit": lambda: RBM(n_iter=10**9).fit(np.eye(4)),
+    "sample": lambda: RBM(n_iter=1).fit(np.eye(4)).sample(sweeps=10**9),
+    "pipe": lambda: list(read_table("ark:while sleep 0.1; do printf ' '; done |")),
+}
+
+
+@pytest.mark.parametrize("call", LONG_CALLS.values(), ids=LONG_CALLS)
+def test_another_thread_runs_during_a_long_call_and_ctrl_c_stops_it(call):
+    ctrl_c = threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT))
+    ctrl_c.start()
+    with pytest.raises(KeyboardInterrupt):
+        call()
+    ctrl_c.join()
+    assert evaluate("sum(x)", x=np.ones(10**6)) == 10**6
+
+
+def test_the_threads_change_no_result():
+    usual, results = cumatrix.get_num_threads(), set()
+    for count in (1, 3, usual):
+        cumatrix.set_num_threads(count)
+        results.add(evaluate("sum(normal(size=10**6))", rand=1))
+    assert (len(results), cumatrix.get_num_threads()) == (1, usual)
+
+
+def test_autograd_is_neither_skipped_nor_misled():
+    torch = pytest.importorskip("torch")
+    weights, saved = torch.ones(3, requires_grad=True), torch.ones(3)
+    with pytest.raises(RuntimeError, match="no gradient"):
+        evaluate("2 * w", w=weights)
+    loss = (weights * saved).sum()
+    Generator(0).random(out=saved)
+    with pytest.raises(RuntimeError, match="modified by an inplace"):
+        loss.backward()
+    with torch.no_grad():
+        Generator(0).random(out=weights)
+    assert weights.tolist() == saved.tolist()
+    assert Generator(0).random(3, torch.float32).tolist() == saved.tolist()
+
+
+def test_libraries_are_not_mixed():
+    torch, jax = pytest.importorskip("torch"), pytest.importorskip("jax")
+    with pytest.raises(ValueError, match="cannot mix"):
+        evaluate("a + b", a=torch.ones(2), b=jax.numpy.ones(2))
+    with pytest.raises(ValueError, match="cannot mix"):
+        evaluate("a", a=torch.ones(2), out=np.ones(2))
+    with pytest.raises(TypeError, match="cannot be changed"):
+        Generator().random(out=jax.numpy.ones(2))
+    with pytest.raises(TypeError, match="traced"):
+        jax.jit(lambda x: evaluate("x", x=x))(1.0)
+
+
+def test_jax_gets_32_bits_unless_it_has_64():
+    jax = pytest.importorskip("jax")
+    cpu = jax.devices("cpu")[0]
+    with jax.enable_x64(False):
+        reals, counts = Generator(1).random(5, device=cpu), Generator(1).poisson(9, 5, device=cpu)
+        assert cumatrix.exact_sum(counts) == Generator(1).poisson(9, 5).sum()
+        with pytest.raises(TypeError, match="jax_enable_x64"):
+            Generator(1).random(5, "float64", device=cpu)
+    assert reals.tolist() == Generator(1).random(5, "float32").tolist()

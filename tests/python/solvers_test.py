@@ -1,0 +1,173 @@
+"""Exact sums, assignment, tracking and the swarm."""
+
+import json
+import math
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+from layouts import layouts
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import optimize
+
+from cumatrix import exact_dot, exact_sum, linear_sum_assignment, minimize, track
+
+
+@given(
+    st.data(),
+    arrays.array_shapes(min_dims=0, max_dims=4, min_side=0, max_side=5),
+    st.sampled_from(["float16", "float32", "float64", "int32"]),
+)
+def test_exact_sums_equal_fsum_and_fractions(mutable_kind, data, shape, dtype):
+    rng, pairs = np.random.default_rng(0), []
+    for own in (dtype, "float32"):
+        layout = data.draw(layouts(shape, may_reverse="torch" not in mutable_kind.name))
+        spread = 2 if own in ("float16", "int32") else 30
+        scales = np.exp(rng.uniform(-spread, spread, layout.whole_shape))
+        whole = np.asarray(100 * rng.normal(size=layout.whole_shape) * scales, own)
+        pairs.append((layout.view_of(mutable_kind.put(whole)), layout.view_of(whole).ravel()))
+    (a, x), (b, y) = pairs
+    assert exact_sum(a) == math.fsum(x.tolist())
+    products = (Fraction(p) * Fraction(q) for p, q in zip(x.tolist(), y.tolist(), strict=True))
+    assert exact_dot(a, b) == float(sum(products))
+
+
+def test_exact_sums_take_any_iterable_and_round_once(kind):
+    assert exact_sum(0.1 for _ in range(10)) == exact_sum({1: 0.25, 2: 0.75}.values()) == 1
+    just_above_a_tie = kind.put(np.array([1, 2.0**-24, 2.0**-80]))
+    assert exact_sum(just_above_a_tie, dtype="float32") == 1 + 2.0**-23
+    assert exact_dot(just_above_a_tie, [1, 2**24, 0]) == 2
+    with pytest.raises(ValueError, match="differ"):
+        exact_dot([1, 2], [[1, 2]])
+
+
+@pytest.mark.parametrize("shape", [(6, 6), (4, 9), (9, 4), (2, 3, 5, 4), (0, 3), (0, 2, 2)])
+@pytest.mark.parametrize("maximize", [False, True])
+def test_assignments_equal_scipys(kind, shape, maximize):
+    costs = np.random.default_rng(1).random(shape)
+    rows, columns = linear_sum_assignment(kind.put(costs), maximize)
+    assert kind.owns(rows)
+    assert tuple(rows.shape) == tuple(columns.shape) == (*shape[:-2], min(shape[-2:]))
+    for index in np.ndindex(shape[:-2]):
+        expected = optimize.linear_sum_assignment(costs[index], maximize)
+        assert_array_equal([kind.get(rows)[index], kind.get(columns)[index]], expected)
+
+
+@pytest.mark.parametrize(
+    ("costs", "message"),
+    [
+        ([[1, np.nan], [1, 1]], "row 1, column 2 is NaN"),
+        ([np.ones((2, 2)), [[np.inf, 1], [np.inf, 1]]], "matrix 1: it is infeasible"),
+        ([1, 2], "expected a matrix"),
+    ],
+)
+def test_a_bad_assignment_names_its_fault(costs, message):
+    with pytest.raises(ValueError, match=message):
+        linear_sum_assignment(costs)
+
+
+@pytest.fixture
+def crossing():
+    """Two points whose paths cross, which a search for the nearest would swap."""
+    rows = [(t, 10.0 * t, y * (t - 3.2), y) for t in range(8) for y in (-4, 4)]
+    table = pd.DataFrame(rows, columns=["Frame", "x [nm]", "POSITION_Y", "truth"])
+    return table.sample(frac=1, random_state=0)
+
+
+def test_tracks_cross_and_are_the_tools(crossing, tool, tmp_path):
+    linked = track(crossing)
+    assert "particle" not in crossing
+    assert linked.index.equals(crossing.index)
+    assert sorted(linked.groupby("truth").particle.unique().map(list)) == [[0], [1]]
+    crossing.to_csv(tmp_path / "in.csv", index=False)
+    tool("track-points", "--use-gpu=no", tmp_path / "in.csv", tmp_path / "out.csv")
+    assert linked.particle.tolist() == pd.read_csv(tmp_path / "out.csv").track.tolist()
+
+
+def test_an_array_gives_the_same_tracks(kind, crossing):
+    tracks = track(kind.put(crossing.to_numpy()[:, :3]))
+    assert kind.owns(tracks)
+    assert kind.get(tracks).tolist() == track(crossing, device=kind.device).particle.tolist()
+
+
+def test_tracking_takes_its_options(crossing):
+    renamed = crossing.set_axis(["t", "u", "v", "truth"], axis=1)
+    linked = track(renamed, t_column="t", pos_columns=["u", "v"], min_length=9, track_column="id")
+    assert set(linked.id) == {-1}
+    assert track(crossing[:0]).particle.tolist() == []
+    for table, message in (
+        (renamed, "t_column"),
+        (track(crossing), "already has"),
+        (crossing.assign(X=1), "could be x"),
+        (crossing.assign(Frame=0.5), "whole"),
+        (crossing.assign(POSITION_Y=np.nan), "(?i)nan|finite"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            track(table)
+
+
+def test_the_swarm_finds_rosenbrocks_minimum_within_its_budget():
+    calls = []
+
+    def counted(x, shift):
+        calls.append(x)
+        return optimize.rosen(x - shift)
+
+    found = minimize(
+        counted, optimize.Bounds(-3, 3), args=(0.5,), x0=[0, 0], seed=1, evaluations=20_010
+    )
+    assert_allclose(found.x, [1.5, 1.5], atol=1e-2)
+    assert found.fun == found["fun"] == optimize.rosen(found.x - 0.5)
+    assert (found.nfev, len(calls), found.nit, found.success) == (20_000, 20_000, 499, True)
+    assert calls[0].tolist() == [0, 0]
+    assert np.abs(calls).max() <= 3
+
+
+def test_a_population_comes_on_the_device_and_gives_the_same_run(kind):
+    def of_all(points):
+        assert kind.owns(points)
+        return abs(points[:, 0] - 1) + abs(points[:, 1])
+
+    shared = {"bounds": [(-5, 5)] * 2, "seed": 2, "iterations": 30}
+    found = minimize(of_all, vectorized=True, device=kind.device, **shared)
+    expected = minimize(lambda x: abs(x[0] - 1) + abs(x[1]), **shared)
+    assert kind.owns(found.x)
+    assert (kind.get(found.x).tolist(), found.fun) == (expected.x.tolist(), expected.fun)
+
+
+def test_a_built_in_function_gives_the_tools_run(kind, tool):
+    options = ["--function=rastrigin", "--dim=4", "--lower=-5", "--upper=5", "--iterations=50"]
+    printed = json.loads(tool("pso-minimize", *options, "--seed=3", "--use-gpu=no", "--json"))
+    found = minimize("rastrigin", [(-5, 5)] * 4, seed=3, iterations=50, device=kind.device)
+    assert kind.get(found.x).tolist() == printed["best_position"]
+
+
+def test_a_run_that_is_stopped_goes_on_from_its_checkpoint(tmp_path):
+    run = {"fun": optimize.rosen, "bounds": [(-2, 2)] * 3, "iterations": 40}
+    part = minimize(**run, callback=lambda so_far: so_far.nit == 9, checkpoint=tmp_path / "run")
+    assert (part.nit, part.success) == (9, False)
+    whole = minimize(**run, checkpoint=tmp_path / "run")
+    assert whole.x.tolist() == minimize(**run, seed=part.seed).x.tolist()
+
+
+@pytest.mark.parametrize(
+    ("fun", "options", "error", "message"),
+    [
+        (lambda x: 1 / 0, {}, ZeroDivisionError, "division"),
+        (lambda x: None, {}, TypeError, "None"),
+        (lambda x: np.nan, {}, ValueError, "finite"),
+        (lambda x: x, {"vectorized": True}, ValueError, "one number for each point"),
+        (sum, {"bounds": [(0, None)]}, ValueError, "finite"),
+        (sum, {"bounds": [0, 1]}, ValueError, "for each dimension"),
+        (sum, {"x0": [5, 0]}, ValueError, "outside"),
+        (sum, {"topology": "star"}, ValueError, "ring"),
+        (sum, {"particles": "many"}, TypeError, "particles"),
+    ],
+)
+def test_a_bad_search_names_its_fault(fun, options, error, message):
+    with pytest.raises(error, match=message):
+        minimize(fun, **{"bounds": [(0, 1)] * 2, "iterations": 3} | options)
