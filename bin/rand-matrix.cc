@@ -21,15 +21,27 @@ constexpr const char* kUsage =
     "       rand-matrix --raw --engine=philox - | head -c 64 | od -An -tx4\n";
 
 template <class Real>
+void CheckWholeDraws(const Request& request, const CuMatrix<Real>& draws) {
+  if (request.Chosen().range != Distribution::kWholeNumbers || draws.NumRows() == 0) return;
+  if (request.Chosen().kind == Distribution::kOfItems && draws.Min() < 0) {
+    CUMATRIX_THROW << "--p has fewer than " << request.cols
+                   << " weights above 0, so --replace=false cannot fill a row";
+  }
+  constexpr int kDigits = std::numeric_limits<Real>::digits;
+  if (draws.Max() > std::ldexp(1.0, kDigits)) {
+    KALDI_WARN << "Some counts are above 2^" << kDigits << ", and so are rounded"
+               << (sizeof(Real) == 4 ? "; --double holds more" : "");
+  }
+}
+
+template <class Real>
 void WriteDraws(const DrawOptions& draw, const Request& request, const std::string& key,
                 ArrayWriter* output) {
   const std::vector<GivenParameter>& given = request.Parameters();
   CheckParameters<Real>(request.Chosen(), given);
   draw.SelectDevice();
   CuMatrix<Real> matrix = DrawnMatrix<Real>(request.Chosen(), given, request.rows, request.cols);
-  if (request.Chosen().kind == Distribution::kOfItems && matrix.NumRows() > 0 && matrix.Min() < 0)
-    CUMATRIX_THROW << "--p has fewer than " << request.cols
-                   << " weights above 0, so --replace=false cannot fill a row";
+  CheckWholeDraws(request, matrix);
   if (const auto type = RoundingOf(draw.files, *output)) {
     const Distribution::Range range = request.Chosen().range;
     Matrix<Real> draws(matrix);

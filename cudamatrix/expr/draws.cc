@@ -1,7 +1,7 @@
 #include "cudamatrix/expr/draws.h"
 
 #include "cudamatrix/distribution-table.h"
-#include "cudamatrix/expr/draw-checks.h"
+#include "cudamatrix/expr/draw-nodes.h"
 #include "matrix/random/rule-checks.h"
 
 namespace kaldi {

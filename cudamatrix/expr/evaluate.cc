@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cudamatrix/expr/cpu/run.h"
-#include "cudamatrix/expr/draw-checks.h"
+#include "cudamatrix/expr/draw-nodes.h"
 #include "cudamatrix/expr/gpu/run.h"
 #include "cudamatrix/expr/narrowing.h"
 #include "cudamatrix/on-device.h"

@@ -1,5 +1,5 @@
 // The draws of draws.h that work on whole rows.
-#include "cudamatrix/expr/draw-checks.h"
+#include "cudamatrix/expr/draw-nodes.h"
 #include "cudamatrix/expr/draws.h"
 #include "cudamatrix/expr/functions.h"
 #include "matrix/random/rule-checks.h"

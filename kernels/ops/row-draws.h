@@ -132,7 +132,9 @@ struct CorrelateNormals {
       const Real* loadings = factor.Address({k, corner.col});
       CUMATRIX_UNROLL
       for (int r = 0; r < kTileRows; ++r) {
-        CUMATRIX_UNROLL
+#ifndef __CUDACC__
+#pragma GCC unroll 1  // g++ vectorises this only while it is a loop.
+#endif
         for (int c = 0; c < kTileCols; ++c)
           sums[r][c] = portable::Fma(rows[r][k], loadings[c], sums[r][c]);
       }

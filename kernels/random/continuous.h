@@ -15,14 +15,12 @@ struct StandardGamma {
   static constexpr int kWords = 4 * kWordsPerUniform;
   /// A shape above it, or below its inverse, has no spread that a Real could show.
   static constexpr Real kVast = portable::kIsFloat<Real> ? 1e21 : 1e290;
+  static constexpr Real kTiny = portable::kIsFloat<Real> ? 0x1p-6 : 0x1p-10;
   Real shape;
 
   CUMATRIX_HOST_DEVICE bool Shrinks() const { return shape < 1; }
   CUMATRIX_HOST_DEVICE Real Centre() const {
     return shape + static_cast<Real>(Shrinks() ? 2.0 / 3 : -1.0 / 3);
-  }
-  CUMATRIX_HOST_DEVICE static bool IsTiny(Real w) {
-    return std::abs(w) < static_cast<Real>(portable::kIsFloat<Real> ? 0x1p-6 : 0x1p-10);
   }
 
   /// The paper's x^2 / 2 + d - d v + d ln v, which cancels down to 3 d times the terms of
@@ -34,7 +32,8 @@ struct StandardGamma {
     const Real series = w2 * w2 * Polynomial(w, inverse(-4), inverse(5), inverse(-6), inverse(7));
     const Real direct = portable::Fma(Polynomial(rounded, Real{-1}, inverse(2), inverse(-3)),
                                       rounded, portable::LogOfPositive(root));
-    return Centre() * (3 * (IsTiny(w) ? series : direct));
+    // Were this the caller's own test of |w|, g++ would join the two and not vectorise.
+    return Centre() * (3 * (w2 < kTiny * kTiny ? series : direct));
   }
 
   /// LogOfAcceptance is at least -3 d w^4 / (4 min(1, root)), and ln v is at most v - 1. The
@@ -59,7 +58,8 @@ struct StandardGamma {
         kTestsFully ? (root > 0) & (LogUniformVariate<Real>::Convert(v) <= LogOfAcceptance(w, root))
                     : IsUnderSqueeze(w, root, UniformVariate<Real>::Convert(v));
     // Near 1, the cube of a rounded root would skip two results in three.
-    return {IsTiny(w) ? Fma(d * w, Fma(root, root + 1, Real{1}), d) : d * root * (root * root),
+    return {std::abs(w) < kTiny ? Fma(d * w, Fma(root, root + 1, Real{1}), d)
+                                : d * root * (root * root),
             accepted};
   }
 

@@ -59,7 +59,7 @@ struct RatioHat {
   double whole, fraction;  ///< The centre, in two parts, as in CountHat.
   double variance;
 
-  CUMATRIX_HOST_DEVICE explicit RatioHat(const MarkedCount& count) {
+  CUMATRIX_HOST_DEVICE explicit RatioHat(MarkedCount count) {
     using portable::Fma;
     const double total = count.total, product = count.marked * count.taken, mean = product / total;
     whole = std::floor(mean);
@@ -72,7 +72,9 @@ struct RatioHat {
     return portable::Fma(1.7155277699214135, std::sqrt(variance + 0.5), 0.8989161620588988);
   }
   CUMATRIX_HOST_DEVICE double SquaredPeak() const { return 1.03 * kInverseOfTwoPi / variance; }
-  CUMATRIX_HOST_DEVICE double Propose(double u, double v) const {
+  CUMATRIX_HOST_DEVICE double Propose(const uint32* words) const {
+    const double u = UniformVariate<double>::Convert(words),
+                 v = UniformVariate<double>::Convert(words + 2);
     return whole + std::floor(portable::Fma(Width(), (v - 0.5) / u, fraction));
   }
 };
@@ -100,17 +102,27 @@ struct HypergeometricLaw {
     return ngood < nbad ? in_sample : nsample - in_sample;
   }
 
-  /// Both methods need one mass, so a warp that mixes them works it out once.
-  CUMATRIX_HOST_DEVICE Trial<double> Try(const uint32* words) const {
+  /// The squared mass where the walk starts or the hat proposes, or 0 if that is out of range.
+  CUMATRIX_HOST_DEVICE double Begin(const uint32* words) const {
+    MarkedCount count = Count();
+    const double proposed = RatioHat(count).Propose(words), k = count.Walks() ? 0 : proposed;
+    const double not_below = k > 0 ? k : 0,
+                 nearest = not_below < count.Most() ? not_below : count.Most();
+    const double squared_mass = count.SquaredMass(nearest);
+    return nearest == k ? squared_mass : 0;
+  }
+  CUMATRIX_HOST_DEVICE Trial<double> Finish(double squared_mass, const uint32* words) const {
     const MarkedCount count = Count();
-    const RatioHat hat(count);
     const double u = UniformVariate<double>::Convert(words), u2 = u * u;
-    double k = count.Walks() ? 0 : hat.Propose(u, UniformVariate<double>::Convert(words + 2));
-    if (!(k >= 0 && k <= count.Most())) return {0, false};
-    const double squared_mass = count.SquaredMass(k);
-    if (!count.Walks()) return {Result(k), u2 * u2 * hat.SquaredPeak() <= squared_mass};
-    k = count.Invert(u, std::sqrt(squared_mass));
-    return {Result(k), k <= count.Most()};
+    if (count.Walks()) {
+      const double k = count.Invert(u, std::sqrt(squared_mass));
+      return {Result(k), k <= count.Most()};
+    }
+    const RatioHat hat(count);
+    return {Result(hat.Propose(words)), u2 * u2 * hat.SquaredPeak() <= squared_mass};
+  }
+  CUMATRIX_HOST_DEVICE Trial<double> Try(const uint32* words) const {
+    return Finish(Begin(words), words);
   }
   CUMATRIX_HOST_DEVICE double Fallback() const {
     return Result(Count().Walks() ? 0 : RatioHat(Count()).whole);

@@ -1,9 +1,9 @@
 // The one list of the laws that give a value for each element. The catalogs, CuRand, the table of
 // distributions and formulas all expand it. A line has
 //   the name, which follows Rand in CuRand's member;
-//   the type for a Real, and the number of its parameters;
+//   the type for a Real, that Real, and the number of its parameters;
 //   the name in the table, and what holds of every draw;
-//   the call in a formula, or "" if text/builtins.cc writes it out;
+//   the call in a formula, or "" if expr/text/draw-builtins.cc writes it out;
 //   each parameter's default.
 #pragma once
 

@@ -25,12 +25,17 @@ struct NegativeBinomialLaw {
     return portable::Fma(10.0, std::sqrt(n), n + 40) * (1 - p) <= kLargestPoissonMean<double> * p;
   }
 
+  /// The Poisson's mean, or -1 if the gamma is rejected.
+  CUMATRIX_HOST_DEVICE double Begin(const uint32* words) const {
+    Trial<double> gamma = GammaLaw<double>{n, 1}.Try(words);
+    return gamma.accepted ? portable::Fma(gamma.value, (1 - p) / p, 0.0) : -1;
+  }
+  CUMATRIX_HOST_DEVICE static Trial<double> Finish(double mean, const uint32* words) {
+    if (mean < 0) return {0, false};
+    return TryPoisson(PoissonLaw<double>(mean), words + GammaLaw<double>::kWords);
+  }
   CUMATRIX_HOST_DEVICE Trial<double> Try(const uint32* words) const {
-    const Trial<double> gamma = GammaLaw<double>{n, 1}.Try(words);
-    const Trial<double> count =
-        TryPoisson(PoissonLaw<double>(portable::Fma(gamma.value, (1 - p) / p, 0.0)),
-                   words + GammaLaw<double>::kWords);
-    return {count.value, gamma.accepted && count.accepted};
+    return Finish(Begin(words), words);
   }
   CUMATRIX_HOST_DEVICE double Fallback() const { return std::floor(n * (1 - p) / p); }
 

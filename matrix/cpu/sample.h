@@ -60,15 +60,17 @@ class Unsettled {
   void Settle(const Try& attempt) {
     std::array<T, kSampleBatch> values;
     std::array<Real, kSampleBatch> accepted;  // Bytes would make the vectors four times as long.
-    CUMATRIX_INDEPENDENT_ITERATIONS
-    for (int64 i = 0; i < count_; ++i) {
-      Words<Law::kWords> words;
-#pragma GCC unroll 24
-      for (int w = 0; w < Law::kWords; ++w) words.at[w] = words_[w][i];
-      // g++ 12 keeps a const struct in memory, and then does not vectorise.
-      Trial<typename Law::Value> trial = attempt(ArgumentsAt(i).ToLaw(), words.at);
+    // g++ 12 keeps a const struct in memory, and then does not vectorise.
+    const auto note = [&](int64 i, Trial<typename Law::Value> trial) {
       values[i] = static_cast<T>(trial.value);
       accepted[i] = trial.accepted ? 1 : 0;
+    };
+    if constexpr (requires { &Law::Begin; }) {
+      std::array<double, kSampleBatch> begun;
+      ForEach([&](int64 i, Law law, const uint32* words) { begun[i] = law.Begin(words); });
+      ForEach([&](int64 i, Law law, const uint32* words) { note(i, law.Finish(begun[i], words)); });
+    } else {
+      ForEach([&](int64 i, Law law, const uint32* words) { note(i, attempt(law, words)); });
     }
     std::array<uint32, kSampleBatch> kept;
     int64 count = 0;
@@ -85,6 +87,17 @@ class Unsettled {
   }
 
  private:
+  template <class Visit>
+  void ForEach(const Visit& visit) const {
+    CUMATRIX_INDEPENDENT_ITERATIONS
+    for (int64 i = 0; i < count_; ++i) {
+      Words<Law::kWords> words;
+#pragma GCC unroll 24
+      for (int w = 0; w < Law::kWords; ++w) words.at[w] = words_[w][i];
+      visit(i, ArgumentsAt(i).ToLaw(), words.at);
+    }
+  }
+
   Arguments<Law, Real> ArgumentsAt(int64 i) const {
     Arguments<Law, Real> arguments;
     CUMATRIX_UNROLL

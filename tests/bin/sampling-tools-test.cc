@@ -62,6 +62,14 @@ TEST_F(Tools, EveryParameterOfADistributionIsAnOption) {
   }
 }
 
+TEST_F(Tools, WarnOfCountsThatAreRounded) {
+  const std::string command = "rand-matrix --seed=1 --rows=2 --cols=9 --dist=geometric --p=1e-9 y";
+  Printed(command);
+  EXPECT_TRUE(Mentions(err, {"above 2^24, and so are rounded; --double"}));
+  Printed("rand-matrix --double" + command.substr(command.find(' ')));
+  EXPECT_FALSE(Mentions(err, {"rounded"}));
+}
+
 TEST_F(Tools, RowDrawsTakeListsAndNameWhatIsWrong) {
   const std::string start = "rand-matrix --use-gpu=no --output-format=csv --dist=";
   WriteFile(folder / "x.csv", "1,2\n3,9\n");

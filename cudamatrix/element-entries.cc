@@ -1,0 +1,81 @@
+// The table's entries for the laws that give a value for each element.
+#include <algorithm>
+
+#include "cudamatrix/distribution-entries.h"
+#include "kernels/random/laws.h"
+
+namespace kaldi::internal {
+namespace {
+
+template <class Type>
+DistributionEntry ListedEntry(Law law, const char* call, const char* name,
+                              Distribution::Range range,
+                              std::vector<std::optional<double>> defaults) {
+  DistributionEntry entry{name,
+                          {law},
+                          Distribution::kPerElement,
+                          {std::begin(Type::kRules), std::end(Type::kRules)},
+                          std::move(defaults),
+                          {},
+                          range,
+                          call};
+  if (law == Law::kBinomial) entry.laws.push_back(Law::kSurvivors);
+  if constexpr (kHasJointRule<Type>) {
+    entry.joint_rule = Type::kJointRule;
+    entry.follows_joint_rule = [](const LawNumbers& numbers) {
+      Arguments<Type, double> arguments{};
+      std::copy_n(numbers.begin(), kParameterCount<Type>, arguments.at);
+      return arguments.ToLaw().FollowsJointRule();
+    };
+  }
+  return entry;
+}
+
+template <class Real>
+Real RoundedNumber(const RandParameter<Real>& parameter) {
+  return static_cast<Real>(parameter.number);
+}
+
+template <class Real>
+void FillBits(CuRand<Real>& rand, CuSubMatrix<Real>* target, const RandParameter<Real>& p) {
+  if (p.elements) return rand.BinarizeProbs(CuSubMatrix<Real>(*p.elements), target);
+  target->Set(RoundedNumber(p));
+  rand.BinarizeProbs(*target, target);
+}
+
+}  // namespace
+
+std::vector<DistributionEntry> EntriesForElements() {
+  using enum Distribution::Kind;
+  using enum Distribution::Range;
+#define CUMATRIX_ENTRY(Name, Type, Real, count, name, range, call, ...) \
+  ListedEntry<Type>(Law::k##Name, "Rand" #Name, name, range, {__VA_ARGS__}),
+  return {{"uniform",
+           {Law::kUniform},
+           kOfNumbers,
+           {{"low", Domain::kFinite}, {"high", Domain::kFinite}},
+           {0, 1},
+           InBoth([](auto& rand, auto* y, auto& p) {
+             rand.RandUniform(y, RoundedNumber(p[0]), RoundedNumber(p[1]));
+           }),
+           kInsideBounds},
+          {"normal",
+           {Law::kNormal},
+           kOfNumbers,
+           {{"mean", Domain::kFinite}, {"stddev", Domain::kNotNegative}},
+           {0, 1},
+           InBoth([](auto& rand, auto* y, auto& p) {
+             y->Set(RoundedNumber(p[0]));
+             rand.AddGaussNoise(y, RoundedNumber(p[1]));
+           })},
+          {"bernoulli",
+           {Law::kBernoulli},
+           kPerElement,
+           {{"p", Domain::kProbability}},
+           {0.5},
+           InBoth([](auto& rand, auto* y, auto& p) { FillBits(rand, y, p[0]); })},
+          CUMATRIX_LISTED_LAWS(CUMATRIX_ENTRY, double)};
+#undef CUMATRIX_ENTRY
+}
+
+}  // namespace kaldi::internal
