@@ -46,6 +46,13 @@ void AddSamples(const std::string& work, Spread first, Spread second, void (*dra
 
   AddSamples("exponential", kOnes, kOnes, [](SampleData& d) { d.rand.RandExponential(&d.target); });
   AddSamples("log-normal", kOnes, kOnes, [](SampleData& d) { d.rand.RandLogNormal(&d.target); });
+  AddSamples("Laplace", kOnes, kOnes, [](SampleData& d) { d.rand.RandLaplace(&d.target); });
+  AddSamples("Weibull", kOnes, kOnes, [](SampleData& d) { d.rand.RandWeibull(&d.target, 2); });
+  AddSamples("Student's t", kOnes, kOnes, [](SampleData& d) { d.rand.RandStudentT(&d.target, 5); });
+  AddSamples("negative binomial", kOnes, kOnes,
+             [](SampleData& d) { d.rand.RandNegativeBinomial(&d.target, 5, 0.5); });
+  AddSamples("hypergeometric", kOnes, kOnes,
+             [](SampleData& d) { d.rand.RandHypergeometric(&d.target, 2000, 3000, 800); });
   AddSamples("dropout", kOnes, kOnes,
              [](SampleData& d) { d.rand.RandDropoutMask(&d.target, 0.1); });
   AddSamples("integer", kOnes, kOnes,
