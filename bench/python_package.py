@@ -39,8 +39,8 @@ def cpu_tables(groups: Groups) -> Iterator[str]:
     yield call_table(groups["calls"])
     yield comparison("Fills on one thread:", groups["fills"], "C++", "NumPy")
     yield comparison("Reading an archive:", groups["archives"], "kaldi_native_io")
-    ours, numpy = (groups["imports"][f"import {m}"]["cumatrix"] / 1e3 for m in ("cumatrix", "numpy"))
-    yield f"`import cumatrix` takes {ours:.0f} ms, of which NumPy's import is {numpy:.0f} ms."
+    rows = ([f"`{code}`", number(times["cumatrix"])] for code, times in groups["imports"].items())
+    yield table("The package imports NumPy when a call first needs it:", ["import", "time"], rows)
 
 
 def gpu_tables(groups: Groups) -> Iterator[str]:

@@ -13,10 +13,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-
-import cumatrix
 from measure import Times, microseconds_for
 from peers import SIDE, median_microseconds
+
+import cumatrix
 
 CPU_SIDE = 1 << 12
 FILLS: dict[str, tuple[Any, ...]] = {
@@ -101,13 +101,15 @@ def on_cpu() -> dict[str, Times]:
     calls = short_calls(np.zeros(8, "float32"), np.zeros(8, "int64"))
     starts = {
         code: microseconds_for(sys.executable, "-c", code, runs=21)
-        for code in ("pass", "import numpy", "import cumatrix")
+        for code in ("pass", "import cumatrix", "import numpy", "from cumatrix import *")
     }
     return {
         "calls": {work: {"cumatrix": best_of(call, 20_000)} for work, call in calls.items()},
         "fills": cpu_fills(),
         "archives": archives(),
-        "imports": {code: {"cumatrix": took - starts["pass"]} for code, took in starts.items()},
+        "imports": {
+            code: {"cumatrix": took - starts["pass"]} for code, took in [*starts.items()][1:]
+        },
     }
 
 

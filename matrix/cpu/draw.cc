@@ -1,4 +1,5 @@
-// Draw on the CPU: words, then values, then a Map, in batches that stay in the first-level cache.
+// Draw on the CPU: values and then a Map, in batches short enough that stores overlap the next
+// draws.
 #include <algorithm>
 #include <array>
 
@@ -11,10 +12,12 @@
 namespace kaldi::internal {
 namespace {
 
-constexpr int64 kBatchElements = 1024;
+constexpr int64 kBatchElements = 256;
 
 template <class Variate>
 using BatchWords = std::array<uint32, kBatchElements * Variate::kWords>;
+template <class Variate>
+using BatchValues = std::array<typename Variate::Value, kBatchElements>;
 
 // An InOrScalar within one run, without the branch that keeps a long loop from being vectorised.
 template <class T>
@@ -50,19 +53,56 @@ struct BatchOperand<InOrScalar<T>> {
   }
 };
 
-// `words` belong to the elements [first, first + count), of which some may lie outside the extent.
-template <class Functor, class... Operands>
-void ApplyBatch(const uint32* words, int64 first, int64 count, Extent extent, Functor functor,
-                const BatchOperand<Operands>&... operands) {
-  using Variate = typename Functor::Variate;
-  using Value = typename Variate::Value;
-  alignas(64) std::array<Value, kBatchElements> values;
-  for (int64 pair = 0; pair < count / 2; ++pair) {
-    Variate::ConvertPair(words + 2 * pair * Variate::kWords, &values[2 * pair]);
+template <class Variate>
+void ConvertWords(const uint32* words, int64 count, typename Variate::Value* values) {
+  cpu::RunSerially([=] {
+    CUMATRIX_INDEPENDENT_ITERATIONS
+    for (int64 pair = 0; pair < count / 2; ++pair)
+      Variate::ConvertPair(words + 2 * pair * Variate::kWords, values + 2 * pair);
+  });
+}
+
+// These two are compiled once for each variate, and not again for each functor.
+template <class Variate>
+[[gnu::noinline]] void TauswortheValues(TauswortheTable table, int64 first, int64 count,
+                                        typename Variate::Value* values) {
+  if constexpr (std::is_same_v<Variate, NormalVariate<float>> ||
+                std::is_same_v<Variate, NormalVariate<double>>) {
+    alignas(64) BatchWords<Variate> words;
+    cpu::DrawTauswortheWords(table, first, count, Variate::kWords, words.data());
+    ConvertWords<Variate>(words.data(), count, values);
+  } else {
+    // A value that needs only its own words takes them from the registers, with no shuffles.
+    cpu::RunSerially([=] {
+      const TauswortheTable states = table;
+      CUMATRIX_INDEPENDENT_ITERATIONS
+      for (int64 i = 0; i < count; ++i) {
+        TauswortheState state = states.Load(first + i);
+        uint32 words[Variate::kWords];
+        for (uint32& word : words) word = state.Next();
+        states.Store(first + i, state);
+        values[i] = Variate::Convert(words);
+      }
+    });
   }
+}
+
+template <class Variate>
+[[gnu::noinline]] void PhiloxValues(const RandomSource& source, int64 first, int64 count,
+                                    typename Variate::Value* values) {
+  alignas(64) BatchWords<Variate> words;
+  cpu::DrawPhiloxWords(source.seed, source.call, first / 4 * Variate::kWords,
+                       count / 4 * Variate::kWords, words.data());
+  ConvertWords<Variate>(words.data(), count, values);
+}
+
+// `values` belong to the elements [first, first + count), of which some may lie outside the extent.
+template <class Functor, class... Operands>
+void ApplyBatch(const typename Functor::Variate::Value* values, int64 first, int64 count,
+                Extent extent, Functor functor, const BatchOperand<Operands>&... operands) {
   const int64 begin = std::max<int64>(first, 0);
   const int64 end = std::min(first + count, extent.rows * extent.cols);
-  const Value* next = &values[begin - first];
+  const auto* next = values + (begin - first);
   cpu::ForEachRun(extent, begin, end, [&](Position start, int64 length) {
     const auto with_value = [=](Position p, auto&... elements) {
       functor(next[p.col - start.col], elements...);
@@ -72,18 +112,31 @@ void ApplyBatch(const uint32* words, int64 first, int64 count, Extent extent, Fu
   });
 }
 
-// Each task owns a batch of states, and takes it through every tile of the target.
+// The CPU does not foresee the jump to the next tile of a target.
+template <class Target, class... Others>
+void PrefetchBatch(Extent extent, int64 first, const Target& target, const Others&... /*others*/) {
+  constexpr int64 kLine = 64 / sizeof(*target.data);
+  if (extent.rows > 1 || first + kBatchElements > extent.cols) return;
+  for (int64 i = 0; i < kBatchElements; i += kLine)
+    __builtin_prefetch(target.data + first + i, 1, 2);
+}
+
+// Each task owns some of the states, and takes them through every tile of the target.
 template <class Variate, class Apply>
 void DrawTausworthe(const TauswortheTable& table, int64 elements, const Apply& apply) {
+  constexpr int64 kStatesOfTask = 1024;
   const int64 drawn = DrawnCount(elements);
-  const int64 batches = DivideRoundingUp(std::min(drawn, table.size), kBatchElements);
-  cpu::ForEachTask(elements, batches, [&](int64 batch) {
-    alignas(64) BatchWords<Variate> words;
-    const int64 state = batch * kBatchElements;
-    for (int64 first = state; first < drawn; first += table.size) {
-      const int64 count = std::min({kBatchElements, table.size - state, drawn - first});
-      cpu::DrawTauswortheWords(table, state, count, Variate::kWords, words.data());
-      apply(words.data(), first, count);
+  const int64 tasks = DivideRoundingUp(std::min(drawn, table.size), kStatesOfTask);
+  cpu::ForEachTask(elements, tasks, [&](int64 task) {
+    alignas(64) BatchValues<Variate> values;
+    const int64 begin = task * kStatesOfTask;
+    for (int64 tile = 0; tile + begin < drawn; tile += table.size) {
+      const int64 end = std::min({begin + kStatesOfTask, table.size, drawn - tile});
+      for (int64 state = begin; state < end; state += kBatchElements) {
+        const int64 count = std::min(kBatchElements, end - state);
+        TauswortheValues<Variate>(table, state, count, values.data());
+        apply(values.data(), tile + state, count, table.size);
+      }
     }
   });
 }
@@ -92,13 +145,11 @@ template <class Variate, class Apply>
 void DrawPhilox(const RandomSource& source, int64 elements, const Apply& apply) {
   const int64 lead = source.first_element % kElementsPerGroup;  // A shard may start inside a group.
   cpu::ForEachChunk(DrawnCount(lead + elements), [&](int64 begin, int64 end) {
-    alignas(64) BatchWords<Variate> words;
+    alignas(64) BatchValues<Variate> values;
     for (int64 first = begin; first < end; first += kBatchElements) {
       const int64 count = std::min(kBatchElements, end - first);
-      cpu::DrawPhiloxWords(source.seed, source.call,
-                           (source.first_element - lead + first) / 4 * Variate::kWords,
-                           count / 4 * Variate::kWords, words.data());
-      apply(words.data(), first - lead, count);
+      PhiloxValues<Variate>(source, source.first_element - lead + first, count, values.data());
+      apply(values.data(), first - lead, count, kBatchElements);
     }
   });
 }
@@ -108,8 +159,9 @@ void DrawPhilox(const RandomSource& source, int64 elements, const Apply& apply) 
 template <class Functor, class... Operands>
 void Cpu::Draw(const RandomSource& source, Extent extent, Functor functor, Operands... operands) {
   const Extent flat = Flattened(extent, operands...);
-  const auto apply = [&](const uint32* words, int64 first, int64 count) {
-    ApplyBatch(words, first, count, flat, functor, BatchOperand<Operands>(operands, count)...);
+  const auto apply = [&](const auto* values, int64 first, int64 count, int64 to_next_batch) {
+    ApplyBatch(values, first, count, flat, functor, BatchOperand<Operands>(operands, count)...);
+    PrefetchBatch(flat, first + to_next_batch, operands...);
   };
   if (source.engine == RandEngine::kTausworthe) {
     DrawTausworthe<typename Functor::Variate>(source.table, flat.rows * flat.cols, apply);

@@ -60,7 +60,7 @@ def widest_real(dtypes: Iterable[str]) -> str:
 
 
 def shape_from(size: Any) -> Shape:
-    lengths = size if isinstance(size, Iterable) and np.ndim(size) > 0 else (size,)
+    lengths = size if isinstance(size, tuple | list) or np.ndim(size) > 0 else (size,)
     shape = tuple(map(operator.index, lengths))
     if any(length < 0 for length in shape):
         raise ValueError(f"the size {shape} is negative")

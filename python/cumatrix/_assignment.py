@@ -126,6 +126,6 @@ def _rows_of(table: Any, t_column: str | None, pos_columns: Sequence[str] | None
             raise ValueError(f"the table has no column {role!r}; give {option}")
         return found
 
-    names = [t_column] if t_column is not None else named("frame")
+    names: list[Any] = [t_column] if t_column is not None else named("frame")
     names += pos_columns if pos_columns is not None else [n for axis in "xyz" for n in named(axis)]
     return table[names].to_numpy(np.float64, na_value=np.nan)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias, TypedDict, Unpack
 
 from . import _core
-from ._draws import Law, Wanted, draw_elements
+from ._draws import DRAWN_COUNTS, Law, Wanted, draw_elements
 from ._libraries import LIBRARY_OF, Array
 
 #: A number, or an array that broadcasts to the size.
@@ -48,11 +48,11 @@ _VONMISES = Law("vonmises(mu, kappa)")
 _TRIANGULAR = Law("triangular(left, mode, right)")
 _DROPOUT_MASK = Law("dropout_mask(p)", "dropout")
 _BERNOULLI = Law("bernoulli(p)", counts=True)
-_BINOMIAL = Law("binomial(n, p)", counts=True)
+_BINOMIAL = Law("binomial(n, p)", counts=True, most=lambda n, _: n)
 _NEGATIVE_BINOMIAL = Law("negative_binomial(n, p)", counts=True)
 _GEOMETRIC = Law("geometric(p)", counts=True)
-_HYPERGEOMETRIC = Law("hypergeometric(ngood, nbad, nsample)", counts=True)
-_POISSON = Law("poisson(lam)", counts=True)
+_HYPERGEOMETRIC = Law("hypergeometric(ngood, nbad, nsample)", counts=True, most=lambda *n: n[2])
+_POISSON = Law("poisson(lam)", counts=True, most=lambda lam: lam + 8 * abs(lam) ** 0.5 + 8)
 _ZIPF = Law("zipf(a)", counts=True)
 _LOGSERIES = Law("logseries(p)", counts=True)
 
@@ -72,13 +72,11 @@ class ElementDraws:
         out: Array = None,
     ) -> Array:
         library = LIBRARY_OF[type(out)]
-        is_plain = size is None and dtype is None and device is None
-        if (
-            library
-            and is_plain
-            and law.native.try_fill(self._rand, given, library.lend_to_write(out))
-        ):
-            return out
+        if library and size is None and dtype is None and device is None:
+            target = library.lend_to_write(out)
+            needs_check = law.most and target.dtype not in DRAWN_COUNTS
+            if not needs_check and law.native.try_fill(self._rand, given, target):
+                return out
         return draw_elements(self._rand, law, given, Wanted(size, dtype, device, out))
 
     def random(

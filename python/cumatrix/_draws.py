@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -28,6 +28,20 @@ from ._core import Tensor
 from ._formulas import Chance, Operands, formula_from
 from ._libraries import NUMPY, Array, Shape
 
+DRAWN_COUNTS = ("int64", "uint64", "float32", "float64")
+#: Each type holds every whole number in its range.
+_WHOLE_RANGES = {
+    "bool": (0, 1),
+    **{name: (int(np.iinfo(name).min), int(np.iinfo(name).max)) for name in INTEGERS},
+    **{name: (-(2**bits), 2**bits) for name, bits in zip(REALS, (11, 8, 24, 53), strict=True)},
+}
+
+
+def check_holds(dtype: str, low: float, high: float) -> None:
+    least, most = _WHOLE_RANGES[dtype]
+    if low < least or high > most:
+        raise ValueError(f"{dtype} cannot hold every whole number from {low} to {high}")
+
 
 class Wanted(NamedTuple):
     """What the caller said of the result."""
@@ -41,8 +55,16 @@ class Wanted(NamedTuple):
 class Law:
     """A distribution, by its call in a formula and its name in the library's table."""
 
-    def __init__(self, call: str, table_name: str | None = None, *, counts: bool = False) -> None:
-        self.call, self.counts = call, counts
+    def __init__(
+        self,
+        call: str,
+        table_name: str | None = None,
+        *,
+        counts: bool = False,
+        most: Callable[..., Any] | None = None,
+    ) -> None:
+        """`most` gives the largest count that need be expected of the parameters."""
+        self.call, self.counts, self.most = call, counts, most
         self.name, _, parameters = call.removesuffix(")").partition("(")
         self.parameters = parameters.split(", ") if parameters else []
         self._table_name = table_name or self.name.replace("_", "-")
@@ -59,8 +81,8 @@ class Draw:
         self.law, self.wanted = law, wanted
         outs = () if wanted.out is None else (wanted.out,)
         self.site: Site = site_of(given, outs, wanted.device, wanted.dtype)
-        self.values = [float(x) if is_number(x) else self.site.array(x) for x in given]
-        self.arrays = [value for value in self.values if type(value) is not float]
+        self.values: list[Any] = [float(x) if is_number(x) else self.site.array(x) for x in given]
+        self.arrays: list[Array] = [value for value in self.values if type(value) is not float]
         self.dtype = self._chosen_dtype()
 
     def _chosen_dtype(self) -> str:
@@ -119,6 +141,13 @@ class Draw:
             lent.append(value)
         self.law.native.check(labels, lent, types <= FIT_FLOAT32)
 
+    def check_range(self) -> None:
+        """The library's own limits are those of the types that it draws in."""
+        if self.law.most and self.dtype not in DRAWN_COUNTS and self.is_on_host():
+            most = np.max(self.law.most(*map(numpy_array, self.values)), initial=0)
+            if np.isfinite(most):
+                check_holds(self.dtype, 0, int(most))
+
     def marked(self, call: str) -> str:
         """No integer is NaN, so an invalid element on a GPU gets the far end of the type."""
         if self.dtype not in INTEGERS or not self.arrays or self.is_on_host():
@@ -156,6 +185,7 @@ def draw_elements(
     draw = Draw(law, given, wanted)
     site, is_new = draw.site, wanted.out is None
     target = draw.target(draw.shape([tuple(array.shape) for array in draw.arrays]))
+    draw.check_range()
     if not draw.arrays:
         lent = site.library.lend(target) if is_new else site.library.lend_to_write(target)
         if law.native.try_fill(rand, tuple(draw.values), lent):

@@ -31,7 +31,7 @@ def evaluate(
     as a tuple.
 
     Args:
-        formula: Its text. It may call totals such as `mean(x, axis=0)`, and draws such as `normal()`.
+        formula: Its text. It may have totals such as `mean(x, axis=0)`, and draws: `normal()`.
         operands: A mapping or a DataFrame, for any names that `arrays` does not have.
         rand: The generator of the draws, or its seed. By default they are fresh at each call.
         out: An array to fill, or one for each result. It may be an operand.

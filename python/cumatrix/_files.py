@@ -42,7 +42,7 @@ def file_name(name: Name) -> bytes:
     """A path object is always a file, and never a command, an offset or a range."""
     encoded = os.fsencode(name)
     if not isinstance(name, str | bytes):
-        encoded = os.path.join(b".", encoded) if encoded.startswith((b"-", b"|", b" ")) else encoded
+        encoded = os.path.join(b".", encoded) if encoded == b"-" else encoded
         if not _core.is_plain_name(encoded):
             raise ValueError(
                 f"the path {os.fspath(name)!r} looks like a command or a part of a file"

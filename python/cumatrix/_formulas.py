@@ -69,7 +69,7 @@ class Formula:
         folding = self._folding_for(operands, None)
         if folding and folding.must_move:
             return self._new_by_moving(site, operands, dtypes, chance, folding)
-        fold = folding and self._cheapest(site, folding, list(operands.values()))
+        fold = self._cheapest(site, folding, list(operands.values())) if folding else None
         formula, lent = self._for(folding), self.lent(site, operands, fold)
         tensors = [operand for operand in lent if isinstance(operand, Tensor)]
         found = formula.native.describe(tensors[0].place if tensors else (-1, 0), lent)

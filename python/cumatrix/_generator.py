@@ -9,9 +9,9 @@ from typing import Any, Literal, Unpack
 import numpy as np
 
 from . import _core
-from ._arrays import INTEGERS, is_number, numpy_array, site_of
+from ._arrays import is_number, numpy_array, site_of
 from ._distributions import ElementDraws, Parameter, Result, Size
-from ._draws import Draw, Law, Wanted, as_rows, draw_elements, needs_axis
+from ._draws import Draw, Law, Wanted, as_rows, check_holds, draw_elements, needs_axis
 from ._libraries import LIBRARY_OF, Array
 
 _INTEGERS = Law("integers(low, high)", "integer", counts=True)
@@ -19,26 +19,11 @@ _CATEGORICAL = Law("categorical(weights)", counts=True)
 _LOGITS = Law("categorical(logits)", "categorical-logits", counts=True)
 _CHOICE = Law("choice(a, replace, p)", counts=True)
 _PERMUTATION = Law("permutation()", counts=True)
-_MULTINOMIAL = Law("multinomial(pvals, n)", counts=True)
+_MULTINOMIAL = Law("multinomial(pvals, n)", counts=True, most=lambda _, n: n)
 _DIRICHLET = Law("dirichlet(alpha)")
 _MULTIVARIATE_NORMAL = Law("multivariate_normal(mean, cov)")
 
-#: Each type holds every whole number in its range.
-_WHOLE_RANGES = {
-    "bool": (0, 1),
-    **{name: (int(np.iinfo(name).min), int(np.iinfo(name).max)) for name in INTEGERS},
-    **{
-        name: (-(2**digits), 2**digits)
-        for name, digits in {"bfloat16": 8, "float16": 11, "float32": 24, "float64": 53}.items()
-    },
-}
 _PICKLE_VERSION = 1
-
-
-def _check_holds(dtype: str, low: float, high: float) -> None:
-    least, most = _WHOLE_RANGES[dtype]
-    if low < least or high > most:
-        raise ValueError(f"{dtype} cannot hold every whole number from {low} to {high}")
 
 
 def seed_from(seed: Any) -> int:
@@ -76,6 +61,8 @@ class Generator(ElementDraws):
         engine: "tausworthe", or "philox", whose state is small and whose fills can be sharded.
         first_element: See the property.
     """
+
+    __module__ = "cumatrix"  # Pickles name it, and must outlast this file.
 
     def __init__(
         self,
@@ -159,7 +146,7 @@ class Generator(ElementDraws):
         if last < first:
             raise ValueError(f"no whole number lies between low ({low}) and high ({high})")
         draw = Draw(_INTEGERS, (), wanted)
-        _check_holds(draw.dtype, first, last)
+        check_holds(draw.dtype, first, last)
         if max(-first, last + 1) <= 2**53:
             return draw_elements(
                 self._rand, _INTEGERS, (first, last), wanted, "integers(low, high + 1)"
@@ -181,7 +168,7 @@ class Generator(ElementDraws):
                 raise ValueError("bounds in arrays must be below 2 ** 53 in size")
             last = end.astype(np.float64) - excess
             draw.check(["low", "high - 1" if excess else "high"], [first, last])
-            _check_holds(draw.dtype, first.min().item(), last.max().item())
+            check_holds(draw.dtype, first.min().item(), last.max().item())
         call = "integers(low, high)" if excess else "integers(low, high + 1)"
         draw.run_on_elements(self._rand, call, target)
         return draw.result(target)
@@ -205,7 +192,7 @@ class Generator(ElementDraws):
         draw, name = Draw(law, (given,), Wanted(size, **wanted)), law.parameters[0]
         rows = needs_axis(name, draw.values[0])
         batch = draw.shape([tuple(rows.shape[:-1])])
-        _check_holds(draw.dtype, 0, rows.shape[-1] - 1)
+        check_holds(draw.dtype, 0, rows.shape[-1] - 1)
         if draw.is_on_host():
             draw.check([name], [rows])
         operands = {name: as_rows(draw.site, rows, batch), "count": float(math.prod(batch))}
@@ -221,6 +208,7 @@ class Generator(ElementDraws):
         batch = draw.shape([tuple(chances.shape[:-1]), of_n], (width,))
         if draw.is_on_host():
             draw.check(["pvals", "n"], draw.values)
+            draw.check_range()
             _check_sums_to_one(numpy_array(chances))
         if type(trials) is not float:
             trials = draw.site.library.module.broadcast_to(trials, batch).reshape(math.prod(batch))
@@ -290,7 +278,7 @@ class Generator(ElementDraws):
             raise ValueError(
                 f"cannot choose {count} of {items} items" + " without replacement" * (items > 0)
             )
-        _check_holds(draw.dtype, 0, items - 1)
+        check_holds(draw.dtype, 0, items - 1)
         operands = {"a": float(items), "count": float(count), "replace": float(bool(replace))}
         if p is None:
             return draw.of_rows(self._rand, "choice(a, count, replace)", operands, batch)
@@ -306,7 +294,7 @@ class Generator(ElementDraws):
         )
 
     def permutation(self, x: Any, axis: int = 0, **wanted: Unpack[Result]) -> Array:
-        """Return the numbers below a whole `x` in a random order, or an array shuffled along `axis`."""
+        """Return the numbers below a whole `x`, or its slices along `axis`, in a random order."""
         if _is_one_number(x):
             return self._orders((), operator.index(x), Wanted(None, **wanted))
         if wanted.keys() & {"dtype", "out"}:
@@ -351,7 +339,7 @@ class Generator(ElementDraws):
         if length < 0:
             raise ValueError(f"the length must be 0 or more, not {length}")
         draw = Draw(_PERMUTATION, (), wanted)
-        _check_holds(draw.dtype, 0, length - 1)
+        check_holds(draw.dtype, 0, length - 1)
         operands = {"n": float(length)}
         batch = draw.shape([batch], (length,))
         return draw.of_rows(self._rand, "permutation(n, rows)", operands, batch, length)

@@ -130,7 +130,7 @@ class PyTorch(Library):
         return self.module.empty(shape, dtype=self.dtype(dtype), device=device)
 
     def from_numpy(self, array: Array, device: Any) -> Array:
-        return self.module.from_numpy(np.require(array, requirements="CW")).to(device)
+        return self.module.from_numpy(np.require(array, requirements=["C", "W"])).to(device)
 
     def to_numpy(self, array: Array) -> Array:
         wide = array.float() if array.dtype == self.module.bfloat16 else array
@@ -218,9 +218,10 @@ class Jax(Library):
     def empty(self, shape: Shape, dtype: str, device: Any) -> Array:
         if self.default_dtype(dtype) != dtype:
             raise TypeError(f"JAX has {dtype} only with its option jax_enable_x64")
-        # Unlike a copy from the host, a computed array shares its memory with nothing.
         with self._jax.default_device(device):
-            return self._jax.device_put(self.module.zeros(shape, self.dtype(dtype)) + False, device)
+            zeros = self.module.zeros(shape, self.dtype(dtype))
+            # A single zero may be a constant that others share, and a sum never is.
+            return self._jax.device_put(zeros if shape else zeros + zeros, device)
 
     def from_numpy(self, array: Array, device: Any) -> Array:
         return self._jax.device_put(array, device)

@@ -36,6 +36,8 @@ class OptimizeResult(dict[str, Any]):
         seed: The number that repeats the run.
     """
 
+    __module__ = "cumatrix"
+
     def __getattr__(self, name: str) -> Any:
         try:
             return self[name]

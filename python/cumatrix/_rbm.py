@@ -67,6 +67,8 @@ class RBM(Estimator):
         seed_: The `random_state` that repeats the run.
     """
 
+    __module__ = "cumatrix"  # Pickles name it, and must outlast this file.
+
     def __init__(
         self,
         n_components: int | None = None,

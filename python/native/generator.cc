@@ -62,6 +62,7 @@ class NamedLaw {
 
   /// Each is a number, or a fold of reals on the host. Folds have one shape, unless they are rows.
   void Check(const std::vector<std::string>& labels, const nb::list& given, bool in_float) const {
+    const CuScope host(CuScope::kCpu);  // An objective may call this within a GPU's scope.
     std::deque<SubMatrix<float>> floats;
     std::deque<SubMatrix<double>> doubles;
     std::vector<HostParameter> parameters;

@@ -60,7 +60,7 @@ def is_tested_elsewhere(block: Block) -> bool:
         block.page.match("docs/building.md")
         or block.language in ("cmake", "diff")  # tests/package has them.
         or (block.language == "python" and not block.code.startswith("#"))  # And tests/python.
-        or {line[:8] for line in block.code.splitlines()} in ({"scripts/"}, {"scripts/", "pip inst"})
+        or all(line.startswith(("scripts/", "pip install .")) for line in block.code.splitlines())
     )
 
 

@@ -124,8 +124,10 @@ def test_only_a_string_that_is_given_runs_a_command():
         list(read_table("scp:a.scp"))
     with pytest.raises(ValueError, match="looks like a command"):
         read(Path("touch ran |"))
-    write(Path("| touch ran"), [1.0])
-    assert {path.name for path in Path().iterdir()} == {"a.scp", "| touch ran"}
+    with pytest.raises(ValueError, match="looks like a command"):
+        write(Path("| touch ran"), [1.0])
+    write(Path("-"), [1.0])
+    assert {path.name for path in Path().iterdir()} == {"a.scp", "-"}
 
 
 @pytest.mark.parametrize(

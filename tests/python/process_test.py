@@ -18,7 +18,9 @@ from cumatrix import RBM, Generator, evaluate, linear_sum_assignment, minimize, 
 
 
 def test_importing_loads_no_other_library_and_no_driver():
-    script = "import cumatrix, sys; print(*sys.modules, open('/proc/self/maps').read())"
+    script = (
+        "import sys; from cumatrix import *; print(*sys.modules, open('/proc/self/maps').read())"
+    )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "cumatrix._core" in loaded
     assert not {"torch", "cupy", "jax", "scipy", "pandas", "sklearn"} & set(loaded.split())
@@ -36,7 +38,7 @@ def test_everything_public_has_a_docstring_and_its_examples_hold():
     assert [thing for thing in public if not inspect.getdoc(thing)] == []
     runner = doctest.DocTestRunner()
     for thing in public:
-        names = vars(cumatrix) | {"np": np}
+        names = {name: getattr(cumatrix, name) for name in cumatrix.__all__} | {"np": np}
         runner.run(doctest.DocTestParser().get_doctest(inspect.getdoc(thing), names, "", "", 0))
     assert (runner.failures, runner.tries > 8) == (0, True)
 

@@ -163,7 +163,7 @@ def test_a_run_that_is_stopped_goes_on_from_its_checkpoint(tmp_path):
         (lambda x: x, {"vectorized": True}, ValueError, "one number for each point"),
         (sum, {"bounds": [(0, None)]}, ValueError, "finite"),
         (sum, {"bounds": [0, 1]}, ValueError, "for each dimension"),
-        (sum, {"x0": [5, 0]}, ValueError, "outside"),
+        (sum, {"x0": [5, 0]}, ValueError, "whose bounds are 0 to 1"),
         (sum, {"topology": "star"}, ValueError, "ring"),
         (sum, {"particles": "many"}, TypeError, "particles"),
     ],

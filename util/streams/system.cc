@@ -26,13 +26,19 @@
 namespace kaldi::internal {
 namespace {
 
+// A signal may have come before the wait, or have gone to another thread.
+void AwaitUnlessInterrupted(int descriptor, short event) {
+  pollfd wanted{descriptor, event, 0};
+  for (int ready = 0; ready == 0 || (ready < 0 && errno == EINTR);) {
+    ThrowIfInterrupted();
+    ready = poll(&wanted, 1, kMillisecondsBetweenChecks);
+  }
+}
+
 // Returns if the call that has just failed is worth another try, and throws if not.
 void AwaitRetry(int descriptor, short event, const char* doing) {
   if (errno != EINTR && errno != EAGAIN) ThrowSystemError(doing);
-  pollfd ready{descriptor, event, 0};  // A parent may have made the descriptor non-blocking.
-  do {
-    ThrowIfInterrupted();
-  } while (poll(&ready, 1, kMillisecondsBetweenChecks) <= 0);
+  AwaitUnlessInterrupted(descriptor, event);  // A parent may have made it non-blocking.
 }
 
 // Gives the end that is read, and puts the other in `written`.
@@ -110,6 +116,7 @@ bool Descriptor::IsAt(const std::string& path) const {
 
 size_t Descriptor::ReadSome(char* data, size_t most) const {
   while (true) {
+    if (InterruptionScope::Current() != nullptr) AwaitUnlessInterrupted(number_, POLLIN);
     if (const ssize_t got = read(number_, data, most); got >= 0) return got;
     AwaitRetry(number_, POLLIN, "read");
   }
