@@ -165,8 +165,7 @@ void CuRand<Real>::Shuffle(const Span& target, const Span& rows) {
   const Job job(target, "RandShuffleRows");
   CheckElementwise(job.call, WithOwnRows(target), rows);
   WithStreams(Source(), job, [&](auto backend, const RandomSource& source) {
-    target.is_vector ? ShuffleRows(backend, source, AsColumn(rows), AsColumn(target))
-                     : ShuffleRows(backend, source, rows, target);
+    ShuffleRows(backend, source, rows, target);
   });
 }
 

@@ -18,7 +18,8 @@ void DrawWholeRows(Backend backend, const Pass& pass, const Graph& graph, const 
     return arrays.SpanAt<Real>(pass.steps[draw.arguments[i]].place);
   };
   const auto as_one_row = [&] {
-    return VectorSpan(results.data, static_cast<int32>(results.Size()), results.device);
+    const auto length = static_cast<int32>(results.Size());
+    return Span<Real>{results.data, 1, length, length, results.device, true};
   };
   switch (draw.law) {
     case Law::kCategorical:
@@ -39,7 +40,7 @@ void DrawWholeRows(Backend backend, const Pass& pass, const Graph& graph, const 
     case Law::kShuffledRows:
       return ShuffleRows(backend, source, given(0), results);
     case Law::kShuffledElements:
-      return ShuffleRows(backend, source, AsColumn(given(0)), AsColumn(results));
+      return ShuffleRows(backend, source, given(0), as_one_row());
     case Law::kMultivariateNormal:
       return MultivariateNormals<Real>("multivariate_normal", given(1), *results.device)
           .Draw(backend, source, InOrScalar<Real>(given(0)), results);
