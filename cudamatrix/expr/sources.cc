@@ -1,5 +1,6 @@
 #include "cudamatrix/expr/sources.h"
 
+#include "base/interruption.h"
 #include "cudamatrix/on-device.h"
 #include "kernels/ops/samples.h"
 #include "matrix/cpu/engines.h"
@@ -20,11 +21,12 @@ void SkipFill(const Device& device, const TauswortheTable& table, int64 elements
   internal::cpu::ForEachTask(elements, batches, [&](int64 batch) {
     std::array<uint32, 2 * kBatch> words;
     const int64 state = batch * kBatch;
-    for (int64 first = state; first < drawn; first += table.size) {
+    for (int64 first = state; first < drawn && !IsInterrupted(); first += table.size) {
       const int64 count = std::min({kBatch, table.size - state, drawn - first});
       internal::cpu::DrawTauswortheWords(table, state, count, words_each, words.data());
     }
   });
+  ThrowIfInterrupted();
 }
 
 class Sources {

@@ -12,12 +12,13 @@
 namespace kaldi::internal {
 namespace {
 
-constexpr int64 kBatchElements = 256;
+constexpr int64 kBatchWords = 4 * cpu::kCountersAtOnce;
+template <class Variate>
+constexpr int64 kBatchOf = kBatchWords / Variate::kWords;
 
+using BatchWords = std::array<uint32, kBatchWords>;
 template <class Variate>
-using BatchWords = std::array<uint32, kBatchElements * Variate::kWords>;
-template <class Variate>
-using BatchValues = std::array<typename Variate::Value, kBatchElements>;
+using BatchValues = std::array<typename Variate::Value, kBatchOf<Variate>>;
 
 // An InOrScalar within one run, without the branch that keeps a long loop from being vectorised.
 template <class T>
@@ -43,7 +44,7 @@ struct BatchOperand {
 template <class T>
 struct BatchOperand<InOrScalar<T>> {
   InOrScalar<T> operand;
-  std::array<T, kBatchElements> copies;
+  std::array<T, kBatchWords> copies;
 
   BatchOperand(const InOrScalar<T>& given, int64 count) : operand(given) {
     if (given.data == nullptr) std::fill_n(copies.begin(), count, given.scalar);
@@ -68,7 +69,7 @@ template <class Variate>
                                         typename Variate::Value* values) {
   if constexpr (std::is_same_v<Variate, NormalVariate<float>> ||
                 std::is_same_v<Variate, NormalVariate<double>>) {
-    alignas(64) BatchWords<Variate> words;
+    alignas(64) BatchWords words;
     cpu::DrawTauswortheWords(table, first, count, Variate::kWords, words.data());
     ConvertWords<Variate>(words.data(), count, values);
   } else {
@@ -90,7 +91,7 @@ template <class Variate>
 template <class Variate>
 [[gnu::noinline]] void PhiloxValues(const RandomSource& source, int64 first, int64 count,
                                     typename Variate::Value* values) {
-  alignas(64) BatchWords<Variate> words;
+  alignas(64) BatchWords words;
   cpu::DrawPhiloxWords(source.seed, source.call, first / 4 * Variate::kWords,
                        count / 4 * Variate::kWords, words.data());
   ConvertWords<Variate>(words.data(), count, values);
@@ -114,11 +115,11 @@ void ApplyBatch(const typename Functor::Variate::Value* values, int64 first, int
 
 // The CPU does not foresee the jump to the next tile of a target.
 template <class Target, class... Others>
-void PrefetchBatch(Extent extent, int64 first, const Target& target, const Others&... /*others*/) {
+void PrefetchBatch(Extent extent, int64 first, int64 count, const Target& target,
+                   const Others&... /*others*/) {
   constexpr int64 kLine = 64 / sizeof(*target.data);
-  if (extent.rows > 1 || first + kBatchElements > extent.cols) return;
-  for (int64 i = 0; i < kBatchElements; i += kLine)
-    __builtin_prefetch(target.data + first + i, 1, 2);
+  if (extent.rows > 1 || first + count > extent.cols) return;
+  for (int64 i = 0; i < count; i += kLine) __builtin_prefetch(target.data + first + i, 1, 2);
 }
 
 // Each task owns some of the states, and takes them through every tile of the target.
@@ -132,8 +133,8 @@ void DrawTausworthe(const TauswortheTable& table, int64 elements, const Apply& a
     const int64 begin = task * kStatesOfTask;
     for (int64 tile = 0; tile + begin < drawn; tile += table.size) {
       const int64 end = std::min({begin + kStatesOfTask, table.size, drawn - tile});
-      for (int64 state = begin; state < end; state += kBatchElements) {
-        const int64 count = std::min(kBatchElements, end - state);
+      for (int64 state = begin; state < end; state += kBatchOf<Variate>) {
+        const int64 count = std::min(kBatchOf<Variate>, end - state);
         TauswortheValues<Variate>(table, state, count, values.data());
         apply(values.data(), tile + state, count, table.size);
       }
@@ -146,10 +147,10 @@ void DrawPhilox(const RandomSource& source, int64 elements, const Apply& apply) 
   const int64 lead = source.first_element % kElementsPerGroup;  // A shard may start inside a group.
   cpu::ForEachChunk(DrawnCount(lead + elements), [&](int64 begin, int64 end) {
     alignas(64) BatchValues<Variate> values;
-    for (int64 first = begin; first < end; first += kBatchElements) {
-      const int64 count = std::min(kBatchElements, end - first);
+    for (int64 first = begin; first < end; first += kBatchOf<Variate>) {
+      const int64 count = std::min(kBatchOf<Variate>, end - first);
       PhiloxValues<Variate>(source, source.first_element - lead + first, count, values.data());
-      apply(values.data(), first - lead, count, kBatchElements);
+      apply(values.data(), first - lead, count, 4 * kBatchWords);
     }
   });
 }
@@ -159,9 +160,9 @@ void DrawPhilox(const RandomSource& source, int64 elements, const Apply& apply) 
 template <class Functor, class... Operands>
 void Cpu::Draw(const RandomSource& source, Extent extent, Functor functor, Operands... operands) {
   const Extent flat = Flattened(extent, operands...);
-  const auto apply = [&](const auto* values, int64 first, int64 count, int64 to_next_batch) {
+  const auto apply = [&](const auto* values, int64 first, int64 count, int64 to_later_batch) {
     ApplyBatch(values, first, count, flat, functor, BatchOperand<Operands>(operands, count)...);
-    PrefetchBatch(flat, first + to_next_batch, operands...);
+    PrefetchBatch(flat, first + to_later_batch, count, operands...);
   };
   if (source.engine == RandEngine::kTausworthe) {
     DrawTausworthe<typename Functor::Variate>(source.table, flat.rows * flat.cols, apply);

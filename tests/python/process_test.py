@@ -71,6 +71,7 @@ def hard_costs():
 # None of these would end for minutes.
 LONG_CALLS = {
     "evaluate": lambda: evaluate("mean(normal(size=2**46))"),
+    "two draws": lambda: evaluate("mean(normal(size=2**46) * uniform())"),
     "assignment": lambda: linear_sum_assignment(np.broadcast_to(hard_costs(), (2, 4000, 4000))),
     "minimize": lambda: minimize("sphere", [(-1, 1)] * 5, iterations=10**12),
     "fit": lambda: RBM(n_iter=10**9).fit(np.eye(4)),

@@ -94,7 +94,7 @@ class Runner {
       work += static_cast<double>(SizeOf(pass.extent)) * static_cast<double>(pass.steps.size() + 2);
     if (count == 1 || work < kStepsOfPlainCall * internal::cpu::kMinParallelElements) {
       for (int64 index = 0; index < count; ++index) task(workers_[0], index);
-      return;
+      return ThrowIfInterrupted();
     }
     const int64 threads = std::min<int64>(GetNumCpuThreads(), count);
     while (std::ssize(workers_) < threads) workers_.emplace_back(plan_, memory_);
@@ -138,7 +138,7 @@ class Runner {
     const int64 piece = size > period ? kTaskLanes : kTaskElements;
     ForEachTask({&pass, 1}, DivideRoundingUp(lanes, piece), [&](Worker<Real>& worker, int64 index) {
       const int64 width = std::min(piece, lanes - index * piece);
-      for (int64 first = index * piece; first < size; first += period)
+      for (int64 first = index * piece; first < size && !IsInterrupted(); first += period)
         Sweep(worker, pass, first, std::min(size, first + width),
               size > period ? first + period : first + width,
               [](int64 /*offset*/, int64 /*count*/) {});
@@ -219,7 +219,7 @@ class Runner {
                    int64 end, const Lanes& lanes) {
     for (size_t t = 0; t < pass.totals.size(); ++t)
       std::fill_n(lanes(t), width, LoopsOf<Real>(pass.totals[t].reducer).identity);
-    for (int64 first = begin; first < end; first += period) {
+    for (int64 first = begin; first < end && !IsInterrupted(); first += period) {
       Sweep(worker, pass, first, std::min(end, first + width), first + period,
             [&](int64 offset, int64 count) {
               for (size_t t = 0; t < pass.totals.size(); ++t) {
