@@ -29,7 +29,9 @@ class FileReader : public ReadBuffer {
   bool HasRandomAccess() const override { return start_ >= 0; }
 
  protected:
-  size_t Fill(char* data, size_t most) override { return file_.ReadSome(data, most); }
+  size_t Fill(char* data, size_t most) override {
+    return file_.ReadSome(data, most, !HasRandomAccess());
+  }
 
   int64 MoveSource(int64 wanted, int64 current) override {
     if (!HasRandomAccess()) return current;

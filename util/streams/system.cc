@@ -114,9 +114,11 @@ bool Descriptor::IsAt(const std::string& path) const {
          own.st_dev == named.st_dev && own.st_ino == named.st_ino;
 }
 
-size_t Descriptor::ReadSome(char* data, size_t most) const {
+size_t Descriptor::ReadSome(char* data, size_t most, bool may_block) const {
+  ThrowIfInterrupted();
   while (true) {
-    if (InterruptionScope::Current() != nullptr) AwaitUnlessInterrupted(number_, POLLIN);
+    if (may_block && InterruptionScope::Current() != nullptr)
+      AwaitUnlessInterrupted(number_, POLLIN);
     if (const ssize_t got = read(number_, data, most); got >= 0) return got;
     AwaitRetry(number_, POLLIN, "read");
   }

@@ -47,7 +47,7 @@ class Descriptor {
   /// Whether `path` still leads to this file.
   bool IsAt(const std::string& path) const;
   /// Gives 0 only at the end.
-  size_t ReadSome(char* data, size_t most) const;
+  size_t ReadSome(char* data, size_t most, bool may_block = true) const;
   void WriteAll(std::string_view first, std::string_view second = {}) const;
   /// False on failure, with errno set.
   bool Close();
