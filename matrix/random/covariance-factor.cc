@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/integer-math.h"
+#include "base/interruption.h"
 #include "base/kaldi-error.h"
 #include "matrix/random/rule-checks.h"
 
@@ -64,6 +65,7 @@ class PivotedCholesky {
   std::vector<double> Eliminate(size_t pivot) {
     std::vector<double> loadings(rest_.size());
     const double root = std::sqrt(rest_[pivot][pivot]);
+    ThrowIfInterrupted();
     for (const size_t i : unused_) loadings[i] = rest_[pivot][i] / root;
     for (const size_t i : unused_) {
       std::ranges::transform(

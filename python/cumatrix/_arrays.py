@@ -80,7 +80,7 @@ def numpy_array(value: Any) -> Array:
     library = LIBRARY_OF[type(value)]
     array = np.asarray(library.to_numpy(value) if library else value)
     if array.dtype == object:
-        array = array.astype(np.float64)
+        array = np.fromiter(map(float, array.flat), np.float64).reshape(array.shape)
     dtype_name(array.dtype.newbyteorder("="))
     if not (array.dtype.isnative and array.flags.aligned):
         array = array.astype(array.dtype.newbyteorder("="))

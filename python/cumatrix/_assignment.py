@@ -49,6 +49,7 @@ def linear_sum_assignment(cost_matrix: Any, maximize: bool = False) -> tuple[Arr
 
 def track(
     table: Any,
+    search_range: None = None,
     *,
     pos_columns: Sequence[str] | None = None,
     t_column: str | None = None,
@@ -71,11 +72,13 @@ def track(
     >>> track([[0, 0.0], [0, 9.0], [1, 8.0], [1, 1.0], [2, 2.0], [2, 7.0]])
     array([0, 1, 1, 0, 0, 1])
 
-    It finds what the tool `track-points` does, and needs no search range.
+    It finds what the tool `track-points` does. Its time grows as the cube of the detections in a
+    frame, so give a `time_limit` for a hundred or more.
 
     Args:
         table: A DataFrame with columns `frame`, `x`, `y` and perhaps `z`, in any case. Or an array
             whose rows have a frame and one to three coordinates. The rows may be in any order.
+        search_range: It must be None. Unlike trackpy, this needs none.
         pos_columns: Other names for the coordinates.
         t_column: Another name for the frames.
         track_column: The name of the column that a DataFrame gains.
@@ -96,6 +99,8 @@ def track(
         A copy of a DataFrame with the tracks' numbers added, or for an array those numbers.
     """
     settings = dict(locals())
+    if search_range is not None:
+        raise TypeError("track takes no search_range, since it finds the scale of the steps itself")
     is_frame = hasattr(table, "columns")
     if is_frame and track_column in table.columns:
         raise ValueError(f"the table already has a column {track_column!r}; give a track_column")
@@ -127,5 +132,8 @@ def _rows_of(table: Any, t_column: str | None, pos_columns: Sequence[str] | None
         return found
 
     names: list[Any] = [t_column] if t_column is not None else named("frame")
-    names += pos_columns if pos_columns is not None else [n for axis in "xyz" for n in named(axis)]
+    names += (
+        list(pos_columns) if pos_columns is not None else [n for axis in "xyz" for n in named(axis)]
+    )
+
     return table[names].to_numpy(np.float64, na_value=np.nan)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import importlib
 import inspect
 import sys
 from typing import Any, Self
 
 import numpy as np
 
-from ._arrays import Site, site_of
+from ._arrays import Site, numpy_array, site_of
 from ._libraries import NUMPY, Array
 
 
@@ -32,6 +33,26 @@ class Estimator:
             raise ValueError(f"{type(self).__name__} has no parameter {min(unknown)!r}")
         vars(self).update(params)
         return self
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Have `transform` give a DataFrame with "pandas", or an array with "default"."""
+        if transform not in (None, "default", "pandas"):
+            raise ValueError(f"transform must be 'default' or 'pandas', not {transform!r}")
+        if transform is not None:
+            self._sklearn_output_config = {"transform": transform}  # clone() copies this name.
+        return self
+
+    def _as_asked(self, features: Array, data: Any) -> Any:
+        if getattr(self, "_sklearn_output_config", {}).get("transform") != "pandas":
+            return features
+        pandas = importlib.import_module("pandas")
+        index = data.index if isinstance(data, pandas.DataFrame) else None
+        return pandas.DataFrame(
+            numpy_array(features), index, self._feature_names(features.shape[1])
+        )
+
+    def _feature_names(self, count: int) -> Array:
+        return np.array([f"{type(self).__name__.lower()}{n}" for n in range(count)], object)
 
     def __repr__(self) -> str:
         defaults = self._defaults()

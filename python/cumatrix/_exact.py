@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Set, ValuesView
 from typing import Any
 
-import numpy as np
-
 from . import _core
 from ._arrays import FIT_FLOAT32, Site, dtype_name, site_of
 from ._core import Tensor
@@ -23,9 +21,10 @@ def exact_sum(values: Any, *, dtype: Any = "float64") -> float:
     that. Integers count as the nearest doubles, and infinities and NaN follow IEEE's rules.
     """
     if isinstance(values, Iterator | Set | ValuesView):
-        values = np.fromiter(values, np.float64)
+        values = list(values)
     site = site_of([values])
-    (lent,) = _alike(site, [site.array(values)])
+    with site.library.with_64_bits():
+        (lent,) = _alike(site, [site.array(values)])
     return _core.exact_sum(lent, None, _is_float32(dtype))
 
 
@@ -38,10 +37,11 @@ def exact_dot(a: Any, b: Any, *, dtype: Any = "float64") -> float:
     No product is rounded. `dtype` is as for `exact_sum`.
     """
     site = site_of([a, b])
-    a, b = site.array(a), site.array(b)
-    if tuple(a.shape) != tuple(b.shape):
-        raise ValueError(f"the shapes {tuple(a.shape)} and {tuple(b.shape)} differ")
-    first, second = _alike(site, [a, b])
+    with site.library.with_64_bits():
+        a, b = site.array(a), site.array(b)
+        if tuple(a.shape) != tuple(b.shape):
+            raise ValueError(f"the shapes {tuple(a.shape)} and {tuple(b.shape)} differ")
+        first, second = _alike(site, [a, b])
     return _core.exact_sum(first, second, _is_float32(dtype))
 
 

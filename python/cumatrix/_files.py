@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import re
 import sys
+import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
 from types import TracebackType
 from typing import Any, Literal, Self, TypedDict, Unpack
 
@@ -79,6 +79,11 @@ class _Decoder:
         for name in options.keys() & {"csv_header", "csv_empty"}:
             self.settings[name] = str(self.settings[name]).lower()
         if not isinstance(columns := options.get("csv_columns", ""), str):
+            columns = list(columns)
+            if not all(isinstance(name, str) for name in columns):
+                raise TypeError(
+                    "csv_columns takes names, or numbers from 1 in a string such as '2,3'"
+                )
             self.settings["csv_columns"] = ",".join(columns)
 
     def array(self, values: NDArray[Any], stored_as: str) -> NDArray[Any]:
@@ -91,6 +96,10 @@ class _Decoder:
         is_real = "float" in self._dtype
         if np.any(np.isinf(cast) != np.isinf(values) if is_real else cast != values):
             raise ValueError(f"the file has a value that {self._dtype} cannot hold")
+        if not is_real and stored_as not in INTEGERS and np.any(abs(values) >= 2**53):
+            raise ValueError(
+                "the file has an integer from 2 ** 53 up, which cannot be read exactly"
+            )
         return cast
 
 
@@ -171,6 +180,8 @@ class TableReader:
 
     def __init__(self, rspecifier: str, **options: Unpack[Reading]) -> None:
         self._name, self._decoder = os.fsencode(rspecifier), _Decoder(options)
+        # Forked processes would share a place in the file, so each opens it for itself.
+        self._lookups: dict[int, _core.Lookup] = {}
         if (path := _core.file_of_table(self._name)) is not None:
             os.stat(os.fsdecode(path))
 
@@ -185,9 +196,11 @@ class TableReader:
             finally:
                 cursor.drop()
 
-    @cached_property
+    @property
     def _lookup(self) -> _core.Lookup:
-        return _core.Lookup(self._name, self._decoder.settings)
+        if os.getpid() not in self._lookups:
+            self._lookups[os.getpid()] = _core.Lookup(self._name, self._decoder.settings)
+        return self._lookups[os.getpid()]
 
     def __getitem__(self, key: str) -> NDArray[Any]:
         with _naming_keywords():
@@ -201,11 +214,11 @@ class TableReader:
             return self._lookup.has(os.fsencode(key))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_lookup"}
+        return vars(self) | {"_lookups": {}}
 
     def close(self) -> None:
         """Release the files of look-ups, and raise if a command that they read from has failed."""
-        if lookup := vars(self).pop("_lookup", None):
+        if lookup := self._lookups.pop(os.getpid(), None):
             lookup.close()
 
     def __enter__(self) -> Self:
@@ -213,7 +226,7 @@ class TableReader:
 
     def __exit__(self, kind: type | None, error: object, trace: TracebackType | None) -> None:
         if kind is not None:
-            vars(self).pop("_lookup", None)
+            self._lookups.pop(os.getpid(), None)
         self.close()
 
 
@@ -226,8 +239,14 @@ def read_table(rspecifier: str, **options: Unpack[Reading]) -> TableReader:
     return TableReader(rspecifier, **options)
 
 
-def _close_unless_failing(writer: _core.Writer, process: int) -> None:
-    is_ending_in_error = hasattr(sys, "last_value") and not hasattr(sys, "ps1")
+def _uncaught_error() -> int:
+    return id(getattr(sys, "last_value", None))
+
+
+def _close_unless_failing(writer: _core.Writer, process: int, earlier_error: int) -> None:
+    is_ending_in_error = (
+        _uncaught_error() != earlier_error and not threading.main_thread().is_alive()
+    )
     if process == os.getpid():
         writer.drop() if is_ending_in_error else writer.close()
 
@@ -243,14 +262,19 @@ class TableWriter:
             raise ValueError(f"{wspecifier!r} is no table, such as 'ark:feats.ark'")
         with _naming_keywords():
             self._writer, self._compression = _core.Writer(name, {}), int(compress)
-        weakref.finalize(self, _close_unless_failing, self._writer, os.getpid())
+        weakref.finalize(self, _close_unless_failing, self._writer, os.getpid(), _uncaught_error())
+        self._has_integers = False
 
     def write(self, key: str, array: Any) -> None:
         """Add a matrix, a vector of reals, or a vector of integers such as an alignment."""
         values = numpy_array(array)
         _check_rank(values)
         with _naming_keywords():
-            if values.ndim == 1 and values.dtype.kind in "iub":
+            is_empty_list = isinstance(array, list | tuple) and not array
+            if values.ndim == 1 and (
+                values.dtype.kind in "iub" or (is_empty_list and self._has_integers)
+            ):
+                self._has_integers = True
                 integers = values.astype(np.int32, order="C")
                 if np.any(integers != values):
                     raise ValueError(f"{key!r} has an integer that does not fit in 32 bits")
@@ -279,7 +303,8 @@ def write_table(
 ) -> TableWriter:
     """Start a table such as "ark:out.ark", "ark,t:out.txt" or "ark,scp:out.ark,out.scp".
 
-    Use it in a `with` block, which keeps any old table if it ends in an error.
+    Use it in a `with` block, which keeps any old table if it ends in an error. A table that is left
+    open is closed as a file would be, unless an uncaught exception is ending the program.
 
     Args:
         wspecifier: Where it goes.

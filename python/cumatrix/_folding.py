@@ -132,7 +132,7 @@ class Folding:
         if item.name == "negative":
             return -(self._literal(item.arguments["x"]) or 0)
         if item.kind != "number" or not float(item.number).is_integer():
-            _refuse("axis and keepdims must be written out in the formula")
+            _refuse("axis and keepdims must each be one number, written in the formula")
         return int(item.number)
 
     def _value_of(self, index: int, item: Item) -> Value:

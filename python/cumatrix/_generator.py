@@ -34,6 +34,8 @@ def seed_from(seed: Any) -> int:
         return int(seed)
     if isinstance(seed, Generator):
         return int(seed.integers(2**53))
+    if isinstance(seed, np.random.BitGenerator):
+        seed = np.random.Generator(seed)
     if isinstance(seed, np.random.Generator | np.random.RandomState):
         return int.from_bytes(seed.bytes(8), "little")
     mixer = seed if isinstance(seed, np.random.SeedSequence) else np.random.SeedSequence(seed)
@@ -104,6 +106,7 @@ class Generator(ElementDraws):
         """With Philox, results are the part of a larger fill that starts at this element.
 
         So processes that have one seed and make the same calls add up to the fill of one process.
+        Draws by weights count their weights, so for them it is the first draw times that number.
         """
         return self._rand.options[2]
 
@@ -226,11 +229,17 @@ class Generator(ElementDraws):
         return draw.of_rows(self._rand, "dirichlet(alpha, rows)", operands, batch, rows.shape[-1])
 
     def multivariate_normal(
-        self, mean: Parameter, cov: Parameter, size: Size = None, **wanted: Unpack[Result]
+        self,
+        mean: Parameter,
+        cov: Parameter,
+        size: Size = None,
+        *,
+        method: str | None = None,
+        **wanted: Unpack[Result],
     ) -> Array:
         """Draw vectors with this mean and this covariance, which may be singular.
 
-        The covariance is factored on the host, so on a GPU the call waits.
+        The covariance is factored on the host, so on a GPU the call waits. `method` is ignored.
         """
         draw = Draw(_MULTIVARIATE_NORMAL, (mean, cov), Wanted(size, **wanted))
         means, square = needs_axis("mean", draw.values[0]), needs_axis("cov", draw.values[1])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -58,6 +59,10 @@ class Library:
 
     def default_dtype(self, dtype: str) -> str:
         return dtype
+
+    def with_64_bits(self) -> AbstractContextManager[object]:
+        """Within it, no array is narrowed."""
+        return nullcontext()
 
     def dtype(self, name: str) -> Any:
         if name != "bfloat16":
@@ -224,7 +229,14 @@ class Jax(Library):
             return self._jax.device_put(zeros if shape else zeros + zeros, device)
 
     def from_numpy(self, array: Array, device: Any) -> Array:
+        held = self.default_dtype(array.dtype.name)
+        if array.dtype.kind in "iu" and np.any(array.astype(held) != array):
+            raise ValueError(f"an integer does not fit in {held}; turn on JAX's jax_enable_x64")
         return self._jax.device_put(array, device)
+
+    def with_64_bits(self) -> AbstractContextManager[object]:
+        context: AbstractContextManager[object] = self._jax.enable_x64(True)
+        return context
 
     def to_numpy(self, array: Array) -> Array:
         return np.asarray(array)
@@ -232,7 +244,7 @@ class Jax(Library):
     def packed(self, array: Array, dtype: str | None = None) -> Array:
         if dtype is None or self.default_dtype(dtype) == dtype:
             return self.module.array(array, dtype and self.dtype(dtype))
-        with self._jax.enable_x64(True):
+        with self.with_64_bits():
             return self.module.array(array, dtype)
 
 

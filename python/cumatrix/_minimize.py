@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
@@ -81,7 +81,7 @@ def minimize(
     fun: Callable[..., Any] | str,
     bounds: Any,
     *,
-    args: Sequence[Any] = (),
+    args: Any = (),
     x0: Any = None,
     seed: Any = None,
     evaluations: int | None = None,
@@ -112,7 +112,7 @@ def minimize(
         fun: It takes a point and `args`, and gives a number. NaN and infinities never win. It may
             also be the name of a built-in function, such as "rastrigin".
         bounds: A finite (low, high) for each dimension, or SciPy's `Bounds`.
-        args: Further arguments for `fun`.
+        args: A tuple of further arguments for `fun`, or one.
         x0: A point, or one in each row, for the first particles.
         seed: As for `Generator`. A seed gives the same points on any device.
         evaluations: The most points to evaluate.
@@ -138,6 +138,7 @@ def minimize(
     real = site.library.default_dtype("float64") if dtype is None else dtype_name(dtype)
     if real not in ("float32", "float64"):
         raise TypeError(f"the dtype must be float32 or float64, not {real}")
+    args = args if isinstance(args, tuple) else (args,)
     box = _box_of(bounds, x0, real)
 
     def values_of(points: Array) -> Any:
@@ -183,7 +184,7 @@ def _box_of(bounds: Any, x0: Any, dtype: str) -> Array:
     if hasattr(bounds, "lb"):
         like = () if starts is None else (starts[0],)
         bounds = np.stack(np.broadcast_arrays(bounds.lb, bounds.ub, *like)[:2], -1)
-    pairs = numpy_array(bounds).astype(np.float64)
+    pairs = np.array(bounds if isinstance(bounds, list | tuple) else numpy_array(bounds), float)
     if pairs.ndim != 2 or pairs.shape[1] != 2 or len(pairs) == 0:
         raise ValueError(
             f"bounds needs a (low, high) for each dimension, not the shape {pairs.shape}"

@@ -21,6 +21,9 @@ class _Model:
         self.saved = saved
         self.log_z: float | None = None
         self._placed: dict[tuple[int, int], _core.Rbm] = {}
+        self.facts = self.at(HOST).facts
+        for name in ("weights", "visible_bias", "hidden_bias"):
+            self.facts[name].flags.writeable = False
 
     def at(self, place: tuple[int, int]) -> _core.Rbm:
         if place not in self._placed:
@@ -58,9 +61,6 @@ class RBM(Estimator):
         checkpoint: A file that training is saved to, and goes on from if it exists.
 
     Attributes:
-        components_: The weights, with a row for each hidden unit. Like the biases, it is read-only.
-        intercept_visible_: The visible biases.
-        intercept_hidden_: The hidden biases.
         visible_: The kind of the visible units.
         history_: The scores after each of up to 50 epochs, as dictionaries.
         n_iter_: The epochs that were run.
@@ -106,10 +106,25 @@ class RBM(Estimator):
         self.device = device
         self.checkpoint = checkpoint
 
+    @property
+    def components_(self) -> Array:
+        """The weights, with a row for each hidden unit. Like the biases, they are read-only."""
+        return self._model.facts["weights"]
+
+    @property
+    def intercept_visible_(self) -> Array:
+        """The biases of the visible units."""
+        return self._model.facts["visible_bias"]
+
+    @property
+    def intercept_hidden_(self) -> Array:
+        """The biases of the hidden units."""
+        return self._model.facts["hidden_bias"]
+
     def fit(self, X: Any, y: object = None) -> Self:
         """Train a new model on the rows of X, which are copied to the host. `y` is ignored."""
         own, rows = rows_of(X, least=2)
-        rows, settings = numpy_array(rows), self.get_params()
+        rows, settings = numpy_array(rows).astype(np.float32, copy=False), self.get_params()
         if self.n_iter is not None and self.n_iter < 1:
             raise ValueError(f"n_iter must be 1 or more, not {self.n_iter}")
         if self.n_components is None:
@@ -132,7 +147,7 @@ class RBM(Estimator):
         lent = site.matrix(rows, "float32")
         self._model.at(lent.place).hidden_means(lent, site.matrix(means, "float32"))
         site.finish(lent)
-        return means
+        return self._as_asked(means, X)
 
     def fit_transform(self, X: Any, y: object = None) -> Array:
         """Call `fit`, and then `transform`."""
@@ -152,7 +167,7 @@ class RBM(Estimator):
         """
         site, rows = self._rows_like_fitted(X)
         if self.visible_ == "bernoulli":
-            if site.library is NUMPY and not 0 <= rows.min() <= rows.max() <= 1:
+            if site.library is NUMPY and not (rows.min() >= 0 and np.float32(rows.max()) <= 1):
                 raise ValueError("X must be from 0 to 1, since the visible units are Bernoulli")
             rows = rows > 0.5
         return -self._log_z(self._site_or(site)) - self._free_energies(site, rows)
@@ -192,7 +207,7 @@ class RBM(Estimator):
     def get_feature_names_out(self, input_features: object = None) -> Array:
         """Return a name for each column that `transform` gives."""
         self._check_is_fitted()
-        return np.array([f"rbm{unit}" for unit in range(len(self.components_))], object)
+        return self._feature_names(len(self.components_))
 
     def save(self, name: Name, *, binary: bool = True) -> None:
         """Write the model in Kaldi's format, as `rbm-train` does."""
@@ -208,9 +223,7 @@ class RBM(Estimator):
         return rbm.set_params(n_components=len(rbm.components_), **units)
 
     def __getstate__(self) -> dict[str, Any]:
-        made = ("components_", "intercept_visible_", "intercept_hidden_")
-        state = {name: value for name, value in vars(self).items() if name not in made}
-        return state | ({"_model": self._model.saved} if "_model" in state else {})
+        return vars(self) | ({"_model": self._model.saved} if "_model" in vars(self) else {})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(self._defaults() | state)
@@ -219,12 +232,7 @@ class RBM(Estimator):
 
     def _adopt(self, saved: bytes) -> dict[str, Any]:
         self._model = _Model(saved)
-        facts = self._model.at(HOST).facts
-        for name in ("weights", "visible_bias", "hidden_bias"):
-            facts[name].flags.writeable = False
-        self.components_ = facts["weights"]
-        self.intercept_visible_ = facts["visible_bias"]
-        self.intercept_hidden_ = facts["hidden_bias"]
+        facts = self._model.facts
         self.visible_ = facts["visible"]
         self._set_columns(len(self.intercept_visible_), facts["names"])
         return facts

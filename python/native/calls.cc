@@ -39,7 +39,8 @@ void Raise(const KaldiFatalError& error) {
 }  // namespace
 
 bool HasRaisedForSignal() {
-  const nb::gil_scoped_acquire gil;
+  if (!IsMainThread()) return false;
+  const WithGil gil;
   return PyErr_CheckSignals() != 0;
 }
 

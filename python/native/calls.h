@@ -14,6 +14,7 @@
 
 #include "base/interruption.h"
 #include "cudamatrix/cu-device.h"
+#include "python/native/gil.h"
 
 namespace kaldi::python {
 
@@ -33,7 +34,7 @@ void TakeOverErrorsAndLog();
 template <class Work>
 auto Run(const Place& place, const Work& work) {
   const auto without_gil = [&] {
-    const nb::gil_scoped_release release;
+    const WithoutGil released;
     const internal::InterruptionScope interruptions(HasRaisedForSignal);
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     const CuScope scope(place.first, reinterpret_cast<CuStream>(place.second));

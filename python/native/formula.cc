@@ -57,12 +57,25 @@ auto Describe(const Formula& formula, const Place& place, const nb::list& given)
   });
 }
 
+/// A float holds a short integer, but not the product of two.
+bool HasOnlyIntegers(const Operands& operands, const std::vector<const Tensor*>& targets) {
+  const auto is_real = [](const Tensor* x) { return x->ItsType() >= expr::Type::kFloat16; };
+  bool has_array = false;
+  for (const auto& operand : operands) {
+    const auto* const tensor = std::get_if<const Tensor*>(&operand);
+    if (tensor != nullptr && is_real(*tensor)) return false;
+    has_array |= tensor != nullptr;
+  }
+  return has_array && std::ranges::none_of(targets, is_real);
+}
+
 void EvaluateInto(const Formula& formula, const nb::list& given,
                   const std::vector<const Tensor*>& targets, SharedRand* shared,
                   bool rounds_at_random) {
   const Operands operands = OperandsOf(given);
   const auto evaluate = [&](expr::Options options) {
     if (rounds_at_random) options.rounding = expr::Rounding::kStochastic;
+    if (HasOnlyIntegers(operands, targets)) options.arithmetic = expr::Arithmetic::kDouble;
     std::vector<expr::Assignment> assignments;
     for (const expr::Expr& result : ResultsFor(formula, operands))
       assignments.push_back({targets.at(assignments.size())->AsTarget(), result});

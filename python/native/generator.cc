@@ -1,6 +1,9 @@
 #include "python/native/generator.h"
 
+#include <pthread.h>
+
 #include <deque>
+#include <set>
 #include <sstream>
 
 #include "cudamatrix/distribution-checks.h"
@@ -15,10 +18,28 @@
 
 namespace kaldi::python {
 
+namespace {
+
+/// The GIL guards it.
+std::set<SharedRand*>& LivingRands() {
+  static auto* const living = new std::set<SharedRand*>;
+  return *living;
+}
+
+}  // namespace
+
 SharedRand::SharedRand(const RandOptions& options)
-    : generator_(std::make_unique<internal::Generator>(options)) {}
+    : generator_(std::make_unique<internal::Generator>(options)) {
+  [[maybe_unused]] static const int watching = pthread_atfork(nullptr, nullptr, UnlockAll);
+  LivingRands().insert(this);
+}
+
+void SharedRand::UnlockAll() {
+  for (SharedRand* rand : LivingRands()) new (&rand->mutex_) std::mutex;
+}
 
 SharedRand::~SharedRand() {
+  LivingRands().erase(this);
   // A graph may be replayed after Python has dropped the generator, and would write to its state.
   if (generator_->IsInGraph()) [[maybe_unused]]
     const auto* const kept = generator_.release();

@@ -22,6 +22,9 @@ class SharedRand {
   }
 
  private:
+  /// A thread that held a lock does not exist in a forked child.
+  static void UnlockAll();
+
   std::mutex mutex_;
   std::unique_ptr<internal::Generator> generator_;
 };

@@ -30,10 +30,10 @@ SwarmSearchOptions SearchOptionsOf(const Settings& settings) {
 template <class Real>
 SwarmObjective<Real> ObjectiveOf(nb::handle new_points, nb::handle values_of) {
   return [=](const CuMatrixBase<Real>& points, CuVectorBase<Real>* values) {
-    const nb::gil_scoped_acquire gil;
-    const Tensor room = nb::cast<Tensor>(new_points(points.NumRows()));
+    const WithGil gil;
+    const Tensor room = nb::cast<Tensor>(IntoPython([&] { return new_points(points.NumRows()); }));
     Run(room.ItsPlace(), [&] { CuSubMatrix<Real>(room.AsSpan<Real>()).CopyFromMat(points); });
-    const Tensor found = nb::cast<Tensor>(values_of());
+    const Tensor found = nb::cast<Tensor>(IntoPython(values_of));
     Run(found.ItsPlace(), [&] {
       values->CopyFromVec(CuSubMatrix<Real>(found.AsSpan<Real>()).Row(0));
       SpanOf(points).device->Synchronize();  // Python may now use that memory again.
@@ -77,11 +77,12 @@ nb::dict MinimizeIn(const Place& place, const Tensor& box, nb::handle new_points
     search.Run([&](const Swarm<Real>& swarm) {
       if (internal::IsInterrupted()) return false;
       if (observe.is_none() || !std::isfinite(swarm.BestValue())) return true;
-      const nb::gil_scoped_acquire gil;
-      return nb::cast<bool>(observe(OutcomeOf(swarm)));
+      const WithGil gil;
+      const nb::dict so_far = OutcomeOf(swarm);
+      return nb::cast<bool>(IntoPython([&] { return observe(so_far); }));
     });
     internal::ThrowIfInterrupted();
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     outcome = OutcomeOf(search.State());
   });
   return outcome;

@@ -119,6 +119,11 @@ def test_a_result_has_the_widest_real_type(first, second, result):
     assert_array_equal(found, np.full(2, 2.5, result), strict=True)
 
 
+def test_products_of_short_integers_are_compared_exactly():
+    found = evaluate("x * x == y", x=np.int16([4097]), y=4097**2 - 1)
+    assert found.tolist() == [False]
+
+
 def test_stochastic_rounding_has_no_bias():
     rounded = evaluate("x", x=np.full(10**5, 2.25), dtype="int8", rounding="stochastic", rand=5)
     assert set(rounded.tolist()) == {2, 3}
@@ -158,6 +163,8 @@ CUBE = np.ones((2, 2, 2))
         ("x, x", {"x": CUBE, "out": CUBE}, ValueError, "2 results"),
         ("x", {"x": np.ones(2, complex)}, TypeError, "complex"),
         ("x", {"x": "two"}, TypeError, "dtype"),
+        ("x", {"x": None}, TypeError, "NoneType"),
+        ("(x > 0) ^ (x > 1)", {"x": [1]}, ValueError, "exclusive or"),
         ("x.T", {"x": CUBE}, ValueError, "no transposes"),
         ("x - sum(x, axis=2)", {"x": CUBE}, ValueError, "keepdims"),
         ("sum(sum(x, 0), 0)", {"x": CUBE}, ValueError, "the same one"),

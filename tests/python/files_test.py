@@ -139,6 +139,7 @@ def test_only_a_string_that_is_given_runs_a_command():
         (lambda: read("ark:a.ark"), ValueError, "read_table"),
         (lambda: read_table("a.ark"), ValueError, "ark:"),
         (lambda: read("echo '[ 0.5 ]' |", dtype="int32"), ValueError, "cannot hold"),
+        (lambda: read("echo 9007199254740993 |", dtype=int), ValueError, "exactly"),
         (lambda: read("a.csv", sep=";"), TypeError, "sep"),
         (lambda: write("a.csv", np.ones((2, 2, 2))), ValueError, "only .npy"),
         (lambda: write("a.npy", [2**53 + 1]), ValueError, "2 \\*\\* 53"),

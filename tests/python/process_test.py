@@ -131,6 +131,57 @@ def test_jax_gets_32_bits_unless_it_has_64():
     with jax.enable_x64(False):
         reals, counts = Generator(1).random(5, device=cpu), Generator(1).poisson(9, 5, device=cpu)
         assert cumatrix.exact_sum(counts) == Generator(1).poisson(9, 5).sum()
+        assert cumatrix.exact_dot(jax.numpy.ones(2, device=cpu), [1e8 + 1, -1e8]) == 1
+        with pytest.raises(ValueError, match="jax_enable_x64"):
+            evaluate("x + y", x=reals, y=[2**40])
         with pytest.raises(TypeError, match="jax_enable_x64"):
             Generator(1).random(5, "float64", device=cpu)
     assert reals.tolist() == Generator(1).random(5, "float32").tolist()
+
+
+def run_script(script, folder):
+    opening = "import cumatrix as cm, os, threading, time\n"
+    command = [sys.executable, "-W", "ignore", "-c", opening + script]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+@pytest.mark.parametrize(
+    "call", ["rng.normal(size=10**5)", "cm.minimize(lambda x: time.sleep(0) or 0, [(0, 1)])"]
+)
+def test_a_program_may_end_while_a_daemon_thread_is_in_a_call(tmp_path, call):
+    script = f"""
+rng = cm.Generator()
+cm.minimize(sum, [(0, 1)], iterations=1)
+threading.Thread(target=lambda: [{call} is None for _ in iter(int, 1)], daemon=True).start()
+time.sleep(0.2)
+print("ended")"""
+    assert run_script(script, tmp_path) == "ended\n"
+
+
+def test_a_forked_child_draws_while_its_parents_thread_had_the_generator(tmp_path):
+    script = """
+rng = cm.Generator()
+draw = lambda: cm.evaluate("mean(normal(size=2**46))", rand=rng)
+threading.Thread(target=draw, daemon=True).start()
+time.sleep(0.3)
+if os.fork() == 0:
+    print(len(rng.random(3)), flush=True)
+else:
+    os.wait()
+os._exit(0)"""
+    assert run_script(script, tmp_path) == "3\n"
+
+
+def test_forked_workers_look_keys_up_side_by_side(tmp_path):
+    script = """
+import multiprocessing
+cm.write_table("ark,scp:a.ark,a.scp", {str(n): [float(n)] * 5000 for n in range(300)})
+table = cm.read_table("scp:a.scp")
+def find(n):
+    return table[str(n)].mean() == n
+find(0)
+with multiprocessing.get_context("fork").Pool(3) as pool:
+    print(sum(pool.map(find, [*range(300)] * 5, 7)))"""
+    assert run_script(script, tmp_path) == "1500\n"

@@ -97,3 +97,13 @@ def test_bad_data_and_settings_name_their_fault(rows, rbm):
     ):
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_it_sits_in_a_pipeline_that_gives_dataframes():
+    pipeline, scalers = map(pytest.importorskip, ("sklearn.pipeline", "sklearn.preprocessing"))
+    for seed in range(5):
+        table = pd.DataFrame(np.random.default_rng(seed).normal(size=(20, 3)), index=range(5, 25))
+        steps = pipeline.make_pipeline(scalers.MinMaxScaler(), RBM(2, n_iter=1))
+        features = steps.set_output(transform="pandas").fit_transform(table)
+        assert (list(features), features.index[0]) == (["rbm0", "rbm1"], 5)
+        assert steps[-1].visible_ == "bernoulli"

@@ -96,7 +96,9 @@ def test_an_array_gives_the_same_tracks(kind, crossing):
 
 def test_tracking_takes_its_options(crossing):
     renamed = crossing.set_axis(["t", "u", "v", "truth"], axis=1)
-    linked = track(renamed, t_column="t", pos_columns=["u", "v"], min_length=9, track_column="id")
+    linked = track(
+        renamed, t_column="t", pos_columns=renamed.columns[1:3], min_length=9, track_column="id"
+    )
     assert set(linked.id) == {-1}
     assert track(crossing[:0]).particle.tolist() == []
     for table, message in (

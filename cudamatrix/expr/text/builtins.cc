@@ -31,6 +31,14 @@ const Expr& TruthIn(const Meaning& given) {
   return given.AsExpr();
 }
 
+/// Between comparisons, NumPy's ^ is an exclusive or.
+Meaning PowerSign(const Passed& given) {
+  const Expr &base = given[0]->AsExpr(), &exponent = given[1]->AsExpr();
+  if (NodeOf(base)->is_truth && NodeOf(exponent)->is_truth)
+    CUMATRIX_THROW << "^ and ** mean a power; for an exclusive or, write != or logical_xor";
+  return Power(base, exponent);
+}
+
 /// The parser allows an index only on a shape.
 Meaning LengthAlong(const Passed& given) {
   const Shape& shape = *given[0]->shape;
@@ -97,7 +105,7 @@ std::vector<Builtin> Notation() {
           Operator<std::divides<>>("/"),
           Binary<FloorDivide>("//"),
           Binary<Mod>("%"),
-          Binary<Power>("**"),
+          Of("**", PowerSign, 2),
           Operator<std::less<>>("<"),
           Operator<std::less_equal<>>("<="),
           Operator<std::greater<>>(">"),
