@@ -120,7 +120,10 @@ int64 Tensor::Size() const {
 }
 
 int64 Tensor::Stride(int32 axis) const {
-  if (strides_ != nullptr) return strides_[axis];
+  // CuPy divides a negative stride in bytes as if it were unsigned, which this undoes.
+  const int64 bytes = internal::fusion::BytesOf(type_);
+  if (strides_ != nullptr)
+    return static_cast<int64>(static_cast<uint64>(strides_[axis]) * bytes) / bytes;
   return std::accumulate(lengths_ + axis + 1, lengths_ + rank_, int64{1}, std::multiplies());
 }
 
