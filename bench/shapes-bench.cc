@@ -72,7 +72,7 @@ void PrintHeader(const Rates& rates, const std::vector<Shape>& shapes) {
               << R"(, "input_offset": )" << shape.input_offset << R"(, "output_offset": )"
               << shape.output_offset << R"(, "group": )" << shape.group << '}';
   }
-  std::cout << "]}" << std::endl;
+  std::cout << "]}" << '\n' << std::flush;
 }
 
 /// What one call has taken on one kind of shape. Those come smallest first.
@@ -106,7 +106,7 @@ class Runner {
       if (is_named && shape.only_call != call.name) continue;
       const auto print = [&]() -> std::ostream& { return std::cout << R"({"shape": )" << index; };
       if (!is_named && by_kind[shape.kind].SecondsAfter(shape) > allowance_) {
-        print() << R"(, "skipped": true})" << std::endl;
+        print() << R"(, "skipped": true})" << '\n' << std::flush;
         continue;
       }
       try {
@@ -115,13 +115,14 @@ class Runner {
         by_kind[shape.kind].Add(shape, microseconds);
         print() << R"(, "time": )" << microseconds;
         if (!call.is_sampler) std::cout << R"(, "limit": )" << rates_.Limit(one.traffic);
-        std::cout << '}' << std::endl;
+        std::cout << '}' << '\n' << std::flush;
       } catch (const ShapeDoesNotSuit&) {
         continue;
       } catch (const KaldiFatalError& error) {
         const std::string message = error.KaldiMessage();
         print() << R"(, "error": )" << std::quoted(message.substr(0, message.find('\n'))) << '}'
-                << std::endl;
+                << '\n'
+                << std::flush;
         SynchronizeGpu();  // It throws if the GPU is lost to this process.
       }
     }
@@ -153,7 +154,7 @@ void RunAll(const Options& options) {
   for (size_t index = 0; index < floats.calls.size(); ++index) {
     const std::string& name = floats.calls[index].name;
     if (!std::regex_search(name, wanted) || matches++ < options.skip) continue;
-    std::cout << R"({"call": )" << std::quoted(name) << '}' << std::endl;
+    std::cout << R"({"call": )" << std::quoted(name) << '}' << '\n' << std::flush;
     floats.Run(index);
     doubles.Run(index);
   }

@@ -21,7 +21,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 MAX_JOINED = 10
-OWN_INSTANTIATIONS = ("cusolver.cc", "sparse-io.cc", "swarm-io.cc")
+OWN_INSTANTIATIONS = ("cu-block-matrix.cc", "cusolver.cc", "sparse-io.cc", "swarm-io.cc")
 # The analyser's deep mode spends most of the run inside the standard library.
 OWN_FLAGS = (
     "-Wno-unknown-warning-option",
@@ -59,7 +59,8 @@ def find_groups(builds: list[Path]) -> list[Group]:
     for build in builds:
         for entry in json.loads((build / "compile_commands.json").read_text()):
             source, command = Path(entry["file"]), entry["command"]
-            if " -x cu " not in command and not source.is_relative_to(builds[0]):
+            is_ours = source.is_relative_to(ROOT) and not source.is_relative_to(builds[0])
+            if is_ours and " -x cu " not in command:
                 flags.setdefault(source, flags_of(command))
     folders: dict[tuple[Path, tuple[str, ...]], list[Path]] = defaultdict(list)
     for source in sorted(flags):

@@ -10,6 +10,7 @@
 #include "cudamatrix/distribution-table.h"
 #include "cudamatrix/expr/evaluate.h"
 #include "cudamatrix/expr/text/builtins.h"
+#include "cudamatrix/expr/types.h"
 #include "matrix/random/generator.h"
 #include "matrix/random/rule-checks.h"
 #include "python/native/module.h"

@@ -78,6 +78,7 @@ TEST_P(WholeRows, AFormulaDrawsManyPicksFromOneRow) {
       values.back() = 3;
       const std::vector<uint64> sums = RunningSums(values.data(), length);
       std::vector<Real> expected;
+      expected.reserve(kDraws);
       for (int32 draw = 0; draw < kDraws; ++draw)
         expected.push_back(static_cast<Real>(ExpectedPick(sums, draw)));
       const CuVector<Real> weights(SubVector<Real>(values.data(), length));

@@ -7,6 +7,7 @@ namespace {
 
 std::vector<bool> NotHeld(const Plan& plan) {
   std::vector<bool> flags;
+  flags.reserve(plan.temporaries.size());
   for (const Temporary& temporary : plan.temporaries) flags.push_back(!temporary.is_held);
   return flags;
 }

@@ -57,6 +57,7 @@ std::vector<const gpu::LoadedKernel*> KernelsOf(const std::vector<std::string>& 
     if (!entry.is_found) missing.push_back(entries.size() - 1);
   }
   std::vector<std::packaged_task<void()>> searches;
+  searches.reserve(missing.size());
   for (const size_t index : missing) {
     searches.emplace_back([&, index] {
       Entry& entry = *entries[index];

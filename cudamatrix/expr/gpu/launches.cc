@@ -32,7 +32,9 @@ class ArgumentLists {
   int64 used_ = 0, lists_ = 0;
 };
 
-int32 Log2OfGroup(int64 count) { return std::bit_width<uint64>(std::max<int64>(count, 1) - 1); }
+int32 Log2OfGroup(int64 count) {
+  return static_cast<int32>(std::bit_width<uint64>(std::max<int64>(count, 1) - 1));
+}
 
 struct PatchLayout {
   Patches patches;
