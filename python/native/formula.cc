@@ -59,14 +59,13 @@ auto Describe(const Formula& formula, const Place& place, const nb::list& given)
 
 /// A float holds a short integer, but not the product of two.
 bool HasOnlyIntegers(const Operands& operands, const std::vector<const Tensor*>& targets) {
-  const auto is_real = [](const Tensor* x) { return x->ItsType() >= expr::Type::kFloat16; };
   bool has_array = false;
   for (const auto& operand : operands) {
     const auto* const tensor = std::get_if<const Tensor*>(&operand);
-    if (tensor != nullptr && is_real(*tensor)) return false;
+    if (tensor != nullptr && (*tensor)->HoldsReals()) return false;
     has_array |= tensor != nullptr;
   }
-  return has_array && std::ranges::none_of(targets, is_real);
+  return has_array && std::ranges::none_of(targets, &Tensor::HoldsReals);
 }
 
 void EvaluateInto(const Formula& formula, const nb::list& given,

@@ -66,10 +66,9 @@ class NamedLaw {
     }
     const std::optional<Tensor> target = array.Flattest();
     const bool in_float = fusion::FitsFloat(array.ItsType());
-    const bool is_real = array.ItsType() >= expr::Type::kFloat16;
     const bool gives_counts =
         entry_.range == Distribution::kWholeNumbers || entry_.laws[0] == Law::kBernoulli;
-    if (!target || !(is_real || gives_counts)) return false;
+    if (!target || !(array.HoldsReals() || gives_counts)) return false;
     if (!(in_float ? Allows<float>(numbers) : Allows<double>(numbers))) return false;
     Run(array.ItsPlace(), [&] {
       if (const expr::View view = target->AsTarget(); !SuitsPlainFill(view, numbers))

@@ -119,6 +119,10 @@ int64 Tensor::Size() const {
   return std::accumulate(lengths_, lengths_ + rank_, int64{1}, std::multiplies());
 }
 
+bool Tensor::IsAligned() const {
+  return reinterpret_cast<std::uintptr_t>(data_) % internal::fusion::BytesOf(type_) == 0;
+}
+
 int64 Tensor::Stride(int32 axis) const {
   // CuPy divides a negative stride in bytes as if it were unsigned, which this undoes.
   const int64 bytes = internal::fusion::BytesOf(type_);
@@ -149,8 +153,7 @@ std::optional<Tensor::Grid> Tensor::GridOf(int32 axes) const {
 
 std::optional<Tensor> Tensor::Folded(int32 axes) const {
   const std::optional<Grid> grid = GridOf(axes);
-  if (!grid || reinterpret_cast<std::uintptr_t>(data_) % internal::fusion::BytesOf(type_) != 0)
-    return std::nullopt;
+  if (!grid || !IsAligned()) return std::nullopt;
   Tensor folded = *this;
   folded.fold_ = grid;
   return folded;
@@ -174,8 +177,7 @@ bool Tensor::IsTarget() const {
 }
 
 bool Tensor::IsOperand() const {
-  return reinterpret_cast<std::uintptr_t>(data_) % internal::fusion::BytesOf(type_) == 0 &&
-         (OwnGrid().IsView() || OwnGrid().Turned().IsView());
+  return IsAligned() && (OwnGrid().IsView() || OwnGrid().Turned().IsView());
 }
 
 expr::View Tensor::ViewOf(const Grid& grid, int32 rank) const {

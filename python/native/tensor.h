@@ -20,6 +20,7 @@ class Tensor {
 
   const Place& ItsPlace() const { return place_; }
   expr::Type ItsType() const { return type_; }
+  bool HoldsReals() const { return type_ >= expr::Type::kFloat16; }
   int32 Rank() const { return rank_; }
   int64 Size() const;
   bool IsReadOnly() const { return is_read_only_; }
@@ -56,6 +57,7 @@ class Tensor {
   };
 
   void Describe(const dlpack::Elements& elements);
+  bool IsAligned() const;
   int64 Stride(int32 axis) const;
   std::optional<Axis> Merged(int32 begin, int32 end) const;
   std::optional<Grid> GridOf(int32 axes) const;

@@ -2,30 +2,19 @@
 #include <numbers>
 
 #include "tests/support/further-laws.h"
+#include "tests/support/stuck-generator.h"
 
 namespace kaldi::test {
 namespace {
 
 using Long = long double;
 
-struct OneWord {
-  uint32 word;
-  int calls = 0;
-
-  static constexpr uint32 min() { return 0; }
-  static constexpr uint32 max() { return ~0U; }
-  uint32 operator()() {
-    ++calls;
-    return word;
-  }
-};
-
 TEST(FurtherMaths, BothTailsOfAFloatUseTheWholeWord) {
   for (const uint32 depth : {0U, 1U, 2U, 77U, 1U << 12, 1U << 20, 1U << 29}) {
     for (const uint32 word : {depth, ~depth}) {
       const Long u = (word + 0.5L) / 0x1p32L, exponential = -std::log(u);
       const auto expect = [&](Law law, std::array<float, 3> given, Long wanted) {
-        OneWord generator{word};
+        StuckGenerator generator{word};
         const float got = SampleFurther(law, &generator, given[0], given[1], given[2]);
         EXPECT_NEAR(static_cast<double>(got / wanted), 1, 3e-6)
             << static_cast<int>(law) << ' ' << word;
@@ -50,7 +39,7 @@ TEST(FurtherMaths, StuckGeneratorsEndWithinRange) {
                    kMost = std::numeric_limits<Real>::max();
     for (const uint32 word : {0U, 1U, 0x40000000U, 0x7fffffffU, 0x80000000U, ~0U}) {
       const auto expect_in = [word](Real low, Real high, Law law, Real x, Real y = 0, Real z = 0) {
-        OneWord generator{word};
+        StuckGenerator generator{word};
         const Real value = SampleFurther(law, &generator, x, y, z);
         EXPECT_TRUE(value >= low && value <= high) << value << " from law " << static_cast<int>(law)
                                                    << " of " << x << ", " << y << " and " << word;

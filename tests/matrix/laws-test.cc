@@ -3,6 +3,7 @@
 #include <random>
 
 #include "tests/support/every-law.h"
+#include "tests/support/stuck-generator.h"
 #include "tests/support/theory.h"
 
 namespace kaldi::test {
@@ -141,19 +142,6 @@ TEST(Laws, AShortcutAcceptsOnlyWhatTheFullAttemptDoes) {
   ASSERT_TRUE(law.Walks() && !law.SurelyWalks());
   EXPECT_FALSE(law.TryQuickly(WordsFor(0.5, 0.01).at).accepted);
 }
-
-/// Repeats one word, and counts them.
-struct StuckGenerator {
-  uint32 word;
-  int calls = 0;
-
-  static constexpr uint32 min() { return 0; }
-  static constexpr uint32 max() { return ~0U; }
-  uint32 operator()() {
-    ++calls;
-    return word;
-  }
-};
 
 TEST(Laws, ExtremeWordsEndWithinRange) {
   constexpr double kEndless = std::numeric_limits<double>::infinity();
