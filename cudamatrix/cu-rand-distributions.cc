@@ -59,16 +59,22 @@ void FillElements(Generator& generator, Law law, const Span<Real>& target,
     DrawElements<Backend, Real>(backend, law, source, target.Shape(), operands, output);
   };
   TakesEngineWords(law) ? WithWords(generator, {target, "a random fill"}, draw)
-                        : WithStreams(generator, {target, entry.call}, draw);
+                        : WithStreams<KeyUse::kOneSample>(generator, {target, entry.call}, draw);
+}
+
+void FillCounts(Generator& generator, Law law, const Span<int64>& target,
+                std::span<const RandParameter<double>> parameters) {
+  const DistributionEntry& entry = EntryOf(law);
+  const std::array operands = CheckedOperands(entry, target, parameters);
+  WithStreams<KeyUse::kOneSample>(
+      generator, {target, entry.call}, [&](auto backend, const RandomSource& source) {
+        DrawCounts(backend, law, source, target.Shape(), operands, Out<int64>(target));
+      });
 }
 
 void FillLongIntegers(Generator& generator, const Span<int64>& target, int64 low, int64 high) {
-  using Fill = op::FillIntegers<int64>;
   WithStreams(generator, {target, "RandInteger"}, [&](auto backend, const RandomSource& source) {
-    const int64 strips = DivideRoundingUp(target.cols, Fill::kStrip);
-    backend.Map({target.rows, strips},
-                Fill{source, IntegerLaw(low, high), Out<int64>(target), target.cols, strips},
-                SingleCoordinates{});
+    DrawLongIntegers(backend, source, target.Shape(), low, high, Out<int64>(target));
   });
 }
 
@@ -91,10 +97,11 @@ void CuRand<Real>::RandInteger(CuArrayBase<int32>* target, long double low, long
   const internal::Span<int32>& span = SpanOf(*target);
   const auto operands = CheckedOperands<double>(EntryOf(Law::kInteger), span,
                                                 std::array<RandParameter<double>, 2>{low, high});
-  WithStreams(Source(), {span, "RandInteger"}, [&](auto backend, const RandomSource& source) {
-    DrawIntegers(backend, source, span.Shape(), operands[0].scalar, operands[1].scalar,
-                 Out<int32>(span));
-  });
+  WithStreams<KeyUse::kOneSample>(Source(), {span, "RandInteger"},
+                                  [&](auto backend, const RandomSource& source) {
+                                    DrawIntegers(backend, source, span.Shape(), operands[0].scalar,
+                                                 operands[1].scalar, Out<int32>(span));
+                                  });
 }
 
 template <class Real>

@@ -110,15 +110,15 @@ void CuRand<Real>::Uniform(const Span& target) {
 
 template <class Real>
 void CuRand<Real>::Uniform(const Span& target, Real low, Real high) {
-  const op::StretchUnitInterval<Real> stretch{low, high - low, std::nextafter(low, high),
-                                              std::nextafter(high, low)};
+  const op::DrawStretchedUniform<Real> stretch{low, high - low, std::nextafter(low, high),
+                                               std::nextafter(high, low)};
   if (!std::isfinite(stretch.width) || low >= high || stretch.first >= high) {
     CUMATRIX_THROW << "RandUniform: low (" << internal::NumberText(low) << ") must be below high ("
                    << internal::NumberText(high)
                    << "), with a number between them and a finite difference";
   }
-  Uniform(target);
-  if (low != 0 || high != 1) internal::MapOver<CuFamily>(target, stretch, InOut<Real>(target));
+  if (low == 0 && high == 1) return Uniform(target);
+  internal::Draw<CuFamily>(Source(), target, stretch, Out<Real>(target));
 }
 
 template <class Real>

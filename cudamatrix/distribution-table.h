@@ -50,6 +50,11 @@ template <class Real>
 void FillElements(Generator& generator, Law law, const Span<Real>& target,
                   std::span<const RandParameter<Real>> parameters);
 
+/// The same values as it gives in double, for a law of whole numbers that has a RandStream for each
+/// element. The parameters must be numbers.
+void FillCounts(Generator& generator, Law law, const Span<int64>& target,
+                std::span<const RandParameter<double>> parameters);
+
 /// From `low` to `high`, both included. The range wraps around, so it also serves unsigned bits.
 void FillLongIntegers(Generator& generator, const Span<int64>& target, int64 low, int64 high);
 

@@ -2,6 +2,7 @@
 
 #include <concepts>
 
+#include "base/kaldi-error.h"
 #include "cudamatrix/gpu/patterns.h"
 #include "kernels/ops/elementwise.h"
 #include "kernels/ops/samples.h"
@@ -20,35 +21,50 @@ void RunLaw(Backend backend, const RandomSource& source, Extent extent, Operands
   }
 }
 
+template <class Backend, class T>
+void FillStrips(Backend backend, const RandomSource& source, Extent extent, IntegerLaw law,
+                Out<T> output) {
+  const auto [rows, length] = Flattened(extent, output);
+  const int64 strips = DivideRoundingUp(length, op::FillIntegers<T>::kStrip);
+  backend.Map({rows, strips}, op::FillIntegers<T>{source, law, output, length, strips},
+              SingleCoordinates{});
+  if (source.readers != nullptr)
+    backend.Map({1, 1}, op::StepFirstState{source.table}, SingleCoordinates{});
+}
+
 template <std::same_as<IntegerLaw> Type, class T, class Real>
 void RunLaw(Gpu backend, const RandomSource& source, Extent extent, Out<T> output,
             InOrScalar<Real> low, InOrScalar<Real> high) {
-  const auto [rows, length] = Flattened(extent, output);
-  if (low.data != nullptr || high.data != nullptr || length < 2 * op::FillIntegers<T>::kStrip)
+  constexpr int64 kFewestWorthTwoLaunches = 1 << 19;
+  if (low.data != nullptr || high.data != nullptr ||
+      extent.rows * extent.cols < kFewestWorthTwoLaunches ||
+      Flattened(extent, output).cols < 2 * op::FillIntegers<T>::kStrip) {
     return backend.Sample<Type>(source, extent, output, low, high);
-  const int64 strips = DivideRoundingUp(length, op::FillIntegers<T>::kStrip);
-  backend.Map({rows, strips},
-              op::FillIntegers<T>{source, Type(low.scalar, high.scalar), output, length, strips},
-              SingleCoordinates{});
+  }
+  FillStrips(backend, source, extent, Type(low.scalar, high.scalar), output);
+}
+
+template <class Type, size_t... kPlaces, class Backend, class T, class Real>
+void RunWithParameters(std::index_sequence<kPlaces...> /*places*/, Backend backend,
+                       const RandomSource& source, Extent extent, Out<T> output,
+                       [[maybe_unused]] std::span<const InOrScalar<Real>> parameters) {
+  RunLaw<Type>(backend, source, extent, output, parameters[kPlaces]...);
 }
 
 }  // namespace
 
+#define CUMATRIX_RUN(Name, Type, Real, count, ...)                                             \
+  case Law::k##Name:                                                                           \
+    return RunWithParameters<Type>(std::make_index_sequence<count>{}, backend, source, extent, \
+                                   results, parameters);
+
 template <class Backend, class Real>
 void DrawElements(Backend backend, Law law, const RandomSource& source, Extent extent,
                   std::span<const InOrScalar<Real>> parameters, const Out<Real>& results) {
-  const auto run = [&]<class Type, size_t... kPlaces>(std::type_identity<Type>,
-                                                      std::index_sequence<kPlaces...>) {
-    RunLaw<Type>(backend, source, extent, results, parameters[kPlaces]...);
-  };
   switch (law) {
-#define CUMATRIX_RUN(Name, Type, Real, count, ...) \
-  case Law::k##Name:                               \
-    return run(std::type_identity<Type>{}, std::make_index_sequence<count>{});
     CUMATRIX_LISTED_LAWS(CUMATRIX_RUN, Real)
     CUMATRIX_RUN(Uniform, op::DrawUniform<Real>, Real, 0, )
     CUMATRIX_RUN(Normal, op::DrawNormal<Real>, Real, 0, )
-#undef CUMATRIX_RUN
     case Law::kBernoulli:
       if (parameters[0].data == nullptr)
         backend.Map(extent, op::Set<Real>{parameters[0].scalar}, results);
@@ -65,6 +81,27 @@ void DrawElements(Backend backend, Law law, const RandomSource& source, Extent e
 }
 
 template <class Backend>
+void DrawCounts(Backend backend, Law law, const RandomSource& source, Extent extent,
+                std::span<const InOrScalar<double>> parameters, const Out<int64>& results) {
+  switch (law) {
+#define CUMATRIX_RUN_COUNTS(Name, Type, Real, count, name, range, ...) \
+  CUMATRIX_FOR_COUNTS(range, CUMATRIX_RUN(Name, Type, Real, count, ))
+    CUMATRIX_SAMPLED_LAWS(CUMATRIX_RUN_COUNTS, double)
+#undef CUMATRIX_RUN_COUNTS
+    default:
+      KALDI_ASSERT(false);
+  }
+}
+
+#undef CUMATRIX_RUN
+
+template <class Backend>
+void DrawLongIntegers(Backend backend, const RandomSource& source, Extent extent, int64 low,
+                      int64 high, const Out<int64>& results) {
+  FillStrips(backend, source, extent, IntegerLaw(low, high), results);
+}
+
+template <class Backend>
 void DrawIntegers(Backend backend, const RandomSource& source, Extent extent, double low,
                   double high, const Out<int32>& results) {
   RunLaw<IntegerLaw>(backend, source, extent, results, InOrScalar<double>(low),
@@ -76,6 +113,10 @@ void DrawIntegers(Backend backend, const RandomSource& source, Extent extent, do
                              std::span<const InOrScalar<float>>, const Out<float>&);   \
   template void DrawElements(Backend, Law, const RandomSource&, Extent,                \
                              std::span<const InOrScalar<double>>, const Out<double>&); \
+  template void DrawCounts(Backend, Law, const RandomSource&, Extent,                  \
+                           std::span<const InOrScalar<double>>, const Out<int64>&);    \
+  template void DrawLongIntegers(Backend, const RandomSource&, Extent, int64, int64,   \
+                                 const Out<int64>&);                                   \
   template void DrawIntegers(Backend, const RandomSource&, Extent, double, double,     \
                              const Out<int32>&);
 CUMATRIX_INSTANTIATE(Cpu)

@@ -13,7 +13,15 @@ template <class Backend, class Real>
 void DrawElements(Backend backend, Law law, const RandomSource& source, Extent extent,
                   std::span<const InOrScalar<Real>> parameters, const Out<Real>& results);
 
-/// From `low` to `high`, both included.
+/// A law for Sample whose values are whole numbers. The parameters must be valid.
+template <class Backend>
+void DrawCounts(Backend backend, Law law, const RandomSource& source, Extent extent,
+                std::span<const InOrScalar<double>> parameters, const Out<int64>& results);
+
+// These draw from `low` to `high`, both included.
+template <class Backend>
+void DrawLongIntegers(Backend backend, const RandomSource& source, Extent extent, int64 low,
+                      int64 high, const Out<int64>& results);
 template <class Backend>
 void DrawIntegers(Backend backend, const RandomSource& source, Extent extent, double low,
                   double high, const Out<int32>& results);

@@ -2,7 +2,9 @@
 #include <algorithm>
 
 #include "cudamatrix/distribution-entries.h"
+#include "cudamatrix/on-device.h"
 #include "kernels/random/laws.h"
+#include "matrix/random/fills.h"
 
 namespace kaldi::internal {
 namespace {
@@ -37,6 +39,13 @@ Real RoundedNumber(const RandParameter<Real>& parameter) {
 }
 
 template <class Real>
+void FillNormals(CuRand<Real>& rand, CuSubMatrix<Real>* target, Real mean, Real stddev) {
+  if (mean == 0 && stddev == 1) return rand.RandGaussian(target);
+  Draw<CuFamily>(GeneratorOf(&rand), SpanOf(*target), op::DrawScaledNormal<Real>{mean, stddev},
+                 Out<Real>(SpanOf(*target)));
+}
+
+template <class Real>
 void FillBits(CuRand<Real>& rand, CuSubMatrix<Real>* target, const RandParameter<Real>& p) {
   if (p.elements) return rand.BinarizeProbs(CuSubMatrix<Real>(*p.elements), target);
   target->Set(RoundedNumber(p));
@@ -65,9 +74,7 @@ std::vector<DistributionEntry> EntriesForElements() {
            {{"mean", Domain::kFinite}, {"stddev", Domain::kNotNegative}},
            {0, 1},
            InBoth([](auto& rand, auto* y, auto& p) {
-             if (p[0].number == 0 && p[1].number == 1) return rand.RandGaussian(y);
-             y->Set(RoundedNumber(p[0]));
-             rand.AddGaussNoise(y, RoundedNumber(p[1]));
+             FillNormals(rand, y, RoundedNumber(p[0]), RoundedNumber(p[1]));
            })},
           {"bernoulli",
            {Law::kBernoulli},

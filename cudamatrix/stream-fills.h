@@ -9,12 +9,15 @@
 
 namespace kaldi::internal {
 
+enum class KeyUse { kAny, kOneSample };
+
 /// Calls use(backend, source) for a fill whose elements or rows draw from RandStreams.
-template <class Use>
+template <KeyUse kUse = KeyUse::kAny, class Use>
 void WithStreams(Generator& generator, const Job& job, const Use& use) {
-  generator.Next(job.device, job.Empty() ? 0 : 1, [&](const RandomSource& source) {
+  generator.Next(job.device, job.Empty() ? 0 : 1, [&](RandomSource source) {
+    if (kUse == KeyUse::kOneSample) source.readers = generator.ReadersOf(source);
     OnDevice(CuFamily{}, job, [&](auto backend) { use(backend, source); });
-    if (source.engine == RandEngine::kTausworthe)
+    if (source.engine == RandEngine::kTausworthe && source.readers == nullptr)
       ForEachPosition<CuFamily>({job.device, {1, 1}, job.call}, op::StepFirstState{source.table});
   });
 }

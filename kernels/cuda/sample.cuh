@@ -29,7 +29,7 @@ struct alignas(16) Ticket {
   __device__ int Attempt() const { return attempt_and_index / kOneAttempt; }
 };
 
-/// The words of a fill's elements. All lanes of a warp make it together.
+/// The words of a fill's elements. All threads of a block make it together.
 class FillWords {
  public:
   __device__ explicit FillWords(const RandomSource& source)
@@ -39,6 +39,12 @@ class FillWords {
       keys_.low[round] = KeptInRegister(keys_.low[round]);
       keys_.high[round] = KeptInRegister(keys_.high[round]);
     }
+    if (source.readers == nullptr) return;
+    __syncthreads();
+    if (threadIdx.x != 0) return;
+    __threadfence();
+    // The count wraps to 0, ready for the next fill.
+    if (atomicInc(source.readers, gridDim.x - 1) == gridDim.x - 1) source.table.StepFirst();
   }
 
   /// The target's element `index`, as the whole fill counts it. The sum is hidden from the

@@ -20,10 +20,32 @@ struct DrawUniform {
   CUMATRIX_HOST_DEVICE void operator()(Real uniform, Real& y) const { y = uniform; }
 };
 
+/// Maps (0, 1) onto (low, low + width). Rounding may reach an end, so the result is held between
+/// the first and last numbers inside.
+template <class Real>
+struct DrawStretchedUniform {
+  using Variate = UniformVariate<Real>;
+  Real low, width, first, last;
+  CUMATRIX_HOST_DEVICE void operator()(Real uniform, Real& y) const {
+    const Real stretched = portable::Fma(uniform, width, low);
+    const Real raised = stretched < first ? first : stretched;
+    y = raised > last ? last : raised;
+  }
+};
+
 template <class Real>
 struct DrawNormal {
   using Variate = NormalVariate<Real>;
   CUMATRIX_HOST_DEVICE void operator()(Real normal, Real& y) const { y = normal; }
+};
+
+template <class Real>
+struct DrawScaledNormal {
+  using Variate = NormalVariate<Real>;
+  Real mean, stddev;
+  CUMATRIX_HOST_DEVICE void operator()(Real normal, Real& y) const {
+    y = portable::Fma(stddev, normal, mean);
+  }
 };
 
 template <class Real>

@@ -139,18 +139,6 @@ struct ZeroAboveDiagonal {
   CUMATRIX_HOST_DEVICE void operator()(Real& y, Position p) const { y = p.col > p.row ? 0 : y; }
 };
 
-/// Maps (0, 1) onto (low, low + width). Rounding may reach an end, so the result is held between
-/// the first and last numbers inside.
-template <class Real>
-struct StretchUnitInterval {
-  Real low, width, first, last;
-  CUMATRIX_HOST_DEVICE void operator()(Real& y) const {
-    y = portable::Fma(y, width, low);
-    y = y < first ? first : y;
-    y = y > last ? last : y;
-  }
-};
-
 /// Makes each pair of mirrored elements of a square matrix a mix of the two. A weight of 0 ignores
 /// its element, even NaN.
 template <class Real>

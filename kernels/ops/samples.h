@@ -8,14 +8,9 @@
 
 namespace kaldi::internal::op {
 
-/// Moves Tausworthe on to the next fill's key.
 struct StepFirstState {
   TauswortheTable table;
-  CUMATRIX_HOST_DEVICE void operator()(Position /*only*/) const {
-    TauswortheState state = table.Load(0);
-    state.NextRaw();
-    table.Store(0, state);
-  }
+  CUMATRIX_HOST_DEVICE void operator()(Position /*only*/) const { table.StepFirst(); }
 };
 
 /// Steps each state as a fill of `drawn` elements would.

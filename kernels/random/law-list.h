@@ -65,11 +65,17 @@
   CUMATRIX_BASIC_SAMPLED_LAWS(X, Real) CUMATRIX_FURTHER_SAMPLED_LAWS(X, Real)
 #define CUMATRIX_LISTED_LAWS(X, Real) CUMATRIX_DRAWN_LAWS(X, Real) CUMATRIX_SAMPLED_LAWS(X, Real)
 
-// The operands of a law with so many parameters.
-#define CUMATRIX_OPERANDS_1(Real) Out<Real>, InOrScalar<Real>
-#define CUMATRIX_OPERANDS_2(Real) CUMATRIX_OPERANDS_1(Real), InOrScalar<Real>
-#define CUMATRIX_OPERANDS_3(Real) CUMATRIX_OPERANDS_2(Real), InOrScalar<Real>
-#define CUMATRIX_OPERANDS_4(Real) CUMATRIX_OPERANDS_3(Real), InOrScalar<Real>
+// The operands for so many parameters.
+#define CUMATRIX_PARAMETERS_1(Real) InOrScalar<Real>
+#define CUMATRIX_PARAMETERS_2(Real) CUMATRIX_PARAMETERS_1(Real), InOrScalar<Real>
+#define CUMATRIX_PARAMETERS_3(Real) CUMATRIX_PARAMETERS_2(Real), InOrScalar<Real>
+#define CUMATRIX_PARAMETERS_4(Real) CUMATRIX_PARAMETERS_3(Real), InOrScalar<Real>
+
+// Code that only the laws of whole numbers get.
+#define CUMATRIX_FOR_COUNTS(range, ...) CUMATRIX_FOR_COUNTS_##range(__VA_ARGS__)
+#define CUMATRIX_FOR_COUNTS_kWholeNumbers(...) __VA_ARGS__
+#define CUMATRIX_FOR_COUNTS_kReals(...)
+#define CUMATRIX_FOR_COUNTS_kUpToBounds(...)
 
 namespace kaldi::internal {
 

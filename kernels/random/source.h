@@ -17,6 +17,9 @@ struct RandomSource {
   /// Once a CUDA graph has a Philox fill, the fills are counted on its device, and `call` adds to
   /// that count.
   const uint64* counted = nullptr;
+  /// If it is set, the blocks of a GPU's Sample count there that they have read the key, and the
+  /// last steps Tausworthe's first state. That saves a launch.
+  uint32* readers = nullptr;
 
   CUMATRIX_HOST_DEVICE uint64 Subsequence() const {
     return counted == nullptr ? call : call + *counted;

@@ -59,6 +59,13 @@ struct TauswortheTable {
     words[2 * size + index] = state.z3;
     words[3 * size + index] = state.z4;
   }
+
+  /// Moves on to the key of the next fill that gives each element a RandStream.
+  CUMATRIX_HOST_DEVICE void StepFirst() const {
+    TauswortheState state = Load(0);
+    state.NextRaw();
+    Store(0, state);
+  }
 };
 
 }  // namespace kaldi::internal

@@ -17,7 +17,6 @@ namespace kaldi::internal {
   CUMATRIX_MAP(op::Scale<Real>, InOut<Real>)                                        \
   CUMATRIX_MAP(op::Invert<Real>, InOut<Real>)                                       \
   CUMATRIX_MAP(op::Replace<Real>, InOut<Real>)                                      \
-  CUMATRIX_MAP(op::StretchUnitInterval<Real>, InOut<Real>)                          \
   CUMATRIX_MAP(op::AddScaled<Real>, Blended<Real>, In<float>)                       \
   CUMATRIX_MAP(op::AddScaled<Real>, Blended<Real>, In<double>)                      \
   CUMATRIX_MAP(op::AddScaled<Real>, Blended<Real>, PerRow<float>)                   \

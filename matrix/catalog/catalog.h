@@ -24,6 +24,8 @@
 #define CUMATRIX_ROW_SEARCH(...) template void CUMATRIX_BACKEND::SearchEachRow(Extent, __VA_ARGS__);
 #define CUMATRIX_SAMPLE(Law, ...) \
   template void CUMATRIX_BACKEND::Sample<Law>(const RandomSource&, Extent, __VA_ARGS__);
-/// For a line of kernels/random/law-list.h.
+// These are for a line of kernels/random/law-list.h.
 #define CUMATRIX_SAMPLE_LISTED(Name, Type, Real, count, ...) \
-  CUMATRIX_SAMPLE(Type, CUMATRIX_OPERANDS_##count(Real))
+  CUMATRIX_SAMPLE(Type, Out<Real>, CUMATRIX_PARAMETERS_##count(Real))
+#define CUMATRIX_SAMPLE_COUNTS(Name, Type, Real, count, name, range, ...) \
+  CUMATRIX_FOR_COUNTS(range, CUMATRIX_SAMPLE(Type, Out<int64>, CUMATRIX_PARAMETERS_##count(Real)))

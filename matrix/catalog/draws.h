@@ -6,16 +6,18 @@
 #include "kernels/random/law-list.h"
 #include "kernels/random/source.h"
 
-#define CUMATRIX_DRAWS(X, Real)              \
-  X(op::DrawUniform<Real>, Out<Real>)        \
-  X(op::DrawNormal<Real>, Out<Real>)         \
-  X(op::AddNoise<Real>, InOut<Real>)         \
-  X(op::Binarize<Real>, Out<Real>, In<Real>) \
+#define CUMATRIX_DRAWS(X, Real)                \
+  X(op::DrawUniform<Real>, Out<Real>)          \
+  X(op::DrawNormal<Real>, Out<Real>)           \
+  X(op::DrawStretchedUniform<Real>, Out<Real>) \
+  X(op::DrawScaledNormal<Real>, Out<Real>)     \
+  X(op::AddNoise<Real>, InOut<Real>)           \
+  X(op::Binarize<Real>, Out<Real>, In<Real>)   \
   X(op::SigmoidBinarize<Real>, Out<Real>, OptionalOut<Real>, In<Real>, In<Real>)
 
 // A source file defines CUMATRIX_COMPILE_DRAW(functor, operands...), and expands the last of these.
 #define CUMATRIX_COMPILE_DRAWN_LAW(Name, Type, Real, count, ...) \
-  CUMATRIX_COMPILE_DRAW(Type, CUMATRIX_OPERANDS_##count(Real))
+  CUMATRIX_COMPILE_DRAW(Type, Out<Real>, CUMATRIX_PARAMETERS_##count(Real))
 #define CUMATRIX_COMPILE_DRAWS_OF(Real) \
   CUMATRIX_DRAWS(CUMATRIX_COMPILE_DRAW, Real) CUMATRIX_DRAWN_LAWS(CUMATRIX_COMPILE_DRAWN_LAW, Real)
 #define CUMATRIX_COMPILE_DRAWS     \

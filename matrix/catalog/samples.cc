@@ -26,6 +26,7 @@ namespace kaldi::internal {
 
 CUMATRIX_CATALOG(float)
 CUMATRIX_CATALOG(double)
+CUMATRIX_BASIC_SAMPLED_LAWS(CUMATRIX_SAMPLE_COUNTS, double)
 CUMATRIX_SAMPLE(SurvivorLaw<float>, Out<float>, InOrScalar<float>, InOrScalar<float>)
 CUMATRIX_SAMPLE(IntegerLaw, Out<int32>, InOrScalar<double>, InOrScalar<double>)
 CUMATRIX_FOR_EACH(op::FillIntegers<int32>)

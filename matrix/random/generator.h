@@ -26,6 +26,7 @@ class Generator {
   int64 FirstElement() const { return first_element_; }
   /// Whether a CUDA graph has been given the address of its state.
   bool IsInGraph() const { return calls_.IsInGraph() || states_.IsInGraph(); }
+  uint32* ReadersOf(const RandomSource& source) const { return states_.ReadersOf(source.table); }
 
   void Restart(const RandOptions& options);
   /// It keeps the other options.

@@ -47,6 +47,11 @@ void StateStore::Use(const Device& device, int64 elements,
   draw(table_);
 }
 
+uint32* StateStore::ReadersOf(const TauswortheTable& lent) const {
+  const bool is_own = IsOnGpu(buffer_.Owner()) && lent.words == table_.words;
+  return is_own ? table_.words + kWordsPerState * table_.size : nullptr;
+}
+
 void StateStore::Reseed(uint64 seed, int64 max_states) {
   const bool on_gpu = IsOnGpu(buffer_.Owner()) && buffer_.Owner()->IsUsable();
   if (on_gpu && buffer_.Owner()->IsCapturing()) {
@@ -93,8 +98,9 @@ void StateStore::Reallocate(const Device& device, int64 count) {
   if (device.IsGpu()) size = std::max(size, RandOptions::kDefaultMaxStates);
   size = std::min(size, max_states_);
 
-  Buffer buffer("the generator's states", device, {kWordsPerState, size}, sizeof(uint32));
+  Buffer buffer("the generator's states", device, {kWordsPerState, size + 1}, sizeof(uint32));
   const TauswortheTable table{buffer.As<uint32>(), size};
+  device.SetZero(table.words + kWordsPerState * size, sizeof(uint32));
   CopyOut(device, table, seeded_);
   device.Synchronize();  // RunOutsideCapture() will touch this memory from another stream.
   buffer_ = std::move(buffer);

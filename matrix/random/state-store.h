@@ -19,6 +19,10 @@ class StateStore {
   void Use(const Device& device, int64 elements,
            const std::function<void(const TauswortheTable&)>& draw);
 
+  /// For RandomSource::readers. It is null unless Use() has lent the states where they are, on a
+  /// GPU.
+  uint32* ReadersOf(const TauswortheTable& lent) const;
+
   void Reseed(uint64 seed, int64 max_states);
 
   /// The states in use, as the four rows of their table.

@@ -6,7 +6,7 @@
 #include "kernels/functions/error-function.h"
 #include "kernels/functions/rounding.h"
 #include "kernels/functions/trigonometry.h"
-#include "kernels/ops/elementwise.h"
+#include "kernels/ops/draws.h"
 #include "kernels/random/rules.h"
 
 namespace kaldi::internal::fusion {
@@ -37,6 +37,12 @@ CUMATRIX_HOST_DEVICE Real Smaller(Real x, Real y) {
 }
 template <class Real>
 CUMATRIX_HOST_DEVICE Real Larger(Real x, Real y) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (portable::kIsFloat<Real>) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
+    return x;
+  }
+#endif
   return -Smaller(-x, -y);
 }
 
@@ -54,14 +60,15 @@ template <class Real>
 CUMATRIX_HOST_DEVICE Real ScaledNormal(Real normal, Real mean, Real stddev) {
   const bool is_valid =
       IsIn<Real>(Domain::kFinite, mean) && IsIn<Real>(Domain::kNotNegative, stddev);
-  return is_valid ? portable::Fma(stddev, normal, mean) : portable::kNan<Real>;
+  op::DrawScaledNormal<Real>{mean, stddev}(normal, normal);
+  return is_valid ? normal : portable::kNan<Real>;
 }
 
 template <class Real>
 CUMATRIX_HOST_DEVICE Real StretchedUniform(Real uniform, Real low, Real high) {
-  op::StretchUnitInterval<Real> stretch{low, high - low, portable::NextAfter(low, high),
-                                        portable::NextAfter(high, low)};
-  stretch(uniform);
+  op::DrawStretchedUniform<Real> stretch{low, high - low, portable::NextAfter(low, high),
+                                         portable::NextAfter(high, low)};
+  stretch(uniform, uniform);
   // With no number between the bounds, `first` is above `last`.
   const Real spare = low < high ? stretch.last - stretch.first : Real{-1};
   const Real finite = stretch.width < portable::kInfinity<Real> ? uniform : portable::kNan<Real>;

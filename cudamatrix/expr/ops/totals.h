@@ -13,6 +13,7 @@
 
 #include "base/integer-math.h"
 #include "cudamatrix/expr/ops/formulas.h"
+#include "kernels/span.h"
 
 namespace kaldi::internal::fusion {
 
