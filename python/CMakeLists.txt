@@ -6,7 +6,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
-nanobind_add_module(_core NB_DOMAIN cumatrix NB_SUPPRESS_WARNINGS ${sources})
+nanobind_add_module(_core NOMINSIZE NB_DOMAIN cumatrix NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_core PRIVATE cumatrix)
 # Other copies of Kaldi's names, or of CUDA's runtime, may share the process.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)

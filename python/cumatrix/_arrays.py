@@ -60,9 +60,12 @@ def widest_real(dtypes: Iterable[str]) -> str:
 
 
 def shape_from(size: Any) -> Shape:
-    lengths = size if isinstance(size, tuple | list) or np.ndim(size) > 0 else (size,)
-    shape = tuple(map(operator.index, lengths))
-    if any(length < 0 for length in shape):
+    if type(size) is int:
+        shape: Shape = (size,)
+    else:
+        lengths = size if type(size) is tuple or np.ndim(size) > 0 else (size,)
+        shape = tuple(map(operator.index, lengths))
+    if shape and min(shape) < 0:
         raise ValueError(f"the size {shape} is negative")
     return shape
 

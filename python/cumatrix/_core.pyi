@@ -28,6 +28,12 @@ class Tensor:
     def folded(self, axes: int, /) -> Tensor | None: ...
 
 @final
+class Lender:
+    def __init__(
+        self, to_read: Callable[[Any], Tensor], to_write: Callable[[Any], Tensor], is_numpy: bool, /
+    ) -> None: ...
+
+@final
 class Rand:
     def __init__(self, seed: int, engine: str, /) -> None: ...
     @property
@@ -41,6 +47,9 @@ class Rand:
 class Law:
     def __init__(self, in_table: str, in_formulas: str, /) -> None: ...
     def try_fill(self, rand: Rand, parameters: tuple[object, ...], target: Tensor, /) -> bool: ...
+    def try_fill_array(
+        self, rand: Rand, parameters: tuple[object, ...], out: object, lender: Lender, /
+    ) -> bool: ...
     def check(
         self, labels: Sequence[str], parameters: list[Tensor | float], in_float: bool, /
     ) -> None: ...
@@ -58,14 +67,6 @@ class Formula:
     def describe(
         self, place: _Place, operands: list[Tensor | float | None], /
     ) -> list[tuple[list[int], bool]]: ...
-    def try_evaluate(
-        self,
-        operands: list[Tensor | float | None],
-        target: Tensor,
-        rand: Rand | None,
-        rounds_at_random: bool,
-        /,
-    ) -> bool: ...
     def evaluate(
         self,
         operands: list[Tensor | float | None],
@@ -74,6 +75,22 @@ class Formula:
         rounds_at_random: bool,
         /,
     ) -> None: ...
+
+@final
+class PlainCalls:
+    def __init__(self, formula: Formula, /) -> None: ...
+    def try_into(
+        self, operands: dict[str, Any], out: object, lender: Lender, rand: Rand | None, /
+    ) -> bool: ...
+    def try_new(
+        self,
+        operands: dict[str, Any],
+        like: object,
+        lender: Lender,
+        rand: Rand | None,
+        make: Callable[[Any, tuple[int, ...], str], Any],
+        /,
+    ) -> Any: ...
 
 @final
 class Rbm:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias, TypedDict, Unpack
 
 from . import _core
-from ._draws import DRAWN_COUNTS, Law, Wanted, draw_elements
-from ._libraries import LIBRARY_OF, Array
+from ._draws import Law, Wanted, draw_elements, try_plain_draws
+from ._libraries import Array
 
 #: A number, or an array that broadcasts to the size.
 Parameter: TypeAlias = Any
@@ -71,12 +71,10 @@ class ElementDraws:
         device: Any = None,
         out: Array = None,
     ) -> Array:
-        library = LIBRARY_OF[type(out)]
-        if library and size is None and dtype is None and device is None:
-            target = library.lend_to_write(out)
-            needs_check = law.most and target.dtype not in DRAWN_COUNTS
-            if not needs_check and law.native.try_fill(self._rand, given, target):
-                return out
+        if (
+            result := try_plain_draws(self._rand, law, given, size, dtype, device, out)
+        ) is not None:
+            return result
         return draw_elements(self._rand, law, given, Wanted(size, dtype, device, out))
 
     def random(

@@ -26,7 +26,7 @@ from ._arrays import (
 )
 from ._core import Tensor
 from ._formulas import Chance, Operands, formula_from
-from ._libraries import NUMPY, Array, Shape
+from ._libraries import LIBRARY_OF, NUMPY, Array, Shape
 
 DRAWN_COUNTS = ("int64", "uint64", "float32", "float64")
 #: Each type holds every whole number in its range.
@@ -176,6 +176,35 @@ class Draw:
         axes = len(batch) if width is None else 1
         formula.write(self.site, lent, [target], axes, Chance(rand), self.wanted.out is None)
         return self.result(target)
+
+
+def try_plain_draws(
+    rand: _core.Rand,
+    law: Law,
+    given: tuple[Any, ...],
+    size: Any,
+    dtype: Any,
+    device: Any,
+    out: Array,
+) -> Array:
+    """The quick way, for valid parameters that are Python's own numbers. It may give None."""
+    is_usual = dtype is None and device is None
+    if out is not None:
+        library = LIBRARY_OF[type(out)]
+        if library and is_usual and size is None:
+            return out if law.native.try_fill_array(rand, given, out, library.lender) else None
+        return None
+    for value in given:
+        if type(value) is not float and type(value) is not int:
+            return None
+    library, place = ON_HOST if is_usual else site_of((), (), device, dtype)
+    if not library.names_its_stream or (size is None and not is_usual):
+        return None
+    name = ("int64" if law.counts else "float64") if dtype is None else dtype_name(dtype)
+    out = library.empty(() if size is None else shape_from(size), name, place)
+    if not law.native.try_fill_array(rand, given, out, library.lender):
+        return None
+    return out.item() if size is None else out
 
 
 def draw_elements(

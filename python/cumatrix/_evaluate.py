@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from ._arrays import dtype_name, is_number, site_of
-from ._core import Tensor
+from ._core import Rand
 from ._formulas import Chance, Formula, formula_from
 from ._generator import Generator
-from ._libraries import LIBRARY_OF, Array
+from ._libraries import LIBRARY_OF, NUMPY, Array
 
 
 def evaluate(
@@ -42,16 +42,43 @@ def evaluate(
         **arrays: An array or a number for each name in the formula.
     """
     read = formula_from(formula)
+    if isinstance(rand, Generator):
+        source = rand._rand
+    elif read.draws or rounding == "stochastic":
+        # Philox has no states to seed, and any engine's values are fresh enough.
+        source = Generator(rand, "philox" if rand is None else "tausworthe")._rand
+    else:
+        source = None
+    if operands is not None:
+        arrays = _named_in(read, operands) | arrays
+    if dtype is None and device is None and rounding == "nearest":
+        if out is None and (result := _try_new(read, arrays, source)) is not None:
+            return result
+        library = LIBRARY_OF[type(out)]
+        if library and read.plain_calls.try_into(arrays, out, library.lender, source):
+            return out
     if rounding not in ("nearest", "stochastic"):
         raise ValueError(f"rounding must be 'nearest' or 'stochastic', not {rounding!r}")
-    if not isinstance(rand, Generator) and (read.draws or rounding == "stochastic"):
-        rand = Generator(rand)
-    chance = Chance(rand._rand if isinstance(rand, Generator) else None, rounding == "stochastic")
-    if operands is not None:
-        arrays = {name: operands[name] for name in read.names if name in operands} | arrays
-    if dtype is None and device is None and _try_as_they_are(read, arrays, out, chance):
-        return out
+    return _evaluate_any(read, arrays, out, dtype, device, Chance(source, rounding == "stochastic"))
 
+
+def _named_in(read: Formula, operands: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: operands[name] for name in read.names if name in operands}
+
+
+def _try_new(read: Formula, arrays: dict[str, Any], source: Rand | None) -> Array:
+    for like in arrays.values():
+        if (library := LIBRARY_OF[type(like)]) and library.names_its_stream:
+            out = read.plain_calls.try_new(
+                arrays, like, library.lender, source, library.empty_beside
+            )
+            return out[()] if library is NUMPY and out is not None and out.ndim == 0 else out
+    return None
+
+
+def _evaluate_any(
+    read: Formula, arrays: dict[str, Any], out: Array, dtype: Any, device: Any, chance: Chance
+) -> Array:
     if unknown := arrays.keys() - read.names:
         raise TypeError(f"the formula has no operand {min(unknown)!r}")
     outs = () if out is None else tuple(out) if isinstance(out, tuple | list) else (out,)
@@ -67,24 +94,3 @@ def evaluate(
         raise TypeError(f"out does not have the dtype {dtype_name(dtype)}")
     read.into(outs, site, values, chance)
     return out
-
-
-def _try_as_they_are(read: Formula, arrays: dict[str, Any], out: Array, chance: Chance) -> bool:
-    """The quick way, for numbers and for arrays of the type of `out` that need no copy."""
-    kind = type(out)
-    library = LIBRARY_OF[kind]
-    if library is None or len(arrays) != len(read.names):
-        return False
-    lent: list[Tensor | float | None] = []
-    try:
-        for name in read.names:
-            value = arrays[name]
-            if type(value) is kind:
-                value = library.lend(value)
-            elif type(value) is not float and type(value) is not int:
-                return False
-            lent.append(value)
-        target = library.lend_to_write(out)
-    except (KeyError, BufferError):
-        return False
-    return read.native.try_evaluate(lent, target, *chance)

@@ -29,6 +29,7 @@ class Formula:
 
     def __init__(self, native: _core.Formula) -> None:
         self.native = native
+        self.plain_calls = _core.PlainCalls(native)
         self.names = native.names
         self.results = native.results
         self.items = [Item(*item) for item in native.items]

@@ -11,7 +11,16 @@ import numpy as np
 from . import _core
 from ._arrays import is_number, numpy_array, site_of
 from ._distributions import ElementDraws, Parameter, Result, Size
-from ._draws import Draw, Law, Wanted, as_rows, check_holds, draw_elements, needs_axis
+from ._draws import (
+    Draw,
+    Law,
+    Wanted,
+    as_rows,
+    check_holds,
+    draw_elements,
+    needs_axis,
+    try_plain_draws,
+)
 from ._libraries import LIBRARY_OF, Array
 
 _INTEGERS = Law("integers(low, high)", "integer", counts=True)
@@ -140,7 +149,13 @@ class Generator(ElementDraws):
         """
         if high is None:
             low, high = 0, low
-        wanted, excess = Wanted(size, dtype, device, out), 0 if endpoint else 1
+        excess = 0 if endpoint else 1
+        if type(low) is int and type(high) is int and -(2**53) < low <= high - excess < 2**53:
+            bounds = low, high - excess
+            result = try_plain_draws(self._rand, _INTEGERS, bounds, size, dtype, device, out)
+            if result is not None:
+                return result
+        wanted = Wanted(size, dtype, device, out)
         if not (is_number(low) and is_number(high)):
             return self._integers_by_arrays(low, high, excess, wanted)
         if int(low) != low or int(high) != high:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._core import Tensor, has_exchange
+from ._core import Lender, Tensor, has_exchange
 
 #: An array of any of the four libraries, which share no type.
 Array: TypeAlias = Any
@@ -25,6 +25,9 @@ class Library:
     name, module_name = "NumPy", "numpy"
     #: If not, it cannot know that work on its arrays is still queued, so a call must wait.
     names_its_stream = True
+
+    def __init__(self) -> None:
+        self.lender = Lender(self.lend, self.lend_to_write, type(self) is Library)
 
     @cached_property
     def module(self) -> Any:
@@ -42,10 +45,7 @@ class Library:
 
     def lend_to_write(self, array: Array) -> Tensor:
         """For an array of the caller's. One that `empty` gave is lent as any other."""
-        try:
-            tensor = Tensor(array, None)
-        except BufferError:
-            tensor = self.lend(array)
+        tensor = self.lend(array)
         if tensor.is_read_only:
             raise ValueError("out is read-only")
         return tensor
@@ -74,6 +74,9 @@ class Library:
 
     def empty(self, shape: Shape, dtype: str, device: Any) -> Array:
         return np.empty(shape, self.dtype(dtype))
+
+    def empty_beside(self, array: Array, shape: Shape, dtype: str) -> Array:
+        return self.empty(shape, dtype, self.device_of(array))
 
     def from_numpy(self, array: Array, device: Any) -> Array:
         return array
@@ -261,6 +264,7 @@ class _LibrariesOfArrays(dict[type, "Library | None"]):
     def __missing__(self, kind: type) -> Library | None:
         # A masked array's values mean nothing without its mask.
         is_array = hasattr(kind, "__dlpack__") and not hasattr(kind, "compressed")
+        is_array &= not issubclass(kind, np.generic)
         found = self[kind] = library_that_defines(kind) if is_array else None
         return found
 

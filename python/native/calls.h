@@ -55,6 +55,14 @@ inline constexpr auto kUntilInterrupted = [](const auto&... /*progress*/) {
   return !internal::IsInterrupted();
 };
 
+/// Nothing unless it is Python's own float or int.
+inline std::optional<double> NumberOf(nb::handle value) {
+  if (!PyFloat_Check(value.ptr()) && !PyLong_CheckExact(value.ptr())) return std::nullopt;
+  const double number = PyFloat_AsDouble(value.ptr());
+  if (PyErr_Occurred() != nullptr) throw nb::python_error();
+  return number;
+}
+
 inline std::string StringOf(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 inline nb::bytes BytesOf(std::string_view text) { return nb::bytes(text.data(), text.size()); }
 

@@ -1,5 +1,7 @@
+#include <bit>
 #include <variant>
 
+#include "cudamatrix/expr/evaluation.h"
 #include "cudamatrix/expr/expr-lib.h"
 #include "cudamatrix/expr/node.h"
 #include "cudamatrix/expr/text/syntax.h"
@@ -11,10 +13,11 @@ namespace kaldi::python {
 namespace {
 
 using expr::Formula;
-using internal::fusion::Builtin, internal::fusion::Item, internal::fusion::Syntax;
+using internal::fusion::Builtin, internal::fusion::Evaluation, internal::fusion::Item,
+    internal::fusion::Syntax;
 
 /// For each of the formula's free names: nothing, a number or a tensor.
-using Operands = std::vector<std::variant<std::monostate, double, const Tensor*>>;
+using Operands = std::vector<std::variant<std::monostate, double, Tensor>>;
 
 Operands OperandsOf(const nb::list& given) {
   Operands operands;
@@ -23,7 +26,7 @@ Operands OperandsOf(const nb::list& given) {
     if (operand.is_none()) {
       operands.emplace_back();
     } else if (nb::isinstance<Tensor>(operand)) {
-      operands.emplace_back(nb::cast<const Tensor*>(operand));
+      operands.emplace_back(nb::cast<const Tensor&>(operand));
     } else {
       operands.emplace_back(nb::cast<double>(operand));
     }
@@ -36,15 +39,14 @@ std::vector<expr::Expr> ResultsFor(const Formula& formula, const Operands& opera
   for (size_t i = 0; i < operands.size(); ++i) {
     const std::string& name = formula.FreeNames().at(i);
     if (const auto* number = std::get_if<double>(&operands[i])) bindings.emplace(name, *number);
-    if (const auto* tensor = std::get_if<const Tensor*>(&operands[i]))
-      bindings.emplace(name, (*tensor)->AsOperand());
+    if (const auto* tensor = std::get_if<Tensor>(&operands[i]))
+      bindings.emplace(name, tensor->AsOperand());
   }
   return formula.Results(bindings);
 }
 
 /// The shape of each result, and whether it is true or false.
-auto Describe(const Formula& formula, const Place& place, const nb::list& given) {
-  const Operands operands = OperandsOf(given);
+auto Describe(const Formula& formula, const Place& place, const Operands& operands) {
   return Run(place, [&] {
     std::vector<std::pair<std::vector<int64>, bool>> results;
     for (const expr::Expr& result : ResultsFor(formula, operands)) {
@@ -58,48 +60,136 @@ auto Describe(const Formula& formula, const Place& place, const nb::list& given)
 }
 
 /// A float holds a short integer, but not the product of two.
-bool HasOnlyIntegers(const Operands& operands, const std::vector<const Tensor*>& targets) {
+bool HasOnlyIntegers(const Operands& operands, std::span<const Tensor> targets) {
   bool has_array = false;
   for (const auto& operand : operands) {
-    const auto* const tensor = std::get_if<const Tensor*>(&operand);
-    if (tensor != nullptr && (*tensor)->HoldsReals()) return false;
+    const auto* const tensor = std::get_if<Tensor>(&operand);
+    if (tensor != nullptr && tensor->HoldsReals()) return false;
     has_array |= tensor != nullptr;
   }
   return has_array && std::ranges::none_of(targets, &Tensor::HoldsReals);
 }
 
-void EvaluateInto(const Formula& formula, const nb::list& given,
-                  const std::vector<const Tensor*>& targets, SharedRand* shared,
-                  bool rounds_at_random) {
-  const Operands operands = OperandsOf(given);
+/// It makes the evaluation unless there is one already, for the same operands and targets.
+void EvaluateInto(const Formula& formula, const Operands& operands, std::span<const Tensor> targets,
+                  SharedRand* shared, bool rounds_at_random,
+                  std::unique_ptr<Evaluation>* evaluation) {
   const auto evaluate = [&](expr::Options options) {
-    if (rounds_at_random) options.rounding = expr::Rounding::kStochastic;
-    if (HasOnlyIntegers(operands, targets)) options.arithmetic = expr::Arithmetic::kDouble;
-    std::vector<expr::Assignment> assignments;
-    for (const expr::Expr& result : ResultsFor(formula, operands))
-      assignments.push_back({targets.at(assignments.size())->AsTarget(), result});
-    expr::Evaluate(assignments, options);
+    if (!*evaluation || !(*evaluation)->Suits(options)) {
+      if (rounds_at_random) options.rounding = expr::Rounding::kStochastic;
+      if (HasOnlyIntegers(operands, targets)) options.arithmetic = expr::Arithmetic::kDouble;
+      std::vector<expr::Assignment> assignments;
+      for (const expr::Expr& result : ResultsFor(formula, operands))
+        assignments.push_back({targets[assignments.size()].AsTarget(), result});
+      *evaluation = std::make_unique<Evaluation>(assignments, options);
+    }
+    (*evaluation)->Run(options);
   };
-  Run(targets.at(0)->ItsPlace(), [&] {
+  KALDI_ASSERT(targets.size() == formula.NumResults());
+  Run(targets[0].ItsPlace(), [&] {
     if (shared == nullptr) return evaluate({});
     shared->With([&](CuRand<double>& rand) { evaluate(&rand); });
   });
 }
 
-/// False, with nothing done, unless all the arrays are in one place and can be taken as they are.
-bool TryEvaluate(const Formula& formula, const nb::list& given, const Tensor& target,
-                 SharedRand* shared, bool rounds_at_random) {
-  if (formula.NumResults() != 1 || target.Rank() > 2 || !target.IsTarget()) return false;
-  for (const nb::handle operand : given) {
-    const Tensor* tensor = nullptr;
-    if (nb::isinstance<Tensor>(operand) && nb::try_cast(operand, tensor) &&
-        (tensor->Rank() > 2 || !tensor->IsOperand() || tensor->ItsPlace() != target.ItsPlace())) {
-      return false;
-    }
+/// The calls that need no help from Python: those with one result, whose arrays are all of one
+/// kind, in one place, and can be taken as they are.
+class PlainCalls {
+ public:
+  explicit PlainCalls(const Formula& formula) : formula_(formula) {
+    for (const std::string& name : formula.FreeNames())
+      names_.push_back(nb::steal(PyUnicode_InternFromString(name.c_str())));
   }
-  EvaluateInto(formula, given, {&target}, shared, rounds_at_random);
-  return true;
-}
+
+  /// False, with nothing done, if the call is not such.
+  bool TryInto(const nb::dict& given, nb::handle out, const Lender& lender, SharedRand* shared) {
+    const std::optional<Tensor> target = lender.TryToWrite(out);
+    if (!target || target->Rank() > 2 || !target->IsTarget()) return false;
+    const std::optional<Operands> operands = OperandsLike(out, *target, given, lender);
+    if (operands) Evaluate(*operands, *target, shared);
+    return operands.has_value();
+  }
+
+  /// Returns the array that make(`like`, the shape, the dtype) gives for the result, or else None.
+  /// All the arrays must hold reals of one type.
+  nb::object TryNew(const nb::dict& given, nb::handle like, const Lender& lender,
+                    SharedRand* shared, const nb::callable& make) {
+    const std::optional<Tensor> first = lender.TryToRead(like);
+    if (!first || !first->HoldsReals()) return nb::none();
+    const std::optional<Operands> operands = OperandsLike(like, *first, given, lender);
+    const auto is_of_other_type = [&](const auto& operand) {
+      const auto* const tensor = std::get_if<Tensor>(&operand);
+      return tensor != nullptr && tensor->ItsType() != first->ItsType();
+    };
+    if (!operands || std::ranges::any_of(*operands, is_of_other_type)) return nb::none();
+    const auto [shape, is_truth] = Describe(formula_, first->ItsPlace(), *operands)[0];
+    nb::object out = make(like, nb::tuple(nb::cast(shape)),
+                          NameOf(is_truth ? expr::Type::kBool : first->ItsType()));
+    const Tensor target = lender.TryToRead(out).value();
+    Evaluate(*operands, target, shared);
+    return out;
+  }
+
+ private:
+  /// A loop often makes the same call, which then needs no new tree or plan.
+  struct Remembered {
+    std::vector<int64> identity;
+    std::unique_ptr<Evaluation> evaluation;
+  };
+
+  void Evaluate(const Operands& operands, const Tensor& target, SharedRand* shared) {
+    identity_.clear();
+    const auto add = [&](const auto& words) {
+      identity_.insert(identity_.end(), words.begin(), words.end());
+    };
+    add(target.Identity());
+    for (const auto& operand : operands) {
+      identity_.push_back(static_cast<int64>(operand.index()));
+      if (const auto* number = std::get_if<double>(&operand))
+        identity_.push_back(std::bit_cast<int64>(*number));
+      if (const auto* tensor = std::get_if<Tensor>(&operand)) add(tensor->Identity());
+    }
+    Remembered own = std::exchange(last_, {});  // Other threads may call meanwhile.
+    if (own.identity != identity_) own.evaluation.reset();
+    own.identity.swap(identity_);
+    EvaluateInto(formula_, operands, {&target, 1}, shared, false, &own.evaluation);
+    last_ = std::move(own);
+  }
+
+  /// `lent` is the array `like`.
+  std::optional<Operands> OperandsLike(nb::handle like, const Tensor& lent, const nb::dict& given,
+                                       const Lender& lender) const {
+    if (formula_.NumResults() != 1) return std::nullopt;
+    Operands operands;
+    operands.reserve(names_.size());
+    size_t used = 0;
+    for (const nb::object& name : names_) {
+      const nb::handle value = PyDict_GetItem(given.ptr(), name.ptr());
+      used += value.is_valid() ? 1 : 0;
+      if (!value.is_valid()) {
+        operands.emplace_back();
+      } else if (const std::optional<double> number = NumberOf(value)) {
+        operands.emplace_back(*number);
+      } else if (!value.type().is(like.type())) {
+        return std::nullopt;
+      } else if (std::optional<Tensor> tensor = value.is(like) ? lent : lender.TryToRead(value);
+                 tensor && tensor->Rank() <= 2 && tensor->IsOperand() &&
+                 tensor->ItsPlace() == lent.ItsPlace()) {
+        operands.emplace_back(std::move(*tensor));
+      } else {
+        return std::nullopt;
+      }
+    }
+    if (used != given.size()) return std::nullopt;
+    return operands;
+  }
+
+  Formula formula_;
+  std::vector<nb::object> names_;
+  // The GIL guards these.
+  Remembered last_;
+  std::vector<int64> identity_;
+};
 
 /// Each total that names an axis takes this one instead, and keeps it.
 Formula Along(const Formula& formula, int32 axis) {
@@ -150,9 +240,24 @@ void BindFormula(nb::module_& module) {
       .def_prop_ro("items", ItemsOf)
       .def_prop_ro("results", [](const Formula& self) { return SyntaxOf(self).results; })
       .def("along", Along)
-      .def("describe", Describe)
-      .def("try_evaluate", TryEvaluate, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
-      .def("evaluate", EvaluateInto, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+      .def("describe",
+           [](const Formula& self, const Place& place, const nb::list& operands) {
+             return Describe(self, place, OperandsOf(operands));
+           })
+      .def(
+          "evaluate",
+          [](const Formula& self, const nb::list& operands, const std::vector<Tensor>& targets,
+             SharedRand* shared, bool rounds_at_random) {
+            std::unique_ptr<Evaluation> evaluation;
+            EvaluateInto(self, OperandsOf(operands), targets, shared, rounds_at_random,
+                         &evaluation);
+          },
+          nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  nb::class_<PlainCalls>(module, "PlainCalls")
+      .def(nb::init<const Formula&>())
+      .def("try_into", &PlainCalls::TryInto, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+      .def("try_new", &PlainCalls::TryNew, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
+           nb::arg());
 }
 
 }  // namespace kaldi::python

@@ -60,9 +60,9 @@ class NamedLaw {
   bool TryFill(SharedRand& shared, const nb::tuple& given, const Tensor& array) const {
     LawNumbers numbers{};
     for (size_t i = 0; i < given.size(); ++i) {
-      if (!PyFloat_Check(given[i].ptr()) && !PyLong_CheckExact(given[i].ptr())) return false;
-      numbers.at(i) = PyFloat_AsDouble(given[i].ptr());
-      if (PyErr_Occurred() != nullptr) throw nb::python_error();
+      const std::optional<double> number = NumberOf(given[i]);
+      if (!number) return false;
+      numbers.at(i) = *number;
     }
     const std::optional<Tensor> target = array.Flattest();
     const bool in_float = fusion::FitsFloat(array.ItsType());
@@ -71,14 +71,33 @@ class NamedLaw {
     if (!target || !(array.HoldsReals() || gives_counts)) return false;
     if (!(in_float ? Allows<float>(numbers) : Allows<double>(numbers))) return false;
     Run(array.ItsPlace(), [&] {
-      if (const expr::View view = target->AsTarget(); !SuitsPlainFill(view, numbers))
+      const expr::View view = target->AsTarget();
+      if (!HasPlainFill(view))
         return shared.With(
             [&](CuRand<double>& rand) { expr::Evaluate(view, Draw(numbers), &rand); });
+      if (!array.HoldsReals()) {
+        return shared.With([&](CuRand<double>& rand) {
+          FillCounts(GeneratorOf(&rand), entry_.laws[0], target->AsSpan<int64>(),
+                     std::span(ParametersOf<double>(numbers).data(), entry_.rules.size()));
+        });
+      }
       WithRealOf(array, [&]<class Real>(Real) {
         shared.With<Real>([&](CuRand<Real>& rand) { Fill(rand, target->AsSpan<Real>(), numbers); });
       });
     });
     return true;
+  }
+
+  /// The same for an array that Python has not looked at, and so also false if it may be too narrow
+  /// for the counts.
+  bool TryFillArray(SharedRand& shared, const nb::tuple& given, nb::handle out,
+                    const Lender& lender) const {
+    const std::optional<Tensor> array = lender.TryToWrite(out);
+    if (!array) return false;
+    const bool holds_any_draw = entry_.range != Distribution::kWholeNumbers ||
+                                array->ItsType() == expr::Type::kInt64 ||
+                                array->ItsType() >= expr::Type::kFloat;
+    return holds_any_draw && TryFill(shared, given, *array);
   }
 
   /// Each is a number, or a fold of reals on the host. Folds have one shape, unless they are rows.
@@ -118,20 +137,22 @@ class NamedLaw {
   }
 
   /// A formula gives the same values, for any type and in one pass, but it takes longer to start.
-  bool SuitsPlainFill(const expr::View& target, const LawNumbers& numbers) const {
-    constexpr int64 kMostInCache = 1 << 16;
+  bool HasPlainFill(const expr::View& target) const {
     const expr::Shape& shape = target.ItsShape();
-    const bool is_one_pass =
-        entry_.call != nullptr || (entry_.kind == Distribution::kOfNumbers && AreDefaults(numbers));
-    return target.ItsType() >= expr::Type::kFloat &&
-           std::max({shape.rows, shape.cols, target.Stride()}) <= INT32_MAX &&
-           (is_one_pass || shape.Size() <= kMostInCache);
+    if (std::max({shape.rows, shape.cols, target.Stride()}) > INT32_MAX) return false;
+    if (target.ItsType() == expr::Type::kInt64) return !TakesEngineWords(entry_.laws[0]);
+    return target.ItsType() >= expr::Type::kFloat && entry_.laws[0] != Law::kBernoulli;
+  }
+
+  template <class Real>
+  static std::array<RandParameter<Real>, kMostLawParameters> ParametersOf(
+      const LawNumbers& numbers) {
+    return {numbers[0], numbers[1], numbers[2], numbers[3]};
   }
 
   template <class Real>
   void Fill(CuRand<Real>& rand, const Span<Real>& target, const LawNumbers& numbers) const {
-    const std::array<RandParameter<Real>, kMostLawParameters> all{numbers[0], numbers[1],
-                                                                  numbers[2], numbers[3]};
+    const std::array all = ParametersOf<Real>(numbers);
     const std::span parameters(all.data(), entry_.rules.size());
     if (entry_.call != nullptr)
       return FillElements<Real>(GeneratorOf(&rand), entry_.laws[0], target, parameters);
@@ -205,6 +226,7 @@ void BindGenerator(nb::module_& module) {
   nb::class_<NamedLaw>(module, "Law")
       .def(nb::init<const std::string&, const std::string&>())
       .def("try_fill", &NamedLaw::TryFill)
+      .def("try_fill_array", &NamedLaw::TryFillArray)
       .def("check", &NamedLaw::Check);
   module.def("fresh_seed", FreshSeed);
   module.def("child_seed", ChildSeed);

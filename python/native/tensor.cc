@@ -1,5 +1,6 @@
 #include "python/native/tensor.h"
 
+#include <bit>
 #include <map>
 #include <numeric>
 
@@ -113,6 +114,7 @@ void Tensor::Describe(const dlpack::Elements& elements) {
   rank_ = elements.ndim;
   lengths_ = elements.shape;
   strides_ = elements.strides;
+  if (rank_ <= 2) grid_ = GridOf(1);
 }
 
 int64 Tensor::Size() const {
@@ -125,9 +127,9 @@ bool Tensor::IsAligned() const {
 
 int64 Tensor::Stride(int32 axis) const {
   // CuPy divides a negative stride in bytes as if it were unsigned, which this undoes.
-  const int64 bytes = internal::fusion::BytesOf(type_);
+  const int log2_bytes = std::countr_zero<uint64>(internal::fusion::BytesOf(type_));
   if (strides_ != nullptr)
-    return static_cast<int64>(static_cast<uint64>(strides_[axis]) * bytes) / bytes;
+    return static_cast<int64>(static_cast<uint64>(strides_[axis]) << log2_bytes) >> log2_bytes;
   return std::accumulate(lengths_ + axis + 1, lengths_ + rank_, int64{1}, std::multiplies());
 }
 
@@ -155,7 +157,8 @@ std::optional<Tensor> Tensor::Folded(int32 axes) const {
   const std::optional<Grid> grid = GridOf(axes);
   if (!grid || !IsAligned()) return std::nullopt;
   Tensor folded = *this;
-  folded.fold_ = grid;
+  folded.grid_ = grid;
+  folded.is_fold_ = true;
   return folded;
 }
 
@@ -166,10 +169,21 @@ std::optional<Tensor> Tensor::Flattest() const {
   return std::nullopt;
 }
 
-Tensor::Grid Tensor::OwnGrid() const {
-  if (fold_) return *fold_;
-  if (rank_ > 2) throw nb::value_error("the array has more than two axes");
-  return *GridOf(1);
+const Tensor::Grid& Tensor::OwnGrid() const {
+  if (!grid_) throw nb::value_error("the array has more than two axes");
+  return *grid_;
+}
+
+std::array<int64, 8> Tensor::Identity() const {
+  const auto [down, across] = OwnGrid();
+  return {reinterpret_cast<int64>(data_),
+          static_cast<int64>(type_),
+          is_fold_ ? 2 : rank_,
+          place_.first,
+          down.length,
+          down.stride,
+          across.length,
+          across.stride};
 }
 
 bool Tensor::IsTarget() const {
@@ -188,16 +202,16 @@ expr::View Tensor::ViewOf(const Grid& grid, int32 rank) const {
 }
 
 expr::View Tensor::AsTarget() const {
-  const Grid grid = OwnGrid();
+  const Grid& grid = OwnGrid();
   KALDI_ASSERT(IsTarget());
-  return grid.IsTarget() ? ViewOf(grid, fold_ ? 2 : rank_) : ViewOf(grid.Turned(), 2);
+  return grid.IsTarget() ? ViewOf(grid, is_fold_ ? 2 : rank_) : ViewOf(grid.Turned(), 2);
 }
 
 expr::Expr Tensor::AsOperand() const {
   using namespace internal::fusion;
-  const Grid grid = OwnGrid();
+  const Grid& grid = OwnGrid();
   KALDI_ASSERT(IsOperand());
-  if (grid.IsView()) return ViewOf(grid, fold_ ? 2 : rank_);
+  if (grid.IsView()) return ViewOf(grid, is_fold_ ? 2 : rank_);
   Expr turned = expr::Transpose(ViewOf(grid.Turned(), 2));
   if (!IsVector()) return turned;
   return Expr(NewClosingNode({.op = Op::kSetRank}, turned, grid.across.length));
@@ -218,12 +232,34 @@ template internal::Span<float> Tensor::AsSpan() const;
 template internal::Span<double> Tensor::AsSpan() const;
 template internal::Span<int64> Tensor::AsSpan() const;
 
+const char* NameOf(expr::Type type) { return kTypes[static_cast<int>(type)].name; }
+
+std::optional<Tensor> Lender::Try(nb::handle lend, nb::handle array) const {
+  for (const bool asks_python : {!is_numpy_, true}) {
+    try {
+      if (!asks_python) return Tensor(array, std::nullopt);
+      return nb::cast<Tensor>(IntoPython([&] { return lend(array); }));
+    } catch (const nb::python_error& error) {
+      if (!error.matches(PyExc_BufferError)) throw;
+    } catch (const nb::builtin_exception&) {
+      break;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Tensor> Lender::TryToWrite(nb::handle array) const {
+  std::optional<Tensor> tensor = Try(to_write_, array);
+  if (tensor && tensor->IsReadOnly()) tensor.reset();
+  return tensor;
+}
+
 void BindTensor(nb::module_& module) {
+  nb::class_<Lender>(module, "Lender").def(nb::init<nb::callable, nb::callable, bool>());
   nb::class_<Tensor>(module, "Tensor")
       .def(nb::init<nb::handle, std::optional<std::uintptr_t>>())
       .def_prop_ro("place", &Tensor::ItsPlace)
-      .def_prop_ro("dtype",
-                   [](const Tensor& self) { return kTypes[static_cast<int>(self.ItsType())].name; })
+      .def_prop_ro("dtype", [](const Tensor& self) { return NameOf(self.ItsType()); })
       .def_prop_ro("is_read_only", &Tensor::IsReadOnly)
       .def_prop_ro("is_target", &Tensor::IsTarget)
       .def_prop_ro("is_operand", &Tensor::IsOperand)

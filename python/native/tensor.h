@@ -37,6 +37,8 @@ class Tensor {
   bool IsTarget() const;
   /// Whether its rows or its columns have adjacent elements, and follow each other upwards.
   bool IsOperand() const;
+  /// Two that agree in this are the same operand, and the same target.
+  std::array<int64, 8> Identity() const;
   // And these also need a Run in its place.
   expr::View AsTarget() const;
   expr::Expr AsOperand() const;
@@ -61,18 +63,39 @@ class Tensor {
   int64 Stride(int32 axis) const;
   std::optional<Axis> Merged(int32 begin, int32 end) const;
   std::optional<Grid> GridOf(int32 axes) const;
-  Grid OwnGrid() const;
-  bool IsVector() const { return !fold_ && rank_ == 1; }
+  const Grid& OwnGrid() const;
+  bool IsVector() const { return !is_fold_ && rank_ == 1; }
   expr::View ViewOf(const Grid& grid, int32 rank) const;
 
   std::shared_ptr<void> loan_;
   char* data_ = nullptr;
   int32 rank_ = 0;
   const int64 *lengths_ = nullptr, *strides_ = nullptr;  ///< With no strides it is in C's order.
-  std::optional<Grid> fold_;
+  std::optional<Grid> grid_;  ///< A fold has one, and so has an array of up to two axes.
+  bool is_fold_ = false;
   expr::Type type_{};
   Place place_ = kHost;
   bool is_read_only_ = false;
+};
+
+const char* NameOf(expr::Type type);
+
+/// Borrows the arrays of one library for a short call. An array that it declines takes the long way
+/// through Python, which also says what is wrong with it.
+class Lender {
+ public:
+  /// Each makes a Tensor of an array. NumPy's seldom need them.
+  Lender(nb::callable to_read, nb::callable to_write, bool is_numpy)
+      : to_read_(std::move(to_read)), to_write_(std::move(to_write)), is_numpy_(is_numpy) {}
+
+  std::optional<Tensor> TryToRead(nb::handle array) const { return Try(to_read_, array); }
+  std::optional<Tensor> TryToWrite(nb::handle array) const;
+
+ private:
+  std::optional<Tensor> Try(nb::handle lend, nb::handle array) const;
+
+  nb::callable to_read_, to_write_;
+  bool is_numpy_;
 };
 
 /// Calls use(Real{}) for a tensor of floats or doubles.

@@ -44,6 +44,29 @@ def test_any_ranks_strides_and_types_broadcast_as_numpys(mutable_kind, data, sha
     assert_array_equal(mutable_kind.get(result), x * y - z)
 
 
+def test_a_repeated_call_follows_whatever_has_changed(mutable_kind):
+    host = values((4, 4), "float32")
+    x, z, out = (mutable_kind.put(host + n) for n in range(3))
+    rng, twin = Generator(1), Generator(1)
+    other, its_twin = Generator(2, "philox"), Generator(2, "philox")
+    calls = [
+        (2, x, host, rng, twin),
+        (2, x, host, rng, twin),
+        (2, x, host, other, its_twin),
+        (3, x, host, other, its_twin),
+        (3, x.T, host.T, other, its_twin),
+        (3, x[:1], host[:1], other, its_twin),
+        (3, x[:, :1], host[:, :1], other, its_twin),
+        (3, z, host + 1, other, its_twin),
+    ]
+    for power, operand, on_host, rand, its_rand in calls:
+        evaluate("x ** n + uniform()", x=operand, n=power, out=out, rand=rand)
+        assert_array_equal(mutable_kind.get(out), on_host**power + its_rand.random((4, 4), "f4"))
+    for doubling in (2, 4):
+        evaluate("2 * x", x=x, out=x)
+        assert_array_equal(mutable_kind.get(x), doubling * host)
+
+
 TOTALS = {
     "sum(x, axis={axis})": lambda x, w, axis: x.sum(axis),
     "2 * max(x + w, axis={axis}) + 1": lambda x, w, axis: 2 * (x + w).max(axis) + 1,
