@@ -102,6 +102,10 @@ class PyTorch(Library):
     def _has_exchange(self) -> bool:
         return has_exchange(self.module.Tensor)
 
+    @cached_property
+    def _increment_version(self) -> Any:
+        return self.module.autograd.graph.increment_version
+
     def lend(self, array: Array) -> Tensor:
         if array.requires_grad:
             if self.module.is_grad_enabled():
@@ -119,7 +123,7 @@ class PyTorch(Library):
     def lend_to_write(self, array: Array) -> Tensor:
         tensor = self.lend(array)
         # So that autograd notices if it had saved the old values.
-        self.module.autograd.graph.increment_version(array)
+        self._increment_version(array)
         return tensor
 
     def device_of(self, array: Array) -> Any:
@@ -156,11 +160,13 @@ class CuPy(Library):
     name, module_name = "CuPy", "cupy"
 
     def lend(self, array: Array) -> Tensor:
+        cuda = self.module.cuda
+        if array.device.id == cuda.runtime.getDevice():
+            return Tensor(array, cuda.get_current_stream().ptr)
         with array.device:
-            return Tensor(array, self.module.cuda.get_current_stream().ptr)
+            return self.lend(array)
 
-    def lend_to_write(self, array: Array) -> Tensor:
-        return self.lend(array)
+    lend_to_write = lend
 
     def device_of(self, array: Array) -> Any:
         return array.device
