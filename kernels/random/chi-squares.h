@@ -38,31 +38,37 @@ template <class Real>
 struct NoncentralChiSquareLaw {
   using Value = Real;
   static constexpr Rule kRules[2] = {{"df", Domain::kPositive}, {"nonc", Domain::kNotNegative}};
+  static constexpr int kGammas = 1;
   static constexpr int kWords = ChiSquareLaw<Real>::kWords + NoncentralExcess<Real>::kWords;
   Real df, nonc;
 
-  CUMATRIX_HOST_DEVICE Trial<Real> Try(const uint32* words) const {
-    Trial<Real> central = ChiSquareLaw<Real>(df).Try(words);
+  CUMATRIX_HOST_DEVICE StandardGamma<Real> Gamma(int g) const {
+    return ChiSquareLaw<Real>(df).Gamma(g);
+  }
+  template <bool kMayShrink>
+  CUMATRIX_HOST_DEVICE Trial<Real> FromGammas(const Real* unshrunk, const uint32* words) const {
+    Trial<Real> central = ChiSquareLaw<Real>(df).template FromGammas<kMayShrink>(unshrunk, words);
     NoncentralExcess<Real> excess(nonc, words + ChiSquareLaw<Real>::kWords);
-    return {excess.AddedTo(central.value), central.accepted};
+    return {excess.AddedTo(central.value), true};
+  }
+  CUMATRIX_HOST_DEVICE Trial<Real> Try(const uint32* words) const {
+    return TryWithGammas<true>(*this, words);
   }
   CUMATRIX_HOST_DEVICE Real Fallback() const { return df + nonc; }
 };
 
 /// A chi-square over its degrees, as modest * exp(2 log_of_shrinker / df - log_of_divisor). Few
 /// degrees would take the whole to 0, and a ratio of two to 0 / 0.
-template <class Real>
+template <class Real, bool kMayShrink>
 struct MeanSquare {
-  Real modest, log_of_shrinker, log_of_divisor;
-  bool accepted;
+  Real modest, log_of_shrinker = 0, log_of_divisor = 0;
 
-  CUMATRIX_HOST_DEVICE MeanSquare(Real df, const uint32* words) {
-    StandardGamma<Real> gamma{df / 2};
-    Trial<Real> trial = gamma.template TryUnshrunk<true>(words);
-    modest = 2 * (trial.value / (df < 2 ? 1 : df));
-    log_of_shrinker = gamma.LogOfShrinker(words);
-    log_of_divisor = df < 2 ? portable::Log(df) : 0;
-    accepted = trial.accepted;
+  CUMATRIX_HOST_DEVICE MeanSquare(Real df, Real unshrunk, const uint32* words)
+      : modest(2 * (unshrunk / (df < 2 ? 1 : df))) {
+    if constexpr (kMayShrink) {
+      log_of_shrinker = StandardGamma<Real>{df / 2}.LogOfShrinker(words);
+      log_of_divisor = df < 2 ? portable::Log(df) : 0;
+    }
   }
 };
 
@@ -70,13 +76,15 @@ template <class Real>
 struct FLaw {
   using Value = Real;
   static constexpr Rule kRules[2] = {{"dfnum", Domain::kPositive}, {"dfden", Domain::kPositive}};
-  static constexpr int kWords = 2 * StandardGamma<Real>::kWords;
+  static constexpr int kGammas = 2, kWords = kGammas * StandardGamma<Real>::kWords;
   Real dfnum, dfden;
 
-  CUMATRIX_HOST_DEVICE Real Ratio(MeanSquare<Real> above, MeanSquare<Real> below) const {
+  template <bool kMayShrink>
+  CUMATRIX_HOST_DEVICE Real Ratio(MeanSquare<Real, kMayShrink> above,
+                                  MeanSquare<Real, kMayShrink> below) const {
     const Real least = dfnum < dfden ? dfnum : dfden;
     Real ratio = above.modest / below.modest;
-    if (least < 2) {
+    if (kMayShrink && least < 2) {
       const Real scaled = portable::Fma(above.log_of_shrinker, least / dfnum,
                                         -below.log_of_shrinker * (least / dfden));
       ratio *= portable::Exp(2 * scaled / least + (below.log_of_divisor - above.log_of_divisor));
@@ -84,10 +92,18 @@ struct FLaw {
     return ratio;
   }
 
-  CUMATRIX_HOST_DEVICE Trial<Real> Try(const uint32* words) const {
-    MeanSquare<Real> above(dfnum, words), below(dfden, words + kWords / 2);
+  CUMATRIX_HOST_DEVICE StandardGamma<Real> Gamma(int g) const {
+    return {(g == 0 ? dfnum : dfden) / 2};
+  }
+  template <bool kMayShrink>
+  CUMATRIX_HOST_DEVICE Trial<Real> FromGammas(const Real* unshrunk, const uint32* words) const {
+    MeanSquare<Real, kMayShrink> above(dfnum, unshrunk[0], words),
+        below(dfden, unshrunk[1], words + kWords / 2);
     const Real ratio = Ratio(above, below);
-    return {ratio, static_cast<bool>(above.accepted & below.accepted & (ratio == ratio))};
+    return {ratio, ratio == ratio};
+  }
+  CUMATRIX_HOST_DEVICE Trial<Real> Try(const uint32* words) const {
+    return TryWithGammas<true>(*this, words);
   }
   CUMATRIX_HOST_DEVICE static Real Fallback() { return 1; }
 };
@@ -97,16 +113,25 @@ struct NoncentralFLaw {
   using Value = Real;
   static constexpr Rule kRules[3] = {
       {"dfnum", Domain::kPositive}, {"dfden", Domain::kPositive}, {"nonc", Domain::kNotNegative}};
-  static constexpr int kWords = FLaw<Real>::kWords + NoncentralExcess<Real>::kWords;
+  static constexpr int kGammas = 2, kWords = FLaw<Real>::kWords + NoncentralExcess<Real>::kWords;
   Real dfnum, dfden, nonc;
 
-  CUMATRIX_HOST_DEVICE Trial<Real> Try(const uint32* words) const {
-    MeanSquare<Real> above(dfnum, words), below(dfden, words + StandardGamma<Real>::kWords);
+  CUMATRIX_HOST_DEVICE StandardGamma<Real> Gamma(int g) const {
+    return FLaw<Real>{dfnum, dfden}.Gamma(g);
+  }
+  template <bool kMayShrink>
+  CUMATRIX_HOST_DEVICE Trial<Real> FromGammas(const Real* unshrunk, const uint32* words) const {
+    MeanSquare<Real, kMayShrink> above(dfnum, unshrunk[0], words),
+        below(dfden, unshrunk[1], words + StandardGamma<Real>::kWords);
     const Real excess = NoncentralExcess<Real>(nonc, words + FLaw<Real>::kWords).AddedTo(0);
-    const Real growth = portable::Exp(below.log_of_divisor - 2 * below.log_of_shrinker / dfden);
+    const Real growth =
+        kMayShrink ? portable::Exp(below.log_of_divisor - 2 * below.log_of_shrinker / dfden) : 1;
     const Real ratio = portable::Fma(excess / dfnum / below.modest, excess > 0 ? growth : 0,
                                      FLaw<Real>{dfnum, dfden}.Ratio(above, below));
-    return {ratio, static_cast<bool>(above.accepted & below.accepted & (ratio == ratio))};
+    return {ratio, ratio == ratio};
+  }
+  CUMATRIX_HOST_DEVICE Trial<Real> Try(const uint32* words) const {
+    return TryWithGammas<true>(*this, words);
   }
   CUMATRIX_HOST_DEVICE static Real Fallback() { return 1; }
 };

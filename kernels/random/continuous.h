@@ -47,10 +47,15 @@ struct StandardGamma {
   /// Without kTestsFully, it accepts only what is under the squeeze.
   template <bool kTestsFully>
   CUMATRIX_HOST_DEVICE Trial<Real> TryUnshrunk(const uint32* words) const {
+    return FinishUnshrunk<kTestsFully>(LogUniformVariate<Real>::Convert(words), words);
+  }
+  /// The same, from the LogUniformVariate of the words.
+  template <bool kTestsFully>
+  CUMATRIX_HOST_DEVICE Trial<Real> FinishUnshrunk(Real log_of_uniform, const uint32* words) const {
     using portable::Fma;
     const Real d = Centre(),
                twice_variance = portable::ReciprocalOfModest(Real{4.5} * (d < kVast ? d : kVast));
-    const Real radius = NormalVariate<Real>::SignedRadius(words, twice_variance),
+    const Real radius = NormalVariate<Real>::SignedRadius(log_of_uniform, words, twice_variance),
                cosine = NormalVariate<Real>::Angle(words).cosine;
     const Real w = radius * cosine, root = Fma(radius, cosine, Real{1});
     const uint32* v = words + 2 * kWordsPerUniform;
@@ -69,32 +74,54 @@ struct StandardGamma {
   }
 };
 
+/// The attempt of a law that starts from kGammas gammas, which take its first words. It has
+///   Gamma(g)                                  the law of each;
+///   FromGammas<kMayShrink>(unshrunk, words)   the rest of the attempt. kMayShrink may be false if
+///                                             no gamma Shrinks().
+/// The CPU takes these steps in loops of their own.
+template <bool kTestsFully, class Law>
+CUMATRIX_HOST_DEVICE Trial<typename Law::Value> TryWithGammas(const Law& law, const uint32* words) {
+  using Real = typename Law::Value;
+  Real unshrunk[Law::kGammas];
+  bool accepted = true;
+  CUMATRIX_UNROLL
+  for (int g = 0; g < Law::kGammas; ++g) {
+    const Trial<Real> gamma =
+        law.Gamma(g).template TryUnshrunk<kTestsFully>(words + g * StandardGamma<Real>::kWords);
+    unshrunk[g] = gamma.value;
+    accepted &= gamma.accepted;
+  }
+  const Trial<Real> trial = law.template FromGammas<true>(unshrunk, words);
+  return {trial.value, static_cast<bool>(accepted & trial.accepted)};
+}
+
 template <class Real>
 struct GammaLaw {
   using Value = Real;
   static constexpr Rule kRules[2] = {{"shape", Domain::kPositive}, {"scale", Domain::kPositive}};
-  static constexpr int kWords = StandardGamma<Real>::kWords;
+  static constexpr int kGammas = 1, kWords = StandardGamma<Real>::kWords;
   Real shape, scale;
 
-  template <bool kTestsFully>
-  CUMATRIX_HOST_DEVICE Trial<Real> Attempt(const uint32* words) const {
-    const StandardGamma<Real> gamma{shape};
-    Trial<Real> trial = gamma.template TryUnshrunk<kTestsFully>(words);
-    Real factor = scale;
-    if (gamma.Shrinks()) {
+  CUMATRIX_HOST_DEVICE StandardGamma<Real> Gamma(int /*g*/) const { return {shape}; }
+  template <bool kMayShrink>
+  CUMATRIX_HOST_DEVICE Trial<Real> FromGammas(const Real* unshrunk, const uint32* words) const {
+    Real value = unshrunk[0], factor = scale;
+    if (kMayShrink && Gamma(0).Shrinks()) {
       // In halves, since the whole may underflow where a large scale would make up for it.
       constexpr Real kLeast = 1 / StandardGamma<Real>::kVast;
       const Real power = portable::ReciprocalOfModest(2 * (shape > kLeast ? shape : kLeast));
-      const Real half = portable::ExpUpToLimit(gamma.LogOfShrinker(words) * power);
-      trial.value *= half;
+      const Real half = portable::ExpUpToLimit(Gamma(0).LogOfShrinker(words) * power);
+      value *= half;
       factor *= half;
     }
-    return {trial.value * factor, trial.accepted};
+    return {value * factor, true};
   }
   CUMATRIX_HOST_DEVICE Trial<Real> TryQuickly(const uint32* words) const {
-    return Attempt<false>(words);
+    return TryWithGammas<false>(*this, words);
   }
-  CUMATRIX_HOST_DEVICE Trial<Real> Try(const uint32* words) const { return Attempt<true>(words); }
+  CUMATRIX_HOST_DEVICE Trial<Real> Try(const uint32* words) const {
+    return TryWithGammas<true>(*this, words);
+  }
   CUMATRIX_HOST_DEVICE Real Fallback() const { return shape * scale; }
 };
 
@@ -104,24 +131,24 @@ template <class Real>
 struct BetaLaw {
   using Value = Real;
   static constexpr Rule kRules[2] = {{"alpha", Domain::kPositive}, {"beta", Domain::kPositive}};
-  static constexpr int kWords = 2 * StandardGamma<Real>::kWords;
+  static constexpr int kGammas = 2, kWords = kGammas * StandardGamma<Real>::kWords;
   Real alpha, beta;
 
-  CUMATRIX_HOST_DEVICE Trial<Real> Try(const uint32* words) const {
-    const StandardGamma<Real> first{alpha}, second{beta};
-    const uint32* more_words = words + kWords / 2;
-    Trial<Real> x = first.template TryUnshrunk<true>(words),
-                y = second.template TryUnshrunk<true>(more_words);
-    Real odds = y.value / x.value;
-    if (const Real least = alpha < beta ? alpha : beta; least < 1) {
-      const Real scaled = portable::Fma(second.LogOfShrinker(more_words), least / beta,
-                                        -first.LogOfShrinker(words) * (least / alpha));
+  CUMATRIX_HOST_DEVICE StandardGamma<Real> Gamma(int g) const { return {g == 0 ? alpha : beta}; }
+  template <bool kMayShrink>
+  CUMATRIX_HOST_DEVICE Trial<Real> FromGammas(const Real* unshrunk, const uint32* words) const {
+    Real odds = unshrunk[1] / unshrunk[0];
+    if (const Real least = alpha < beta ? alpha : beta; kMayShrink && least < 1) {
+      const Real scaled = portable::Fma(Gamma(1).LogOfShrinker(words + kWords / 2), least / beta,
+                                        -Gamma(0).LogOfShrinker(words) * (least / alpha));
       odds *= portable::Exp(scaled / least);
     }
     // Twice the lesser of the result and 1 minus it, so that both ends keep their digits.
     const Real smaller = (odds < 1 ? odds : 1) / portable::Fma(odds, Real{0.5}, Real{0.5});
-    return {odds < 1 ? portable::Fma(smaller, Real{-0.5}, Real{1}) : smaller / 2,
-            static_cast<bool>(x.accepted & y.accepted & (odds == odds))};
+    return {odds < 1 ? portable::Fma(smaller, Real{-0.5}, Real{1}) : smaller / 2, odds == odds};
+  }
+  CUMATRIX_HOST_DEVICE Trial<Real> Try(const uint32* words) const {
+    return TryWithGammas<true>(*this, words);
   }
   CUMATRIX_HOST_DEVICE Real Fallback() const { return 1 / (1 + beta / alpha); }
 };

@@ -111,18 +111,19 @@ struct HypergeometricLaw {
     const double squared_mass = count.SquaredMass(nearest);
     return nearest == k ? squared_mass : 0;
   }
-  CUMATRIX_HOST_DEVICE Trial<double> Finish(double squared_mass, const uint32* words) const {
+  CUMATRIX_HOST_DEVICE Trial<double> FinishWalk(double squared_mass, const uint32* words) const {
     const MarkedCount count = Count();
+    const double k = count.Invert(UniformVariate<double>::Convert(words), std::sqrt(squared_mass));
+    return {Result(k), k <= count.Most()};
+  }
+  CUMATRIX_HOST_DEVICE Trial<double> FinishHat(double squared_mass, const uint32* words) const {
     const double u = UniformVariate<double>::Convert(words), u2 = u * u;
-    if (count.Walks()) {
-      const double k = count.Invert(u, std::sqrt(squared_mass));
-      return {Result(k), k <= count.Most()};
-    }
-    const RatioHat hat(count);
+    RatioHat hat(Count());
     return {Result(hat.Propose(words)), u2 * u2 * hat.SquaredPeak() <= squared_mass};
   }
   CUMATRIX_HOST_DEVICE Trial<double> Try(const uint32* words) const {
-    return Finish(Begin(words), words);
+    const double squared_mass = Begin(words);
+    return Count().Walks() ? FinishWalk(squared_mass, words) : FinishHat(squared_mass, words);
   }
   CUMATRIX_HOST_DEVICE double Fallback() const {
     return Result(Count().Walks() ? 0 : RatioHat(Count()).whole);

@@ -25,26 +25,32 @@ struct NegativeBinomialLaw {
     return portable::Fma(10.0, std::sqrt(n), n + 40) * (1 - p) <= kLargestPoissonMean<double> * p;
   }
 
-  /// The Poisson's mean, or -1 if the gamma is rejected.
-  CUMATRIX_HOST_DEVICE double Begin(const uint32* words) const {
-    Trial<double> gamma = GammaLaw<double>{n, 1}.Try(words);
-    return gamma.accepted ? portable::Fma(gamma.value, (1 - p) / p, 0.0) : -1;
-  }
-  CUMATRIX_HOST_DEVICE static Trial<double> Finish(double mean, const uint32* words) {
-    if (mean < 0) return {0, false};
-    return TryPoisson(PoissonLaw<double>(mean), words + GammaLaw<double>::kWords);
+  CUMATRIX_HOST_DEVICE GammaLaw<double> Mixer() const { return {n, 1}; }
+  CUMATRIX_HOST_DEVICE double MeanOfPoisson(double gamma) const {
+    return portable::Fma(gamma, (1 - p) / p, 0.0);
   }
   CUMATRIX_HOST_DEVICE Trial<double> Try(const uint32* words) const {
-    return Finish(Begin(words), words);
+    const Trial<double> gamma = Mixer().Try(words);
+    if (!gamma.accepted) return {0, false};
+    return TryPoisson(PoissonLaw<double>(MeanOfPoisson(gamma.value)),
+                      words + GammaLaw<double>::kWords);
   }
   CUMATRIX_HOST_DEVICE double Fallback() const { return std::floor(n * (1 - p) / p); }
 
+  /// A walk is kept if this is below 1.
+  CUMATRIX_HOST_DEVICE static double Level(const uint32* words) {
+    return kAttemptsOfPoisson * UniformVariate<double>::Convert(words + 2);
+  }
   CUMATRIX_HOST_DEVICE static Trial<double> TryPoisson(const PoissonLaw<double>& poisson,
                                                        const uint32* words) {
-    const double level = kAttemptsOfPoisson * UniformVariate<double>::Convert(words + 2);
-    if (poisson.Walks()) return level < 1 ? poisson.TryWalk(words) : Trial<double>{0, false};
+    if (!poisson.Walks()) return TryHat(poisson, words);
+    return Level(words) < 1 ? poisson.TryWalk(words) : Trial<double>{0, false};
+  }
+  CUMATRIX_HOST_DEVICE static Trial<double> TryHat(const PoissonLaw<double>& poisson,
+                                                   const uint32* words) {
     const CountHat hat = poisson.Hat();
-    const double u = UniformVariate<double>::Convert(words) - 0.5, v = level * hat.b / hat.Height();
+    const double u = UniformVariate<double>::Convert(words) - 0.5,
+                 v = Level(words) * hat.b / hat.Height();
     const double k = hat.Propose(u);
     return {k, hat.IsUnderSqueeze(u, v) || (k >= 0 && k <= poisson.Most() &&
                                             hat.IsUnderMass(u, v, poisson.SquaredMass(k)))};

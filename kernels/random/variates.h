@@ -110,11 +110,14 @@ struct NormalVariate {
   using Value = Real;
   static constexpr int kWords = UniformVariate<Real>::kWords;
 
-  /// For a variance from 1e-22 to 1, in float.
-  CUMATRIX_HOST_DEVICE static Real SignedRadius(const uint32* words, Real twice_variance = 2) {
+  CUMATRIX_HOST_DEVICE static Real SignedRadius(const uint32* words) {
+    return SignedRadius(LogUniformVariate<Real>::Convert(words), words);
+  }
+  /// From the LogUniformVariate of the words. In float, the variance may be from 1e-22 to 1.
+  CUMATRIX_HOST_DEVICE static Real SignedRadius(Real log_of_uniform, const uint32* words,
+                                                Real twice_variance = 2) {
     using Bits = portable::Bits<Real>;
-    const Real radius =
-        portable::SqrtOfPositive(-twice_variance * LogUniformVariate<Real>::Convert(words));
+    const Real radius = portable::SqrtOfPositive(-twice_variance * log_of_uniform);
     const Bits sign = Bits{words[kWords] & 0x80000000U} << (32 * (kWords - 1));
     return portable::BitCast<Real>(portable::BitCast<Bits>(radius) ^ sign);
   }
@@ -136,7 +139,11 @@ struct NormalVariate {
   }
 
   CUMATRIX_HOST_DEVICE static void ConvertPair(const uint32* words, Real* values) {
-    const Real radius = SignedRadius(words);
+    FinishPair(LogUniformVariate<Real>::Convert(words), words, values);
+  }
+  CUMATRIX_HOST_DEVICE static void FinishPair(Real log_of_uniform, const uint32* words,
+                                              Real* values) {
+    const Real radius = SignedRadius(log_of_uniform, words);
     const auto angle = Angle(words);
     values[0] = radius * angle.cosine;
     values[1] = radius * angle.sine;
