@@ -133,10 +133,9 @@ struct CountLaw : Masses {
     return {this->Result(static_cast<Real>(k)), k < kMostSteps && k <= this->Most()};
   }
 
-  template <bool kStopsEarly>
+  template <bool = true>
   CUMATRIX_HOST_DEVICE Trial<Real> TryRoughWalk(const uint32* words) const {
-    Trial<int32> k =
-        InvertRoughly<kStopsEarly>(this->RoughWalk(), UniformVariate<float>::Convert(words));
+    Trial<int32> k = InvertRoughly(this->RoughWalk(), UniformVariate<float>::Convert(words));
     return {this->Result(static_cast<Real>(k.value)), k.accepted};
   }
 
@@ -162,7 +161,7 @@ struct CountLaw : Masses {
   }
 
   CUMATRIX_HOST_DEVICE Trial<Real> TryQuickly(const uint32* words) const {
-    return SurelyWalks() ? TryRoughWalk<true>(words) : TrySqueeze(words);
+    return SurelyWalks() ? TryRoughWalk(words) : TrySqueeze(words);
   }
   CUMATRIX_HOST_DEVICE Trial<Real> Try(const uint32* words) const {
     return Walks() ? TryWalk(words) : TryHat<true>(words);

@@ -38,17 +38,18 @@ struct MarkedCount {
     return kInverseOfTwoPi * (above / below) * portable::ExpUpToLimit(-2 * surprise);
   }
 
-  /// It gives more than Most() for the sliver of u that rounding can leave uncovered.
+  /// From the mass of k to that of k + 1, which it takes from `rest`.
+  CUMATRIX_HOST_DEVICE void Step(double k, double& mass, double& rest) const {
+    const double ratio =
+        (marked - k) * (taken - k) / ((k + 1) * ((total - marked - taken) + (k + 1)));
+    rest = portable::Fma(-mass, ratio, rest);
+    mass *= ratio;
+  }
+  /// It gives kMostSteps for the sliver of u that rounding can leave uncovered.
   CUMATRIX_HOST_DEVICE double Invert(double u, double first_mass) const {
     double k = 0, mass = first_mass, rest = u - mass;
-    while (rest > 0 && k < kMostSteps) {
-      const double ratio =
-          (marked - k) * (taken - k) / ((k + 1) * ((total - marked - taken) + (k + 1)));
-      rest = portable::Fma(-mass, ratio, rest);
-      mass *= ratio;
-      k += 1;
-    }
-    return k < kMostSteps ? k : total + 1;
+    for (; rest > 0 && k < kMostSteps; k += 1) Step(k, mass, rest);
+    return k;
   }
 };
 
@@ -111,10 +112,8 @@ struct HypergeometricLaw {
     const double squared_mass = count.SquaredMass(nearest);
     return nearest == k ? squared_mass : 0;
   }
-  CUMATRIX_HOST_DEVICE Trial<double> FinishWalk(double squared_mass, const uint32* words) const {
-    const MarkedCount count = Count();
-    const double k = count.Invert(UniformVariate<double>::Convert(words), std::sqrt(squared_mass));
-    return {Result(k), k <= count.Most()};
+  CUMATRIX_HOST_DEVICE Trial<double> FinishWalk(double k) const {
+    return {Result(k), static_cast<bool>((k < kMostSteps) & (k <= Count().Most()))};
   }
   CUMATRIX_HOST_DEVICE Trial<double> FinishHat(double squared_mass, const uint32* words) const {
     const double u = UniformVariate<double>::Convert(words), u2 = u * u;
@@ -123,7 +122,9 @@ struct HypergeometricLaw {
   }
   CUMATRIX_HOST_DEVICE Trial<double> Try(const uint32* words) const {
     const double squared_mass = Begin(words);
-    return Count().Walks() ? FinishWalk(squared_mass, words) : FinishHat(squared_mass, words);
+    if (!Count().Walks()) return FinishHat(squared_mass, words);
+    return FinishWalk(
+        Count().Invert(UniformVariate<double>::Convert(words), std::sqrt(squared_mass)));
   }
   CUMATRIX_HOST_DEVICE double Fallback() const {
     return Result(Count().Walks() ? 0 : RatioHat(Count()).whole);

@@ -32,38 +32,58 @@ CUMATRIX_HOST_DEVICE double Invert(MassWalk<double> walk, double u) {
 constexpr float kRoughMargin = 0x1p-13F;
 
 /// Invert in float, at a fraction of the cost. It accepts only if u is a margin away from every sum
-/// of masses, so that Invert would agree. Without kStopsEarly it has no branch, and is vectorised.
-template <bool kStopsEarly>
-CUMATRIX_HOST_DEVICE Trial<int32> InvertRoughly(MassWalk<float> walk, float u) {
-  using portable::BitCast, portable::Fma;
-  constexpr int kStrides = 11, kStride = 4;
-  constexpr float kAboveDenormals = 1e-20F;  // They are slow on some CPUs.
-  float mass = rough::Exp(walk.log_of_first_mass), rest = u + kRoughMargin - mass;
-  float rests[kStride] = {};
-  int32 count = 0;
-  uint32 least_rest = ~0U;  // As bits, in which negative numbers are large.
-  const auto tally = [&] {
+/// of masses, so that Invert would agree.
+struct RoughInversion {
+  static constexpr int kStrides = 11, kStride = 4;
+  float mass, rest;
+  int32 count;
+  uint32 least_rest;  ///< As bits, in which negative numbers are large.
+
+  CUMATRIX_HOST_DEVICE static RoughInversion Start(MassWalk<float> walk, float u) {
+    const float mass = rough::Exp(walk.log_of_first_mass);
+    return {mass, u + kRoughMargin - mass, 0, ~0U};
+  }
+  CUMATRIX_HOST_DEVICE bool HasEnded() const { return rest < 0; }
+
+  /// It notes the rest before each step.
+  CUMATRIX_HOST_DEVICE void TakeStride(int stride, float growth, float odds,
+                                       float (&rests)[kStride]) {
+    using portable::Fma;
+    constexpr float kAboveDenormals = 1e-20F;  // They are slow on some CPUs.
+    CUMATRIX_UNROLL
+    for (int step = 0; step < kStride; ++step) {
+      rests[step] = rest;
+      const float inverse = 1 / static_cast<float>(stride * kStride + step + 1);
+      mass = Fma(mass, Fma(growth, inverse, -odds), kAboveDenormals);
+      rest -= mass;
+    }
+    count += kStride;
+  }
+  /// Takes back the steps past the end. Strides before the one that ends need no tally.
+  CUMATRIX_HOST_DEVICE void Tally(const float (&rests)[kStride]) {
+    using portable::BitCast;
     CUMATRIX_UNROLL
     for (const float earlier : rests) {
       count += BitCast<int32>(earlier) >> 31;
       least_rest = BitCast<uint32>(earlier) < least_rest ? BitCast<uint32>(earlier) : least_rest;
     }
-  };
-  CUMATRIX_UNROLL
-  for (int stride = 0; stride < kStrides; ++stride) {
-    CUMATRIX_UNROLL
-    for (int step = 0; step < kStride; ++step) {
-      rests[step] = rest;
-      const float inverse = 1 / static_cast<float>(stride * kStride + step + 1);
-      mass = Fma(mass, Fma(walk.growth, inverse, -walk.odds), kAboveDenormals);
-      rest -= mass;
-    }
-    count += kStride;
-    if (!kStopsEarly) tally();
-    if (kStopsEarly && rest < 0) break;
   }
-  if (kStopsEarly) tally();
-  return {count, static_cast<bool>((rest < 0) & (least_rest > BitCast<uint32>(2 * kRoughMargin)))};
+  CUMATRIX_HOST_DEVICE Trial<int32> Result() const {
+    return {count, static_cast<bool>(HasEnded() &
+                                     (least_rest > portable::BitCast<uint32>(2 * kRoughMargin)))};
+  }
+};
+
+CUMATRIX_HOST_DEVICE Trial<int32> InvertRoughly(MassWalk<float> walk, float u) {
+  RoughInversion inversion = RoughInversion::Start(walk, u);
+  float rests[RoughInversion::kStride] = {};
+  CUMATRIX_UNROLL
+  for (int stride = 0; stride < RoughInversion::kStrides; ++stride) {
+    inversion.TakeStride(stride, walk.growth, walk.odds, rests);
+    if (inversion.HasEnded()) break;
+  }
+  inversion.Tally(rests);
+  return inversion.Result();
 }
 
 }  // namespace kaldi::internal

@@ -35,11 +35,15 @@ void TryPoissons(Strip<NegativeBinomialLaw, double>& strip, const StripRow<doubl
     });
   }
   if (walkers > few) {
+    RoughWalks rough;
     ForEachLane(strip.count, [&](int64 i) {
-      Words<Poisson::kWords> words = words_at(i);
-      Trial<double> trial =
-          Poisson(std::min(means[i], kLeastMeanOfHat)).TryRoughWalk<false>(words.at);
-      const Flag is_kept = Law::Level(words.at) < 1 ? 1 : 0, is_sure = trial.accepted ? 1 : 0;
+      const double mean = means[i];
+      rough.Start(i, Poisson(Poisson(mean).Walks() ? mean : 0).RoughWalk(), words_at(i).at);
+    });
+    rough.Run(strip.count);
+    ForEachLane(strip.count, [&](int64 i) {
+      Trial<int32> trial = rough.Result(i);
+      const Flag is_kept = Law::Level(words_at(i).at) < 1 ? 1 : 0, is_sure = trial.accepted ? 1 : 0;
       const double under_hat = strip.values[i];
       strip.values[i] = Poisson(means[i]).Walks() ? trial.value : under_hat;
       strip.accepted[i] = (walks[i] & is_kept) | (~walks[i] & strip.accepted[i]);
@@ -51,7 +55,55 @@ void TryPoissons(Strip<NegativeBinomialLaw, double>& strip, const StripRow<doubl
   });
 }
 
+// MarkedCount::Invert for the elements that walk. All step together, until the last has ended.
+void TryWalks(Strip<HypergeometricLaw, double>& strip, const StripRow<double>& squared_masses) {
+  using Law = HypergeometricLaw;
+  alignas(64) StripRow<double> masses, rests, steps;
+  strip.ForEach([&](int64 i, Law law, const uint32* words) {
+    const double mass = std::sqrt(squared_masses[i]);
+    masses[i] = mass;
+    rests[i] = law.Count().Walks() ? UniformVariate<double>::Convert(words) - mass : 0;
+    steps[i] = 0;
+  });
+  alignas(64) StripRow<Flag> goes_on;
+  for (int k = 0; k < kMostSteps && (k == 0 || CountFlags(goes_on, strip.count) > 0); ++k) {
+    strip.ForEachSharingLaw([&, k](int64 i, Law law, const uint32* /*words*/) {
+      double mass = masses[i], rest = rests[i];
+      steps[i] += rest > 0 ? 1.0 : 0.0;
+      law.Count().Step(k, mass, rest);
+      masses[i] = rest > 0 ? mass : 0;  // Or it might become denormal, which is slow on some CPUs.
+      rests[i] = rest;
+      goes_on[i] = rest > 0 ? 1 : 0;
+    });
+  }
+  strip.ForEach([&](int64 i, Law law, const uint32* /*words*/) {
+    Trial<double> walked = law.FinishWalk(steps[i]);
+    const double under_hat = strip.values[i];
+    const Flag walks = law.Count().Walks() ? 1 : 0, is_kept = walked.accepted ? 1 : 0;
+    strip.values[i] = law.Count().Walks() ? walked.value : under_hat;
+    strip.accepted[i] = (walks & is_kept) | (~walks & strip.accepted[i]);
+  });
+}
+
 }  // namespace
+
+void RoughWalks::Run(int64 count) {
+  const auto take_strides = [](RoughWalks* walks, int64 lanes) {
+    uint32 unended = 1;
+    for (int stride = 0; stride < RoughInversion::kStrides && unended > 0; ++stride) {
+      unended = 0;
+      for (int64 i = 0; i < lanes; ++i) {
+        RoughInversion inversion = walks->At(i);
+        float rests[RoughInversion::kStride];
+        inversion.TakeStride(stride, walks->growths_[i], walks->odds_[i], rests);
+        inversion.Tally(rests);
+        walks->Set(i, inversion);
+        unended += inversion.HasEnded() ? 0 : 1;
+      }
+    }
+  };
+  RunApart(take_strides, this, InWholeLanes(count));
+}
 
 template <class Real>
 bool UnshrunkGammas<Real>::Try(const WordRow* words, int64 count, bool has_one_shape) {
@@ -95,21 +147,19 @@ void TryStrip(Strip<TruncatedNormalLaw, double>& strip) {
 void TryStrip(Strip<HypergeometricLaw, double>& strip) {
   using Law = HypergeometricLaw;
   alignas(64) StripRow<double> squared_masses;
-  alignas(64) StripRow<Flag> is_under_hat;
   if (strip.has_one_law && strip.LawAt(0).Count().Walks()) {
     RunSerially([&] { squared_masses.fill(strip.LawAt(0).Begin(strip.WordsOf(0).at)); });
-    is_under_hat.fill(0);
-  } else {
-    strip.ForEachSharingLaw(
-        [&](int64 i, Law law, const uint32* words) { squared_masses[i] = law.Begin(words); });
-    strip.ForEachSharingLaw([&](int64 i, Law law, const uint32* words) {
-      strip.Note(i, law.FinishHat(squared_masses[i], words));
-      is_under_hat[i] = law.Count().Walks() ? 0 : 1;
-    });
+    ForEachLane(strip.count, [&](int64 i) { strip.Note(i, {0, false}); });
+    return TryWalks(strip, squared_masses);
   }
-  ForEachUnflagged(is_under_hat.data(), strip.count, [&](int64 i) {
-    strip.Note(i, strip.LawAt(i).FinishWalk(squared_masses[i], strip.WordsOf(i).at));
+  alignas(64) StripRow<Flag> walks;
+  strip.ForEachSharingLaw(
+      [&](int64 i, Law law, const uint32* words) { squared_masses[i] = law.Begin(words); });
+  strip.ForEachSharingLaw([&](int64 i, Law law, const uint32* words) {
+    strip.Note(i, law.FinishHat(squared_masses[i], words));
+    walks[i] = law.Count().Walks() ? 1 : 0;
   });
+  if (CountFlags(walks, strip.count) > 0) TryWalks(strip, squared_masses);
 }
 
 void TryStrip(Strip<NegativeBinomialLaw, double>& strip) {

@@ -23,6 +23,45 @@ void TryStrip(Strip<TruncatedNormalLaw, double>& strip);
 void TryStrip(Strip<HypergeometricLaw, double>& strip);
 void TryStrip(Strip<NegativeBinomialLaw, double>& strip);
 
+/// InvertRoughly, for a strip. All take their strides together, until the last has ended.
+class RoughWalks {
+ public:
+  /// Every lane needs one.
+  void Start(int64 i, MassWalk<float> walk, const uint32* words) {
+    growths_[i] = walk.growth;
+    odds_[i] = walk.odds;
+    Set(i, RoughInversion::Start(walk, UniformVariate<float>::Convert(words)));
+  }
+  void Run(int64 count);
+  Trial<int32> Result(int64 i) const { return At(i).Result(); }
+
+ private:
+  RoughInversion At(int64 i) const { return {masses_[i], rests_[i], counts_[i], least_rests_[i]}; }
+  void Set(int64 i, RoughInversion inversion) {
+    masses_[i] = inversion.mass;
+    rests_[i] = inversion.rest;
+    counts_[i] = inversion.count;
+    least_rests_[i] = inversion.least_rest;
+  }
+
+  alignas(64) StripRow<float> growths_, odds_, masses_, rests_;
+  StripRow<int32> counts_;
+  StripRow<uint32> least_rests_;
+};
+
+/// CountLaw::TryRoughWalk. It reads only the first row of words.
+template <class Law, class Real>
+void TryRoughWalks(Strip<Law, Real>& strip) {
+  RoughWalks walks;
+  strip.ForEachSharingLaw(
+      [&](int64 i, Law law, const uint32* words) { walks.Start(i, law.RoughWalk(), words); });
+  walks.Run(strip.count);
+  strip.ForEach([&](int64 i, Law law, const uint32* /*words*/) {
+    Trial<int32> k = walks.Result(i);
+    strip.Note(i, {law.Result(static_cast<Real>(k.value)), k.accepted});
+  });
+}
+
 /// StandardGamma::TryUnshrunk<true>, for a strip.
 template <class Real>
 struct UnshrunkGammas {

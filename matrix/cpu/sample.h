@@ -12,6 +12,8 @@
 namespace kaldi::internal {
 namespace cpu {
 
+using BatchFlags = std::array<Flag, kSampleBatch>;
+
 /// Some of the elements of a batch, in order.
 struct Offsets {
   int64 count = 0;
@@ -21,9 +23,8 @@ struct Offsets {
     count = elements;
     std::copy_n(kEveryOffset.begin(), count, at.begin());
   }
-  /// Those of `all` whose flag is 0.
-  void TakeUnflagged(const Flag* flags, const uint16* all, int64 length) {
-    count = KeepUnflagged(flags, all, length, at.data());
+  void TakeUnflagged(const BatchFlags& flags, int64 elements) {
+    count = KeepUnflagged(flags.data(), kEveryOffset.data(), elements, at.data());
   }
 };
 
@@ -33,50 +34,82 @@ class SampleBatch {
  public:
   using Value = typename Law::Value;
 
-  /// With `has_one_law`, only the first of each row of `parameters` is set and read.
-  SampleBatch(uint64 key, bool has_one_law) : key_(key) { strip_.has_one_law = has_one_law; }
+  explicit SampleBatch(uint64 key) : key_(key) {}
 
-  alignas(64) std::array<Real, kSampleBatch> parameters[kParameterCount<Law>];
-  alignas(64) std::array<Value, kSampleBatch> results;
-
-  /// Gives a result to each of `pending`, among the `count` elements from `first` on.
-  [[gnu::noinline]] void Settle(uint64 first, int64 count, Offsets& pending) {
-    first_ = first;
+  /// Takes the parameters of the elements [begin, begin + count).
+  template <class Given>
+  [[gnu::noinline]] void Load(const InOrScalar<Given>* given, Extent extent, int64 begin,
+                              int64 count) {
     count_ = count;
-    if (strip_.has_one_law) {
-      for (int p = 0; p < kParameterCount<Law>; ++p) {
-        std::fill_n(strip_.parameters[p].begin(), InWholeLanes(std::min(count, kStripLength)),
-                    parameters[p][0]);
-      }
+    invalid_.count = 0;
+    Arguments<Law, Given> numbers;
+    bool are_numbers = true;
+    for (int p = 0; p < kParameters; ++p) {
+      parameters_[p][0] = numbers.at[p] = given[p].scalar;
+      are_numbers &= given[p].data == nullptr;
     }
+    strip_.has_one_law = are_numbers && numbers.AreValid();
+    for (int p = 0; p < kParameters; ++p) {
+      Real* next = parameters_[p].data();
+      if (strip_.has_one_law) {
+        std::fill_n(strip_.parameters[p].begin(), InWholeLanes(std::min(count, kStripLength)), *next);
+        continue;
+      }
+      if (given[p].data == nullptr) {
+        std::fill_n(next, count, given[p].scalar);
+      } else {
+        ForEachRun(extent, begin, begin + count, [&](Position start, int64 length) {
+          next = std::copy_n(given[p].Address(start), length, next);
+        });
+      }
+      std::fill(parameters_[p].begin() + count, parameters_[p].begin() + InWholeLanes(count), 0);
+    }
+    if (strip_.has_one_law) return;
+    ForEachLane(count, [this](int64 i) { is_valid_[i] = ArgumentsAt<Given>(i).AreValid() ? 1 : 0; });
+    invalid_.TakeUnflagged(is_valid_, count);
+  }
+
+  /// Draws the valid elements, and gives 0 to the others. `first` is the index of the first stream.
+  [[gnu::noinline]] const Value* Settle(uint64 first) {
+    first_ = first;
+    for (int64 i = 0; i < invalid_.count; ++i) results_[invalid_.at[i]] = 0;
+    Offsets pending;
     if constexpr (kIsCountLaw<Law>) {
-      SettleCounts(pending);
+      Select(pending, [](Law law) { return law.Walks(); });
+      if (pending.count > 0) SettleWalks(pending);
+      Select(pending, [](Law law) { return !law.Walks(); });
+      SettleHats(pending);
     } else {
+      Select(pending, [](Law /*any*/) { return true; });
       Repeat(pending, [&](int attempt) { TryAll(pending, attempt, [&] { TryStrip(strip_); }); });
     }
+    return results_.data();
   }
+
+  const Offsets& Invalid() const { return invalid_; }
 
  private:
-  Law LawAt(int64 offset) const {
-    Arguments<Law, Real> arguments;
-    CUMATRIX_UNROLL
-    for (int p = 0; p < kParameterCount<Law>; ++p) arguments.at[p] = parameters[p][offset];
-    return arguments.ToLaw();
-  }
+  static constexpr int kParameters = kParameterCount<Law>;
 
-  /// Counts are sorted by their method.
-  void SettleCounts(Offsets& pending) {
-    if (strip_.has_one_law) return LawAt(0).Walks() ? SettleWalks(pending) : SettleHats(pending);
-    std::array<Flag, kSampleBatch> walks, uses_hat;
-    for (int64 i = 0; i < pending.count; ++i) {
-      walks[i] = LawAt(pending.at[i]).Walks() ? 1 : 0;
-      uses_hat[i] = walks[i] ^ 1;
-    }
-    Offsets walking;
-    walking.TakeUnflagged(uses_hat.data(), pending.at.data(), pending.count);
-    pending.TakeUnflagged(walks.data(), pending.at.data(), pending.count);
-    if (walking.count > 0) SettleWalks(walking);
-    SettleHats(pending);
+  template <class T = Real>
+  Arguments<Law, T> ArgumentsAt(int64 offset) const {
+    Arguments<Law, T> arguments;
+    CUMATRIX_UNROLL
+    for (int p = 0; p < kParameters; ++p) arguments.at[p] = static_cast<T>(parameters_[p][offset]);
+    return arguments;
+  }
+  Law LawAt(int64 offset) const { return ArgumentsAt(offset).ToLaw(); }
+
+  /// The valid elements whose law is wanted.
+  template <class Test>
+  void Select(Offsets& selected, Test is_wanted) const {
+    if (strip_.has_one_law) return selected.TakeAll(is_wanted(LawAt(0)) ? count_ : 0);
+    BatchFlags is_left;
+    ForEachLane(count_, [&](int64 i) {
+      const Flag wanted = is_wanted(LawAt(i)) ? 1 : 0;
+      is_left[i] = (wanted & is_valid_[i]) ^ 1;
+    });
+    selected.TakeUnflagged(is_left, count_);
   }
 
   void SettleHats(Offsets& pending) {
@@ -100,8 +133,7 @@ class SampleBatch {
     const bool is_whole = pending.count == count_;
     ForEachStrip(pending, [&](const uint16* offsets) {
       Gather(&blocks[lead], offsets, is_whole, strip_.words[0]);
-      strip_.TryEach(
-          [](Law law, const uint32* words) { return law.template TryRoughWalk<false>(words); });
+      TryRoughWalks(strip_);
     });
     Repeat(pending, [&](int attempt) {
       ForEachStrip(pending, [&](const uint16* offsets) {
@@ -116,7 +148,7 @@ class SampleBatch {
   void Repeat(const Offsets& pending, const Try& try_all) {
     for (int attempt = 0; pending.count > 0 && attempt < kMostAttempts; ++attempt) try_all(attempt);
     for (int64 i = 0; i < pending.count; ++i)
-      results[pending.at[i]] = LawAt(strip_.has_one_law ? 0 : pending.at[i]).Fallback();
+      results_[pending.at[i]] = LawAt(strip_.has_one_law ? 0 : pending.at[i]).Fallback();
   }
 
   template <class Try>
@@ -144,13 +176,13 @@ class SampleBatch {
     for (int64 done = 0; done < pending.count; done += kStripLength) {
       const uint16* offsets = &pending.at[done];
       strip_.count = std::min(kStripLength, pending.count - done);
-      for (int p = 0; p < kParameterCount<Law> && !strip_.has_one_law; ++p)
-        Gather(parameters[p].data(), offsets, is_whole, strip_.parameters[p]);
+      for (int p = 0; p < kParameters && !strip_.has_one_law; ++p)
+        Gather(parameters_[p].data(), offsets, is_whole, strip_.parameters[p]);
       try_strip(offsets);
       if (is_whole) {
-        std::copy_n(strip_.values.begin(), strip_.count, &results[done]);
+        std::copy_n(strip_.values.begin(), strip_.count, &results_[done]);
       } else {
-        for (int64 i = 0; i < strip_.count; ++i) results[offsets[i]] = strip_.values[i];
+        for (int64 i = 0; i < strip_.count; ++i) results_[offsets[i]] = strip_.values[i];
       }
       kept += KeepUnflagged(strip_.accepted.data(), offsets, strip_.count, &pending.at[kept]);
     }
@@ -167,6 +199,10 @@ class SampleBatch {
   uint64 key_, first_ = 0;
   int64 count_ = 0;
   Strip<Law, Real> strip_;
+  alignas(64) std::array<Real, kSampleBatch> parameters_[kParameters];  ///< One law sets only [p][0].
+  alignas(64) std::array<Value, kSampleBatch> results_;
+  BatchFlags is_valid_;
+  Offsets invalid_;
 };
 
 /// A count stops at the end of an integer's range.
@@ -188,31 +224,6 @@ void StoreResults(const Value* results, int64 count, T* target) {
   }
 }
 
-/// Copies the parameters of the elements [begin, end) to the batch, and flags the valid elements.
-template <class Law, class Real, class Given>
-[[gnu::noinline]] void LoadParameters(const InOrScalar<Given>* given, Extent extent, int64 begin,
-                                      int64 end, SampleBatch<Law, Real>& batch, Flag* is_valid) {
-  RunSerially([&] {
-    for (int p = 0; p < kParameterCount<Law>; ++p) {
-      Real* next = batch.parameters[p].data();
-      if (given[p].data == nullptr) {
-        std::fill_n(next, end - begin, given[p].scalar);
-        continue;
-      }
-      ForEachRun(extent, begin, end, [&](Position start, int64 length) {
-        next = std::copy_n(given[p].Address(start), length, next);
-      });
-    }
-    for (int64 i = 0; i < end - begin; ++i) {
-      Arguments<Law, Given> arguments;
-      CUMATRIX_UNROLL
-      for (int p = 0; p < kParameterCount<Law>; ++p)
-        arguments.at[p] = static_cast<Given>(batch.parameters[p][i]);
-      is_valid[i] = arguments.AreValid() ? 1 : 0;
-    }
-  });
-}
-
 }  // namespace cpu
 
 template <class Law, class T, class... Parameters>
@@ -226,34 +237,19 @@ void Cpu::Sample(const RandomSource& source, Extent extent, Out<T> output,
   const Extent flat = Flattened(extent, output, parameters...);
   const uint64 key = source.KeyOfStreams();
   const InOrScalar<Given> given[] = {parameters...};
-  const bool has_one_law =
-      ((parameters.data == nullptr) && ...) && Arguments<Law, Given>{{parameters.scalar...}}.AreValid();
   const auto run = [&](int64 begin, int64 end) {
-    cpu::SampleBatch<Law, Real> batch(key, has_one_law);
-    for (int p = 0; p < kParameterCount<Law>; ++p) batch.parameters[p][0] = given[p].scalar;
+    cpu::SampleBatch<Law, Real> batch(key);
     for (int64 first = begin, count = 0; first < end; first += count) {
       const uint64 index = source.first_element + first;
       count = std::min({cpu::kSampleBatch, end - first, cpu::CountBeforeCarry(index)});
-      cpu::Offsets valid, invalid;
-      valid.TakeAll(count);
-      if (!has_one_law) {
-        std::array<cpu::Flag, cpu::kSampleBatch> flags;
-        cpu::LoadParameters(given, flat, first, first + count, batch, flags.data());
-        invalid.TakeUnflagged(flags.data(), valid.at.data(), count);
-        if (invalid.count > 0) {
-          for (int64 i = 0; i < count; ++i) flags[i] ^= 1;
-          valid.TakeUnflagged(flags.data(), valid.at.data(), count);
-          batch.results.fill(0);
-        }
-      }
-      batch.Settle(index, count, valid);
-      const auto* next = batch.results.data();
+      batch.Load(given, flat, first, count);
+      const auto* next = batch.Settle(index);
       cpu::ForEachRun(flat, first, first + count, [&](Position start, int64 length) {
         cpu::StoreResults(next, length, output.Address(start));
         next += length;
       });
-      for (int64 i = 0; i < invalid.count; ++i) {
-        const int64 element = first + invalid.at[i];
+      for (int64 i = 0; i < batch.Invalid().count; ++i) {
+        const int64 element = first + batch.Invalid().at[i];
         output.At(element / flat.cols, element % flat.cols) = portable::kNan<T>;
       }
     }

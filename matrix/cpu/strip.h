@@ -135,8 +135,9 @@ struct Strip {
   /// The same for an attempt that cannot be vectorised, and so should skip the spare lanes.
   template <class Attempt>
   void TryOneByOne(Attempt attempt) {
-    RunSerially([this, attempt] {
-      for (int64 i = 0; i < count; ++i) Note(i, attempt(LawAt(i), WordsOf(i).at));
+    RunSerially([this, &attempt] {
+      const Attempt own = attempt;
+      for (int64 i = 0, end = count; i < end; ++i) Note(i, own(LawAt(i), WordsOf(i).at));
     });
   }
 };
