@@ -46,8 +46,7 @@ struct MarkedCount {
     mass *= ratio;
   }
   /// It gives kMostSteps for the sliver of u that rounding can leave uncovered.
-  CUMATRIX_HOST_DEVICE double Invert(double u, double first_mass) const {
-    double k = 0, mass = first_mass, rest = u - mass;
+  CUMATRIX_HOST_DEVICE double WalkOn(double k, double mass, double rest) const {
     for (; rest > 0 && k < kMostSteps; k += 1) Step(k, mass, rest);
     return k;
   }
@@ -89,7 +88,7 @@ struct HypergeometricLaw {
   double ngood, nbad, nsample;
 
   CUMATRIX_HOST_DEVICE bool FollowsJointRule() const {
-    return nsample <= ngood + nbad && ngood + nbad <= 9e15;
+    return (nsample <= ngood + nbad) & (ngood + nbad <= 9e15);
   }
 
   /// It marks the rarer kind, and takes the sample or the rest, whichever is smaller.
@@ -123,8 +122,8 @@ struct HypergeometricLaw {
   CUMATRIX_HOST_DEVICE Trial<double> Try(const uint32* words) const {
     const double squared_mass = Begin(words);
     if (!Count().Walks()) return FinishHat(squared_mass, words);
-    return FinishWalk(
-        Count().Invert(UniformVariate<double>::Convert(words), std::sqrt(squared_mass)));
+    const double mass = std::sqrt(squared_mass);
+    return FinishWalk(Count().WalkOn(0, mass, UniformVariate<double>::Convert(words) - mass));
   }
   CUMATRIX_HOST_DEVICE double Fallback() const {
     return Result(Count().Walks() ? 0 : RatioHat(Count()).whole);

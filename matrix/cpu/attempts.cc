@@ -13,7 +13,7 @@ int64 CountFlags(const StripRow<Flag>& flags, int64 count) {
   return std::accumulate(flags.begin(), flags.begin() + count, Flag{0}, std::plus<Flag>{});
 }
 
-// The Poisson's part of the attempts whose gamma is accepted.
+// NegativeBinomialLaw::TryPoisson, for a strip.
 void TryPoissons(Strip<NegativeBinomialLaw, double>& strip, const StripRow<double>& means) {
   using Law = NegativeBinomialLaw;
   using Poisson = PoissonLaw<double>;
@@ -55,27 +55,34 @@ void TryPoissons(Strip<NegativeBinomialLaw, double>& strip, const StripRow<doubl
   });
 }
 
-// MarkedCount::Invert for the elements that walk. All step together, until the last has ended.
+// The attempts of the elements that walk. They step together while many go on.
 void TryWalks(Strip<HypergeometricLaw, double>& strip, const StripRow<double>& squared_masses) {
   using Law = HypergeometricLaw;
   alignas(64) StripRow<double> masses, rests, steps;
+  alignas(64) StripRow<Flag> has_ended;
   strip.ForEach([&](int64 i, Law law, const uint32* words) {
     const double mass = std::sqrt(squared_masses[i]);
+    const double rest = law.Count().Walks() ? UniformVariate<double>::Convert(words) - mass : 0;
     masses[i] = mass;
-    rests[i] = law.Count().Walks() ? UniformVariate<double>::Convert(words) - mass : 0;
+    rests[i] = rest;
     steps[i] = 0;
+    has_ended[i] = rest > 0 ? 0 : 1;
   });
-  alignas(64) StripRow<Flag> goes_on;
-  for (int k = 0; k < kMostSteps && (k == 0 || CountFlags(goes_on, strip.count) > 0); ++k) {
+  const int64 few = std::max(strip.count / 8, kLanes / 2);
+  int k = 0;
+  for (; k < kMostSteps && strip.count - CountFlags(has_ended, strip.count) > few; ++k) {
     strip.ForEachSharingLaw([&, k](int64 i, Law law, const uint32* /*words*/) {
       double mass = masses[i], rest = rests[i];
       steps[i] += rest > 0 ? 1.0 : 0.0;
       law.Count().Step(k, mass, rest);
       masses[i] = rest > 0 ? mass : 0;  // Or it might become denormal, which is slow on some CPUs.
       rests[i] = rest;
-      goes_on[i] = rest > 0 ? 1 : 0;
+      has_ended[i] = rest > 0 ? 0 : 1;
     });
   }
+  ForEachUnflagged(has_ended.data(), strip.count, [&](int64 i) {
+    steps[i] = strip.LawAt(i).Count().WalkOn(k, masses[i], rests[i]);
+  });
   strip.ForEach([&](int64 i, Law law, const uint32* /*words*/) {
     Trial<double> walked = law.FinishWalk(steps[i]);
     const double under_hat = strip.values[i];
@@ -140,6 +147,7 @@ void TryStrip(Strip<IntegerLaw, double>& strip) {
       [law = strip.LawAt(0)](IntegerLaw /*same*/, const uint32* words) { return law.Try(words); });
 }
 
+// Its branches keep it from being vectorised.
 void TryStrip(Strip<TruncatedNormalLaw, double>& strip) {
   strip.TryOneByOne([](TruncatedNormalLaw law, const uint32* words) { return law.Try(words); });
 }
@@ -148,12 +156,19 @@ void TryStrip(Strip<HypergeometricLaw, double>& strip) {
   using Law = HypergeometricLaw;
   alignas(64) StripRow<double> squared_masses;
   if (strip.has_one_law && strip.LawAt(0).Count().Walks()) {
-    RunSerially([&] { squared_masses.fill(strip.LawAt(0).Begin(strip.WordsOf(0).at)); });
-    ForEachLane(strip.count, [&](int64 i) { strip.Note(i, {0, false}); });
+    double of_zero = 0;
+    RunSerially([&] { of_zero = strip.LawAt(0).Begin(strip.WordsOf(0).at); });
+    ForEachLane(strip.count, [&, of_zero](int64 i) {
+      squared_masses[i] = of_zero;
+      strip.Note(i, {0, false});
+    });
     return TryWalks(strip, squared_masses);
   }
   alignas(64) StripRow<Flag> walks;
-  strip.ForEachSharingLaw(
+  // The masses are most of the work, so a short strip skips half of the spare lanes.
+  std::fill(squared_masses.begin() + strip.count,
+            squared_masses.begin() + InWholeLanes(strip.count), 0);
+  strip.ForEachSharingLaw<kLanes / 2>(
       [&](int64 i, Law law, const uint32* words) { squared_masses[i] = law.Begin(words); });
   strip.ForEachSharingLaw([&](int64 i, Law law, const uint32* words) {
     strip.Note(i, law.FinishHat(squared_masses[i], words));

@@ -99,9 +99,8 @@ void Transform(const Value* values, int64 count, Real* results, cpu::Flag* widen
 // A law's maths is long, so it takes one wide loop, however short the target's rows are.
 template <class Functor, class Real, class... Reals>
 void Apply(const typename Functor::Variate::Value* values, Stretch stretch, Functor /*functor*/,
-           const Out<Real>& target, const InOrScalar<Reals>&... parameters)
-  requires(sizeof...(Reals) > 0)
-{
+           const Out<Real>& target,
+           const InOrScalar<Reals>&... parameters) requires(sizeof...(Reals) > 0) {
   alignas(64) BatchRow<Real> spare, copies[sizeof...(Reals)];
   BatchRow<cpu::Flag> widener;
   Real* const own = stretch.AddressIn(target);

@@ -73,9 +73,12 @@ template <int kChains, class Counter, class Store>
     CUMATRIX_UNROLL
     for (auto& chain : chains) {
       PhiloxRound(chain, keys, round);
-      // Left free, g++ puts off the low products, and spills. It may hoist parts of the first rounds.
+      // Left free, g++ puts off the low products, and spills. It may hoist parts of the first
+      // rounds.
       if (round >= 2) {
-        asm volatile("" : "+x"(chain.at[0].words), "+x"(chain.at[1].words), "+x"(chain.at[2].words), "+x"(chain.at[3].words));
+        asm volatile(""
+                     : "+x"(chain.at[0].words), "+x"(chain.at[1].words), "+x"(chain.at[2].words),
+                       "+x"(chain.at[3].words));
       }
     }
   }

@@ -52,7 +52,8 @@ class SampleBatch {
     for (int p = 0; p < kParameters; ++p) {
       Real* next = parameters_[p].data();
       if (strip_.has_one_law) {
-        std::fill_n(strip_.parameters[p].begin(), InWholeLanes(std::min(count, kStripLength)), *next);
+        std::fill_n(strip_.parameters[p].begin(), InWholeLanes(std::min(count, kStripLength)),
+                    *next);
         continue;
       }
       if (given[p].data == nullptr) {
@@ -65,7 +66,8 @@ class SampleBatch {
       std::fill(parameters_[p].begin() + count, parameters_[p].begin() + InWholeLanes(count), 0);
     }
     if (strip_.has_one_law) return;
-    ForEachLane(count, [this](int64 i) { is_valid_[i] = ArgumentsAt<Given>(i).AreValid() ? 1 : 0; });
+    ForEachLane(count,
+                [this](int64 i) { is_valid_[i] = ArgumentsAt<Given>(i).AreValid() ? 1 : 0; });
     invalid_.TakeUnflagged(is_valid_, count);
   }
 
@@ -115,11 +117,13 @@ class SampleBatch {
   void SettleHats(Offsets& pending) {
     const auto try_hat = [&]<bool kTestsMass>(int attempt, std::bool_constant<kTestsMass>) {
       TryAll(pending, attempt, [&] {
-        strip_.TryEach(
-            [](Law law, const uint32* words) { return law.template TryHat<kTestsMass>(words); });
+        strip_.ForEachSharingLaw([this](int64 i, Law law, const uint32* words) {
+          strip_.Note(i, law.template TryHat<kTestsMass>(words));
+        });
       });
     };
     Repeat(pending, [&](int attempt) {
+      // For one vector, the squeeze would seldom save the full test.
       if (pending.count > kLanes) try_hat(attempt, std::false_type{});
       try_hat(attempt, std::true_type{});
     });
@@ -190,7 +194,8 @@ class SampleBatch {
   }
 
   template <class T>
-  void Gather(const T* by_offset, const uint16* offsets, bool are_adjacent, StripRow<T>& row) const {
+  void Gather(const T* by_offset, const uint16* offsets, bool are_adjacent,
+              StripRow<T>& row) const {
     const int64 copied = are_adjacent ? strip_.count : 0, lanes = InWholeLanes(strip_.count);
     std::copy_n(by_offset + offsets[0], copied, row.begin());
     for (int64 i = copied; i < lanes; ++i) row[i] = by_offset[offsets[i]];
@@ -199,7 +204,8 @@ class SampleBatch {
   uint64 key_, first_ = 0;
   int64 count_ = 0;
   Strip<Law, Real> strip_;
-  alignas(64) std::array<Real, kSampleBatch> parameters_[kParameters];  ///< One law sets only [p][0].
+  alignas(
+      64) std::array<Real, kSampleBatch> parameters_[kParameters];  ///< One law sets only [p][0].
   alignas(64) std::array<Value, kSampleBatch> results_;
   BatchFlags is_valid_;
   Offsets invalid_;

@@ -18,7 +18,7 @@ constexpr int64 kLanes = 16;
 template <class T>
 using StripRow = std::array<T, kStripLength>;
 
-/// The most elements that an offset tells apart.
+/// Strips are taken from a batch of this many elements, which are named by their offsets in it.
 constexpr int64 kSampleBatch = 1024;
 
 inline constexpr auto kEveryOffset = [] {
@@ -60,12 +60,12 @@ void ForEachIndex(int64 count, const Visit& visit) {
   RunApart([](const Visit* given, int64 end) { VisitIndexes(given, end); }, &visit, count);
 }
 
-/// The same below InWholeLanes(count).
-template <class Visit>
+/// The same below InWholeLanes(count). A loop with no Flag in it may round to half that width.
+template <int64 kWidth = kLanes, class Visit>
 void ForEachLane(int64 count, const Visit& visit) {
   if (!UseAvx2()) return VisitIndexes(&visit, count);
-  RunWithAvx2([](const Visit* given, int64 end) { VisitIndexes(given, end & -kLanes); }, &visit,
-              count + kLanes - 1);
+  RunWithAvx2([](const Visit* given, int64 end) { VisitIndexes(given, end & -kWidth); }, &visit,
+              count + kWidth - 1);
 }
 
 /// Calls visit(i) for each i below `count` whose flag is 0. It suits steps that few elements take.
@@ -112,27 +112,22 @@ struct Strip {
   }
 
   /// Calls visit(i, law, words) for each lane.
-  template <class Visit>
+  template <int64 kWidth = kLanes, class Visit>
   void ForEach(Visit visit) const {
-    ForEachLane(count, [this, visit](int64 i) { visit(i, LawAt(i), WordsOf(i).at); });
+    ForEachLane<kWidth>(count, [this, visit](int64 i) { visit(i, LawAt(i), WordsOf(i).at); });
   }
 
   /// ForEach, with a second loop for a strip of one law. The compiler moves what depends on the law
-  /// alone out of that one.
-  template <class Visit>
+  /// alone out of that one. g++ 12 then fails to vectorise some laws, such as Zipf's.
+  template <int64 kWidth = kLanes, class Visit>
   void ForEachSharingLaw(Visit visit) const {
-    if (!has_one_law) return ForEach(visit);
-    ForEachLane(count, [this, visit, law = LawAt(0)](int64 i) { visit(i, law, WordsOf(i).at); });
+    if (!has_one_law) return ForEach<kWidth>(visit);
+    ForEachLane<kWidth>(count,
+                        [this, visit, law = LawAt(0)](int64 i) { visit(i, law, WordsOf(i).at); });
   }
 
-  /// Notes attempt(law, words) for each lane.
-  template <class Attempt>
-  void TryEach(Attempt attempt) {
-    ForEachSharingLaw(
-        [this, attempt](int64 i, Law law, const uint32* own) { Note(i, attempt(law, own)); });
-  }
-
-  /// The same for an attempt that cannot be vectorised, and so should skip the spare lanes.
+  /// Notes attempt(law, words) for each element. It is for what cannot be vectorised, and so should
+  /// skip the spare lanes.
   template <class Attempt>
   void TryOneByOne(Attempt attempt) {
     RunSerially([this, &attempt] {

@@ -61,9 +61,8 @@ void ConvertPairs(const WordRow* rows, int64 pairs, typename Variate::Value* val
       Variate::FinishPair(log[i], WordsAt<kWords>(rows, i).at, values + 2 * i);
     });
   } else {
-    ForEachIndex(pairs, [=](int64 i) {
-      Variate::ConvertPair(WordsAt<kWords>(rows, i).at, values + 2 * i);
-    });
+    ForEachIndex(
+        pairs, [=](int64 i) { Variate::ConvertPair(WordsAt<kWords>(rows, i).at, values + 2 * i); });
   }
 }
 
@@ -123,7 +122,8 @@ void Variates<Variate>::FromPhilox(const RandomSource& source, int64 first, int6
       SplitPairs(words, count / 2, rows[0], rows[1]);
       ConvertPairs<Variate>(rows, count / 2, values);
     } else {
-      ForEachIndex(count, [=, word = &words[0]](int64 i) { values[i] = Variate::Convert(word + i); });
+      ForEachIndex(count,
+                   [=, word = &words[0]](int64 i) { values[i] = Variate::Convert(word + i); });
     }
   }
 }

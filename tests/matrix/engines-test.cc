@@ -38,6 +38,32 @@ TEST(Engines, PhiloxBatchesCarryIntoTheCountersHighWord) {
   }
 }
 
+Words4 Column(const internal::cpu::WordRow* rows, int64 i) {
+  return {rows[0][i], rows[1][i], rows[2][i], rows[3][i]};
+}
+
+TEST(Engines, PhiloxRowsHoldABlockInEachColumn) {
+  constexpr uint64 kSeed = 0x1234567890abcdef, kCall = 5ULL << 40;
+  internal::cpu::WordRow rows[4];
+  for (const uint64 first : {uint64{7}, (uint64{3} << 32) - 41, (uint64{3} << 32) - 20}) {
+    for (const int64 count : {1, 8, 41, 256}) {
+      internal::cpu::DrawPhiloxRows(kSeed, kCall, first, count, rows);
+      for (int64 i = 0; i < count; ++i)
+        ASSERT_EQ(Column(rows, i), ReferencePhilox(kSeed, kCall, first + i)) << first << " " << i;
+    }
+  }
+}
+
+TEST(Engines, StreamWordsFollowTheirOffsets) {
+  constexpr uint64 kKey = 0x1234567890abcdef, kFirst = (uint64{3} << 32) + 5;
+  std::array<uint16, 48> offsets;
+  for (size_t i = 0; i < offsets.size(); ++i) offsets[i] = static_cast<uint16>(i * i * 29);
+  internal::cpu::WordRow rows[4];
+  internal::cpu::DrawStreamWords(kKey, 9, kFirst, offsets.data(), 43, rows);
+  for (int64 i = 0; i < 43; ++i)
+    ASSERT_EQ(Column(rows, i), ReferencePhilox(kKey, kFirst + offsets[i], 9)) << i;
+}
+
 TEST(Variates, ExtremeWordsStayInside) {
   InBothPrecisions([]<class Real>(Real) {
     constexpr int kWords = sizeof(Real) / 4;
