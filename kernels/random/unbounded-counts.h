@@ -43,14 +43,14 @@ struct NegativeBinomialLaw {
   }
   CUMATRIX_HOST_DEVICE static Trial<double> TryPoisson(const PoissonLaw<double>& poisson,
                                                        const uint32* words) {
-    if (!poisson.Walks()) return TryHat(poisson, words);
-    return Level(words) < 1 ? poisson.TryWalk(words) : Trial<double>{0, false};
+    const double level = Level(words);
+    if (poisson.Walks()) return level < 1 ? poisson.TryWalk(words) : Trial<double>{0, false};
+    return TryHat(poisson, level, words);
   }
-  CUMATRIX_HOST_DEVICE static Trial<double> TryHat(const PoissonLaw<double>& poisson,
+  CUMATRIX_HOST_DEVICE static Trial<double> TryHat(const PoissonLaw<double>& poisson, double level,
                                                    const uint32* words) {
     const CountHat hat = poisson.Hat();
-    const double u = UniformVariate<double>::Convert(words) - 0.5,
-                 v = Level(words) * hat.b / hat.Height();
+    const double u = UniformVariate<double>::Convert(words) - 0.5, v = level * hat.b / hat.Height();
     const double k = hat.Propose(u);
     return {k, hat.IsUnderSqueeze(u, v) || (k >= 0 && k <= poisson.Most() &&
                                             hat.IsUnderMass(u, v, poisson.SquaredMass(k)))};

@@ -30,7 +30,9 @@ void TryPoissons(Strip<NegativeBinomialLaw, double>& strip, const StripRow<doubl
   const int64 walkers = CountFlags(walks, strip.count), few = strip.count / 8;
   if (strip.count - walkers > few) {
     ForEachLane(strip.count, [&](int64 i) {
-      strip.Note(i, Law::TryHat(Poisson(std::max(means[i], kLeastMeanOfHat)), words_at(i).at));
+      Words<Poisson::kWords> words = words_at(i);
+      strip.Note(i, Law::TryHat(Poisson(std::max(means[i], kLeastMeanOfHat)), Law::Level(words.at),
+                                words.at));
       is_decided[i] = walks[i] ^ 1;
     });
   }
@@ -68,7 +70,7 @@ void TryWalks(Strip<HypergeometricLaw, double>& strip, const StripRow<double>& s
     steps[i] = 0;
     has_ended[i] = rest > 0 ? 0 : 1;
   });
-  const int64 few = std::max(strip.count / 8, kLanes / 2);
+  const int64 few = std::max(strip.count / 8, kStripLanes / 2);
   int k = 0;
   for (; k < kMostSteps && strip.count - CountFlags(has_ended, strip.count) > few; ++k) {
     strip.ForEachSharingLaw([&, k](int64 i, Law law, const uint32* /*words*/) {
@@ -168,7 +170,7 @@ void TryStrip(Strip<HypergeometricLaw, double>& strip) {
   // The masses are most of the work, so a short strip skips half of the spare lanes.
   std::fill(squared_masses.begin() + strip.count,
             squared_masses.begin() + InWholeLanes(strip.count), 0);
-  strip.ForEachSharingLaw<kLanes / 2>(
+  strip.ForEachSharingLaw<kStripLanes / 2>(
       [&](int64 i, Law law, const uint32* words) { squared_masses[i] = law.Begin(words); });
   strip.ForEachSharingLaw([&](int64 i, Law law, const uint32* words) {
     strip.Note(i, law.FinishHat(squared_masses[i], words));

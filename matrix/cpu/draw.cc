@@ -66,9 +66,9 @@ struct Groups {
   int64 step;
 
   Groups(const InOrScalar<Real>& parameter, Stretch stretch, BatchRow<Real>& copies)
-      : lanes(copies.data()), step(parameter.data == nullptr ? 0 : cpu::kLanes) {
+      : lanes(copies.data()), step(parameter.data == nullptr ? 0 : cpu::kStripLanes) {
     if (parameter.data == nullptr) {
-      std::fill_n(copies.begin(), cpu::kLanes, parameter.scalar);
+      std::fill_n(copies.begin(), cpu::kStripLanes, parameter.scalar);
     } else if (const Real* own = stretch.AddressIn(parameter); own != nullptr) {
       lanes = own;
     } else {
@@ -80,16 +80,16 @@ struct Groups {
 template <class Functor, class Value, class Real, class... Reals>
 void Transform(const Value* values, int64 count, Real* results, cpu::Flag* widener,
                Groups<Reals>... parameters) {
-  for (; count >= cpu::kLanes; count -= cpu::kLanes) {
+  for (; count >= cpu::kStripLanes; count -= cpu::kStripLanes) {
     CUMATRIX_INDEPENDENT_ITERATIONS
 #pragma GCC unroll 1
-    for (int64 i = 0; i < cpu::kLanes; ++i) {
+    for (int64 i = 0; i < cpu::kStripLanes; ++i) {
       Functor{}(values[i], results[i], parameters.lanes[i]...);
       widener[i] = 0;  // g++ takes as many elements at once as fill a vector of the narrowest type.
     }
-    values += cpu::kLanes;
-    results += cpu::kLanes;
-    widener += cpu::kLanes;
+    values += cpu::kStripLanes;
+    results += cpu::kStripLanes;
+    widener += cpu::kStripLanes;
     ((parameters.lanes += parameters.step), ...);
   }
   CUMATRIX_INDEPENDENT_ITERATIONS

@@ -124,7 +124,7 @@ class SampleBatch {
     };
     Repeat(pending, [&](int attempt) {
       // For one vector, the squeeze would seldom save the full test.
-      if (pending.count > kLanes) try_hat(attempt, std::false_type{});
+      if (pending.count > kStripLanes) try_hat(attempt, std::false_type{});
       try_hat(attempt, std::true_type{});
     });
   }
@@ -175,7 +175,7 @@ class SampleBatch {
   void ForEachStrip(Offsets& pending, const Try& try_strip) {
     const bool is_whole = pending.count == count_;
     // Spare lanes repeat the last element.
-    for (int64 i = pending.count; i % kLanes != 0; ++i) pending.at[i] = pending.at[i - 1];
+    for (int64 i = pending.count; i % kStripLanes != 0; ++i) pending.at[i] = pending.at[i - 1];
     int64 kept = 0;
     for (int64 done = 0; done < pending.count; done += kStripLength) {
       const uint16* offsets = &pending.at[done];

@@ -25,12 +25,12 @@ alignas(16) constexpr auto kGatherings = [] {
 [[CUMATRIX_TARGET_AVX2]] int64 KeepInEights(const Flag* flags, const uint16* offsets, int64 count,
                                             uint16* kept) {
   int64 found = 0;
-  for (int64 i = 0; i < count; i += kLanes) {
+  for (int64 i = 0; i < count; i += kStripLanes) {
     const __m256i is_zero = _mm256_cmpeq_epi16(
         _mm256_loadu_si256(reinterpret_cast<const __m256i*>(flags + i)), _mm256_setzero_si256());
     auto sets = static_cast<uint32>(_mm_movemask_epi8(
         _mm_packs_epi16(_mm256_castsi256_si128(is_zero), _mm256_extracti128_si256(is_zero, 1))));
-    if (count - i < kLanes) sets &= (1U << (count - i)) - 1;
+    if (count - i < kStripLanes) sets &= (1U << (count - i)) - 1;
     for (const int half : {0, 8}) {
       const uint32 set = sets >> half & 0xffU;
       const __m128i eight = _mm_loadu_si128(reinterpret_cast<const __m128i*>(offsets + i + half));

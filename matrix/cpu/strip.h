@@ -13,7 +13,7 @@ namespace kaldi::internal::cpu {
 
 /// 0 or 1. Its size makes a loop take 16 elements at once, which hides the latency of the maths.
 using Flag = uint16;
-constexpr int64 kLanes = 16;
+constexpr int64 kStripLanes = 16;
 
 template <class T>
 using StripRow = std::array<T, kStripLength>;
@@ -32,7 +32,7 @@ inline constexpr auto kEveryOffset = [] {
 int64 KeepUnflagged(const Flag* flags, const uint16* offsets, int64 count, uint16* kept);
 
 /// How many elements a loop over `count` visits. Whole vectors need no second copy of the loop.
-inline int64 InWholeLanes(int64 count) { return UseAvx2() ? RoundUp(count, kLanes) : count; }
+inline int64 InWholeLanes(int64 count) { return UseAvx2() ? RoundUp(count, kStripLanes) : count; }
 
 template <class Work, class... Arguments>
 [[gnu::noinline]] void RunWithoutAvx2(Work work, Arguments... arguments) {
@@ -61,7 +61,7 @@ void ForEachIndex(int64 count, const Visit& visit) {
 }
 
 /// The same below InWholeLanes(count). A loop with no Flag in it may round to half that width.
-template <int64 kWidth = kLanes, class Visit>
+template <int64 kWidth = kStripLanes, class Visit>
 void ForEachLane(int64 count, const Visit& visit) {
   if (!UseAvx2()) return VisitIndexes(&visit, count);
   RunWithAvx2([](const Visit* given, int64 end) { VisitIndexes(given, end & -kWidth); }, &visit,
@@ -112,14 +112,14 @@ struct Strip {
   }
 
   /// Calls visit(i, law, words) for each lane.
-  template <int64 kWidth = kLanes, class Visit>
+  template <int64 kWidth = kStripLanes, class Visit>
   void ForEach(Visit visit) const {
     ForEachLane<kWidth>(count, [this, visit](int64 i) { visit(i, LawAt(i), WordsOf(i).at); });
   }
 
   /// ForEach, with a second loop for a strip of one law. The compiler moves what depends on the law
   /// alone out of that one. g++ 12 then fails to vectorise some laws, such as Zipf's.
-  template <int64 kWidth = kLanes, class Visit>
+  template <int64 kWidth = kStripLanes, class Visit>
   void ForEachSharingLaw(Visit visit) const {
     if (!has_one_law) return ForEach<kWidth>(visit);
     ForEachLane<kWidth>(count,
