@@ -7,7 +7,7 @@
 
 #include "kernels/functions/narrow-types.h"
 #include "matrix/cpu/attempts.h"
-#include "matrix/cpu/map.h"
+#include "matrix/patterns.h"
 
 namespace kaldi::internal {
 namespace cpu {
@@ -204,14 +204,14 @@ class SampleBatch {
   uint64 key_, first_ = 0;
   int64 count_ = 0;
   Strip<Law, Real> strip_;
-  alignas(
-      64) std::array<Real, kSampleBatch> parameters_[kParameters];  ///< One law sets only [p][0].
+  /// With one law, only the first of each row is set.
+  alignas(64) std::array<Real, kSampleBatch> parameters_[kParameters];
   alignas(64) std::array<Value, kSampleBatch> results_;
   BatchFlags is_valid_;
   Offsets invalid_;
 };
 
-/// A count stops at the end of an integer's range.
+/// A count stops at the end of an int64's range.
 template <class Value, class T>
 void StoreResults(const Value* results, int64 count, T* target) {
   if constexpr (std::is_same_v<Value, double> && std::is_same_v<T, int64>) {
