@@ -77,12 +77,12 @@ class SampleBatch {
     for (int64 i = 0; i < invalid_.count; ++i) results_[invalid_.at[i]] = 0;
     Offsets pending;
     if constexpr (kIsCountLaw<Law>) {
-      Select(pending, [](Law law) { return law.Walks(); });
+      Select(pending, [](auto arguments) { return arguments.ToLaw().Walks(); });
       if (pending.count > 0) SettleWalks(pending);
-      Select(pending, [](Law law) { return !law.Walks(); });
+      Select(pending, [](auto arguments) { return !arguments.ToLaw().Walks(); });
       SettleHats(pending);
     } else {
-      Select(pending, [](Law /*any*/) { return true; });
+      Select(pending, [](auto /*arguments*/) { return true; });
       Repeat(pending, [&](int attempt) { TryAll(pending, attempt, [&] { TryStrip(strip_); }); });
     }
     return results_.data();
@@ -100,15 +100,14 @@ class SampleBatch {
     for (int p = 0; p < kParameters; ++p) arguments.at[p] = static_cast<T>(parameters_[p][offset]);
     return arguments;
   }
-  Law LawAt(int64 offset) const { return ArgumentsAt(offset).ToLaw(); }
 
-  /// The valid elements whose law is wanted.
+  /// The valid elements whose arguments are wanted. It asks about the invalid ones too.
   template <class Test>
   void Select(Offsets& selected, Test is_wanted) const {
-    if (strip_.has_one_law) return selected.TakeAll(is_wanted(LawAt(0)) ? count_ : 0);
+    if (strip_.has_one_law) return selected.TakeAll(is_wanted(ArgumentsAt(0)) ? count_ : 0);
     BatchFlags is_left;
     ForEachLane(count_, [&](int64 i) {
-      const Flag wanted = is_wanted(LawAt(i)) ? 1 : 0;
+      const Flag wanted = is_wanted(ArgumentsAt(i)) ? 1 : 0;
       is_left[i] = (wanted & is_valid_[i]) ^ 1;
     });
     selected.TakeUnflagged(is_left, count_);
@@ -152,7 +151,8 @@ class SampleBatch {
   void Repeat(const Offsets& pending, const Try& try_all) {
     for (int attempt = 0; pending.count > 0 && attempt < kMostAttempts; ++attempt) try_all(attempt);
     for (int64 i = 0; i < pending.count; ++i)
-      results_[pending.at[i]] = LawAt(strip_.has_one_law ? 0 : pending.at[i]).Fallback();
+      results_[pending.at[i]] =
+          ArgumentsAt(strip_.has_one_law ? 0 : pending.at[i]).ToLaw().Fallback();
   }
 
   template <class Try>

@@ -20,7 +20,7 @@ void TakeLogs(int64 count, double* values) {
 }
 
 #ifdef __x86_64__
-// The compiler's own shuffles take three times as long. Returns how many pairs it did.
+// The compiler would cross the halves of a register twice as often. Returns how many pairs it did.
 [[CUMATRIX_TARGET_AVX2]] int64 SplitPairsInEights(const uint32* words, int64 pairs, uint32* firsts,
                                                   uint32* seconds) {
   constexpr int kInOrder = _MM_SHUFFLE(3, 1, 2, 0);
