@@ -38,17 +38,17 @@ struct MarkedCount {
     return kInverseOfTwoPi * (above / below) * portable::ExpUpToLimit(-2 * surprise);
   }
 
-  /// It gives more than Most() for the sliver of u that rounding can leave uncovered.
-  CUMATRIX_HOST_DEVICE double Invert(double u, double first_mass) const {
-    double k = 0, mass = first_mass, rest = u - mass;
-    while (rest > 0 && k < kMostSteps) {
-      const double ratio =
-          (marked - k) * (taken - k) / ((k + 1) * ((total - marked - taken) + (k + 1)));
-      rest = portable::Fma(-mass, ratio, rest);
-      mass *= ratio;
-      k += 1;
-    }
-    return k < kMostSteps ? k : total + 1;
+  /// From the mass of k to that of k + 1, which it takes from `rest`.
+  CUMATRIX_HOST_DEVICE void Step(double k, double& mass, double& rest) const {
+    const double ratio =
+        (marked - k) * (taken - k) / ((k + 1) * ((total - marked - taken) + (k + 1)));
+    rest = portable::Fma(-mass, ratio, rest);
+    mass *= ratio;
+  }
+  /// It gives kMostSteps for the sliver of u that rounding can leave uncovered.
+  CUMATRIX_HOST_DEVICE double WalkOn(double k, double mass, double rest) const {
+    for (; rest > 0 && k < kMostSteps; k += 1) Step(k, mass, rest);
+    return k;
   }
 };
 
@@ -88,7 +88,7 @@ struct HypergeometricLaw {
   double ngood, nbad, nsample;
 
   CUMATRIX_HOST_DEVICE bool FollowsJointRule() const {
-    return nsample <= ngood + nbad && ngood + nbad <= 9e15;
+    return (nsample <= ngood + nbad) & (ngood + nbad <= 9e15);
   }
 
   /// It marks the rarer kind, and takes the sample or the rest, whichever is smaller.
@@ -111,18 +111,19 @@ struct HypergeometricLaw {
     const double squared_mass = count.SquaredMass(nearest);
     return nearest == k ? squared_mass : 0;
   }
-  CUMATRIX_HOST_DEVICE Trial<double> Finish(double squared_mass, const uint32* words) const {
-    const MarkedCount count = Count();
+  CUMATRIX_HOST_DEVICE Trial<double> FinishWalk(double k) const {
+    return {Result(k), static_cast<bool>((k < kMostSteps) & (k <= Count().Most()))};
+  }
+  CUMATRIX_HOST_DEVICE Trial<double> FinishHat(double squared_mass, const uint32* words) const {
     const double u = UniformVariate<double>::Convert(words), u2 = u * u;
-    if (count.Walks()) {
-      const double k = count.Invert(u, std::sqrt(squared_mass));
-      return {Result(k), k <= count.Most()};
-    }
-    const RatioHat hat(count);
+    RatioHat hat(Count());
     return {Result(hat.Propose(words)), u2 * u2 * hat.SquaredPeak() <= squared_mass};
   }
   CUMATRIX_HOST_DEVICE Trial<double> Try(const uint32* words) const {
-    return Finish(Begin(words), words);
+    const double squared_mass = Begin(words);
+    if (!Count().Walks()) return FinishHat(squared_mass, words);
+    const double mass = std::sqrt(squared_mass);
+    return FinishWalk(Count().WalkOn(0, mass, UniformVariate<double>::Convert(words) - mass));
   }
   CUMATRIX_HOST_DEVICE double Fallback() const {
     return Result(Count().Walks() ? 0 : RatioHat(Count()).whole);

@@ -1,202 +1,263 @@
-// Sample on the CPU. Each step is one loop over the elements that still need it, which the compiler
-// can vectorise.
+// Sample on the CPU. The elements of a batch make each attempt together, a strip at a time, and
+// those that fail are listed for the next.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
-#include "kernels/random/counts.h"
-#include "matrix/cpu/engines.h"
-#include "matrix/cpu/map.h"
+#include "kernels/functions/narrow-types.h"
+#include "matrix/cpu/attempts.h"
+#include "matrix/patterns.h"
 
 namespace kaldi::internal {
 namespace cpu {
 
-constexpr int64 kSampleBatch = 256;
+using BatchFlags = std::array<Flag, kSampleBatch>;
 
-/// The elements of a batch that have no value yet.
-template <class Law, class Real, class T>
-class Unsettled {
+/// Some of the elements of a batch, in order.
+struct Offsets {
+  int64 count = 0;
+  alignas(64) std::array<uint16, kSampleBatch> at;
+
+  void TakeAll(int64 elements) {
+    count = elements;
+    std::copy_n(kEveryOffset.begin(), count, at.begin());
+  }
+  void TakeUnflagged(const BatchFlags& flags, int64 elements) {
+    count = KeepUnflagged(flags.data(), kEveryOffset.data(), elements, at.data());
+  }
+};
+
+/// It does not depend on the type of the target, so fills of any type share its code.
+template <class Law, class Real>
+class SampleBatch {
  public:
-  Unsettled(uint64 key, T* results) : key_(key), results_(results) {}
+  using Value = typename Law::Value;
 
-  /// It is written either way, so that there is no branch to mispredict.
-  void AddIf(bool is_wanted, int64 offset, const Arguments<Law, Real>& arguments) {
-    offsets_[count_] = static_cast<uint32>(offset);
-    for (int p = 0; p < kParameterCount<Law>; ++p) parameters_[p][count_] = arguments.at[p];
-    count_ += is_wanted ? 1 : 0;
-  }
+  explicit SampleBatch(uint64 key) : key_(key) {}
 
-  bool Empty() const { return count_ == 0; }
-
-  /// `first` is the index of offset 0.
-  void DrawWords(uint64 first, int attempt) {
-    for (int w = 0; w < Law::kWords; w += 4) {
-      for (int64 i = 0; i < RoundUp(count_, kCountersAtOnce); ++i) {
-        words_[w][i] = (attempt * Law::kWords + w) / 4;
-        words_[w + 1][i] = 0;
-        words_[w + 2][i] = LowWord(first + offsets_[i]);
-        words_[w + 3][i] = HighWord(first + offsets_[i]);
+  /// Takes the parameters of the elements [begin, begin + count).
+  template <class Given>
+  [[gnu::noinline]] void Load(const InOrScalar<Given>* given, Extent extent, int64 begin,
+                              int64 count) {
+    count_ = count;
+    invalid_.count = 0;
+    Arguments<Law, Given> numbers;
+    bool are_numbers = true;
+    for (int p = 0; p < kParameters; ++p) {
+      parameters_[p][0] = numbers.at[p] = given[p].scalar;
+      are_numbers &= given[p].data == nullptr;
+    }
+    strip_.has_one_law = are_numbers && numbers.AreValid();
+    for (int p = 0; p < kParameters; ++p) {
+      Real* next = parameters_[p].data();
+      if (strip_.has_one_law) {
+        std::fill_n(strip_.parameters[p].begin(), InWholeLanes(std::min(count, kStripLength)),
+                    *next);
+        continue;
       }
-      ApplyPhilox(key_, count_, kSampleBatch, &words_[0][0] + w * kSampleBatch);
+      if (given[p].data == nullptr) {
+        std::fill_n(next, count, given[p].scalar);
+      } else {
+        ForEachRun(extent, begin, begin + count, [&](Position start, int64 length) {
+          next = std::copy_n(given[p].Address(start), length, next);
+        });
+      }
+      std::fill(parameters_[p].begin() + count, parameters_[p].begin() + InWholeLanes(count), 0);
     }
-  }
-  void SetFirstWords(const uint32* by_offset) {
-    for (int64 i = 0; i < count_; ++i) words_[0][i] = by_offset[offsets_[i]];
+    if (strip_.has_one_law) return;
+    ForEachLane(count,
+                [this](int64 i) { is_valid_[i] = ArgumentsAt<Given>(i).AreValid() ? 1 : 0; });
+    invalid_.TakeUnflagged(is_valid_, count);
   }
 
-  /// Settle, with the words in hand and then with those of each later attempt, until none is left.
-  template <class Try>
-  void SettleAll(uint64 first, const Try& attempt) {
-    for (int next = 1; !Empty() && next <= kMostAttempts; ++next) {
-      Settle(attempt);
-      DrawWords(first, next);
-    }
-    for (; count_ > 0; --count_)
-      results_[offsets_[count_ - 1]] = static_cast<T>(ArgumentsAt(count_ - 1).ToLaw().Fallback());
-  }
-
-  /// Drops the elements whose attempt(law, words) is accepted.
-  template <class Try>
-  void Settle(const Try& attempt) {
-    std::array<T, kSampleBatch> values;
-    std::array<Real, kSampleBatch> accepted;  // Bytes would make the vectors four times as long.
-    // g++ 12 keeps a const struct in memory, and then does not vectorise.
-    const auto note = [&](int64 i, Trial<typename Law::Value> trial) {
-      values[i] = static_cast<T>(trial.value);
-      accepted[i] = trial.accepted ? 1 : 0;
-    };
-    if constexpr (requires { &Law::Begin; }) {
-      std::array<double, kSampleBatch> begun;
-      ForEach([&](int64 i, Law law, const uint32* words) { begun[i] = law.Begin(words); });
-      ForEach([&](int64 i, Law law, const uint32* words) { note(i, law.Finish(begun[i], words)); });
+  /// Draws the valid elements, and gives 0 to the others. `first` is the index of the first stream.
+  [[gnu::noinline]] const Value* Settle(uint64 first) {
+    first_ = first;
+    for (int64 i = 0; i < invalid_.count; ++i) results_[invalid_.at[i]] = 0;
+    Offsets pending;
+    if constexpr (kIsCountLaw<Law>) {
+      Select(pending, [](auto arguments) { return arguments.ToLaw().Walks(); });
+      if (pending.count > 0) SettleWalks(pending);
+      Select(pending, [](auto arguments) { return !arguments.ToLaw().Walks(); });
+      SettleHats(pending);
     } else {
-      ForEach([&](int64 i, Law law, const uint32* words) { note(i, attempt(law, words)); });
+      Select(pending, [](auto /*arguments*/) { return true; });
+      Repeat(pending, [&](int attempt) { TryAll(pending, attempt, [&] { TryStrip(strip_); }); });
     }
-    std::array<uint32, kSampleBatch> kept;
-    int64 count = 0;
-    for (int64 i = 0; i < count_; ++i) {
-      results_[offsets_[i]] = values[i];
-      kept[count] = static_cast<uint32>(i);
-      count += portable::BitCast<portable::Bits<Real>>(accepted[i]) == 0 ? 1 : 0;
-    }
-    for (count_ = 0; count_ < count;) {
-      const uint32 from = kept[count_];
-      for (auto& row : words_) row[count_] = row[from];
-      AddIf(true, offsets_[from], ArgumentsAt(from));
-    }
+    return results_.data();
   }
+
+  const Offsets& Invalid() const { return invalid_; }
 
  private:
-  template <class Visit>
-  void ForEach(const Visit& visit) const {
-    CUMATRIX_INDEPENDENT_ITERATIONS
-    for (int64 i = 0; i < count_; ++i) {
-      Words<Law::kWords> words;
-#pragma GCC unroll 24
-      for (int w = 0; w < Law::kWords; ++w) words.at[w] = words_[w][i];
-      visit(i, ArgumentsAt(i).ToLaw(), words.at);
-    }
-  }
+  static constexpr int kParameters = kParameterCount<Law>;
 
-  Arguments<Law, Real> ArgumentsAt(int64 i) const {
-    Arguments<Law, Real> arguments;
+  template <class T = Real>
+  Arguments<Law, T> ArgumentsAt(int64 offset) const {
+    Arguments<Law, T> arguments;
     CUMATRIX_UNROLL
-    for (int p = 0; p < kParameterCount<Law>; ++p) arguments.at[p] = parameters_[p][i];
+    for (int p = 0; p < kParameters; ++p) arguments.at[p] = static_cast<T>(parameters_[p][offset]);
     return arguments;
   }
 
-  uint64 key_;
-  T* results_;
-  int64 count_ = 0;
-  alignas(64) uint32 offsets_[kSampleBatch] = {};
-  alignas(64) Real parameters_[kParameterCount<Law>][kSampleBatch];
-  alignas(64) uint32 words_[Law::kWords][kSampleBatch] = {};
-};
-
-/// Takes valid elements, and settles them together.
-template <class Law, class Real, class T>
-struct SampleBatch {
-  Unsettled<Law, Real, T> all;
-
-  SampleBatch(uint64 key, T* results) : all(key, results) {}
-
-  void Add(int64 offset, const Arguments<Law, Real>& arguments) {
-    all.AddIf(true, offset, arguments);
-  }
-  void Settle(uint64 first) {
-    all.DrawWords(first, 0);
-    if constexpr (kHasShortcut<Law>)
-      all.Settle([](const Law& law, const uint32* words) { return law.TryQuickly(words); });
-    all.SettleAll(first, [](const Law& law, const uint32* words) { return law.Try(words); });
-  }
-};
-
-/// Counts are sorted by their method.
-template <class Masses, class Real, class T>
-struct SampleBatch<CountLaw<Real, Masses>, Real, T> {
-  using Law = CountLaw<Real, Masses>;
-  uint64 key;
-  Unsettled<Law, Real, T> walking, under_hat;
-
-  SampleBatch(uint64 fill_key, T* results)
-      : key(fill_key), walking(key, results), under_hat(key, results) {}
-
-  void Add(int64 offset, const Arguments<Law, Real>& arguments) {
-    const bool walks = arguments.ToLaw().Walks();
-    walking.AddIf(walks, offset, arguments);
-    under_hat.AddIf(!walks, offset, arguments);
-  }
-
-  void Settle(uint64 first) {
-    under_hat.DrawWords(first, 0);
-    under_hat.Settle(
-        [](const Law& law, const uint32* words) { return law.template TryHat<false>(words); });
-    under_hat.SettleAll(first, [](const Law& law, const uint32* words) {
-      return law.template TryHat<true>(words);
+  /// The valid elements whose arguments are wanted. It asks about the invalid ones too.
+  template <class Test>
+  void Select(Offsets& selected, Test is_wanted) const {
+    if (strip_.has_one_law) return selected.TakeAll(is_wanted(ArgumentsAt(0)) ? count_ : 0);
+    BatchFlags is_left;
+    ForEachLane(count_, [&](int64 i) {
+      const Flag wanted = is_wanted(ArgumentsAt(i)) ? 1 : 0;
+      is_left[i] = (wanted & is_valid_[i]) ^ 1;
     });
-    if (walking.Empty()) return;
+    selected.TakeUnflagged(is_left, count_);
+  }
 
+  void SettleHats(Offsets& pending) {
+    const auto try_hat = [&]<bool kTestsMass>(int attempt, std::bool_constant<kTestsMass>) {
+      TryAll(pending, attempt, [&] {
+        strip_.ForEachSharingLaw([this](int64 i, Law law, const uint32* words) {
+          strip_.Note(i, law.template TryHat<kTestsMass>(words));
+        });
+      });
+    };
+    Repeat(pending, [&](int attempt) {
+      // For one vector, the squeeze would seldom save the full test.
+      if (pending.count > kStripLanes) try_hat(attempt, std::false_type{});
+      try_hat(attempt, std::true_type{});
+    });
+  }
+
+  void SettleWalks(Offsets& pending) {
     std::array<uint32, kSampleBatch + 4> blocks;
-    DrawPhiloxWords(key, kLeadingSubsequence, first / 4, blocks.size() / 4, blocks.data());
-    walking.SetFirstWords(&blocks[first % 4]);
-    walking.Settle([](const Law& law, const uint32* words) {
-      return law.template TryRoughWalk<false>(words);
+    const auto lead = static_cast<int64>(first_ % 4);
+    DrawPhiloxWords(key_, kLeadingSubsequence, first_ / 4, DivideRoundingUp(lead + count_, 4),
+                    blocks.data());
+    const bool is_whole = pending.count == count_;
+    ForEachStrip(pending, [&](const uint16* offsets) {
+      Gather(&blocks[lead], offsets, is_whole, strip_.words[0]);
+      TryRoughWalks(strip_);
     });
-    walking.DrawWords(first, 0);
-    walking.SetFirstWords(&blocks[first % 4]);
-    walking.SettleAll(first,
-                      [](const Law& law, const uint32* words) { return law.TryWalk(words); });
+    Repeat(pending, [&](int attempt) {
+      ForEachStrip(pending, [&](const uint16* offsets) {
+        DrawWords(offsets, attempt);
+        if (attempt == 0) Gather(&blocks[lead], offsets, false, strip_.words[0]);
+        strip_.TryOneByOne([](Law law, const uint32* words) { return law.TryWalk(words); });
+      });
+    });
   }
+
+  template <class Try>
+  void Repeat(const Offsets& pending, const Try& try_all) {
+    for (int attempt = 0; pending.count > 0 && attempt < kMostAttempts; ++attempt) try_all(attempt);
+    for (int64 i = 0; i < pending.count; ++i)
+      results_[pending.at[i]] =
+          ArgumentsAt(strip_.has_one_law ? 0 : pending.at[i]).ToLaw().Fallback();
+  }
+
+  template <class Try>
+  void TryAll(Offsets& pending, int attempt, const Try& try_strip) {
+    ForEachStrip(pending, [&](const uint16* offsets) {
+      DrawWords(offsets, attempt);
+      try_strip();
+    });
+  }
+
+  void DrawWords(const uint16* offsets, int attempt) {
+    for (int w = 0; w < Law::kWords; w += 4) {
+      DrawStreamWords(key_, (attempt * Law::kWords + w) / 4, first_, offsets,
+                      InWholeLanes(strip_.count), strip_.words + w);
+    }
+  }
+
+  /// Calls try_strip(offsets) with the parameters of each strip, and drops what it accepts.
+  template <class Try>
+  void ForEachStrip(Offsets& pending, const Try& try_strip) {
+    const bool is_whole = pending.count == count_;
+    // Spare lanes repeat the last element.
+    for (int64 i = pending.count; i % kStripLanes != 0; ++i) pending.at[i] = pending.at[i - 1];
+    int64 kept = 0;
+    for (int64 done = 0; done < pending.count; done += kStripLength) {
+      const uint16* offsets = &pending.at[done];
+      strip_.count = std::min(kStripLength, pending.count - done);
+      for (int p = 0; p < kParameters && !strip_.has_one_law; ++p)
+        Gather(parameters_[p].data(), offsets, is_whole, strip_.parameters[p]);
+      try_strip(offsets);
+      if (is_whole) {
+        std::copy_n(strip_.values.begin(), strip_.count, &results_[done]);
+      } else {
+        for (int64 i = 0; i < strip_.count; ++i) results_[offsets[i]] = strip_.values[i];
+      }
+      kept += KeepUnflagged(strip_.accepted.data(), offsets, strip_.count, &pending.at[kept]);
+    }
+    pending.count = kept;
+  }
+
+  template <class T>
+  void Gather(const T* by_offset, const uint16* offsets, bool are_adjacent,
+              StripRow<T>& row) const {
+    const int64 copied = are_adjacent ? strip_.count : 0, lanes = InWholeLanes(strip_.count);
+    std::copy_n(by_offset + offsets[0], copied, row.begin());
+    for (int64 i = copied; i < lanes; ++i) row[i] = by_offset[offsets[i]];
+  }
+
+  uint64 key_, first_ = 0;
+  int64 count_ = 0;
+  Strip<Law, Real> strip_;
+  /// With one law, only the first of each row is set.
+  alignas(64) std::array<Real, kSampleBatch> parameters_[kParameters];
+  alignas(64) std::array<Value, kSampleBatch> results_;
+  BatchFlags is_valid_;
+  Offsets invalid_;
 };
+
+/// A count stops at the end of an int64's range.
+template <class Value, class T>
+void StoreResults(const Value* results, int64 count, T* target) {
+  if constexpr (std::is_same_v<Value, double> && std::is_same_v<T, int64>) {
+    // AVX2 has no such conversion. But a count below 2^52 is the fraction of its sum with 2^52.
+    uint64 all_bits = 0;
+    for (int64 i = 0; i < count; ++i) {
+      const uint64 bits =
+          portable::BitCast<uint64>(results[i] + 0x1p52) ^ portable::BitCast<uint64>(0x1p52);
+      target[i] = static_cast<int64>(bits);
+      all_bits |= bits;
+    }
+    if (all_bits >> 52 != 0)
+      std::transform(results, results + count, target, portable::Narrowed<int64, double>);
+  } else {
+    for (int64 i = 0; i < count; ++i) target[i] = static_cast<T>(results[i]);
+  }
+}
 
 }  // namespace cpu
 
 template <class Law, class T, class... Parameters>
 void Cpu::Sample(const RandomSource& source, Extent extent, Out<T> output,
                  Parameters... parameters) {
-  using Real = std::common_type_t<typename Parameters::Value...>;
+  using Given = std::common_type_t<typename Parameters::Value...>;
+  // A law that works in double is compiled once, for parameters of either precision.
+  constexpr bool kTakesDoubles = requires { Law{double{parameters.scalar}...}; };
+  using Real = std::conditional_t<kTakesDoubles, double, Given>;
   constexpr int64 kCostInMaps = 8;
   const Extent flat = Flattened(extent, output, parameters...);
   const uint64 key = source.KeyOfStreams();
+  const InOrScalar<Given> given[] = {parameters...};
   const auto run = [&](int64 begin, int64 end) {
-    std::array<T, cpu::kSampleBatch> results;
-    cpu::SampleBatch<Law, Real, T> batch(key, results.data());
-    for (int64 first = begin; first < end; first += cpu::kSampleBatch) {
-      const int64 stop = std::min(first + cpu::kSampleBatch, end);
-      int64 offset = 0;
-      cpu::ForEachRun(flat, first, stop, [&](Position p, int64 length) {
-        for (const int64 last = offset + length; offset < last; ++offset, ++p.col) {
-          const Arguments<Law, Real> arguments{{parameters.template Load<1>(p).at[0]...}};
-          results[offset] = portable::kNan<T>;
-          if (arguments.AreValid()) batch.Add(offset, arguments);
-        }
-      });
-      batch.Settle(source.first_element + first);
-      const T* next = results.data();
-      cpu::ForEachRun(flat, first, stop, [&](Position start, int64 length) {
-        std::copy_n(next, length, output.Address(start));
+    cpu::SampleBatch<Law, Real> batch(key);
+    for (int64 first = begin, count = 0; first < end; first += count) {
+      const uint64 index = source.first_element + first;
+      count = std::min({cpu::kSampleBatch, end - first, cpu::CountBeforeCarry(index)});
+      batch.Load(given, flat, first, count);
+      const auto* next = batch.Settle(index);
+      cpu::ForEachRun(flat, first, first + count, [&](Position start, int64 length) {
+        cpu::StoreResults(next, length, output.Address(start));
         next += length;
       });
+      for (int64 i = 0; i < batch.Invalid().count; ++i) {
+        const int64 element = first + batch.Invalid().at[i];
+        output.At(element / flat.cols, element % flat.cols) = portable::kNan<T>;
+      }
     }
   };
   cpu::ForEachChunk(flat.rows * flat.cols, run, kCostInMaps);
