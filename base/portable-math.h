@@ -68,14 +68,24 @@ CUMATRIX_HOST_DEVICE Real Polynomial([[maybe_unused]] Real x, Real c0, Rest... r
   }
 }
 
+#ifdef __CUDACC__
+__device__ __forceinline__ float RoughReciprocalOfSqrt(float x) {
+  float reciprocal;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(x));
+  return reciprocal;
+}
+
+__device__ __forceinline__ float SqrtFromReciprocal(float x, float reciprocal) {
+  const float root = x * reciprocal;
+  return Fma(Fma(-root, root, x), 0.5F * reciprocal, root);
+}
+#endif
+
 /// The correctly rounded square root of a finite x >= 2^-100.
 CUMATRIX_HOST_DEVICE float SqrtOfPositive(float x) {
 #ifdef __CUDA_ARCH__
   // sqrtf() would add a branch for the inputs that are excluded here.
-  float reciprocal;
-  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(x));
-  const float root = x * reciprocal;
-  return Fma(Fma(-root, root, x), 0.5F * reciprocal, root);
+  return SqrtFromReciprocal(x, RoughReciprocalOfSqrt(x));
 #else
   return ::sqrtf(x);
 #endif

@@ -28,7 +28,7 @@ WHOLE_CALL = -1  # In place of a shape's index.
 
 @dataclass(frozen=True)
 class Options:
-    seed: int = 1
+    seed: int = 2027  # The kernels were tuned on seed 1.
     count: int = 200
     calls: str = ""
     megabytes: float = 512

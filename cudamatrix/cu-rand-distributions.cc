@@ -73,6 +73,10 @@ void FillCounts(Generator& generator, Law law, const Span<int64>& target,
 }
 
 void FillLongIntegers(Generator& generator, const Span<int64>& target, int64 low, int64 high) {
+  constexpr auto kMost = static_cast<int64>(kLargestCount<double>);
+  if (-kMost <= low && low <= high && high <= kMost)
+    return FillCounts(generator, Law::kInteger, target,
+                      std::array<RandParameter<double>, 2>{low, high});
   WithStreams(generator, {target, "RandInteger"}, [&](auto backend, const RandomSource& source) {
     DrawLongIntegers(backend, source, target.Shape(), low, high, Out<int64>(target));
   });

@@ -69,16 +69,18 @@ void ReduceColumns(Extent extent, Reducer reducer, Sink sink, First first, Trans
     const Strips strips = PlanStrips(extent.rows, extent.cols, kBlockSize, 1);
     return LaunchStrips<1>(extent, strips, reducer, sink, first, second);
   }
-  constexpr int64 kEnoughBlocks = 3072, kPlaces = kShareOfTile<T> * kBlockSize;
-  const int log2_width =
-      CeilingOfLog2(static_cast<int32>(std::clamp<int64>(extent.cols, 2, kPlaces / 64)));
-  const int log2_height = CeilingOfLog2(kPlaces) - log2_width;
+  constexpr int64 kEnoughBlocks = 3072;
+  const int log2_width = CeilingOfLog2(
+      static_cast<int32>(std::clamp<int64>(extent.cols, 2, 1 << kLog2OfWidestTile<T>)));
+  const int log2_height = kLog2OfTile<T> - log2_width;
   Strips strips{1 << log2_width, DivideRoundingUp(extent.cols, 1 << log2_width), 1};
   strips.bands = std::clamp<int64>(kEnoughBlocks / strips.count, 1,
                                    DivideRoundingUp(extent.rows, 2 << log2_height));
   WithBands(extent, strips, reducer, sink, [&]<class To>(To to) {
-    Launch(TurningColumnKernel<Reducer, To, First, T>, strips.count * strips.bands, kBlockSize,
-           extent, strips, log2_height, log2_width, reducer, to, first, second);
+    Launch(log2_width == kLog2OfWidestTile<T> ? TurningColumnKernel<true, Reducer, To, First, T>
+                                              : TurningColumnKernel<false, Reducer, To, First, T>,
+           strips.count * strips.bands, kBlockSize, extent, strips, log2_width, reducer, to, first,
+           second);
   });
 }
 

@@ -71,7 +71,9 @@ cudaError_t LaunchWith(cudaStream_t stream, const RandomSource& source, Extent e
             locate);
       }
     }
-    return launch(UnalignedDrawKernel<Engine, kN, Functor, Operands...>, Locator(extent.cols));
+    const int64 flat_cols = Flattened(extent, operands...).cols;
+    return launch(UnalignedDrawKernel<Engine, kN, Functor, Operands...>,
+                  Locator(flat_cols <= INT32_MAX ? flat_cols : extent.cols));
   };
   return WithLayout(extent, launch_for, operands...);
 }

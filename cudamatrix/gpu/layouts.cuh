@@ -10,10 +10,6 @@
 
 namespace kaldi::internal::gpu {
 
-/// How many elements of the widest operand make 16 bytes.
-template <class... Operands>
-constexpr int kPackSize = 16 / std::max({4, Operands::kElementBytes...});
-
 /// Whether every row is made of whole, aligned packs of n.
 template <class... Operands>
 bool HasWholePacks(int n, Extent extent, const Operands&... operands) {

@@ -9,15 +9,30 @@
 namespace kaldi::internal {
 namespace gpu {
 
-/// Runs the program with K packs to a thread. False if a row would then need too many threads.
-template <int N, int K, int kMostThreads, class Program, class Output, class... Inputs>
-bool TryHeldRows(Extent extent, Program program, Output output, Inputs... inputs) {
-  if (extent.cols > N * K * kMostThreads) return false;
-  const int group = GroupSize(extent.cols / N, K, kMostThreads);
+/// False if a row would need more threads than that.
+template <int N, int kMostThreads, class Program, class Output, class... Inputs>
+bool TryShortHeldRows(Extent extent, Program program, Output output, Inputs... inputs) {
+  if (extent.cols > N * kShortShare<N> * kMostThreads) return false;
+  const int group = GroupSize(extent.cols / N, kShortShare<N>, kMostThreads);
   const int threads = std::max(group, kFewestRowThreads);
-  Launch(HeldRowKernel<N, K, kMostThreads, Program, Output, Inputs...>,
+  Launch(ShortHeldRowKernel<N, kMostThreads, Program, Output, Inputs...>,
          DivideRoundingUp(extent.rows, threads / group), threads, extent, group, program, output,
          inputs...);
+  return true;
+}
+
+template <int N, class Program, class Output, class... Inputs>
+bool TryLongHeldRows(Extent extent, Program program, Output output, Inputs... inputs) {
+  const int64 group =
+      kWarpSize * DivideRoundingUp(extent.cols, LongRowShare<N, Output, Inputs...>::kSegment);
+  if (group > kMostLongRowThreads<Inputs...>) return false;
+  const int64 rows_in_block = std::max<int64>(kFewestRowThreads / group, 1);
+  constexpr int64 kBytesAhead = 2 << 20;
+  const int64 ahead =
+      DivideRoundingUp(kBytesAhead, extent.cols * (1 + ... + Inputs::kElementBytes));
+  Launch(LongHeldRowKernel<N, Program, Output, Inputs...>,
+         DivideRoundingUp(extent.rows, rows_in_block), static_cast<int>(rows_in_block * group),
+         extent, static_cast<int>(group), ahead, program, output, inputs...);
   return true;
 }
 
@@ -55,9 +70,8 @@ void RunRows(Extent extent, Program program, Output output, Inputs... inputs) {
   if (TryShortRows(extent, N > 1, program, output, inputs...)) return;
   // Single elements take the long share sooner, which leaves fewer threads to merge.
   constexpr int kLongestShort = N == 1 ? kWarpSize : kBlockSize;
-  if (TryHeldRows<N, kShortShare<N>, kLongestShort>(extent, program, output, inputs...)) return;
-  constexpr int kMostThreads = kMaxBlockSize / (sizeof...(Inputs) == 1 ? 1 : 2);
-  if (TryHeldRows<N, 2 * kShortShare<N>, kMostThreads>(extent, program, output, inputs...)) return;
+  if (TryShortHeldRows<N, kLongestShort>(extent, program, output, inputs...)) return;
+  if (TryLongHeldRows<N>(extent, program, output, inputs...)) return;
 
   // Setting up teams takes as long as one block does for this much, if the cache holds it all.
   constexpr int64 kMostColsAlone = 40000, kMostElementsAlone = 1 << 23;
@@ -66,9 +80,9 @@ void RunRows(Extent extent, Program program, Output output, Inputs... inputs) {
     return Launch(streamed, extent.rows, kMaxBlockSize, extent, Teams{1, nullptr}, program, output,
                   inputs...);
 
-  constexpr int kShare = N == 1 ? 8 * kPackSize<Output, Inputs...> : 8;
-  const auto held = TeamRowKernel<N, kShare, Program, Output, Inputs...>;
-  const int64 blocks = DivideRoundingUp(extent.cols, kBlockSize * N * kShare);
+  const auto held = TeamRowKernel<N, Program, Output, Inputs...>;
+  const int64 blocks = DivideRoundingUp(
+      extent.cols, kBlockSize / kWarpSize * TeamRowShare<N, Output, Inputs...>::kSegment);
   if (blocks <= ResidentBlocks(held, kBlockSize))
     return LaunchTeams(held, kBlockSize, extent, blocks, program, output, inputs...);
   LaunchTeams(streamed, kMaxBlockSize, extent, ResidentBlocks(streamed, kMaxBlockSize), program,
@@ -76,11 +90,12 @@ void RunRows(Extent extent, Program program, Output output, Inputs... inputs) {
 }
 
 template <int N, class Reducer, class Sink, class... Operands>
-void LaunchPieces(Extent extent, int64 piece_length, Reducer reducer, Sink sink,
+void LaunchPieces(Extent extent, int64 length, int group, Reducer reducer, Sink sink,
                   Operands... operands) {
-  const int64 pieces = DivideRoundingUp(extent.cols, piece_length);
-  Launch(RowPieceKernel<N, Reducer, Sink, Operands...>, extent.rows * pieces, kBlockSize,
-         extent.cols, LowWord(pieces), piece_length, reducer, sink, operands...);
+  const RowPieces pieces{length, LowWord(DivideRoundingUp(extent.cols, length)), group};
+  Launch(RowPieceKernel<N, Reducer, Sink, Operands...>,
+         DivideRoundingUp(extent.rows * pieces.count, kBlockSize / group), kBlockSize, extent,
+         pieces, reducer, sink, operands...);
 }
 
 template <int N, class Reducer, class Sink, class... Operands>
@@ -89,19 +104,28 @@ void ReduceRows(Extent extent, Reducer reducer, Sink sink, Operands... operands)
   constexpr int64 kEnoughBlocks = 2048;  // Fills the largest cards about twice.
   const TotalIntoSink<Reducer, Sink> program{reducer, sink};
   if (TryShortRows(extent, N > 1, program, NoOutput{}, operands...)) return;
-  if (TryHeldRows<N, kShortShare<N>, kBlockSize>(extent, program, NoOutput{}, operands...)) return;
+  if constexpr (N == 1) {
+    // A merge costs as much as many loads, so rows that are enough to fill the card get few
+    // threads.
+    const int group =
+        std::max({GroupSize(extent.cols, 64, kBlockSize), extent.cols <= 128 ? 8 : 16,
+                  GroupSize(kEnoughBlocks * kBlockSize, LowWord(extent.rows), kBlockSize)});
+    if (group < kBlockSize && extent.cols > group * kShortShare<N>)
+      return LaunchPieces<N>(extent, extent.cols, group, reducer, sink, operands...);
+  }
+  if (TryShortHeldRows<N, kBlockSize>(extent, program, NoOutput{}, operands...)) return;
   constexpr int64 kTrip = kBlockSize * N * kUnrollOf<N, Operands...>;
   // A second launch takes as long as a few trips to memory.
   constexpr int64 kMostTripsUnsplit = 8;
   const int64 wanted = std::min(kEnoughBlocks / extent.rows, extent.cols / (2 * kTrip));
   if (wanted <= 1 || extent.cols <= kMostTripsUnsplit * kTrip)
-    return LaunchPieces<N>(extent, extent.cols, reducer, sink, operands...);
+    return LaunchPieces<N>(extent, extent.cols, kBlockSize, reducer, sink, operands...);
   const int64 piece_length = RoundUp(DivideRoundingUp(extent.cols, wanted), kTrip);
   const Extent totals{extent.rows, DivideRoundingUp(extent.cols, piece_length)};
   const Buffer partials("a reduction", ActiveDevice(), totals, sizeof(Total));
-  LaunchPieces<N>(extent, piece_length, reducer, op::StoreTotal<Total>{partials.As<Total>()},
-                  operands...);
-  LaunchPieces<1>(totals, totals.cols, op::MergeTotals<Reducer>{reducer}, sink,
+  LaunchPieces<N>(extent, piece_length, kBlockSize, reducer,
+                  op::StoreTotal<Total>{partials.As<Total>()}, operands...);
+  LaunchPieces<1>(totals, totals.cols, kBlockSize, op::MergeTotals<Reducer>{reducer}, sink,
                   In<Total>(partials.As<Total>(), totals.cols));
 }
 

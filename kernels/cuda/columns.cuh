@@ -87,24 +87,33 @@ __global__ void __launch_bounds__(kBlockSize, (kWaitsForLoads<N, Reducer, Operan
   }
 }
 
+template <class T>
+constexpr int kLog2OfTile = sizeof(T) <= 4 ? 12 : 11;
+template <class T>
+constexpr int kLog2OfWidestTile = kLog2OfTile<T> - 6;
+
 /// For a matrix and a transposed one, whose strip goes through shared memory a tile at a time.
-template <class Reducer, class Sink, class First, class T>
+template <bool kIsWidest, class Reducer, class Sink, class First, class T>
 __global__ void __launch_bounds__(kBlockSize, 4)
-    TurningColumnKernel(Extent extent, Strips strips, int log2_height, int log2_width,
-                        Reducer reducer, Sink sink, First first, Transposed<T> second) {
+    TurningColumnKernel(Extent extent, Strips strips, int narrow_log2_width, Reducer reducer,
+                        Sink sink, First first, Transposed<T> second) {
   AwaitEarlierWork();
   constexpr int kShare = kShareOfTile<T>;
+  static_assert(kShare * kBlockSize == 1 << kLog2OfTile<T>);
+  const int log2_width = kIsWidest ? kLog2OfWidestTile<T> : narrow_log2_width;
+  const int log2_height = kLog2OfTile<T> - log2_width;
   const uint32 band = blockIdx.x / LowWord(strips.count);
   const uint32 left = (blockIdx.x - band * LowWord(strips.count)) << log2_width;
   typename Reducer::Total totals[1] = {reducer.Start()};
   for (int64 top = band << log2_height; top < extent.rows; top += strips.bands << log2_height) {
-    const Tile tile(extent, LowWord(top), left, log2_height, log2_width);
+    const std::conditional_t<kIsWidest, FullTile<1 << kLog2OfWidestTile<T>>, Tile> tile(
+        extent, LowWord(top), left, log2_height, log2_width);
     typename First::Value values[kShare];
-    tile.ForEach<kShare, false>([&](int k, uint32 row, uint32 col) {
+    tile.template ForEach<kShare, false>([&](int k, auto row, auto col) {
       values[k] = first.template Load<1>({tile.top + row, tile.left + col}).at[0];
     });
     const TurnedTile<T> turned(second, tile);
-    tile.ForEach<kShare, false>([&](int k, uint32 row, uint32 col) {
+    tile.template ForEach<kShare, false>([&](int k, uint32 row, uint32 col) {
       totals[0] = reducer.Add(totals[0], values[k], turned.At(row, col));
     });
   }

@@ -154,6 +154,13 @@ __global__ void __launch_bounds__(kMaxBlockSize)
 #pragma unroll
     for (int i = 0; i < N; ++i) functor(values.at[i], packs.at[i]...);
   };
+  const auto complete = [&](int count) {
+    for (int k = 0; k < count; ++k) {
+      const int64 warp_first = index + k * walk.step - threadIdx.x % kWarpSize * N;
+      CompleteRows<kWarpSize>(locate, warp_first, min(warp_first + kWarpSize * N, walk.elements),
+                              operands...);
+    }
+  };
   const int64 last_pack = min(begin + walk.reach, walk.elements) - N;
   if (const int64 width = blockDim.x * N; kUnroll > 1 && begin + width <= walk.lanes) {
     // Every thread of the block makes the same number of these trips.
@@ -161,12 +168,14 @@ __global__ void __launch_bounds__(kMaxBlockSize)
 #pragma unroll 1
     for (; index <= last_batch; index += kUnroll * walk.step) {
       VisitPacks<N, kUnroll>(locate, index, walk.step, draw_pack, operands...);
+      complete(kUnroll);
       __syncthreads();  // Warps that drift apart scatter their accesses over DRAM pages.
     }
   }
 #pragma unroll 1
   for (; index <= last_pack; index += walk.step) {
     VisitPacks<N, 1>(locate, index, walk.step, draw_pack, operands...);
+    complete(1);
   }
   if (index < min(begin + walk.reach, walk.drawn)) {
     const auto values = NextValues<N, Variate>(engine, registers, index);
@@ -211,13 +220,14 @@ __global__ void __launch_bounds__(kMaxBlockSize)
     }
     __syncwarp();
     if (whole) {
-      const Position corner = locate(start);
-      VisitPacks<1, N>([&](int64 offset) { return locate.After(corner, LowWord(offset)); }, lane,
-                       kWarpSize,
-                       [&](int k, auto&... packs) {
-                         functor(warp_values[lane + k * kWarpSize], packs.at[0]...);
-                       },
-                       operands...);
+      const Stretch<kWarpSize * N> stretch(locate, start, operands...);
+      const auto use_value = [&](int k, auto&... packs) {
+        functor(warp_values[stretch.OffsetOf(lane + k * kWarpSize)], packs.at[0]...);
+      };
+      stretch.IsInsideRow()
+          ? VisitPacks<1, N>(stretch.InsideRow(), lane, kWarpSize, use_value, operands...)
+          : VisitPacks<1, N>(stretch, lane, kWarpSize, use_value, operands...);
+      CompleteRows<kWarpSize>(locate, start, start + kWarpSize * N, operands...);
     } else {
       const int64 stop = min(start + width, walk.elements);
 #pragma unroll 1

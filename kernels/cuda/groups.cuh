@@ -1,6 +1,6 @@
-// What the reductions share. A group is a power of two of adjacent threads that make one total. The
-// order of the arithmetic follows from the shape and alignment alone, so it is the same in every
-// run.
+// What the reductions share. A group of adjacent threads makes one total. It is a power of two, or
+// else a whole block of whole warps. The order of the arithmetic follows from the shape and
+// alignment alone, so it is the same in every run.
 #pragma once
 
 #include "kernels/cuda/packs.cuh"
@@ -37,7 +37,13 @@ __device__ __forceinline__ typename Reducer::Total MergeGroup(const Reducer& red
     for (int distance = lanes / 2; distance > 0; distance >>= 1)
       total = reducer.Merge(total, FromPartner(total, distance));
   };
-  merge_lanes(min(group, kWarpSize));
+  if (sizeof total <= sizeof(double) && group >= kWarpSize) {
+#pragma unroll
+    for (int distance = kWarpSize / 2; distance > 0; distance >>= 1)
+      total = reducer.Merge(total, FromPartner(total, distance));
+  } else {
+    merge_lanes(min(group, kWarpSize));
+  }
   if (group <= kWarpSize) return total;
 
   __shared__ typename Reducer::Total warp_totals[kMaxBlockSize / kWarpSize];
@@ -46,8 +52,9 @@ __device__ __forceinline__ typename Reducer::Total MergeGroup(const Reducer& red
   __syncthreads();  // An earlier call may still be reading.
   if (threadIdx.x % kWarpSize == 0) warp_totals[warp] = total;
   __syncthreads();
-  total = warp_totals[(warp & -warps) + (threadIdx.x & (warps - 1))];
-  merge_lanes(warps);
+  const int lanes = 2 << (31 - __clz(warps - 1)), place = threadIdx.x & (lanes - 1);
+  total = place < warps ? warp_totals[(warp & -lanes) + place] : reducer.Start();
+  merge_lanes(lanes);
   return total;
 }
 

@@ -6,54 +6,95 @@
 
 namespace kaldi::internal::gpu {
 
-/// The packs that a thread holds of a short row. It holds twice as many of a long one.
+/// The packs that a thread holds of a short row, and of a long one.
 template <int N>
 constexpr int kShortShare = N == 1 ? 8 : 4;
+template <int N, int kPackLength>
+constexpr int kLongShare = 8 * kPackLength / N;
 
-/// A thread's share of a row: K packs of N elements, a group's width apart.
-template <int N, int K, bool kHasTeam = false>
+/// The threads of a short row are a power of two, and take turns along it. A long row is cut into a
+/// segment for each warp, so that the steps between a thread's packs are constants.
+enum class Holders { kGroup, kWarps, kTeam };
+
+/// A thread's share of a row: K packs of N elements.
+template <int N, int K, Holders kHolders>
 struct RowShare {
-  /// A long row fills more than half of each share. Without these conditions nvcc has enough flags
-  /// to ask for every pack before it uses the first.
-  static constexpr int kSure = K > kShortShare<N> ? K / 2 : 0;
+  static constexpr int kSegment = kWarpSize * N * K;
 
   int64 row;
-  int group, first;
   int cols;  ///< 0 for a group past the last row, which must still reach the barriers.
+  int group;
+  /// Of the segment, which for a short row is all of it.
+  int begin = 0, length;
+  int own;  ///< Where in the segment the thread starts.
   Team* team = nullptr;
 
-  __device__ RowShare(Extent extent, int group_size)
-      : group(group_size), first((threadIdx.x & (group - 1)) * N) {
-    row = (int64{blockIdx.x} * blockDim.x + threadIdx.x) >> (__ffs(group) - 1);
+  __device__ RowShare(Extent extent, int group_size) : group(group_size) {
+    const bool shares_block = group < blockDim.x;  // It is then a power of two.
+    row = shares_block ? (int64{blockIdx.x} * blockDim.x + threadIdx.x) >> (__ffs(group) - 1)
+                       : blockIdx.x;
     cols = row < extent.rows ? static_cast<int>(extent.cols) : 0;
     row = min(row, extent.rows - 1);
+    Place(shares_block ? threadIdx.x & (group - 1) : threadIdx.x);
   }
 
-  __device__ RowShare(int64 row_index, int64 length, Team* its_team)
-      : row(row_index),
-        group(its_team->Threads()),
-        first(its_team->Member() * N),
-        cols(static_cast<int>(length)),
-        team(its_team) {}
+  __device__ RowShare(int64 row_index, int64 row_length, Team* its_team)
+      : row(row_index), cols(static_cast<int>(row_length)), group(kBlockSize), team(its_team) {
+    Place(team->Member());
+  }
+
+  __device__ bool IsLeader() const { return begin + own == 0 && cols > 0; }
 
   template <class Reducer>
   __device__ __forceinline__ auto Merge(const Reducer& reducer,
                                         typename Reducer::Total total) const {
-    if constexpr (kHasTeam) {
+    if constexpr (kHolders == Holders::kTeam) {
       return team->Merge(reducer, total);
     } else {
+      if constexpr (kHolders == Holders::kWarps) __builtin_assume(group >= kWarpSize);
       return MergeGroup(reducer, total, group);
     }
   }
 
-  /// Calls visit(k, position) for each pack that lies in the row.
+  /// Calls visit(k, position) for each pack from `first` to before `last` that lies in the row.
+  template <class Visit>
+  __device__ __forceinline__ void TestEachPack(const Visit& visit, int first = 0,
+                                               int last = K) const {
+    int left = length - own;
+    asm volatile(""
+                 : "+r"(left));  // To keep the tests' results would cost more than to repeat them.
+#pragma unroll
+    for (int k = first; k < last; ++k) {
+      if (k * Step() < left) visit(k, PositionOf(k));
+    }
+  }
+
+  /// The same for all, with one test for several, so that long work on them can overlap.
   template <class Visit>
   __device__ __forceinline__ void ForEachPack(const Visit& visit) const {
+    constexpr int kTogether = N == 1 ? 4 : 2;
 #pragma unroll
-    for (int k = 0; k < K; ++k) {
-      const int col = first + k * group * N;
-      if (k < kSure || col < cols) visit(k, Position{row, col});
+    for (int first = 0; first < K; first += kTogether) {
+      if ((first + kTogether) * Step() <= length) [[likely]] {
+#pragma unroll
+        for (int k = first; k < first + kTogether; ++k) visit(k, PositionOf(k));
+      } else if (first * Step() < length) {
+        TestEachPack(visit, first, first + kTogether);
+      }
     }
+  }
+
+ private:
+  __device__ int Step() const { return (kHolders == Holders::kGroup ? group : kWarpSize) * N; }
+  __device__ Position PositionOf(int k) const { return {row, int64{begin + own} + k * Step()}; }
+
+  __device__ void Place(uint32 member) {
+    own = member * N;
+    if constexpr (kHolders != Holders::kGroup) {
+      begin = member / kWarpSize * kSegment;
+      own = member % kWarpSize * N;
+    }
+    length = cols - begin;
   }
 };
 
@@ -62,11 +103,11 @@ struct HeldPacks {
   Pack<T, N> at[K];
 };
 
-template <int N, int K, bool kHasTeam, class Operand>
-__device__ __forceinline__ auto Hold(const RowShare<N, K, kHasTeam>& share,
+template <int N, int K, Holders kHolders, class Operand>
+__device__ __forceinline__ auto Hold(const RowShare<N, K, kHolders>& share,
                                      const Operand& operand) {
   HeldPacks<typename Operand::Value, N, K> held{};
-  share.ForEachPack([&](int k, Position p) { held.at[k] = operand.template Load<N>(p); });
+  share.TestEachPack([&](int k, Position p) { held.at[k] = operand.template Load<N>(p); });
   return held;
 }
 
@@ -76,18 +117,18 @@ __device__ __forceinline__ auto Together(const Held&... held) {
   return [=](int k, const auto& use) { use(held.at[k]...); };
 }
 
-template <int N, int K, bool kHasTeam, class Output, class Inputs>
+template <int N, int K, Holders kHolders, class Output, class Inputs>
 struct HeldRow {
   int64 index;
   bool is_leader;
-  RowShare<N, K, kHasTeam> share;
+  RowShare<N, K, kHolders> share;
   Output output;
   Inputs inputs;
 
-  __device__ HeldRow(const RowShare<N, K, kHasTeam>& row_share, const Output& target,
+  __device__ HeldRow(const RowShare<N, K, kHolders>& row_share, const Output& target,
                      const Inputs& held)
       : index(row_share.row),
-        is_leader(row_share.first == 0 && row_share.cols > 0),
+        is_leader(row_share.IsLeader()),
         share(row_share),
         output(target),
         inputs(held) {}
@@ -115,8 +156,9 @@ struct HeldRow {
     auto results = Hold(share, output);
     share.ForEachPack([&](int k, Position p) {
       VisitPack(k, [&](int i, auto... values) { functor(results.at[k].at[i], values...); });
-      if (share.cols > 0) output.Store(p, results.at[k]);
+      output.Store(p, results.at[k]);
     });
+    if (kHolders != Holders::kTeam && is_leader) CompleteRow(output, index, share.cols);
   }
 
   template <class Function>
@@ -125,7 +167,7 @@ struct HeldRow {
     share.ForEachPack([&](int k, Position) {
       VisitPack(k, [&](int i, auto... values) { results.at[k].at[i] = function(values...); });
     });
-    return HeldRow<N, K, kHasTeam, Output, decltype(Together(results))>(share, output,
+    return HeldRow<N, K, kHolders, Output, decltype(Together(results))>(share, output,
                                                                         Together(results));
   }
 };

@@ -3,15 +3,23 @@
 
 #include "base/integer-math.h"
 #include "kernels/cuda/block.cuh"
-#include "kernels/ops/operands.h"
+#include "kernels/cuda/sectors.cuh"
 
 namespace kaldi::internal::gpu {
+
+/// How many elements of the widest operand make 16 bytes.
+template <class... Operands>
+constexpr int kPackSize = ((Operands::kElementBytes > 8) || ...)   ? 1
+                          : ((Operands::kElementBytes > 4) || ...) ? 2
+                                                                   : 4;
 
 /// The position of an element from its index, by a multiplication in place of a division. Rows and
 /// columns are below 2^31.
 class Locator {
  public:
   explicit Locator(int64 cols) : cols_(LowWord(cols)), reciprocal_(~uint64{0} / cols) {}
+
+  __device__ uint32 Cols() const { return cols_; }
 
   __device__ Position operator()(int64 index) const {
     const uint32 row = LowWord(__umul64hi(index, reciprocal_));
@@ -39,6 +47,57 @@ class Locator {
 struct FlatLocator {
   __device__ Position operator()(int64 index) const { return {0, index}; }
 };
+
+/// Locates kLength single elements from `first` on. It takes them in a circle that begins where a
+/// sector of the output does, so that warps store whole sectors.
+template <uint32 kLength>
+class Stretch {
+ public:
+  template <class Output, class... Others>
+  __device__ Stretch(const Locator& locate, int64 first, const Output& output, const Others&...)
+      : locate_(locate), corner_(locate(first)) {
+    if constexpr (kStoresRows<Output>) shift_ = ElementsToSector(output.Address(corner_));
+  }
+
+  __device__ uint32 OffsetOf(uint32 turn) const { return (turn + shift_) % kLength; }
+  __device__ Position operator()(int64 turn) const {
+    return locate_.After(corner_, OffsetOf(LowWord(turn)));
+  }
+
+  __device__ bool IsInsideRow() const { return LowWord(corner_.col) + kLength <= locate_.Cols(); }
+  /// A cheaper locator, for such a stretch of one warp.
+  __device__ auto InsideRow() const {
+    return [*this](int64 turn) {
+      // Only the last warp's width can go round.
+      const uint32 lane = threadIdx.x % kWarpSize, step = LowWord(turn) - lane;
+      return step + kWarpSize < kLength
+                 ? Position{corner_.row, corner_.col + (lane + shift_) + step}
+                 : Position{corner_.row, corner_.col + OffsetOf(LowWord(turn))};
+    };
+  }
+
+ private:
+  const Locator& locate_;
+  Position corner_;
+  uint32 shift_ = 0;
+};
+
+/// The kThreads that have stored the elements [begin, end) complete the rows that start there.
+template <int kThreads, class Locate, class... Operands>
+__device__ __forceinline__ void CompleteRows(const Locate& locate, int64 begin, int64 end,
+                                             const Operands&... operands) {
+  if constexpr (std::is_same_v<Locate, Locator>) {
+    const uint32 cols = locate.Cols();
+    if (!(NeedsCompleting(operands, cols) || ...)) return;
+    if (kThreads > kWarpSize) __syncthreads();  // It is quickest just after the stores.
+    const Position corner = locate(begin);
+    const uint32 reach = LowWord(corner.col + end - begin);
+#pragma unroll 1
+    for (uint32 row = ThreadIndexAnew() % kThreads + (corner.col > 0 ? 1 : 0); row * cols < reach;
+         row += kThreads)
+      (CompleteRow(operands, corner.row + row, cols), ...);
+  }
+}
 
 template <int N, int kCount, class Operand>
 struct LoadedPacks {

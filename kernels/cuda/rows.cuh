@@ -9,47 +9,64 @@ namespace kaldi::internal::gpu {
 /// Small blocks free their place sooner, which keeps more loads in flight.
 constexpr int kFewestRowThreads = 128;
 
-template <int kMostThreads>
-constexpr int kHeldRowThreads = kMostThreads < kFewestRowThreads ? kFewestRowThreads : kMostThreads;
+template <int N, class... Operands>
+using LongRowShare = RowShare<N, kLongShare<N, kPackSize<Operands...>>, Holders::kWarps>;
+template <int N, class... Operands>
+using TeamRowShare = RowShare<N, kLongShare<N, kPackSize<Operands...>>, Holders::kTeam>;
 
-template <int N, int K, int kMostThreads, class Program, class Output, class... Inputs>
-__global__ void __launch_bounds__(kHeldRowThreads<kMostThreads>)
-    HeldRowKernel(Extent extent, int group, Program program, Output output, Inputs... inputs) {
+/// Asks for the warp's segment of a later row.
+template <class Share, class Operand>
+__device__ __forceinline__ void Prefetch(const Share& share, int64 row, const Operand& operand) {
+  if constexpr (requires { operand.Address(Position{}); }) {
+    constexpr int kEach = kSectorBytes / sizeof(typename Operand::Value);
+    const int own = threadIdx.x % kWarpSize * kEach;
+    const auto* first = operand.Address({row, share.begin + own});
+#pragma unroll
+    for (int offset = 0; offset < Share::kSegment; offset += kWarpSize * kEach)
+      PrefetchIf(offset < min(share.length, Share::kSegment) - own, first + offset);
+  }
+}
+
+template <int N, int kMostThreads, class Program, class Output, class... Inputs>
+__global__ void __launch_bounds__(kMostThreads < kFewestRowThreads ? kFewestRowThreads
+                                                                   : kMostThreads)
+    ShortHeldRowKernel(Extent extent, int group, Program program, Output output, Inputs... inputs) {
   AwaitEarlierWork();
-  const RowShare<N, K> share(extent, group);
+  const RowShare<N, kShortShare<N>, Holders::kGroup> share(extent, group);
   const HeldRow row(share, output, Together(Hold(share, inputs)...));
   __syncthreads();  // Else nvcc uses the first packs before it asks for the last.
   program(row);
 }
 
-template <int N, int K, bool kHasTeam, class Operand>
-__device__ __forceinline__ void Prefetch(const RowShare<N, K, kHasTeam>& share,
-                                         const Operand& operand) {
-  if constexpr (requires { operand.Address(Position{}); }) {
-    // One request brings a sector, which holds at least 16 bytes' worth of the threads' packs.
-    constexpr int kEach = N * sizeof(typename Operand::Value),
-                  kTogether = kEach < 16 ? 16 / kEach : 1;
-#pragma unroll
-    for (int k = 0; k < K; k += kTogether) {
-      const int col = share.first + (k + threadIdx.x % kTogether) * share.group * N;
-      if (col < share.cols)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(operand.Address({share.row, col})));
-    }
-  }
+template <class... Inputs>
+constexpr int kMostLongRowThreads = kMaxBlockSize / (sizeof...(Inputs) == 1 ? 1 : 2);
+
+/// Few such blocks run at once, so each asks for the row that is `ahead` of its own.
+template <int N, class Program, class Output, class... Inputs>
+__global__ void __launch_bounds__(kMostLongRowThreads<Inputs...>)
+    LongHeldRowKernel(Extent extent, int group, int64 ahead, Program program, Output output,
+                      Inputs... inputs) {
+  AwaitEarlierWork();
+  const LongRowShare<N, Output, Inputs...> share(extent, group);
+  const HeldRow row(share, output, Together(Hold(share, inputs)...));
+  if (share.row + ahead < extent.rows) (Prefetch(share, share.row + ahead, inputs), ...);
+  __syncthreads();
+  program(row);
 }
 
 /// For a row that only a team can hold. The next row is on its way while the blocks wait for each
 /// other.
-template <int N, int K, class Program, class Output, class... Inputs>
-__global__ void __launch_bounds__(kBlockSize, sizeof...(Inputs) == 1 ? 3 : 2)
+template <int N, class Program, class Output, class... Inputs>
+__global__ void __launch_bounds__(kBlockSize, sizeof...(Inputs) == 1 ? 4 : 2)
     TeamRowKernel(Extent extent, Teams teams, Program program, Output output, Inputs... inputs) {
   AwaitEarlierWork();
+  __builtin_assume(blockDim.x == kBlockSize);
   Team team(teams);
   for (int64 index = team.Index(); index < extent.rows; index += team.Count()) {
-    const RowShare<N, K, true> share(index, extent.cols, &team);
+    const TeamRowShare<N, Output, Inputs...> share(index, extent.cols, &team);
     const HeldRow row(share, output, Together(Hold(share, inputs)...));
     if (const int64 next = index + team.Count(); next < extent.rows)
-      (Prefetch(RowShare<N, K, true>(next, extent.cols, &team), inputs), ...);
+      (Prefetch(share, next, inputs), ...);
     __syncthreads();
     program(row);
   }
@@ -91,20 +108,32 @@ struct NoOutput : OperandOf<char> {
   static constexpr bool kLoads = false;
 };
 
-/// Block b takes piece b % pieces of row b / pieces.
+/// Each row is cut into `count` pieces, and a group of threads takes each.
+struct RowPieces {
+  int64 length;
+  uint32 count;
+  int group;
+};
+
 template <int N, class Reducer, class Sink, class... Operands>
 __global__ void __launch_bounds__(kBlockSize, N == 1 ? 4 : 0)
-    RowPieceKernel(int64 cols, uint32 pieces, int64 piece_length, Reducer reducer, Sink sink,
+    RowPieceKernel(Extent extent, RowPieces pieces, Reducer reducer, Sink sink,
                    Operands... operands) {
   AwaitEarlierWork();
-  const int64 row = blockIdx.x / pieces, begin = blockIdx.x % pieces * piece_length;
+  const uint32 piece =
+      LowWord((int64{blockIdx.x} * kBlockSize + threadIdx.x) >> (__ffs(pieces.group) - 1));
+  const int member = threadIdx.x & (pieces.group - 1);
+  // The same piece of every row is read at one time, so a vector that they share is read once.
+  const uint32 place = piece / LowWord(extent.rows);
+  const int64 row = piece - place * LowWord(extent.rows), begin = place * pieces.length;
+  const bool exists = place < pieces.count;
   const auto total = ReduceStrided<N, kUnrollOf<N, Operands...>>(
       [row](int64 col) {
         return Position{row, col};
       },
-      begin + threadIdx.x * N, kBlockSize * N, min(cols, begin + piece_length), kBlockSize, reducer,
-      operands...);
-  if (threadIdx.x == 0) sink(blockIdx.x, total);
+      begin + member * N, pieces.group * N, exists ? min(extent.cols, begin + pieces.length) : 0,
+      pieces.group, reducer, operands...);
+  if (exists && member == 0) sink(row * pieces.count + place, total);
 }
 
 }  // namespace kaldi::internal::gpu

@@ -105,7 +105,7 @@ __device__ __forceinline__ void StartTrip(const FillWords& words, uint64 element
     }
     const uint32* leading = blocks[threadIdx.x - lane].at + lane;
     const auto walk = [&](int i) {
-      return arguments[i].ToLaw().template TryRoughWalk<true>(leading + i * kWarpSize);
+      return arguments[i].ToLaw().TryRoughWalk(leading + i * kWarpSize);
     };
     if (__all_sync(~0U, all_walk)) {  // With the other method out of the way, it is a tenth faster.
 #pragma unroll

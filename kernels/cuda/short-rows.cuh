@@ -76,6 +76,10 @@ class Staged {
     for (uint32 row = line; row < Rows(); row += shape_.lines) {
       if (is_written[row]) operand_.Store({FirstRow() + row, col}, Pack<Value, 1>{{At(row, col)}});
     }
+    const uint32 cols = LowWord(shape_.extent.cols);
+    if (!NeedsCompleting(operand_, cols)) return;
+    for (uint32 row = threadIdx.x; row < Rows(); row += kShortRowThreads)
+      CompleteRow(operand_, FirstRow() + row, cols);
   }
 
  private:

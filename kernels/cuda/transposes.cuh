@@ -56,6 +56,8 @@ __global__ void __launch_bounds__(kBlockSize)
     }(more.template Load<N>(place(pass))...);
     output.Store(place(pass), results[pass]);
   }
+  if (corner.col == 0 && threadIdx.x < rows)
+    CompleteRow(output, corner.row + threadIdx.x, LowWord(extent.cols));
 }
 
 /// The elements that each thread has of a thin tile, or of one that is summed.
@@ -92,22 +94,44 @@ struct Tile {
   }
 };
 
+/// One of 64 rows and kWidth columns. A thread's elements are then a constant distance apart, which
+/// saves two instructions in five.
+template <int kWidth>
+struct FullTile : Tile {
+  using Tile::Tile;
+
+  template <int kShare, bool kGoesDown, class Visit>
+  __device__ __forceinline__ void ForEach(const Visit& visit) const {
+    constexpr uint32 kLength = kGoesDown ? kTileSide : kWidth, kRuns = kBlockSize / kLength;
+    const uint32 thread = ThreadIndexAnew(), place = thread % kLength, first = thread / kLength;
+    const int left = place < (kGoesDown ? rows : cols) ? (kGoesDown ? cols : rows) - first : 0;
+#pragma unroll
+    for (int k = 0; k < kShare; ++k) {
+      const int64 run = int64{first} + k * kRuns;
+      if (k * static_cast<int>(kRuns) < left)
+        kGoesDown ? visit(k, int64{place}, run) : visit(k, run, int64{place});
+    }
+  }
+};
+
 /// A tile of a transposed operand in shared memory. It has kShareOfTile places for each thread.
 template <class T>
 class TurnedTile {
  public:
   static constexpr int kShare = kShareOfTile<T>;
 
-  __device__ __forceinline__ TurnedTile(const Transposed<T>& input, const Tile& tile)
+  template <class AnyTile>
+  __device__ __forceinline__ TurnedTile(const Transposed<T>& input, const AnyTile& tile)
       : pitch_(1 << tile.log2_height | 1) {
     __shared__ T values[kShare * kBlockSize * 3 / 2];
     values_ = values;
     T loaded[kShare];
-    tile.ForEach<kShare, true>([&](int k, uint32 row, uint32 col) {
+    tile.template ForEach<kShare, true>([&](int k, auto row, auto col) {
       loaded[k] = input.source.At(tile.left + col, tile.top + row);
     });
     __syncthreads();  // The last tile may still be in use.
-    tile.ForEach<kShare, true>([&](int k, uint32 row, uint32 col) { At(row, col) = loaded[k]; });
+    tile.template ForEach<kShare, true>(
+        [&](int k, uint32 row, uint32 col) { At(row, col) = loaded[k]; });
     __syncthreads();
   }
 
@@ -140,6 +164,10 @@ __global__ void __launch_bounds__(kBlockSize, 4)
     functor(results[k].at[0], turned.At(row, col), more.template Load<1>(p).at[0]...);
     output.Store(p, results[k]);
   });
+  const uint32 cols = LowWord(extent.cols);
+  if (!is_tall || !NeedsCompleting(output, cols)) return;
+  for (uint32 row = threadIdx.x; row < tile.rows; row += kBlockSize)
+    CompleteRow(output, tile.top + row, cols);
 }
 
 template <class T>

@@ -16,10 +16,9 @@ struct ExpBelow {
   CUMATRIX_HOST_DEVICE Real operator()(Real x) const {
 #ifdef __CUDA_ARCH__
     // As accurate, and half the work. Sums of these differ between the devices in any case.
-    return std::exp(x - max);
-#else
-    return portable::ExpUpToLimit(x - max);
+    if constexpr (portable::kIsFloat<Real>) return std::exp(x - max);
 #endif
+    return portable::ExpUpToLimit(x - max);
   }
 };
 

@@ -113,14 +113,15 @@ template <class T>
 struct Blended : InOut<T> {
   T beta;
 
-  Blended(const Span<T>& span, T old_weight) : InOut<T>(span), beta(old_weight) {}
+  Blended(const Span<T>& span, T old_weight)
+      : InOut<T>(span), beta(old_weight == 0 ? 0 : old_weight) {}
 
   template <int N>
   CUMATRIX_HOST_DEVICE Pack<T, N> Load(Position p) const {
     Pack<T, N> pack{};
     if (beta != 0) pack = In<T>::template Load<N>(p);
     CUMATRIX_UNROLL
-    for (int i = 0; i < N; ++i) pack.at[i] = beta == 0 ? T{0} : beta * pack.at[i];
+    for (int i = 0; i < N; ++i) pack.at[i] *= beta;
     return pack;
   }
 };

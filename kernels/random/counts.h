@@ -133,7 +133,6 @@ struct CountLaw : Masses {
     return {this->Result(static_cast<Real>(k)), k < kMostSteps && k <= this->Most()};
   }
 
-  template <bool = true>
   CUMATRIX_HOST_DEVICE Trial<Real> TryRoughWalk(const uint32* words) const {
     Trial<int32> k = InvertRoughly(this->RoughWalk(), UniformVariate<float>::Convert(words));
     return {this->Result(static_cast<Real>(k.value)), k.accepted};

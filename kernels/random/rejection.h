@@ -2,7 +2,6 @@
 //   Value, kRules, kWords  its result, its parameters, and the words that one attempt takes;
 //   Try(words)             one attempt, which depends on no other, so attempts can be regrouped;
 //   Fallback()             a value in its range, for a generator that is stuck.
-// If only the start of an attempt can be vectorised, Try(words) is Finish(Begin(words), words).
 // No product in a law feeds a sum, except through Fma. So a compiler that fuses the two has nothing
 // to fuse, and users' kernels get the library's bits.
 #pragma once

@@ -32,10 +32,11 @@ void ForEachShape(const Shapes& shapes, const Check& check) {
   });
 }
 
-const Shapes kRowLengths{{1025, 1},   {1100, 2},   {333, 3},    {200, 8},   {131, 17},  {65, 24},
-                         {65, 25},    {9, 128},    {9, 129},    {9, 256},   {9, 257},   {3, 4096},
-                         {3, 4097},   {3, 8192},   {3, 8193},   {2, 16384}, {2, 16388}, {5, 32769},
-                         {90, 50257}, {2, 270004}, {2, 3500004}};
+const Shapes kRowLengths{{1025, 1},  {1100, 2},   {333, 3},    {200, 8},    {131, 17},
+                         {65, 24},   {65, 25},    {9, 128},    {9, 129},    {9, 256},
+                         {9, 257},   {7, 1025},   {3, 2500},   {3, 4096},   {3, 4097},
+                         {3, 8192},  {3, 8193},   {2, 16384},  {2, 16388},  {3, 32767},
+                         {5, 32769}, {90, 50257}, {2, 270004}, {2, 4400004}};
 
 TEST_P(AwkwardShapes, SoftMaxAndItsDerivative) {
   ForEachShape(kRowLengths, []<class Real>(Real, int32 rows, int32 cols, Margins margins) {
@@ -61,7 +62,8 @@ TEST_P(AwkwardShapes, SoftMaxAndItsDerivative) {
 
 TEST_P(AwkwardShapes, TotalsOfRowsAndColumns) {
   Shapes shapes = kRowLengths;
-  shapes.insert(shapes.end(), {{7, 140001}, {5, 140004}, {1030, 70}});
+  shapes.insert(shapes.end(),
+                {{7, 140001}, {5, 140004}, {1030, 70}, {66001, 67}, {33001, 131}, {8200, 515}});
   ForEachShape(shapes, []<class Real>(Real, int32 rows, int32 cols, Margins margins) {
     const std::vector<Real> x = Wholes<Real>(rows, cols, 1), v = Wholes<Real>(1, cols, 2);
     std::vector<Real> products(rows), sums(cols);

@@ -72,7 +72,8 @@ TEST_F(GpuTest, ReplayedSamplersEqualDirectCallsAndTakeNoMemory) {
     matrix->AddToElements(0.5, picks);
   };
   const Graph graph(CuDevice::Instantiate().Stream(), [&] { draw(captured, &x); });
-  EXPECT_EQ(graph.Nodes(), 4 * 2 + 1);  // Each draw, and a step of the state that gave its key.
+  // A draw of whole rows is followed by a step of the state that gave its key.
+  EXPECT_EQ(graph.Nodes(), 2 + 2 * 2 + 1);
   for (int replay = 0; replay < 2; ++replay) {
     graph.Replay();
     draw(direct, &y);

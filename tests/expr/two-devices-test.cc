@@ -1,6 +1,7 @@
 // Formulas on a GPU against the CPU, which the other tests hold to independent references.
 #include <deque>
 #include <numeric>
+#include <random>
 
 #include "cudamatrix/expr/types.h"
 #include "tests/support/expressions.h"
@@ -217,6 +218,52 @@ TEST_F(ExprGpu, TreatsSpecialValuesAsTheCpuDoes) {
   const std::vector<float> on_gpu = results();
   SelectCpu();
   EXPECT_TRUE(HaveSameBits(on_gpu, results()));
+}
+
+/// Numbers of every size, with a zero among each few.
+template <class Real>
+std::vector<Real> OfEverySize(int32 count, uint64 seed) {
+  std::mt19937_64 words(seed);
+  std::vector<Real> values(count);
+  for (Real& value : values) {
+    const auto bits = static_cast<portable::Bits<Real>>(words());
+    value = bits % 8 == 0 ? std::copysign(Real{0}, std::bit_cast<Real>(bits))
+                          : std::bit_cast<Real>(bits);
+  }
+  return values;
+}
+
+template <class Real>
+void ExpectQuotientsAndRootsOfTheHardware() {
+  constexpr int32 kRows = 2048, kCols = 260;
+  std::vector<Real> x = OfEverySize<Real>(kRows * kCols, 1), y = OfEverySize<Real>(kRows, 2);
+  // Neighbours of one size, so that some packs have no rare case.
+  std::ranges::sort(x, {},
+                    [](Real value) { return std::bit_cast<portable::Bits<Real>>(value) << 1; });
+  const CuMatrix<Real> dividends(SubMatrix<Real>(x.data(), kRows, kCols, kCols));
+  const CuMatrix<Real> divisors(SubMatrix<Real>(y.data(), kRows, 1, 1));
+  CuMatrix<Real> results(kRows, kCols);
+  const auto expect = [&](const std::string& formula, Real number, const auto& exact) {
+    const expr::Bindings all{{"x", dividends}, {"y", divisors}, {"n", number}};
+    expr::Evaluate(&results, expr::Formula(formula)(all));
+    std::vector<Real> wanted(x.size());
+    for (size_t i = 0; i < x.size(); ++i) {
+      const Real value = exact(x[i], y[i / kCols]);
+      wanted[i] = std::isnan(value) ? std::numeric_limits<Real>::quiet_NaN() : value;
+    }
+    EXPECT_TRUE(HaveSameBits(ValuesOf(results), wanted)) << formula << ", n = " << number;
+  };
+  expect("sqrt(x)", 0, [](Real a, Real /*b*/) { return std::sqrt(a); });
+  expect("x / y", 0, std::divides<Real>());
+  expect("x / max(where((col() == 7) | (x > inf), y, -inf), axis=1, keepdims=True)", 0,
+         std::divides<Real>());
+  for (const double number : {0.7, -3.0, 2 - 0x1p-23, 2 - 0x1p-52, 4e9, 3e-10, 1e-37, 1e119, 0.0})
+    expect("x / n", number, [&](Real a, Real /*b*/) { return a / static_cast<Real>(number); });
+}
+
+TEST_F(ExprGpu, DividesAndTakesRootsAsIeeeDoes) {
+  ExpectQuotientsAndRootsOfTheHardware<float>();
+  ExpectQuotientsAndRootsOfTheHardware<double>();
 }
 
 TEST_F(ExprGpu, RunsFormulasTooLongToCompile) {

@@ -6,48 +6,81 @@
 
 namespace kaldi::internal::fusion {
 
-/// The compiler's own division and square root of floats have a branch for each value.
-template <Function kWhich, class Real>
-constexpr bool kIsQuickOnGpu = portable::kIsFloat<Real> &&
-                               (kWhich == Function::kDivide || kWhich == Function::kSqrt);
-
-/// It has the bits of Apply() unless it clears `is_right`.
-template <Function kWhich, class Real>
-__device__ __forceinline__ Real ApplyQuickly(Real x, Real y, Real z, bool* is_right) {
-  if constexpr (!kIsQuickOnGpu<kWhich, Real>) {
-    if constexpr (kHasRareCase<kWhich>) *is_right &= IsModest<kWhich>(x, y);
-    return Apply<kWhich, true>(x, y, z);
-  } else if constexpr (kWhich == Function::kSqrt) {
-    *is_right &= (x >= 0x1p-100F) & (x <= 0x1p100F);
-    return portable::SqrtOfPositive(x);
-  } else {
-    // Twice the bits, less 2, make either zero the largest of all.
-    const bool is_not_tiny = 2 * __float_as_uint(x) - 2 >= 2 * __float_as_uint(0x1p-90F);
-    *is_right &= is_not_tiny & (abs(x) <= 0x1p90F) & (abs(y) >= 0x1p-32F) & (abs(y) <= 0x1p32F);
-    return CorrectedQuotient(x, y, portable::ReciprocalOfModest(y));
-  }
-}
-
 template <Function kWhich, class Real>
 __device__ __noinline__ Real ApplySeldom(Real x, Real y) {
   return Apply<kWhich>(x, y);
+}
+
+/// The quick results, unless one of them may not have the bits of Apply().
+template <Function kWhich, class Real, int N>
+__device__ __forceinline__ Pack<Real, N> Mended(Pack<Real, N> results, bool are_right,
+                                                const Pack<Real, N>& x, const Pack<Real, N>& y) {
+  if (!are_right) [[unlikely]] {
+#pragma unroll
+    for (int i = 0; i < N; ++i) results.at[i] = ApplySeldom<kWhich>(x.at[i], y.at[i]);
+  }
+  return results;
+}
+
+/// Whether x is 0, or at least `least` in size.
+template <class Real>
+__device__ __forceinline__ bool IsNotTiny(Real x, Real least) {
+  using Bits = portable::Bits<Real>;
+  // Twice the bits, less 2, make either zero the largest of all.
+  return 2 * portable::BitCast<Bits>(x) - 2 >= 2 * portable::BitCast<Bits>(least) - 2;
+}
+
+/// It is NaN unless y is of a size that DividedWith() can take.
+template <class Real>
+__device__ __forceinline__ Real QuickReciprocal(Real y) {
+  constexpr Real kMost = portable::InPrecision<Real>(0x1p32F, 0x1p400);
+  const Real reciprocal = portable::ReciprocalOfModest(y);
+  return (abs(y) >= 1 / kMost) & (abs(y) <= kMost) ? reciprocal : portable::kNan<Real>;
+}
+
+/// The compiler's own division has a branch for each value, and finds the reciprocal every time.
+template <class Real, int N>
+__device__ __forceinline__ Pack<Real, N> DividedWith(const Pack<Real, N>& x, const Pack<Real, N>& y,
+                                                     const Pack<Real, N>& reciprocals) {
+  Pack<Real, N> quotients;
+  bool are_right = true;
+#pragma unroll
+  for (int i = 0; i < N; ++i) {
+    quotients.at[i] = CorrectedQuotient(x.at[i], y.at[i], reciprocals.at[i]);
+    are_right &= IsNotTiny(x.at[i], portable::InPrecision<Real>(0x1p-90F, 0x1p-600));
+  }
+  // An overflow makes a quotient NaN, and this finds one in fewer instructions than a test of each.
+  Real mixed = quotients.at[0];
+#pragma unroll
+  for (int i = 1; i < N; i += 2)
+    mixed = portable::Fma(quotients.at[i], quotients.at[(i + 1) % N], mixed);
+  return Mended<Function::kDivide>(quotients, are_right & (mixed == mixed), x, y);
 }
 
 template <Function kWhich, class Real, int N>
 __device__ __forceinline__ Pack<Real, N> Inlined(const Pack<Real, N>& x,
                                                  const Pack<Real, N>& y = {},
                                                  const Pack<Real, N>& z = {}) {
+  constexpr bool kDivides = kWhich == Function::kDivide && portable::kIsFloat<Real>;
+  constexpr bool kTakesRoot = kWhich == Function::kSqrt && portable::kIsFloat<Real>;
   Pack<Real, N> results;
-  bool is_right = true;
+  bool are_right = true;
 #pragma unroll
-  for (int i = 0; i < N; ++i)
-    results.at[i] = ApplyQuickly<kWhich>(x.at[i], y.at[i], z.at[i], &is_right);
-  if constexpr (kHasRareCase<kWhich> || kIsQuickOnGpu<kWhich, Real>) {
-    if (!is_right) [[unlikely]] {
-#pragma unroll
-      for (int i = 0; i < N; ++i) results.at[i] = ApplySeldom<kWhich>(x.at[i], y.at[i]);
+  for (int i = 0; i < N; ++i) {
+    if constexpr (kDivides) {
+      results.at[i] = QuickReciprocal(y.at[i]);
+    } else if constexpr (kTakesRoot) {
+      // Zeros and negative numbers are common, so they must not be rare cases.
+      are_right &= IsNotTiny(x.at[i], 0x1p-100F) & (x.at[i] != portable::kInfinity<float>);
+      results.at[i] = portable::SqrtFromReciprocal(
+          x.at[i], Smaller(abs(portable::RoughReciprocalOfSqrt(x.at[i])), 0x1p60F));
+    } else {
+      if constexpr (kHasRareCase<kWhich>) are_right &= IsModest<kWhich>(x.at[i], y.at[i]);
+      results.at[i] = Apply<kWhich, true>(x.at[i], y.at[i], z.at[i]);
     }
   }
+  if constexpr (kDivides) return DividedWith(x, y, results);
+  if constexpr (kTakesRoot || kHasRareCase<kWhich>) return Mended<kWhich>(results, are_right, x, y);
   return results;
 }
 

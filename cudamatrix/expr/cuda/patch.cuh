@@ -52,16 +52,21 @@ class Patch {
 
   template <class T, Lie kLie>
   __device__ __forceinline__ Pack<Held<T>, N> Load(const Array& array, int k) const {
+    // Many threads have places beyond the row. As a divisor, a 0 there would be a rare case.
+    if constexpr (kIsPacked && kLie == Lie::kOneRow)
+      return LoadPack<N>(At<Held<T>>(array.data) + (Has(k, 0) ? Column(k, 0) : 0));
     Held<T>* first = PackAt<Held<T>, kLie>(array, k);
+    const auto spare = portable::Narrowed<Held<T>>(1.0F);
     if (kLie != Lie::kTurned && (kIsPacked || (kKind == PatchKind::kTile && array.has_whole_packs)))
-      return LoadPackIf<N>(Has(k, 0), first);
+      return LoadPackIf<N>(Has(k, 0), first, spare);
     Pack<Held<T>, N> pack;
 #pragma unroll
     for (int i = 0; i < N; ++i) {
       pack.at[i] =
-          LoadIf(Has(k, i), kLie == Lie::kTurned
-                                ? At<Held<T>>(Stepped<Length>(At<char>(first), i, array.step))
-                                : first + i);
+          LoadIf(Has(k, i),
+                 kLie == Lie::kTurned ? At<Held<T>>(Stepped<Length>(At<char>(first), i, array.step))
+                                      : first + i,
+                 spare);
     }
     return pack;
   }
@@ -70,10 +75,9 @@ class Patch {
   template <class T>
   __device__ __forceinline__ void Prefetch(const Array& array) const {
     if (Row() >= static_cast<Length>(patches_.rows_to_prefetch)) return;
+    const T* first = At<T>(At<char>(PackAt<T, Lie::kUpright>(array, 0)) + array.bytes_ahead);
 #pragma unroll
-    for (int k = 0; k < K; ++k) {
-      if (Has(k, 0)) PrefetchAt(At<char>(PackAt<T, Lie::kUpright>(array, k)) + array.bytes_ahead);
-    }
+    for (int k = 0; k < K; ++k) PrefetchIf(Has(k, 0), first + Offset(k));
   }
 
   template <class T>
@@ -83,14 +87,59 @@ class Patch {
 
   template <class T>
   __device__ __forceinline__ void Store(const Array& array, const Of<Real>& values) const {
+    T* const first = PackAt<T, Lie::kUpright>(array, 0);
     if (kIsPacked || (kKind == PatchKind::kTile && array.has_whole_packs)) {
 #pragma unroll
       for (int k = 0; k < K; ++k) {
-        if (Has(k, 0))
-          StorePack(PackAt<T, Lie::kUpright>(array, k), NarrowedPack<T>(values.packs[k]));
+        if (Has(k, 0)) StorePack(first + Offset(k), NarrowedPack<T>(values.packs[k]));
       }
-      return;
+    } else {
+      StoreThroughRoom<T>(array, values);
     }
+    if (!array.has_gaps || own_ != 0 || left_ <= 0) return;
+    CompleteSector<1>(first, corner_.col == 0, false);
+    CompleteSector<1>(first + cols_ - 1, false, corner_.col + cols_ == patches_.extent.cols);
+  }
+
+  template <class T, class Value>
+  __device__ __forceinline__ void StoreOfRow(const Array& array, Value value) const {
+    if (Column(0, 0) == 0 && line_ < rows_)
+      *At<T>(array, Spot<Length>{Row(), 0}) = portable::Narrowed<T>(value);
+  }
+
+  __device__ __forceinline__ void Meet() const { segments_.Meet(); }
+
+  /// Of the whole row, for all of its threads.
+  template <Reducer kWhich>
+  __device__ __forceinline__ auto Total(const Of<Real>& values) {
+    using How = Merger<kWhich>;
+    using Value = TotalOf<How, Real>;
+    const auto whole = [&](int k, int i) -> Value { return values(k, i); };
+    const auto masked = [&](int k, int i) -> Value {
+      return Masked<How>(*this, k, values.packs[k]).at[i];
+    };
+    const Pack<Value, N> own =
+        kIsWide && cols_ == kSegment ? FoldPacks<How, K, N>(whole) : FoldPacks<How, K, N>(masked);
+    Value total = FoldAcrossThreads<How>(own, 1 << log2_group_ >> 1);
+    if constexpr (kIsWide) total = segments_.Fold<How>(segment_, total);
+    if constexpr (kWhich == Reducer::kMean) total = MeanOf(total);
+    return total;
+  }
+
+ private:
+  __device__ __forceinline__ int Offset(int k) const { return k * N << log2_group_; }
+
+  template <class T, Lie kLie>
+  __device__ __forceinline__ T* PackAt(const Array& array, int k) const {
+    if constexpr (kLie == Lie::kOneRow) return At<T>(array.data) + Column(0, 0) + Offset(k);
+    char* row = Stepped(array.data, Row(), array.row_step);
+    if constexpr (kLie == Lie::kTurned) return At<T>(Stepped(row, Column(k, 0), array.step));
+    return Pinned(At<T>(row) + Column(0, 0)) + Offset(k);
+  }
+
+  template <class T>
+  __device__ __forceinline__ void StoreThroughRoom(const Array& array,
+                                                   const Of<Real>& values) const {
     T* room = RoomOfWarp<T, kRoomBytes>();
     __syncwarp();
 #pragma unroll
@@ -110,9 +159,11 @@ class Patch {
     char* corner = At<char>(array, corner_);
     const int lane = threadIdx.x % kWarpSize, count = rows_ > 0 ? rows_ * cols_ : 0;
     if (kIsWide || (kKind == PatchKind::kWholeRows && array.gap == 0 && array.step == sizeof(T))) {
+      const int own = lane + ElementsToSector(At<T>(corner));
 #pragma unroll
-      for (int place = 0; place < kSegment; place += kWarpSize) {
-        if (place < count - lane) At<T>(corner)[lane + place] = room[lane + place];
+      for (int turn = 0; turn < kSegment; turn += kWarpSize) {
+        const int place = turn + kWarpSize < kSegment ? own + turn : (own + turn) & (kSegment - 1);
+        if (place < count) At<T>(corner)[place] = room[place];
       }
     } else if (count > 0) {
       const SmallDivisor cols(cols_);
@@ -123,40 +174,6 @@ class Patch {
             room[place];
       }
     }
-  }
-
-  template <class T, class Value>
-  __device__ __forceinline__ void StoreOfRow(const Array& array, Value value) const {
-    if (Column(0, 0) == 0 && line_ < rows_)
-      *At<T>(array, Spot<Length>{Row(), 0}) = portable::Narrowed<T>(value);
-  }
-
-  __device__ __forceinline__ void Meet() const { segments_.Meet(); }
-
-  /// Of the whole row, for all of its threads.
-  template <Reducer kWhich>
-  __device__ __forceinline__ auto Total(Of<Real> values) {
-    using How = Merger<kWhich>;
-    using Value = TotalOf<How, Real>;
-    if (!kIsWide || cols_ < kSegment) {
-#pragma unroll
-      for (int k = 0; k < K; ++k) values.packs[k] = Masked<How>(*this, k, values.packs[k]);
-    }
-    Value total = FoldInGroup<How, K, N>(1 << log2_group_,
-                                         [&](int k, int i) -> Value { return values(k, i); });
-    if constexpr (kIsWide) total = segments_.Fold<How>(segment_, total);
-    if constexpr (kWhich == Reducer::kMean) total = MeanOf(total);
-    return total;
-  }
-
- private:
-  __device__ __forceinline__ int Offset(int k) const { return k * N << log2_group_; }
-
-  template <class T, Lie kLie>
-  __device__ __forceinline__ T* PackAt(const Array& array, int k) const {
-    char* row = Stepped(array.data, Row(), array.row_step);
-    if constexpr (kLie == Lie::kTurned) return At<T>(Stepped(row, Column(k, 0), array.step));
-    return At<T>(row) + Column(0, 0) + Offset(k);
   }
 
   /// The correctly rounded quotient. A sum of floats is far from the ends of a double's range.

@@ -78,7 +78,7 @@ class Stream {
 
   template <class T, Lie kLie>
   __device__ __forceinline__ Pack<Held<T>, N> Load(const Array& array, int k) const {
-    char* first = At<char>(array, spots_[k]);
+    char* first = At<char>(At<Held<T>, kLie>(array, spots_[k]));
     if (kLie != Lie::kTurned && (kIsPacked || (array.has_whole_packs && Has(k, N - 1)))) {
       const bool exists = !kIsPacked || Has(k, 0);
       return kLie == Lie::kPerRow ? Repeated<N>(LoadIf(exists, At<Held<T>>(first)))
@@ -101,8 +101,7 @@ class Stream {
   __device__ __forceinline__ void Prefetch(const Array& array) const {
 #pragma unroll
     for (int k = 0; k < K; ++k) {
-      if (left_ > 2 * Trip() && Has(k, 0))
-        PrefetchAt(At<char>(array, spots_[k]) + array.bytes_ahead);
+      PrefetchIf(left_ > 2 * Trip() && Has(k, 0), At<char>(array, spots_[k]) + array.bytes_ahead);
     }
   }
 
@@ -121,6 +120,12 @@ class Stream {
           if (Has(k, i)) first[i] = pack.at[i];
         }
       }
+    }
+    if (!array.has_gaps || !array.has_whole_packs) return;
+#pragma unroll
+    for (int k = 0; k < K; ++k) {
+      CompleteSector<N>(At<T>(array, spots_[k]), Has(k, 0) && spots_[k].col == 0,
+                        Has(k, 0) && spots_[k].col + N == Cols());
     }
   }
 
@@ -153,12 +158,17 @@ class Stream {
     __syncwarp();
     const Spot<Length> spot{__shfl_sync(~0U, spots_[k].row, 0), __shfl_sync(~0U, spots_[k].col, 0)};
     char* first = At<char>(array, spot);
+    const uint32 first_place = own_ / N + ElementsToSector(At<T>(first));
 #pragma unroll
     for (int i = 0; i < N; ++i) {
-      const int place = own_ / N + i * kWarpSize;
-      T* address = At<T>(Stepped<Length>(Stepped<Length>(first, place, array.step),
-                                         RowsWithin(spot.col, place), array.gap));
-      if (Has(k, place - own_)) *address = room[place];
+      const int place = (first_place + i * kWarpSize) % kStretch,
+                rows = RowsWithin(spot.col, place);
+      T* address =
+          At<T>(Stepped<Length>(Stepped<Length>(first, place, array.step), rows, array.gap));
+      if (!Has(k, place - own_)) continue;
+      *address = room[place];
+      const Length col = spot.col + place - rows * Cols();
+      if (array.has_gaps) CompleteSector<1>(address, col == 0, col + 1 == Cols());
     }
   }
 

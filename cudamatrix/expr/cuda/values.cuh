@@ -5,11 +5,11 @@
 #include "cudamatrix/expr/ops/totals.h"
 #include "cudamatrix/expr/ops/type.h"
 #include "kernels/cuda/block.cuh"
-#include "kernels/ops/pack.h"
+#include "kernels/cuda/sectors.cuh"
 
 namespace kaldi::internal::fusion {
 
-using gpu::kWarpSize;
+using gpu::CompleteSector, gpu::ElementsToSector, gpu::kWarpSize, gpu::PrefetchIf;
 
 template <class Real>
 constexpr int kPackLength = 16 / sizeof(Real);
@@ -24,15 +24,11 @@ struct Values {
 };
 
 /// How an operand's elements lie along a row of the pass.
-enum class Lie { kUpright, kTurned, kPerRow };
+enum class Lie { kUpright, kOneRow, kTurned, kPerRow };
 
 template <class T>
 __device__ __forceinline__ T* At(void* address) {
   return static_cast<T*>(address);
-}
-
-__device__ __forceinline__ void PrefetchAt(const char* address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 template <class Length>
@@ -65,19 +61,36 @@ __device__ __forceinline__ char* Stepped(char* address, Length count, int64 step
   }
 }
 
-template <class T, class Length>
+template <class T, Lie kLie = Lie::kUpright, class Length>
 __device__ __forceinline__ T* At(const Array& array, Spot<Length> spot) {
+  if constexpr (kLie == Lie::kOneRow) return At<T>(array.data) + spot.col;
   return At<T>(Stepped(Stepped(array.data, spot.row, array.row_step), spot.col, array.step));
 }
 
+/// The same address, which the compiler will not work out again for each access that follows.
 template <class T>
-__device__ __forceinline__ T LoadIf(bool exists, const T* address) {
-  return exists ? *address : T{};
+__device__ __forceinline__ T* Pinned(T* address) {
+  asm("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+  return address;
 }
 
 template <int N, class T>
-__device__ __forceinline__ Pack<T, N> LoadPackIf(bool exists, const T* address) {
-  Pack<T, N> pack{};
+__device__ __forceinline__ Pack<T, N> Repeated(T value) {
+  Pack<T, N> pack;
+#pragma unroll
+  for (int i = 0; i < N; ++i) pack.at[i] = value;
+  return pack;
+}
+
+template <class T>
+__device__ __forceinline__ T LoadIf(bool exists, const T* address, T otherwise = {}) {
+  return exists ? *address : otherwise;
+}
+
+template <int N, class T>
+__device__ __forceinline__ Pack<T, N> LoadPackIf(bool exists, const T* address, T otherwise = {}) {
+  Pack<T, N> pack = Repeated<N>(otherwise);
   if (exists) pack = LoadPack<N>(address);
   return pack;
 }
@@ -96,14 +109,6 @@ template <class Real>
 __device__ __forceinline__ Real CorrectedQuotient(Real x, Real y, Real reciprocal) {
   const Real rough = x * reciprocal;
   return copysign(portable::Fma(portable::Fma(-y, rough, x), reciprocal, rough), rough);
-}
-
-template <int N, class T>
-__device__ __forceinline__ Pack<T, N> Repeated(T value) {
-  Pack<T, N> pack;
-#pragma unroll
-  for (int i = 0; i < N; ++i) pack.at[i] = value;
-  return pack;
 }
 
 template <class T, class Real>
@@ -132,7 +137,11 @@ __device__ __forceinline__ Pack<Real, Walk::N> IndexesOf(const Walk& walk, int k
 template <class How, class Walk, class Real, int N>
 __device__ __forceinline__ Pack<Real, N> Masked(const Walk& walk, int k, Pack<Real, N> pack) {
 #pragma unroll
-  for (int i = 0; i < N; ++i) pack.at[i] = walk.Has(k, i) ? pack.at[i] : Real(How::kIdentity);
+  for (int i = 0; i < N; ++i) {
+    pack.at[i] = walk.Has(k, i) ? pack.at[i] : Real(How::kIdentity);
+    // Else the compiler chooses after widening, with two instructions.
+    if constexpr (portable::kIsFloat<Real>) asm("" : "+f"(pack.at[i]));
+  }
   return pack;
 }
 
@@ -184,14 +193,20 @@ __device__ __forceinline__ T FoldAcrossThreads(const Pack<T, N>& values, int dis
   }
 }
 
+/// Merges a thread's K packs into one. at(k, i) is element i of pack k.
+template <class How, int K, int N, class At>
+__device__ __forceinline__ auto FoldPacks(const At& at) {
+  Pack<decltype(at(0, 0)), N> folded;
+#pragma unroll
+  for (int i = 0; i < N; ++i) folded.at[i] = FoldOf<How, K>(0, [&](int k) { return at(k, i); });
+  return folded;
+}
+
 /// The fold of a list that `group` threads hold. at(k, i) is its value (k * group + thread) * N +
 /// i.
 template <class How, int K, int N, class At>
 __device__ __forceinline__ auto FoldInGroup(int group, const At& at) {
-  Pack<decltype(at(0, 0)), N> folded;
-#pragma unroll
-  for (int i = 0; i < N; ++i) folded.at[i] = FoldOf<How, K>(0, [&](int k) { return at(k, i); });
-  return FoldAcrossThreads<How>(folded, group >> 1);
+  return FoldAcrossThreads<How>(FoldPacks<How, K, N>(at), group >> 1);
 }
 
 }  // namespace kaldi::internal::fusion

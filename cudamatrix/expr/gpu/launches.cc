@@ -153,8 +153,11 @@ class Launcher {
     // One column is not broadcast, if that is the whole width.
     if (operand.reach == Operand::kEach && stage_.extent.cols == 1) access.col_step = 1;
     const int64 bytes = BytesOf(access.type), gap = access.OffsetOf({1, -stage_.extent.cols});
+    const bool has_gaps = operand.is_written && access.col_step == 1 && gap > 0 &&
+                          stage_.extent.cols * bytes <= gpu::kMostCompletedRowBytes;
     arguments_.Add(Array{static_cast<char*>(access.data), access.col_step * bytes,
-                         access.row_step * bytes, has_whole_packs, gap * bytes, ahead * bytes});
+                         access.row_step * bytes, has_whole_packs, has_gaps, gap * bytes,
+                         ahead * bytes});
     needs_room_ |= operand.is_written && (!has_whole_packs || stage_.walk == Walk::kHeldRows);
     const bool moves_packs =
         operand.reach == Operand::kEach

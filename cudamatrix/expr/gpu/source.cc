@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <sstream>
+#include <utility>
 
 #include "cudamatrix/expr/arrays.h"
 #include "cudamatrix/expr/gpu/tuning.h"
@@ -136,11 +137,13 @@ class Writer {
       first_loads_ += Text("const Real ", variable, " = walk.LoadOfRow", Added(operand), ");\n");
       return name = {variable, true};
     }
-    const char* lie = operand.reach == Operand::kPerRow
-                          ? ", Lie::kPerRow"
-                          : (place.is_turned ? ", Lie::kTurned" : ", Lie::kUpright");
+    const bool is_shared = ExtentOf(place, plan_, graph_).rows < stage_.extent.rows;
+    const char* lie = operand.reach == Operand::kPerRow ? ", Lie::kPerRow"
+                      : place.is_turned                 ? ", Lie::kTurned"
+                      : is_shared                       ? ", Lie::kOneRow"
+                                                        : ", Lie::kUpright";
     std::string pack = variable + ".packs[k]";
-    if (ExtentOf(place, plan_, graph_).rows < stage_.extent.rows) {
+    if (is_shared) {
       // A row that all rows share comes from the cache, and need not hold a register until its use.
       pack = Text("walk.Load", Added(operand, lie), ", k)");
     } else {
@@ -176,9 +179,16 @@ class Writer {
                       : draws + ".Next(walk, k)";
   }
 
-  std::string Worked(const Step& step, const std::vector<std::string>& packs) {
+  std::string Worked(const Step& step, const std::vector<Name>& values) {
     std::string arguments;
-    for (const int32 a : step.Arguments()) arguments += ", " + packs[a];
+    for (const int32 a : step.Arguments()) arguments += ", " + PackOf(values[a]);
+    if (step.op == Op::kFunction && step.function == Function::kDivide && !is_narrow_ &&
+        !tuning_.Calls(step) && values[step.arguments[1]].is_single) {
+      const Name reciprocal{NewName(), true};
+      body_ += Text("const Real ", reciprocal.text, " = QuickReciprocal(",
+                    values[step.arguments[1]].text, ");\n");
+      return Text("DividedWith(", arguments.substr(2), ", ", PackOf(reciprocal), ')');
+    }
     if (step.op == Op::kFunction) {
       return Text(tuning_.Calls(step) ? "Called" : "Inlined", "<Function{",
                   static_cast<int>(step.function), "}>(", arguments.substr(2), ')');
@@ -193,22 +203,23 @@ class Writer {
   void WritePass(const Pass& pass) {
     is_narrow_ = pass.extent.cols < stage_.extent.cols;
     std::string loop, after;
-    std::vector<std::string> packs;
+    std::vector<Name> values;
     for (const Step& step : pass.steps) {
-      if (step.op == Op::kNumber) {
-        packs.push_back(PackOf(NumberOf(step)));
-      } else {
-        const std::string value =
-            step.op == Op::kArray ? PackOf(Loaded(step.place)) : Worked(step, packs);
-        loop += Text("const auto ", packs.emplace_back(NewName()), " = ", value, ";\n");
+      Name value = step.op == Op::kNumber  ? NumberOf(step)
+                   : step.op == Op::kArray ? Loaded(step.place)
+                                           : Name{Worked(step, values)};
+      if (!value.is_single) {
+        const std::string variable = NewName();
+        loop += Text("const auto ", variable, " = ", std::exchange(value.text, variable), ";\n");
       }
+      values.push_back(value);
     }
     // Gives the variable in which a step's values outlast the loop.
     const auto kept = [&](int32 step) {
       const std::string variable = NewName();
       body_ += Text(is_narrow_ ? "Real " : "Walk::Of<Real> ", variable, ";\n");
-      loop += is_narrow_ ? Text(variable, " = ", packs[step], ".at[0];\n")
-                         : Text(variable, ".packs[k] = ", packs[step], ";\n");
+      loop += is_narrow_ ? Text(variable, " = ", PackOf(values[step]), ".at[0];\n")
+                         : Text(variable, ".packs[k] = ", PackOf(values[step]), ";\n");
       return variable;
     };
     for (int32 s = 0; s < std::ssize(pass.steps); ++s) {
@@ -220,7 +231,7 @@ class Writer {
       if (stage_.HasPatches()) {
         after += TotalOfRow(total, kept(total.step));
       } else {
-        loop += Text(TotalsOfLanes(total, t), ".Add(walk, k, ", packs[total.step], ");\n");
+        loop += Text(TotalsOfLanes(total, t), ".Add(walk, k, ", PackOf(values[total.step]), ");\n");
       }
     }
     body_ += (is_narrow_ ? loop : ForEachPack(loop)) + after;

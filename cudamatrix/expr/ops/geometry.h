@@ -44,6 +44,8 @@ struct Array {
   int64 step, row_step;
   /// Whether each pack can be moved by one instruction, or has one value throughout.
   bool has_whole_packs = false;
+  /// Whether it is written, and has short rows with other memory between them.
+  bool has_gaps = false;
   /// What the end of a row adds to the step.
   int64 gap = 0;
   /// From a pack to the one to prefetch, or to a little before it.

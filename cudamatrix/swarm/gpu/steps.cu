@@ -27,6 +27,7 @@ __global__ void __launch_bounds__(kMaxLanes) LeadersKernel(FindLeader<Real> find
 struct BetterLeader {
   using Total = Leader<FindLeader<double>::Standing>;
 
+  __device__ static Total Start() { return {INT32_MAX, {portable::kInfinity<double>}}; }
   __device__ Total Merge(Total a, const Total& b) const {
     a.Consider(b);
     return a;
@@ -38,7 +39,7 @@ template <class Real>
 __global__ void __launch_bounds__(kMaxLanes) ChampionsKernel(FindLeader<Real> find) {
   gpu::AwaitEarlierWork();
   const int32 particles = find.neighbourhoods.NumParticles(), first = blockIdx.x * particles;
-  BetterLeader::Total champion{first, {portable::kInfinity<double>}};
+  BetterLeader::Total champion = BetterLeader::Start();
   for (int32 row = first + threadIdx.x; row < first + particles; row += kMaxLanes)
     champion.Consider({row, {find.At(row).standing.value}});
   champion = gpu::MergeGroup(BetterLeader{}, champion, kMaxLanes);
