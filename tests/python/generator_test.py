@@ -158,7 +158,7 @@ REPEATING = np.lib.stride_tricks.as_strided(np.zeros(3), (2, 3), (0, 8))
         (lambda r: r.random(3, out=np.zeros(4)), ValueError, "out has the shape"),
         (lambda r: r.random(out=np.zeros(4), dtype="float32"), TypeError, "dtype float64"),
         (lambda r: r.random(out=np.zeros(4, int)), TypeError, "reals"),
-        (lambda r: r.random(out=np.zeros(4, complex)), TypeError, "reals"),
+        (lambda r: r.random(out=np.zeros(4, complex)), TypeError, "not complex128"),
         (lambda r: r.random(out=READ_ONLY), ValueError, "read-only"),
         (lambda r: r.random(out=REPEATING), ValueError, "several places"),
         (lambda r: r.random(out=[0.0]), TypeError, "out must be an array"),

@@ -25,7 +25,8 @@ def test_each_replay_of_a_graph_draws_what_a_direct_call_would(cuda_torch, engin
     x, counts = torch.empty(33, 65, device="cuda"), torch.empty(33, 65, device="cuda")
     expected = np.empty((2, 33, 65), "float32")
     graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
+    # Once JAX has used a GPU, a thread of its own polls it, which would end a global capture.
+    with torch.cuda.graph(graph, capture_error_mode="thread_local"):
         step(rng, x, counts)
         new = rng.integers(100, size=9, device="cuda")
     for replay in range(4):
