@@ -35,6 +35,7 @@
 #include "base/kaldi-math.h"
 #include "base/kaldi-types.h"
 #include "base/kaldi-utils.h"
+#include "base/repeatable.h"
 #include "base/thread-pool.h"
 #include "base/timer.h"
 #include "base/version.h"

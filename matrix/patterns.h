@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "base/repeatable.h"
 #include "kernels/ops/operands.h"
 #include "kernels/random/source.h"
 #include "matrix/checks.h"

@@ -4,6 +4,8 @@
 #include <system_error>
 #include <utility>
 
+#include "base/repeatable.h"
+
 namespace kaldi {
 
 int32 g_num_threads = 8;
@@ -25,7 +27,8 @@ void LogFromWorker(const char* message) {
                          << message;
 }
 
-void WorkAndLogFailure(const std::function<void()>& work) {
+void WorkAndLogFailure(const std::function<void()>& work, bool is_repeatable) {
+  const CuRepeatable as_its_starter(is_repeatable);
   try {
     work();
   } catch (const KaldiFatalError& error) {
@@ -44,7 +47,7 @@ void WorkAndLogFailure(const std::function<void()>& work) {
 
 std::thread StartWorker(std::function<void()> work) {
   try {
-    return std::thread(WorkAndLogFailure, std::move(work));
+    return std::thread(WorkAndLogFailure, std::move(work), CuRepeatable::IsOn());
   } catch (const std::system_error& error) {
     CUMATRIX_THROW << "cannot start a thread: " << error.what();
   }
