@@ -8,7 +8,8 @@
 namespace kaldi {
 
 /// The most threads that one CPU call uses: CUMATRIX_NUM_THREADS if that is set, else the cores
-/// this process may run on. Results never depend on it, except those of matrix products.
+/// this process may run on. Results never depend on it, except those of matrix products
+/// outside a CuRepeatable scope.
 int32 GetNumCpuThreads();
 /// Takes 1 to 1024.
 void SetNumCpuThreads(int32 count);

@@ -1,8 +1,10 @@
-// Matrix products on the CPU: OpenBLAS where it is installed, else Eigen.
+// Matrix products on the CPU: OpenBLAS where it is installed, else Eigen. Repeatable ones
+// are the library's own.
 #include <string>
 #include <type_traits>
 
 #include "matrix/cpu/openblas.h"
+#include "matrix/cpu/ordered-product.h"
 #include "matrix/eigen.h"
 #include "matrix/patterns.h"
 #include "matrix/views.h"
@@ -61,6 +63,7 @@ void MultiplyLowerWithEigen(const Product<Real>& p) {
 
 template <class Real>
 void Cpu::Gemm(const Product<Real>& product) {
+  if (CuRepeatable::IsOn()) return cpu::MultiplyInOrder(product);
   static const auto gemm = reinterpret_cast<CblasGemm<Real>>(FindCblas<Real>("gemm"));
   const OpenBlasCall call;
   if (gemm == nullptr || !call.HasRoom()) return MultiplyWithEigen(product);
@@ -71,6 +74,7 @@ void Cpu::Gemm(const Product<Real>& product) {
 
 template <class Real>
 void Cpu::Syrk(const Product<Real>& p) {
+  if (CuRepeatable::IsOn()) return cpu::MultiplyInOrder(p, cpu::ProductPart::kLowerTriangle);
   static const auto syrk = reinterpret_cast<CblasSyrk<Real>>(FindCblas<Real>("syrk"));
   const OpenBlasCall call;
   if (syrk == nullptr || !call.HasRoom()) return MultiplyLowerWithEigen(p);
@@ -80,6 +84,7 @@ void Cpu::Syrk(const Product<Real>& p) {
 
 template <class Real>
 void Cpu::GemmBatch(const std::vector<Product<Real>>& products) {
+  if (CuRepeatable::IsOn()) return cpu::MultiplyInOrder(products);
   for (const Product<Real>& product : products) Gemm(product);
 }
 

@@ -249,7 +249,8 @@ void MatrixArithmetic<Family, Real>::AddMatMatMat(Real alpha, const AnyMatrix& a
   const double m = y.rows, n = y.cols;
   const auto j = static_cast<double>(middle.Shape().rows),
              k = static_cast<double>(middle.Shape().cols);
-  if (m * k * (j + n) <= j * n * (k + m)) {
+  // A repeatable row may not depend on how many others there are.
+  if (CuRepeatable::IsOn() || m * k * (j + n) <= j * n * (k + m)) {
     AddMatMat(alpha, ProductOf<Family, Real>(a, trans_a, b, trans_b), kNoTrans, c, trans_c, beta);
   } else {
     AddMatMat(alpha, a, trans_a, ProductOf<Family, Real>(b, trans_b, c, trans_c), kNoTrans, beta);

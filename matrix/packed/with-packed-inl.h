@@ -115,7 +115,7 @@ void VectorWithPacked<Family, Real>::CopyDiagFromPacked(const Packed& x) {
 
 namespace packed {
 
-// The GPU's forms of the two in cpu/packed.h.
+// The GPU's forms of the two in cpu/packed.h. They are also the repeatable ones, on either device.
 template <class Backend, class Real>
 void TimesVector(Backend backend, const PackedSpan<Real>& m, const Real* v,
                  const op::BlendTotal<Real>& sink) {
@@ -144,13 +144,18 @@ void AddTimesVector(const char* call, Real alpha, const PackedSpan<Real>& m, Spa
   CheckElementwise(call, y, v);
   if (y.Empty()) return;
   Storage<Real> old;
-  if (v.data == y.data && IsOnGpu(y.device)) {  // The CPU writes only when it has read all.
+  const bool is_repeatable = CuRepeatable::IsOn();
+  // The CPU's own form writes only when it has read all.
+  if (v.data == y.data && (is_repeatable || IsOnGpu(y.device))) {
     old = {call, *y.device, 1, y.cols};
     CopyBytes(old.span, y);
     v = old.span;
   }
   const op::BlendTotal<Real> sink{alpha, Blended<Real>(y, beta)};
-  OnDevice(Family{}, {y, call}, [&](auto backend) { TimesVector(backend, m, v.data, sink); });
+  OnDevice(Family{}, {y, call}, [&]<class Backend>(Backend backend) {
+    is_repeatable ? TimesVector<Backend, Real>(backend, m, v.data, sink)
+                  : TimesVector(backend, m, v.data, sink);
+  });
 }
 
 }  // namespace packed
@@ -180,7 +185,10 @@ void VectorWithPacked<Family, Real>::Solve(const Tp& t, MatrixTransposeType tran
   const PackedSpan<Real> matrix = packed::Triangular(t, trans);
   packed::CheckOnePerRow("Solve", matrix, y);
   if (y.Empty()) return;
-  OnDevice(Family{}, y, [&](auto backend) { packed::Substitute(backend, matrix, y); });
+  OnDevice(Family{}, y, [&]<class Backend>(Backend backend) {
+    CuRepeatable::IsOn() ? packed::Substitute<Backend, Real>(backend, matrix, y)
+                         : packed::Substitute(backend, matrix, y);
+  });
 }
 
 }  // namespace kaldi::internal

@@ -93,8 +93,13 @@ Real TraceWithCsr(const Span<Real>& a, const Csr<Real>& b, MatrixTransposeType t
     CUMATRIX_THROW << "TraceMatSmat: " << Layout(a) << " times " << right << " is not square";
   }
   CheckSameDevice("TraceMatSmat", a, right);
-  const op::DotWithSparse<Real> dot{{}, {a, trans == kNoTrans}, b.Rows()};
-  return static_cast<Real>(TotalOver<Family>(b.Pieces("TraceMatSmat"), dot, SingleCoordinates{}));
+  op::DotWithSparse<Real> dot{{}, {a, trans == kNoTrans}, b.Rows()};
+  Job pieces = b.Pieces("TraceMatSmat");
+  if (CuRepeatable::IsOn()) {  // Both devices then add the same terms.
+    dot.b.piece_is_row = false;
+    pieces.extent.cols = b.Values().cols;
+  }
+  return static_cast<Real>(TotalOver<Family>(pieces, dot, SingleCoordinates{}));
 }
 
 }  // namespace kaldi::internal
