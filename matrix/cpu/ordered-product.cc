@@ -74,7 +74,7 @@ struct ProductPiece {
   int64 BlockDepth() const { return std::min<int64>(depth, kProductBlock); }
   int64 PackedCols() const {
     const int64 most = kPackedColsBytes / (BlockDepth() * int64{sizeof(Real)});
-    return RoundUp(std::min(cols, most), kTileCols<Real>);
+    return std::min(RoundUp(cols, kTileCols<Real>), most - most % kTileCols<Real>);
   }
   /// Rows that lie along memory are read where they are.
   bool PacksRows() const { return a.inner_step != 1 && rows > kTileRows; }

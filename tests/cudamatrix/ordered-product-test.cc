@@ -70,6 +70,7 @@ TEST_P(RepeatableOrder, BlocksPanelsAndBands) {
                               {1, 70001, 1},
                               {9, 20000, 11},
                               {13, 9000, 3},
+                              {8, 4900, 100},
                               {9000, 3, 5},
                               {3, 2, 40000}}) {
       ExpectOrderedProducts<Real>(sides, -1.3F, sides.rows % 2 == 0 ? 0 : 0.9F);
