@@ -126,6 +126,20 @@ struct StoredAt : RuledOperand<Rule> {
   }
 };
 
+/// Reads it first. Unlike a GPU's atomic addition, that keeps denormal floats.
+template <class Rule>
+struct UpdatedAt : StoredAt<Rule> {
+  using Value = typename RuledOperand<Rule>::Value;
+  static constexpr bool kLoads = true;
+  explicit UpdatedAt(const Rule& element_rule) : StoredAt<Rule>(element_rule) {}
+
+  template <int N>
+  CUMATRIX_HOST_DEVICE Pack<Value, N> Load(Position p) const {
+    const Value* const found = this->rule(p);
+    return {{found != nullptr ? *found : 0}};
+  }
+};
+
 /// Adds to that address instead. Several rows may give the same one. This makes a Map a Scatter.
 template <class Rule>
 struct AddedAt : StoredAt<Rule> {

@@ -4,6 +4,7 @@
 #include "kernels/ops/rules.h"
 #include "matrix/dense-members-inl.h"
 #include "matrix/dense/indexing.h"
+#include "matrix/dense/scatter.h"
 
 namespace kaldi::internal {
 
@@ -65,8 +66,7 @@ template <class Family, class Real>
 void MatrixIndexing<Family, Real>::AddToRows(Real alpha, List<int32> indexes, AnyMatrix* x) const {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   const auto list = LinesFor<Family>(IndexRule::kRow, "AddToRows", y, SpanOf(*x), indexes);
-  MapOver<Family>(y, op::AddScaled<Real>{alpha},
-                  AddedAt(rule::IndexedRow<Real>{Bounded(SpanOf(*x)), list}), In<Real>(y));
+  AddScattered<Family>("AddToRows", alpha, rule::IndexedRow<Real>{Bounded(SpanOf(*x)), list}, y);
 }
 
 template <class Family, class Real>
@@ -74,8 +74,10 @@ void MatrixIndexing<Family, Real>::AddToElements(Real alpha, List<int32> indexes
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   const GuardedList list("AddToElements", IndexRule::kColumn, y.Shape(),
                          ListFor<Family>(Axis::kRows, "AddToElements", y, indexes));
-  MapOver<Family>({y.device, {y.rows, 1}}, op::Set<Real>{alpha},
-                  AddedAt(rule::OnePerLine<Real>{Bounded(y), list, false}));
+  const Job job{y.device, {y.rows, 1}};
+  const rule::OnePerLine<Real> element{Bounded(y), list, false};
+  CuRepeatable::IsOn() ? MapOver<Family>(job, op::Add<Real>{alpha}, UpdatedAt(element))
+                       : MapOver<Family>(job, op::Set<Real>{alpha}, AddedAt(element));
 }
 
 template <class Family, class Real>
@@ -97,6 +99,8 @@ template <class Family, class Real>
 void MatrixIndexing<Family, Real>::CopyToRows(List<Real*> rows) const {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   const auto* list = ListFor<Family>(Axis::kRows, "CopyToRows", y, rows).data;
+  if (CuRepeatable::IsOn())
+    return ScatterInOrder<Family>("CopyToRows", op::Copy{}, rule::PointedRow<Real>{list}, y);
   MapOver<Family>(y, op::Copy{}, StoredAt(rule::PointedRow<Real>{list}), In<Real>(y));
 }
 
@@ -104,8 +108,7 @@ template <class Family, class Real>
 void MatrixIndexing<Family, Real>::AddToRows(Real alpha, List<Real*> rows) const {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   const auto* list = ListFor<Family>(Axis::kRows, "AddToRows", y, rows).data;
-  MapOver<Family>(y, op::AddScaled<Real>{alpha}, AddedAt(rule::PointedRow<Real>{list}),
-                  In<Real>(y));
+  AddScattered<Family>("AddToRows", alpha, rule::PointedRow<Real>{list}, y);
 }
 
 template <class Family, class Real>
