@@ -6,6 +6,8 @@
 #include "cudamatrix/cu-dense-matrix.h"
 #include "cudamatrix/on-device.h"
 #include "kernels/ops/rules.h"
+#include "matrix/dense/scatter.h"
+#include "matrix/host-math.h"
 #include "matrix/run.h"
 #include "matrix/staging.h"
 
@@ -47,11 +49,8 @@ void AddListed(const char* call, const Span<Real>& y, Real alpha, const Span<Int
   const Storage<Int32Pair> pairs = ListBeside(call, y, indexes);
   const Storage<Real> terms =
       ListBeside(call, y, CallersVector(values, indexes.cols, CuFamily::DeviceHolding(values)));
-  const Span<Real> column = AsColumn(terms.span);
-  MapOver<CuFamily>(
-      {column, call}, op::AddScaled<Real>{alpha},
-      AddedAt(rule::Listed<Real>{Bounded(y), {call, IndexRule::kElement, y.Shape(), pairs.span}}),
-      In<Real>(column));
+  const rule::Listed<Real> listed{Bounded(y), {call, IndexRule::kElement, y.Shape(), pairs.span}};
+  AddScattered<CuFamily>(call, alpha, listed, AsColumn(terms.span));
 }
 
 template <class Real>
@@ -132,7 +131,7 @@ void CuMatrix<Real>::CompObjfAndDeriv(const std::vector<MatrixElement<Real>>& el
   double objective = 0, weight = 0;
   for (size_t i = 0; i < values.size(); ++i) {
     const double prob = std::max<double>(values[i], internal::kLeastPosterior);
-    objective += elements[i].weight * std::log(prob);
+    objective += elements[i].weight * internal::host::Log(prob);
     weight += elements[i].weight;
     values[i] = static_cast<Real>(elements[i].weight / prob);
   }

@@ -10,6 +10,7 @@
 #include "matrix/dense-io.h"
 #include "matrix/dense-members.h"
 #include "matrix/dense/copies-inl.h"
+#include "matrix/host-math.h"
 #include "matrix/random/fills.h"
 #include "matrix/run.h"
 
@@ -187,7 +188,7 @@ Real DenseMembers<Family, Real, Self>::ApplySoftMax() {
   const auto [max, sum] = ExpTotal<Family>(span_, -1);
   MapOver<Family>(span_, op::ScaledExpBelow<Real>{max, static_cast<Real>(1 / sum)},
                   InOut<Real>(span_));
-  return static_cast<Real>(max + std::log(sum));
+  return static_cast<Real>(max + host::Log(sum));
 }
 
 template <class Family, class Real, class Self>
@@ -237,10 +238,10 @@ Real DenseMembers<Family, Real, Self>::FrobeniusNorm() const {
 
 template <class Family, class Real, class Self>
 Real DenseMembers<Family, Real, Self>::LogSumExp(Real prune) const {
-  if (internal::IsOnGpu(span_.device) && !(prune > 0))
+  if (internal::IsOnGpu(span_.device) && !(prune > 0) && !CuRepeatable::IsOn())
     return static_cast<Real>(LogSumExpOnGpu<Family>(span_));
   const auto [max, sum] = ExpTotal<Family>(span_, prune);
-  return static_cast<Real>(max + std::log(sum));
+  return static_cast<Real>(max + host::Log(sum));
 }
 
 template <class Family, class Real, class Self>

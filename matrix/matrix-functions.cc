@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "matrix/host-math.h"
 #include "matrix/sp-matrix.h"
 
 namespace kaldi {
@@ -13,7 +14,8 @@ void ComputeDctMatrix(MatrixBase<Real>* m) {
   for (int32 k = 0; k < m->NumRows(); ++k) {
     const double scale = std::sqrt((k == 0 ? 1 : 2) / length);
     for (int32 n = 0; n < m->NumCols(); ++n) {
-      (*m)(k, n) = static_cast<Real>(scale * std::cos(std::numbers::pi / length * (n + 0.5) * k));
+      (*m)(k, n) =
+          static_cast<Real>(scale * internal::host::Cos(std::numbers::pi / length * (n + 0.5) * k));
     }
   }
 }

@@ -7,6 +7,7 @@
 #include "matrix/algebra/factorise.h"
 #include "matrix/algebra/orthonormal-rows.h"
 #include "matrix/algebra/spectra.h"
+#include "matrix/host-math.h"
 
 namespace kaldi {
 namespace {
@@ -169,7 +170,7 @@ void SpMatrix<Real>::ApplyPow(Real exponent) {
   SymmetricSpectrum spectrum = SpectrumOf("ApplyPow", *this);
   Vector<double>& values = spectrum.values;
   ZeroNegativeValues("ApplyPow", 0.001, &values);
-  for (int32 i = 0; i < values.Dim(); ++i) values(i) = std::pow(values(i), double{exponent});
+  for (int32 i = 0; i < values.Dim(); ++i) values(i) = internal::host::Pow(values(i), exponent);
   Rebuild("ApplyPow", spectrum, this);
 }
 

@@ -85,9 +85,9 @@ MatrixIndexT VectorMembers<Family, Real>::ApplyFloor(const AnyVector& floors) {
 template <class Family, class Real>
 Real VectorMembers<Family, Real>::ApplyLogSoftMax() {
   const auto [max, sum] = ExpTotal<Family>(span_, -1);
-  MapOver<Family>(span_, op::SubtractBoth<Real>{max, static_cast<Real>(std::log(sum))},
+  MapOver<Family>(span_, op::SubtractBoth<Real>{max, static_cast<Real>(host::Log(sum))},
                   Out<Real>(span_), In<Real>(span_));
-  return static_cast<Real>(max + std::log(sum));
+  return static_cast<Real>(max + host::Log(sum));
 }
 
 template <class Family, class Real>

@@ -47,6 +47,11 @@ set_tests_properties(WithoutNvrtc/Gpu PROPERTIES ENVIRONMENT CUMATRIX_NO_NVRTC=1
                      SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 add_test(NAME WithoutOpenBlas COMMAND cumatrix-tests --gtest_filter=*AddMat*Cpu:LinearSystems*Cpu)
 set_tests_properties(WithoutOpenBlas PROPERTIES ENVIRONMENT CUMATRIX_NO_OPENBLAS=1)
+# The scope refuses the matrices of Algebra.Eig and Algebra.Power, and new threads are outside it.
+add_test(NAME InRepeatableScope/Cpu COMMAND cumatrix-tests --gtest_filter=Factorisations*Cpu:LinearSystems*Cpu:Packed*Cpu:Indexing*Cpu:Algebra.*:MatrixFunctions.*:SpMatrix.*:*Solvers.*:HostInverse.*-Algebra.Eig:Algebra.Power:*EachThread*)
+add_test(NAME InRepeatableScope/Gpu COMMAND cumatrix-tests --gtest_filter=Factorisations*Gpu:LinearSystems*Gpu:Packed*Gpu:Indexing*Gpu-*EachThread*)
+set_tests_properties(InRepeatableScope/Cpu InRepeatableScope/Gpu PROPERTIES
+                     ENVIRONMENT CUMATRIX_TEST_REPEATABLE=1 SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 
 add_test(NAME Example.RbmBars COMMAND example-rbm-bars)
 add_test(NAME Example.RbmStep COMMAND example-rbm-step)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "matrix/algebra/factorise.h"
+#include "matrix/algebra/spectra.h"
 #include "matrix/eigen.h"
 
 namespace kaldi::internal::algebra {
@@ -17,14 +18,8 @@ inline Matrix<double> MatrixFrom(const Eigen::MatrixXd& a, MatrixTransposeType t
 
 inline Vector<double> VectorFrom(const Eigen::VectorXd& v) { return {AsSubVector(v)}; }
 
-/// A power of two near the largest element. Dividing by it keeps the squares of elements in range.
-inline double ScaleOf(const MatrixBase<double>& a) {
-  const double largest = a.LargestAbsElem();
-  return std::isnormal(largest) ? std::ldexp(1.0, std::ilogb(largest)) : 1;
-}
-
 inline void CheckConverged(const char* call, Eigen::ComputationInfo info) {
-  if (info != Eigen::Success) CUMATRIX_THROW << call << ": the iteration did not converge";
+  if (info != Eigen::Success) ThrowNotConverged(call);
 }
 
 }  // namespace kaldi::internal::algebra

@@ -12,6 +12,7 @@
 #include "kernels/ops/elementwise.h"
 #include "kernels/ops/packed.h"
 #include "matrix/algebra/solver.h"
+#include "matrix/host-math.h"
 #include "matrix/kaldi-matrix.h"
 #include "matrix/packed/copies.h"
 #include "matrix/run.h"
@@ -62,7 +63,7 @@ struct Determinant {
     Determinant product{0, sign};
     for (int32 i = 0; i < count; ++i) {
       if (factors[i] == 0 || sign == 0) return {kLogZeroDouble, 0};
-      product.log_magnitude += std::log(std::abs(factors[i]));
+      product.log_magnitude += host::Log(std::abs(factors[i]));
       product.sign *= factors[i] < 0 ? -1 : 1;
     }
     return product;
@@ -75,6 +76,19 @@ struct Determinant {
     if (det_sign != nullptr) *det_sign = static_cast<Real>(sign);
   }
 };
+
+/// The exponent is kept apart, since the digits of a long double depend on the machine.
+template <class Real>
+double ProductInOrder(const VectorBase<Real>& factors) {
+  double fraction = 1;
+  int64 exponent = 0;
+  for (int32 i = 0; i < factors.Dim(); ++i) {
+    int of_factor = 0, of_product = 0;
+    fraction = std::frexp(fraction * std::frexp(factors(i), &of_factor), &of_product);
+    exponent += of_factor + of_product;
+  }
+  return std::scalbln(fraction, exponent);
+}
 
 /// A square matrix A of doubles, on the device of the matrix that it was copied from.
 template <class Family>
@@ -191,7 +205,7 @@ class WorkingCopy {
 
   template <class Work>
   auto Run(const Work& work) const {
-    return OnDevice(Family{}, {Elements(), call_}, work);
+    return WithSolver<Family>({Elements(), call_}, work);
   }
 
   const char* call_;

@@ -85,8 +85,9 @@ class Fitter {
   void AddTimesA(const Span<double>& y, double alpha, const Span<double>& x,
                  MatrixTransposeType trans, double beta) const {
     const View a(a_.span);
-    y.rows == 1 ? View(y).Row(0).AddMatVec(alpha, a, Flipped(trans), View(x).Row(0), beta)
-                : View(y).AddMatMat(alpha, View(x), kNoTrans, a, trans, beta);
+    y.rows == 1 && !CuRepeatable::IsOn()
+        ? View(y).Row(0).AddMatVec(alpha, a, Flipped(trans), View(x).Row(0), beta)
+        : View(y).AddMatMat(alpha, View(x), kNoTrans, a, trans, beta);
   }
 
   /// R' * R is that product. This solves with it, and then again for the residual. The size of the

@@ -10,6 +10,7 @@
 #include "matrix/algebra/host-inverse.h"
 #include "matrix/algebra/orthonormal-rows.h"
 #include "matrix/algebra/spectra.h"
+#include "matrix/host-math.h"
 
 namespace kaldi {
 namespace internal {
@@ -202,12 +203,13 @@ void CreateEigenvalueMatrix(const VectorBase<Real>& real, const VectorBase<Real>
 
 template <class Real>
 bool AttemptComplexPower(Real* x_re, Real* x_im, Real power) {
+  namespace host = internal::host;
   const double re = *x_re, im = *x_im;
   if (im == 0 && (re < 0 || (re == 0 && power < 0))) return false;
-  const double radius = std::pow(std::hypot(re, im), double{power});
-  const double angle = im == 0 ? 0 : power * std::atan2(im, re);
-  *x_re = static_cast<Real>(radius * std::cos(angle));
-  *x_im = angle == 0 ? 0 : static_cast<Real>(radius * std::sin(angle));
+  const double radius = host::Pow(host::Hypot(re, im), double{power});
+  const double angle = im == 0 ? 0 : power * host::Atan2(im, re);
+  *x_re = static_cast<Real>(radius * host::Cos(angle));
+  *x_im = angle == 0 ? 0 : static_cast<Real>(radius * host::Sin(angle));
   return true;
 }
 

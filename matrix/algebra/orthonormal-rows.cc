@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "matrix/random/fills.h"
+
 namespace kaldi::internal::algebra {
 namespace {
 
@@ -17,6 +19,13 @@ bool TryToNormalize(VectorBase<double>* v) {
   return !std::isnan(length);
 }
 
+// A repeatable call may not depend on what the thread has drawn before.
+void Redraw(int32 r, uint32 attempt, VectorBase<double>* row) {
+  if (!CuRepeatable::IsOn()) return row->SetRandn();
+  Generator own({JoinWords(r, attempt), RandEngine::kPhilox});
+  FillNormal<HostFamily>(own, SpanOf(*row));
+}
+
 }  // namespace
 
 void OrthonormalizeRow(int32 r, MatrixBase<double>* matrix) {
@@ -24,9 +33,10 @@ void OrthonormalizeRow(int32 r, MatrixBase<double>* matrix) {
   SubVector<double> row = matrix->Row(r);
   const SubMatrix<double> earlier = matrix->RowRange(0, r);
   Vector<double> weights(r);
+  uint32 attempts = 0;
   // Rounding spoils a projection that removes most of the row, so that is done again.
   for (double kept = 0; kept < 0.5;) {
-    while (!TryToNormalize(&row)) row.SetRandn();
+    while (!TryToNormalize(&row)) Redraw(r, attempts++, &row);
     if (r == 0) return;
     weights.AddMatVec(1, earlier, kNoTrans, row, 0);
     row.AddMatVec(-1, earlier, kTrans, weights, 1);

@@ -4,6 +4,7 @@
 #include <Eigen/SVD>
 
 #include "matrix/algebra/eigen-copies.h"
+#include "matrix/algebra/ordered-spectra.h"
 #include "matrix/algebra/spectra.h"
 
 namespace kaldi::internal::algebra {
@@ -35,6 +36,11 @@ SingularSpectrum::SingularSpectrum(const char* call, const MatrixBase<double>& a
   scaled.Scale(1 / scale);
   const Matrix<double> v = RoughRightVectors(call, scaled);
   rotated.AddMatMat(1, scaled, kNoTrans, v, kNoTrans, 0);
+  if (CuRepeatable::IsOn()) {
+    DecomposeInOrder(call, rotated, v, with_u, with_vt, this);
+    values.Scale(scale);
+    return;
+  }
   const Eigen::HouseholderQR<Eigen::MatrixXd> qr(FiniteCopy(call, rotated));
   const Eigen::MatrixXd r = qr.matrixQR().topRows(a.NumCols()).triangularView<Eigen::Upper>();
   const Eigen::JacobiSVD<Eigen::MatrixXd, Eigen::NoQRPreconditioner> svd(

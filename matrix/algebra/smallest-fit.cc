@@ -2,11 +2,61 @@
 
 #include <Eigen/QR>
 
+#include "matrix/algebra/reflections.h"
+#include "matrix/algebra/solver.h"
+#include "matrix/views.h"
+
 namespace kaldi::internal {
+namespace {
+
+// The steps of FindSmallestFit, with no Eigen.
+int32 FindSmallestFitInOrder(const Span<double>& y, const Span<double>& a, const Span<double>& b,
+                             double tolerance) {
+  using algebra::OrderedQr;
+  using View = SubMatrix<double>;
+  Matrix<double> scaled{View(a)}, sides{View(b)};
+  Vector<double> lengths(a.rows), divisors(a.rows);
+  for (int32 c = 0; c < a.rows; ++c) {
+    lengths(c) = scaled.Row(c).Norm(2);
+    divisors(c) = lengths(c) > 0 ? lengths(c) : 1;
+  }
+  scaled.DivRowsVec(divisors);
+  const OrderedQr qr(SpanOf(scaled), a.rows, OrderedQr::kLongestFirst);
+  int32 rank = 0;
+  while (rank < std::min(a.rows, a.cols) && std::abs(scaled(rank, rank)) > tolerance) ++rank;
+  View(y).SetZero();
+  if (rank == 0) return 0;
+
+  const Span<double> independent = SpanOf(scaled.Range(0, rank, 0, rank));
+  Matrix<double> shares(scaled.ColRange(0, rank)), equations(rank, a.rows);
+  SolveUpper(InOrder{}, independent, kNoTrans, SpanOf(shares));
+  const double unit = lengths.Max();
+  for (int32 c = 0; c < a.rows; ++c) {
+    const int32 source = qr.SourceOf(c);
+    for (int32 i = 0; i < rank; ++i) {
+      if (std::abs(shares(c, i)) > tolerance)
+        equations(i, source) = lengths(source) / unit * shares(c, i);
+    }
+  }
+  for (int64 i = 0; i < b.Size(); ++i) sides.Data()[i] /= unit;
+  qr.Multiply(kTrans, SpanOf(sides));
+  SolveUpper(InOrder{}, independent, kNoTrans, SpanOf(sides.ColRange(0, rank)));
+
+  const OrderedQr rows(SpanOf(equations), rank, OrderedQr::kLongestFirst);
+  for (int32 i = 0; i < rank; ++i)
+    View(y).ColRange(i, 1).CopyFromMat(sides.ColRange(rows.SourceOf(i), 1));
+  SolveUpper(InOrder{}, SpanOf(equations.ColRange(0, rank)), kTrans,
+             BlockOf(y, 0, y.rows, 0, rank));
+  rows.Multiply(kNoTrans, y);
+  return rank;
+}
+
+}  // namespace
 
 // Eigen's own complete decomposition would take a column in small units for a dependent one.
 int32 FindSmallestFit(const Span<double>& y, const Span<double>& a, const Span<double>& b,
                       double tolerance) {
+  if (CuRepeatable::IsOn()) return FindSmallestFitInOrder(y, a, b, tolerance);
   using Eigen::MatrixXd;
   const auto columns = [](const Span<double>& x) {
     return Eigen::Map<MatrixXd>(x.data, x.cols, x.rows);

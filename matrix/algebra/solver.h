@@ -1,14 +1,20 @@
 // What each device provides for factorisations: Eigen, OpenBLAS or cpu/elimination.h on the CPU,
-// and cuSOLVER on a GPU. No matrix is empty.
+// and cuSOLVER on a GPU. Repeatable calls have steps of their own. No matrix is empty.
 #pragma once
 
-#include "kernels/span.h"
-#include "matrix/families.h"
+#include "matrix/patterns.h"
 
 namespace kaldi::internal {
 
-struct Cpu;
 struct Gpu;
+/// The backend of repeatable calls. It takes matrices on either device, and works on the host.
+struct InOrder {};
+
+/// Calls work(the backend for these steps).
+template <class Family, class Work>
+auto WithSolver(const Job& job, const Work& work) {
+  return CuRepeatable::IsOn() ? work(InOrder{}) : OnDevice(Family{}, job, work);
+}
 
 // These take square, contiguous and finite matrices.
 
@@ -16,15 +22,18 @@ struct Gpu;
 /// undefined. False if A is not positive definite.
 bool FactorCholesky(Cpu backend, const Span<double>& a);
 bool FactorCholesky(Gpu backend, const Span<double>& a);
+bool FactorCholesky(InOrder backend, const Span<double>& a);
 
 /// Overwrites A so that the product of its diagonal, times the sign returned, is its determinant.
 /// Unless empty, `identity` becomes the inverse of A, which is undefined if there is none.
 int FactorLu(Cpu backend, const Span<double>& a, const Span<double>& identity);
 int FactorLu(Gpu backend, const Span<double>& a, const Span<double>& identity);
+int FactorLu(InOrder backend, const Span<double>& a, const Span<double>& identity);
 
 /// `identity` becomes the inverse of L, which has zeros above its diagonal and none on it.
 void InvertLower(Cpu backend, const Span<double>& l, const Span<double>& identity);
 void InvertLower(Gpu backend, const Span<double>& l, const Span<double>& identity);
+void InvertLower(InOrder backend, const Span<double>& l, const Span<double>& identity);
 
 // These take matrices that are stored by column, so a row of the span is a column. In the first
 // two, the first `count` columns become upper triangular, with anything below the diagonal, and the
@@ -35,14 +44,18 @@ template <class Real>
 void EliminateColumns(Cpu backend, const Span<Real>& columns, int32 count);
 template <class Real>
 void EliminateColumns(Gpu backend, const Span<Real>& columns, int32 count);
+template <class Real>
+void EliminateColumns(InOrder backend, const Span<Real>& columns, int32 count);
 
 /// By Householder reflections. Only the first `count` elements of each column are defined after.
 void ReflectColumns(Cpu backend, const Span<double>& columns, int32 count);
 void ReflectColumns(Gpu backend, const Span<double>& columns, int32 count);
+void ReflectColumns(InOrder backend, const Span<double>& columns, int32 count);
 
 /// As FactorCholesky, but for any elements, and with last bits that may depend on the machine.
 bool FactorGram(Cpu backend, const Span<double>& a);
 bool FactorGram(Gpu backend, const Span<double>& a);
+bool FactorGram(InOrder backend, const Span<double>& a);
 
 /// sides = inverse(R) * sides, where R is an upper triangle, transposed as marked.
 template <class Real>
@@ -50,6 +63,9 @@ void SolveUpper(Cpu backend, const Span<Real>& r, MatrixTransposeType trans,
                 const Span<Real>& sides);
 template <class Real>
 void SolveUpper(Gpu backend, const Span<Real>& r, MatrixTransposeType trans,
+                const Span<Real>& sides);
+template <class Real>
+void SolveUpper(InOrder backend, const Span<Real>& r, MatrixTransposeType trans,
                 const Span<Real>& sides);
 
 }  // namespace kaldi::internal

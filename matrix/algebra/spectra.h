@@ -2,9 +2,21 @@
 // names `call` if its input holds NaN or infinity, or if the iteration does not converge.
 #pragma once
 
+#include <cmath>
+
 #include "matrix/kaldi-matrix.h"
 
 namespace kaldi::internal::algebra {
+
+/// A power of two near the largest element. Dividing by it keeps the squares of elements in range.
+inline double ScaleOf(const MatrixBase<double>& a) {
+  const double largest = a.LargestAbsElem();
+  return std::isnormal(largest) ? std::ldexp(1.0, std::ilogb(largest)) : 1;
+}
+
+[[noreturn]] inline void ThrowNotConverged(const char* call) {
+  CUMATRIX_THROW << call << ": the iteration did not converge";
+}
 
 /// A = vectors * diag(values) * vectors', with the largest value first.
 struct SymmetricSpectrum {
@@ -17,6 +29,7 @@ struct SymmetricSpectrum {
 
 /// A * vectors = vectors * D, where CreateEigenvalueMatrix makes D from `real` and `imag`.
 struct GeneralSpectrum {
+  /// In a repeatable scope it throws unless A is symmetric.
   GeneralSpectrum(const char* call, const MatrixBase<double>& a);
 
   Vector<double> real, imag;
@@ -33,6 +46,7 @@ struct SingularSpectrum {
 
 /// A = q' * T * q, where q is orthogonal and T is symmetric and tridiagonal.
 struct TridiagonalForm {
+  TridiagonalForm() = default;
   TridiagonalForm(const char* call, const MatrixBase<double>& a);
 
   Vector<double> diagonal, below_diagonal;

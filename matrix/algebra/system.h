@@ -39,7 +39,7 @@ struct System {
 
   template <class Step>
   auto Run(const Step& step) const {
-    return OnDevice(Family{}, {a, call}, step);
+    return WithSolver<Family>({a, call}, step);
   }
 
   template <class Work>

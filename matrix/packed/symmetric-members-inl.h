@@ -139,7 +139,8 @@ bool SymmetricMembers<Family, Real>::ApproxEqual(const SymmetricMembers& x,
 template <class Family, class Real>
 void SymmetricMembers<Family, Real>::Invert(Real* log_det, Real* det_sign, bool inverse_needed) {
   const PackedSpan<Real> y = packed::Symmetric(*this);
-  if (inverse_needed && !IsOnGpu(y.elements.device))
+  // The two ways judge a nearly singular matrix by sums in different orders.
+  if (inverse_needed && !IsOnGpu(y.elements.device) && !CuRepeatable::IsOn())
     return algebra::InvertOnHost(y, log_det, det_sign);
   algebra::WorkingCopy<Family>("Invert", y).Invert(y, log_det, det_sign, inverse_needed);
 }

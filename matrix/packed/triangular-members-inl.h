@@ -16,6 +16,7 @@ Real TriangularMembers<Family, Real>::Determinant() const {
                   PackedDiagonalIn<Real>(packed::Triangular(*this)));
   Vector<Real> on_host(rows, kUndefined);
   CopyBytes(SpanOf(on_host), diagonal.span);
+  if (CuRepeatable::IsOn()) return static_cast<Real>(algebra::ProductInOrder(on_host));
   long double product = 1;  // Its range lets large and small factors cancel.
   for (int32 i = 0; i < rows; ++i) product *= on_host(i);
   return static_cast<Real>(product);

@@ -5,7 +5,12 @@
 #include <fstream>
 #include <iterator>
 
+#include "base/repeatable.h"
+
 namespace kaldi::test {
+
+// With it, the usual tests judge the values of repeatable calls.
+const CuRepeatable kScopeOfMainThread(std::getenv("CUMATRIX_TEST_REPEATABLE") != nullptr);
 namespace {
 
 void SelectQuietly(const char* use_gpu) {
