@@ -1,4 +1,4 @@
-"""Random fills, fused formulas, exact sums, assignment, swarms, RBMs and Kaldi's files.
+"""Random fills, fused formulas, products, exact sums, assignment, swarms, RBMs and Kaldi's files.
 
 Every call takes the arrays of NumPy, PyTorch, CuPy and JAX where they are, and gives the same kind.
 """
@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from ._exact import exact_dot, exact_sum
     from ._files import TableReader, TableWriter, allow_pipes, read, read_table, write, write_table
     from ._generator import Generator
+    from ._matmul import matmul
     from ._minimize import OptimizeResult, minimize
     from ._rbm import RBM
+    from ._repeatable import repeatable
 
 __all__ = [
     "RBM",
@@ -30,9 +32,11 @@ __all__ = [
     "get_num_threads",
     "has_cuda",
     "linear_sum_assignment",
+    "matmul",
     "minimize",
     "read",
     "read_table",
+    "repeatable",
     "set_num_threads",
     "track",
     "write",
@@ -58,8 +62,10 @@ _MODULES = {
         "write_table",
     ),
     "_generator": ("Generator",),
+    "_matmul": ("matmul",),
     "_minimize": ("OptimizeResult", "minimize"),
     "_rbm": ("RBM",),
+    "_repeatable": ("repeatable",),
 }
 
 if not TYPE_CHECKING:

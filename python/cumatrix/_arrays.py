@@ -153,8 +153,7 @@ class Site(NamedTuple):
             lent = self.library.lend(out) if are_new else self.library.lend_to_write(out)
             target = _folded(lent, axes)
             if target is None or not target.is_target:
-                if _repeats_elements(out):
-                    raise ValueError("out has one element in several places, as a broadcast does")
+                _check_own_elements(out)
                 copies.append((out, self.empty(tuple(out.shape), lent.dtype)))
                 target = _folded(self.library.lend(copies[-1][1]), axes)
             assert target is not None
@@ -164,6 +163,20 @@ class Site(NamedTuple):
         for out, copy in copies:
             out[...] = copy
 
+    def fill_apart(
+        self, out: Array, dtype: str, operands: Sequence[Tensor], write: Callable[[Tensor], None]
+    ) -> None:
+        """Calls write(a target of that type), which has adjacent columns and meets no operand."""
+        lent = self.library.lend_to_write(out)
+        rows = lent.folded(1)
+        if rows and rows.is_target and lent.dtype == dtype and not any(map(lent.meets, operands)):
+            return write(lent)
+        _check_own_elements(out)
+        copy = self.empty(tuple(out.shape), dtype)
+        write(self.library.lend(copy))
+        out[...] = copy
+        return None
+
 
 ON_HOST = Site(NUMPY, "cpu")
 
@@ -172,9 +185,10 @@ def _folded(tensor: Tensor, axes: int | None) -> Tensor | None:
     return tensor if axes is None else tensor.folded(axes)
 
 
-def _repeats_elements(array: Array) -> bool:
-    strides = array.stride() if LIBRARY_OF[type(array)] is PYTORCH else array.strides
-    return any(stride == 0 and n > 1 for stride, n in zip(strides, array.shape, strict=True))
+def _check_own_elements(out: Array) -> None:
+    strides = out.stride() if LIBRARY_OF[type(out)] is PYTORCH else out.strides
+    if any(stride == 0 and n > 1 for stride, n in zip(strides, out.shape, strict=True)):
+        raise ValueError("out has one element in several places, as a broadcast does")
 
 
 def _library_for_gpu() -> Library:

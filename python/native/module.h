@@ -9,6 +9,7 @@ void BindTensor(nanobind::module_& module);
 void BindGenerator(nanobind::module_& module);
 void BindFormula(nanobind::module_& module);
 void BindDot(nanobind::module_& module);
+void BindMatmul(nanobind::module_& module);
 void BindAssignment(nanobind::module_& module);
 void BindSwarm(nanobind::module_& module);
 void BindRbm(nanobind::module_& module);

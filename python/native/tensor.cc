@@ -169,6 +169,29 @@ std::optional<Tensor> Tensor::Flattest() const {
   return std::nullopt;
 }
 
+Tensor Tensor::Part(int64 offset, Axis down, Axis across) const {
+  Tensor part = *this;
+  part.data_ += offset * static_cast<int64>(internal::fusion::BytesOf(type_));
+  part.grid_ = {down.length > 1 ? down : Axis{down.length, 0}, across};
+  part.is_fold_ = true;
+  return part;
+}
+
+std::pair<const char*, const char*> Tensor::Stretch() const {
+  const auto bytes = static_cast<int64>(internal::fusion::BytesOf(type_));
+  int64 begin = 0, end = 1;
+  for (int32 axis = 0; axis < rank_; ++axis)
+    (Stride(axis) < 0 ? begin : end) += (lengths_[axis] - 1) * Stride(axis);
+  return {data_ + begin * bytes, data_ + end * bytes};
+}
+
+bool Tensor::Meets(const Tensor& other) const {
+  if (Size() == 0 || other.Size() == 0) return false;
+  const auto [begin, end] = Stretch();
+  const auto [other_begin, other_end] = other.Stretch();
+  return std::less()(begin, other_end) && std::less()(other_begin, end);
+}
+
 const Tensor::Grid& Tensor::OwnGrid() const {
   if (!grid_) throw nb::value_error("the array has more than two axes");
   return *grid_;
@@ -263,6 +286,7 @@ void BindTensor(nb::module_& module) {
       .def_prop_ro("is_read_only", &Tensor::IsReadOnly)
       .def_prop_ro("is_target", &Tensor::IsTarget)
       .def_prop_ro("is_operand", &Tensor::IsOperand)
+      .def("meets", &Tensor::Meets)
       .def("treat_as_bfloat16", &Tensor::TreatAsBFloat16)
       .def("folded", &Tensor::Folded);
   module.def("has_exchange", [](nb::handle type) { return ExchangeOf(type) != nullptr; });

@@ -14,6 +14,11 @@ namespace kaldi::python {
 /// destroyed with the GIL.
 class Tensor {
  public:
+  /// A run of elements, or several axes that can be taken as one.
+  struct Axis {
+    int64 length = 1, stride = 0;
+  };
+
   /// An array on a GPU is made ready for `stream`. With none, its type must offer DLPack's exchange
   /// functions, which name the caller's stream.
   Tensor(nb::handle array, std::optional<std::uintptr_t> stream);
@@ -32,6 +37,14 @@ class Tensor {
   /// Of the folds that can be targets, the one with the longest rows.
   std::optional<Tensor> Flattest() const;
 
+  int64 Length(int32 axis) const { return lengths_[axis]; }
+  /// In elements.
+  int64 Stride(int32 axis) const;
+  /// The matrix of these sides that starts `offset` elements on.
+  Tensor Part(int64 offset, Axis down, Axis across) const;
+  /// Whether the stretches of memory that the two span have anything in common.
+  bool Meets(const Tensor& other) const;
+
   // These are for a fold, or for two axes at most.
   /// Whether each row has adjacent elements, and no two rows share any. A vector may be a column.
   bool IsTarget() const;
@@ -47,10 +60,6 @@ class Tensor {
   internal::Span<Real> AsSpan() const;
 
  private:
-  /// A run of elements, or several axes that can be taken as one.
-  struct Axis {
-    int64 length = 1, stride = 0;
-  };
   struct Grid {
     Axis down, across;
     bool IsView() const { return down.stride >= 0 && (across.length <= 1 || across.stride == 1); }
@@ -60,7 +69,7 @@ class Tensor {
 
   void Describe(const dlpack::Elements& elements);
   bool IsAligned() const;
-  int64 Stride(int32 axis) const;
+  std::pair<const char*, const char*> Stretch() const;
   std::optional<Axis> Merged(int32 begin, int32 end) const;
   std::optional<Grid> GridOf(int32 axes) const;
   const Grid& OwnGrid() const;
