@@ -26,7 +26,7 @@ int Main(int argc, char** argv) {
   draw.Register(&options);
   draw.files.RegisterReading(&options);
   options.Register("stddev", &stddev, "The standard deviation of the noise");
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 2)) return 1;
   CheckNotNegative("stddev", stddev);
 

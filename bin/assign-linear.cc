@@ -49,7 +49,7 @@ int Main(int argc, char** argv) {
   options.Register("use-gpu", &use_gpu, "yes, no, optional or wait; the output is the same");
   options.Register("maximize", &maximize, "Find the greatest total. Then -inf also forbids a pair");
   options.Register("json", &json, "Print one JSON object, which also has the duals");
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 1)) return 1;
 
   const StoredArray costs = ReadArray(options.GetArg(1), files.read);

@@ -85,7 +85,7 @@ int Main(int argc, char** argv) {
   files.RegisterReading(&options);
   options.Register("certificate", &certificate_name,
                    "Write the K x N multipliers that prove the lower bound to this file");
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 2)) return 1;
   solver.Check();
   CheckPrintsOnce({certificate_name}, true);

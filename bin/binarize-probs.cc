@@ -40,7 +40,7 @@ int Main(int argc, char** argv) {
   DrawOptions draw;
   draw.Register(&options);
   draw.files.RegisterReading(&options);
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 2)) return 1;
 
   const std::string input = PrintableRxfilename(options.GetArg(1));

@@ -41,7 +41,7 @@ int Main(int argc, char** argv) {
   options.Register("apply-exp", &changes.exp, "Or exponentials");
   options.Register("apply-softmax-per-row", &changes.softmax, "Or the softmax of each row");
   options.Register("apply-power", &changes.power, "Last, raise to this power");
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 2)) return 1;
   if (int{changes.log} + int{changes.exp} + int{changes.softmax} > 1) {
     CUMATRIX_THROW << "give only one of --apply-log, --apply-exp and --apply-softmax-per-row";

@@ -21,7 +21,7 @@ int Main(int argc, char** argv) {
   files.Register(&options);
   options.Register("change-dim", &length, "Cut to this length, or pad with zeros; -1 to keep it");
   options.Register("scale", &scale, "Multiply by this");
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 2)) return 1;
 
   const auto change_row = [&]<class Real>(Matrix<Real>& row) {

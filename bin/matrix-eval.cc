@@ -73,7 +73,7 @@ int Main(int argc, char** argv) {
   options.Register("rounding", &rounding, "How to round to an --npy-type: nearest or stochastic");
   options.Register("use-gpu", &use_gpu, "yes, no, optional or wait; the output is the same");
   files.Register(&options);
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 2, /*allows_more=*/true, /*texts=*/1)) return 1;
   CheckChoice("rounding", rounding, {"nearest", "stochastic"});
   const bool rounds_at_random = rounding == "stochastic";

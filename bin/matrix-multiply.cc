@@ -84,8 +84,9 @@ int Main(int argc, char** argv) {
   options.Register("transpose-a", &transpose_a, "Use the transpose of A");
   options.Register("transpose-b", &transpose_b, "Use the transpose of B");
   options.Register("scale", &scale, "Multiply the product by this");
-  options.Register("use-gpu", &use_gpu, "yes, no, optional or wait; the last bits depend on it");
-  options.Read(argc, argv);
+  options.Register("use-gpu", &use_gpu,
+                   "yes, no, optional or wait; the last bits depend on it, unless --repeatable");
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 3)) return 1;
 
   const std::string name_a = options.GetArg(1), name_b = options.GetArg(2);

@@ -132,7 +132,7 @@ int Main(int argc, char** argv) {
   files.RegisterReading(&options);
   options.Register("json", &json, "Print one JSON object");
   options.Register("bins", &bins, "The most bins of the histogram, whose width is a power of two");
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 1)) return 1;
   if (bins < 2 || bins > 4096) CUMATRIX_THROW << "--bins must be from 2 to 4096, not " << bins;
 

@@ -25,7 +25,7 @@ int Main(int argc, char** argv) {
   ParseOptions options(kUsage, VersionText());
   FileOptions files(ArrayReadOptions::kMatrix);
   files.Register(&options);
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 2)) return 1;
 
   int64 rows = 0;

@@ -231,7 +231,7 @@ int Main(int argc, char** argv) {
   ParseOptions options(kUsage, VersionText());
   SwarmPlan plan;
   plan.Register(&options);
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 0)) return 1;
   if (argc == 1) {
     options.PrintUsage();

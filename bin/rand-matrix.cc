@@ -93,7 +93,7 @@ int Main(int argc, char** argv) {
   options.Register("raw", &raw, "Write the engine's 32-bit words, with no header");
   options.Register("fills", &fills,
                    "For --raw: how often to fill the matrix; 0 has no end. With a size it is 1");
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, raw && options.NumArgs() == 0 ? 0 : 1)) return 1;
 
   draw.SeedGenerator(options);

@@ -71,7 +71,7 @@ int Main(int argc, char** argv) {
   options.Register("binarize", &binarize,
                    "sample: a value is 1 with that probability. threshold: if it is above 0.5");
   options.Register("json", &json, "Print one JSON object");
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 2)) return 1;
   CheckChoice("method", method, {"auto", "exact", "ais", "reverse-ais"});
   for (const LogZMethod named : {LogZMethod::kExact, LogZMethod::kAis, LogZMethod::kReverseAis}) {

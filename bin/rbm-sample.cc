@@ -127,7 +127,7 @@ int Main(int argc, char** argv) {
   ParseOptions options(kUsage, VersionText());
   Request request;
   request.Register(&options);
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 2)) return 1;
   const std::string name = options.GetArg(2);
   const std::string format = IsTableSpecifier(name) ? "" : Extension(name).format;

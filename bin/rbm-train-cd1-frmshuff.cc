@@ -144,7 +144,7 @@ int Main(int argc, char** argv) {
   ParseOptions options(kUsage, VersionText());
   Request request;
   request.Register(&options);
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 3)) return 1;
   request.rule.Check();
   CheckAtLeast("num-iters", request.num_iters, 1);

@@ -95,7 +95,7 @@ int Main(int argc, char** argv) {
   ParseOptions options(kUsage, VersionText());
   RbmPlan plan;
   plan.Register(&options);
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 2)) return 1;
   plan.Settle(options, options.GetArg(2));
   Output model_file, curve_file;

@@ -53,7 +53,7 @@ int Main(int argc, char** argv) {
   DrawOptions draw;
   draw.Register(&options);
   draw.files.RegisterReading(&options);
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 3)) return 1;
 
   const std::string counts = options.GetArg(1), probs = options.GetArg(2),

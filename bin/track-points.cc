@@ -81,7 +81,7 @@ int Main(int argc, char** argv) {
   TrackOptions track;
   solver.Register(&options);
   track.Register(&options);
-  options.Read(argc, argv);
+  ReadWithRepeatable(&options, argc, argv);
   if (!HasArguments(options, 2)) return 1;
   solver.Check();
   track.Check(options);

@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <iomanip>
 
+#include "base/repeatable.h"
 #include "bin/support/device.h"
 #include "bin/support/dot-operands.h"
 #include "bin/support/ranks.h"
@@ -133,7 +134,11 @@ int Main(int argc, char** argv) {
   ParseOptions parser(kUsage, VersionText());
   DotOptions options;
   options.Register(&parser);
-  ranks.Run([&] { parser.Read(argc, argv); });
+  ranks.Run([&] {
+    ReadWithRepeatable(&parser, argc, argv);
+    if (CuRepeatable::IsOn() && !options.exact)
+      CUMATRIX_THROW << "--repeatable cannot go with --exact=false, whose sum depends on the ranks";
+  });
   const bool is_random = parser.WasSet("random");
   const ExactAccumulator misuses = ranks.Accumulate([&] {
     ExactAccumulator own;

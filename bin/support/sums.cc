@@ -183,7 +183,7 @@ int RunSumTool(int argc, char** argv, ParseOptions* options, SumOptions* sum) {
   options->Register("average", &sum->average,
                     "Divide by the number of inputs, or of a single table's entries");
   sum->files.Register(options);
-  options->Read(argc, argv);
+  ReadWithRepeatable(options, argc, argv);
   if (!HasArguments(*options, 2, /*allows_more=*/true)) return 1;
   FiniteOption<float>("scale1", sum->scale1);
   FiniteOption<float>("scale2", sum->scale2);

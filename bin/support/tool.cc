@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "base/number-text.h"
+#include "base/repeatable.h"
 #include "base/version.h"
 #include "util/fresh-seed.h"
 #include "util/streams/file-claims.h"
@@ -28,6 +29,14 @@ void LogFailure(const char* message) { LogFromMain(LogMessageEnvelope::kError, m
 }  // namespace
 
 std::string VersionText() { return std::string("cumatrix ") + CumatrixVersion() + '\n'; }
+
+void ReadWithRepeatable(ParseOptions* options, int argc, char** argv) {
+  static bool is_repeatable = false;
+  options->Register("repeatable", &is_repeatable,
+                    "Give the same bits on any CPU or GPU, with any number of threads");
+  options->Read(argc, argv);
+  static const CuRepeatable scope(is_repeatable);
+}
 
 bool HasArguments(const ParseOptions& options, int count, bool allows_more, int texts) {
   std::string problem;

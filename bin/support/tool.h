@@ -21,6 +21,9 @@ class TooFewItems : public KaldiFatalError {
 /// What --version prints.
 std::string VersionText();
 
+/// options->Read(), for a tool that computes. It adds --repeatable, whose scope lasts to the end.
+void ReadWithRepeatable(ParseOptions* options, int argc, char** argv);
+
 /// If `options` has another number of arguments, or an option among them, prints what is wrong and
 /// returns false. A late --help, or -h, prints the usage and exits. The first `texts` arguments may
 /// start with a minus.
