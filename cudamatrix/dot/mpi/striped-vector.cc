@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "base/integer-math.h"
+#include "base/repeatable.h"
 #include "cudamatrix/memory-check.h"
 
 namespace kaldi {
@@ -120,6 +121,7 @@ ExactAccumulator AccumulateSum(const StripedVector<Real>& a) {
 
 template <class Real>
 Real VecVec(const StripedVector<Real>& a, const StripedVector<Real>& b) {
+  if (CuRepeatable::IsOn()) return AccumulateDot(a, b).template Round<Real>();
   const auto quickly = [](const auto& x, const auto& y) { return QuickDot(SpanOf(x), SpanOf(y)); };
   return OverPieces(a, b, quickly).template Round<Real>();
 }

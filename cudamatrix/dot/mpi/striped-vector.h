@@ -63,6 +63,7 @@ Real ExactSumOfSquares(const StripedVector<Real>& a) {
 }
 
 /// Each stripe is summed in double, so the last bits depend on the stripes and their devices.
+/// In a repeatable scope it is exact.
 template <class Real>
 Real VecVec(const StripedVector<Real>& a, const StripedVector<Real>& b);
 
