@@ -23,7 +23,8 @@ class OnHost {
 
   const Span<Real>& Elements() const { return IsOnGpu(original_.device) ? copy_.span : original_; }
   void CopyBack() const {
-    if (IsOnGpu(original_.device)) CopyBytes(original_, copy_.span);
+    if (IsOnGpu(original_.device))
+      CopyBytes(*original_.device, CpuDevice(), BytesToCopy(original_, copy_.span));
   }
 
  private:
