@@ -13,10 +13,13 @@
 
 #if defined(__CUDA_ARCH__)
 #define CUMATRIX_UNROLL _Pragma("unroll")
+#define CUMATRIX_NO_UNROLL _Pragma("unroll 1")
 #elif defined(__CUDACC__)
 #define CUMATRIX_UNROLL
+#define CUMATRIX_NO_UNROLL
 #else
 #define CUMATRIX_UNROLL _Pragma("GCC unroll 16")
+#define CUMATRIX_NO_UNROLL
 #endif
 
 // Lets a function for both devices call one that exists on only one.

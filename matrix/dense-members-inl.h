@@ -47,6 +47,12 @@ double SumOfExpsBelow(Real max, const Span<Real>& x, NotDeduced<Real> prune) {
   return TotalOver<Family>({x, "LogSumExp"}, op::SumOf<op::PrunedExp<Real>>{{}, term}, In<Real>(x));
 }
 
+/// Which of two zeros is picked depends on the order, so a repeatable call gives the positive one.
+template <class Real>
+Real EitherZero(Real picked) {
+  return picked == 0 && CuRepeatable::IsOn() ? 0 : picked;
+}
+
 /// The maximum, and that sum.
 template <class Family, class Real>
 std::pair<Real, double> ExpTotal(const Span<Real>& x, NotDeduced<Real> prune) {
@@ -218,12 +224,12 @@ Real DenseMembers<Family, Real, Self>::Sum() const {
 
 template <class Family, class Real, class Self>
 Real DenseMembers<Family, Real, Self>::Max() const {
-  return TotalOver<Family>(span_, op::Max<Real>{}, In<Real>(span_));
+  return EitherZero(TotalOver<Family>(span_, op::Max<Real>{}, In<Real>(span_)));
 }
 
 template <class Family, class Real, class Self>
 Real DenseMembers<Family, Real, Self>::Min() const {
-  return TotalOver<Family>(span_, op::Min<Real>{}, In<Real>(span_));
+  return EitherZero(TotalOver<Family>(span_, op::Min<Real>{}, In<Real>(span_)));
 }
 
 template <class Family, class Real, class Self>

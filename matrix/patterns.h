@@ -31,6 +31,8 @@ struct Product {
   int32 InnerDim() const { return a_trans == kTrans ? a.rows : a.cols; }
 };
 
+enum class ProductPart { kWhole, kLowerTriangle };
+
 namespace cpu {
 
 /// The compiled parts of Cpu::Map, which cpu/map.h defines. They take references: to put an operand

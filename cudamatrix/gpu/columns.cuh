@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cudamatrix/gpu/layouts.cuh"
+#include "cudamatrix/gpu/ordered-totals.cuh"
 #include "cudamatrix/gpu/patterns.h"
 #include "kernels/cuda/columns.cuh"
 
@@ -84,10 +85,28 @@ void ReduceColumns(Extent extent, Reducer reducer, Sink sink, First first, Trans
   });
 }
 
+template <class Reducer, class Sink, class... Operands>
+void ReduceColumnsInOrder(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
+  if (ordered::LanesOf(extent.rows) > 1)
+    return ReduceColumnSegments(extent, reducer, sink, operands...);
+  const auto with_packs = [&]<int N>(PackSize<N>) {
+    const Strips one_line{kBlockSize, DivideRoundingUp(extent.cols / N, kBlockSize), 1};
+    LaunchStrips<N>(extent, one_line, reducer, sink, operands...);
+  };
+  if constexpr ((Operands::kTransposed || ...)) {
+    with_packs(PackSize<1>{});
+  } else {
+    WithRowPacks(extent, with_packs, operands...);
+  }
+}
+
 }  // namespace gpu
 
 template <class Reducer, class Sink, class... Operands>
 void Gpu::ReduceEachColumn(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
+  if constexpr (ordered::kIsNeededBy<Reducer>) {
+    if (CuRepeatable::IsOn()) return gpu::ReduceColumnsInOrder(extent, reducer, sink, operands...);
+  }
   gpu::ReduceColumns(extent, reducer, sink, operands...);
 }
 

@@ -8,7 +8,9 @@
 #include "base/kaldi-error.h"
 #include "cudamatrix/gpu/cuda-library.h"
 #include "cudamatrix/gpu/gpu-device.h"
+#include "cudamatrix/gpu/ordered-product.h"
 #include "cudamatrix/gpu/patterns.h"
+#include "kernels/ops/ordered-product.h"
 #include "matrix/algebra/solver.h"
 #include "matrix/views.h"
 
@@ -123,9 +125,9 @@ int32 PartsAtOnce(int32 count, double each) {
 // Calls multiply(part) for products over slices of the inner dimension, which add up to the whole.
 template <class Real, class Multiply>
 void InShortLaunches(const Product<Real>& whole, double outputs, const Multiply& multiply) {
-  constexpr int32 kAligned = 64;
   const int64 inner = whole.InnerDim();
-  const int64 step = RoundUp(PartsAtOnce<Real>(whole.InnerDim(), outputs), kAligned);
+  const int64 step = RoundUp(PartsAtOnce<Real>(whole.InnerDim(), outputs),
+                             CuRepeatable::IsOn() ? kProductBlock : 64);
   if (step >= inner) return multiply(whole);
   for (int64 first = 0; first < inner; first += step) {
     const auto begin = static_cast<int32>(first);
@@ -136,6 +138,26 @@ void InShortLaunches(const Product<Real>& whole, double outputs, const Multiply&
     multiply({whole.alpha, slice(whole.a, whole.a_trans == kTrans), whole.a_trans,
               slice(whole.b, whole.b_trans == kNoTrans), whole.b_trans, first == 0 ? whole.beta : 1,
               whole.c});
+  }
+}
+
+template <class Real>
+void MultiplyRepeatably(const Product<Real>& whole, ProductPart part) {
+  InShortLaunches(whole, static_cast<double>(whole.c.Size()),
+                  [part](const Product<Real>& p) { gpu::MultiplyInOrder(p, part); });
+}
+
+template <class Real>
+void MultiplyRepeatably(const std::vector<Product<Real>>& products, int32 at_once) {
+  std::vector<void*> pointers;
+  for (const Product<Real>& p : products)
+    pointers.insert(pointers.end(), {p.a.data, p.b.data, p.c.data});
+  const auto count = static_cast<int32>(products.size());
+  const Storage<Real*> table("AddMatMatBatched", *products[0].c.device, count, 3);
+  gpu::StorePointers(table.buffer.template As<void*>(), pointers.data(), table.span.Size());
+  for (int32 first = 0; first < count; first += std::min(at_once, count - first)) {
+    gpu::MultiplyInOrder(products[0], ProductPart::kWhole, table.span.Row(first),
+                         std::min(at_once, count - first));
   }
 }
 
@@ -179,6 +201,7 @@ cublasHandle_t gpu::CublasHandle(const Device& gpu) {
 
 template <class Real>
 void Gpu::Gemm(const Product<Real>& product) {
+  if (CuRepeatable::IsOn()) return MultiplyRepeatably(product, ProductPart::kWhole);
   const auto gemm = gpu::InPrecision<Real>(Library().sgemm, Library().dgemm);
   const BorrowedHandle handle;
   InShortLaunches(product, static_cast<double>(product.c.Size()), [&](const Product<Real>& p) {
@@ -190,6 +213,7 @@ void Gpu::Gemm(const Product<Real>& product) {
 
 template <class Real>
 void Gpu::Syrk(const Product<Real>& product) {
+  if (CuRepeatable::IsOn()) return MultiplyRepeatably(product, ProductPart::kLowerTriangle);
   const auto syrk = gpu::InPrecision<Real>(Library().ssyrk, Library().dsyrk);
   const BorrowedHandle handle;
   InShortLaunches(product, static_cast<double>(product.c.Size()) / 2, [&](const Product<Real>& p) {
@@ -207,6 +231,7 @@ void Gpu::GemmBatch(const std::vector<Product<Real>>& products) {
     for (const Product<Real>& product : products) Gemm(product);
     return;
   }
+  if (CuRepeatable::IsOn()) return MultiplyRepeatably(products, at_once);
   // Blocks of one matrix are evenly spaced, and need no table of pointers.
   const int64 a_gap = SpacingOf(products, &Product<Real>::a),
               b_gap = SpacingOf(products, &Product<Real>::b);

@@ -1,7 +1,9 @@
 // Launches the totals of rows, and RowWise.
 #pragma once
 
+#include "base/kaldi-error.h"
 #include "cudamatrix/gpu/layouts.cuh"
+#include "cudamatrix/gpu/ordered-totals.cuh"
 #include "cudamatrix/gpu/patterns.h"
 #include "kernels/cuda/rows.cuh"
 #include "kernels/cuda/short-rows.cuh"
@@ -40,14 +42,15 @@ bool TryLongHeldRows(Extent extent, Program program, Output output, Inputs... in
 template <class Program, class Output, class... Inputs>
 bool TryShortRows(Extent extent, bool has_whole_packs, Program program, Output output,
                   Inputs... inputs) {
-  constexpr int64 kLongestRow = 24, kElementsOfThread = 16, kMostSharedBytes = 24 << 10;
-  if (has_whole_packs || extent.cols > kLongestRow) return false;
+  constexpr int64 kElementsOfThread = 16, kMostSharedBytes = 24 << 10;
+  if (has_whole_packs || extent.cols > ordered::kMostTermsOfOneLane) return false;
   const auto cols = static_cast<int>(extent.cols);
   const int rows = kShortRowThreads *
                    std::clamp<int>(kElementsOfThread / cols, 1, kMostShortRows / kShortRowThreads);
   const ShortRows shape{extent, rows, cols | 1, kShortRowThreads / cols};
   const int bytes = (shape.BytesFor<Output>() + ... + shape.BytesFor<Inputs>());
-  if (bytes > kMostSharedBytes) return false;
+  if (bytes > kMostSharedBytes && !CuRepeatable::IsOn()) return false;
+  if (bytes >= 2 * kMostSharedBytes - kMostShortRows) return false;
   Launch(ShortRowKernel<Program, Output, Inputs...>, DivideRoundingUp(extent.rows, rows),
          BlockShape(kShortRowThreads, bytes), shape, program, output, inputs...);
   return true;
@@ -68,6 +71,10 @@ void LaunchTeams(Kernel kernel, int threads, Extent extent, int64 blocks_in_team
 template <int N, class Program, class Output, class... Inputs>
 void RunRows(Extent extent, Program program, Output output, Inputs... inputs) {
   if (TryShortRows(extent, N > 1, program, output, inputs...)) return;
+  if (CuRepeatable::IsOn() && ordered::LanesOf(extent.cols) == 1) {
+    CUMATRIX_THROW << "on a GPU, a repeatable program for rows of " << extent.cols
+                   << " elements cannot have so many operands";
+  }
   // Single elements take the long share sooner, which leaves fewer threads to merge.
   constexpr int kLongestShort = N == 1 ? kWarpSize : kBlockSize;
   if (TryShortHeldRows<N, kLongestShort>(extent, program, output, inputs...)) return;
@@ -83,9 +90,12 @@ void RunRows(Extent extent, Program program, Output output, Inputs... inputs) {
   const auto held = TeamRowKernel<N, Program, Output, Inputs...>;
   const int64 blocks = DivideRoundingUp(
       extent.cols, kBlockSize / kWarpSize * TeamRowShare<N, Output, Inputs...>::kSegment);
-  if (blocks <= ResidentBlocks(held, kBlockSize))
+  const auto largest_team = [](auto kernel, int threads) {
+    return std::min<int64>(ResidentBlocks(kernel, threads), Teams::kMostBlocks);
+  };
+  if (blocks <= largest_team(held, kBlockSize))
     return LaunchTeams(held, kBlockSize, extent, blocks, program, output, inputs...);
-  LaunchTeams(streamed, kMaxBlockSize, extent, ResidentBlocks(streamed, kMaxBlockSize), program,
+  LaunchTeams(streamed, kMaxBlockSize, extent, largest_team(streamed, kMaxBlockSize), program,
               output, inputs...);
 }
 
@@ -129,10 +139,26 @@ void ReduceRows(Extent extent, Reducer reducer, Sink sink, Operands... operands)
                   In<Total>(partials.As<Total>(), totals.cols));
 }
 
+template <class Reducer, class Sink, class... Operands>
+void ReduceRowsInOrder(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
+  if (extent.cols > ordered::kSegment<Operands...>)
+    return ReduceSegments(RowLists{}, extent, reducer, sink, operands...);
+  const TotalIntoSink<Reducer, Sink> program{reducer, sink};
+  const int lanes = ordered::LanesOf(extent.cols);
+  if (TryShortRows(extent, false, program, NoOutput{}, operands...)) return;
+  if (lanes > 1 && extent.cols <= kShortShare<1> * lanes &&
+      TryShortHeldRows<1, kBlockSize>(extent, program, NoOutput{}, operands...))
+    return;
+  LaunchPieces<1>(extent, extent.cols, lanes, reducer, sink, operands...);
+}
+
 }  // namespace gpu
 
 template <class Reducer, class Sink, class... Operands>
 void Gpu::ReduceEachRow(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
+  if constexpr (ordered::kIsNeededBy<Reducer>) {
+    if (CuRepeatable::IsOn()) return gpu::ReduceRowsInOrder(extent, reducer, sink, operands...);
+  }
   const auto launch = [&]<int N>(gpu::PackSize<N>) {
     gpu::ReduceRows<N>(extent, reducer, sink, operands...);
   };
@@ -144,7 +170,8 @@ void Gpu::RowWise(Extent extent, Program program, Output output, Inputs... input
   const auto launch = [&]<int N>(gpu::PackSize<N>) {
     gpu::RunRows<N>(extent, program, output, inputs...);
   };
-  gpu::WithRowPacks(extent, launch, output, inputs...);
+  CuRepeatable::IsOn() ? launch(gpu::PackSize<1>{})
+                       : gpu::WithRowPacks(extent, launch, output, inputs...);
 }
 
 }  // namespace kaldi::internal

@@ -8,6 +8,7 @@
 #include "cudamatrix/gpu/patterns.h"
 #include "kernels/cuda/groups.cuh"
 #include "kernels/ops/elementwise.h"
+#include "matrix/dense/banded-sums.h"
 #include "matrix/sequences.h"
 
 namespace kaldi::internal {
@@ -125,36 +126,6 @@ __global__ void __launch_bounds__(kBlockSize, kTilesAtOnce)
   for (int n = threadIdx.x; n < count; n += kBlockSize) *y.Address(position(n)) = tile[n];
 }
 
-constexpr int kLoadsInFlight = 12;
-
-/// A thread takes one column of a band of rows. It either writes their sum to `bands`, or writes
-/// the running sums, going on from what `bands` has for the band above.
-template <bool kWritesRows, class Real>
-__global__ void __launch_bounds__(kBlockSize, 4)
-    DownColumnsKernel(int64 rows, int32 band_rows, Locator locate, Out<double> bands, Out<Real> y,
-                      In<Real> x) {
-  AwaitEarlierWork();
-  const auto [band, col] = locate(int64{blockIdx.x} * kBlockSize + threadIdx.x);
-  const Position top{band * band_rows, col};
-  if (top.row >= rows) return;
-  const Real* from = x.Address(top);
-  Real* to = y.Address(top);
-  double sum = kWritesRows && band > 0 ? bands.At(band - 1, col) : 0;
-#pragma unroll 1
-  for (auto left = static_cast<int32>(min(int64{band_rows}, rows - top.row)); left > 0;
-       left -= kLoadsInFlight) {
-    Real loaded[kLoadsInFlight];
-#pragma unroll
-    for (int k = 0; k < kLoadsInFlight; ++k, from += x.stride) loaded[k] = k < left ? *from : 0;
-#pragma unroll
-    for (int k = 0; k < kLoadsInFlight && k < left; ++k, to += y.stride) {
-      sum += loaded[k];
-      if (kWritesRows) *to = static_cast<Real>(sum);
-    }
-  }
-  if (!kWritesRows) bands.At(band, col) = sum;
-}
-
 }  // namespace
 }  // namespace gpu
 
@@ -184,21 +155,7 @@ void SumAlongRows(Gpu /*backend*/, const Span<Real>& y, const Span<Real>& x) {
 
 template <class Real>
 void SumDownColumns(Gpu backend, const Span<Real>& y, const Span<Real>& x) {
-  using namespace gpu;
-  constexpr int32 kBandRows = 5 * kLoadsInFlight, kEnoughThreads = 1 << 15;
-  const int32 band_rows = x.cols >= kEnoughThreads ? x.rows : kBandRows;
-  const auto count = static_cast<int32>(DivideRoundingUp(x.rows, band_rows));
-  const Storage<double> bands("a cumulative sum", *x.device, count - 1, x.cols);
-  const auto launch = [&](auto kernel, int64 first_bands) {
-    Launch(kernel, DivideRoundingUp(first_bands * x.cols, kBlockSize), kBlockSize,
-           std::min<int64>(x.rows, first_bands * band_rows), band_rows, Locator(x.cols),
-           Out<double>(bands.span), Out<Real>(y), In<Real>(x));
-  };
-  if (count > 1) {
-    launch(DownColumnsKernel<false, Real>, count - 1);
-    SumDownColumns(backend, bands.span, bands.span);
-  }
-  launch(DownColumnsKernel<true, Real>, count);
+  SumInBands<false>(backend, y, x);
 }
 
 CUMATRIX_COMPILE_RUNNING_SUMS(Gpu, float)

@@ -3,6 +3,7 @@
 
 #include "cudamatrix/gpu/layouts.cuh"
 #include "cudamatrix/gpu/mailbox.h"
+#include "cudamatrix/gpu/ordered-totals.cuh"
 #include "cudamatrix/gpu/patterns.h"
 #include "kernels/cuda/total.cuh"
 
@@ -25,15 +26,22 @@ typename Reducer::Total Gpu::ReduceAll(Extent extent, Reducer reducer, Operands.
                 locate, elements, reducer, mailbox.Open(), operands...);
     return blocks;
   };
-  const int64 blocks = gpu::WithLayout(extent, launch, operands...);
-  Total total = reducer.Start();
-  for (int64 block = 0; block < blocks; ++block) {
+  const auto collect = [&](int64 block) {
     uint32 words[kWords];
     mailbox.Collect(block * kWords, kWords, words);
     Total part;
     memcpy(&part, words, sizeof part);
-    total = reducer.Merge(total, part);
+    return part;
+  };
+  if constexpr (ordered::kIsNeededBy<Reducer>) {
+    if (CuRepeatable::IsOn()) {
+      gpu::ReduceAllInOrder(extent, reducer, gpu::IntoMailbox{mailbox.Open()}, operands...);
+      return collect(0);
+    }
   }
+  const int64 blocks = gpu::WithLayout(extent, launch, operands...);
+  Total total = reducer.Start();
+  for (int64 block = 0; block < blocks; ++block) total = reducer.Merge(total, collect(block));
   return total;
 }
 

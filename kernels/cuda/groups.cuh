@@ -27,35 +27,58 @@ __device__ __forceinline__ Total FromPartner(Total total, int distance) {
   return total;
 }
 
-/// Gives every thread the total of its group. All threads of the block must call it.
+// The next four give every thread the total of its group, and all threads of the block call them.
+
+/// Merges adjacent lanes, and then adjacent pairs of them, and so on.
+template <class Reducer>
+__device__ __forceinline__ typename Reducer::Total MergeLanesInPairs(const Reducer& reducer,
+                                                                     typename Reducer::Total total,
+                                                                     int lanes) {
+#pragma unroll 1
+  for (int distance = 1; distance < lanes; distance *= 2)
+    total = reducer.Merge(total, FromPartner(total, distance));
+  return total;
+}
+
+/// Merges the totals of whole warps in that way, with the padding that a repeatable total has.
+template <class Reducer>
+__device__ __forceinline__ typename Reducer::Total MergeWarps(const Reducer& reducer,
+                                                              typename Reducer::Total total,
+                                                              int group) {
+  if (group <= kWarpSize) return total;
+  __shared__ typename Reducer::Total warp_totals[kMaxBlockSize / kWarpSize];
+  const int warps = group / kWarpSize;
+  const int warp = threadIdx.x / kWarpSize;
+  __syncthreads();  // An earlier call may still be reading.
+  if (threadIdx.x % kWarpSize == 0) warp_totals[warp] = reducer.Merge(total, reducer.Start());
+  __syncthreads();
+  const int lanes = 2 << (31 - __clz(warps - 1)), place = threadIdx.x & (lanes - 1);
+  total = place < warps ? warp_totals[(warp & -lanes) + place] : reducer.Start();
+  return MergeLanesInPairs(reducer, total, lanes);
+}
+
+template <class Reducer>
+__device__ __forceinline__ typename Reducer::Total MergeInPairs(const Reducer& reducer,
+                                                                typename Reducer::Total total,
+                                                                int group) {
+  return MergeWarps(reducer, MergeLanesInPairs(reducer, total, min(group, kWarpSize)), group);
+}
+
+/// A warp merges its second half into its first, until one lane is left.
 template <class Reducer>
 __device__ __forceinline__ typename Reducer::Total MergeGroup(const Reducer& reducer,
                                                               typename Reducer::Total total,
                                                               int group) {
-  const auto merge_lanes = [&](int lanes) {
-#pragma unroll 1
-    for (int distance = lanes / 2; distance > 0; distance >>= 1)
-      total = reducer.Merge(total, FromPartner(total, distance));
-  };
   if (sizeof total <= sizeof(double) && group >= kWarpSize) {
 #pragma unroll
     for (int distance = kWarpSize / 2; distance > 0; distance >>= 1)
       total = reducer.Merge(total, FromPartner(total, distance));
   } else {
-    merge_lanes(min(group, kWarpSize));
+#pragma unroll 1
+    for (int distance = min(group, kWarpSize) / 2; distance > 0; distance >>= 1)
+      total = reducer.Merge(total, FromPartner(total, distance));
   }
-  if (group <= kWarpSize) return total;
-
-  __shared__ typename Reducer::Total warp_totals[kMaxBlockSize / kWarpSize];
-  const int warps = group / kWarpSize;
-  const int warp = threadIdx.x / kWarpSize;
-  __syncthreads();  // An earlier call may still be reading.
-  if (threadIdx.x % kWarpSize == 0) warp_totals[warp] = total;
-  __syncthreads();
-  const int lanes = 2 << (31 - __clz(warps - 1)), place = threadIdx.x & (lanes - 1);
-  total = place < warps ? warp_totals[(warp & -lanes) + place] : reducer.Start();
-  merge_lanes(lanes);
-  return total;
+  return MergeWarps(reducer, total, group);
 }
 
 /// The thread's total of the packs at first, first + step, ... before `end`.

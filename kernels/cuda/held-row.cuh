@@ -12,6 +12,8 @@ constexpr int kShortShare = N == 1 ? 8 : 4;
 template <int N, int kPackLength>
 constexpr int kLongShare = 8 * kPackLength / N;
 
+/// With single elements, both ways add in the order of kernels/ops/ordered-totals.h.
+///
 /// The threads of a short row are a power of two, and take turns along it. A long row is cut into a
 /// segment for each warp, so that the steps between a thread's packs are constants.
 enum class Holders { kGroup, kWarps, kTeam };
@@ -49,7 +51,7 @@ struct RowShare {
   __device__ __forceinline__ auto Merge(const Reducer& reducer,
                                         typename Reducer::Total total) const {
     if constexpr (kHolders == Holders::kTeam) {
-      return team->Merge(reducer, total);
+      return team->Merge(reducer, MergeGroup(reducer, total, kWarpSize));
     } else {
       if constexpr (kHolders == Holders::kWarps) __builtin_assume(group >= kWarpSize);
       return MergeGroup(reducer, total, group);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/held-row.cuh"
+#include "kernels/cuda/ordered-totals.cuh"
 #include "kernels/ops/row.h"
 
 namespace kaldi::internal::gpu {
@@ -84,8 +85,17 @@ __global__ void __launch_bounds__(kMaxBlockSize)
   for (int64 index = team.Index(); index < extent.rows; index += team.Count()) {
     const auto in_row = [index](int64 col) { return Position{index, col}; };
     const auto reduce = [&](auto reducer) {
-      return team.Merge(reducer,
-                        OwnTotal<N, kUnroll>(in_row, first, step, extent.cols, reducer, inputs...));
+      if constexpr (N == 1) {
+        constexpr int kSegment = ordered::kSegment<Output, Inputs...>;
+        const uint32 run =
+            1 << CeilingOfLog2(LowWord(DivideRoundingUp(extent.cols, step / kWarpSize * kSegment)));
+        return team.Merge(reducer,
+                          MergeSegments<kSegment>(in_row, first / kWarpSize * run * kSegment, run,
+                                                  extent.cols, reducer, inputs...));
+      } else {
+        return team.Merge(reducer, ReduceStrided<N, kUnroll>(in_row, first, step, extent.cols,
+                                                             kWarpSize, reducer, inputs...));
+      }
     };
     const auto map = [&](auto functor) {
       VisitStrided<N, kUnroll>(in_row, first, step, extent.cols, functor, output, inputs...);

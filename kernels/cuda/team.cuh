@@ -9,6 +9,9 @@ struct Teams {
   /// Enough for any Total that a block's shared memory could merge.
   static constexpr int kMostWords = 64;
 
+  /// Each thread of a block reads the totals of up to two.
+  static constexpr int kMostBlocks = 2 * kBlockSize;
+
   int blocks_in_team;
   /// Zeros at first, and not needed by teams of one. Each block has two boards of kMostWords, which
   /// it uses in turn.
@@ -27,14 +30,14 @@ class Team {
   __device__ int Threads() const { return teams_.blocks_in_team * blockDim.x; }
   __device__ int Member() const { return rank_ * blockDim.x + threadIdx.x; }
 
-  /// Gives every thread the total of its team. Each word travels with the number of the merge, so
-  /// a reader knows a fresh one when it sees it.
+  /// Gives every thread the total of its team, from the totals of its warps. Each word travels with
+  /// the number of the merge, so a reader knows a fresh one when it sees it.
   template <class Reducer>
   __device__ __forceinline__ typename Reducer::Total Merge(const Reducer& reducer,
                                                            typename Reducer::Total total) {
     constexpr int kWords = kWordsOf<typename Reducer::Total>;
     static_assert(kWords <= Teams::kMostWords, "the Total of a row may have at most 256 bytes");
-    total = MergeGroup(reducer, total, blockDim.x);
+    total = MergeWarps(reducer, total, blockDim.x);
     const int blocks = teams_.blocks_in_team;
     if (blocks == 1) return total;
     volatile uint64* board =
@@ -47,7 +50,8 @@ class Team {
     }
     total = reducer.Start();
     const int readers = blocks <= kWarpSize ? kWarpSize : blockDim.x;
-    for (int block = threadIdx.x & (readers - 1); block < blocks; block += readers) {
+    const int each = blocks <= readers ? 1 : 2, first = (threadIdx.x & (readers - 1)) * each;
+    for (int block = first; block < min(blocks, first + each); ++block) {
       for (bool is_fresh = false; !is_fresh;) {
         is_fresh = true;
 #pragma unroll
@@ -61,7 +65,7 @@ class Team {
       memcpy(&part, words, sizeof part);
       total = reducer.Merge(total, part);
     }
-    return MergeGroup(reducer, total, readers);
+    return MergeInPairs(reducer, total, readers);
   }
 
  private:

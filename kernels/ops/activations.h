@@ -9,14 +9,14 @@
 
 namespace kaldi::internal::op {
 
-/// e^(x - max), for x <= max.
-template <class Real>
+/// e^(x - max), for x <= max. A GPU's own exponential of floats is as accurate, and half the work,
+/// but has other bits.
+template <class Real, bool kMayUseGpusOwn = false>
 struct ExpBelow {
   Real max;
   CUMATRIX_HOST_DEVICE Real operator()(Real x) const {
 #ifdef __CUDA_ARCH__
-    // As accurate, and half the work. Sums of these differ between the devices in any case.
-    if constexpr (portable::kIsFloat<Real>) return std::exp(x - max);
+    if constexpr (kMayUseGpusOwn) return std::exp(x - max);
 #endif
     return portable::ExpUpToLimit(x - max);
   }

@@ -2,7 +2,7 @@
 // elements.
 #pragma once
 
-#include "base/portable-math.h"
+#include "kernels/functions/exponentials.h"
 
 namespace kaldi::internal::op {
 
@@ -32,7 +32,7 @@ struct HalfPower {
 };
 
 /// For a power that is not whole, and below kLimit in size. It then magnifies the error of a
-/// logarithm so little that the extra digits of pow() are not needed.
+/// logarithm so little that the extra digits of portable::Power are not needed.
 template <class Real>
 struct FractionalPower {
   static constexpr Real kLimit = 4;
@@ -78,14 +78,14 @@ struct FractionalPower {
 template <class Real>
 struct AnyPower {
   Real power;
-  CUMATRIX_HOST_DEVICE Real operator()(Real x) const { return std::pow(x, power); }
+  CUMATRIX_HOST_DEVICE Real operator()(Real x) const { return portable::Power(x, power); }
 };
 
 /// Those that hold their exponent take a logarithm.
 template <class Raise>
 constexpr bool kIsCostlyPower = sizeof(Raise) > 1;
 
-/// use(a function that raises to the power). Each is at least as accurate as pow().
+/// use(a function that raises to the power). Each is within a unit in the last place.
 CUMATRIX_CALLS_ONE_DEVICE
 template <class Real, class Use>
 CUMATRIX_HOST_DEVICE auto WithClosestPower(Real power, const Use& use) {

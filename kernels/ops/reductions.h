@@ -45,6 +45,7 @@ constexpr T kLowest = std::numeric_limits<T>::has_infinity ? -kHighest<T>
 // Max, Min and ArgMax skip NaN.
 template <class T>
 struct Max {
+  static constexpr bool kPicks = true;
   using Total = T;
   CUMATRIX_HOST_DEVICE static T Start() { return kLowest<T>; }
   CUMATRIX_HOST_DEVICE static T Add(T total, T x) {
@@ -59,6 +60,7 @@ struct Max {
 
 template <class T>
 struct Min {
+  static constexpr bool kPicks = true;
   using Total = T;
   CUMATRIX_HOST_DEVICE static T Start() { return kHighest<T>; }
   CUMATRIX_HOST_DEVICE static T Add(T total, T x) { return x < total ? x : total; }
@@ -68,6 +70,7 @@ struct Min {
 /// The lowest column that holds the maximum, or -1 if nothing is above minus infinity.
 template <class Real>
 struct ArgMax {
+  static constexpr bool kPicks = true;
   struct Total {
     Real value;
     int32 col;
@@ -85,6 +88,7 @@ struct ArgMax {
 /// The largest absolute value of a term, or NaN if any is.
 template <class Term>
 struct LargestOf {
+  static constexpr bool kPicks = true;
   using Total = double;
   Term term;
   CUMATRIX_HOST_DEVICE static double Start() { return 0; }

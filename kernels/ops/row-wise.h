@@ -7,21 +7,21 @@
 
 namespace kaldi::internal::op {
 
-template <class Real>
+template <class Real, bool kMayUseGpusExp = false>
 struct SoftMax {
   template <class Row>
   CUMATRIX_HOST_DEVICE void operator()(const Row& row) const {
-    const auto exps = row.Through(ExpBelow<Real>{row.Total(Max<Real>{})});
+    const auto exps = row.Through(ExpBelow<Real, kMayUseGpusExp>{row.Total(Max<Real>{})});
     exps.Write(CopyScaled<Real>{1 / static_cast<Real>(exps.Total(Sum{}))});
   }
 };
 
-template <class Real>
+template <class Real, bool kMayUseGpusExp = false>
 struct LogSoftMax {
   template <class Row>
   CUMATRIX_HOST_DEVICE void operator()(const Row& row) const {
     const Real max = row.Total(Max<Real>{});
-    const auto sum = static_cast<Real>(row.Total(SumOf<ExpBelow<Real>>{{}, {max}}));
+    const auto sum = static_cast<Real>(row.Total(SumOf<ExpBelow<Real, kMayUseGpusExp>>{{}, {max}}));
     row.Write(SubtractBoth<Real>{max, portable::Log(sum)});
   }
 };

@@ -132,7 +132,11 @@ struct GroupMax {
     for (int32 k = 0; k < size; ++k) total = reducer.Add(total, x.At(p.row, p.col * size + k));
     return total;
   }
-  CUMATRIX_HOST_DEVICE T operator()(Position p) const { return Total(p, op::Max<T>{}); }
+  /// Of two zeros it takes the first, where a GPU's own maximum would take the positive one.
+  struct FirstLargest : op::Max<T> {
+    CUMATRIX_HOST_DEVICE static T Add(T total, T x) { return x > total ? x : total; }
+  };
+  CUMATRIX_HOST_DEVICE T operator()(Position p) const { return Total(p, FirstLargest{}); }
 };
 
 /// The p-norm of that group.

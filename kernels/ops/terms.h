@@ -85,7 +85,8 @@ struct PrunedExp {
   }
 };
 
-/// The maximum and the sum of e^x, in one pass. The sum may overflow or vanish.
+/// The maximum and the sum of e^x, in one pass, with the device's own exponential. The sum may
+/// overflow or vanish.
 template <class Real>
 struct MaxAndSumOfExps {
   struct Total {

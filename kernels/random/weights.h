@@ -10,6 +10,7 @@ namespace kaldi::internal {
 template <class Real>
 struct LargestWeight {
   static_assert(std::is_floating_point_v<Real>, "weights must be floats or doubles");
+  static constexpr bool kPicks = true;
   using Total = Real;
   CUMATRIX_HOST_DEVICE static Real Start() { return 0; }
   CUMATRIX_HOST_DEVICE static Real Add(Real total, Real weight) {

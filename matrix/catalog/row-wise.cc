@@ -14,5 +14,7 @@ namespace kaldi::internal {
 
 CUMATRIX_CATALOG(float)
 CUMATRIX_CATALOG(double)
+CUMATRIX_ROW_PROGRAM(op::SoftMax<float, true>, Out<float>, In<float>)
+CUMATRIX_ROW_PROGRAM(op::LogSoftMax<float, true>, Out<float>, In<float>)
 
 }  // namespace kaldi::internal

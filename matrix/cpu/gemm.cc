@@ -74,7 +74,7 @@ void Cpu::Gemm(const Product<Real>& product) {
 
 template <class Real>
 void Cpu::Syrk(const Product<Real>& p) {
-  if (CuRepeatable::IsOn()) return cpu::MultiplyInOrder(p, cpu::ProductPart::kLowerTriangle);
+  if (CuRepeatable::IsOn()) return cpu::MultiplyInOrder(p, ProductPart::kLowerTriangle);
   static const auto syrk = reinterpret_cast<CblasSyrk<Real>>(FindCblas<Real>("syrk"));
   const OpenBlasCall call;
   if (syrk == nullptr || !call.HasRoom()) return MultiplyLowerWithEigen(p);

@@ -7,8 +7,6 @@
 
 namespace kaldi::internal::cpu {
 
-enum class ProductPart { kWhole, kLowerTriangle };
-
 template <class Real>
 void MultiplyInOrder(const Product<Real>& product, ProductPart part = ProductPart::kWhole);
 

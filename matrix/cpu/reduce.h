@@ -7,6 +7,7 @@
 
 #include "kernels/ops/row.h"
 #include "matrix/cpu/map.h"
+#include "matrix/cpu/ordered-totals.h"
 #include "matrix/cpu/tasks.h"
 #include "matrix/patterns.h"
 
@@ -14,12 +15,6 @@ namespace kaldi::internal {
 namespace cpu {
 
 constexpr int64 kMaxPartials = 256;
-
-template <class Reducer, class... Operands>
-void AddElement(typename Reducer::Total& total, Position p, const Reducer& reducer,
-                const Operands&... operands) {
-  total = reducer.Add(total, operands.template Load<1>(p).at[0]...);
-}
 
 // Separate lanes let the compiler vectorise without reordering the arithmetic.
 template <class Reducer, class... Operands>
@@ -138,6 +133,9 @@ void ReduceStrips(Extent extent, int64 cost, const Reducer& reducer, const Sink&
 
 template <class Reducer, class... Operands>
 typename Reducer::Total Cpu::ReduceAll(Extent extent, Reducer reducer, Operands... operands) {
+  if constexpr (ordered::kIsNeededBy<Reducer>) {
+    if (CuRepeatable::IsOn()) return cpu::ReduceAllInOrder(extent, reducer, operands...);
+  }
   const auto run = [&](int64 length) { return cpu::ReduceRun({}, length, reducer, operands...); };
   if (cpu::IsOneShortRun(extent)) return cpu::RunWithAvx2(run, extent.cols);
   return cpu::ReduceInTasks(extent, reducer, operands...);
@@ -145,6 +143,10 @@ typename Reducer::Total Cpu::ReduceAll(Extent extent, Reducer reducer, Operands.
 
 template <class Reducer, class Sink, class... Operands>
 void Cpu::ReduceEachRow(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
+  if constexpr (ordered::kIsNeededBy<Reducer>) {
+    if (CuRepeatable::IsOn())
+      return cpu::ReduceListsInOrder(extent, extent.cols, reducer, sink, operands...);
+  }
   if (extent.cols < cpu::kMaxPartials * cpu::kChunkElements / 8) {
     cpu::ForEachRow(extent, [&](int64 row) {
       sink(row, cpu::ReduceRun({row, 0}, extent.cols, reducer, operands...));
@@ -159,6 +161,9 @@ void Cpu::ReduceEachRow(Extent extent, Reducer reducer, Sink sink, Operands... o
 
 template <class Reducer, class Sink, class... Operands>
 void Cpu::ReduceEachColumn(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
+  if constexpr (ordered::kIsNeededBy<Reducer>) {
+    if (CuRepeatable::IsOn()) return cpu::ReduceColumnsInOrder(extent, reducer, sink, operands...);
+  }
   const auto add_block = [&](Position corner, Extent block, typename Reducer::Total* totals) {
     for (int64 row = corner.row; row < corner.row + block.rows; ++row) {
       for (int64 i = 0; i < block.cols; ++i)
@@ -170,12 +175,21 @@ void Cpu::ReduceEachColumn(Extent extent, Reducer reducer, Sink sink, Operands..
 
 template <class Program, class Output, class... Inputs>
 void Cpu::RowWise(Extent extent, Program program, Output output, Inputs... inputs) {
+  const bool is_repeatable = CuRepeatable::IsOn();
   cpu::ForEachRow(extent, [&](int64 row) {
     const Position start{row, 0};
-    program(StreamedRow{
-        row, true,
-        [&](auto reducer) { return cpu::ReduceRun(start, extent.cols, reducer, inputs...); },
-        [&](auto functor) { cpu::MapRun(start, extent.cols, functor, output, inputs...); }});
+    const auto reduce = [&](auto reducer) {
+      if constexpr (ordered::kIsNeededBy<decltype(reducer)>) {
+        if (is_repeatable) {
+          return cpu::ReduceInOrder<ordered::kSegment<Output, Inputs...>>(
+              extent, row, 0, extent.cols, ordered::LanesOf(extent.cols), reducer, inputs...);
+        }
+      }
+      return cpu::ReduceRun(start, extent.cols, reducer, inputs...);
+    };
+    program(StreamedRow{row, true, reduce, [&](auto functor) {
+                          cpu::MapRun(start, extent.cols, functor, output, inputs...);
+                        }});
   });
 }
 

@@ -182,6 +182,8 @@ void MultiplyEachColumn(const Span<Real>& m, const Real* v, const op::BlendTotal
 
 template <class Real, class Other>
 double DotProduct(Cpu /*backend*/, const Span<Real>& a, const Span<Other>& b) {
+  if (CuRepeatable::IsOn()) [[unlikely]]
+    return cpu::ReduceAllInOrder(a.Shape(), op::Dot{}, In<Real>(a), In<Other>(b));
   if (a.cols > cpu::kChunkElements) {
     return cpu::ReduceInTasks({1, a.cols}, op::Dot{}, In<Real>(a), In<Other>(b));
   }
@@ -196,6 +198,12 @@ double DotProduct(Cpu /*backend*/, const Span<Real>& a, const Span<Other>& b) {
 template <class Real>
 void TimesVector(Cpu /*backend*/, const Span<Real>& m, MatrixTransposeType trans,
                  const Span<Real>& v, const op::BlendTotal<Real>& sink) {
+  if (CuRepeatable::IsOn()) [[unlikely]] {
+    return trans == kTrans
+               ? cpu::ReduceColumnsInOrder(m.Shape(), op::Dot{}, sink, In<Real>(m), PerRow<Real>(v))
+               : cpu::ReduceListsInOrder(m.Shape(), m.cols, op::Dot{}, sink, In<Real>(m),
+                                         In<Real>(v));
+  }
   trans == kTrans ? cpu::MultiplyEachColumn(m, v.data, sink) : cpu::MultiplyEachRow(m, v, sink);
 }
 

@@ -69,13 +69,17 @@ void MatrixLayers<Family, Real>::DiffTanh(const AnyMatrix& value, const AnyMatri
 template <class Family, class Real>
 void MatrixLayers<Family, Real>::SoftMaxPerRow(const AnyMatrix& x) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  RowsFrom<Family>("SoftMaxPerRow", y, op::SoftMax<Real>{}, x);
+  CuRepeatable::IsOn()
+      ? RowsFrom<Family>("SoftMaxPerRow", y, op::SoftMax<Real>{}, x)
+      : RowsFrom<Family>("SoftMaxPerRow", y, op::SoftMax<Real, portable::kIsFloat<Real>>{}, x);
 }
 
 template <class Family, class Real>
 void MatrixLayers<Family, Real>::LogSoftMaxPerRow(const AnyMatrix& x) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  RowsFrom<Family>("LogSoftMaxPerRow", y, op::LogSoftMax<Real>{}, x);
+  CuRepeatable::IsOn() ? RowsFrom<Family>("LogSoftMaxPerRow", y, op::LogSoftMax<Real>{}, x)
+                       : RowsFrom<Family>("LogSoftMaxPerRow", y,
+                                          op::LogSoftMax<Real, portable::kIsFloat<Real>>{}, x);
 }
 
 template <class Family, class Real>

@@ -72,8 +72,10 @@ TEST(Nvrtc, CompilesAKernelOfEachPattern) {
        "SampleKernel<PoissonLaw<float>, FlatLocator, float, InOrScalar<float>>",
        "SearchKernel<4, op::PickInRow<float>, X>", "TotalKernel<4, FlatLocator, op::Dot, X, X>",
        "ColumnKernel<4, op::Dot, Sink, X, X>", "RowPieceKernel<4, op::Dot, Sink, X, X>",
-       "HeldRowKernel<4, 4, 256, op::SoftMax<float>, Y, X>",
-       "ShortRowKernel<op::SoftMax<float>, Y, X>", "TeamRowKernel<4, 8, op::SoftMax<float>, Y, X>",
+       "ShortHeldRowKernel<4, 256, op::SoftMax<float>, Y, X>",
+       "LongHeldRowKernel<1, op::SoftMax<float>, Y, X>",
+       "SegmentKernel<RowLists, op::Dot, Sink, X, X>", "ColumnSegmentKernel<op::Dot, Sink, X, X>",
+       "ShortRowKernel<op::SoftMax<float>, Y, X>", "TeamRowKernel<4, op::SoftMax<float>, Y, X>",
        "StreamedRowKernel<4, op::SoftMax<float>, Y, X>"}));
 }
 

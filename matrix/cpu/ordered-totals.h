@@ -1,0 +1,199 @@
+// Repeatable totals on the CPU, in the order that kernels/ops/ordered-totals.h gives.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "kernels/ops/ordered-totals.h"
+#include "kernels/ops/reductions.h"
+#include "matrix/cpu/tasks.h"
+
+namespace kaldi::internal::cpu {
+
+template <class Reducer, class... Operands>
+void AddElement(typename Reducer::Total& total, Position p, const Reducer& reducer,
+                const Operands&... operands) {
+  total = reducer.Add(total, operands.template Load<1>(p).at[0]...);
+}
+
+/// Merges `count` > 0 rows of `width` totals in adjacent pairs, again and again. make(n, row) gives
+/// the nth. `room` has a row for each bit of the count and one more, and its first gets the result.
+template <class Reducer, class Make>
+void MergeInPairs(int64 count, int64 width, typename Reducer::Total* room, const Reducer& reducer,
+                  const Make& make) {
+  auto* top = room;
+  const auto merge_last_two = [&] {
+    top -= width;
+    CUMATRIX_INDEPENDENT_ITERATIONS
+    for (int64 i = 0; i < width; ++i) top[i - width] = reducer.Merge(top[i - width], top[i]);
+  };
+  for (int64 n = 0; n == 0 || n < count; ++n) {
+    make(n, top);
+    top += width;
+    for (int64 bits = n; bits % 2 != 0; bits /= 2) merge_last_two();
+  }
+  while (top - room > width) merge_last_two();
+}
+
+constexpr int64 kMostPairLevels = 48;
+
+/// The same for single totals, with the padding that several of them get.
+template <class Reducer, class Make>
+typename Reducer::Total MergeSegments(int64 count, const Reducer& reducer, const Make& make) {
+  std::array<typename Reducer::Total, kMostPairLevels> room;
+  MergeInPairs(count, 1, room.data(), reducer, [&](int64 n, auto* total) { *total = make(n); });
+  return reducer.Merge(room[0], reducer.Start());
+}
+
+/// The total of one segment: the elements [begin, end), counted from the start of row `top`.
+template <class Reducer, class... Operands>
+typename Reducer::Total ReduceSegment(Extent extent, int64 top, int64 begin, int64 end,
+                                      int64 lane_count, const Reducer& reducer,
+                                      const Operands&... operands) {
+  constexpr int64 kLanes = ordered::kMostLanes;
+  alignas(64) std::array<typename Reducer::Total, kLanes> lanes;
+  lanes[0] = reducer.Start();
+  if (lane_count > 1) {
+#ifndef __CUDACC__
+#pragma GCC unroll 32  // Or zeros become a memset, which is slow to start.
+#endif
+    for (auto& lane : lanes) lane = reducer.Start();
+  }
+  int64 next_lane = 0;
+  ForEachRun(extent, begin, end, [&](Position at, int64 left) {
+    at.row += top;
+    if (lane_count == 1) {
+      auto total = lanes[0];
+      for (int64 i = 0; i < left; ++i)
+        AddElement(total, {at.row, at.col + i}, reducer, operands...);
+      lanes[0] = total;
+      return;
+    }
+    const auto add = [&](int64 first_lane, int64 count) {
+      CUMATRIX_INDEPENDENT_ITERATIONS
+      for (int64 i = 0; i < count; ++i)
+        AddElement(lanes[first_lane + i], {at.row, at.col + i}, reducer, operands...);
+      at.col += count;
+      left -= count;
+    };
+    while (left > 0) {
+      if (next_lane == 0 && lane_count == kLanes) {
+        while (left >= kLanes) add(0, kLanes);
+      }
+      const int64 count = std::min(left, lane_count - next_lane);
+      add(next_lane, count);
+      next_lane = (next_lane + count) & (lane_count - 1);
+    }
+  });
+  const auto fold = [&](int64 half) {
+    if (half >= lane_count) return;
+    for (int64 i = 0; i < half; ++i) lanes[i] = reducer.Merge(lanes[i], lanes[i + half]);
+  };
+  fold(16), fold(8), fold(4), fold(2), fold(1);
+  return lanes[0];
+}
+
+/// The total of the `terms` elements from `begin` on. It may be a part of a longer list that has
+/// `lanes`, if it is a power of two of its segments, or the last that are left.
+template <int64 kSegment, class Reducer, class... Operands>
+typename Reducer::Total ReduceInOrder(Extent extent, int64 top, int64 begin, int64 terms,
+                                      int64 lanes, const Reducer& reducer,
+                                      const Operands&... operands) {
+  std::array<typename Reducer::Total, kMostPairLevels> room;
+  MergeInPairs(
+      DivideRoundingUp(terms, kSegment), 1, room.data(), reducer, [&](int64 n, auto* total) {
+        *total =
+            ReduceSegment(extent, top, begin + n * kSegment,
+                          begin + std::min(terms, (n + 1) * kSegment), lanes, reducer, operands...);
+      });
+  return terms > kSegment ? reducer.Merge(room[0], reducer.Start()) : room[0];
+}
+
+/// How many terms of a list each task takes, if it is to have at most `most_tasks`.
+inline int64 TermsOfTask(int64 terms, int64 least, int64 most_tasks) {
+  while (least * most_tasks < terms) least *= 2;
+  return least;
+}
+
+/// sink(list, its total), where the lists of `terms` elements are the rows, or one of them all.
+template <class Reducer, class Sink, class... Operands>
+[[gnu::noinline]] void ReduceListsInOrder(Extent extent, int64 terms, const Reducer& reducer,
+                                          const Sink& sink, const Operands&... operands) {
+  constexpr int64 kSegment = ordered::kSegment<Operands...>, kEnoughTasks = 256;
+  const int64 lists = extent.rows * extent.cols / terms, lanes = ordered::LanesOf(terms);
+  const int64 length = TermsOfTask(terms, kChunkElements, DivideRoundingUp(kEnoughTasks, lists));
+  const int64 parts = DivideRoundingUp(terms, length);
+  std::vector<typename Reducer::Total> totals(parts == 1 ? 0 : lists * parts);
+  const auto reduce_parts = [&](int64 begin, int64 end) {
+    for (int64 n = begin; n < end; ++n) {
+      const int64 list = parts == 1 ? n : n / parts, first = (n - list * parts) * length;
+      const auto total = ReduceInOrder<kSegment>(
+          extent, list, first, std::min(length, terms - first), lanes, reducer, operands...);
+      parts == 1 ? sink(list, total) : void(totals[n] = total);
+    }
+  };
+  ForEachChunk(lists * parts, reduce_parts, std::min(terms, length));
+  for (int64 list = 0; list < lists && parts > 1; ++list)
+    sink(list, MergeSegments(parts, reducer, [&](int64 n) { return totals[list * parts + n]; }));
+}
+
+template <class Reducer, class... Operands>
+[[gnu::noinline]] typename Reducer::Total ReduceAllInOrder(Extent extent, const Reducer& reducer,
+                                                           const Operands&... operands) {
+  auto total = reducer.Start();
+  ReduceListsInOrder(Flattened(extent, operands...), extent.rows * extent.cols, reducer,
+                     op::StoreTotal<decltype(total)>{&total}, operands...);
+  return total;
+}
+
+/// To merge lanes by halves is to merge them in pairs, if their numbers are read backwards.
+inline int64 LaneInTurn(int64 turn, int64 lanes) {
+  int64 lane = 0;
+  for (int64 bit = lanes / 2; bit > 0; bit /= 2, turn /= 2) lane += turn % 2 * bit;
+  return lane;
+}
+
+/// A task takes a strip of columns. If strips are few, it takes only a band of their rows.
+template <class Reducer, class Sink, class... Operands>
+[[gnu::noinline]] void ReduceColumnsInOrder(Extent extent, const Reducer& reducer, const Sink& sink,
+                                            const Operands&... operands) {
+  using Total = typename Reducer::Total;
+  constexpr int64 kSegment = ordered::kSegment<Operands...>, kStripCols = 1024, kEnoughTasks = 64;
+  const int64 lanes = ordered::LanesOf(extent.rows), elements = extent.rows * extent.cols;
+  const int64 strips = DivideRoundingUp(extent.cols, kStripCols);
+  const int64 height = TermsOfTask(
+      extent.rows, kSegment,
+      DivideRoundingUp(std::clamp<int64>(elements / kChunkElements, 1, kEnoughTasks), strips));
+  const int64 bands = DivideRoundingUp(extent.rows, height);
+  std::vector<Total> totals(bands == 1 ? 0 : bands * extent.cols);
+  const auto finish = [&](int64 col, Total total) {
+    sink(col, extent.rows > kSegment ? reducer.Merge(total, reducer.Start()) : total);
+  };
+
+  ForEachTask(elements, strips * bands, [&](int64 task) {
+    const int64 band = task / strips, left = task % strips * kStripCols;
+    const int64 width = std::min(kStripCols, extent.cols - left);
+    const int64 bottom = std::min(extent.rows, (band + 1) * height);
+    const int64 turns = DivideRoundingUp(bottom - band * height, kSegment) * lanes;
+    std::vector<Total> room((CeilingOfLog2(static_cast<int32>(turns)) + 1) * width);
+    MergeInPairs(turns, width, room.data(), reducer, [&](int64 turn, Total* lane) {
+      const int64 top = band * height + turn / lanes * kSegment;
+      std::fill_n(lane, width, reducer.Start());
+      for (int64 row = top + LaneInTurn(turn % lanes, lanes);
+           row < std::min(bottom, top + kSegment); row += lanes) {
+        CUMATRIX_INDEPENDENT_ITERATIONS
+        for (int64 i = 0; i < width; ++i)
+          AddElement(lane[i], {row, left + i}, reducer, operands...);
+      }
+    });
+    for (int64 i = 0; i < width; ++i)
+      bands == 1 ? finish(left + i, room[i])
+                 : void(totals[band * extent.cols + left + i] = room[i]);
+  });
+  for (int64 col = 0; col < extent.cols && bands > 1; ++col)
+    sink(col,
+         MergeSegments(bands, reducer, [&](int64 n) { return totals[n * extent.cols + col]; }));
+}
+
+}  // namespace kaldi::internal::cpu
