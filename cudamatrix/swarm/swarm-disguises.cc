@@ -24,6 +24,7 @@ template Vector<double> RandomSwarmShift(const VectorBase<double>&, const Vector
 Matrix<double> RandomSwarmRotation(int32 dim, uint64 seed) {
   Matrix<double> rotation(dim, dim, kUndefined);
   CuRand<double>(~seed, RandEngine::kPhilox).RandGaussian(&rotation);
+  const CuRepeatable same_in_any_scope(false);  // The host's usual order is one on every CPU.
   rotation.OrthogonalizeRows();
   return rotation;
 }

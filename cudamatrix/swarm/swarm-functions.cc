@@ -54,6 +54,11 @@ struct Rotated {
   CuVector<Real> shift;
   CuMatrix<Real> rotation;
 
+  void Turn(const CuMatrix<Real>& points, CuMatrix<Real>* turned) const {
+    const CuRepeatable repeatable;
+    turned->AddMatMat(1, points, kNoTrans, rotation, kTrans, 0);
+  }
+
   void operator()(const CuMatrixBase<Real>& points, CuVectorBase<Real>* values) const {
     CheckOnePerDimension("rotation", SpanOf(rotation), SpanOf(points));
     const int32 step = std::max(kMinRows, points.NumRows() / 4);
@@ -62,7 +67,7 @@ struct Rotated {
       CuMatrix<Real> shifted(points.RowRange(first, rows)),
           turned(rows, points.NumCols(), kUndefined);
       if (shift.Dim() > 0) shifted.AddVecToRows(-1, shift);
-      turned.AddMatMat(1, shifted, kNoTrans, rotation, kTrans, 0);
+      Turn(shifted, &turned);
       CuSubVector<Real> part = values->Range(first, rows);
       plain.Evaluate(turned, &part);
     }

@@ -3,10 +3,27 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/ops/reductions.h"
 #include "matrix/random/fills.h"
+#include "matrix/run.h"
 
 namespace kaldi::internal::algebra {
 namespace {
+
+// The totals here are the patterns' own, and not the quicker ones of VecVec and AddMatVec. Their
+// order makes the bits of a random rotation, which a swarm's checkpoint has a digest of.
+double LengthOf(const VectorBase<double>& v) {
+  const In<double> values(SpanOf(v));
+  return std::sqrt(TotalOver<HostFamily>(SpanOf(v), op::Dot{}, values, values));
+}
+
+void SubtractProjection(const Span<double>& rows, const Span<double>& v) {
+  Vector<double> weights(rows.rows);
+  TotalOfEachRow<HostFamily>(rows, op::Dot{}, op::BlendTotal<double>{1, {SpanOf(weights), 0}},
+                             In<double>(rows), In<double>(v));
+  TotalOfEachColumn<HostFamily>(rows, op::Dot{}, op::BlendTotal<double>{-1, {v, 1}},
+                                In<double>(rows), PerRow<double>(SpanOf(weights)));
+}
 
 // False if the vector is zero or not finite.
 bool TryToNormalize(VectorBase<double>* v) {
@@ -14,7 +31,7 @@ bool TryToNormalize(VectorBase<double>* v) {
   const double largest = std::max(v->Max(), -v->Min());
   if (!std::isnormal(largest)) return false;
   v->Scale(std::ldexp(1.0, -std::ilogb(largest)));
-  const double length = std::sqrt(VecVec(*v, *v));
+  const double length = LengthOf(*v);
   v->Scale(1 / length);
   return !std::isnan(length);
 }
@@ -32,15 +49,13 @@ void OrthonormalizeRow(int32 r, MatrixBase<double>* matrix) {
   constexpr double kRoundingNoise = 1e-14;
   SubVector<double> row = matrix->Row(r);
   const SubMatrix<double> earlier = matrix->RowRange(0, r);
-  Vector<double> weights(r);
   uint32 attempts = 0;
   // Rounding spoils a projection that removes most of the row, so that is done again.
   for (double kept = 0; kept < 0.5;) {
     while (!TryToNormalize(&row)) Redraw(r, attempts++, &row);
     if (r == 0) return;
-    weights.AddMatVec(1, earlier, kNoTrans, row, 0);
-    row.AddMatVec(-1, earlier, kTrans, weights, 1);
-    kept = std::sqrt(VecVec(row, row));
+    SubtractProjection(SpanOf(earlier), SpanOf(row));
+    kept = LengthOf(row);
     row.Scale(kept < kRoundingNoise ? 0 : 1 / kept);
   }
 }

@@ -94,6 +94,17 @@ TEST_F(SwarmTool, WritesItsHistory) {
   EXPECT_EQ(ReadFile(folder / "h.svg"), ReadFile(folder / "c.svg"));
 }
 
+TEST_F(SwarmTool, ARandomRotationIsStillThatOfAnOldCheckpoint) {
+  for (const std::string scope : {"false", "true"}) {
+    std::filesystem::copy(FixturePath("swarm/rotated-checkpoint-v1"), folder / scope);
+    Printed(
+        "pso-minimize --use-gpu=no --function=sphere --dim=40 --particles=2 --rotation=random "
+        "--problem-seed=3 --iterations=4 --repeatable=" +
+            scope + " --checkpoint=" += scope);
+    EXPECT_TRUE(Mentions(err, {"after 2 iterations"}));
+  }
+}
+
 TEST_F(SwarmTool, GoesOnFromACheckpoint) {
   // A run that goes on takes the checkpoint's seed and precision.
   const std::string run =
