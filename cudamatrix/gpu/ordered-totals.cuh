@@ -42,7 +42,9 @@ void ReduceSegments(Lists lists, Extent shape, Reducer reducer, Sink sink, Opera
   const int64 whole = GroupSize(segments, 1, 1 << 30);
   int64 run = std::min(GroupSize(shape.rows * segments, kEnoughWarps, kLongestRun), int(whole));
   if (whole <= kBlockWarps * kLongestRunToSaveALaunch) run = std::max(run, whole / kBlockWarps);
-  const int64 warps = std::min(kBlockWarps, whole / run);
+  int64 warps = std::min(kBlockWarps, whole / run);
+  // Warps with nothing to read would keep others off the card.
+  if (run > 1 && 4 * segments < 3 * RoundUp(segments, warps * run)) warps = 1;
   const SegmentPieces pieces{shape.rows, shape.cols,
                              LowWord(DivideRoundingUp(segments, warps * run)), LowWord(run),
                              static_cast<int>(warps) * kWarpSize};

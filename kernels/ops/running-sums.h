@@ -6,6 +6,10 @@
 
 namespace kaldi::internal::op {
 
+/// Along rows, the bands of adjacent threads must share their lines of the cache.
+template <bool kAlongRows>
+constexpr int32 kBandLength = kAlongRows ? 12 : 60;
+
 /// A position is a band and a column, or with kAlongRows, a row and a band. It either writes the
 /// band's total to `bands`, or writes its running sums, going on from what `bands` has before it.
 template <bool kAlongRows, bool kWritesSums, class Real>

@@ -46,6 +46,49 @@ typename Reducer::Total MergeSegments(int64 count, const Reducer& reducer, const
   return reducer.Merge(room[0], reducer.Start());
 }
 
+/// Merges the second half of the lanes into the first, until one is left. Each has `width` totals.
+template <class Reducer>
+void FoldLanes(typename Reducer::Total* lanes, int64 count, int64 width, const Reducer& reducer) {
+#ifndef __CUDACC__
+#pragma GCC unroll 8
+#endif
+  for (int64 half = ordered::kMostLanes / 2; half > 0; half /= 2) {
+    if (half >= count) continue;
+    CUMATRIX_INDEPENDENT_ITERATIONS
+    for (int64 i = 0; i < half * width; ++i)
+      lanes[i] = reducer.Merge(lanes[i], lanes[i + half * width]);
+  }
+}
+
+/// The total of a run that has fewer than the most lanes. It takes four of them at a time.
+template <class Reducer, class... Operands>
+typename Reducer::Total ReduceShortRun(Position start, int64 terms, int64 lane_count,
+                                       const Reducer& reducer, const Operands&... operands) {
+  alignas(64) std::array<typename Reducer::Total, ordered::kMostLanes> lanes;
+  if (lane_count == 1) {
+    auto total = reducer.Start();
+    for (int64 i = 0; i < terms; ++i)
+      AddElement(total, {start.row, start.col + i}, reducer, operands...);
+    return total;
+  }
+  for (int64 first = 0; first == 0 || first < lane_count; first += 4) {
+    std::array<typename Reducer::Total, 4> four;
+    four.fill(reducer.Start());
+    int64 col = start.col + first;
+    for (; col + 4 <= start.col + terms; col += lane_count) {
+#ifndef __CUDACC__
+#pragma GCC unroll 1  // g++ vectorises this only while it is a loop.
+#endif
+      for (int64 i = 0; i < 4; ++i) AddElement(four[i], {start.row, col + i}, reducer, operands...);
+    }
+    std::copy(four.begin(), four.end(), &lanes[first]);
+    for (int64 i = 0; i < 3 && col + i < start.col + terms; ++i)
+      AddElement(lanes[first + i], {start.row, col + i}, reducer, operands...);
+  }
+  FoldLanes(lanes.data(), lane_count, 1, reducer);
+  return lanes[0];
+}
+
 /// The total of one segment: the elements [begin, end), counted from the start of row `top`.
 template <class Reducer, class... Operands>
 typename Reducer::Total ReduceSegment(Extent extent, int64 top, int64 begin, int64 end,
@@ -53,23 +96,13 @@ typename Reducer::Total ReduceSegment(Extent extent, int64 top, int64 begin, int
                                       const Operands&... operands) {
   constexpr int64 kLanes = ordered::kMostLanes;
   alignas(64) std::array<typename Reducer::Total, kLanes> lanes;
-  lanes[0] = reducer.Start();
-  if (lane_count > 1) {
 #ifndef __CUDACC__
 #pragma GCC unroll 32  // Or zeros become a memset, which is slow to start.
 #endif
-    for (auto& lane : lanes) lane = reducer.Start();
-  }
+  for (auto& lane : lanes) lane = reducer.Start();
   int64 next_lane = 0;
   ForEachRun(extent, begin, end, [&](Position at, int64 left) {
     at.row += top;
-    if (lane_count == 1) {
-      auto total = lanes[0];
-      for (int64 i = 0; i < left; ++i)
-        AddElement(total, {at.row, at.col + i}, reducer, operands...);
-      lanes[0] = total;
-      return;
-    }
     const auto add = [&](int64 first_lane, int64 count) {
       CUMATRIX_INDEPENDENT_ITERATIONS
       for (int64 i = 0; i < count; ++i)
@@ -78,19 +111,13 @@ typename Reducer::Total ReduceSegment(Extent extent, int64 top, int64 begin, int
       left -= count;
     };
     while (left > 0) {
-      if (next_lane == 0 && lane_count == kLanes) {
-        while (left >= kLanes) add(0, kLanes);
-      }
+      while (next_lane == 0 && lane_count == kLanes && left >= kLanes) add(0, kLanes);
       const int64 count = std::min(left, lane_count - next_lane);
       add(next_lane, count);
       next_lane = (next_lane + count) & (lane_count - 1);
     }
   });
-  const auto fold = [&](int64 half) {
-    if (half >= lane_count) return;
-    for (int64 i = 0; i < half; ++i) lanes[i] = reducer.Merge(lanes[i], lanes[i + half]);
-  };
-  fold(16), fold(8), fold(4), fold(2), fold(1);
+  FoldLanes(lanes.data(), lane_count, 1, reducer);
   return lanes[0];
 }
 
@@ -100,6 +127,8 @@ template <int64 kSegment, class Reducer, class... Operands>
 typename Reducer::Total ReduceInOrder(Extent extent, int64 top, int64 begin, int64 terms,
                                       int64 lanes, const Reducer& reducer,
                                       const Operands&... operands) {
+  if (lanes < ordered::kMostLanes && terms == extent.cols)
+    return ReduceShortRun({top, 0}, terms, lanes, reducer, operands...);
   std::array<typename Reducer::Total, kMostPairLevels> room;
   MergeInPairs(
       DivideRoundingUp(terms, kSegment), 1, room.data(), reducer, [&](int64 n, auto* total) {
@@ -147,11 +176,30 @@ template <class Reducer, class... Operands>
   return total;
 }
 
-/// To merge lanes by halves is to merge them in pairs, if their numbers are read backwards.
-inline int64 LaneInTurn(int64 turn, int64 lanes) {
-  int64 lane = 0;
-  for (int64 bit = lanes / 2; bit > 0; bit /= 2, turn /= 2) lane += turn % 2 * bit;
-  return lane;
+/// Leaves the totals of `width` columns from `corner` down to `bottom` at the start of `lanes`.
+template <class Reducer, class... Operands>
+void ReduceColumnSegment(Position corner, int64 bottom, int64 width, int64 lane_count,
+                         typename Reducer::Total* lanes, const Reducer& reducer,
+                         const Operands&... operands) {
+  constexpr int64 kTurnRows = 4;
+  std::fill_n(lanes, lane_count * width, reducer.Start());
+  const auto add = [&](int64 row, auto rows) {
+    auto* const lane = lanes + ((row - corner.row) & (lane_count - 1)) * width;
+    CUMATRIX_INDEPENDENT_ITERATIONS
+    for (int64 i = 0; i < width; ++i) {
+      auto total = lane[i];
+      for (int64 k = 0; k < rows; ++k)
+        AddElement(total, {row + k * lane_count, corner.col + i}, reducer, operands...);
+      lane[i] = total;
+    }
+  };
+  int64 row = corner.row;
+  for (; row + kTurnRows * lane_count <= bottom; row += kTurnRows * lane_count) {
+    for (int64 lane = 0; lane < lane_count; ++lane)
+      add(row + lane, std::integral_constant<int64, kTurnRows>{});
+  }
+  for (; row < bottom; ++row) add(row, std::integral_constant<int64, 1>{});
+  FoldLanes(lanes, lane_count, width, reducer);
 }
 
 /// A task takes a strip of columns. If strips are few, it takes only a band of their rows.
@@ -175,17 +223,12 @@ template <class Reducer, class Sink, class... Operands>
     const int64 band = task / strips, left = task % strips * kStripCols;
     const int64 width = std::min(kStripCols, extent.cols - left);
     const int64 bottom = std::min(extent.rows, (band + 1) * height);
-    const int64 turns = DivideRoundingUp(bottom - band * height, kSegment) * lanes;
-    std::vector<Total> room((CeilingOfLog2(static_cast<int32>(turns)) + 1) * width);
-    MergeInPairs(turns, width, room.data(), reducer, [&](int64 turn, Total* lane) {
-      const int64 top = band * height + turn / lanes * kSegment;
-      std::fill_n(lane, width, reducer.Start());
-      for (int64 row = top + LaneInTurn(turn % lanes, lanes);
-           row < std::min(bottom, top + kSegment); row += lanes) {
-        CUMATRIX_INDEPENDENT_ITERATIONS
-        for (int64 i = 0; i < width; ++i)
-          AddElement(lane[i], {row, left + i}, reducer, operands...);
-      }
+    const int64 segments = DivideRoundingUp(bottom - band * height, kSegment);
+    std::vector<Total> room((CeilingOfLog2(static_cast<int32>(segments)) + lanes) * width);
+    MergeInPairs(segments, width, room.data(), reducer, [&](int64 n, Total* next) {
+      const int64 top = band * height + n * kSegment;
+      ReduceColumnSegment({top, left}, std::min(bottom, top + kSegment), width, lanes, next,
+                          reducer, operands...);
     });
     for (int64 i = 0; i < width; ++i)
       bands == 1 ? finish(left + i, room[i])

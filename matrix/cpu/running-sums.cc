@@ -1,9 +1,90 @@
 #include <array>
+#include <type_traits>
+#include <utility>
+#include <variant>
 
 #include "matrix/cpu/reduce.h"
+#include "matrix/dense/banded-sums.h"
 #include "matrix/sequences.h"
 
 namespace kaldi::internal {
+namespace {
+
+constexpr int64 kStripCols = 256;
+
+/// Calls sum(left, width) on each strip of columns.
+template <class Sum>
+void ForEachStrip(Extent extent, const Sum& sum) {
+  cpu::ForEachRow(
+      {DivideRoundingUp(extent.cols, kStripCols), std::min(kStripCols, extent.cols) * extent.rows},
+      [&](int64 n) { sum(n * kStripCols, std::min(kStripCols, extent.cols - n * kStripCols)); });
+}
+
+/// The running sums of bands' totals, for up to kWidth lists. They are in bands themselves.
+template <int32 kBand, int64 kWidth, int64 kBandsToCome = INT32_MAX / kBand>
+struct BandStarts {
+  using Sums = std::array<double, kWidth>;
+
+  /// Takes the totals of a band, and leaves in their place what the next one starts from.
+  void Pass(Sums& carried, int64 width) {
+    for (int64 i = 0; i < width; ++i) {
+      totals[i] += carried[i];
+      carried[i] = sums[i] += carried[i];
+    }
+    if constexpr (kBandsToCome >= kBand) {
+      if (++count < kBand) return;
+      above.Pass(totals, width);
+      sums = std::exchange(totals, {});
+      count = 0;
+    }
+  }
+
+  Sums sums{}, totals{};
+  int32 count = 0;
+  std::conditional_t<kBandsToCome >= kBand, BandStarts<kBand, kWidth, kBandsToCome / kBand>,
+                     std::monostate>
+      above{};
+};
+
+/// The nth term of list i is from[n * from_step + i].
+template <int32 kBand, int64 kWidth, class Real>
+void SumListsInBands(int64 length, int64 width, Real* to, int64 to_step, const Real* from,
+                     int64 from_step) {
+  BandStarts<kBand, kWidth> starts;
+  std::array<double, kWidth> sums{}, totals{};
+  const auto add = [&](int64 n) {
+    CUMATRIX_INDEPENDENT_ITERATIONS
+    for (int64 i = 0; i < width; ++i) {
+      const double term = from[n * from_step + i];
+      totals[i] += term;
+      to[n * to_step + i] = static_cast<Real>(sums[i] += term);
+    }
+  };
+  int64 n = 0;
+  for (; n + kBand < length; n += kBand) {
+    for (int64 k = 0; k < kBand; ++k) add(n + k);
+    starts.Pass(totals, width);
+    sums = std::exchange(totals, {});
+  }
+  for (; n < length; ++n) add(n);
+}
+
+}  // namespace
+
+template <bool kAlongRows, class Real>
+void SumInBands(Cpu /*backend*/, const Span<Real>& y, const Span<Real>& x) {
+  constexpr int32 kBand = op::kBandLength<kAlongRows>;
+  if constexpr (kAlongRows) {
+    cpu::ForEachRow(x.Shape(), [&](int64 row) {
+      SumListsInBands<kBand, 1>(x.cols, 1, y.Row(row), 1, x.Row(row), 1);
+    });
+  } else {
+    ForEachStrip(x.Shape(), [&](int64 left, int64 width) {
+      SumListsInBands<kBand, kStripCols>(x.rows, width, y.data + left, y.stride, x.data + left,
+                                         x.stride);
+    });
+  }
+}
 
 template <class Real>
 void SumAlongRows(Cpu /*backend*/, const Span<Real>& y, const Span<Real>& x) {
@@ -24,9 +105,7 @@ void SumAlongRows(Cpu /*backend*/, const Span<Real>& y, const Span<Real>& x) {
 
 template <class Real>
 void SumDownColumns(Cpu /*backend*/, const Span<Real>& y, const Span<Real>& x) {
-  constexpr int64 kStripCols = 256;
-  const auto sum_strip = [&](int64 strip) {
-    const int64 left = strip * kStripCols, width = std::min(kStripCols, x.cols - left);
+  ForEachStrip(x.Shape(), [&](int64 left, int64 width) {
     std::array<double, kStripCols> sums{};
     for (int64 row = 0; row < x.rows; ++row) {
       const Real* const from = x.Row(row) + left;
@@ -34,11 +113,13 @@ void SumDownColumns(Cpu /*backend*/, const Span<Real>& y, const Span<Real>& x) {
       CUMATRIX_INDEPENDENT_ITERATIONS
       for (int64 i = 0; i < width; ++i) to[i] = static_cast<Real>(sums[i] += from[i]);
     }
-  };
-  const int64 widest = std::min<int64>(kStripCols, x.cols);
-  cpu::ForEachRow({DivideRoundingUp(x.cols, kStripCols), widest * x.rows}, sum_strip);
+  });
 }
 
+template void SumInBands<false, float>(Cpu, const Span<float>&, const Span<float>&);
+template void SumInBands<false, double>(Cpu, const Span<double>&, const Span<double>&);
+template void SumInBands<true, float>(Cpu, const Span<float>&, const Span<float>&);
+template void SumInBands<true, double>(Cpu, const Span<double>&, const Span<double>&);
 CUMATRIX_COMPILE_RUNNING_SUMS(Cpu, float)
 CUMATRIX_COMPILE_RUNNING_SUMS(Cpu, double)
 

@@ -3,17 +3,21 @@
 #pragma once
 
 #include "base/integer-math.h"
+#include "base/repeatable.h"
 #include "kernels/ops/running-sums.h"
 #include "matrix/device.h"
 
 namespace kaldi::internal {
 
+template <bool kAlongRows, class Real>
+void SumInBands(Cpu backend, const Span<Real>& y, const Span<Real>& x);
+
 template <bool kAlongRows, class Backend, class Real>
 void SumInBands(Backend backend, const Span<Real>& y, const Span<Real>& x) {
   constexpr int32 kEnoughColumns = 1 << 15;
   const int32 length = kAlongRows ? x.cols : x.rows;
-  // Along rows, the bands of adjacent threads must share their lines of the cache.
-  const int32 band_length = kAlongRows ? 12 : (x.cols >= kEnoughColumns ? length : 60);
+  const bool is_one_band = !kAlongRows && x.cols >= kEnoughColumns && !CuRepeatable::IsOn();
+  const int32 band_length = is_one_band ? length : op::kBandLength<kAlongRows>;
   const auto count = static_cast<int32>(DivideRoundingUp(length, band_length));
   const auto with_bands = [&](int32 n) {
     return kAlongRows ? std::pair(x.rows, n) : std::pair(n, x.cols);
