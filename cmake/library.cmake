@@ -109,7 +109,8 @@ if(CUMATRIX_HAVE_CUDA)
   if(NOT CUMATRIX_OLDER_CARD)
     # Hopper's fastest products are in a target of their own, which such a card prefers.
     set_source_files_properties(cudamatrix/rbm/gpu/packed.cu PROPERTIES
-                                COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a)
+                                COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a
+                                COMPILE_DEFINITIONS CUMATRIX_HAS_SM90A)
   endif()
 endif()
 if(CUMATRIX_SANITIZE)

@@ -16,17 +16,12 @@ class Annealer {
   /// Of a binary model's base.
   double BaseLogZ() const;
 
-  /// Takes the rows through the betas, and gives the log weight that each gathers. For a binary
-  /// model they must be all 0 or 1. The betas crowd toward 1, where chains mix worst.
+  /// Takes the rows through the betas, and gives the log weight that each gathers. The betas
+  /// crowd toward 1, where chains mix worst.
   Vector<double> Run(bool toward_model, int32 temperatures, const RbmProgress& progress,
                      States* visible);
 
  private:
-  void RunPatterns(const Vector<float>& schedule, const RbmProgress& progress, States* visible,
-                   CuVectorBase<double>* log_weights);
-  void RunPacked(const Vector<float>& schedule, const RbmProgress& progress, States* visible,
-                 CuVectorBase<double>* log_weights);
-
   const CuVector<float> base_, zeros_;
   const Tempered tempered_;
   CuRand<float> rand_;

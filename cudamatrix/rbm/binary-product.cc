@@ -1,22 +1,23 @@
-// The method of four Russians. The 16 sums of each four rows of b go into a table, so that one
-// addition does the work of four multiplications.
+// A fused multiply-add by 0 changes nothing, and one by 1 is an addition. So the repeatable product
+// only needs to add the rows of b that a's ones choose, in rising order.
 #include "cudamatrix/rbm/binary-product.h"
 
 #include <array>
 #include <atomic>
 #include <vector>
 
+#include "matrix/cpu/product-tiles.h"
 #include "matrix/cpu/tasks.h"
 
 namespace kaldi::internal::cpu {
 namespace {
 
-// A word's tables fill half of the L1 cache.
-constexpr int32 kWordBits = 32, kGroupBits = 4, kGroups = kWordBits / kGroupBits, kPanelCols = 32;
-constexpr int32 kFewestRows = 16, kMostBlockRows = 400;
+// A line fills half of the registers, and a word's lines half of the first-level cache.
+constexpr int32 kWordBits = 64, kPanelCols = 64, kBlockWords = kProductBlock / kWordBits;
+constexpr int32 kHalfBits = kWordBits / 2, kFewestRows = 8, kMostBlockRows = 400;
 
 struct alignas(64) Line : std::array<float, kPanelCols> {};
-using Table = std::array<Line, 1 << kGroupBits>;
+using Panel = std::array<Line, kWordBits>;
 
 /// A matrix as the product sees it.
 struct Oriented {
@@ -49,43 +50,49 @@ struct Oriented {
   int32 rows, cols;
 };
 
-/// Writes a word for each row. Returns false if an element is not 0 or 1.
-bool PackWords(const Oriented& a, int32 first_col, uint32* words) {
-  std::fill_n(words, a.rows, 0);
+/// Writes half a word for each row, since that fills a vector's lanes as floats do. Returns false
+/// if an element is not 0 or 1.
+bool PackHalfWords(const Oriented& a, int32 first_col, uint32* halves) {
+  std::fill_n(halves, a.rows, 0);
   uint32 others = 0;
-  a.ForEach(0, a.rows, first_col, std::min(kWordBits, a.cols - first_col),
+  if (first_col >= a.cols) return true;
+  a.ForEach(0, a.rows, first_col, std::min(kHalfBits, a.cols - first_col),
             [&](int32 row, int32 bit, float x) {
-              words[row] |= uint32{x == 1} << bit;
+              halves[row] |= uint32{x == 1} << bit;
               others |= uint32{x != 0} & uint32{x != 1};
             });
   return others == 0;
 }
 
-void FillTables(const Oriented& b, int32 top, int32 left, std::array<Table, kGroups>* tables) {
-  std::array<Line, kWordBits> lines{};
-  b.ForEach(top, std::min(kWordBits, b.rows - top), left, std::min(kPanelCols, b.cols - left),
-            [&](int32 r, int32 c, float x) { lines[r][c] = x; });
-  for (int32 group = 0; group < kGroups; ++group) {
-    const Line* four = &lines[size_t{kGroupBits} * group];
-    Table& table = (*tables)[group];
-    for (int32 c = 0; c < kPanelCols; ++c) {
-      const float low[] = {0, four[0][c], four[1][c], four[0][c] + four[1][c]};
-      const float high[] = {0, four[2][c], four[3][c], four[2][c] + four[3][c]};
-#pragma GCC unroll 16
-      for (int32 bits = 0; bits < 16; ++bits) table[bits][c] = low[bits % 4] + high[bits / 4];
+void FillPanel(const Oriented& b, int32 top, int32 left, Panel& panel) {
+  constexpr int32 kLines = Register<float>::kLanes, kSteps = Register<float>::kHalf;
+  const int32 height = std::min(kWordBits, b.rows - top);
+  const int32 width = std::min(kPanelCols, b.cols - left);
+  const int32 quick = b.is_transposed ? height / kSteps * kSteps : 0;
+  for (int32 col = 0; col < width; col += kLines) {
+    for (int32 r = 0; r < quick; r += kSteps) {
+      PackTransposed<float, kPanelCols>(b.data + (left + col) * b.stride + top + r, b.stride,
+                                        width - col - 1, &panel[r][col]);
     }
   }
+  b.ForEach(top + quick, height - quick, left, width,
+            [&](int32 r, int32 col, float x) { panel[quick + r][col] = x; });
 }
 
-void AddChosenLines(const std::array<Table, kGroups>& tables, uint32 word, Line* sums) {
-  const auto chosen = [&](int32 group, int32 c) {
-    return tables[group][word >> kGroupBits * group & 15][c];
-  };
-#pragma GCC unroll 4
-  for (int32 c = 0; c < kPanelCols; ++c) {
-    (*sums)[c] += ((chosen(0, c) + chosen(1, c)) + (chosen(2, c) + chosen(3, c))) +
-                  ((chosen(4, c) + chosen(5, c)) + (chosen(6, c) + chosen(7, c)));
+void AddChosenLines(const Panel& panel, uint64 word, Line* sums) {
+  using Lanes = float __attribute__((vector_size(32), may_alias));
+  constexpr int kVectors = sizeof(Line) / sizeof(Lanes);
+  auto* const stored = reinterpret_cast<Lanes*>(sums);
+  Lanes held[kVectors];
+#pragma GCC unroll 8
+  for (int i = 0; i < kVectors; ++i) held[i] = stored[i];
+  for (; word != 0; word &= word - 1) {
+    const auto* line = reinterpret_cast<const Lanes*>(&panel[__builtin_ctzll(word)]);
+#pragma GCC unroll 8
+    for (int i = 0; i < kVectors; ++i) held[i] += line[i];
   }
+#pragma GCC unroll 8
+  for (int i = 0; i < kVectors; ++i) stored[i] = held[i];
 }
 
 }  // namespace
@@ -95,13 +102,13 @@ bool TryBinaryProduct(const Product<float>& product, MatrixTransposeType c_trans
       c(product.c, c_trans);
   if (a.rows < kFewestRows) return false;
 
-  thread_local std::vector<uint32> kept_words;
+  thread_local std::vector<uint32> kept_halves;
   const int64 words_across = DivideRoundingUp(a.cols, kWordBits);
-  kept_words.resize(std::max<size_t>(kept_words.size(), words_across * a.rows));
-  uint32* const words = kept_words.data();
+  kept_halves.resize(std::max<size_t>(kept_halves.size(), 2 * words_across * a.rows));
+  uint32* const halves = kept_halves.data();
   std::atomic<bool> is_binary = true;
-  ForEachTask(product.a.Size(), words_across, [&](int64 word) {
-    if (is_binary && !PackWords(a, static_cast<int32>(word * kWordBits), words + word * a.rows))
+  ForEachTask(product.a.Size(), 2 * words_across, [&](int64 n) {
+    if (is_binary && !PackHalfWords(a, static_cast<int32>(n * kHalfBits), halves + n * a.rows))
       is_binary = false;
   });
   if (!is_binary) return false;
@@ -113,19 +120,22 @@ bool TryBinaryProduct(const Product<float>& product, MatrixTransposeType c_trans
     const auto top = static_cast<int32>(c.rows * block / blocks);
     const auto height = static_cast<int32>(c.rows * (block + 1) / blocks - top);
     const auto left = static_cast<int32>(task / blocks * kPanelCols);
-    std::array<Table, kGroups> tables;
+    const int32 width = std::min(kPanelCols, c.cols - left);
+    Panel panel{};
     std::array<Line, kMostBlockRows> sums;
-    std::fill_n(sums.begin(), height, Line{});
-    for (int32 word = 0; word < words_across; ++word) {
-      FillTables(b, word * kWordBits, left, &tables);
-      const uint32* block_words = words + int64{word} * a.rows + top;
-      for (int32 r = 0; r < height; ++r) AddChosenLines(tables, block_words[r], &sums[r]);
+    for (int32 first = 0; first < words_across; first += kBlockWords) {
+      std::fill_n(sums.begin(), height, Line{});
+      for (int32 word = first; word < std::min<int64>(words_across, first + kBlockWords); ++word) {
+        FillPanel(b, word * kWordBits, left, panel);
+        const uint32 *low = halves + int64{word} * 2 * a.rows + top, *high = low + a.rows;
+        for (int32 r = 0; r < height; ++r)
+          AddChosenLines(panel, uint64{high[r]} << kHalfBits | low[r], &sums[r]);
+      }
+      const float alpha = product.alpha, beta = first == 0 ? product.beta : 1;
+      c.ForEach(top, height, left, width, [&](int32 r, int32 col, float& element) {
+        element = AddBlockOfProduct(StartOfProduct(beta, element), alpha, sums[r][col]);
+      });
     }
-    const float alpha = product.alpha, beta = product.beta;
-    c.ForEach(top, height, left, std::min(kPanelCols, c.cols - left),
-              [&](int32 r, int32 col, float& element) {
-                element = alpha * sums[r][col] + (beta == 0 ? 0 : beta * element);
-              });
   });
   return true;
 }

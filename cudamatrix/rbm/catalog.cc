@@ -1,6 +1,6 @@
 // Restricted Boltzmann machines, which are in float.
 #include "matrix/catalog/catalog.h"
-#include "cudamatrix/rbm/ops/functors.h"
+#include "cudamatrix/rbm/ops/layer-draw.h"
 
 namespace kaldi::internal {
 
@@ -10,7 +10,12 @@ CUMATRIX_MAP(op::ClampUnit, InOut<float>, In<float>, In<float>)
 CUMATRIX_MAP(op::EnumerateBits, Out<float>, Coordinates)
 CUMATRIX_MAP(op::FlipOneUnit, InOut<float>, Coordinates)
 CUMATRIX_MAP(op::CentreAndWeigh, InOut<float>, In<float>, PerRow<float>)
-CUMATRIX_MAP(op::DecayAndMove, InOut<float>, InOut<float>)
+CUMATRIX_MAP(op::MoveWeight, InOut<float>, InOut<float>, In<float>, PerRow<float>, In<float>)
+CUMATRIX_FOR_EACH(op::MoveBiases)
+CUMATRIX_FOR_EACH(op::PackStates)
+CUMATRIX_FOR_EACH(op::TakeSwappedStates)
+CUMATRIX_MAP(op::UnpackStates, Out<float>, Coordinates)
+CUMATRIX_ROW_TOTALS(op::SumOf<op::GainOfSixteen>, op::BlendTotal<double>, Coordinates)
 CUMATRIX_FOR_EACH(op::ChooseSwap)
 
 #define CUMATRIX_TERMS(Term, ...) \

@@ -100,6 +100,7 @@ void FeatureTransform::Read(std::istream& is, bool binary) {
 }
 
 void FeatureTransform::Apply(CuMatrix<float>* features) const {
+  const CuRepeatable repeatable;
   for (const Component& component : components_) component(features);
 }
 

@@ -71,6 +71,7 @@ void KaldiCd1Trainer::Step(const CuMatrixBase<float>& batch) {
                      rebuilt = update_->ModelVisible(), rebuilt_hidden = update_->ModelHidden();
   CheckSameShape("KaldiCd1Trainer::Step", SpanOf(data), SpanOf(batch));
   CheckNotCapturing(*SpanOf(data).device, "KaldiCd1Trainer::Step");
+  const CuRepeatable repeatable;
   data.CopyFromMat(batch);
   model_.SampleHidden(data, &rand_, &hidden_states_, &data_hidden);
   model_.VisibleMeans(hidden_states_, &rebuilt);
@@ -80,6 +81,11 @@ void KaldiCd1Trainer::Step(const CuMatrixBase<float>& batch) {
     update_->Apply({learn_rate_, momentum_, options_.l2_penalty}, &model_);
   frames_ += batch.NumRows();
   AdvanceSchedule();
+}
+
+double KaldiCd1Trainer::TotalLoss() const {
+  const CuRepeatable repeatable;
+  return losses_.Sum();
 }
 
 bool KaldiCd1Trainer::ShrinksAfterExplosion() {

@@ -31,7 +31,7 @@ class KaldiCd1Trainer {
   const Rbm& Model() const { return model_; }
   int64 NumFrames() const { return frames_; }
   /// The sum over all frames so far of half the squared error of their reconstruction.
-  double TotalLoss() const { return losses_.Sum(); }
+  double TotalLoss() const;
 
  private:
   /// If the reconstruction spreads over twice as wide as the data, shrinks the model to suit.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cudamatrix/rbm/binary-product.h"
+#include "cudamatrix/rbm/gpu/minibatch.h"
 #include "matrix/random/generator.h"
 
 namespace kaldi::internal::rbm {
@@ -34,36 +35,42 @@ void InputsToMeans(RbmUnits units, const Biases& bias, States* inputs) {
                                 : inputs->AddVecToRows(1, bias);
 }
 
-bool TryInOneLaunch(const gpu::BernoulliLayer& layer, const States& given, CuRand<float>* rand,
-                    States* states, States* means) {
-  if (states != nullptr && rand->Options().engine != RandEngine::kPhilox) return false;
-  return TryOnGpu({SpanOf(given), "an RBM's layer"}, [&] {
-    if (!gpu::IsMinibatch(layer.weights, SpanOf(given))) return false;
-    const Span<float> no_output, means_span = means ? SpanOf(*means) : no_output;
-    if (states == nullptr) {
-      gpu::InferLayer(layer, SpanOf(given), {}, no_output, means_span);
+MatrixTransposeType WeightsInto(Layer layer) { return layer == Layer::kHidden ? kTrans : kNoTrans; }
+
+bool TryInOneLaunch(const MinibatchLayer& layer, CuRand<float>* rand) {
+  const Span<float>& output = layer.inputs.c;
+  return TryOnGpu({output, "an RBM's layer"}, [&] {
+    if (!IsMinibatch(layer.inputs)) return false;
+    if (layer.states.Empty()) {
+      InferMinibatch(layer, {});
       return true;
     }
     // The kernel takes the number of its fill from the host.
-    if (GeneratorOf(rand).IsInGraph() || SpanOf(given).device->IsCapturing()) return false;
-    GeneratorOf(rand).Next(SpanOf(given).device, SpanOf(*states).Size(), [&](const auto& source) {
-      gpu::InferLayer(layer, SpanOf(given), source, SpanOf(*states), means_span);
-    });
+    if (rand->Options().engine != RandEngine::kPhilox || GeneratorOf(rand).IsInGraph() ||
+        output.device->IsCapturing())
+      return false;
+    GeneratorOf(rand).Next(output.device, output.Size(),
+                           [&](const RandomSource& source) { InferMinibatch(layer, source); });
     return true;
   });
 }
 
 }  // namespace
 
+void MultiplyStates(const States& a, MatrixTransposeType a_trans, const States& b,
+                    MatrixTransposeType b_trans, States* c, MatrixTransposeType c_trans) {
+  const Product<float> product{1, SpanOf(a), a_trans, SpanOf(b), b_trans, 0, SpanOf(*c)};
+  if (TryOnCpu(product.c, [&] { return cpu::TryBinaryProduct(product, c_trans); })) return;
+  const CuRepeatable repeatable;
+  c_trans == kNoTrans ? c->AddMatMat(1, a, a_trans, b, b_trans, 0)
+                      : c->AddMatMat(1, b, Flipped(b_trans), a, Flipped(a_trans), 0);
+}
+
 void InputsOf(const char* call, const Rbm& model, Layer layer, const States& given,
               States* inputs) {
   CheckLayers(call, model, layer, given, *inputs);
   if (given.NumRows() == 0) return;
-  const MatrixTransposeType trans = layer == Layer::kHidden ? kTrans : kNoTrans;
-  const Product<float> product{1, SpanOf(given),  kNoTrans, SpanOf(model.Weights()), trans,
-                               0, SpanOf(*inputs)};
-  if (!TryOnCpu(product.c, [&] { return cpu::TryBinaryProduct(product); }))
-    inputs->AddMatMat(1, given, kNoTrans, model.Weights(), trans, 0);
+  MultiplyStates(given, kNoTrans, model.Weights(), WeightsInto(layer), inputs);
 }
 
 void InferLayer(const char* call, const Rbm& model, Layer layer, const States& given,
@@ -74,19 +81,19 @@ void InferLayer(const char* call, const Rbm& model, Layer layer, const States& g
   if (states != nullptr && means != nullptr) CheckSeparate(call, SpanOf(*states), SpanOf(*means));
   if (given.NumRows() == 0) return;
   const RbmUnits units = layer == Layer::kHidden ? model.HiddenUnits() : model.VisibleUnits();
-  if (units == RbmUnits::kBernoulli &&
-      TryInOneLaunch(BernoulliLayerOf(model, layer), given, rand, states, means))
-    return;
   const Biases& bias = layer == Layer::kHidden ? model.HiddenBias() : model.VisibleBias();
-  InputsOf(call, model, layer, given, states != nullptr ? states : means);
+  States* const inputs = states != nullptr ? states : means;
+  const auto span_of = [](States* output) {
+    return output != nullptr ? SpanOf(*output) : Span<float>{};
+  };
+  const Product<float> product{
+      1, SpanOf(given), kNoTrans, SpanOf(model.Weights()), WeightsInto(layer), 0, SpanOf(*inputs)};
+  if (units == RbmUnits::kBernoulli &&
+      TryInOneLaunch({product, bias.Data(), span_of(states), span_of(means)}, rand))
+    return;
+  InputsOf(call, model, layer, given, inputs);
   states != nullptr ? InputsToSamples(units, bias, rand, states, means)
                     : InputsToMeans(units, bias, means);
-}
-
-gpu::BernoulliLayer BernoulliLayerOf(const Rbm& model, Layer layer) {
-  const bool is_hidden = layer == Layer::kHidden;
-  return {SpanOf(model.Weights()), (is_hidden ? model.HiddenBias() : model.VisibleBias()).Data(),
-          is_hidden};
 }
 
 void InputsToSamples(RbmUnits units, const Biases& bias, CuRand<float>* rand, States* inputs,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cudamatrix/on-device.h"
-#include "cudamatrix/rbm/gpu/fused.h"
 #include "cudamatrix/rbm/ops/functors.h"
 #include "cudamatrix/rbm/rbm.h"
 #include "matrix/run.h"
@@ -27,6 +26,7 @@ template <class Term, class... Operands>
 void AddRowTotals(CuVectorBase<double>* totals, double alpha, double beta, Term term,
                   const States& states, Operands... operands) {
   CheckOnePer(Axis::kRows, "an RBM's totals", SpanOf(states), SpanOf(*totals));
+  const CuRepeatable repeatable;
   TotalOfEachRow<CuFamily>({SpanOf(states), "an RBM's totals"}, op::SumOf<Term>{{}, term},
                            op::BlendTotal<double>{alpha, {SpanOf(*totals), beta}}, Reading(states),
                            operands...);
@@ -37,14 +37,16 @@ void CheckLayer(const char* call, const char* layer, const Biases& bias, const S
 
 enum class Layer { kVisible, kHidden };
 
+/// C = A B, repeatably, with each transposed as marked. The CPU is quicker if A is all 0 or 1.
+void MultiplyStates(const States& a, MatrixTransposeType a_trans, const States& b,
+                    MatrixTransposeType b_trans, States* c, MatrixTransposeType c_trans = kNoTrans);
+
 /// The weighted sums that a layer gets from the other.
 void InputsOf(const char* call, const Rbm& model, Layer layer, const States& given, States* inputs);
 
 /// A layer's states, its means or both, given the other layer. Only the states need `rand`.
 void InferLayer(const char* call, const Rbm& model, Layer layer, const States& given,
                 CuRand<float>* rand, States* states, States* means);
-
-gpu::BernoulliLayer BernoulliLayerOf(const Rbm& model, Layer layer);
 
 /// The means go to `means`, if that is given.
 void InputsToSamples(RbmUnits units, const Biases& bias, CuRand<float>* rand, States* inputs,
@@ -54,7 +56,7 @@ void SampleAround(RbmUnits units, const States& means, CuRand<float>* rand, Stat
 /// The biases at which independent units have these means. A Bernoulli's stays off 0 and 1.
 CuVector<float> BiasesFor(RbmUnits units, const Biases& means);
 
-/// Rows to work on at once, so that temporaries stay small.
+/// Rows to work on at once, so that temporaries stay small. No result may depend on it.
 int32 RowsAtOnce(const Rbm& model);
 
 }  // namespace kaldi::internal::rbm

@@ -24,7 +24,8 @@ Matrix<float> LadderOf(int32 levels, int32 chains) {
       betas.Row(row).Range(level * chains, chains).Set(static_cast<float>(beta));
     };
     set(0, level);
-    for (const int32 parity : {0, 1}) set(1 + parity, op::SwapPartner(level, levels, parity));
+    for (const int32 parity : {0, 1})
+      set(1 + parity, op::Ladder{LowWord(levels), 1, LowWord(parity)}.PartnerOf(level));
   }
   return betas;
 }
@@ -60,6 +61,7 @@ RbmChains::RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 
   Tile(start, &visible_);
   if (num_temperatures == 1) return;
 
+  const CuRepeatable repeatable;
   CuVector<float> means(model.NumVisible(), kUndefined);
   means.AddRowSumMat(1 / static_cast<float>(chains_), start, 0);
   base_ = BiasesFor(model.VisibleUnits(), means);
@@ -77,6 +79,7 @@ void RbmChains::Clamp(const CuMatrixBase<float>& mask) {
     ThrowMisfit("Clamp", SpanOf(mask), SpanOf(Visible()),
                 "the mask needs the shape of the chains, or of one of them");
   }
+  Unclamp();
   mask_.Resize(visible_.NumRows(), visible_.NumCols(), kUndefined);
   clamped_.Resize(visible_.NumRows(), visible_.NumCols(), kUndefined);
   Tile(mask, &mask_);
@@ -85,7 +88,8 @@ void RbmChains::Clamp(const CuMatrixBase<float>& mask) {
 }
 
 void RbmChains::Unclamp() {
-  is_packed_ = false;
+  packed_->Forget();
+  failed_packs_ = 0;
   mask_.Resize(0, 0);
   clamped_.Resize(0, 0);
 }
@@ -112,16 +116,31 @@ void RbmChains::Sweep(const Rbm& model, int32 count) {
 }
 
 bool RbmChains::IsPackedFor(const Rbm& model) {
-  const bool can_be = NumTemperatures() == 1 && mask_.NumRows() == 0 && PackedChains::Suit(model);
-  is_packed_ = can_be && (is_packed_ || packed_->Pack(model, visible_));
-  return is_packed_;
+  if (!PackedChains::Suit(model)) {
+    packed_->Forget();
+  } else if (!packed_->IsPacked() && failed_packs_ < 2) {
+    failed_packs_ = packed_->Pack(model, visible_, mask_) ? 0 : failed_packs_ + 1;
+  }
+  return packed_->IsPacked();
 }
 
 void RbmChains::SweepPacked(const Rbm& model, int32 count) {
+  packed_->Use(model, base_);
+  const bool is_tempered = NumTemperatures() > 1;
+  const Betas betas(is_tempered ? betas_.RowData(0) : nullptr, 1);
   for (; count > 0; --count) {
-    packed_->Draw(model, Layer::kHidden, &rand_, count == 1 ? &hidden_ : nullptr);
-    packed_->Draw(model, Layer::kVisible, &rand_, count == 1 ? &visible_ : nullptr);
+    if (is_tempered) {
+      rand_.RandUniform(&uniforms_);
+      packed_->DrawForSwaps(&rand_, betas, {betas_.RowData(1 + parity_), 1}, NextLadder(), &gains_);
+      ChooseSwaps();
+      packed_->TakeSwaps(sources_.Data());
+    } else {
+      packed_->Draw(Layer::kHidden, &rand_, count == 1 ? &hidden_ : nullptr);
+    }
+    packed_->Draw(Layer::kVisible, &rand_, count == 1 ? &visible_ : nullptr, betas);
   }
+  CuSubMatrix<float> coldest = Hidden();
+  if (is_tempered) packed_->Unpack(Layer::kHidden, &coldest);
 }
 
 void RbmChains::SweepTempered(const Rbm& model) {
@@ -130,13 +149,20 @@ void RbmChains::SweepTempered(const Rbm& model) {
   InputsOf("Sweep", model, Layer::kHidden, visible_, &hidden_inputs_);
   tempered.AddGains(visible_, hidden_inputs_, betas, {betas_.RowData(1 + parity_), 1}, 0, &gains_);
   rand_.RandUniform(&uniforms_);
-  ForEachPosition<CuFamily>(
-      {SpanOf(gains_).device, {NumTemperatures(), chains_}},
-      op::ChooseSwap{gains_.Data(), uniforms_.Data(), sources_.Data(), swap_counts_.Data(),
-                     NumTemperatures(), chains_, parity_});
+  ChooseSwaps();
   // The visible states need not move, since the rest of the sweep sees only these inputs.
   hidden_.CopyRows(hidden_inputs_, sources_);
   tempered.FinishSweep(betas, &rand_, &hidden_, &visible_);
+}
+
+op::Ladder RbmChains::NextLadder() const {
+  return {LowWord(NumTemperatures()), LowWord(chains_), LowWord(parity_)};
+}
+
+void RbmChains::ChooseSwaps() {
+  ForEachPosition<CuFamily>(SpanOf(gains_),
+                            op::ChooseSwap{gains_.Data(), uniforms_.Data(), sources_.Data(),
+                                           swap_counts_.Data(), NextLadder()});
   ++offers_[parity_];
   parity_ ^= 1;
 }

@@ -10,6 +10,9 @@ namespace kaldi {
 namespace internal::rbm {
 class PackedChains;
 }
+namespace internal::op {
+struct Ladder;
+}
 
 /// Markov chains for block Gibbs sampling, with parallel tempering if there are several
 /// temperatures. They keep no model, so one that is being trained can change between calls.
@@ -49,14 +52,18 @@ class RbmChains {
   bool IsPackedFor(const Rbm& model);
   void SweepPacked(const Rbm& model, int32 count);
   void SweepTempered(const Rbm& model);
+  internal::op::Ladder NextLadder() const;
+  void ChooseSwaps();
   void ApplyClamp(CuMatrixBase<float>* visible) const;
 
   int32 chains_;
-  CuMatrix<float> visible_, hidden_;  // All the chains at one temperature, then at the next.
+  CuMatrix<float> visible_, hidden_;  // All the chains at one temperature, then at the next. Only
+                                      // the first are kept up in hidden_.
   CuMatrix<float> mask_, clamped_;
   CuRand<float> rand_;
   internal::Hidden<internal::rbm::PackedChains> packed_;
-  bool is_packed_ = false;  // Whether packed_ has the states of visible_.
+  int32 failed_packs_ =
+      0;  // One sweep makes every free unit 0 or 1, so a second means a grey clamp.
 
   // For tempering.
   int32 parity_ = 0;

@@ -59,6 +59,7 @@ void rbm::CheckBinaryRow(const MatrixBase<float>& data, int32 row) {
 }
 
 Vector<float> rbm::ColumnMeans(const MatrixBase<float>& data) {
+  const CuRepeatable repeatable;
   Vector<float> means(data.NumCols(), kUndefined);
   means.AddRowSumMat(1 / static_cast<float>(data.NumRows()), data, 0);
   return means;

@@ -94,6 +94,7 @@ void Rbm::WriteAsNnet(std::ostream& os, bool binary) const {
     Vector<float> factors(data_stddevs_);
     factors.InvertElements();
     weights.MulColsVec(factors);
+    const CuRepeatable repeatable;
     bias.AddMatVec(-1, weights, kNoTrans, Vector<float>(data_means_), 1);
   }
   ComponentHead{"<AffineTransform>", NumHidden(), NumVisible()}.Write(os, binary);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/scalar-math.h"
 #include "cudamatrix/rbm/annealer.h"
 #include "cudamatrix/rbm/rbm-data.h"
 
@@ -14,9 +13,19 @@ using namespace internal::rbm;
 
 namespace {
 
+/// log(e^first + the sum of e^rest)
+double LogOfSum(double first, const CuVectorBase<double>& rest) {
+  const CuRepeatable repeatable;
+  const double second = rest.LogSumExp();
+  if (first == second) return first + portable::kLn2High<double>;
+  return std::max(first, second) + portable::SoftPlus(-std::abs(first - second));
+}
+
 double SumOverVisibleStates(const Rbm& model, const RbmProgress& progress) {
   const int64 count = int64{1} << model.NumVisible();
-  const auto rows = static_cast<int32>(std::min<int64>(count, RowsAtOnce(model)));
+  // The pieces set the order of the sum, so they are the same on each device.
+  const int32 widest = std::max(model.NumVisible(), model.NumHidden());
+  const auto rows = static_cast<int32>(std::clamp<int64>((1 << 23) / widest, 1, count));
   CuMatrix<float> state_room(rows, model.NumVisible(), kUndefined);
   CuVector<double> energy_room(rows, kUndefined);
   double log_z = -portable::kInfinity<double>;
@@ -28,7 +37,7 @@ double SumOverVisibleStates(const Rbm& model, const RbmProgress& progress) {
                       Coordinates{});
     model.FreeEnergy(states, &energies);
     energies.Scale(-1);
-    log_z = LogAdd(log_z, energies.LogSumExp());
+    log_z = LogOfSum(log_z, energies);
     if (progress) progress(static_cast<double>(first + used) / static_cast<double>(count));
   }
   return log_z;
@@ -97,9 +106,10 @@ LogZEstimate AisLogZ(const Rbm& model, const MatrixBase<float>& data, const AisO
   annealer.SampleBase(&visible);
   const Vector<double> log_weights =
       annealer.Run(true, options.num_temperatures, options.progress, &visible);
+  const CuRepeatable repeatable;
   const Vector<double> weights = RelativeWeights(log_weights);
   const MeanAndError weight(weights);
-  return {annealer.BaseLogZ() + log_weights.Max() + std::log(weight.mean),
+  return {annealer.BaseLogZ() + log_weights.Max() + portable::Log(weight.mean),
           weight.standard_error / weight.mean, EffectiveRuns(weights)};
 }
 
@@ -115,6 +125,7 @@ LogZEstimate ReverseAisLogZ(const Rbm& model, const MatrixBase<float>& data,
   CuMatrix<float> visible(starts);
   const Vector<double> log_weights =
       annealer.Run(false, options.num_temperatures, options.progress, &visible);
+  const CuRepeatable repeatable;
   // Each run estimates its own row's probability, so it is the logarithms that are averaged.
   const MeanAndError log_weight(log_weights);
   return {annealer.BaseLogZ() - log_weight.mean, log_weight.standard_error,

@@ -103,6 +103,7 @@ RbmSamples SampleRbm(Rbm model, const RbmSampleOptions& options,
 std::string WhyImproper(const Rbm& model) {
   if (model.VisibleUnits() != RbmUnits::kGaussian || model.HiddenUnits() != RbmUnits::kGaussian)
     return "";
+  const CuRepeatable repeatable;
   // Power iteration approaches the largest singular value from below.
   const Matrix<double> weights(model.Weights());
   Vector<double> visible(model.NumVisible()), hidden(model.NumHidden());

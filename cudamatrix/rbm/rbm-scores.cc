@@ -16,27 +16,27 @@ namespace {
 template <class Score>
 double MeanOverRows(const Rbm& model, const MatrixBase<float>& data, const Score& score) {
   CheckRbmData(data, model.NumVisible(), model.VisibleUnits());
-  double sum = 0;
+  CuVector<double> all(data.NumRows(), kUndefined);
   for (int32 first = 0, rows = 0; first < data.NumRows(); first += rows) {
     rows = std::min(RowsAtOnce(model), data.NumRows() - first);
     CuMatrix<float> visible(data.RowRange(first, rows));
-    CuVector<double> scores(rows, kUndefined);
+    CuSubVector<double> scores = all.Range(first, rows);
     score(first, &visible, &scores);
-    sum += scores.Sum();
   }
-  return sum / data.NumRows();
+  const CuRepeatable repeatable;
+  return all.Sum() / data.NumRows();
 }
 
 }  // namespace
 
 double MeanFreeEnergy(const Rbm& model, const MatrixBase<float>& data) {
-  return MeanOverRows(model, data, [&](int32, States* visible, CuVector<double>* energies) {
+  return MeanOverRows(model, data, [&](int32, States* visible, CuVectorBase<double>* energies) {
     model.FreeEnergy(*visible, energies);
   });
 }
 
 double ReconstructionError(const Rbm& model, const MatrixBase<float>& data) {
-  return MeanOverRows(model, data, [&](int32, States* visible, CuVector<double>* errors) {
+  return MeanOverRows(model, data, [&](int32, States* visible, CuVectorBase<double>* errors) {
     CuMatrix<float> hidden(visible->NumRows(), model.NumHidden(), kUndefined),
         rebuilt(visible->NumRows(), model.NumVisible(), kUndefined);
     model.HiddenMeans(*visible, &hidden);
@@ -49,7 +49,7 @@ double PseudoLogLikelihood(const Rbm& model, const MatrixBase<float>& data) {
   if (model.VisibleUnits() != RbmUnits::kBernoulli)
     CUMATRIX_THROW << "the pseudo-likelihood needs Bernoulli visible units";
   for (int32 row = 0; row < data.NumRows(); ++row) CheckBinaryRow(data, row);
-  return MeanOverRows(model, data, [&](int32 first, States* visible, CuVector<double>* scores) {
+  return MeanOverRows(model, data, [&](int32 first, States* visible, CuVectorBase<double>* scores) {
     CuVector<double> flipped(scores->Dim(), kUndefined);
     model.FreeEnergy(*visible, scores);
     Change(visible, op::FlipOneUnit{first, model.NumVisible()}, Coordinates{});
@@ -61,6 +61,7 @@ double PseudoLogLikelihood(const Rbm& model, const MatrixBase<float>& data) {
 }
 
 double MeanLogLikelihood(const Rbm& model, double log_z, const MatrixBase<float>& data) {
+  const CuRepeatable repeatable;
   const double log_volume = Vector<double>(model.DataStddevs()).SumLog();
   return -MeanFreeEnergy(model, data) - log_z - log_volume;
 }

@@ -5,7 +5,8 @@
 namespace kaldi::internal::rbm {
 
 /// The distributions between a base, at beta = 0, and a model, at beta = 1. The base has
-/// independent units: the visible ones with the biases `base`, and the hidden ones with none.
+/// independent units: the visible ones with the biases `base`, and the hidden ones with none. These
+/// are the steps for states that PackedChains cannot hold.
 struct Tempered {
   const Rbm& model;
   const Biases& base;
@@ -14,15 +15,10 @@ struct Tempered {
   /// gains(r) = log weight of row r at `to` - that at `from` + keep * gains(r)
   void AddGains(const States& visible, const States& hidden_inputs, Betas from, Betas to,
                 double keep, CuVectorBase<double>* gains) const {
-    AddVisibleGains(visible, from, to, keep, gains);
-    AddRowTotals(gains, 1, 1, op::HiddenGain{model.HiddenUnits() == RbmUnits::kGaussian},
-                 hidden_inputs, Reading(model.HiddenBias()), from, to);
-  }
-
-  void AddVisibleGains(const States& visible, Betas from, Betas to, double keep,
-                       CuVectorBase<double>* gains) const {
     AddRowTotals(gains, 1, keep, op::VisibleGain{}, visible, Reading(model.VisibleBias()),
                  Reading(base), from, to);
+    AddRowTotals(gains, 1, 1, op::HiddenGain{model.HiddenUnits() == RbmUnits::kGaussian},
+                 hidden_inputs, Reading(model.HiddenBias()), from, to);
   }
 
   /// The rest of a Gibbs sweep, once `hidden` has its inputs.

@@ -1,7 +1,6 @@
 #include "cudamatrix/rbm/update.h"
 
 #include "base/fields.h"
-#include "cudamatrix/rbm/binary-product.h"
 #include "cudamatrix/rbm/layers.h"
 #include "cudamatrix/rbm/nnet-format.h"
 
@@ -14,21 +13,33 @@ int32 CheckedBatchSize(int32 rows) {
   return rows;
 }
 
+/// With room for one more unit, and rows that start at whole packs.
+int32 Widened(int32 units) {
+  const int64 cols = RoundUp(int64{units} + 1, 4);
+  CheckLength("an RBM's layer", cols);
+  return static_cast<int32>(cols);
+}
+
 }  // namespace
 
 Update::Update(const Rbm& model, int32 batch_size)
     : rows_(CheckedBatchSize(batch_size)),
-      visible_(2 * rows_, model.NumVisible()),
-      hidden_(2 * rows_, model.NumHidden()),
-      row_weights_(2 * rows_, kUndefined),
+      visible_(2 * rows_, Widened(model.NumVisible())),
+      hidden_(2 * rows_, Widened(model.NumHidden())),
+      gradient_(hidden_.NumCols(), visible_.NumCols(), kUndefined),
       weight_velocity_(model.NumHidden(), model.NumVisible()),
       visible_velocity_(model.NumVisible()),
       hidden_velocity_(model.NumHidden()),
       visible_centre_(model.NumVisible()),
-      hidden_centre_(model.NumHidden()),
-      hidden_totals_(model.NumHidden()) {
-  row_weights_.Range(0, rows_).Set(1 / static_cast<float>(rows_));
-  row_weights_.Range(rows_, rows_).Set(-1 / static_cast<float>(rows_));
+      hidden_centre_(model.NumHidden()) {
+  visible_.ColRange(model.NumVisible(), 1).Set(1);
+  hidden_.Range(0, rows_, model.NumHidden(), 1).Set(1 / static_cast<float>(rows_));
+  hidden_.Range(rows_, rows_, model.NumHidden(), 1).Set(-1 / static_cast<float>(rows_));
+}
+
+void Update::InferHidden(const Rbm& model) {
+  CuSubMatrix<float> means = Hidden();
+  model.HiddenMeans(Visible(), &means);
 }
 
 void Update::Centre(const CuVectorBase<float>& data_means) {
@@ -37,6 +48,7 @@ void Update::Centre(const CuVectorBase<float>& data_means) {
 }
 
 void Update::Apply(const StepSizes& sizes, Rbm* model) {
+  const CuRepeatable repeatable;
   if (!is_centred_) return FollowGradient(sizes, model);
   const float share = has_hidden_centre_ ? 0.01F : 1;
   hidden_centre_.AddRowSumMat(share / static_cast<float>(rows_), DataHidden(), 1 - share);
@@ -47,40 +59,19 @@ void Update::Apply(const StepSizes& sizes, Rbm* model) {
 }
 
 void Update::FollowGradient(const StepSizes& sizes, Rbm* model) {
-  const auto in_one_launch = [&] {
-    if (!gpu::IsMinibatch(SpanOf(model->Weights()), SpanOf(visible_))) return false;
-    gpu::FollowGradient({SpanOf(visible_), visible_centre_.Data(), model->VisibleBias().Data(),
-                         visible_velocity_.Data()},
-                        {SpanOf(hidden_), hidden_centre_.Data(), model->HiddenBias().Data(),
-                         hidden_velocity_.Data()},
-                        SpanOf(model->Weights()), SpanOf(weight_velocity_), sizes);
-    return true;
-  };
-  if (TryOnGpu({SpanOf(visible_), "an RBM's update"}, in_one_launch)) return;
-  const auto [rate, momentum, decay] = sizes;
+  const int32 visible = model->NumVisible(), hidden = model->NumHidden();
   // The rows' weights sum to 0, so the centres drop out of the biases' gradients.
-  Change(&hidden_, op::CentreAndWeigh{}, Reading(hidden_centre_),
-         PerRow<float>(SpanOf(row_weights_)));
-  AccelerateWeights(rate, momentum);
-  visible_velocity_.AddMatVec(rate, visible_, kTrans, row_weights_, momentum);
-  hidden_velocity_.AddRowSumMat(rate, hidden_, momentum);
-
-  Change(&model->Weights(), op::DecayAndMove{rate * decay}, InOut<float>(SpanOf(weight_velocity_)));
-  model->VisibleBias().AddVec(1, visible_velocity_);
-  model->HiddenBias().AddVec(1, hidden_velocity_);
-}
-
-void Update::AccelerateWeights(float rate, float momentum) {
-  const Product<float> transposed{
-      rate,     SpanOf(visible_),        kTrans, SpanOf(hidden_), kNoTrans,
-      momentum, SpanOf(weight_velocity_)};
-  if (!TryOnCpu(transposed.c, [&] { return cpu::TryBinaryProduct(transposed, kTrans); })) {
-    if (is_centred_) visible_.AddVecToRows(-1, visible_centre_);
-    weight_velocity_.AddMatMat(rate, hidden_, kTrans, visible_, kNoTrans, momentum);
-  } else if (is_centred_) {
-    hidden_totals_.AddRowSumMat(1, hidden_, 0);
-    weight_velocity_.AddVecVec(-rate, hidden_totals_, visible_centre_);
-  }
+  CuSubMatrix<float> means = Hidden();
+  Change(&means, op::CentreAndWeigh{}, Reading(hidden_centre_),
+         PerRow<float>(hidden_.Data() + hidden, hidden_.Stride()));
+  MultiplyStates(visible_, kTrans, hidden_, kNoTrans, &gradient_, kTrans);
+  Change(&model->Weights(), op::MoveWeight{sizes}, InOut<float>(SpanOf(weight_velocity_)),
+         Reading(gradient_), PerRow<float>(gradient_.Data() + visible, gradient_.Stride()),
+         Reading(visible_centre_));
+  ForEachPosition<CuFamily>({SpanOf(gradient_).device, {1, int64{visible} + hidden}, "an RBM step"},
+                            op::MoveBiases{sizes, Reading(gradient_), visible, hidden,
+                                           model->VisibleBias().Data(), visible_velocity_.Data(),
+                                           model->HiddenBias().Data(), hidden_velocity_.Data()});
 }
 
 void Update::ForgetMomentum() {
@@ -99,7 +90,7 @@ void Update::Write(std::ostream& os, bool binary) const {
 }
 
 void Update::Read(std::istream& is, bool binary) {
-  const int32 visible = visible_.NumCols(), hidden = hidden_.NumCols();
+  const int32 visible = visible_centre_.Dim(), hidden = hidden_centre_.Dim();
   ExpectToken(is, binary, "<Velocities>");
   ReadSized(is, binary, "the weights' velocity", hidden, visible, &weight_velocity_);
   ReadSized(is, binary, "the visible bias's velocity", visible, &visible_velocity_);

@@ -17,12 +17,12 @@ class Update {
   /// Fischer and Wiskott, 2016). The parameters keep their usual meaning.
   void Centre(const CuVectorBase<float>& data_means);
 
-  CuSubMatrix<float> DataVisible() const { return visible_.RowRange(0, rows_); }
-  CuSubMatrix<float> DataHidden() const { return hidden_.RowRange(0, rows_); }
-  CuSubMatrix<float> ModelVisible() const { return visible_.RowRange(rows_, rows_); }
-  CuSubMatrix<float> ModelHidden() const { return hidden_.RowRange(rows_, rows_); }
+  CuSubMatrix<float> DataVisible() const { return Visible().RowRange(0, rows_); }
+  CuSubMatrix<float> DataHidden() const { return Hidden().RowRange(0, rows_); }
+  CuSubMatrix<float> ModelVisible() const { return Visible().RowRange(rows_, rows_); }
+  CuSubMatrix<float> ModelHidden() const { return Hidden().RowRange(rows_, rows_); }
   /// Fills both hidden blocks with their means, in one product.
-  void InferHidden(const Rbm& model) { model.HiddenMeans(visible_, &hidden_); }
+  void InferHidden(const Rbm& model);
 
   void Apply(const StepSizes& sizes, Rbm* model);
   void ForgetMomentum();
@@ -31,17 +31,18 @@ class Update {
   void Read(std::istream& is, bool binary);
 
  private:
+  CuSubMatrix<float> Visible() const { return visible_.ColRange(0, visible_centre_.Dim()); }
+  CuSubMatrix<float> Hidden() const { return hidden_.ColRange(0, hidden_centre_.Dim()); }
   void FollowGradient(const StepSizes& sizes, Rbm* model);
-  void AccelerateWeights(float rate, float momentum);
 
   int32 rows_;
-  CuMatrix<float> visible_, hidden_;
-  CuVector<float> row_weights_;  // 1 / rows for the data, and minus that for the model.
+  // A unit that is always on follows each layer, so that one product has the biases' gradients too.
+  // The hidden one has its row's weight: 1 / rows for the data, and minus that for the model.
+  CuMatrix<float> visible_, hidden_, gradient_;
   CuMatrix<float> weight_velocity_;
   CuVector<float> visible_velocity_, hidden_velocity_;
   bool is_centred_ = false, has_hidden_centre_ = false;
   CuVector<float> visible_centre_, hidden_centre_;
-  CuVector<float> hidden_totals_;
 };
 
 }  // namespace kaldi::internal::rbm

@@ -69,7 +69,7 @@ template <class Real>
 
 /// Transposes a register's worth of lines by half as many steps. Line `last` stands in for any
 /// after it.
-template <class Real>
+template <class Real, int kPanelCols = kTileCols<Real>>
 void PackTransposed(const Real* lines, int64 line_step, int64 last, Real* panel) {
   constexpr int kHalf = Register<Real>::kHalf;
   typename Register<Real>::Lanes x[kHalf];
@@ -84,7 +84,7 @@ void PackTransposed(const Real* lines, int64 line_step, int64 last, Real* panel)
     }
   }
   const auto store = [panel](int step, const auto& lanes) {
-    std::memcpy(panel + step * kTileCols<Real>, &lanes, sizeof lanes);
+    std::memcpy(panel + step * kPanelCols, &lanes, sizeof lanes);
   };
   if constexpr (portable::kIsFloat<Real>) {
     const auto a = __builtin_shufflevector(x[0], x[1], 0, 8, 1, 9, 4, 12, 5, 13);

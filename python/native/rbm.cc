@@ -129,6 +129,7 @@ std::tuple<double, double, double> LogZ(const PlacedRbm& self, const Tensor& typ
   return Run(self.place, [&] {
     const auto found = MeasureRbmLikelihood(self.model, rows, options, kUntilInterrupted);
     internal::ThrowIfInterrupted();
+    const CuRepeatable repeatable;
     const double log_z = found->log_z + Vector<double>(self.model.DataStddevs()).SumLog();
     if (!found->estimate) return std::tuple(log_z, 0.0, 1.0);
     return std::tuple(log_z, found->estimate->standard_error,

@@ -301,11 +301,31 @@ TEST_P(RbmTools, ScoresThePublishedMnistModel) {
   Printed(loglike + (GetParam() == "Gpu" ? "--runs=1024 " : "--runs=40 ") +
           ParseOptions::Escape(model) + ' ' +
           ParseOptions::Escape(TestDataPath("mnist/t10k-images-idx3-ubyte.gz")));
-  // The CPU has time for few runs, and their draws depend on how its products round.
+  // The CPU has time for few runs.
   const double noise = GetParam() == "Gpu" ? 0 : 3 * Key("standard_error");
   EXPECT_LT(Key("standard_error"), 0.4);
   EXPECT_NEAR(Key("log_z"), 451.3, 0.3 + noise);
   EXPECT_NEAR(Key("log_likelihood"), -86.34, 0.4 + noise);
+}
+
+TEST_F(GpuTools, RbmsHaveTheSameBytesOnBothDevices) {
+  std::filesystem::copy(FixturePath("rbm"), folder / "");
+  for (const std::string kind : {"--method=pt", "--visible-type=gaussian"}) {
+    const std::string train = "rbm-train --seed=1 --hidden=20 --batch-size=10 " + kind;
+    ExpectSameOnBothDevices(train, "--epochs=3 ark:bern.txt -");
+    // A constant rate lets a finished run go on.
+    const std::string resume = train + " --learn-rate=0.01 --final-learn-rate=0.01 --resume ";
+    const auto model_from = [&](const std::string& first, const std::string& second) {
+      std::filesystem::remove(folder / "kept");
+      Printed(resume + "--checkpoint=kept --epochs=1 --use-gpu=" + first + " ark:bern.txt m");
+      Printed(resume + "--checkpoint=kept --epochs=3 --use-gpu=" + second + " ark:bern.txt m");
+      return ReadFile(folder / "m");
+    };
+    EXPECT_TRUE(model_from("yes", "no") == model_from("no", "yes")) << kind;
+    ExpectSameOnBothDevices("rbm-sample", "--seed=2 --sweeps=30 --temperatures=3 m -");
+  }
+  ExpectSameOnBothDevices("rbm-loglike",
+                          "--seed=3 --method=ais --temperatures=50 rbm.init.bin ark:bern.txt");
 }
 
 TEST(Charts, KeepTextAsTextAndLeaveOutWhatIsNotFinite) {

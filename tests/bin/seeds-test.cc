@@ -7,8 +7,8 @@
 namespace kaldi::test {
 namespace {
 
-/// A hash that another BLAS's rounding does not disturb, but one changed draw does. The runs
-/// are short because training amplifies rounding.
+/// A hash that a change of rounding does not disturb, but one changed draw does. The runs are short
+/// because training amplifies rounding.
 double Fingerprint(const std::string& text) {
   std::istringstream words(text.substr(0, text.find("\"seed\"")));
   double total = 0, place = 0;

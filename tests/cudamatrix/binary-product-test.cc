@@ -3,14 +3,14 @@
 #include <random>
 
 #include "matrix/views.h"
-#include "tests/support/support.h"
+#include "tests/support/ordered-product.h"
 
 namespace kaldi::test {
 namespace {
 
 using internal::cpu::TryBinaryProduct;
 
-/// Whole numbers from 0 to `most`, so that every order of adding them is exact.
+/// Whole numbers from 0 to `most`.
 Matrix<float> Integers(int32 rows, int32 cols, MatrixTransposeType trans, uint32 most) {
   std::mt19937 engine(rows + cols);
   Matrix<float> values(rows, cols);
@@ -20,16 +20,17 @@ Matrix<float> Integers(int32 rows, int32 cols, MatrixTransposeType trans, uint32
   return Matrix<float>(values, trans);
 }
 
-TEST(BinaryProduct, EqualsTheGeneralProductInEveryOrientation) {
+TEST(BinaryProduct, EqualsTheRepeatableProductInEveryOrientation) {
   for (const auto& [rows, depth, cols] :
-       {std::array{16, 1, 1}, {17, 32, 32}, {50, 67, 95}, {803, 131, 33}}) {
+       {std::array{16, 1, 1}, {17, 32, 32}, {50, 67, 95}, {803, 131, 33}, {9, 2100, 65}}) {
     for (int turned = 0; turned < 8; ++turned) {
       SCOPED_TRACE(testing::PrintToString(std::array{rows, depth, cols, turned}));
       const auto trans = [&](int bit) { return (turned & bit) != 0 ? kTrans : kNoTrans; };
       const Matrix<float> a = Integers(rows, depth, trans(1), 1),
-                          b = Integers(depth, cols, trans(2), 999);
+                          b(SeededMatrix<float>(depth, cols, 1), trans(2));
       Matrix<float> framed = Integers(rows + 2, cols + 2, trans(4), 9), expected(framed, trans(4));
-      expected.Range(1, rows, 1, cols).AddMatMat(3, a, trans(1), b, trans(2), 0.5F);
+      SubMatrix<float> inside = expected.Range(1, rows, 1, cols);
+      inside.CopyFromMat(OrderedProduct<float>(3, a, trans(1), b, trans(2), 0.5F, inside));
       const auto c = framed.Range(1, framed.NumRows() - 2, 1, framed.NumCols() - 2);
       ASSERT_TRUE(TryBinaryProduct({3, SpanOf(a), trans(1), SpanOf(b), trans(2), 0.5F, SpanOf(c)},
                                    trans(4)));

@@ -1,8 +1,9 @@
-// The RBM's fused steps, at sizes that end inside every kind of tile.
+// The RBM's steps, at sizes that end inside every kind of tile.
 #include "cudamatrix/rbm/annealer.h"
 #include "cudamatrix/rbm/packed-chains.h"
 #include "cudamatrix/rbm/update.h"
 #include "tests/support/framed.h"
+#include "tests/support/ordered-product.h"
 #include "tests/support/rbm-theory.h"
 
 namespace kaldi::test {
@@ -150,90 +151,138 @@ TEST(RbmStepsOnHost, ACentredUpdateFromBinaryRowsFollowsItsFormula) {
   EXPECT_LT(RelativeError(model.Weights(), expected), 1e-5);
 }
 
-void CheckPackedSweep(const Sizes& sizes, float weight_size) {
-  SCOPED_TRACE(NameOf(sizes));
-  const Rbm model = RandomRbm(sizes.visible, sizes.hidden, weight_size, 3);
-  if (!internal::rbm::PackedChains::Suit(model)) GTEST_SKIP() << "this GPU cannot pack the chains";
-  CuMatrix<float> given = Bits(sizes.rows, sizes.visible);
-  internal::rbm::PackedChains chains;
-  ASSERT_TRUE(chains.Pack(model, given));
-  CuRand<float> rand(5, RandEngine::kPhilox), same_rand = rand;
-  double error = 0;
-  for (const Layer layer : {Layer::kHidden, Layer::kVisible, Layer::kHidden}) {
-    const int32 units = BiasOf(model, layer).Dim();
-    const Framed<float> states(sizes.rows, units, kAligned),
-        activations(sizes.rows, units, kUnaligned);
-    CuSubMatrix<float> drawn = states.view, sums = activations.view;
-    chains.Draw(model, layer, &rand, &drawn, nullptr, &sums);
-    ExpectWrittenInsideAlone(states);
-    ExpectWrittenInsideAlone(activations);
-    error = std::max(error, RelativeError(sums, Activations(model, layer, given)));
-    same_rand.SigmoidBinarize(sums, CuVector<float>(units), &sums);
-    EXPECT_TRUE(drawn.Equal(sums));
-    given = drawn;
-  }
-  EXPECT_LT(error, 1e-5);
-  testing::Test::RecordProperty("error at " + NameOf(sizes), testing::PrintToString(error));
+using internal::rbm::PackedChains;
+
+/// The uniforms of a layer's next draw.
+Matrix<float> UniformsOfDraw(int32 rows, int32 units, CuRand<float> rand) {
+  Matrix<float> uniforms(rows, units);
+  rand.RandUniform(&uniforms);
+  return uniforms;
 }
 
-TEST_F(RbmKernels, PackedChainsHaveFloatsAccuracyAndTheDrawsOfAFill) {
-  for (const Sizes& sizes : kSizes) CheckPackedSweep(sizes, 0.1F);
-  CheckPackedSweep({65, 40, 1790}, 1e-4F);
-  CheckPackedSweep({130, 200, 70}, 1e4F);
-}
-
-TEST_F(RbmKernels, PackedChainsKeepThatAccuracyOverManyTiles) {
-  CheckPackedSweep({16384, 784, 512}, 0.1F);
-}
-
-// Products round differently on the two devices, so now and then a draw differs, and its chain
-// goes its own way.
-template <class Work>
-void ExpectMostValuesAsOnTheCpu(const Work& work, double tolerance) {
-  SelectGpuOrSkip();
-  const auto on_gpu = work();
-  SelectCpu();
-  const auto on_cpu = work();
-  ASSERT_EQ(on_gpu.size(), on_cpu.size());
-  size_t others = 0;
-  for (size_t i = 0; i < on_cpu.size(); ++i)
-    others += !(std::abs(on_gpu[i] - on_cpu[i]) <= tolerance);
-  EXPECT_LE(others, on_cpu.size() / 50);
-}
-
-TEST_F(RbmKernels, ChainsFromGreyStatesFollowTheCpus) {
+TEST_P(RbmSteps, PackedChainsDrawFromTheirActivations) {
   for (const Sizes& sizes : kSizes) {
     SCOPED_TRACE(NameOf(sizes));
-    ExpectMostValuesAsOnTheCpu(
-        [&] {
-          const Rbm model = RandomRbm(sizes.visible, sizes.hidden, 0.1F, 3);
-          RbmChains chains(model, CuMatrix<float>(Uniforms(sizes.rows, sizes.visible, 4)), 5);
-          chains.Sweep(model, 3);
-          chains.Sweep(model);
-          std::vector<float> states = ValuesOf(chains.Visible());
-          for (const float state : ValuesOf(chains.Hidden())) states.push_back(state);
-          return states;
-        },
-        0);
+    const Rbm model = RandomRbm(sizes.visible, sizes.hidden, 0.1F, 3);
+    CuMatrix<float> given = Bits(sizes.rows, sizes.visible);
+    PackedChains chains;
+    ASSERT_TRUE(chains.Pack(model, given, CuMatrix<float>()));
+    chains.Use(model, CuVector<float>());
+    CuRand<float> rand(5, RandEngine::kPhilox);
+    for (const auto& [layer, margins] : {std::pair(Layer::kHidden, kAligned),
+                                         {Layer::kVisible, kUnaligned},
+                                         {Layer::kHidden, kUnaligned}}) {
+      const int32 units = BiasOf(model, layer).Dim();
+      Framed<float> states(sizes.rows, units, margins);
+      const std::vector<float> uniforms = ValuesOf(UniformsOfDraw(sizes.rows, units, rand));
+      chains.Draw(layer, &rand, &states.view);
+      const std::vector<double> activations = ValuesOf(Activations(model, layer, given));
+      const std::vector<float> drawn = states.Values();
+      for (size_t i = 0; i < drawn.size(); ++i) {
+        const double margin = 1 / (1 + std::exp(-activations[i])) - uniforms[i];
+        ASSERT_TRUE(drawn[i] == (margin > 0 ? 1 : 0) || std::abs(margin) < 1e-6) << i;
+      }
+      given = states.view;
+    }
   }
 }
 
-TEST_F(RbmKernels, AnnealingGathersTheCpusWeights) {
-  for (const Sizes& sizes : kSizes) {
-    SCOPED_TRACE(NameOf(sizes));
-    ExpectMostValuesAsOnTheCpu(
-        [&] {
-          const Rbm model = RandomRbm(sizes.visible, sizes.hidden, 0.1F, 3);
-          CuVector<float> means(sizes.visible);
-          means.Set(0.2F);
-          internal::rbm::Annealer annealer(model, means, 5);
-          CuMatrix<float> states = Bits(sizes.rows, sizes.visible);
-          std::vector<double> weights = ValuesOf(annealer.Run(true, 3, {}, &states));
-          for (const double weight : ValuesOf(annealer.Run(false, 3, {}, &states)))
-            weights.push_back(weight);
-          return weights;
-        },
-        2e-3);
+/// Sets each hidden unit's bias so that its draw turns on an error of 1e-5 of its scale: the root
+/// of the sum of squares of the weights from units that are on.
+void ExpectInputsWithinTheirScale(const Matrix<float>& weights) {
+  const int32 units = weights.NumRows();
+  Rbm model(weights.NumCols(), units);
+  model.Weights().CopyFromMat(weights);
+  const CuMatrix<float> given = Bits(1, weights.NumCols());
+  Matrix<double> chosen(weights);
+  chosen.MulColsVec(Vector<double>(given.Row(0)));
+  const CuRand<float> start(5, RandEngine::kPhilox);
+  const Matrix<float> uniforms = UniformsOfDraw(1, units, start);
+  for (const double side : {-1, 1}) {
+    Vector<float> biases(units);
+    for (int32 h = 0; h < units; ++h) {
+      const double tie = std::log(uniforms(0, h) / (1.0 - uniforms(0, h))) - chosen.Row(h).Sum();
+      biases(h) = static_cast<float>(tie + side * 1e-5 * chosen.Row(h).Norm(2));
+    }
+    model.HiddenBias().CopyFromVec(biases);
+    PackedChains chains;
+    ASSERT_TRUE(chains.Pack(model, given, CuMatrix<float>()));
+    chains.Use(model, CuVector<float>());
+    CuRand<float> rand = start;
+    CuMatrix<float> states(1, units);
+    chains.Draw(Layer::kHidden, &rand, &states);
+    EXPECT_EQ(states.Sum(), side > 0 ? units : 0);
+  }
+}
+
+TEST_P(RbmSteps, PackedInputsAreAccurateBesideFarLargerWeights) {
+  for (const int32 depth : {40, 784, 5000}) {
+    for (const int32 vast_count : {0, 1, 4 + depth / 32}) {
+      SCOPED_TRACE(testing::PrintToString(std::pair(depth, vast_count)));
+      Matrix<float> weights = SeededMatrix<float>(300, depth, 1);
+      weights.Scale(100);
+      for (int32 h = 0; h < weights.NumRows(); ++h) {
+        for (int32 n = 0; n < vast_count; ++n)
+          weights(h, (h + 7 * n) % depth) =
+              100 * std::pow(-1.2F, static_cast<float>(h % 150 + n % 3));
+      }
+      ExpectInputsWithinTheirScale(weights);
+    }
+  }
+}
+
+/// Sweeps from grey states, with some units held, and then anneals.
+std::vector<double> ChainsOf(const Sizes& sizes, int32 temperatures) {
+  Rbm model = RandomRbm(sizes.visible, sizes.hidden, 0.1F, 3);
+  model.Weights()(sizes.hidden / 2, sizes.visible / 3) = 1e6F;
+  model.Weights()(sizes.hidden - 1, sizes.visible - 1) = -50;
+  RbmChains chains(model, CuMatrix<float>(Uniforms(sizes.rows, sizes.visible, 4)), 5, temperatures);
+  std::vector<double> values;
+  const auto sweep = [&](int32 count) {
+    chains.Sweep(model, count);
+    for (const auto& layer : {chains.Visible(), chains.Hidden()}) {
+      for (const float state : ValuesOf(layer)) values.push_back(state);
+    }
+  };
+  sweep(3);
+  chains.Clamp(Bits(sizes.rows, sizes.visible));
+  sweep(1);
+  for (const double rate : chains.SwapRates()) values.push_back(rate);
+
+  CuVector<float> means(sizes.visible);
+  means.Set(0.2F);
+  CuMatrix<float> states(chains.Visible());
+  for (const double weight :
+       ValuesOf(internal::rbm::Annealer(model, means, 5).Run(true, 3, {}, &states)))
+    values.push_back(weight);
+  return values;
+}
+
+// The larger sizes reach each kernel, with several tiles for a block and several laps of its ring.
+TEST_F(RbmKernels, ChainsHaveTheCpusBits) {
+  std::vector<Sizes> all(std::begin(kSizes), std::end(kSizes));
+  all.insert(all.end(), {{600, 131, 500}, {4110, 1300, 521}, {9000, 64, 300}});
+  for (const Sizes& sizes : all) {
+    for (const int32 temperatures : {1, 3}) {
+      SelectGpuOrSkip();
+      const std::vector<double> on_gpu = ChainsOf(sizes, temperatures);
+      SelectCpu();
+      EXPECT_TRUE(HaveSameBits(on_gpu, ChainsOf(sizes, temperatures)))
+          << NameOf(sizes) << " at " << temperatures;
+    }
+  }
+}
+
+TEST_P(RbmSteps, ChainsFollowAModelThatChanges) {
+  Rbm model = RandomRbm(70, 30, 0.5F, 3);
+  RbmChains chains(model, Bits(20, 70), 1);
+  chains.Sweep(model);
+  for (const bool of_weights : {false, true}) {
+    of_weights ? model.Weights().Scale(-1) : model.HiddenBias().Add(2);
+    RbmChains copy = chains;
+    chains.Sweep(model);
+    copy.Sweep(model);
+    EXPECT_TRUE(chains.Hidden().Equal(copy.Hidden()) && chains.Visible().Equal(copy.Visible()));
   }
 }
 

@@ -1,4 +1,4 @@
-// Hashes of random streams, which must never change.
+// Hashes of random streams and of repeatable results, which must never change.
 #pragma once
 
 #include <map>
@@ -10,10 +10,14 @@ namespace kaldi::test {
 using NamedHashes = std::map<std::string, uint64>;
 
 template <class Real>
+uint64& HashFor(const std::string& name, NamedHashes* hashes, const std::string& prefix = "") {
+  const std::string precision = sizeof(Real) == 4 ? "float " : "double ";
+  return hashes->try_emplace(prefix + precision + name, 0xcbf29ce484222325).first->second;
+}
+
+template <class Real>
 uint64& HashFor(RandEngine engine, const std::string& name, NamedHashes* hashes) {
-  const std::string precision = sizeof(Real) == 4 ? " float " : " double ";
-  return hashes->try_emplace(RandEngineName(engine) + precision + name, 0xcbf29ce484222325)
-      .first->second;
+  return HashFor<Real>(name, hashes, RandEngineName(engine) + std::string(" "));
 }
 
 template <class Real>
@@ -23,9 +27,9 @@ void AddToHash(const std::vector<Real>& values, uint64* hash) {  // FNV-1a
     *hash = (*hash ^ bytes[i]) * 0x100000001b3;
 }
 
-/// add(engine, &hashes) gives those of the fixture for each engine, on one thread and on three.
-inline void ExpectRecordedHashes(const std::string& fixture,
-                                 const std::function<void(RandEngine, NamedHashes*)>& add) {
+/// add(&hashes) gives those of the fixture, on each number of threads.
+inline void ExpectRecordedHashes(const std::string& fixture, std::initializer_list<int32> counts,
+                                 const std::function<void(NamedHashes*)>& add) {
   NamedHashes recorded;
   std::istringstream lines(ReadFile(FixturePath(fixture)));
   uint64 value = 0;
@@ -33,11 +37,11 @@ inline void ExpectRecordedHashes(const std::string& fixture,
     recorded[name] = value;
   }
   const int32 before = GetNumCpuThreads();
-  for (const int32 threads : {1, 3}) {
+  for (const int32 threads : counts) {
     if (CuDevice::Instantiate().Enabled() && threads > 1) break;
     SetNumCpuThreads(threads);
     NamedHashes hashes;
-    for (const RandEngine engine : kEngines) add(engine, &hashes);
+    add(&hashes);
     for (const auto& [name, hash] : recorded)
       EXPECT_TRUE(hashes.contains(name)) << name << " is recorded, and was not computed";
     for (const auto& [name, hash] : hashes) {
@@ -45,6 +49,14 @@ inline void ExpectRecordedHashes(const std::string& fixture,
     }
   }
   SetNumCpuThreads(before);
+}
+
+/// The same for add(engine, &hashes) with each engine, on one thread and on three.
+inline void ExpectRecordedHashes(const std::string& fixture,
+                                 const std::function<void(RandEngine, NamedHashes*)>& add) {
+  ExpectRecordedHashes(fixture, {1, 3}, [&](NamedHashes* hashes) {
+    for (const RandEngine engine : kEngines) add(engine, hashes);
+  });
 }
 
 }  // namespace kaldi::test

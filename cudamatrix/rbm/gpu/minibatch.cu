@@ -1,108 +1,78 @@
-// A training step's layers and update, each as one launch.
-#include "cudamatrix/rbm/gpu/fused.h"
-#include "cudamatrix/rbm/gpu/small-product.cuh"
+#include "cudamatrix/rbm/gpu/minibatch.h"
+
+#include "cudamatrix/gpu/launch.cuh"
+#include "kernels/cuda/product.cuh"
 #include "kernels/ops/draws.h"
 
-namespace kaldi::internal::gpu {
+namespace kaldi::internal::rbm {
 namespace {
+
+using Narrow = gpu::Tiling<gpu::PlainTile<float, 8, 16, 2, 2>, 4, 4, 2>;
+using Square = gpu::Tiling<gpu::PlainTile<float, 16, 8, 2, 4>, 4, 4, 2>;
+
+template <class Plan>
+gpu::TileGrid GridOf(const Span<float>& c) {
+  return {LowWord(DivideRoundingUp(c.rows, Plan::Tile::kRows)),
+          LowWord(DivideRoundingUp(c.cols, Plan::Tile::kCols))};
+}
+
+template <class Plan>
+int64 TilesOf(const Span<float>& c) {
+  return int64{GridOf<Plan>(c).down} * GridOf<Plan>(c).across;
+}
 
 struct FinishLayer {
   const float* bias;
-  int32 units;
-  FourWords words;
   Span<float> states, means;
+  PhiloxKeys keys;
+  uint64 call, first_element;
 
-  __device__ void operator()(int32 row, int32 col, const Four& inputs) const {
-    const Four biases = LoadUpTo(units - col, bias + col);
-    const PhiloxBlock<uint32> block = words.At(row, col);
-    Four drawn, chances;
+  template <class Tile>
+  __device__ __forceinline__ void operator()(const gpu::TiledProduct<float>& p, const Tile& tile,
+                                             int32 top, int32 left, float /*old_weight*/) const {
+    static_assert(Tile::kSumRuns == 1);
 #pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      op::SigmoidBinarize<float>{}(block.at[i], drawn.at[i], chances.at[i], inputs.at[i],
-                                   biases.at[i]);
+    for (int k = 0; k < Tile::kSumRows * Tile::kRun; ++k) {
+      const int64 row = top + tile.RowOf(k / Tile::kRun);
+      const int32 col = left + tile.ColOf(0) + k % Tile::kRun;
+      const uint64 element = first_element + row * p.b.lines + col;
+      const PhiloxBlock<uint32> words = Philox(keys, call, element / 4);
+      const uint32 even = element & 2 ? words.at[2] : words.at[0];
+      const uint32 odd = element & 2 ? words.at[3] : words.at[1];
+      const float input =
+          AddBlockOfProduct(0.0F, 1.0F, tile.sums[k / Tile::kRun][0].at[k % Tile::kRun]);
+      float state, mean;
+      op::SigmoidBinarize<float>{}(element & 1 ? odd : even, state, mean, input,
+                                   __ldg(bias + min(col, p.b.lines - 1)));
+      if (row < states.rows && col < states.cols) states.data[row * states.stride + col] = state;
+      if (row < means.rows && col < means.cols) means.data[row * means.stride + col] = mean;
     }
-    StoreInside(states, row, col, drawn);
-    StoreInside(means, row, col, chances);
   }
 };
 
-/// A line for each unit, and then one that is always on, whose weights are the other layer's bias.
-struct CentredUnits {
-  Factor units;
-  const float* centre;
-  float data_weight, model_weight;
-
-  __device__ Four Load(int32 unit, int32 first) const {
-    Four four = units.Load(unit, first);
-    const float offset = unit < units.size ? centre[unit] : -1;
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      const float weight = first + i < units.depth / 2 ? data_weight : model_weight;
-      op::CentreAndWeigh{}(four.at[i], offset, first + i < units.depth ? weight : 0);
-    }
-    return four;
-  }
-};
-
-struct FinishUpdate {
-  Span<float> weights, velocity;
-  MovingLayer visible, hidden;
-  StepSizes sizes;
-
-  __device__ void Move(float& parameter, float& speed, float gradient, float decay) const {
-    speed = portable::Fma(sizes.learn_rate, gradient, sizes.momentum * speed);
-    op::DecayAndMove{sizes.learn_rate * decay}(parameter, speed);
-  }
-
-  __device__ void operator()(int32 row, int32 col, const Four& gradient) const {
-    if (row > weights.rows) return;
-    const bool is_bias = row == weights.rows;
-    float* parameter = (is_bias ? visible.bias : weights.data + row * weights.stride) + col;
-    float* speed = (is_bias ? visible.velocity : velocity.data + row * velocity.stride) + col;
-    const int32 count = weights.cols - col;
-    Four parameters = LoadUpTo(count, parameter), speeds = LoadUpTo(count, speed);
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      Move(parameters.at[i], speeds.at[i], gradient.at[i], is_bias ? 0 : sizes.weight_decay);
-      if (i == count && !is_bias) Move(hidden.bias[row], hidden.velocity[row], gradient.at[i], 0);
-    }
-    StoreUpTo(count, parameter, parameters);
-    StoreUpTo(count, speed, speeds);
-  }
-};
+template <class Plan>
+void LaunchLayer(const MinibatchLayer& layer, const RandomSource& source) {
+  const Product<float>& p = layer.inputs;
+  gpu::Launch(gpu::ProductKernel<Plan, FinishLayer>, TilesOf<Plan>(p.c),
+              {Plan::Tile::kThreads, Plan::kSharedBytes},
+              gpu::TiledProduct<float>{gpu::FactorOf(p.a, p.a_trans == kNoTrans),
+                                       gpu::FactorOf(p.b, p.b_trans == kTrans), p.InnerDim()},
+              GridOf<Plan>(p.c),
+              FinishLayer{layer.bias, layer.states, layer.means, PhiloxKeys(source.seed),
+                          source.call, static_cast<uint64>(source.first_element)});
+}
 
 }  // namespace
 
-bool IsMinibatch(const Span<float>& weights, const Span<float>& rows) {
-  // Past this, cuBLAS's larger tiles save more than its extra launches cost.
-  constexpr int64 kMostProducts = 1 << 28;
-  const bool has_tensor_cores =
-      ArchitectureOf(SmallProductKernel<Factor, Factor, FinishLayer>) >= 80;
-  return has_tensor_cores && Factor::Reaches(weights) && Factor::Reaches(rows) &&
-         RoundUp(weights.rows, kSmallTile) * RoundUp(weights.cols, kBlockSize) <=
-             kMostProducts / RoundUp(rows.rows, kSmallTile);
+bool IsMinibatch(const Product<float>& inputs) {
+  return inputs.InnerDim() <= kProductBlock &&
+         TilesOf<Square>(inputs.c) <= gpu::Card::Current().Multiprocessors();
 }
 
-void InferLayer(const BernoulliLayer& layer, const Span<float>& given, const RandomSource& source,
-                const Span<float>& states, const Span<float>& means) {
-  const Factor rows = Factor::RowsOf(given);
-  const Factor units = (layer.is_hidden ? Factor::RowsOf : Factor::ColumnsOf)(layer.weights);
-  const auto multiply = [&](auto left, auto right) {
-    SmallProduct({rows.size, units.size}, rows.depth, left, right,
-                 FinishLayer{layer.bias, units.size, {source, units.size}, states, means});
-  };
-  if (!rows.HasPacks()) return multiply(rows, units);
-  units.HasPacks() ? multiply(FactorOfPacks{rows}, FactorOfPacks{units})
-                   : multiply(FactorOfPacks{rows}, units);
+void InferMinibatch(const MinibatchLayer& layer, const RandomSource& source) {
+  TilesOf<Narrow>(layer.inputs.c) <= gpu::Card::Current().Multiprocessors()
+      ? LaunchLayer<Narrow>(layer, source)
+      : LaunchLayer<Square>(layer, source);
 }
 
-void FollowGradient(const MovingLayer& visible, const MovingLayer& hidden,
-                    const Span<float>& weights, const Span<float>& velocity, StepSizes sizes) {
-  const float share = 2 / static_cast<float>(visible.rows.rows);
-  SmallProduct({weights.rows + 1, weights.cols + 1}, visible.rows.rows,
-               CentredUnits{Factor::ColumnsOf(hidden.rows), hidden.centre, share, -share},
-               CentredUnits{Factor::ColumnsOf(visible.rows), visible.centre, 1, 1},
-               FinishUpdate{weights, velocity, visible, hidden, sizes});
-}
-
-}  // namespace kaldi::internal::gpu
+}  // namespace kaldi::internal::rbm

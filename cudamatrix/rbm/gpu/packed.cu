@@ -1,209 +1,211 @@
-// Draws a layer of many binary chains. A block keeps the weights of a slice of the units, and teams
-// of four warps pass tiles of chains through it, so one team's draws overlap another's product.
-#include "cudamatrix/rbm/gpu/fused.h"
-#include "cudamatrix/rbm/gpu/packed-product.cuh"
-#include "kernels/ops/draws.h"
+// Draws a layer of binary chains, with its product and all that follows in one launch.
+#include "cudamatrix/rbm/gpu/packed.h"
 
-namespace kaldi::internal::gpu {
+#include "cudamatrix/gpu/launch.cuh"
+#include "cudamatrix/rbm/gpu/band-draw.cuh"
+#include "cudamatrix/rbm/gpu/panel-ring.cuh"
+#include "cudamatrix/rbm/gpu/tensor-cores.cuh"
+
+namespace kaldi::internal::rbm {
 namespace {
 
-constexpr int kTeams = 4, kTeamSize = 4 * kWarpSize, kThreads = kTeams * kTeamSize;
-constexpr int kWideGroups = 4, kNarrowGroups = kGainUnits / kGroupUnits;
-static_assert(kPackedTile == kWordUnits && kPackedTile == kTeamSize / kWarpSize * kWarpRows);
+using gpu::kWarpSize;
 
-__global__ void PackKernel(Span<float> states, uint32* bits, int32* is_grey) {
-  AwaitEarlierWork();
-  const int32 words = WordsOfUnits(states.cols), lane = threadIdx.x % kWarpSize;
-  const int64 top = int64{blockIdx.x / words} * kPackedTile + threadIdx.x / kWarpSize * kWarpRows;
-  const int32 word = blockIdx.x % words;
-  uint32 packed = 0;
-  for (int group = 0; group < kWordUnits / kGroupUnits; ++group) {
-    for (int lower = 0; lower < 2; ++lower) {
-      const int64 row = top + 8 * lower + lane / 4;
-      const int32 col = word * kWordUnits + group * kGroupUnits + lane % 4 * 4;
-      if (row >= states.rows) continue;
-      const Four four = LoadUpTo(states.cols - col, states.data + row * states.stride + col);
-      for (int i = 0; i < 4; ++i) {
-        packed |= uint32{four.at[i] == 1} << (8 * group + BitOfState(lower, i));
-        if (four.at[i] != 0 && four.at[i] != 1) *is_grey = 1;
-      }
+constexpr int kBandWarps = 4;
+
+/// A warp takes one group of units and one band, straight from memory, with the loads for
+/// kTurnWords words in flight together. A block's warps have the same units, so the cache serves
+/// most of their weights.
+template <int kTurnWords, Role kRole>
+__global__ void __launch_bounds__(kBandWarps* kWarpSize, kTurnWords == 1 ? 7 : 3)
+    BandsKernel(const __grid_constant__ LayerDraw draw, const __grid_constant__ PhiloxFill fill,
+                uint32 blocks_down) {
+  gpu::AwaitEarlierWork();
+  const uint32 group = blockIdx.x / blocks_down, lane = threadIdx.x % kWarpSize;
+  const uint32 band = (blockIdx.x - group * blocks_down) * kBandWarps + threadIdx.x / kWarpSize;
+  if (band >= draw.given.bands) return;
+  const int32 depth = draw.layer.DepthWords();
+  Panel* const panels = PanelsOf(draw.layer, group / kWordGroups);
+  GroupSums sums[1] = {};
+#pragma unroll(kTurnWords == 1 ? 4 : 1)
+  for (int32 first = 0; first < depth; first += kTurnWords) {
+    Pack<uint32, 4> pieces[kTurnWords][kGroupTiles];
+    uint32 bits[kTurnWords];
+#pragma unroll
+    for (int k = 0; k < kTurnWords; ++k) {
+      const int32 word = k == 0 ? first : min(first + k, depth - 1);
+#pragma unroll
+      for (int tile = 0; tile < kGroupTiles; ++tile)
+        pieces[k][tile] =
+            LoadPack<4>(panels[word].Piece(group % kWordGroups, tile, lane / 4, lane % 4));
+      bits[k] = word == first + k ? draw.given.Lanes(band, word)[lane] : 0;
+    }
+    if (kTurnWords > 1) __syncwarp();  // Else nvcc uses the first before it asks for the last.
+#pragma unroll
+    for (int step = 0; step < 2 * kTurnWords; ++step) {
+      const int k = step / 2, u = step % 2 * 2;
+      uint32 states[4];
+#pragma unroll
+      for (int i = 0; i < 4; ++i) states[i] = BytesOfStates(bits[k], i % 2, u + i / 2);
+#pragma unroll
+      for (int tile = 0; tile < kGroupTiles; ++tile)
+        MultiplyBytes(sums[0].tiles[tile], states, pieces[k][tile].at[u],
+                      pieces[k][tile].at[u + 1]);
     }
   }
-  bits[(top / kWarpRows * words + word) * kWarpSize + lane] = packed;
+  BandDraw<1, kRole>(draw, fill, band, group).From(sums);
 }
 
-enum class Role { kPlain, kAnnealedHidden, kAnnealedVisible };
+constexpr int kRingThreads = (kRingReaders + 1) * kGroupWarps * kWarpSize;
 
-/// The states that SigmoidBinarize gives. A rough exponential settles all but the near ties.
-__device__ __forceinline__ Four DrawFour(const PhiloxBlock<uint32>& words,
-                                         const Four& activations) {
-  constexpr float kNearTie = 0x1p-15F;  // Eight times the error of a margin.
-  Four states;
-  float nearest = 1;
-#pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    const float uniform = portable::Fma(static_cast<float>(words.at[i]), 0x1p-32F, 0x1p-33F);
-    const float margin = portable::Fma(uniform, __expf(-activations.at[i]), uniform - 1);
-    states.at[i] = margin < 0 ? 1 : 0;
-    nearest = fminf(nearest, fabsf(margin));
-  }
-  if (__builtin_expect(nearest > kNearTie, true)) return states;
-#pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    float chance;
-    op::SigmoidBinarize<float>{}(words.at[i], states.at[i], chance, activations.at[i], 0);
-  }
-  return states;
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+/// Calls visit(word, first band) on each of the block's tiles, which have kRingBands bands.
+template <class Visit>
+__device__ __forceinline__ void ForEachTile(const LayerDraw& draw, const Visit& visit) {
+  const uint32 down = (draw.given.bands + kRingBands - 1) / kRingBands;
+#pragma unroll 1
+  for (uint32 tile = blockIdx.x; tile < down * draw.layer.Words(); tile += gridDim.x)
+    visit(tile / down, tile % down * kRingBands);
 }
 
-/// Turns the inputs into activations, and draws the states.
-template <Role kRole>
-__device__ __forceinline__ Four DrawUnits(const Annealing& annealing,
-                                          const PhiloxBlock<uint32>& words, const Four& bias,
-                                          const Four& base, Four& inputs, float& gain) {
-  const float beta = annealing.beta, other_beta = annealing.other_beta;
-#pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    if (kRole == Role::kAnnealedHidden)
-      gain += op::HiddenGain{false}(inputs.at[i], bias.at[i], other_beta, beta);
-    if (kRole != Role::kPlain) op::Temper{}(inputs.at[i], bias.at[i], base.at[i], beta);
-    inputs.at[i] += (kRole == Role::kPlain ? bias : base).at[i];
-  }
-  const Four states = DrawFour(words, inputs);
-#pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    if (kRole == Role::kAnnealedVisible)
-      gain += op::VisibleGain{}(states.at[i], bias.at[i], base.at[i], beta, other_beta);
-  }
-  return states;
-}
-
-/// Adds up the four lanes that share a pair of rows.
-__device__ __forceinline__ void AddGains(const float (&gains)[2], int32 upper_row, int32 rows,
-                                         double* totals) {
-#pragma unroll
-  for (int lower = 0; lower < 2; ++lower) {
-    const int32 row = upper_row + 8 * lower;
-    float gain = gains[lower];
-    gain += __shfl_xor_sync(~0U, gain, 1);
-    gain += __shfl_xor_sync(~0U, gain, 2);
-    if (row < rows && threadIdx.x % 4 == 0) totals[row] += gain;
-  }
-}
-
-template <int kGroups, Role kRole>
-__global__ void __launch_bounds__(kThreads, 1)
-    DrawKernel(PackedDraw draw, Factor weights, int32 slices, FourWords words,
-               Annealing annealing) {
-  AwaitEarlierWork();
-  using Slice = WeightSlice<kGroups>;
-  extern __shared__ char shared[];
-  __shared__ Four biases[Slice::kUnits / 4], bases[Slice::kUnits / 4];
-  const int32 slice = blockIdx.x % slices, first_unit = slice * Slice::kUnits;
-  if (threadIdx.x < Slice::kUnits / 4) {
-    const int32 unit = first_unit + 4 * threadIdx.x;
-    biases[threadIdx.x] = LoadUpTo(weights.size - unit, draw.layer.bias + unit);
-    if (kRole != Role::kPlain)
-      bases[threadIdx.x] = LoadUpTo(weights.size - unit, annealing.base + unit);
-  }
-  const Slice held(shared, weights.depth);
-  weights.HasPacks() ? held.template Fill<kThreads>(FactorOfPacks{weights}, first_unit)
-                     : held.template Fill<kThreads>(weights, first_unit);
-  PublishPanels();
-
-  // Through a shuffle the compiler knows that a warp agrees on its tiles.
-  const int warp = __shfl_sync(~0U, threadIdx.x / kWarpSize, 0);
-  const int lane = threadIdx.x % kWarpSize, t = lane % 4;
-  const int32 blocks = gridDim.x / slices;
-  const auto tiles = static_cast<int32>(DivideRoundingUp(draw.rows, kPackedTile));
-  for (int32 tile = blockIdx.x / slices + warp / 4 * blocks; tile < tiles;
-       tile += kTeams * blocks) {
-    const int32 band = 4 * tile + warp % 4;
-    const typename Slice::Sums sums =
-        held.Multiply(draw.given + int64{band} * WordsOfUnits(weights.depth) * kWarpSize + lane);
-    uint32 drawn = 0;
-    float gains[2] = {};
-#pragma unroll
-    for (int group = 0; group < kGroups; ++group) {
-      if (first_unit + group * kGroupUnits >= weights.size) break;
-      const int32 unit = first_unit + group * kGroupUnits + 4 * t;
-      const Four bias = biases[4 * group + t];
-      const Four base = kRole == Role::kPlain ? Four{} : bases[4 * group + t];
-#pragma unroll
-      for (int lower = 0; lower < 2; ++lower) {
-        const int32 row = band * kWarpRows + 8 * lower + lane / 4;
-        Four activations;
-#pragma unroll
-        for (int i = 0; i < 4; ++i) activations.at[i] = sums.Input(group, lower, i);
-        const Four states =
-            DrawUnits<kRole>(annealing, words.At(row, unit), bias, base, activations, gains[lower]);
-#pragma unroll
-        for (int i = 0; i < 4; ++i) {
-          if (states.at[i] != 0) drawn |= 1U << (8 * group + BitOfState(lower, i));
-        }
-        StoreInside(draw.states, row, unit, states);
-        if (kRole == Role::kPlain) StoreInside(draw.activations, row, unit, activations);
-      }
+/// The warps take turns.
+__device__ __forceinline__ void FillRing(const LayerDraw& draw, const PanelRing& ring,
+                                         uint32 warp) {
+  const uint32 depth = draw.layer.DepthWords();
+  uint32 count = warp, word = warp;
+  ForEachTile(draw, [&](uint32 own_word, uint32 band) {
+#pragma unroll 1
+    for (; word < depth; word += kGroupWarps, count += kGroupWarps) {
+      ring.Fill(count, PanelsOf(draw.layer, own_word) + word, draw.given.Lanes(band, word),
+                min(kRingBands, draw.given.bands - band));
     }
+    word -= depth;
+  });
+}
 
-    using Part = std::conditional_t<kGroups == kWideGroups, uint32, uint16>;
-    constexpr int kParts = sizeof(uint32) / sizeof(Part);
-    const int64 word = int64{band} * WordsOfUnits(weights.size) + slice / kParts;
-    reinterpret_cast<Part*>(draw.drawn + word * kWarpSize + lane)[slice % kParts] = drawn;
-    if constexpr (kRole != Role::kPlain)
-      AddGains(gains, band * kWarpRows + lane / 4, draw.rows,
-               annealing.gains + int64{slice} * draw.rows);
+/// Adds up the next `depth` panels for two bands. While one half of a panel is multiplied, the
+/// states for the next are made ready.
+__device__ __forceinline__ void MultiplyTile(const PanelRing& ring, uint32 warp, uint32 first,
+                                             uint32 depth, WordSums (&sums)[2]) {
+  const uint32 lane = gpu::ThreadIndexAnew() % kWarpSize, reader = warp / kGroupWarps;
+  const uint32 offset = 2 * warp * kBandBytes + lane / 4 * 16, last = first + depth - 1;
+  Pack<uint32, 2> bits[2];
+  const auto load = [&](uint32 n, uint32 t) {
+    bits[0] = ring.States(n, offset + 4 * t);
+    bits[1] = ring.States(n, offset + 4 * t + kBandBytes);
+  };
+  const auto start = [&](uint32 n, int t) {
+    uint32 states[2][4];
+#pragma unroll
+    for (int k = 0; k < 8; ++k)
+      states[k / 4][k % 4] = BytesOfStates(bits[k / 4].at[k / 2 % 2], k % 2, lane % 4);
+    StartProducts(sums, states, ring.PlaceOf(n), t);
+  };
+  Pin(sums[0]);
+  Pin(sums[1]);
+  ring.AwaitFill(first);
+  load(first, 0);
+#pragma unroll 1
+  for (uint32 n = first; n != last + 1; ++n) {
+    start(n, 0);
+    load(n, 2);
+    AwaitProducts<1>();
+    start(n, 2);
+    ring.Release(reader, n - 1, n != first);
+    const uint32 next = n == last ? n : n + 1;
+    ring.AwaitFill(next);
+    load(next, 0);
+    AwaitProducts<1>();
   }
+  AwaitProducts<0>();
+  Pin(sums[0]);
+  Pin(sums[1]);
+  ring.Release(reader, last);
 }
 
-/// What a block can have for its weights.
-int BytesForWeights() {
-  constexpr int kForBiases = 1024;
-  return Card::Current().MostSharedBytes() - kForBiases;
+/// Each warp has two bands of a tile.
+template <Role kRole>
+__device__ __forceinline__ void ReadRing(const LayerDraw& draw, const PhiloxFill& fill,
+                                         const PanelRing& ring, uint32 warp) {
+  const uint32 depth = draw.layer.DepthWords();
+  uint32 count = 0;
+  ForEachTile(draw, [&](uint32 own_word, uint32 first_band) {
+    WordSums sums[2] = {};
+    MultiplyTile(ring, warp, count, depth, sums);
+    count += depth;
+    const uint32 begin = first_band + 2 * warp, end = min(begin + 2, draw.given.bands);
+#pragma unroll 1
+    for (uint32 band = begin; band < end; ++band) {
+      BandDraw<kWordGroups, kRole>(draw, fill, band, own_word * kWordGroups).From(sums[0]);
+#pragma unroll
+      for (int group = 0; group < kWordGroups; ++group) sums[0][group] = sums[1][group];
+    }
+  });
 }
-
-template <int kGroups>
-bool FitsSlice(int32 depth) {
-  return WeightSlice<kGroups>::SharedBytes(depth) <= static_cast<size_t>(BytesForWeights());
-}
-
-template <int kGroups, Role kRole>
-void LaunchSlices(const PackedDraw& draw, const RandomSource& source, const Annealing& annealing) {
-  using Slice = WeightSlice<kGroups>;
-  const auto kernel = DrawKernel<kGroups, kRole>;
-  Card::Current().AllowSharedBytes(AddressOf(kernel), BytesForWeights());
-  const Factor weights =
-      (draw.layer.is_hidden ? Factor::RowsOf : Factor::ColumnsOf)(draw.layer.weights);
-  const auto slices = static_cast<int32>(DivideRoundingUp(weights.size, Slice::kUnits));
-  const int64 blocks_per_slice = std::clamp<int64>(Card::Current().Multiprocessors() / slices, 1,
-                                                   DivideRoundingUp(draw.rows, kPackedTile));
-  Launch(kernel, slices * blocks_per_slice, {kThreads, Slice::SharedBytes(weights.depth)}, draw,
-         weights, slices, FourWords(source, weights.size), annealing);
-}
+#endif
 
 template <Role kRole>
-void LaunchRole(const PackedDraw& draw, const RandomSource& source, const Annealing& annealing) {
-  FitsSlice<kWideGroups>(draw.layer.GivenUnits())
-      ? LaunchSlices<kWideGroups, kRole>(draw, source, annealing)
-      : LaunchSlices<kNarrowGroups, kRole>(draw, source, annealing);
+__global__ void __launch_bounds__(kRingThreads, 1)
+    WarpGroupsKernel(const __grid_constant__ LayerDraw draw,
+                     const __grid_constant__ PhiloxFill fill) {
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+  extern __shared__ __align__(1024) char ring_room[];
+  // Through a shuffle the compiler knows that a warp agrees on its way.
+  const uint32 warp = __shfl_sync(~0U, threadIdx.x / kWarpSize, 0);
+  const PanelRing ring(ring_room);
+  __syncthreads();
+  gpu::AwaitEarlierWork();
+  if (warp >= kRingReaders * kGroupWarps) {
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 24;");
+    FillRing(draw, ring, warp % kGroupWarps);
+  } else {
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 240;");
+    ReadRing<kRole>(draw, fill, ring, warp);
+  }
+#endif
+}
+
+template <int kTurnWords, Role kRole>
+void LaunchBands(const LayerDraw& draw, const PhiloxFill& fill) {
+  const int64 down = DivideRoundingUp(draw.given.bands, kBandWarps);
+  gpu::Launch(BandsKernel<kTurnWords, kRole>,
+              down * DivideRoundingUp(draw.layer.units, kGroupUnits), kBandWarps * kWarpSize, draw,
+              fill, LowWord(down));
+}
+
+bool HasWarpGroups([[maybe_unused]] const gpu::Card& card) {
+#ifdef CUMATRIX_HAS_SM90A
+  return card.Architecture() == 90;
+#else
+  return false;
+#endif
+}
+
+/// Each kernel gives the same bits, so the choice follows the card and the sizes.
+template <Role kRole>
+void LaunchRole(const LayerDraw& draw, const PhiloxFill& fill) {
+  const gpu::Card& card = gpu::Card::Current();
+  const int64 processors = card.Multiprocessors();
+  const int64 warps = draw.given.bands * DivideRoundingUp(draw.layer.units, kGroupUnits);
+  const int64 tiles = DivideRoundingUp(draw.given.bands, kRingBands) * draw.layer.Words();
+  // A tile of the ring does the work of 64 such warps, in the time of about this many.
+  constexpr int64 kWarpsOfTile = 24, kFewWarps = 8;
+  if (warps > kWarpsOfTile * RoundUp(tiles, processors) && HasWarpGroups(card)) {
+    card.AllowSharedBytes(gpu::AddressOf(WarpGroupsKernel<kRole>), kRingBytes);
+    return gpu::Launch(WarpGroupsKernel<kRole>, std::min(tiles, processors),
+                       {kRingThreads, kRingBytes}, draw, fill);
+  }
+  warps <= kFewWarps* processors ? LaunchBands<4, kRole>(draw, fill)
+                                 : LaunchBands<1, kRole>(draw, fill);
 }
 
 }  // namespace
 
-bool FitsPackedChains(const Span<float>& weights) {
-  const bool has_tensor_cores = ArchitectureOf(DrawKernel<kWideGroups, Role::kPlain>) >= 80;
-  return has_tensor_cores && FitsSlice<kNarrowGroups>(std::max(weights.rows, weights.cols));
+void DrawLayer(Gpu /*backend*/, const LayerDraw& draw, const RandomSource& source) {
+  const PhiloxFill fill{PhiloxKeys(source.seed), source.call};
+  if (draw.gains == nullptr) return LaunchRole<Role::kPlain>(draw, fill);
+  draw.moved.data == nullptr ? LaunchRole<Role::kAnnealing>(draw, fill)
+                             : LaunchRole<Role::kSwaps>(draw, fill);
 }
 
-void PackStates(const Span<float>& states, uint32* bits, int32* is_grey) {
-  Launch(PackKernel, DivideRoundingUp(states.rows, kPackedTile) * WordsOfUnits(states.cols),
-         kTeamSize, states, bits, is_grey);
-}
-
-void DrawPacked(const PackedDraw& draw, const RandomSource& source, const Annealing* annealing) {
-  if (annealing == nullptr) return LaunchRole<Role::kPlain>(draw, source, {});
-  draw.layer.is_hidden ? LaunchRole<Role::kAnnealedHidden>(draw, source, *annealing)
-                       : LaunchRole<Role::kAnnealedVisible>(draw, source, *annealing);
-}
-
-}  // namespace kaldi::internal::gpu
+}  // namespace kaldi::internal::rbm

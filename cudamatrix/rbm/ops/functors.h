@@ -2,6 +2,7 @@
 // layer, and its activation is that plus its bias.
 #pragma once
 
+#include "base/integer-math.h"
 #include "kernels/ops/reductions.h"
 #include "kernels/ops/terms.h"
 
@@ -74,24 +75,30 @@ struct HiddenGain {
   }
 };
 
-/// The level that `level` may swap with, or itself. Even and odd pairs take turns, which carries a
-/// state along the ladder faster than random pairs would.
-CUMATRIX_HOST_DEVICE int64 SwapPartner(int64 level, int64 levels, int64 parity) {
-  const int64 partner = (level + parity) % 2 == 0 ? level + 1 : level - 1;
-  return partner < 0 || partner >= levels ? level : partner;
-}
+/// Rows that are `chains` at each of several levels of temperature.
+struct Ladder {
+  uint32 levels, chains, parity;
 
-/// For position (level, chain): the row whose state goes there, by the Metropolis rule.
+  /// The row that `row` may swap with, or itself. Even and odd pairs of levels take turns, which
+  /// carries a state along the ladder faster than random pairs would.
+  CUMATRIX_HOST_DEVICE uint32 PartnerOf(uint32 row) const {
+    const uint32 level = row / chains;
+    if ((level + parity) % 2 == 0) return level + 1 < levels ? row + chains : row;
+    return level > 0 ? row - chains : row;
+  }
+};
+
+/// For each row, as a column: the row whose state goes there, by the Metropolis rule.
 struct ChooseSwap {
+  static constexpr bool kHasLongLoop = true;
   const double* gains;
   const float* uniforms;
   int32* sources;
   double* swap_counts;
-  int64 levels, chains, parity;
+  Ladder ladder;
 
   CUMATRIX_HOST_DEVICE void operator()(Position p) const {
-    const int64 row = p.row * chains + p.col;
-    const int64 other = SwapPartner(p.row, levels, parity) * chains + p.col;
+    const int64 row = p.col, other = ladder.PartnerOf(LowWord(row));
     const bool swaps =
         portable::LogOfPositive(uniforms[row < other ? row : other]) < gains[row] + gains[other];
     sources[row] = static_cast<int32>(swaps ? other : row);
@@ -127,11 +134,35 @@ struct CentreAndWeigh {
   }
 };
 
-struct DecayAndMove {
-  float decay;
-  CUMATRIX_HOST_DEVICE void operator()(float& weight, float& velocity) const {
-    velocity = portable::Fma(-decay, weight, velocity);
-    weight += velocity;
+CUMATRIX_HOST_DEVICE void Move(const StepSizes& sizes, float gradient, float& parameter,
+                               float& velocity) {
+  velocity = portable::Fma(sizes.learn_rate, gradient, sizes.momentum * velocity);
+  parameter += velocity;
+}
+
+/// The gradient comes from visible units that are not centred. The hidden unit's own mends that.
+struct MoveWeight {
+  StepSizes sizes;
+  CUMATRIX_HOST_DEVICE void operator()(float& weight, float& velocity, float gradient,
+                                       float hidden_gradient, float visible_centre) const {
+    const float centred = portable::Fma(-hidden_gradient, visible_centre, gradient);
+    Move(sizes, portable::Fma(-sizes.weight_decay, weight, centred), weight, velocity);
+  }
+};
+
+/// The columns are the visible units, and then the hidden ones. Their gradients are the last row
+/// and the last column of the weights'.
+struct MoveBiases {
+  static constexpr bool kHasLongLoop = true;
+  StepSizes sizes;
+  In<float> gradient;
+  int64 visible, hidden;
+  float *visible_bias, *visible_velocity, *hidden_bias, *hidden_velocity;
+
+  CUMATRIX_HOST_DEVICE void operator()(Position p) const {
+    const int64 h = p.col - visible;
+    h < 0 ? Move(sizes, gradient.At(hidden, p.col), visible_bias[p.col], visible_velocity[p.col])
+          : Move(sizes, gradient.At(h, visible), hidden_bias[h], hidden_velocity[h]);
   }
 };
 
