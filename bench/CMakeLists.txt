@@ -1,8 +1,8 @@
 find_package(benchmark REQUIRED)
 
 add_executable(cumatrix-bench assignment-bench.cc cpu-bench.cc fft-bench.cc formula-bench.cc
-                              rbm-bench.cc samples-bench.cc statistics-bench.cc std-bench.cc
-                              swarm-bench.cc)
+                              rbm-bench.cc repeatable-bench.cc samples-bench.cc statistics-bench.cc
+                              std-bench.cc swarm-bench.cc)
 target_compile_definitions(cumatrix-bench PRIVATE CUMATRIX_PEER_NAME="std")
 target_link_libraries(cumatrix-bench PRIVATE cumatrix benchmark::benchmark_main)
 if(CUMATRIX_HAVE_CUDA)

@@ -12,7 +12,8 @@ constexpr int32 kPixels = 784, kBatch = 100;
 const int32 kAllThreads = GetNumCpuThreads();  // Other benchmarks lower it.
 
 struct Problem {
-  Problem(int32 rows, int32 hidden) : data(rows, kPixels), means(kPixels), model(kPixels, hidden) {
+  Problem(int32 rows, int32 hidden, int32 visible = kPixels)
+      : data(rows, visible), means(visible), model(visible, hidden) {
     data.Set(0.3F);
     rand.BinarizeProbs(data, &data);
     means.Set(0.3F);
@@ -33,12 +34,27 @@ std::shared_ptr<RbmTrainer> TrainerOf(const Problem& problem, RbmMethod method, 
   return std::make_shared<RbmTrainer>(problem.model, problem.means, options);
 }
 
-Call GibbsSweep() {
+struct Sweeps {
+  int32 visible, hidden, chains;
+  bool is_clamped = false;
+  int32 temperatures = 1;  ///< They share the chains.
+
+  std::string Name() const {
+    return std::to_string(visible) + " x " + std::to_string(hidden) + " x " +
+           std::to_string(chains) + (is_clamped ? ", clamped" : "") +
+           (temperatures > 1 ? ", tempered" : "");
+  }
+};
+
+Call GibbsSweeps(const Sweeps& sweeps, int32 count) {
   SelectGpu();
-  const auto problem = std::make_shared<Problem>(16384, 512);
-  const auto chains =
-      std::make_shared<RbmChains>(problem->model, CuMatrix<float>(problem->data), 1);
-  return [=] { chains->Sweep(problem->model); };
+  const Problem problem(1, sweeps.hidden, sweeps.visible);
+  CuMatrix<float> start(sweeps.chains / sweeps.temperatures, sweeps.visible);
+  start.Set(0.3F);
+  start.BinarizeProbs();
+  const auto chains = std::make_shared<RbmChains>(problem.model, start, 1, sweeps.temperatures);
+  if (sweeps.is_clamped) chains->Clamp(CuMatrix<float>(problem.data));
+  return [=, model = problem.model] { chains->Sweep(model, count); };
 }
 
 Call CdStep(bool centring) {
@@ -67,8 +83,24 @@ Call CpuEpoch(bool centring) {
   };
 }
 
+Call CpuAnnealing() {
+  if (CuDevice::Instantiate().Enabled()) CuDevice::Instantiate().SelectGpuId("no");
+  SetNumCpuThreads(kAllThreads);
+  const auto problem = std::make_shared<Problem>(kBatch, 500);
+  return [=] { AisLogZ(problem->model, problem->data, {100, 200}); };
+}
+
 const bool kRbmCasesAdded = [] {
-  AddCase("gpu rbm/Gibbs sweep/cumatrix", 20, GibbsSweep);
+  for (const Sweeps& sweeps : {Sweeps{784, 512, 16384},
+                               {784, 512, 16384, true},
+                               {784, 512, 16384, false, 8},
+                               {784, 512, 128},
+                               {785, 500, 3000},
+                               {2048, 2048, 4096},
+                               {10000, 1000, 4096}}) {
+    AddCase("gpu sweeps/" + sweeps.Name() + "/one", 20, [=] { return GibbsSweeps(sweeps, 1); });
+    AddCase("gpu sweeps/" + sweeps.Name() + "/twenty", 1, [=] { return GibbsSweeps(sweeps, 20); });
+  }
   AddCase("gpu rbm/CD-1 step/cumatrix", 200, [] { return CdStep(false); });
   AddCase("gpu rbm/CD-1 step, centred/cumatrix", 200, [] { return CdStep(true); });
   AddCase("gpu rbm/AIS/cumatrix", 1, Annealing, /*rounds=*/2, /*warm_ups=*/0);
@@ -76,6 +108,7 @@ const bool kRbmCasesAdded = [] {
       "cpu rbm/PCD epoch/cumatrix", 1, [] { return CpuEpoch(false); }, 9, 1);
   AddCase(
       "cpu rbm/PCD epoch, centred/cumatrix", 1, [] { return CpuEpoch(true); }, 9, 1);
+  AddCase("cpu rbm/AIS/cumatrix", 1, CpuAnnealing, 9, 1);
   return true;
 }();
 

@@ -1,4 +1,7 @@
-"""Times one peer's RBM on the work of rbm-bench.cc, and prints {work: microseconds} as JSON."""
+"""Times one peer's RBM on the work of rbm-bench.cc, and prints {work: microseconds} as JSON.
+
+The arguments are the peer, and for torch.compile the sizes of its sweeps.
+"""
 
 import json
 import sys
@@ -11,22 +14,41 @@ PIXELS, BATCH = 784, 100
 RATE, MOMENTUM, DECAY = 0.01, 0.5, 0.0001
 
 
+def as_graph(work: str, step: Callable[[], object], calls: int) -> Timing:
+    import torch
+
+    side = torch.cuda.Stream()
+    side.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(side):
+        for _ in range(3):
+            step()
+    torch.cuda.synchronize()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        step()
+    return work, median_microseconds(graph.replay, torch.cuda.synchronize, calls)
+
+
+def time_sweep(work: str) -> Timing:
+    """In half precision, and with no biases."""
+    import torch
+
+    visible, hidden, chains = map(int, work.split(" x "))
+    states = torch.full((chains, visible), 0.3, device="cuda").bernoulli().half()
+    weights = (0.01 * torch.randn(visible, hidden, device="cuda")).half()
+
+    def draw(inputs: Any) -> Any:
+        return (torch.rand_like(inputs) < torch.sigmoid(inputs)).half()
+
+    torch.compiler.reset()
+    sweep = torch.compile(lambda v, w: draw(draw(v @ w) @ w.T), dynamic=False, fullgraph=True)
+    return as_graph(work, lambda: sweep(states, weights), 20)
+
+
 def time_pytorch(tf32: bool) -> Iterator[Timing]:
     import torch
 
     torch.backends.cuda.matmul.allow_tf32 = tf32
-
-    def as_graph(work: str, step: Callable[[], None], calls: int) -> Timing:
-        side = torch.cuda.Stream()
-        side.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(side):
-            for _ in range(3):
-                step()
-        torch.cuda.synchronize()
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph):
-            step()
-        return work, median_microseconds(graph.replay, torch.cuda.synchronize, calls)
 
     def problem(rows: int, hidden: int) -> list[Any]:
         return [
@@ -38,14 +60,6 @@ def time_pytorch(tf32: bool) -> Iterator[Timing]:
 
     def means(states: Any, weights: Any, bias: Any) -> Any:
         return torch.addmm(bias, states, weights).sigmoid_()
-
-    visible, w, a, b = problem(16384, 512)
-
-    def sweep() -> None:
-        hidden = torch.bernoulli(means(visible, w.T, b))
-        torch.bernoulli(means(hidden, w, a), out=visible)
-
-    yield as_graph("Gibbs sweep", sweep, 20)
 
     v0, w, a, b = problem(BATCH, 500)
     parameters = [w, a, b]
@@ -81,6 +95,7 @@ def time_scikit_learn() -> Iterator[Timing]:
 PEERS: dict[str, Callable[[], Iterator[Timing]]] = {
     "PyTorch": lambda: time_pytorch(tf32=False),
     "PyTorch TF32": lambda: time_pytorch(tf32=True),
+    "torch.compile": lambda: map(time_sweep, sys.argv[2:]),
     "scikit-learn": time_scikit_learn,
 }
 

@@ -22,6 +22,7 @@ import host_calls
 import page
 import python_package
 import rbm
+import repeatable
 import samples
 import shapes
 import stats
@@ -35,6 +36,7 @@ SUITES = (
     host_calls,
     stats,
     formulas,
+    repeatable,
     fills,
     samples,
     rbm,
