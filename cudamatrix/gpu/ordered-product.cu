@@ -12,7 +12,7 @@ namespace {
 
 template <class Real>
 struct Choice {
-  void (*kernel)(TiledProduct<Real>, TileGrid, AddTiles);
+  void (*kernel)(TiledProduct<Real>, TileGrid);
   int rows, cols, threads, shared_bytes, blocks_at_once;
   /// Nanoseconds for one step of the inner index, fitted on an H200: for each tile that a
   /// multiprocessor has, and once more.
@@ -45,21 +45,15 @@ struct Choice {
     }
     if (shared_bytes > 48 << 10) Card::Current().AllowSharedBytes(AddressOf(kernel), shared_bytes);
     Launch(kernel, int64{grid.down} * grid.across * parts, BlockShape(threads, shared_bytes), p,
-           grid, AddTiles{});
+           grid);
   }
 };
 
 template <class Tile, int kSlices, int kStages, int kBlocks>
 Choice<typename Tile::Real> ChoiceOf(double of_tile, double once) {
   using Plan = Tiling<Tile, kSlices, kStages, kBlocks>;
-  return {ProductKernel<Plan, AddTiles>,
-          Tile::kRows,
-          Tile::kCols,
-          Tile::kThreads,
-          Plan::kSharedBytes,
-          kBlocks,
-          of_tile,
-          once};
+  return {ProductKernel<Plan>, Tile::kRows, Tile::kCols, Tile::kThreads,
+          Plan::kSharedBytes,  kBlocks,     of_tile,     once};
 }
 
 std::span<const Choice<float>> ChoicesFor(float /*precision*/) {
@@ -101,6 +95,13 @@ void RunSplit(const Choice<Real>& choice, const TiledProduct<Real>& whole, int64
   constexpr int kThreads = 128;
   Launch(JoinBlocksKernel<Real>, DivideRoundingUp(size, kThreads), kThreads, whole,
          sums.As<Real>());
+}
+
+template <class Real>
+Factor<Real> FactorOf(const Span<Real>& x, bool has_lines_in_rows) {
+  const auto stride = static_cast<uint32>(x.stride);
+  return has_lines_in_rows ? Factor<Real>{x.data, x.rows, stride, 1}
+                           : Factor<Real>{x.data, x.cols, 1, stride};
 }
 
 }  // namespace

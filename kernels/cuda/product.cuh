@@ -7,7 +7,6 @@
 #include "kernels/cuda/async-copies.cuh"
 #include "kernels/cuda/product-tiles.cuh"
 #include "kernels/ops/ordered-product.h"
-#include "kernels/span.h"
 
 namespace kaldi::internal::gpu {
 
@@ -20,19 +19,12 @@ struct Factor {
 };
 
 template <class Real>
-Factor<Real> FactorOf(const Span<Real>& x, bool has_lines_in_rows) {
-  const auto stride = static_cast<uint32>(x.stride);
-  return has_lines_in_rows ? Factor<Real>{x.data, x.rows, stride, 1}
-                           : Factor<Real>{x.data, x.cols, 1, stride};
-}
-
-template <class Real>
 struct TiledProduct {
   Factor<Real> a, b;
   int32 depth;
-  Real alpha = 1, beta = 0;
-  Real* c = nullptr;
-  uint32 row_stride = 0, col_stride = 1;
+  Real alpha, beta;
+  Real* c;
+  uint32 row_stride, col_stride;
   bool is_lower_triangle = false;
   /// If it is not 0, each block of the inner index has its own result, this far from the last.
   int64 split_stride = 0;
@@ -157,13 +149,6 @@ __device__ __forceinline__ void AddTile(const TiledProduct<Real>& p, Tile& tile,
   }
 }
 
-struct AddTiles {
-  template <class... Arguments>
-  __device__ __forceinline__ void operator()(Arguments&&... arguments) const {
-    AddTile(arguments...);
-  }
-};
-
 /// The tiles go down bands of a few rows, so that those which run together share their factors.
 struct TileGrid {
   uint32 down, across;
@@ -176,10 +161,9 @@ struct TileGrid {
   }
 };
 
-/// finish() gets what AddTile does, for each block of the inner index.
-template <class Plan, class Finish, class Real = typename Plan::Real>
+template <class Plan, class Real = typename Plan::Real>
 __global__ void __launch_bounds__(Plan::Tile::kThreads, Plan::kBlocks)
-    ProductKernel(TiledProduct<Real> p, TileGrid grid, Finish finish) {
+    ProductKernel(TiledProduct<Real> p, TileGrid grid) {
   using Tile = typename Plan::Tile;
   extern __shared__ __align__(16) char product_stages[];
   auto* const slices = reinterpret_cast<typename Plan::Slice*>(product_stages);
@@ -238,7 +222,7 @@ __global__ void __launch_bounds__(Plan::Tile::kThreads, Plan::kBlocks)
       freed = used;
       used = used == kLastStage ? 0 : used + Plan::kSlices;
     }
-    finish(p, tile, top, left, old_weight);
+    AddTile(p, tile, top, left, old_weight);
   }
   AwaitCopies<0>();
 }
