@@ -4,11 +4,12 @@
 #include <algorithm>
 #include <cub/block/block_scan.cuh>
 
+#include "base/repeatable.h"
+#include "cudamatrix/gpu/banded-sums.cuh"
 #include "cudamatrix/gpu/launch.cuh"
 #include "cudamatrix/gpu/patterns.h"
 #include "kernels/cuda/groups.cuh"
 #include "kernels/ops/elementwise.h"
-#include "matrix/dense/banded-sums.h"
 #include "matrix/sequences.h"
 
 namespace kaldi::internal {
@@ -132,6 +133,7 @@ __global__ void __launch_bounds__(kBlockSize, kTilesAtOnce)
 template <class Real>
 void SumAlongRows(Gpu /*backend*/, const Span<Real>& y, const Span<Real>& x) {
   using namespace gpu;
+  if (CuRepeatable::IsOn()) return SumInBands<true>(y, x, ordered::kRowBand);
   const bool splits_rows = x.cols > kTileLength<Real>;
   const int length = splits_rows ? kTileLength<Real> : kTileLength<Real> / x.cols * x.cols;
   const int64 tiles = DivideRoundingUp(x.Size(), length);
@@ -154,8 +156,10 @@ void SumAlongRows(Gpu /*backend*/, const Span<Real>& y, const Span<Real>& x) {
 }
 
 template <class Real>
-void SumDownColumns(Gpu backend, const Span<Real>& y, const Span<Real>& x) {
-  SumInBands<false>(backend, y, x);
+void SumDownColumns(Gpu /*backend*/, const Span<Real>& y, const Span<Real>& x) {
+  constexpr int32 kEnoughColumns = 1 << 15;
+  const bool is_one_band = x.cols >= kEnoughColumns && !CuRepeatable::IsOn();
+  gpu::SumInBands<false>(y, x, is_one_band ? x.rows : ordered::kColumnBand);
 }
 
 CUMATRIX_COMPILE_RUNNING_SUMS(Gpu, float)

@@ -1,17 +1,12 @@
 // Statistics, running sums, and the checks of linear systems.
 #include "kernels/ops/statistics.h"
 #include "kernels/ops/conditioning.h"
-#include "kernels/ops/running-sums.h"
 #include "kernels/ops/terms.h"
 #include "matrix/catalog/catalog.h"
 
 namespace kaldi::internal {
 
 #define CUMATRIX_CATALOG(Real)                                                     \
-  CUMATRIX_FOR_EACH(op::SumBand<false, false, Real>)                               \
-  CUMATRIX_FOR_EACH(op::SumBand<false, true, Real>)                                \
-  CUMATRIX_FOR_EACH(op::SumBand<true, false, Real>)                                \
-  CUMATRIX_FOR_EACH(op::SumBand<true, true, Real>)                                 \
   CUMATRIX_AXIS_TOTALS(op::Sum, op::StoreMean<Real>, In<Real>)                     \
   CUMATRIX_TOTAL(op::Spread, In<Real>, PerRow<Real>)                               \
   CUMATRIX_ROW_TOTALS(op::Spread, op::StoreVariance<Real>, In<Real>, PerRow<Real>) \

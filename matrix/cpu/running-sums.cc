@@ -3,8 +3,9 @@
 #include <utility>
 #include <variant>
 
+#include "base/repeatable.h"
+#include "kernels/ops/running-sums.h"
 #include "matrix/cpu/reduce.h"
-#include "matrix/dense/banded-sums.h"
 #include "matrix/sequences.h"
 
 namespace kaldi::internal {
@@ -71,23 +72,13 @@ void SumListsInBands(int64 length, int64 width, Real* to, int64 to_step, const R
 
 }  // namespace
 
-template <bool kAlongRows, class Real>
-void SumInBands(Cpu /*backend*/, const Span<Real>& y, const Span<Real>& x) {
-  constexpr int32 kBand = op::kBandLength<kAlongRows>;
-  if constexpr (kAlongRows) {
-    cpu::ForEachRow(x.Shape(), [&](int64 row) {
-      SumListsInBands<kBand, 1>(x.cols, 1, y.Row(row), 1, x.Row(row), 1);
-    });
-  } else {
-    ForEachStrip(x.Shape(), [&](int64 left, int64 width) {
-      SumListsInBands<kBand, kStripCols>(x.rows, width, y.data + left, y.stride, x.data + left,
-                                         x.stride);
-    });
-  }
-}
-
 template <class Real>
 void SumAlongRows(Cpu /*backend*/, const Span<Real>& y, const Span<Real>& x) {
+  if (CuRepeatable::IsOn()) {
+    return cpu::ForEachRow(x.Shape(), [&](int64 row) {
+      SumListsInBands<ordered::kRowBand, 1>(x.cols, 1, y.Row(row), 1, x.Row(row), 1);
+    });
+  }
   cpu::ForEachRow(x.Shape(), [&](int64 row) {
     const Real* const from = x.Row(row);
     Real* const to = y.Row(row);
@@ -105,6 +96,12 @@ void SumAlongRows(Cpu /*backend*/, const Span<Real>& y, const Span<Real>& x) {
 
 template <class Real>
 void SumDownColumns(Cpu /*backend*/, const Span<Real>& y, const Span<Real>& x) {
+  if (CuRepeatable::IsOn()) {
+    return ForEachStrip(x.Shape(), [&](int64 left, int64 width) {
+      SumListsInBands<ordered::kColumnBand, kStripCols>(x.rows, width, y.data + left, y.stride,
+                                                        x.data + left, x.stride);
+    });
+  }
   ForEachStrip(x.Shape(), [&](int64 left, int64 width) {
     std::array<double, kStripCols> sums{};
     for (int64 row = 0; row < x.rows; ++row) {
@@ -116,10 +113,6 @@ void SumDownColumns(Cpu /*backend*/, const Span<Real>& y, const Span<Real>& x) {
   });
 }
 
-template void SumInBands<false, float>(Cpu, const Span<float>&, const Span<float>&);
-template void SumInBands<false, double>(Cpu, const Span<double>&, const Span<double>&);
-template void SumInBands<true, float>(Cpu, const Span<float>&, const Span<float>&);
-template void SumInBands<true, double>(Cpu, const Span<double>&, const Span<double>&);
 CUMATRIX_COMPILE_RUNNING_SUMS(Cpu, float)
 CUMATRIX_COMPILE_RUNNING_SUMS(Cpu, double)
 

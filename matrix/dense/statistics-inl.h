@@ -4,7 +4,6 @@
 #include "base/kaldi-error.h"
 #include "kernels/ops/statistics.h"
 #include "matrix/dense-members.h"
-#include "matrix/dense/banded-sums.h"
 #include "matrix/dense/statistics.h"
 #include "matrix/run.h"
 #include "matrix/sequences.h"
@@ -48,9 +47,7 @@ void FillFrom(const char* call, const Span<Real>& y, const Span<Real>& x, const 
 
 template <class Family, class Real>
 void SumAlong(const char* call, const Span<Real>& y, const Span<Real>& x) {
-  FillFrom<Family>(call, y, x, [&](auto backend) {
-    CuRepeatable::IsOn() ? SumInBands<true>(backend, y, x) : SumAlongRows(backend, y, x);
-  });
+  FillFrom<Family>(call, y, x, [&](auto backend) { SumAlongRows(backend, y, x); });
 }
 
 template <class Family, class Real>
@@ -122,10 +119,8 @@ void MatrixStatistics<Family, Real>::CumSumPerCol(const AnyMatrix& x) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   if (y.rows == 1 && AreSameDevice(y.device, SpanOf(x).device))
     return CopyEither<Family>("CumSumPerCol", y, SpanOf(x));
-  statistics::FillFrom<Family>("CumSumPerCol", y, SpanOf(x), [&](auto backend) {
-    CuRepeatable::IsOn() ? SumInBands<false>(backend, y, SpanOf(x))
-                         : SumDownColumns(backend, y, SpanOf(x));
-  });
+  statistics::FillFrom<Family>("CumSumPerCol", y, SpanOf(x),
+                               [&](auto backend) { SumDownColumns(backend, y, SpanOf(x)); });
 }
 
 template <class Family, class Real>

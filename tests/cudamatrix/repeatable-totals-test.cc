@@ -109,6 +109,32 @@ TEST_F(RepeatableLargeTotals, FollowThatOrderOnAGpu) {
   });
 }
 
+std::vector<double> SumsInBands(std::vector<double> terms, size_t band) {
+  std::vector<double> starts((terms.size() - 1) / band);
+  for (size_t i = 0; i < starts.size() * band; ++i) starts[i / band] += terms[i];
+  if (!starts.empty()) starts = SumsInBands(starts, band);
+  for (size_t i = 1; i < terms.size(); ++i)
+    terms[i] += i % band == 0 ? starts[i / band - 1] : terms[i - 1];
+  return terms;
+}
+
+TEST_P(RepeatableTotals, RunningSumsGoInBands) {
+  const CuRepeatable scope;
+  for (const auto& [lists, length] : {std::pair(300, 1), {300, 13}, {3, 21000}, {33000, 61}}) {
+    Matrix<double> x = SeededMatrix<double>(lists, length, 1);
+    x.Exp(x);
+    CuMatrix<double> along(x), down(x, kTrans);
+    along.CumSumPerRow(along);
+    down.CumSumPerCol(down);
+    down.Transpose();
+    for (const int32 list : {0, lists / 2, lists - 1}) {
+      const std::vector<double> terms(x.RowData(list), x.RowData(list) + length);
+      EXPECT_TRUE(ValuesOf(along.Row(list)) == SumsInBands(terms, 12)) << length;
+      EXPECT_TRUE(ValuesOf(down.Row(list)) == SumsInBands(terms, 60)) << length;
+    }
+  }
+}
+
 TEST_P(RepeatableTotals, ARowDoesNotDependOnItsBatch) {
   using Call = void (*)(const CuMatrixBase<float>&, CuMatrixBase<float>*);
   const Call calls[] = {[](const auto& x, auto* y) { y->SoftMaxPerRow(x); },
