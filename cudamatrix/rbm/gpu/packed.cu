@@ -195,8 +195,8 @@ void LaunchRole(const LayerDraw& draw, const PhiloxFill& fill) {
     return gpu::Launch(WarpGroupsKernel<kRole>, std::min(tiles, processors),
                        {kRingThreads, kRingBytes}, draw, fill);
   }
-  warps <= kFewWarps* processors ? LaunchBands<4, kRole>(draw, fill)
-                                 : LaunchBands<1, kRole>(draw, fill);
+  if (warps <= kFewWarps * processors) return LaunchBands<4, kRole>(draw, fill);
+  LaunchBands<1, kRole>(draw, fill);
 }
 
 }  // namespace

@@ -5,9 +5,9 @@
 
 namespace kaldi::internal::rbm {
 
-bool IsMinibatch(const Product<float>&) { gpu::Refuse(); }
-void InferMinibatch(const MinibatchLayer&, const RandomSource&) { gpu::Refuse(); }
-void CutWeights(Gpu, const CutLayer&, const CutLayer&) { gpu::Refuse(); }
-void DrawLayer(Gpu, const LayerDraw&, const RandomSource&) { gpu::Refuse(); }
+bool IsMinibatch(const Product<float>&) { Refuse(); }
+void InferMinibatch(const MinibatchLayer&, const RandomSource&) { Refuse(); }
+void CutWeights(Gpu, const CutLayer&, const CutLayer&) { Refuse(); }
+void DrawLayer(Gpu, const LayerDraw&, const RandomSource&) { Refuse(); }
 
 }  // namespace kaldi::internal::rbm
