@@ -121,8 +121,12 @@ const bool kRepeatableCasesAdded = [] {
     AddProduct<float>(true, shape), AddProduct<double>(true, shape);
   for (const ProductShape& shape : on_cpu)
     AddProduct<float>(false, shape), AddProduct<double>(false, shape);
-  for (const auto& [rows, cols] :
-       {std::pair(512, 1024), {16384, 16384}, {8191, 8193}, {1 << 20, 40}, {100000, 512}})
+  for (const auto& [rows, cols] : {std::pair(512, 1024),
+                                   {16384, 16384},
+                                   {8191, 8193},
+                                   {1 << 20, 40},
+                                   {250000, 200},
+                                   {100000, 512}})
     AddSums(true, rows, cols);
   for (const auto& [rows, cols] : {std::pair(512, 1024), {4096, 4096}, {1 << 18, 40}})
     AddSums(false, rows, cols);

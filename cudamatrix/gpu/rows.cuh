@@ -146,9 +146,16 @@ void ReduceRowsInOrder(Extent extent, Reducer reducer, Sink sink, Operands... op
   const TotalIntoSink<Reducer, Sink> program{reducer, sink};
   const int lanes = ordered::LanesOf(extent.cols);
   if (TryShortRows(extent, false, program, NoOutput{}, operands...)) return;
-  if (lanes > 1 && extent.cols <= kShortShare<1> * lanes &&
-      TryShortHeldRows<1, kBlockSize>(extent, program, NoOutput{}, operands...))
-    return;
+  const bool is_short = lanes > 1 && extent.cols <= kShortShare<1> * lanes;
+  // Packs leave a row fewer threads, which pays once there are enough to fill the card.
+  constexpr int kN = kPackSize<Operands...>, kEnoughThreads = 1 << 16;
+  const int64 threads = extent.rows * lanes / kN;
+  if (is_short && threads >= kEnoughThreads && HasWholePacks(kN, extent, operands...)) {
+    return Launch(PackedLanesKernel<kN, Reducer, Sink, Operands...>,
+                  DivideRoundingUp(threads, kBlockSize), kBlockSize, extent, lanes, reducer, sink,
+                  operands...);
+  }
+  if (is_short && TryShortHeldRows<1, kBlockSize>(extent, program, NoOutput{}, operands...)) return;
   LaunchPieces<1>(extent, extent.cols, lanes, reducer, sink, operands...);
 }
 

@@ -17,7 +17,7 @@ SwarmFunction ParseSwarmFunction(const std::string& name);
 double UsualBound(SwarmFunction function);
 
 /// f(rotation * (x - shift)), where either may be empty. They are copied to the selected device.
-/// With no rotation it is fused into the loop, and gives the same bits on every device.
+/// It gives the same bits on every device. With no rotation it is fused into the loop.
 template <class Real>
 SwarmObjective<Real> BuiltInObjective(SwarmFunction function,
                                       const VectorBase<Real>& shift = Vector<Real>(),

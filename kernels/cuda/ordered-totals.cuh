@@ -1,5 +1,5 @@
-// Repeatable totals on the GPU, in the order that kernels/ops/ordered-totals.h gives. They load one
-// element at a time, so alignment makes no difference.
+// Repeatable totals on the GPU, in the order that kernels/ops/ordered-totals.h gives. An element
+// goes to the same lane whether it is loaded alone or in a pack, so alignment makes no difference.
 #pragma once
 
 #include "kernels/cuda/groups.cuh"
@@ -118,6 +118,38 @@ __global__ void OneSegmentKernel(Locator locate, int64 terms, Reducer reducer, I
   const auto total = ReduceStrided<1, kReduceUnroll>(locate, threadIdx.x & (lanes - 1), lanes,
                                                      terms, lanes, reducer, operands...);
   if (threadIdx.x == 0) sink(0, total);
+}
+
+/// For rows of one segment, in whole packs. A thread has the N lanes that its packs are added to.
+template <int N, class Reducer, class Sink, class... Operands>
+__global__ void __launch_bounds__(kBlockSize)
+    PackedLanesKernel(Extent extent, int lanes, Reducer reducer, Sink sink, Operands... operands) {
+  AwaitEarlierWork();
+  const int group = lanes / N, member = threadIdx.x & (group - 1), cols = LowWord(extent.cols);
+  const int64 row = (int64{blockIdx.x} * kBlockSize + threadIdx.x) >> (__ffs(group) - 1);
+  const auto in_row = [at = min(row, extent.rows - 1)](int64 col) { return Position{at, col}; };
+  typename Reducer::Total totals[N];
+#pragma unroll
+  for (auto& total : totals) total = reducer.Start();
+  const auto add = [&](int /*k*/, const auto&... packs) {
+#pragma unroll
+    for (int i = 0; i < N; ++i) totals[i] = reducer.Add(totals[i], packs.at[i]...);
+  };
+#pragma unroll 1
+  for (int col = member * N; col < cols; col += kReduceUnroll * lanes)
+    VisitPacksWithin<N, kReduceUnroll>(in_row, col, lanes, cols - col, add, operands...);
+
+#pragma unroll 1
+  for (int distance = group / 2; distance > 0; distance /= 2) {
+#pragma unroll
+    for (auto& total : totals) total = reducer.Merge(total, FromPartner(total, distance));
+  }
+#pragma unroll
+  for (int half = N / 2; half > 0; half /= 2) {
+#pragma unroll
+    for (int i = 0; i < half; ++i) totals[i] = reducer.Merge(totals[i], totals[i + half]);
+  }
+  if (row < extent.rows && member == 0) sink(row, totals[0]);
 }
 
 /// A block takes `across` columns of `slots` segments. Each segment has `lines` threads for a

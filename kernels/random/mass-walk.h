@@ -69,8 +69,9 @@ struct RoughInversion {
     }
   }
   CUMATRIX_HOST_DEVICE Trial<int32> Result() const {
-    return {count, static_cast<bool>(HasEnded() &
-                                     (least_rest > portable::BitCast<uint32>(2 * kRoughMargin)))};
+    const bool has_ended = HasEnded();
+    const bool is_clear = least_rest > portable::BitCast<uint32>(2 * kRoughMargin);
+    return {count, static_cast<bool>(has_ended & is_clear)};
   }
 };
 

@@ -46,12 +46,18 @@ typename Reducer::Total MergeSegments(int64 count, const Reducer& reducer, const
   return reducer.Merge(room[0], reducer.Start());
 }
 
+template <class Lanes, class Reducer>
+void StartLanes(Lanes& lanes, const Reducer& reducer) {
+#ifndef __CUDACC__
+#pragma GCC unroll 32  // Or zeros become a memset, which is slow to start.
+#endif
+  for (auto& lane : lanes) lane = reducer.Start();
+}
+
 /// Merges the second half of the lanes into the first, until one is left. Each has `width` totals.
 template <class Reducer>
 void FoldLanes(typename Reducer::Total* lanes, int64 count, int64 width, const Reducer& reducer) {
-#ifndef __CUDACC__
-#pragma GCC unroll 8
-#endif
+  CUMATRIX_UNROLL
   for (int64 half = ordered::kMostLanes / 2; half > 0; half /= 2) {
     if (half >= count) continue;
     CUMATRIX_INDEPENDENT_ITERATIONS
@@ -60,32 +66,35 @@ void FoldLanes(typename Reducer::Total* lanes, int64 count, int64 width, const R
   }
 }
 
-/// The total of a run that has fewer than the most lanes. It takes four of them at a time.
-template <class Reducer, class... Operands>
-typename Reducer::Total ReduceShortRun(Position start, int64 terms, int64 lane_count,
-                                       const Reducer& reducer, const Operands&... operands) {
-  alignas(64) std::array<typename Reducer::Total, ordered::kMostLanes> lanes;
-  if (lane_count == 1) {
-    auto total = reducer.Start();
-    for (int64 i = 0; i < terms; ++i)
-      AddElement(total, {start.row, start.col + i}, reducer, operands...);
-    return total;
+/// Returns body<the lanes of so many terms>().
+template <int kLanes = ordered::kMostLanes, class Body>
+auto WithLanesOf(int64 terms, const Body& body) {
+  if constexpr (kLanes > 1) {
+    constexpr int kFewer = kLanes == 4 ? 1 : kLanes / 2;
+    if (ordered::LanesOf(terms) != kLanes) return WithLanesOf<kFewer>(terms, body);
   }
-  for (int64 first = 0; first == 0 || first < lane_count; first += 4) {
-    std::array<typename Reducer::Total, 4> four;
-    four.fill(reducer.Start());
-    int64 col = start.col + first;
-    for (; col + 4 <= start.col + terms; col += lane_count) {
-#ifndef __CUDACC__
-#pragma GCC unroll 1  // g++ vectorises this only while it is a loop.
-#endif
-      for (int64 i = 0; i < 4; ++i) AddElement(four[i], {start.row, col + i}, reducer, operands...);
-    }
-    std::copy(four.begin(), four.end(), &lanes[first]);
-    for (int64 i = 0; i < 3 && col + i < start.col + terms; ++i)
-      AddElement(lanes[first + i], {start.row, col + i}, reducer, operands...);
+  return body.template operator()<kLanes>();
+}
+
+/// The total of a row that is one segment. With their number known, lanes stay in registers.
+template <int kLanes, class Reducer, class... Operands>
+typename Reducer::Total ReduceShortRow(int64 row, int64 terms, const Reducer& reducer,
+                                       const Operands&... operands) {
+  std::array<typename Reducer::Total, kLanes> lanes;
+  StartLanes(lanes, reducer);
+  const auto add = [&](int64 col, int first, int count) {
+    for (int i = first; i < first + count; ++i)
+      AddElement(lanes[i], {row, col + i}, reducer, operands...);
+  };
+  int64 col = 0;
+  for (; col + kLanes <= terms; col += kLanes) add(col, 0, kLanes);
+  CUMATRIX_UNROLL
+  for (int first = 0; first + 4 < kLanes; first += 4) {
+    if (col + first + 4 <= terms) add(col, first, 4);
   }
-  FoldLanes(lanes.data(), lane_count, 1, reducer);
+  for (col = terms & -std::min(kLanes, 4); col < terms; ++col)
+    AddElement(lanes[col & (kLanes - 1)], {row, col}, reducer, operands...);
+  FoldLanes(lanes.data(), kLanes, 1, reducer);
   return lanes[0];
 }
 
@@ -96,10 +105,7 @@ typename Reducer::Total ReduceSegment(Extent extent, int64 top, int64 begin, int
                                       const Operands&... operands) {
   constexpr int64 kLanes = ordered::kMostLanes;
   alignas(64) std::array<typename Reducer::Total, kLanes> lanes;
-#ifndef __CUDACC__
-#pragma GCC unroll 32  // Or zeros become a memset, which is slow to start.
-#endif
-  for (auto& lane : lanes) lane = reducer.Start();
+  StartLanes(lanes, reducer);
   int64 next_lane = 0;
   ForEachRun(extent, begin, end, [&](Position at, int64 left) {
     at.row += top;
@@ -108,12 +114,13 @@ typename Reducer::Total ReduceSegment(Extent extent, int64 top, int64 begin, int
       for (int64 i = 0; i < count; ++i)
         AddElement(lanes[first_lane + i], {at.row, at.col + i}, reducer, operands...);
       at.col += count;
-      left -= count;
     };
     while (left > 0) {
-      while (next_lane == 0 && lane_count == kLanes && left >= kLanes) add(0, kLanes);
+      for (; next_lane == 0 && lane_count == kLanes && left >= kLanes; left -= kLanes)
+        add(0, kLanes);
       const int64 count = std::min(left, lane_count - next_lane);
       add(next_lane, count);
+      left -= count;
       next_lane = (next_lane + count) & (lane_count - 1);
     }
   });
@@ -127,8 +134,6 @@ template <int64 kSegment, class Reducer, class... Operands>
 typename Reducer::Total ReduceInOrder(Extent extent, int64 top, int64 begin, int64 terms,
                                       int64 lanes, const Reducer& reducer,
                                       const Operands&... operands) {
-  if (lanes < ordered::kMostLanes && terms == extent.cols)
-    return ReduceShortRun({top, 0}, terms, lanes, reducer, operands...);
   std::array<typename Reducer::Total, kMostPairLevels> room;
   MergeInPairs(
       DivideRoundingUp(terms, kSegment), 1, room.data(), reducer, [&](int64 n, auto* total) {
@@ -137,6 +142,17 @@ typename Reducer::Total ReduceInOrder(Extent extent, int64 top, int64 begin, int
                           begin + std::min(terms, (n + 1) * kSegment), lanes, reducer, operands...);
       });
   return terms > kSegment ? reducer.Merge(room[0], reducer.Start()) : room[0];
+}
+
+template <int64 kSegment, class Reducer, class... Operands>
+typename Reducer::Total ReduceRowInOrder(Extent extent, int64 row, const Reducer& reducer,
+                                         const Operands&... operands) {
+  if (ordered::LanesOf(extent.cols) == ordered::kMostLanes)
+    return ReduceInOrder<kSegment>(extent, row, 0, extent.cols, ordered::kMostLanes, reducer,
+                                   operands...);
+  return WithLanesOf<ordered::kMostLanes / 2>(extent.cols, [&]<int kLanes>() {
+    return ReduceShortRow<kLanes>(row, extent.cols, reducer, operands...);
+  });
 }
 
 /// How many terms of a list each task takes, if it is to have at most `most_tasks`.
@@ -165,6 +181,20 @@ template <class Reducer, class Sink, class... Operands>
   ForEachChunk(lists * parts, reduce_parts, std::min(terms, length));
   for (int64 list = 0; list < lists && parts > 1; ++list)
     sink(list, MergeSegments(parts, reducer, [&](int64 n) { return totals[list * parts + n]; }));
+}
+
+template <class Reducer, class Sink, class... Operands>
+[[gnu::noinline]] void ReduceRowsInOrder(Extent extent, const Reducer& reducer, const Sink& sink,
+                                         const Operands&... operands) {
+  if (extent.cols > ordered::kSegment<Operands...>)
+    return ReduceListsInOrder(extent, extent.cols, reducer, sink, operands...);
+  const auto reduce_rows = [&](int64 begin, int64 end) {
+    WithLanesOf(extent.cols, [&]<int kLanes>() {
+      for (int64 row = begin; row < end; ++row)
+        sink(row, ReduceShortRow<kLanes>(row, extent.cols, reducer, operands...));
+    });
+  };
+  ForEachChunk(extent.rows, reduce_rows, extent.cols);
 }
 
 template <class Reducer, class... Operands>

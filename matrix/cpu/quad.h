@@ -75,6 +75,15 @@ struct alignas(sizeof(QuadLanes)) Quad {
     return last;
   }
 
+  /// One to three values, in the first lanes.
+  template <class Real>
+  static Quad Padded(const Real* run, int64 length, double padding) {
+    Quad part;
+    part.at =
+        QuadLanes{run[0], length > 1 ? run[1] : padding, length > 2 ? run[2] : padding, padding};
+    return part;
+  }
+
  private:
   using Unaligned [[gnu::aligned(alignof(double))]] = QuadLanes;
 };

@@ -144,8 +144,7 @@ typename Reducer::Total Cpu::ReduceAll(Extent extent, Reducer reducer, Operands.
 template <class Reducer, class Sink, class... Operands>
 void Cpu::ReduceEachRow(Extent extent, Reducer reducer, Sink sink, Operands... operands) {
   if constexpr (ordered::kIsNeededBy<Reducer>) {
-    if (CuRepeatable::IsOn())
-      return cpu::ReduceListsInOrder(extent, extent.cols, reducer, sink, operands...);
+    if (CuRepeatable::IsOn()) return cpu::ReduceRowsInOrder(extent, reducer, sink, operands...);
   }
   if (extent.cols < cpu::kMaxPartials * cpu::kChunkElements / 8) {
     cpu::ForEachRow(extent, [&](int64 row) {
@@ -181,8 +180,8 @@ void Cpu::RowWise(Extent extent, Program program, Output output, Inputs... input
     const auto reduce = [&](auto reducer) {
       if constexpr (ordered::kIsNeededBy<decltype(reducer)>) {
         if (is_repeatable) {
-          return cpu::ReduceInOrder<ordered::kSegment<Output, Inputs...>>(
-              extent, row, 0, extent.cols, ordered::LanesOf(extent.cols), reducer, inputs...);
+          return cpu::ReduceRowInOrder<ordered::kSegment<Output, Inputs...>>(extent, row, reducer,
+                                                                             inputs...);
         }
       }
       return cpu::ReduceRun(start, extent.cols, reducer, inputs...);

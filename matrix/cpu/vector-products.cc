@@ -13,18 +13,57 @@ namespace {
 /// This many products take about as long as one element of a Map, which decides when threads pay.
 constexpr int64 kProductsPerElement = 4;
 
-// totals[r] = row r times v. Each row is summed in kSums quads, so that no addition waits for
-// another, and all rows share the loads of v.
+// The next three make totals[r] = row r times v, and all rows share the loads of v.
+
+template <int kRows, class Real, class Other>
+void DotRowsInOneLane(const Real* rows, int64 stride, const Other* v, int64 length,
+                      double* totals) {
+  double sums[kRows] = {};
+  for (int64 c = 0; c < length; ++c) {
+    for (int r = 0; r < kRows; ++r) sums[r] = op::Dot::Add(sums[r], rows[r * stride + c], v[c]);
+  }
+  for (int r = 0; r < kRows; ++r) totals[r] = sums[r];
+}
+
+// For one segment of a repeatable total, whose lanes are kSums quads.
+template <class Isa, int kRows, int kSums, class Real, class Other>
+void DotRowsInOrder(const Real* rows, int64 stride, const Other* v, int64 length, double* totals) {
+  Quad<Isa> sums[kSums][kRows];
+  const auto add_quad = [&](int sum, const auto& quad_of) {
+    const Quad<Isa> part = quad_of(v, 0.0);
+    for (int r = 0; r < kRows; ++r) sums[sum][r].AddProduct(quad_of(rows + r * stride, -0.0), part);
+  };
+  const auto whole = [](int64 c) {
+    return [c](const auto* run, double /*padding*/) { return Quad<Isa>(run + c); };
+  };
+  int64 c = 0;
+  for (; c + kSums * kQuad <= length; c += kSums * kQuad) {
+    for (int sum = 0; sum < kSums; ++sum) add_quad(sum, whole(c + sum * kQuad));
+  }
+  CUMATRIX_UNROLL
+  for (int sum = 0; sum < kSums; ++sum, c += kQuad) {
+    if (c + kQuad <= length) {
+      add_quad(sum, whole(c));
+    } else if (c < length) {  // The padding's product is -0, which changes no total.
+      add_quad(sum, [&](const auto* run, double padding) {
+        return Quad<Isa>::Padded(run + c, length - c, padding);
+      });
+    }
+  }
+  CUMATRIX_UNROLL
+  for (int r = 0; r < kRows; ++r) {
+    CUMATRIX_UNROLL
+    for (int half = kSums / 2; half > 0; half /= 2) {
+      for (int sum = 0; sum < half; ++sum) sums[sum][r].Add(sums[sum + half][r]);
+    }
+    totals[r] = sums[0][r].Total();
+  }
+}
+
+// Each row is summed in kSums quads, so that no addition waits for another.
 template <class Isa, int kRows, int kSums, class Real, class Other>
 void DotRows(const Real* rows, int64 stride, const Other* v, int64 length, double* totals) {
-  if (length < kQuad) {
-    double sums[kRows] = {};
-    for (int64 c = 0; c < length; ++c) {
-      for (int r = 0; r < kRows; ++r) sums[r] = op::Dot::Add(sums[r], rows[r * stride + c], v[c]);
-    }
-    for (int r = 0; r < kRows; ++r) totals[r] = sums[r];
-    return;
-  }
+  if (length < kQuad) return DotRowsInOneLane<kRows>(rows, stride, v, length, totals);
   Quad<Isa> sums[kSums][kRows];
   const auto add_quad = [&](int sum, int64 c) {
     const Quad<Isa> part(v + c);
@@ -49,37 +88,70 @@ void DotRows(const Real* rows, int64 stride, const Other* v, int64 length, doubl
   for (int r = 0; r < kRows; ++r) totals[r] = sums[0][r].Total();
 }
 
-template <class Real, class Other>
+template <class Isa, class Real, class Other>
+void DotBatch(const Real* top, int64 stride, Extent batch, const Other* v, double* totals) {
+  const auto dot_rows = [&]<int kSums>() {
+    ForEachBlock<8 / kSums>(0, batch.rows, [&](int64 r, auto rows) {
+      DotRows<Isa, rows, kSums>(top + r * stride, stride, v, batch.cols, totals + r);
+    });
+  };
+  // The choice is by length alone, so that equal rows get equal totals.
+  batch.cols <= 512 ? dot_rows.template operator()<1>() : dot_rows.template operator()<2>();
+}
+
+template <class Isa, class Real, class Other>
+void DotBatchInOrder(const Real* top, int64 stride, Extent batch, const Other* v, double* totals) {
+  const auto dot_rows = [&]<int kLanes>() {
+    ForEachBlock<std::min(8, ordered::kMostLanes / kLanes)>(0, batch.rows, [&](int64 r, auto rows) {
+      if constexpr (kLanes == 1) {
+        DotRowsInOneLane<rows>(top + r * stride, stride, v, batch.cols, totals + r);
+      } else {
+        DotRowsInOrder<Isa, rows, kLanes / kQuad>(top + r * stride, stride, v, batch.cols,
+                                                  totals + r);
+      }
+    });
+  };
+  constexpr int64 kSegment = ordered::kSegment<In<Real>>;
+  if (batch.cols <= kSegment) return WithLanesOf(batch.cols, dot_rows);
+  ForEachBlock<4>(0, batch.rows, [&](int64 r, auto rows) {
+    double room[kMostPairLevels * rows];
+    const auto dot_segment = [&](int64 n, double* sums) {
+      const int64 first = n * kSegment;
+      DotRowsInOrder<Isa, rows, ordered::kMostLanes / kQuad>(
+          top + r * stride + first, stride, v + first, std::min(kSegment, batch.cols - first),
+          sums);
+    };
+    MergeInPairs(DivideRoundingUp(batch.cols, kSegment), rows, room, op::Dot{}, dot_segment);
+    for (int i = 0; i < rows; ++i) totals[r + i] = op::Dot::Merge(room[i], op::Dot::Start());
+  });
+}
+
+template <bool kInOrder, class Real, class Other>
 [[gnu::noinline]] void MultiplyRows(const Span<Real>& m, int64 begin, int64 end, const Other* v,
                                     const op::BlendTotal<Real>& sink) {
   WithQuads([&]<class Isa>(Isa /*isa*/) {
     constexpr int64 kBatch = 64;
-    const int64 stride = m.stride, cols = m.cols;
-    const Other* const vector = v;
     for (int64 first = begin; first < end; first += kBatch) {
-      const int64 count = std::min(kBatch, end - first);
-      const Real* const top = m.Row(first);
+      const Extent batch{std::min(kBatch, end - first), m.cols};
       double totals[kBatch];
-      const auto dot_rows = [&]<int kSums>() {
-        ForEachBlock<8 / kSums>(0, count, [&](int64 r, auto rows) {
-          DotRows<Isa, rows, kSums>(top + r * stride, stride, vector, cols, totals + r);
-        });
-      };
-      // The choice is by length alone, so that equal rows get equal totals.
-      cols <= 512 ? dot_rows.template operator()<1>() : dot_rows.template operator()<2>();
-      SinkTotals(sink, first, count, totals);
+      if constexpr (kInOrder) {
+        DotBatchInOrder<Isa>(m.Row(first), m.stride, batch, v, totals);
+      } else {
+        DotBatch<Isa>(m.Row(first), m.stride, batch, v, totals);
+      }
+      SinkTotals(sink, first, batch.rows, totals);
     }
   });
 }
 
 template <class Real, class Other>
 void MultiplyRowsInTasks(const Span<Real>& m, const Other* v, const op::BlendTotal<Real>& sink) {
-  if (m.Size() < kProductsPerElement * kMinParallelElements) {
-    return MultiplyRows(m, 0, m.rows, v, sink);
-  }
+  const auto multiply =
+      CuRepeatable::IsOn() ? MultiplyRows<true, Real, Other> : MultiplyRows<false, Real, Other>;
+  if (m.Size() < kProductsPerElement * kMinParallelElements) return multiply(m, 0, m.rows, v, sink);
   const int64 step = RoundUp(DivideRoundingUp(kChunkElements, m.cols), 4);
   ParallelFor(DivideRoundingUp(m.rows, step), [&](int64 index) {
-    MultiplyRows(m, index * step, std::min<int64>(m.rows, (index + 1) * step), v, sink);
+    multiply(m, index * step, std::min<int64>(m.rows, (index + 1) * step), v, sink);
   });
 }
 
@@ -198,13 +270,10 @@ double DotProduct(Cpu /*backend*/, const Span<Real>& a, const Span<Other>& b) {
 template <class Real>
 void TimesVector(Cpu /*backend*/, const Span<Real>& m, MatrixTransposeType trans,
                  const Span<Real>& v, const op::BlendTotal<Real>& sink) {
-  if (CuRepeatable::IsOn()) [[unlikely]] {
-    return trans == kTrans
-               ? cpu::ReduceColumnsInOrder(m.Shape(), op::Dot{}, sink, In<Real>(m), PerRow<Real>(v))
-               : cpu::ReduceListsInOrder(m.Shape(), m.cols, op::Dot{}, sink, In<Real>(m),
-                                         In<Real>(v));
-  }
-  trans == kTrans ? cpu::MultiplyEachColumn(m, v.data, sink) : cpu::MultiplyEachRow(m, v, sink);
+  if (trans == kNoTrans) return cpu::MultiplyEachRow(m, v, sink);
+  if (CuRepeatable::IsOn()) [[unlikely]]
+    return cpu::ReduceColumnsInOrder(m.Shape(), op::Dot{}, sink, In<Real>(m), PerRow<Real>(v));
+  cpu::MultiplyEachColumn(m, v.data, sink);
 }
 
 #define CUMATRIX_COMPILE(Real)                                                              \

@@ -170,14 +170,13 @@ class PlainCalls {
         operands.emplace_back();
       } else if (const std::optional<double> number = NumberOf(value)) {
         operands.emplace_back(*number);
-      } else if (!value.type().is(like.type())) {
-        return std::nullopt;
-      } else if (std::optional<Tensor> tensor = value.is(like) ? lent : lender.TryToRead(value);
-                 tensor && tensor->Rank() <= 2 && tensor->IsOperand() &&
-                 tensor->ItsPlace() == lent.ItsPlace()) {
-        operands.emplace_back(std::move(*tensor));
       } else {
-        return std::nullopt;
+        if (!value.type().is(like.type())) return std::nullopt;
+        std::optional<Tensor> tensor = value.is(like) ? lent : lender.TryToRead(value);
+        if (!tensor || tensor->Rank() > 2 || !tensor->IsOperand() ||
+            tensor->ItsPlace() != lent.ItsPlace())
+          return std::nullopt;
+        operands.emplace_back(std::move(*tensor));
       }
     }
     if (used != given.size()) return std::nullopt;

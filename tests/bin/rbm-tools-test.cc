@@ -314,11 +314,12 @@ TEST_F(GpuTools, RbmsHaveTheSameBytesOnBothDevices) {
     const std::string train = "rbm-train --seed=1 --hidden=20 --batch-size=10 " + kind;
     ExpectSameOnBothDevices(train, "--epochs=3 ark:bern.txt -");
     // A constant rate lets a finished run go on.
-    const std::string resume = train + " --learn-rate=0.01 --final-learn-rate=0.01 --resume ";
-    const auto model_from = [&](const std::string& first, const std::string& second) {
+    const std::string resume =
+        train + " --learn-rate=0.01 --final-learn-rate=0.01 --resume --checkpoint=kept --use-gpu=";
+    const auto model_from = [&](const char* first, const char* second) {
       std::filesystem::remove(folder / "kept");
-      Printed(resume + "--checkpoint=kept --epochs=1 --use-gpu=" + first + " ark:bern.txt m");
-      Printed(resume + "--checkpoint=kept --epochs=3 --use-gpu=" + second + " ark:bern.txt m");
+      Printed(resume + first + " --epochs=1 ark:bern.txt m");
+      Printed(resume + second + " --epochs=3 ark:bern.txt m");
       return ReadFile(folder / "m");
     };
     EXPECT_TRUE(model_from("yes", "no") == model_from("no", "yes")) << kind;

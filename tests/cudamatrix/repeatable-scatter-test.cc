@@ -56,7 +56,7 @@ TEST_P(RepeatableScatters, PointedRowsMayOverlapInPart) {
   const std::vector<int32> starts = SeededIndexes(kRows, kStarts);
   std::vector<int32> order(kRows);
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int32 r) { return starts[r]; });
+  std::ranges::sort(order, {}, [&](int32 r) { return std::pair(starts[r], r); });
   std::vector<float> sums(kStarts * kStep + kCols), copies = sums;
   for (const int32 r : order) {
     for (int32 c = 0; c < kCols && starts[r] >= 0; ++c) {

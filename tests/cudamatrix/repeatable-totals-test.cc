@@ -99,6 +99,31 @@ TEST_P(RepeatableTotals, RowsColumnsAndEverythingFollowOneOrder) {
   });
 }
 
+TEST_P(RepeatableTotals, AProductWithAVectorIsEachRowsDot) {
+  InBothPrecisions([]<class Real>(Real) {
+    const CuRepeatable scope;
+    for (const int32 cols : {3, 23, 27, 42, 61, 100, 127, 131, 511, 1023, 1027, 2047, 5001}) {
+      const CuMatrix<Real> x(CancellingRows<Real>(39, cols));
+      CuVector<Real> v(cols), products(x.NumRows());
+      CuRand<Real>(cols).RandUniform(&v);
+      v.Scale(0x1p-20F);
+      v.Add(1);
+      products.AddMatVec(1, x, kNoTrans, v, 0);
+      std::vector<Real> dots;
+      for (int32 r = 0; r < x.NumRows(); ++r) dots.push_back(VecVec(x.Row(r), v));
+      EXPECT_TRUE(HaveSameBits(ValuesOf(products), dots)) << cols;
+    }
+  });
+}
+
+TEST_P(RepeatableTotals, ShortRowsFollowItHoweverTheyAreAligned) {
+  InBothPrecisions([]<class Real>(Real) {
+    for (const int32 cols : {20, 26, 28, 36, 40, 47, 64, 68, 100, 132, 200, 256, 260, 500, 1020}) {
+      for (const Margins margins : kMargins) ExpectSumsInOrder<Real>(131, cols, margins);
+    }
+  });
+}
+
 using RepeatableLargeTotals = GpuTest;
 
 TEST_F(RepeatableLargeTotals, FollowThatOrderOnAGpu) {
@@ -106,6 +131,7 @@ TEST_F(RepeatableLargeTotals, FollowThatOrderOnAGpu) {
     for (const auto& [rows, cols] :
          {std::pair(2, 300001), {1, 2500000}, {1, 4500001}, {700, 50001}, {40000, 1100}})
       ExpectSumsInOrder<Real>(rows, cols, kMargins[rows % 3]);
+    for (const int32 cols : {28, 40, 100, 200}) ExpectSumsInOrder<Real>(66001, cols, kMargins[1]);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tests/support/same-bits.h"
 #include "tests/support/support.h"
 
 namespace kaldi::test {
@@ -39,21 +40,6 @@ Matrix<Real> SeededMatrix(int32 rows, int32 cols, uint64 seed) {
   Matrix<Real> values(rows, cols, kUndefined);
   CuRand<Real>(seed, RandEngine::kPhilox).RandGaussian(&values);
   return values;
-}
-
-/// Zeros of different signs differ, and all NaNs are alike.
-template <class Real>
-testing::AssertionResult HaveSameBits(const std::vector<Real>& actual,
-                                      const std::vector<Real>& expected) {
-  if (actual.size() != expected.size()) return testing::AssertionFailure() << "the sizes differ";
-  for (size_t i = 0; i < actual.size(); ++i) {
-    const Real x = actual[i], y = expected[i];
-    if (std::isnan(x) ? !std::isnan(y) : x != y || std::signbit(x) != std::signbit(y)) {
-      return testing::AssertionFailure()
-             << "element " << i << " is " << x << ", off by " << x - y << " from " << y;
-    }
-  }
-  return testing::AssertionSuccess();
 }
 
 /// Sets the CPU's threads while it lives.

@@ -123,6 +123,22 @@ __device__ __forceinline__ void MultiplyTile(const PanelRing& ring, uint32 warp,
   ring.Release(reader, last);
 }
 
+/// A last word that is at least half padding is quicker one group at a time.
+template <Role kRole>
+__device__ __forceinline__ void DrawHalfWord(const LayerDraw& draw, const PhiloxFill& fill,
+                                             const WordSums (&sums)[2], uint32 begin, uint32 end,
+                                             uint32 word, uint32 units) {
+  GroupSums next[1] = {sums[0][0]}, later[3] = {sums[1][0], sums[0][1], sums[1][1]};
+#pragma unroll 1
+  for (uint32 n = 0; n / 2 * kGroupUnits < units; ++n) {
+    if (begin + n % 2 < end)
+      BandDraw<1, kRole>(draw, fill, begin + n % 2, word * kWordGroups + n / 2).From(next);
+    next[0] = later[0];
+    later[0] = later[1];
+    later[1] = later[2];
+  }
+}
+
 /// Each warp has two bands of a tile.
 template <Role kRole>
 __device__ __forceinline__ void ReadRing(const LayerDraw& draw, const PhiloxFill& fill,
@@ -134,6 +150,8 @@ __device__ __forceinline__ void ReadRing(const LayerDraw& draw, const PhiloxFill
     MultiplyTile(ring, warp, count, depth, sums);
     count += depth;
     const uint32 begin = first_band + 2 * warp, end = min(begin + 2, draw.given.bands);
+    if (const uint32 units = draw.layer.units - own_word * kWordUnits; units <= 2 * kGroupUnits)
+      return DrawHalfWord<kRole>(draw, fill, sums, begin, end, own_word, units);
 #pragma unroll 1
     for (uint32 band = begin; band < end; ++band) {
       BandDraw<kWordGroups, kRole>(draw, fill, band, own_word * kWordGroups).From(sums[0]);
