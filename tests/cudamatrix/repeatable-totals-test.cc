@@ -109,8 +109,8 @@ TEST_P(RepeatableTotals, AProductWithAVectorIsEachRowsDot) {
       v.Scale(0x1p-20F);
       v.Add(1);
       products.AddMatVec(1, x, kNoTrans, v, 0);
-      std::vector<Real> dots;
-      for (int32 r = 0; r < x.NumRows(); ++r) dots.push_back(VecVec(x.Row(r), v));
+      std::vector<Real> dots(x.NumRows());
+      for (int32 r = 0; r < x.NumRows(); ++r) dots[r] = VecVec(x.Row(r), v);
       EXPECT_TRUE(HaveSameBits(ValuesOf(products), dots)) << cols;
     }
   });
