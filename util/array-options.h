@@ -31,6 +31,9 @@ struct ArrayReadOptions {
   enum Wanted { kAny, kMatrix, kVector };
   /// HTK and Sphinx files cannot be told by their content.
   enum Source { kByContent, kHtk, kSphinx };
+  /// Whether FASTA, and a table that has a column of text, are read as symbols. They are otherwise
+  /// errors.
+  enum Categories { kNever, kIfText };
 
   Wanted wanted = kAny;
   Source source = kByContent;
@@ -39,6 +42,7 @@ struct ArrayReadOptions {
   CsvOptions csv;
   /// Whether a tool's output may replace the file, as the same kind of thing.
   bool may_be_replaced = false;
+  Categories categories = kNever;
 
   void Register(OptionsItf* options);
   /// Throws if a field has none of its values.

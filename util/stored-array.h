@@ -8,7 +8,7 @@
 
 namespace kaldi {
 
-enum class FileFormat { kKaldi, kNpy, kCsv, kTsv, kIdx, kMatrixMarket };
+enum class FileFormat { kKaldi, kNpy, kCsv, kTsv, kIdx, kMatrixMarket, kFasta };
 
 /// An array of any rank, as a file had it.
 struct StoredArray {
@@ -26,6 +26,9 @@ struct StoredArray {
   /// False if its file has more, such as a header or other columns, that writing it would lose.
   bool is_all_of_file = true;
   bool is_integer_list = false;  ///< Such as one of Kaldi's alignments, in binary or text.
+  /// One for each column, or none. With them, a value is the index of its symbol in its column's
+  /// alphabet, which is sorted.
+  std::vector<std::vector<std::string>> alphabets = {};
 
   bool IsDouble() const { return values.index() == 1; }
   int32 NumRows() const {
