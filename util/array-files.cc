@@ -9,6 +9,7 @@
 #include "util/formats/matrix-market.h"
 #include "util/formats/npy.h"
 #include "util/formats/signatures.h"
+#include "util/formats/text-array.h"
 #include "util/ranges.h"
 
 namespace kaldi {
@@ -19,7 +20,7 @@ using namespace internal;
 constexpr FileKind kArrayFile{FileKind::kObject, FileKind::kArrays};
 
 RawArray ReadRaw(InputBase& input, FileFormat format, const ArrayReadOptions& options) {
-  if (format == FileFormat::kCsv) return ReadCsv(input, options);
+  if (format == FileFormat::kCsv) return ReadTextArray(input, options);
   const auto read = format == FileFormat::kNpy   ? ReadNpy
                     : format == FileFormat::kIdx ? ReadIdx
                                                  : ReadMatrixMarket;
@@ -48,7 +49,8 @@ StoredArray ReadNotKaldi(InputBase& input, FileFormat format, const ArrayReadOpt
   const Extent extent = ExtentAsWanted(raw, array.is_vector);
   array.shape = array.is_vector ? std::vector{extent.cols} : raw.shape;
   array.is_vector |= options.wanted == ArrayReadOptions::kAny && array.shape.size() == 1;
-  array.format = format;
+  array.format = raw.is_fasta ? FileFormat::kFasta : format;
+  array.alphabets = std::move(raw.alphabets);
   array.element_type = raw.element_type;
   array.is_all_of_file = raw.is_all_of_file;
   const bool was_column = array.is_vector && raw.shape.size() == 2 && raw.shape[0] > 1;
@@ -100,12 +102,13 @@ StoredArray internal::RangeOf(const StoredArray& whole, const std::string& range
         matrix.Range(block.rows.first, block.rows.count, block.cols.first, block.cols.count));
   };
   std::visit(take, whole.values);
-  const auto names_in = [](const std::vector<std::string>& names, Interval kept) {
-    if (names.empty()) return names;
-    return std::vector(names.begin() + kept.first, names.begin() + kept.first + kept.count);
+  const auto part_of = [](const auto& items, Interval kept) {
+    if (items.empty()) return items;
+    return std::vector(items.begin() + kept.first, items.begin() + kept.first + kept.count);
   };
-  part.column_names = names_in(whole.column_names, block.cols);
-  part.row_names = names_in(whole.row_names, block.rows);
+  part.column_names = part_of(whole.column_names, block.cols);
+  part.row_names = part_of(whole.row_names, block.rows);
+  part.alphabets = part_of(whole.alphabets, block.cols);
   part.is_all_of_file = false;
   part.is_integer_list = whole.is_integer_list;
   return part;

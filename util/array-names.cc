@@ -55,6 +55,8 @@ std::optional<StoredArray> Reordered(const StoredArray& array, const Names& colu
   };
   std::visit(reorder, reordered.values);
   if (!across.empty()) reordered.column_names = columns;
+  for (size_t col = 0; col < across.size() && !array.alphabets.empty(); ++col)
+    reordered.alphabets[col] = array.alphabets[across[col]];
   if (!down.empty()) reordered.row_names = rows;
   return reordered;
 }

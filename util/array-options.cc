@@ -17,7 +17,9 @@ void ArrayReadOptions::Register(OptionsItf* options) {
   options->Register("csv-columns", &csv.columns, "Read only these, as in x,y or 2-5 or 2-");
   options->Register(
       "csv-empty", &csv.empty,
-      "What an empty cell or NA is: error, nan or a number; skip leaves out empty rows");
+      categories == kIfText
+          ? "What an empty cell is: error, a number or a symbol; skip leaves out empty rows"
+          : "What an empty cell or NA is: error, nan or a number; skip leaves out empty rows");
   options->Register("csv-skip", &csv.skip, "Lines to ignore at the top");
   options->Register("packed", &packed, "What a packed matrix is: error, symmetric or triangular");
 }
@@ -28,7 +30,9 @@ void ArrayReadOptions::Check() const {
   CheckChoice("csv-decimal", csv.decimal, {"auto", "point", "comma"});
   CheckChoice("csv-header", csv.header, {"auto", "true", "false"});
   CheckChoice("packed", packed, {"error", "symmetric", "triangular"});
-  if (csv.empty != "error" && csv.empty != "skip" && !internal::ParseNumber<double>(csv.empty)) {
+  const bool may_be_symbol = categories == kIfText && !internal::Trimmed(csv.empty).empty();
+  if (!may_be_symbol && csv.empty != "error" && csv.empty != "skip" &&
+      !internal::ParseNumber<double>(csv.empty)) {
     CUMATRIX_THROW << "--csv-empty must be error, skip, nan or a number, not "
                    << internal::Quoted(csv.empty);
   }

@@ -32,7 +32,7 @@ struct ArrayReadOptions {
   /// HTK and Sphinx files cannot be told by their content.
   enum Source { kByContent, kHtk, kSphinx };
   /// Whether FASTA, and a table that has a column of text, are read as symbols. They are otherwise
-  /// errors.
+  /// errors, as they are where a vector is wanted.
   enum Categories { kNever, kIfText };
 
   Wanted wanted = kAny;

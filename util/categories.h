@@ -6,15 +6,10 @@
 #include <vector>
 
 #include "util/array-names.h"
+#include "util/formats/symbols.h"
 #include "util/stored-array.h"
 
 namespace kaldi::internal {
-
-/// For each column, its symbols, sorted by their bytes. A value is a place in that list.
-using Alphabets = std::vector<std::vector<std::string>>;
-
-/// So that an index fits a byte.
-constexpr int32 kMostSymbols = 256;
 
 /// Makes the values floats that index `wanted`, which need not be sorted. A number, or a symbol
 /// that spells one, also matches a symbol of the same value. Throws if a value has no match.
@@ -23,7 +18,8 @@ void Recode(const Alphabets& wanted, StoredArray* array);
 /// For each column, the symbols of both. Either may have no columns. Throws past kMostSymbols.
 Alphabets Merged(const Alphabets& a, const Alphabets& b);
 
-/// A record for each row, named 1, 2 and so on. Throws unless every symbol is one letter or gap.
+/// A record for each row, named 1, 2 and so on. Throws unless every symbol is one letter, digit or
+/// gap.
 void WriteFasta(std::ostream& os, const MatrixBase<float>& indexes, const Alphabets& alphabets);
 
 /// CSV or TSV, with a header if there are names.

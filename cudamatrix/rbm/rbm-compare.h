@@ -18,7 +18,7 @@ struct RbmMatch {
   double rms_difference = 0;
   /// What that would be if both sets of rows were independent draws from one distribution.
   double rms_noise = 0;
-  /// The points to plot: at most 3,000, which include the extreme ones.
+  /// The points to plot: at most 3,000, thinned only where they crowd.
   std::vector<double> in_data, in_samples;
 };
 

@@ -14,6 +14,7 @@
 #include "cudamatrix/rbm/rbm.h"
 #include "cudamatrix/swarm/swarm.h"
 #include "util/array-tables.h"
+#include "util/categories.h"
 #include "util/common-utils.h"
 #include "util/formats/detections.h"
 #include "util/streams/system.h"
@@ -101,6 +102,34 @@ void Csv(const std::string& bytes) {
   options.csv.header = std::array{"auto", "auto", "true", "false"}[input.choice / 32 % 4];
   if (input.choice >= 128) options.wanted = ArrayReadOptions::kVector;
   ReadAndRewrite(input.rest, options);
+}
+
+/// What is written of the symbols never reads back as other ones, but for a last '*' in FASTA.
+void Categories(const std::string& bytes) {
+  const Picked input(bytes);
+  ArrayReadOptions options;
+  options.categories = ArrayReadOptions::kIfText;
+  ArrayReadOptions again = options;
+  options.csv.columns = std::array{"", "", "2-", "x,1"}[input.choice % 4];
+  options.csv.empty = std::array{"error", "none"}[input.choice / 4 % 2];
+  options.csv.header = std::array{"auto", "auto", "true", "false"}[input.choice / 8 % 4];
+  StoredArray array = ReadArray(MemoryFile(input.rest).Name(), options);
+  if (array.alphabets.empty()) return;
+  MustWork([&] {
+    std::ostringstream written;
+    if (array.format == FileFormat::kFasta) {
+      WriteFasta(written, array.As<float>(), array.alphabets);
+    } else {
+      WriteCategories(written, array.As<float>(), array.alphabets, {}, ',');
+      again.csv.header = "false";
+      again.csv.separator = "comma";
+    }
+    std::optional<StoredArray> copy =
+        UnlessRefused([&] { return ReadArray(MemoryFile(written.str()).Name(), again); });
+    if (!copy || copy->alphabets.empty() || written.str().find("*\n") != std::string::npos) return;
+    Require(copy->alphabets == array.alphabets && ValuesText(*copy) == ValuesText(array),
+            "a copy of symbols");
+  });
 }
 
 void Features(const std::string& bytes) {
@@ -258,6 +287,7 @@ void FormulaText(const std::string& bytes) {
 
 const std::map<std::string, Target>& Targets() {
   static const std::map<std::string, Target> targets = {{"archive", Archive},
+                                                        {"categories", Categories},
                                                         {"config", Config},
                                                         {"csv", Csv},
                                                         {"features", Features},

@@ -117,7 +117,8 @@ CsvSample::CsvSample(CsvScanner scanner) : separator(scanner.Separator()) {
   }
 }
 
-CsvScanner StartScanning(std::string_view text, const CsvOptions& options) {
+CsvScanner StartScanning(std::string_view text, const CsvOptions& options,
+                         char (*guess)(const CsvScanner&)) {
   CsvScanner scanner(text, 1, ',');
   for (int32 i = 0; i < options.skip && !scanner.Rest().empty(); ++i) scanner.TakeLine();
   char separator = 0;
@@ -134,6 +135,7 @@ CsvScanner StartScanning(std::string_view text, const CsvOptions& options) {
   for (const auto& [name, character] : kSeparators) {
     if (options.separator == name) separator = character;
   }
+  if (separator == 0 && guess != nullptr) separator = guess(scanner);
   return scanner.With(separator != 0 ? separator
                                      : GuessSeparator(scanner, options.decimal == "comma"));
 }

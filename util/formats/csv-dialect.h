@@ -36,8 +36,10 @@ struct CsvSample {
   std::vector<Row> rows;
 };
 
-/// A scanner with the file's separator, past the lines that are to be skipped.
-CsvScanner StartScanning(std::string_view text, const CsvOptions& options);
+/// A scanner with the file's separator, past the lines that are to be skipped. If nothing names the
+/// separator, `guess` finds it, or else the numbers do.
+CsvScanner StartScanning(std::string_view text, const CsvOptions& options,
+                         char (*guess)(const CsvScanner&) = nullptr);
 
 /// Looks at `columns` of all the rows. Throws if they could be read in two ways.
 NumberStyle FindNumberStyle(CsvScanner rows, const std::vector<size_t>& columns,

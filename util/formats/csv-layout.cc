@@ -46,8 +46,17 @@ const Row& FirstRow(CsvRows rows, const Test& test, const Row& otherwise) {
   return found != rows.end() ? *found : otherwise;
 }
 
-CsvHeader FindHeader(const CsvSample& sample, const CsvOptions& options, const Choices& choices) {
+Choices ChoicesOf(const CsvOptions& options) {
+  Choices choices;
+  for (const std::string_view item : Split(options.columns, ',')) {
+    if (!options.columns.empty()) choices.emplace_back(item);
+  }
+  return choices;
+}
+
+CsvHeader FindHeader(const CsvSample& sample, const CsvOptions& options) {
   const CsvRows rows = sample.rows;
+  const Choices choices = ChoicesOf(options);
   for (const ColumnChoice& choice : choices) {
     if (!choice.is_name) continue;
     const auto has_name = [&](const Row& row) {
@@ -146,11 +155,7 @@ CsvLayout FindLayout(const CsvScanner& start, const CsvOptions& options) {
   const CsvSample sample(start);
   if (sample.rows.empty()) CUMATRIX_THROW << "there are no numbers: the input is empty";
   if (options.separator == "auto") CheckNotOneColumn(sample);
-  Choices choices;
-  for (const std::string_view item : Split(options.columns, ',')) {
-    if (!options.columns.empty()) choices.emplace_back(item);
-  }
-  const CsvHeader header = FindHeader(sample, options, choices);
+  const CsvHeader header = FindHeader(sample, options);
   if (const Row& last = sample.rows.back(); header.data.empty()) {
     CUMATRIX_THROW << "there is no row of numbers up to line " << last.line
                    << ", which starts with " << Quoted(last.cells[0], 40)
@@ -158,6 +163,16 @@ CsvLayout FindLayout(const CsvScanner& start, const CsvOptions& options) {
                            ? "; --csv-skip=N skips a longer preamble"
                            : "");
   }
+  return LayoutWith(header, sample, start, options);
+}
+
+bool ChoosesByName(const CsvOptions& options) {
+  return std::ranges::any_of(ChoicesOf(options), &ColumnChoice::is_name);
+}
+
+CsvLayout LayoutWith(const CsvHeader& header, const CsvSample& sample, const CsvScanner& start,
+                     const CsvOptions& options) {
+  const Choices choices = ChoicesOf(options);
   const bool has_header = header.names != nullptr;
   const Row& model = has_header ? *header.names : header.data.front();
   const size_t width =

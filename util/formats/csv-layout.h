@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "util/array-options.h"
-#include "util/formats/csv-records.h"
+#include "util/formats/csv-header.h"
 
 namespace kaldi::internal {
 
@@ -22,5 +22,12 @@ struct CsvLayout {
 
 /// Throws if another reading is plausible.
 CsvLayout FindLayout(const CsvScanner& start, const CsvOptions& options);
+
+/// The same where the header is known, and has data. `sample` is of the rows from `start` on.
+CsvLayout LayoutWith(const CsvHeader& header, const CsvSample& sample, const CsvScanner& start,
+                     const CsvOptions& options);
+
+/// Whether --csv-columns has a name, so that there must be a header.
+bool ChoosesByName(const CsvOptions& options);
 
 }  // namespace kaldi::internal

@@ -12,8 +12,8 @@ namespace kaldi::internal {
 /// The rest of `input`. Throws unless it is text, of no other format and within the limits of size.
 std::string ReadAllText(ReadBuffer& input);
 
-/// Reads the rest of `input`, which it holds in memory meanwhile.
-RawArray ReadCsv(InputBase& input, const ArrayReadOptions& options);
+/// `name` is the file's, for warnings.
+RawArray ReadCsv(std::string_view text, const std::string& name, const ArrayReadOptions& options);
 
 /// It has no header. A vector is one column.
 template <class Real>

@@ -18,6 +18,8 @@ struct RawArray {
   std::string element_type;
   std::vector<std::string> column_names = {}, row_names = {};
   bool is_all_of_file = true;
+  std::vector<std::vector<std::string>> alphabets = {};
+  bool is_fasta = false;
 };
 
 inline std::string ShapeText(const std::vector<int64>& shape) {

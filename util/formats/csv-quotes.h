@@ -1,0 +1,31 @@
+// Text to and from the quotes of a CSV cell.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kaldi::internal {
+
+/// Whether a bare cell might be cut up, or be taken for a comment or for the start of another
+/// format. Spaces matter only in a single column.
+inline bool NeedsQuotes(std::string_view cell, bool is_only_column) {
+  return cell.empty() || cell.find_first_of(",;\t|\"\r\n") != std::string_view::npos ||
+         cell.find_first_of("#%>[{<=+@") == 0 || cell.find(" [") != std::string_view::npos ||
+         (is_only_column && cell.find(' ') != std::string_view::npos);
+}
+
+inline std::string InQuotes(std::string_view text) {
+  std::string cell = "\"";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  return cell + '"';
+}
+
+/// The scanner leaves the quotes within a quoted cell doubled.
+inline std::string WithSingleQuotes(std::string_view cell) {
+  std::string text;
+  for (size_t i = 0; i < cell.size(); i += cell.substr(i).starts_with("\"\"") ? 2 : 1)
+    text += cell[i];
+  return text;
+}
+
+}  // namespace kaldi::internal
