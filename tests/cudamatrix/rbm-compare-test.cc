@@ -138,7 +138,7 @@ TEST_P(RbmCompare, NoiseIsWhatDrawsOfOneDistributionGive) {
 
 TEST_P(RbmCompare, WideDataIsThinnedButKeepsItsExtremes) {
   const Matrix<float> data = ChainOfSites(4, 1400, 1);
-  Matrix<float> samples = data;
+  Matrix<float> samples = ChainOfSites(4, 1400, 1);
   samples.ColRange(1234, 1).Set(9);
   const RbmComparison found = CompareMoments(samples, data, Vector<float>(), SitesOfThree(1400));
   EXPECT_EQ(found.means.count, 4200);
