@@ -57,6 +57,27 @@ Call GibbsSweeps(const Sweeps& sweeps, int32 count) {
   return [=, model = problem.model] { chains->Sweep(model, count); };
 }
 
+struct SiteSweeps {
+  int32 sites, states, hidden, chains;
+
+  std::string Name() const {
+    return std::to_string(sites) + " sites of " + std::to_string(states) + " x " +
+           std::to_string(hidden) + " x " + std::to_string(chains);
+  }
+};
+
+Call GibbsSweeps(const SiteSweeps& sweeps, int32 count) {
+  SelectGpu();
+  Rbm model(RbmLayer(std::vector<int32>(sweeps.sites, sweeps.states)),
+            RbmLayer(sweeps.hidden, RbmUnits::kBernoulli));
+  CuRand<float> rand(1, RandEngine::kPhilox);
+  rand.AddGaussNoise(&model.Weights(), 0.01F);
+  CuMatrix<float> start(sweeps.chains, model.NumVisible());
+  model.SampleVisible(CuMatrix<float>(sweeps.chains, sweeps.hidden), &rand, &start);
+  const auto chains = std::make_shared<RbmChains>(model, start, 1);
+  return [=] { chains->Sweep(model, count); };
+}
+
 Call CdStep(bool centring) {
   SelectGpu();
   const Problem problem(kBatch, 500);
@@ -87,20 +108,24 @@ Call CpuAnnealing() {
   if (CuDevice::Instantiate().Enabled()) CuDevice::Instantiate().SelectGpuId("no");
   SetNumCpuThreads(kAllThreads);
   const auto problem = std::make_shared<Problem>(kBatch, 500);
-  return [=] { AisLogZ(problem->model, problem->data, {100, 200}); };
+  return [=] { AisLogZ(problem->model, problem->data, {100, 2000}); };
 }
 
 const bool kRbmCasesAdded = [] {
+  const auto add_sweeps = [](const auto& sweeps) {
+    AddCase("gpu sweeps/" + sweeps.Name() + "/one", 20, [=] { return GibbsSweeps(sweeps, 1); });
+    AddCase("gpu sweeps/" + sweeps.Name() + "/twenty", 1, [=] { return GibbsSweeps(sweeps, 20); });
+  };
   for (const Sweeps& sweeps : {Sweeps{784, 512, 16384},
                                {784, 512, 16384, true},
                                {784, 512, 16384, false, 8},
                                {784, 512, 128},
                                {785, 500, 3000},
                                {2048, 2048, 4096},
-                               {10000, 1000, 4096}}) {
-    AddCase("gpu sweeps/" + sweeps.Name() + "/one", 20, [=] { return GibbsSweeps(sweeps, 1); });
-    AddCase("gpu sweeps/" + sweeps.Name() + "/twenty", 1, [=] { return GibbsSweeps(sweeps, 20); });
-  }
+                               {10000, 1000, 4096}})
+    add_sweeps(sweeps);
+  add_sweeps(SiteSweeps{100, 21, 200, 10000});
+  add_sweeps(SiteSweeps{300, 4, 100, 3000});
   AddCase("gpu rbm/CD-1 step/cumatrix", 200, [] { return CdStep(false); });
   AddCase("gpu rbm/CD-1 step, centred/cumatrix", 200, [] { return CdStep(true); });
   AddCase("gpu rbm/AIS/cumatrix", 1, Annealing, /*rounds=*/2, /*warm_ups=*/0);
@@ -108,7 +133,7 @@ const bool kRbmCasesAdded = [] {
       "cpu rbm/PCD epoch/cumatrix", 1, [] { return CpuEpoch(false); }, 9, 1);
   AddCase(
       "cpu rbm/PCD epoch, centred/cumatrix", 1, [] { return CpuEpoch(true); }, 9, 1);
-  AddCase("cpu rbm/AIS/cumatrix", 1, CpuAnnealing, 9, 1);
+  AddCase("cpu rbm/AIS/cumatrix", 1, CpuAnnealing, 3, 0);
   return true;
 }();
 

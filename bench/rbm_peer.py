@@ -3,7 +3,10 @@
 The arguments are the peer, and for torch.compile the sizes of its sweeps.
 """
 
+import functools
+import itertools
 import json
+import re
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -29,20 +32,62 @@ def as_graph(work: str, step: Callable[[], object], calls: int) -> Timing:
     return work, median_microseconds(graph.replay, torch.cuda.synchronize, calls)
 
 
-def time_sweep(work: str) -> Timing:
+def draw_bits(inputs: Any) -> Any:
+    import torch
+
+    return (torch.rand_like(inputs) < torch.sigmoid(inputs)).half()
+
+
+def time_categorical_sweeps(work: str) -> Iterator[Timing]:
+    """Each way that we know to write it, in half precision and with no biases."""
+    import torch
+
+    sites, states, hidden, chains = map(int, re.findall(r"\d+", work))
+    padded = -(-sites // 8) * 8  # Else the products lose their fastest kernels.
+    weights = (0.01 * torch.randn(states * padded, hidden, device="cuda")).half()
+    every_state = torch.arange(states, device="cuda").view(1, states, 1)
+
+    def by_gumbel(logits: Any) -> Any:
+        return (logits - torch.log(-torch.log(torch.rand_like(logits)))).argmax(1)
+
+    def by_cumsum(logits: Any) -> Any:
+        uniform = torch.rand(chains, 1, padded, device="cuda")
+        return (logits.softmax(1).cumsum(1)[:, :-1] <= uniform).sum(1)
+
+    def unrolled(logits: Any) -> Any:
+        rows = logits.unbind(1)
+        largest = functools.reduce(torch.maximum, rows)
+        sums = list(itertools.accumulate(torch.exp(row - largest) for row in rows))
+        place = torch.rand_like(largest) * sums[-1]
+        return sum((total <= place).to(torch.uint8) for total in sums[:-1])
+
+    def sweep(visible: Any, pick: Callable[[Any], Any]) -> Any:
+        logits = (draw_bits(visible @ weights) @ weights.T).float().view(chains, states, padded)
+        return (pick(logits).unsqueeze(1) == every_state).half().view(chains, -1)
+
+    start = sweep(torch.zeros(chains, states * padded, device="cuda").half(), by_gumbel)
+    for pick in (by_gumbel, by_cumsum, unrolled):
+        torch.compiler.reset()
+        compiled = torch.compile(sweep, dynamic=False, fullgraph=True)
+        yield as_graph(work, functools.partial(compiled, start, pick), 20)
+
+
+def time_sweeps(work: str) -> Iterator[Timing]:
     """In half precision, and with no biases."""
     import torch
 
+    if "sites" in work:
+        yield from time_categorical_sweeps(work)
+        return
     visible, hidden, chains = map(int, work.split(" x "))
     states = torch.full((chains, visible), 0.3, device="cuda").bernoulli().half()
     weights = (0.01 * torch.randn(visible, hidden, device="cuda")).half()
 
-    def draw(inputs: Any) -> Any:
-        return (torch.rand_like(inputs) < torch.sigmoid(inputs)).half()
-
     torch.compiler.reset()
-    sweep = torch.compile(lambda v, w: draw(draw(v @ w) @ w.T), dynamic=False, fullgraph=True)
-    return as_graph(work, lambda: sweep(states, weights), 20)
+    sweep = torch.compile(
+        lambda v, w: draw_bits(draw_bits(v @ w) @ w.T), dynamic=False, fullgraph=True
+    )
+    yield as_graph(work, lambda: sweep(states, weights), 20)
 
 
 def time_pytorch(tf32: bool) -> Iterator[Timing]:
@@ -95,7 +140,7 @@ def time_scikit_learn() -> Iterator[Timing]:
 PEERS: dict[str, Callable[[], Iterator[Timing]]] = {
     "PyTorch": lambda: time_pytorch(tf32=False),
     "PyTorch TF32": lambda: time_pytorch(tf32=True),
-    "torch.compile": lambda: map(time_sweep, sys.argv[2:]),
+    "torch.compile": lambda: itertools.chain.from_iterable(map(time_sweeps, sys.argv[2:])),
     "scikit-learn": time_scikit_learn,
 }
 

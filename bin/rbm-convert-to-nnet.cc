@@ -7,7 +7,7 @@ constexpr const char* kUsage =
     "Writes the network from an RBM's data to its hidden means, for Kaldi's nnet1 tools.\n"
     "\n"
     "Usage: rbm-convert-to-nnet [options] RBM NNET\n"
-    "  e.g. rand-matrix --dist=bernoulli --rows=200 --cols=16 - | rbm-train --hidden=8 - - |\n"
+    "  e.g. yes 0,0,1,1 1,1,0,0 | head -100 | xargs -n1 | rbm-train --hidden=2 - - |\n"
     "         rbm-convert-to-nnet --binary=false - layer.nnet\n";
 
 }  // namespace

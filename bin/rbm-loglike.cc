@@ -14,8 +14,8 @@ constexpr const char* kUsage =
     "Prints an RBM's log Z, and the mean log-likelihood of the rows of DATA, in nats.\n"
     "\n"
     "Usage: rbm-loglike [options] MODEL DATA\n"
-    "  e.g. rand-matrix --dist=bernoulli --rows=200 --cols=16 bits.npy &&\n"
-    "         rbm-train --hidden=8 bits.npy small.rbm && rbm-loglike small.rbm bits.npy\n";
+    "  e.g. yes 0,0,1,1 1,1,0,0 | head -100 | xargs -n1 >bits.csv &&\n"
+    "         rbm-train --hidden=2 bits.csv small.rbm && rbm-loglike small.rbm bits.csv\n";
 
 const char* MethodName(LogZMethod method) {
   return method == LogZMethod::kExact ? "exact"
@@ -30,6 +30,7 @@ std::string AsJson(const RbmLikelihood& result, int32 rows) {
                        {"log_likelihood", result.log_likelihood},
                        {"standard_error", estimate ? estimate->standard_error : 0.0},
                        {"effective_runs", estimate ? Json(estimate->effective_runs) : Json()},
+                       {"round_trips", result.round_trips ? Json(*result.round_trips) : Json()},
                        {"rows", rows},
                        {"device", SelectedDevice()},
                        {"seed", result.seed}})
@@ -52,7 +53,11 @@ RbmLikelihood Measure(const Rbm& model, Matrix<float> data, const RbmLikelihoodO
     progress.Update([&] { return "log Z: " + NumberText(static_cast<int32>(100 * done)) + '%'; });
     return true;
   };
-  return *MeasureRbmLikelihood(model, std::move(data), options, show);
+  try {
+    return *MeasureRbmLikelihood(model, std::move(data), options, show);
+  } catch (const RbmUnsureError& error) {
+    CUMATRIX_THROW << error.what() << ", with --temperatures or --runs";
+  }
 }
 
 }  // namespace
@@ -62,12 +67,16 @@ int Main(int argc, char** argv) {
   RbmToolOptions tool;
   RbmLikelihoodOptions measuring;
   std::string method = "auto", binarize = "sample";
+  RowWeighting weighting;
+  int32 temperatures = AisOptions().num_temperatures;
   bool json = false;
   tool.Register(&options);
   options.Register("method", &method,
-                   "exact, for a Bernoulli layer of up to 30 units; ais; reverse-ais; or auto");
+                   "exact, for a small layer or two Gaussian ones; ais; reverse-ais; or auto");
   options.Register("runs", &measuring.num_runs, "Independent runs of AIS");
-  options.Register("temperatures", &measuring.num_temperatures, "Steps in each run");
+  options.Register("temperatures", &temperatures,
+                   "Steps in each run. By default they are raised if the evidence calls for it");
+  weighting.Register(&options, "DATA");
   options.Register("binarize", &binarize,
                    "sample: a value is 1 with that probability. threshold: if it is above 0.5");
   options.Register("json", &json, "Print one JSON object");
@@ -79,22 +88,23 @@ int Main(int argc, char** argv) {
   }
   measuring.binarizing = BinarizingNamed(binarize, {"sample", "threshold"});
   CheckAtLeast("runs", measuring.num_runs, 2);
-  CheckAtLeast("temperatures", measuring.num_temperatures, 2);
+  CheckAtLeast("temperatures", temperatures, 2);
+  if (options.WasSet("temperatures")) measuring.num_temperatures = temperatures;
+  weighting.Check();
 
   SettleSeed(options, &tool.seed);
   measuring.seed = tool.seed;
   tool.SelectDevice();
   const Rbm model = ReadRbm(options.GetArg(1));
-  Names names = model.Columns().names;
-  Matrix<float> data =
-      tool.ReadRows(options.GetArg(2), model.NumVisible(), model.VisibleUnits(), &names);
+  Names names;
+  Matrix<float> data = tool.reading.ReadFor(model, options.GetArg(2), &names);
+  measuring.weights = weighting.WeightsOf(data);
   const int32 rows = data.NumRows();
   const RbmLikelihood result = Measure(model, std::move(data), measuring);
-  if (result.estimate && result.estimate->effective_runs < 0.1 * measuring.num_runs) {
-    KALDI_WARN << "Only " << std::lround(result.estimate->effective_runs) << " of "
-               << measuring.num_runs
-               << " runs count, so the error bar is unreliable. Raise --temperatures, and compare "
-                  "ais with reverse-ais";
+  if (result.estimate && result.round_trips) {
+    KALDI_LOG << std::lround(result.estimate->effective_runs) << " of " << measuring.num_runs
+              << " runs count, and " << std::lround(100 * *result.round_trips)
+              << "% of the round trips succeed";
   }
   Print(json ? AsJson(result, rows) : AsText(result, rows));
   return 0;

@@ -15,7 +15,7 @@ constexpr const char* kUsage =
     "\n"
     "Usage: rbm-train-cd1-frmshuff [options] MODEL-IN FEATURES MODEL-OUT\n"
     "  e.g. rand-matrix --dist=bernoulli --rows=200 --cols=16 ark:bits.ark &&\n"
-    "         rbm-train --hidden=8 --epochs=1 ark:bits.ark first.rbm &&\n"
+    "         rbm-train --hidden=8 --epochs=1 --require-gain=false ark:bits.ark first.rbm &&\n"
     "         rbm-train-cd1-frmshuff --num-iters=20 first.rbm ark:bits.ark trained.rbm\n";
 
 struct Request {
@@ -65,7 +65,7 @@ class Training {
                    << " frames, which is more than --max-frames";
         return;
       }
-      WithContext(key.empty() ? PrintableRxfilename(features) : "entry " + Quoted(key), [&] {
+      WithContext(PlaceOf(features, key), [&] {
         FollowNames(array, transform_.NumInputs() == 0 ? &columns_.names : &feature_names_, nullptr,
                     OtherNames::kAreAnError);
         Add(&array->As<float>());

@@ -15,13 +15,14 @@ constexpr const char* kUsage =
     "command goes on from its checkpoint.\n"
     "\n"
     "Usage: rbm-train [options] DATA MODEL\n"
-    "  e.g. rand-matrix --dist=bernoulli --rows=200 --cols=16 - | rbm-train --hidden=8 - "
-    "small.rbm\n";
+    "  e.g. yes 0,0,1,1 1,1,0,0 | head -100 | xargs -n1 | rbm-train --hidden=2 - small.rbm\n";
 
 void LogStart(const RbmFitStatus& status, const Rbm& model, const CheckpointOptions& checkpoint) {
-  KALDI_LOG << "Training " << model.NumVisible() << " x " << model.NumHidden() << " units on "
-            << Counted(status.num_rows, "row") << ", with " << status.num_held_out_rows
-            << " held out";
+  KALDI_LOG << "Training " << model.NumVisible() << ' ' << RbmUnitsFullName(model.VisibleUnits())
+            << " x " << model.NumHidden() << ' ' << RbmUnitsFullName(model.HiddenUnits())
+            << " units on " << Counted(status.num_rows, "row") << ", with "
+            << status.num_held_out_rows << " held out";
+  if (status.num_modes > 1) KALDI_LOG << "The data has " << status.num_modes << " separate modes";
   if (status.is_streamed) KALDI_LOG << "The data streams from the host";
   if (!status.is_resumed) return WarnIfAskedToResume(checkpoint);
   KALDI_LOG << "Resuming from " << Quoted(checkpoint.path) << ", after " << status.updates_done
@@ -29,10 +30,9 @@ void LogStart(const RbmFitStatus& status, const Rbm& model, const CheckpointOpti
 }
 
 [[noreturn]] void ThrowDiverged(const RbmDivergedError& error, const RbmFitOptions& options) {
-  const bool is_unscaled =
-      options.init
-          ? options.init->VisibleUnits() == RbmUnits::kGaussian && !options.init->HasScaling()
-          : options.visible_units == RbmUnits::kGaussian && !options.standardize;
+  const bool is_unscaled = options.init ? options.init->VisibleUnits() == RbmUnits::kGaussian &&
+                                              !options.init->HasScaling()
+                                        : !options.standardize;
   const std::string& path = options.checkpoint.path;
   const std::string kept = "; " + Quoted(path) + " keeps the model of update " +
                            NumberText(error.status.updates_saved) +
@@ -74,13 +74,41 @@ RbmFit Train(RbmFitData data, const RbmFitOptions& options) {
   }
 }
 
-Json JsonOf(const RbmFitStatus& status) {
+void Pronounce(const RbmFitStatus& status, const RbmVerdict& verdict, const RbmPlan& plan) {
+  const std::string& checkpoint = plan.fit.checkpoint.path;
+  Message scores;
+  scores << "its " << (status.num_held_out_rows > 0 ? "held-out " : "")
+         << "log-likelihood is about " << static_cast<float>(verdict.log_likelihood)
+         << ", and that of independent units is "
+         << static_cast<float>(verdict.independent_log_likelihood);
+  if (plan.require_gain && !verdict.beats_independent_units) {
+    CUMATRIX_THROW << "the model is no better than independent units: " << scores.Text()
+                   << ". The columns may be independent. If not, check the kind of units, or try "
+                      "more rows, more --epochs or another --learn-rate. To keep it anyway, pass "
+                      "--require-gain=false"
+                   << (checkpoint.empty()
+                           ? ""
+                           : ". A run with other options needs --resume=false, since " +
+                                 Quoted(checkpoint) + " keeps this one");
+  }
+  KALDI_LOG << "Keeping the model of epoch " << verdict.epoch << ": " << scores.Text();
+}
+
+Json JsonOf(const RbmFit& fit, const RbmVerdict& verdict) {
+  const RbmFitStatus& status = fit.status;
   const RbmReport& last = status.reports.back();
   return Json::Object({{"rows", status.num_rows},
                        {"held_out_rows", status.num_held_out_rows},
                        {"epochs", status.num_epochs},
                        {"updates", status.num_updates},
                        {"device", SelectedDevice()},
+                       {"visible_type", std::string(RbmUnitsFullName(fit.model.VisibleUnits()))},
+                       {"hidden_type", std::string(RbmUnitsFullName(fit.model.HiddenUnits()))},
+                       {"modes", status.num_modes},
+                       {"kept_epoch", verdict.epoch},
+                       {"held_out_log_likelihood",
+                        status.num_held_out_rows > 0 ? Json(verdict.log_likelihood) : Json()},
+                       {"independent_log_likelihood", verdict.independent_log_likelihood},
                        {"reconstruction_error", last.reconstruction_error},
                        {"held_out_reconstruction_error", last.held_out_reconstruction_error},
                        {"pseudo_log_likelihood", last.pseudo_log_likelihood},
@@ -105,6 +133,8 @@ int Main(int argc, char** argv) {
   plan.tool.SelectDevice();
   RbmFitData data = plan.ReadInputs(options.GetArg(1));
   const RbmFit fit = Train(std::move(data), plan.fit);
+  const RbmVerdict verdict = fit.status.verdict.value();
+  Pronounce(fit.status, verdict, plan);
   if (const std::string fault = WhyNotSampled(fit.model); !fault.empty())
     KALDI_WARN << "the model cannot be sampled: " << fault;
 
@@ -116,7 +146,7 @@ int Main(int argc, char** argv) {
   }
   std::error_code ignored;
   if (!options.WasSet("checkpoint")) std::filesystem::remove(plan.fit.checkpoint.path, ignored);
-  if (plan.json) Print(JsonOf(fit.status).Text() + '\n');
+  if (plan.json) Print(JsonOf(fit, verdict).Text() + '\n');
   return 0;
 }
 

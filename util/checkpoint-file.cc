@@ -10,6 +10,7 @@
 #include "util/fresh-seed.h"
 #include "util/streams/input.h"
 #include "util/streams/output.h"
+#include "util/streams/system.h"
 
 namespace kaldi::internal {
 namespace {
@@ -44,6 +45,21 @@ uint64 DigestOf(const std::string& text) {
   uint64 digest = 0;
   for (const unsigned char byte : text) digest = SplitMix(digest, byte);
   return digest;
+}
+
+// The settings end the file, and what is before them can be parsed only by a run that has them.
+std::optional<std::string> SavedSetting(const CheckpointOptions& checkpoint,
+                                        const std::string& name) {
+  if (checkpoint.resume == Resume::kNever || !VersionOf(checkpoint.path)) return std::nullopt;
+  const auto read_all = [&] {
+    InputBase input(checkpoint.path, kCheckpointFile);
+    return std::string(std::istreambuf_iterator<char>(input.Stream()), {});
+  };
+  const std::string bytes = UnlessRefused(read_all).value_or("");
+  const size_t place = bytes.rfind(name + ' ');
+  if (place == std::string::npos) return std::nullopt;
+  const size_t value = place + name.size() + 1;
+  return bytes.substr(value, bytes.find(' ', value) - value);
 }
 
 uint64 SeedOfRun(std::optional<uint64> given, const CheckpointOptions& checkpoint) {

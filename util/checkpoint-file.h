@@ -27,6 +27,10 @@ template <class Real>
 uint64 DigestOf(const MatrixBase<Real>& matrix);
 uint64 DigestOf(const std::string& text);
 
+/// The value of a setting such as "--seed", if the run is to go on from a checkpoint that has it.
+std::optional<std::string> SavedSetting(const CheckpointOptions& checkpoint,
+                                        const std::string& name);
+
 /// `given`, or else the seed of a run that goes on, or else a fresh one.
 uint64 SeedOfRun(std::optional<uint64> given, const CheckpointOptions& checkpoint);
 

@@ -4,24 +4,18 @@
 #include <string>
 #include <vector>
 
-#include "bin/support/files.h"
-#include "cudamatrix/rbm/rbm-lib.h"
-#include "util/array-names.h"
+#include "bin/support/rbm-rows.h"
 
 namespace kaldi::tool {
 
 struct RbmToolOptions {
   void Register(ParseOptions* options);
+  void RegisterWithoutSeed(ParseOptions* options);
   void SelectDevice() const { CuDevice::Instantiate().SelectGpuId(use_gpu); }
-
-  /// The rows of a file, or of all of a table's entries, checked for these units. With a `width` of
-  /// 0, any is taken. Named columns follow `names`, which takes the first names if it has none.
-  Matrix<float> ReadRows(const std::string& name, int32 width, RbmUnits units, Names* names) const;
 
   std::string use_gpu = "optional";
   uint64 seed = 0;
-  float divide_by = 0;
-  FileOptions files{ArrayReadOptions::kAny, Precision::kFloat};
+  RowReading reading;
 };
 
 /// A model that the tool writes may replace that file.

@@ -11,27 +11,41 @@ namespace kaldi::tool {
 void RbmPlan::Register(ParseOptions* options) {
   tool.Register(options);
   options->Register("hidden", &fit.num_hidden, "The number of hidden units");
-  options->Register("visible-type", &visible_type_, "bernoulli, for data from 0 to 1; or gaussian");
-  options->Register("hidden-type", &hidden_type_, "bernoulli or gaussian");
-  options->Register("init", &init_, "A model to start from, in place of those three");
+  options->Register("visible-type", &visible_type_,
+                    "bernoulli, spin, categorical or gaussian; auto goes by the data");
+  options->Register("hidden-type", &hidden_type_,
+                    "Those, or drelu; auto is drelu for categorical data, and else bernoulli");
+  options->Register("hidden-states", &fit.hidden_states, "Of each categorical hidden unit");
+  options->Register("init", &init_, "A model to start from, in place of those four");
+  weighting_.Register(options, "DATA");
   options->Register("binarize", &binarize_,
                     "For Bernoulli units: sample, afresh at each use; threshold; or none");
   options->Register("standardize", &fit.standardize,
                     "For Gaussian units: give each column mean 0 and variance 1, and record how");
+  options->Register("learn-variance", &learn_variance_,
+                    "Of Gaussian visible units; by default, if they are standardised");
+  options->Register("method", &method_,
+                    "cd, pcd (persistent CD) or pt (parallel tempering); auto is pcd that also "
+                    "weighs separate modes");
   options->Register(
-      "method", &method_,
-      "cd (the default with two Gaussian layers), pcd (persistent CD) or pt (parallel tempering)");
-  options->Register("gibbs-steps", &fit.gibbs_steps, "Sweeps for each update: the k of CD-k");
+      "optimizer", &optimizer_,
+      "adam or momentum; auto is adam, unless --method, --learn-rate or --momentum is given");
+  options->Register("gibbs-steps", &gibbs_steps_, "Sweeps for each update: the k of CD-k");
   options->Register("temperatures", &fit.num_temperatures, "For --method=pt");
-  options->Register("epochs", &fit.num_epochs,
-                    "With 0, enough for about 12,000 updates, from 5 to 1,000");
+  options->Register("epochs", &fit.num_epochs, "With 0, enough for 12,000 to 20,000 updates");
   options->Register("batch-size", &fit.batch_size, "Rows, and chains, in each update");
-  options->Register(
-      "learn-rate", &learn_rate_,
-      "At the start; by default 0.05, or 0.005 with one Gaussian layer and 0.001 with two");
+  options->Register("learn-rate", &learn_rate_,
+                    "At the start; by default it suits the optimiser and the units");
   options->Register("final-learn-rate", &fit.final_learn_rate, "The rate moves to this in a line");
-  options->Register("momentum", &fit.momentum, "The share of the last update that is repeated");
+  options->Register("momentum", &momentum_, "The share of the last update that is repeated");
   options->Register("weight-decay", &fit.weight_decay, "The L2 penalty on the weights");
+  options->Register("l1-penalty", &l1_penalty_,
+                    "The L1 penalty, which each hidden unit's mean |w| multiplies");
+  options->Register(
+      "keep-best", &keep_best_,
+      "Keep the averaged model of the best held-out likelihood, and not the last one");
+  options->Register("require-gain", &require_gain,
+                    "Fail if the model is no better than independent units");
   options->Register("centring", &fit.centring, "Take the gradient about the layers' means");
   options->Register("max-weight", &fit.max_weight, "A larger weight counts as divergence");
   options->Register("held-out", &held_out_, "Data to report on, in place of a share of DATA");
@@ -49,11 +63,15 @@ void RbmPlan::Register(ParseOptions* options) {
   options->Register("max-gpu-megabytes", &max_gpu_megabytes_,
                     "Larger data streams from the host; by default half of the free memory");
   options->Register("binary", &binary, "Write the model in binary");
-  for (const char* name : {"learn-rate", "max-gpu-megabytes", "resume"}) options->HideDefault(name);
+  for (const char* name : {"learn-rate", "momentum", "l1-penalty", "gibbs-steps", "learn-variance",
+                           "max-gpu-megabytes", "resume"})
+    options->HideDefault(name);
 }
 
 void RbmPlan::Check(const ParseOptions& options) const {
-  CheckChoice("method", method_, {"cd", "pcd", "pt"});
+  CheckChoice("method", method_, {"auto", "cd", "pcd", "pt"});
+  CheckChoice("optimizer", optimizer_, {"auto", "adam", "momentum"});
+  weighting_.Check();
   CheckAtLeast("hidden", fit.num_hidden, 1);
   CheckAtLeast("epochs", fit.num_epochs, 0);
   for (const auto& [name, value] :
@@ -69,12 +87,15 @@ void RbmPlan::Check(const ParseOptions& options) const {
       !path.empty() && ClassifyWxfilename(path) != kFileOutput)
     CUMATRIX_THROW << "--checkpoint must be a file, not " << Quoted(path);
   fit.Check();
-  for (const char* name : {"hidden", "visible-type", "hidden-type", "standardize"}) {
+  for (const char* name :
+       {"hidden", "visible-type", "hidden-type", "hidden-states", "standardize"}) {
     if (!init_.empty() && options.WasSet(name))
       CUMATRIX_THROW << "--" << name << " cannot be given with --init, whose model decides it";
   }
   if (options.WasSet("temperatures") && method_ != "pt")
     CUMATRIX_THROW << "--temperatures needs --method=pt";
+  if (options.WasSet("hidden-states") && fit.hidden_units != RbmUnits::kCategorical)
+    CUMATRIX_THROW << "--hidden-states needs --hidden-type=categorical";
   CheckSvgName("--curve", curve);
 }
 
@@ -86,10 +107,24 @@ void RbmPlan::Settle(const ParseOptions& options, const std::string& model_name)
     fit.checkpoint.path = model_name + ".checkpoint";
   fit.checkpoint.resume = ResumeOf(options, resume_);
   fit.binarizing = BinarizingNamed(binarize_, {"sample", "threshold", "none"});
+  const auto units_named = [](const char* option, const std::string& name) {
+    return name == "auto"
+               ? std::nullopt
+               : std::optional(WithContext(option, [&] { return RbmUnitsFromName(name); }));
+  };
+  fit.visible_units = units_named("--visible-type", visible_type_);
+  fit.hidden_units = units_named("--hidden-type", hidden_type_);
+  if (options.WasSet("gibbs-steps")) fit.gibbs_steps = gibbs_steps_;
+  if (options.WasSet("momentum")) fit.momentum = momentum_;
+  if (options.WasSet("l1-penalty")) fit.l1_penalty = l1_penalty_;
+  if (options.WasSet("learn-variance")) fit.learn_variance = learn_variance_;
+  if (options.WasSet("keep-best")) fit.keep_best = keep_best_;
   Check(options);
   CheckPrintsOnce({model_name.empty() ? "-" : model_name, fit.checkpoint.path, curve}, json);
 
-  if (options.WasSet("method"))
+  if (optimizer_ != "auto")
+    fit.optimizer = optimizer_ == "adam" ? RbmOptimizer::kAdam : RbmOptimizer::kMomentum;
+  if (method_ != "auto")
     fit.method = method_ == "cd"    ? RbmMethod::kCd
                  : method_ == "pcd" ? RbmMethod::kPcd
                                     : RbmMethod::kPt;
@@ -102,23 +137,17 @@ void RbmPlan::Settle(const ParseOptions& options, const std::string& model_name)
 
 RbmFitData RbmPlan::ReadInputs(const std::string& data_name) {
   RbmFitData data;
-  int32 width = 0;
   if (init_.empty()) {
-    fit.visible_units =
-        WithContext("--visible-type", [&] { return RbmUnitsFromName(visible_type_); });
-    fit.hidden_units = WithContext("--hidden-type", [&] { return RbmUnitsFromName(hidden_type_); });
+    data = tool.reading.ReadToTrain(data_name, held_out_, fit.visible_units);
   } else {
-    fit.init = ReadRbm(init_);
-    fit.visible_units = fit.init->VisibleUnits();
-    width = fit.init->NumVisible();
-    data.column_names = fit.init->Columns().names;
+    const Rbm& first = fit.init.emplace(ReadRbm(init_));
+    data.rows = tool.reading.ReadFor(first, data_name, &data.column_names);
+    if (!held_out_.empty())
+      data.held_out = tool.reading.ReadFor(first, held_out_, &data.column_names);
   }
-  data.rows = tool.ReadRows(data_name, width, fit.visible_units, &data.column_names);
   rbm::CheckManyExamples(Quoted(data_name), data.rows);
-  if (!held_out_.empty()) {
-    Names names = data.column_names;
-    data.held_out = tool.ReadRows(held_out_, data.rows.NumCols(), fit.visible_units, &names);
-  }
+  data.weights = weighting_.WeightsOf(data.rows);
+  data.held_out_weights = weighting_.ByIdentity(data.held_out);
   return data;
 }
 

@@ -18,16 +18,18 @@ class RbmPlan {
   RbmToolOptions tool;
   RbmFitOptions fit;
   std::string curve;
-  bool binary = true, json = false;
+  bool binary = true, json = false, require_gain = true;
 
  private:
   void Check(const ParseOptions& options) const;
 
-  std::string method_ = "pcd", visible_type_ = "bernoulli", hidden_type_ = "bernoulli";
+  RowWeighting weighting_;
+  std::string method_ = "auto", optimizer_ = "auto", visible_type_ = "auto", hidden_type_ = "auto";
   std::string binarize_ = "sample", init_, held_out_;
-  float learn_rate_ = 0;
+  float learn_rate_ = 0, momentum_ = 0, l1_penalty_ = 0;
+  int32 gibbs_steps_ = 1;
   double max_gpu_megabytes_ = -1;
-  bool resume_ = true;
+  bool learn_variance_ = true, keep_best_ = true, resume_ = true;
 };
 
 }  // namespace kaldi::tool

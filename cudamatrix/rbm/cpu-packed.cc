@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <vector>
 
 #include "matrix/cpu/engines.h"
@@ -125,19 +126,19 @@ void AddWord(const StateBits& given, int32 word, const int32* steps, int32 top, 
 }
 
 /// The exact sums of steps for a word of units.
-void SumSteps(const LayerDraw& draw, int32 own_word, int32 top, int32 rows, Totals* totals) {
+void SumSteps(const CutLayer& layer, const StateBits& given, int32 own_word, int32 top, int32 rows,
+              Totals* totals) {
   std::fill_n(totals, rows, Totals{});
   std::array<Line, kMostBlockRows> sums;
-  const int32 depth = draw.layer.DepthWords();
+  const int32 depth = layer.DepthWords();
   for (int32 part = 0; part < kWordStrips; ++part) {
     const int32 strip = own_word * kWordStrips + part;
-    for (int32 first = 0; first < depth && strip * kStripUnits < draw.layer.units;
+    for (int32 first = 0; first < depth && strip * kStripUnits < layer.units;
          first += kWordsOfSum) {
       std::fill_n(sums.begin(), rows, Line{});
       for (int32 word = first; word < std::min(depth, first + kWordsOfSum); ++word) {
-        AddWord(draw.given, word,
-                StripOf(draw.layer, strip) + int64{word} * kWordUnits * kStripUnits, top, rows,
-                sums.data());
+        AddWord(given, word, StripOf(layer, strip) + int64{word} * kWordUnits * kStripUnits, top,
+                rows, sums.data());
       }
       for (int32 r = 0; r < rows; ++r) {
         for (int32 c = 0; c < kStripUnits; ++c) totals[r][part * kStripUnits + c] += sums[r][c];
@@ -146,40 +147,61 @@ void SumSteps(const LayerDraw& draw, int32 own_word, int32 top, int32 rows, Tota
   }
 }
 
+template <class T>
+using Units = std::array<T, kWordUnits>;
+
+/// What a word of units needs to turn its sums into activations.
+struct WordOfUnits {
+  WordOfUnits(const CutLayer& cut, int32 word) : layer(cut), first(word * kWordUnits) {
+    for (int32 n = 0; n < kWordUnits; ++n) {
+      const FourUnits& four = layer.fours[(first + n) / 4];
+      scales[n] = four.scales.at[n % 4];
+      tilts[n] = four.tilts.at[n % 4];
+      bases[n] = four.bases.at[n % 4];
+      has_outliers = has_outliers || scales[n] < 0;
+    }
+  }
+
+  void FindInputs(const StateBits& given, int32 row, const Totals& steps, float* inputs) const {
+    for (int32 n = 0; n < kWordUnits; ++n)
+      inputs[n] = InputOf(static_cast<float>(steps[n]), scales[n]);
+    for (int32 n = 0; n < kWordUnits && has_outliers; ++n) {
+      if (scales[n] < 0) inputs[n] = layer.WithOutliers(inputs[n], given, row, first + n);
+    }
+  }
+
+  const CutLayer& layer;
+  int32 first;
+  bool has_outliers = false;
+  alignas(64) Units<float> scales, tilts, bases;
+};
+
 /// Draws a word of units, one chain at a time.
 class WordDraw {
  public:
   WordDraw(const LayerDraw& draw, const RandomSource& source, int32 word)
-      : draw_(draw), source_(source), word_(word) {
-    for (int32 n = 0; n < kWordUnits; ++n) {
-      const FourUnits& four = draw.layer.fours[(word * kWordUnits + n) / 4];
-      scales_[n] = four.scales.at[n % 4];
-      tilts_[n] = four.tilts.at[n % 4];
-      bases_[n] = four.bases.at[n % 4];
-      has_outliers_ = has_outliers_ || scales_[n] < 0;
-    }
-  }
+      : draw_(draw),
+        source_(source),
+        word_(word),
+        units_(draw.layer, word),
+        tilts_(units_.tilts),
+        bases_(units_.bases) {}
 
   void Draw(int32 row, const Totals& steps) {
-    const int32 first = word_ * kWordUnits;
-    for (int32 n = 0; n < kWordUnits; ++n)
-      tilted_[n] = InputOf(static_cast<float>(steps[n]), scales_[n]);
-    for (int32 n = 0; n < kWordUnits && has_outliers_; ++n) {
-      if (scales_[n] < 0)
-        tilted_[n] = draw_.layer.WithOutliers(tilted_[n], draw_.given, row, first + n);
-    }
+    units_.FindInputs(draw_.given, row, steps, tilted_.data());
+    const bool anneals = draw_.own_bases.biases != nullptr;
+    if (anneals) TakeOwnBase(row);
     for (int32 n = 0; n < kWordUnits; ++n) tilted_[n] += tilts_[n];
     DrawInto(draw_.drawn, row, BetaOf(draw_.betas, row), row);
-    if (draw_.gains != nullptr) StoreGains(row);
-    if (draw_.moved.data != nullptr)
+    if (anneals) StoreAnnealingGains(row);
+    if (draw_.moved.data != nullptr) {
+      StoreSwapGains(row);
       DrawInto(draw_.moved, row, BetaOf(draw_.to, row), draw_.ladder.PartnerOf(row));
+    }
     if (row < draw_.states.rows) StoreFloats(row);
   }
 
  private:
-  template <class T>
-  using Units = std::array<T, kWordUnits>;
-
   /// Each unit's bit within its lane.
   static constexpr Units<uint32> kBits = [] {
     Units<uint32> bits{};
@@ -207,10 +229,31 @@ class WordDraw {
     }
   }
 
-  void StoreGains(int32 row) const {
+  void TakeOwnBase(int32 row) {
+    std::copy_n(draw_.own_bases.Of(row) + int64{word_} * kWordUnits, kWordUnits, bases_.begin());
+    for (int32 n = 0; n < kWordUnits; ++n) tilts_[n] = units_.tilts[n] - bases_[n];
+  }
+
+  float* GainsOf(int32 row) const {
+    return draw_.gains + int64{row} * draw_.gains_stride + int64{word_} * kWordUnits / 4;
+  }
+
+  void StoreAnnealingGains(int32 row) const {
+    const Units<float>& terms = draw_.gains_with_inputs ? tilted_ : tilts_;
+    std::array<uint32, kWordUnits / 4> bits;
+    for (int32 four = 0; four < kWordUnits / 4; ++four)
+      bits[four] = draw_.drawn.FourOf(row, word_ * (kWordUnits / 4) + four);
+    float* const gains = GainsOf(row);
+    CUMATRIX_INDEPENDENT_ITERATIONS
+    for (size_t four = 0; four < bits.size(); ++four) {
+      const float* const at = &terms[4 * four];
+      gains[four] = SumOfChosen({{at[0], at[1], at[2], at[3]}}, bits[four]);
+    }
+  }
+
+  void StoreSwapGains(int32 row) const {
     const float from = BetaOf(draw_.from, row), to = BetaOf(draw_.to, row);
-    float* const gains =
-        draw_.gains + int64{row} * draw_.GainsInRow() + int64{word_} * kWordUnits / 4;
+    float* const gains = GainsOf(row);
     CUMATRIX_INDEPENDENT_ITERATIONS
     for (int32 four = 0; four < kWordUnits / 4; ++four) {
       FourGain gain;
@@ -232,9 +275,54 @@ class WordDraw {
   const LayerDraw& draw_;
   const RandomSource& source_;
   int32 word_;
-  bool has_outliers_ = false;
-  alignas(64) Units<float> scales_, tilts_, bases_, tilted_;
+  const WordOfUnits units_;
+  alignas(64) Units<float> tilts_, bases_, tilted_;
 };
+
+/// Calls work(first row, rows, part) for blocks of chains, and for each of a layer's `parts`.
+template <class Work>
+void ForEachBlockOfRows(const CutLayer& layer, int32 all_rows, int32 parts, const Work& work) {
+  const int64 bands = DivideRoundingUp(all_rows, kBandRows),
+              blocks = DivideRoundingUp(bands, kMostBlockRows / kBandRows);
+  const int64 cost = int64{all_rows} * layer.units * (1 + layer.DepthWords());
+  cpu::ForEachTask(cost, blocks * parts, [&](int64 task) {
+    const auto edge = [&](int64 block) {
+      return static_cast<int32>(std::min<int64>(all_rows, bands * block / blocks * kBandRows));
+    };
+    const int32 top = edge(task % blocks);
+    work(top, edge(task % blocks + 1) - top, static_cast<int32>(task / blocks));
+  });
+}
+
+using Sixteen = Pack<float, kGroupUnits>;
+
+void ChooseSixteen(const SitesDraw& draw, const RandomSource& source, int32 row, int32 block,
+                   const Sixteen* activations) {
+  const int32 group = draw.first_groups[block], states = draw.first_groups[block + 1] - group;
+  Sixteen barred{}, largest{}, totals{};
+  std::fill_n(barred.at, kGroupUnits, kBarred);
+  largest = barred;
+  std::array<int32, kGroupUnits> chosen{};
+  for (int32 first = 0; first < states; first += kTurnStates) {
+    std::array<uint32, size_t{2} * kGroupUnits> blocks;
+    cpu::DrawPhiloxWords(source.seed, source.call, draw.BlockOfWords(row, group + first), 8,
+                         blocks.data());
+    std::array<uint32, kGroupUnits> words;
+    for (int32 i = 0; i < kGroupUnits; ++i)
+      words[i] = blocks[i / 2 * 4 + row % kBandRows / 8 * 2 + i % 2];
+    std::array<Sixteen, kTurnStates> turn;
+    for (int32 k = 0; k < kTurnStates; ++k)
+      turn[k] = first + k < states ? activations[first + k] : barred;
+    for (int32 i = 0; i < kGroupUnits; ++i) {
+      Choice choice{largest.at[i], totals.at[i], chosen[i]};
+      choice.Offer(first, {{turn[0].at[i], turn[1].at[i], turn[2].at[i], turn[3].at[i]}}, words[i]);
+      largest.at[i] = choice.largest;
+      totals.at[i] = choice.total;
+      chosen[i] = choice.state;
+    }
+  }
+  std::copy(chosen.begin(), chosen.end(), draw.ChoicesOf(row, block));
+}
 
 }  // namespace
 
@@ -247,19 +335,38 @@ void CutWeights(Cpu /*backend*/, const CutLayer& hidden, const CutLayer& visible
 }
 
 void DrawLayer(Cpu /*backend*/, const LayerDraw& draw, const RandomSource& source) {
-  const int64 bands = draw.given.bands,
-              blocks = DivideRoundingUp(bands, kMostBlockRows / kBandRows);
-  const int64 cost = int64{draw.rows} * draw.layer.units * (1 + draw.layer.DepthWords());
-  cpu::ForEachTask(cost, blocks * draw.layer.Words(), [&](int64 task) {
-    const auto edge = [&](int64 block) {
-      return static_cast<int32>(std::min<int64>(draw.rows, bands * block / blocks * kBandRows));
-    };
-    const int32 top = edge(task % blocks), rows = edge(task % blocks + 1) - top;
-    const auto word = static_cast<int32>(task / blocks);
+  ForEachBlockOfRows(draw.layer, draw.rows, draw.layer.Words(),
+                     [&](int32 top, int32 rows, int32 word) {
+                       thread_local std::vector<Totals> totals(kMostBlockRows);
+                       SumSteps(draw.layer, draw.given, word, top, rows, totals.data());
+                       WordDraw units(draw, source, word);
+                       for (int32 r = 0; r < rows; ++r) units.Draw(top + r, totals[r]);
+                     });
+}
+
+void DrawSites(Cpu /*backend*/, const SitesDraw& draw, const RandomSource& source) {
+  constexpr int64 kWordGroups = kWordUnits / kGroupUnits;
+  ForEachBlockOfRows(draw.layer, draw.rows, draw.blocks, [&](int32 top, int32 rows, int32 block) {
+    const int64 first = draw.first_groups[block] / kWordGroups;
+    const int64 words = DivideRoundingUp(draw.first_groups[block + 1], kWordGroups) - first;
     thread_local std::vector<Totals> totals(kMostBlockRows);
-    SumSteps(draw, word, top, rows, totals.data());
-    WordDraw units(draw, source, word);
-    for (int32 r = 0; r < rows; ++r) units.Draw(top + r, totals[r]);
+    thread_local std::vector<Sixteen> activations;
+    activations.resize(rows * words * kWordGroups);
+    for (int64 n = 0; n < words; ++n) {
+      const auto word = static_cast<int32>(first + n);
+      SumSteps(draw.layer, draw.given, word, top, rows, totals.data());
+      const WordOfUnits units(draw.layer, word);
+      for (int32 r = 0; r < rows; ++r) {
+        Units<float> own;
+        units.FindInputs(draw.given, top + r, totals[r], own.data());
+        for (int32 i = 0; i < kWordUnits; ++i) own[i] += units.tilts[i];
+        std::memcpy(&activations[(r * words + n) * kWordGroups], own.data(), sizeof own);
+      }
+    }
+    for (int32 r = 0; r < rows; ++r) {
+      ChooseSixteen(draw, source, top + r, block,
+                    &activations[r * words * kWordGroups + draw.first_groups[block] % kWordGroups]);
+    }
   });
 }
 

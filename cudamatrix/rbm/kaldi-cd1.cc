@@ -64,7 +64,12 @@ KaldiCd1Trainer::KaldiCd1Trainer(Rbm model, const KaldiCd1Options& options, uint
       learn_rate_(options.learn_rate * (1 - options.momentum)),
       momentum_(options.momentum),
       hidden_states_(options.minibatch_size, model_.NumHidden()),
-      losses_(options.minibatch_size) {}
+      losses_(options.minibatch_size) {
+  if (!model_.HasKaldisUnits()) {
+    CUMATRIX_THROW << "Kaldi's rule takes only Bernoulli units, and Gaussian ones of variance 1; "
+                      "train this model with rbm-train --init";
+  }
+}
 
 void KaldiCd1Trainer::Step(const CuMatrixBase<float>& batch) {
   CuSubMatrix<float> data = update_->DataVisible(), data_hidden = update_->DataHidden(),

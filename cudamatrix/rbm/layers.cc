@@ -5,6 +5,8 @@
 
 #include "cudamatrix/rbm/binary-product.h"
 #include "cudamatrix/rbm/gpu/minibatch.h"
+#include "cudamatrix/rbm/kinds.h"
+#include "cudamatrix/rbm/ops/unit-functors.h"
 #include "matrix/random/generator.h"
 
 namespace kaldi::internal::rbm {
@@ -30,9 +32,12 @@ void CheckLayers(const char* call, const Rbm& model, Layer layer, const States& 
   CheckSeparate(call, SpanOf(visible), SpanOf(hidden));
 }
 
-void InputsToMeans(RbmUnits units, const Biases& bias, States* inputs) {
-  units == RbmUnits::kBernoulli ? Change(inputs, op::BiasedSigmoid{}, Reading(bias))
-                                : inputs->AddVecToRows(1, bias);
+op::Sites SitesOf(const RbmLayer& layer, const Biases& bias, const States& inputs) {
+  return {Reading(inputs), bias.Data(), layer.SiteStarts().Data()};
+}
+
+Job JobOverSites(const RbmLayer& layer, const States& inputs) {
+  return {SpanOf(inputs).device, {inputs.NumRows(), NumVariables(layer)}, "an RBM's sites"};
 }
 
 MatrixTransposeType WeightsInto(Layer layer) { return layer == Layer::kHidden ? kTrans : kNoTrans; }
@@ -80,49 +85,102 @@ void InferLayer(const char* call, const Rbm& model, Layer layer, const States& g
   }
   if (states != nullptr && means != nullptr) CheckSeparate(call, SpanOf(*states), SpanOf(*means));
   if (given.NumRows() == 0) return;
-  const RbmUnits units = layer == Layer::kHidden ? model.HiddenUnits() : model.VisibleUnits();
-  const Biases& bias = layer == Layer::kHidden ? model.HiddenBias() : model.VisibleBias();
+  const RbmLayer& units = LayerOf(model, layer);
+  const Biases& bias = units.Bias();
   States* const inputs = states != nullptr ? states : means;
   const auto span_of = [](States* output) {
     return output != nullptr ? SpanOf(*output) : Span<float>{};
   };
   const Product<float> product{
       1, SpanOf(given), kNoTrans, SpanOf(model.Weights()), WeightsInto(layer), 0, SpanOf(*inputs)};
-  if (units == RbmUnits::kBernoulli &&
+  if (units.Units() == RbmUnits::kBernoulli &&
       TryInOneLaunch({product, bias.Data(), span_of(states), span_of(means)}, rand))
     return;
   InputsOf(call, model, layer, given, inputs);
-  states != nullptr ? InputsToSamples(units, bias, rand, states, means)
-                    : InputsToMeans(units, bias, means);
+  if (states != nullptr && units.Units() == RbmUnits::kBernoulli)
+    return rand->SigmoidBinarize(*states, bias, states, means);
+  if (states != nullptr && means != nullptr) means->CopyFromMat(*states);
+  if (means != nullptr) InputsToMeans(units, bias, means);
+  if (states != nullptr) InputsToSamples(units, bias, rand, states);
 }
 
-void InputsToSamples(RbmUnits units, const Biases& bias, CuRand<float>* rand, States* inputs,
-                     States* means) {
+void InputsToMeans(const RbmLayer& layer, const Biases& bias, States* inputs) {
+  WithKind(layer.Units(), [&]<class Kind>(Kind) {
+    if constexpr (kHasSites<Kind>) {
+      ForEachPosition<CuFamily>(JobOverSites(layer, *inputs),
+                                op::SiteMeans{SitesOf(layer, bias, *inputs)});
+    } else {
+      WithBiasAndShape(layer, bias,
+                       [&](auto... unit) { Change(inputs, op::UnitMean<Kind>{}, unit...); });
+    }
+  });
+}
+
+void InputsToSamples(const RbmLayer& layer, const Biases& bias, CuRand<float>* rand,
+                     States* inputs) {
   if (inputs->NumRows() == 0) return;
-  if (units == RbmUnits::kBernoulli) return rand->SigmoidBinarize(*inputs, bias, inputs, means);
-  InputsToMeans(units, bias, inputs);
-  if (means != nullptr) means->CopyFromMat(*inputs);
-  rand->AddGaussNoise(inputs);
+  if (layer.Units() == RbmUnits::kBernoulli) return rand->SigmoidBinarize(*inputs, bias, inputs);
+  const Storage<float> room("an RBM's noise", *SpanOf(*inputs).device, inputs->NumRows(),
+                            NumVariables(layer));
+  CuSubMatrix<float> noise(room.span);
+  WithKind(layer.Units(), [&]<class Kind>(Kind) {
+    Kind::kNoise == Noise::kNormal ? rand->RandGaussian(&noise) : rand->RandUniform(&noise);
+    if constexpr (kHasSites<Kind>) {
+      ForEachPosition<CuFamily>(JobOverSites(layer, *inputs),
+                                op::SiteDraw{SitesOf(layer, bias, *inputs), Reading(noise)});
+    } else {
+      WithBiasAndShape(layer, bias, [&](auto... unit) {
+        Change(inputs, op::UnitDraw<Kind>{}, Reading(noise), unit...);
+      });
+    }
+  });
 }
 
-void SampleAround(RbmUnits units, const States& means, CuRand<float>* rand, States* states) {
-  if (units == RbmUnits::kBernoulli) return rand->BinarizeProbs(means, states);
-  states->CopyFromMat(means);
-  rand->AddGaussNoise(states);
+void AddSummedLogWeights(CuVectorBase<double>* totals, double alpha, double beta,
+                         const RbmLayer& layer, const Biases& bias, const States& inputs) {
+  WithKind(layer.Units(), [&]<class Kind>(Kind) {
+    if constexpr (kHasSites<Kind>) {
+      const CuRepeatable repeatable;
+      TotalOfEachRow<CuFamily>(JobOverSites(layer, inputs),
+                               op::SumOf<op::SiteLogMass>{{}, {SitesOf(layer, bias, inputs)}},
+                               op::BlendTotal<double>{alpha, {SpanOf(*totals), beta}},
+                               Coordinates{});
+    } else {
+      WithBiasAndShape(layer, bias, [&](auto... unit) {
+        AddRowTotals(totals, alpha, beta, op::SummedLogWeight<Kind>{}, inputs, unit...);
+      });
+    }
+  });
 }
 
-CuVector<float> BiasesFor(RbmUnits units, const Biases& means) {
-  // A unit that the data never turns on must still be possible.
-  constexpr double kRarest = 0.001;
-  Vector<float> biases(means);
-  for (int32 i = 0; i < biases.Dim(); ++i) {
-    if (!std::isfinite(biases(i)))
-      CUMATRIX_THROW << "the mean of unit " << i << " is " << biases(i);
-    if (units == RbmUnits::kGaussian) continue;
-    const double p = std::clamp<double>(biases(i), kRarest, 1 - kRarest);
-    biases(i) = static_cast<float>(portable::Log(p / (1 - p)));
-  }
-  return CuVector<float>(biases);
+void AddOwnLogWeights(CuVectorBase<double>* totals, double alpha, double beta,
+                      const RbmLayer& layer, const States& states) {
+  WithKind(layer.Units(), [&]<class Kind>(Kind) {
+    WithBiasAndShape(layer, layer.Bias(), [&](auto... unit) {
+      AddRowTotals(totals, alpha, beta, op::OwnLogWeight<Kind>{}, states, unit...);
+    });
+  });
+}
+
+Matrix<float> BiasesFor(const RbmLayer& layer, const MatrixBase<float>& means) {
+  const Matrix<float> shapes(layer.Shapes());
+  Matrix<float> biases(means);
+  WithKind(layer.Units(), [&]<class Kind>(Kind) {
+    for (int32 row = 0; row < biases.NumRows(); ++row) {
+      for (int32 i = 0; i < layer.Dim(); ++i) {
+        float& unit = biases(row, i);
+        if (!std::isfinite(unit)) CUMATRIX_THROW << "the mean of unit " << i << " is " << unit;
+        unit = Kind::BiasFor(unit, {shapes(0, i), shapes(1, i), shapes(2, i)});
+      }
+    }
+  });
+  return biases;
+}
+
+CuVector<float> BiasesFor(const RbmLayer& layer, const Biases& means) {
+  Matrix<float> row(1, means.Dim(), kUndefined);
+  row.Row(0).CopyFromVec(means);
+  return CuVector<float>(BiasesFor(layer, row).Row(0));
 }
 
 int32 RowsAtOnce(const Rbm& model) {

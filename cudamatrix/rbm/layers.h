@@ -14,6 +14,8 @@ using Biases = CuVectorBase<float>;
 inline In<float> Reading(const States& matrix) { return In<float>(SpanOf(matrix)); }
 inline In<float> Reading(const Biases& row) { return In<float>(SpanOf(row)); }
 
+inline CuSubMatrix<float> AsRow(const Biases& row) { return {row.Data(), 1, row.Dim(), row.Dim()}; }
+
 /// functor(element of `states`, values...) at every position.
 template <class Functor, class... Operands>
 void Change(States* states, Functor functor, Operands... operands) {
@@ -37,6 +39,21 @@ void CheckLayer(const char* call, const char* layer, const Biases& bias, const S
 
 enum class Layer { kVisible, kHidden };
 
+inline Layer Other(Layer layer) {
+  return layer == Layer::kHidden ? Layer::kVisible : Layer::kHidden;
+}
+
+inline const RbmLayer& LayerOf(const Rbm& model, Layer layer) {
+  return layer == Layer::kHidden ? model.HiddenLayer() : model.VisibleLayer();
+}
+
+/// Calls use(the operands for the layer's bias and shapes).
+template <class Use>
+void WithBiasAndShape(const RbmLayer& layer, const Biases& bias, const Use& use) {
+  use(Reading(bias), Reading(layer.Precisions()), Reading(layer.NegativePrecisions()),
+      Reading(layer.Kinks()));
+}
+
 /// C = A B, repeatably, with each transposed as marked. The CPU is quicker if A is all 0 or 1.
 void MultiplyStates(const States& a, MatrixTransposeType a_trans, const States& b,
                     MatrixTransposeType b_trans, States* c, MatrixTransposeType c_trans = kNoTrans);
@@ -48,13 +65,21 @@ void InputsOf(const char* call, const Rbm& model, Layer layer, const States& giv
 void InferLayer(const char* call, const Rbm& model, Layer layer, const States& given,
                 CuRand<float>* rand, States* states, States* means);
 
-/// The means go to `means`, if that is given.
-void InputsToSamples(RbmUnits units, const Biases& bias, CuRand<float>* rand, States* inputs,
-                     States* means = nullptr);
-void SampleAround(RbmUnits units, const States& means, CuRand<float>* rand, States* states);
+// These take a layer's kind and shapes, but a bias of their own, since tempering changes that.
+void InputsToMeans(const RbmLayer& layer, const Biases& bias, States* inputs);
+void InputsToSamples(const RbmLayer& layer, const Biases& bias, CuRand<float>* rand,
+                     States* inputs);
+/// As AddRowTotals, for the log weight of the layer with these inputs, summed over its states.
+void AddSummedLogWeights(CuVectorBase<double>* totals, double alpha, double beta,
+                         const RbmLayer& layer, const Biases& bias, const States& inputs);
+/// The same for the log weight of these states, apart from their connections.
+void AddOwnLogWeights(CuVectorBase<double>* totals, double alpha, double beta,
+                      const RbmLayer& layer, const States& states);
 
-/// The biases at which independent units have these means. A Bernoulli's stays off 0 and 1.
-CuVector<float> BiasesFor(RbmUnits units, const Biases& means);
+/// For each row of means, the biases at which independent units have them. No value becomes
+/// impossible.
+Matrix<float> BiasesFor(const RbmLayer& layer, const MatrixBase<float>& means);
+CuVector<float> BiasesFor(const RbmLayer& layer, const Biases& means);
 
 /// Rows to work on at once, so that temporaries stay small. No result may depend on it.
 int32 RowsAtOnce(const Rbm& model);

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <ostream>
 
-#include "base/basic-io.h"
+#include "base/fields.h"
 #include "base/number-text.h"
 
 namespace kaldi::internal::rbm {
@@ -29,6 +29,15 @@ void ReadOfShape(std::istream& is, bool binary, const char* what, Extent shape, 
 
 bool IsName(const std::string& word, const char* name) {
   return strcasecmp(word.c_str(), name) == 0;
+}
+
+int32 ReadVersion(std::istream& is, bool binary, const char* what, int32 newest) {
+  const auto version = ReadField<int32>(is, binary, "<Version>");
+  if (version < 1 || version > newest) {
+    CUMATRIX_THROW << what << " has format version " << version
+                   << ", and this release reads versions 1 to " << newest;
+  }
+  return version;
 }
 
 void ComponentHead::Write(std::ostream& os, bool binary) const {

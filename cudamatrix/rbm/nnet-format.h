@@ -12,6 +12,9 @@ namespace kaldi::internal::rbm {
 /// Ignores case.
 bool IsName(const std::string& word, const char* name);
 
+/// Reads the field <Version>, and throws unless it is from 1 to `newest`.
+int32 ReadVersion(std::istream& is, bool binary, const char* what, int32 newest);
+
 struct ComponentHead {
   std::string name;  ///< With its angle brackets.
   int32 outputs, inputs;

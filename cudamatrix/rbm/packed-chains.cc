@@ -10,15 +10,18 @@ namespace kaldi::internal::rbm {
 namespace {
 
 constexpr const char* kCall = "an RBM's chains";
+constexpr int32 kWordFours = kWordUnits / 4;
 
 int32 WordsFor(int32 units) { return static_cast<int32>(DivideRoundingUp(units, kWordUnits)); }
 
-/// Keeps the room that it has, if that fits.
+/// Keeps the room that it has, if that fits. Returns whether the room is new.
 template <class T>
-void Reserve(const Device& device, int32 rows, int64 cols, Storage<T>* room) {
+bool Reserve(const Device& device, int32 rows, int64 cols, Storage<T>* room) {
   CheckLength(kCall, cols);
-  if (room->span.device != &device || room->span.rows != rows || room->span.cols != cols)
-    *room = {kCall, device, rows, static_cast<int32>(cols)};
+  if (room->span.device == &device && room->span.rows == rows && room->span.cols == cols)
+    return false;
+  *room = {kCall, device, rows, static_cast<int32>(cols)};
+  return true;
 }
 
 void ReserveBits(const Device& device, int32 rows, int32 units, Storage<uint32>* room) {
@@ -35,9 +38,15 @@ bool HaveSameBytes(const Span<float>& a, const Span<float>& b) {
 
 }  // namespace
 
-bool PackedChains::Suit(const Rbm& model) {
-  return model.IsBinary() && model.NumHidden() > 0 &&
-         std::max(model.NumVisible(), model.NumHidden()) <= kMostCutUnits;
+bool PackedChains::Suit(const Rbm& model, bool is_tempered) {
+  const std::vector<int32>& sites = model.VisibleLayer().NumStates();
+  const bool has_few_states =
+      !sites.empty() && *std::max_element(sites.begin(), sites.end()) <= kMostPackedStates;
+  const bool suits_sites =
+      has_few_states && !is_tempered && model.HiddenUnits() == RbmUnits::kBernoulli;
+  return (model.IsBinary() || suits_sites) && model.NumHidden() > 0 &&
+         std::max(model.NumVisible(), model.NumHidden()) <=
+             kMostCutUnits - (suits_sites ? 2 * kGroupUnits * kMostPackedStates : 0);
 }
 
 StateBits PackedChains::BitsOf(const Storage<uint32>& room) const {
@@ -49,8 +58,11 @@ bool PackedChains::Pack(const Rbm& model, const States& visible, const States& m
   rows_ = visible.NumRows();
   const Storage<int32> is_grey(kCall, *device_, 1, 1);
   device_->SetZero(is_grey.span.data, sizeof(int32));
-  const auto pack = [&](const States& states, int32* grey, Storage<uint32>* room) {
-    ReserveBits(*device_, rows_, model.NumVisible(), room);
+  model.IsBinary() ? blocks_.reset() : void(blocks_.emplace(model.VisibleLayer()));
+  const auto pack = [&](const States& given, int32* grey, Storage<uint32>* room) {
+    const CuMatrix<float> arranged = blocks_ ? blocks_->Arranged(given) : CuMatrix<float>();
+    const States& states = blocks_ ? arranged : given;
+    ReserveBits(*device_, rows_, states.NumCols(), room);
     ForEachPosition<CuFamily>(
         {room->span, kCall},
         op::PackStates{Reading(states), SpanOf(states).Shape(), BitsOf(*room), grey});
@@ -64,7 +76,9 @@ bool PackedChains::Pack(const Rbm& model, const States& visible, const States& m
 }
 
 void PackedChains::Use(const Rbm& model, const Biases& base) {
-  const Span<float>& weights = SpanOf(model.Weights());
+  if (blocks_) blocks_->Take(model);
+  const States& all_weights = blocks_ ? blocks_->weights : model.Weights();
+  const Span<float>& weights = SpanOf(all_weights);
   const auto stride = static_cast<uint32>(weights.stride);
   hidden_.cut = {weights.data, weights.rows, weights.cols, stride, 1, model.HiddenBias().Data()};
   visible_.cut = {weights.data,
@@ -72,13 +86,13 @@ void PackedChains::Use(const Rbm& model, const Biases& base) {
                   weights.rows,
                   1,
                   stride,
-                  model.VisibleBias().Data(),
+                  blocks_ ? blocks_->bias.Data() : model.VisibleBias().Data(),
                   base.Dim() > 0 ? base.Data() : nullptr};
   const int64 word_pair = device_->IsGpu() ? StepsOfWordPair(Gpu{}) : StepsOfWordPair(Cpu{});
   for (LayerRoom* room : {&hidden_, &visible_}) {
     CutLayer& cut = room->cut;
     Reserve(*device_, cut.Words(), cut.DepthWords() * word_pair, &room->steps);
-    Reserve(*device_, cut.Words(), kWordUnits / 4, &room->fours);
+    Reserve(*device_, cut.Words(), kWordFours, &room->fours);
     Reserve(*device_, cut.units, 1 + MostOutliers(cut.depth), &room->outliers);
     cut.steps = room->steps.span.data;
     cut.fours = room->fours.span.data;
@@ -90,7 +104,7 @@ void PackedChains::Use(const Rbm& model, const Biases& base) {
         if (!HaveSameBytes(weights, SpanOf(weights_on_cpu_))) {
           weights_on_cpu_.Resize(0, 0);  // In case the cut is interrupted.
           CutWeights(Cpu{}, hidden_.cut, visible_.cut);
-          weights_on_cpu_ = model.Weights().Mat();
+          weights_on_cpu_ = all_weights.Mat();
         }
         for (const CutLayer* cut : {&hidden_.cut, &visible_.cut}) {
           for (int32 unit = 0; unit < cut->Words() * kWordUnits; ++unit) cut->TakeBias(unit);
@@ -113,6 +127,11 @@ void PackedChains::Run(const LayerDraw& draw, CuRand<float>* rand) const {
 }
 
 void PackedChains::Draw(Layer layer, CuRand<float>* rand, States* states, Betas betas) {
+  if (blocks_ && layer == Layer::kVisible) {
+    DrawVisibleSites(rand);
+    if (states != nullptr) Unpack(layer, states);
+    return;
+  }
   LayerDraw draw = DrawOf(layer);
   draw.betas = betas;
   const bool needs_unpacking = states != nullptr && states->IsOnGpu() &&
@@ -122,26 +141,53 @@ void PackedChains::Draw(Layer layer, CuRand<float>* rand, States* states, Betas 
   if (needs_unpacking) Unpack(layer, states);
 }
 
-void PackedChains::RunWithGains(LayerDraw draw, CuRand<float>* rand, op::BlendTotal<double> sink) {
-  Reserve(*device_, draw.given.bands, int64{kBandRows} * draw.GainsInRow(), &hidden_gains_);
-  draw.gains = hidden_gains_.span.data;
-  Run(draw, rand);
-  const uint32 visible_terms = 4 * visible_.cut.Words();
-  const op::GainOfSixteen term{draw.given,    visible_.cut.fours,
-                               visible_terms, In<float>(draw.gains, draw.GainsInRow()),
-                               draw.from,     draw.to};
-  const CuRepeatable repeatable;
-  TotalOfEachRow<CuFamily>(
-      {device_, {rows_, visible_terms + DivideRoundingUp(draw.layer.units, kGroupUnits)}, kCall},
-      op::SumOf<op::GainOfSixteen>{{}, term}, sink, Coordinates{});
+void PackedChains::DrawVisibleSites(CuRand<float>* rand) {
+  const SiteBlocks& blocks = blocks_.value();
+  const StateBits given = BitsOf(hidden_.states);
+  const int32 count = blocks.first_groups.Dim() - 1;
+  const int64 sites = int64{count} * kGroupUnits;
+  if (Reserve(*device_, given.bands, kBandRows * sites, &choices_))
+    device_->SetZero(choices_.span.data, choices_.span.Size());
+  const SitesDraw draw{visible_.cut,
+                       rows_,
+                       given,
+                       blocks.first_groups.Data(),
+                       count,
+                       static_cast<int32>(blocks.num_states.size()),
+                       choices_.span.data};
+  GeneratorOf(rand).Next(device_, rows_ * sites, [&](const RandomSource& source) {
+    OnDevice(CuFamily{}, {device_, {rows_, sites}, kCall},
+             [&](auto backend) { DrawSites(backend, draw, source); });
+  });
+  ForEachPosition<CuFamily>(
+      {visible_.states.span, kCall},
+      op::PackChoices{draw.choices, LowWord(sites), draw.first_groups, blocks.block_of_group.Data(),
+                      BitsOf(visible_.states), BitsOf(mask_)});
 }
 
-void PackedChains::DrawForAnnealing(CuRand<float>* rand, Betas from, Betas to,
-                                    CuVectorBase<double>* log_weights) {
-  LayerDraw draw = DrawOf(Layer::kHidden);
-  draw.from = from;
-  draw.betas = draw.to = to;
-  RunWithGains(draw, rand, {1, {SpanOf(*log_weights), 1}});
+void PackedChains::ReserveGains(int32 words, LayerDraw* draw) {
+  draw->gains_stride = words * kWordFours;
+  // A GPU skips the groups that are only padding.
+  if (Reserve(*device_, draw->given.bands, int64{kBandRows} * draw->gains_stride, &gains_))
+    device_->SetZero(gains_.span.data, gains_.span.Size() * sizeof(float));
+  draw->gains = gains_.span.data;
+}
+
+void PackedChains::DrawForAnnealing(Layer layer, CuRand<float>* rand, Betas beta,
+                                    const OwnBases& bases, bool gains_with_inputs) {
+  LayerDraw draw = DrawOf(layer);
+  draw.betas = beta;
+  draw.own_bases = bases;
+  draw.gains_with_inputs = gains_with_inputs;
+  ReserveGains(visible_.cut.Words() + hidden_.cut.Words(), &draw);
+  if (layer == Layer::kHidden) draw.gains += int64{visible_.cut.Words()} * kWordFours;
+  Run(draw, rand);
+}
+
+void PackedChains::AddAnnealingGains(double factor, CuVectorBase<double>* log_weights) const {
+  const int32 count = gains_.span.cols / kBandRows;
+  AddRowTotals(log_weights, factor, 1, op::StoredGain{},
+               CuSubMatrix<float>(Span<float>{gains_.span.data, rows_, count, count, device_}));
 }
 
 void PackedChains::DrawForSwaps(CuRand<float>* rand, Betas own, Betas partners,
@@ -152,7 +198,17 @@ void PackedChains::DrawForSwaps(CuRand<float>* rand, Betas own, Betas partners,
   draw.to = partners;
   draw.moved = BitsOf(moved_);
   draw.ladder = ladder;
-  RunWithGains(draw, rand, {1, {SpanOf(*gains), 0}});
+  ReserveGains(draw.layer.Words(), &draw);
+  Run(draw, rand);
+  const uint32 visible_terms = 4 * visible_.cut.Words();
+  const op::GainOfSixteen term{draw.given,    visible_.cut.fours,
+                               visible_terms, In<float>(draw.gains, draw.gains_stride),
+                               own,           partners};
+  const CuRepeatable repeatable;
+  TotalOfEachRow<CuFamily>(
+      {device_, {rows_, visible_terms + DivideRoundingUp(draw.layer.units, kGroupUnits)}, kCall},
+      op::SumOf<op::GainOfSixteen>{{}, term}, op::BlendTotal<double>{1, {SpanOf(*gains), 0}},
+      Coordinates{});
 }
 
 void PackedChains::TakeSwaps(const int32* sources) {
@@ -162,6 +218,12 @@ void PackedChains::TakeSwaps(const int32* sources) {
 }
 
 void PackedChains::Unpack(Layer layer, States* states) const {
+  if (blocks_ && layer == Layer::kVisible) {
+    return MapOver<CuFamily>(
+        {SpanOf(*states), kCall},
+        op::UnpackArranged{BitsOf(visible_.states), blocks_->place_of_unit.Data()},
+        Out<float>(SpanOf(*states)), Coordinates{});
+  }
   MapOver<CuFamily>({SpanOf(*states), kCall}, op::UnpackStates{BitsOf(RoomOf(layer).states)},
                     Out<float>(SpanOf(*states)), Coordinates{});
 }

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "cudamatrix/rbm/layers.h"
+#include <optional>
+
 #include "cudamatrix/rbm/ops/layer-draw.h"
+#include "cudamatrix/rbm/site-blocks.h"
 
 namespace kaldi::internal::rbm {
 
@@ -9,7 +11,8 @@ namespace kaldi::internal::rbm {
 /// Philox generator.
 class PackedChains {
  public:
-  static bool Suit(const Rbm& model);
+  /// Categorical visible units suit too, but only at beta = 1.
+  static bool Suit(const Rbm& model, bool is_tempered = true);
 
   PackedChains() = default;
   /// A copy holds nothing, and must be packed again.
@@ -20,6 +23,10 @@ class PackedChains {
   /// where `mask` is not 0 are then held, and it may be empty.
   bool Pack(const Rbm& model, const States& visible, const States& mask);
   bool IsPacked() const { return is_packed_; }
+  bool HasSitesOf(const Rbm& model) const {
+    const std::vector<int32>& sites = model.VisibleLayer().NumStates();
+    return blocks_ ? blocks_->num_states == sites : sites.empty();
+  }
   void Forget() { is_packed_ = false; }
 
   /// The draws that follow use this model, which must not change meanwhile. `base` is that of the
@@ -29,10 +36,12 @@ class PackedChains {
   /// Draws one layer from the other. `states` gets a copy as floats.
   void Draw(Layer layer, CuRand<float>* rand, States* states = nullptr, Betas betas = {nullptr, 0});
 
-  /// Draws the hidden layer at `to`. Each chain's log weight gets what it gains from `from` to
-  /// `to`.
-  void DrawForAnnealing(CuRand<float>* rand, Betas from, Betas to,
-                        CuVectorBase<double>* log_weights);
+  /// Draws one layer at `beta` from each chain's own base, and keeps its gains. It needs Use() with
+  /// no base.
+  void DrawForAnnealing(Layer layer, CuRand<float>* rand, Betas beta, const OwnBases& bases,
+                        bool gains_with_inputs);
+  /// Adds `factor` times the gains of both layers.
+  void AddAnnealingGains(double factor, CuVectorBase<double>* log_weights) const;
 
   /// Draws the hidden layer both as each chain would at its own beta, and in its partner's place.
   /// `gains` gets what its log weight would gain by the move.
@@ -57,7 +66,8 @@ class PackedChains {
     return layer == Layer::kHidden ? hidden_ : visible_;
   }
   LayerDraw DrawOf(Layer layer) const;
-  void RunWithGains(LayerDraw draw, CuRand<float>* rand, op::BlendTotal<double> sink);
+  void DrawVisibleSites(CuRand<float>* rand);
+  void ReserveGains(int32 words, LayerDraw* draw);
   void Run(const LayerDraw& draw, CuRand<float>* rand) const;
 
   const Device* device_ = nullptr;
@@ -65,7 +75,9 @@ class PackedChains {
   bool is_packed_ = false;
   LayerRoom visible_, hidden_;
   Storage<uint32> mask_, moved_;
-  Storage<float> hidden_gains_;
+  Storage<float> gains_;
+  std::optional<SiteBlocks> blocks_;
+  Storage<uint8> choices_;
   Matrix<float> weights_on_cpu_;  // Those that were cut last. To compare takes far less time.
 };
 

@@ -5,7 +5,6 @@
 #include "base/fields.h"
 #include "cudamatrix/rbm/nnet-format.h"
 #include "cudamatrix/rbm/packed-chains.h"
-#include "cudamatrix/rbm/tempered.h"
 
 namespace kaldi {
 
@@ -48,7 +47,7 @@ void Tile(const States& rows, States* tiled) {
 }  // namespace
 
 RbmChains::RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 seed,
-                     int32 num_temperatures)
+                     int32 num_temperatures, const CuVectorBase<float>* hottest_means)
     : chains_(start.NumRows()), rand_(seed, RandEngine::kPhilox), packed_(std::in_place) {
   CheckLayer("RbmChains", "visible", model.VisibleBias(), start);
   if (chains_ < 1 || num_temperatures < 1 || int64{chains_} * num_temperatures > INT32_MAX) {
@@ -64,14 +63,24 @@ RbmChains::RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 
   const CuRepeatable repeatable;
   CuVector<float> means(model.NumVisible(), kUndefined);
   means.AddRowSumMat(1 / static_cast<float>(chains_), start, 0);
-  base_ = BiasesFor(model.VisibleUnits(), means);
+  if (hottest_means != nullptr) means.CopyFromVec(*hottest_means);
+  base_ = BiasesFor(model.VisibleLayer(), means);
   zeros_.Resize(model.NumHidden());
   uniforms_.Resize(rows);
   betas_ = LadderOf(num_temperatures, chains_);
   hidden_inputs_.Resize(rows, model.NumHidden());
   gains_.Resize(rows);
-  swap_counts_.Resize(rows);
   sources_.Resize(rows);
+  ForgetSwaps();
+}
+
+void RbmChains::ForgetSwaps() {
+  offers_[0] = offers_[1] = 0;
+  if (NumTemperatures() == 1) return;
+  swap_counts_.Resize(visible_.NumRows());
+  trip_counts_.Resize(chains_);
+  legs_.Resize(visible_.NumRows());
+  CuSubArray<int32>(legs_, 0, chains_).Set(op::kWarming);
 }
 
 void RbmChains::Clamp(const CuMatrixBase<float>& mask) {
@@ -116,11 +125,10 @@ void RbmChains::Sweep(const Rbm& model, int32 count) {
 }
 
 bool RbmChains::IsPackedFor(const Rbm& model) {
-  if (!PackedChains::Suit(model)) {
-    packed_->Forget();
-  } else if (!packed_->IsPacked() && failed_packs_ < 2) {
+  const bool suits = PackedChains::Suit(model, NumTemperatures() > 1);
+  if (!suits || !packed_->HasSitesOf(model)) packed_->Forget();
+  if (suits && !packed_->IsPacked() && failed_packs_ < 2)
     failed_packs_ = packed_->Pack(model, visible_, mask_) ? 0 : failed_packs_ + 1;
-  }
   return packed_->IsPacked();
 }
 
@@ -144,15 +152,28 @@ void RbmChains::SweepPacked(const Rbm& model, int32 count) {
 }
 
 void RbmChains::SweepTempered(const Rbm& model) {
-  const Tempered tempered{model, base_, zeros_};
-  const Betas betas(betas_.RowData(0), 1);
+  const Betas betas(betas_.RowData(0), 1), partners(betas_.RowData(1 + parity_), 1);
+  const auto temper = [](const States& inputs, const Biases& bias, const Biases& base, Betas at,
+                         States* tempered) {
+    MapOver<CuFamily>({SpanOf(inputs), "Sweep"}, op::Temper{}, Out<float>(SpanOf(*tempered)),
+                      Reading(inputs), Reading(bias), Reading(base), at);
+  };
   InputsOf("Sweep", model, Layer::kHidden, visible_, &hidden_inputs_);
-  tempered.AddGains(visible_, hidden_inputs_, betas, {betas_.RowData(1 + parity_), 1}, 0, &gains_);
+  AddRowTotals(&gains_, 1, 0, op::VisibleGain{}, visible_, Reading(model.VisibleBias()),
+               Reading(base_), betas, partners);
+  for (const auto& [at, sign] : {std::pair(partners, 1), {betas, -1}}) {
+    temper(hidden_inputs_, model.HiddenBias(), zeros_, at, &hidden_);
+    AddSummedLogWeights(&gains_, sign, 1, model.HiddenLayer(), zeros_, hidden_);
+  }
   rand_.RandUniform(&uniforms_);
   ChooseSwaps();
   // The visible states need not move, since the rest of the sweep sees only these inputs.
   hidden_.CopyRows(hidden_inputs_, sources_);
-  tempered.FinishSweep(betas, &rand_, &hidden_, &visible_);
+  temper(hidden_, model.HiddenBias(), zeros_, betas, &hidden_);
+  InputsToSamples(model.HiddenLayer(), zeros_, &rand_, &hidden_);
+  InputsOf("Sweep", model, Layer::kVisible, hidden_, &visible_);
+  temper(visible_, model.VisibleBias(), base_, betas, &visible_);
+  InputsToSamples(model.VisibleLayer(), base_, &rand_, &visible_);
 }
 
 op::Ladder RbmChains::NextLadder() const {
@@ -160,9 +181,9 @@ op::Ladder RbmChains::NextLadder() const {
 }
 
 void RbmChains::ChooseSwaps() {
-  ForEachPosition<CuFamily>(SpanOf(gains_),
-                            op::ChooseSwap{gains_.Data(), uniforms_.Data(), sources_.Data(),
-                                           swap_counts_.Data(), NextLadder()});
+  ForEachPosition<CuFamily>(
+      SpanOf(gains_), op::ChooseSwap{gains_.Data(), uniforms_.Data(), sources_.Data(), legs_.Data(),
+                                     swap_counts_.Data(), trip_counts_.Data(), NextLadder()});
   ++offers_[parity_];
   parity_ ^= 1;
 }
@@ -181,6 +202,8 @@ std::vector<double> RbmChains::SwapRates() const {
   }
   return rates;
 }
+
+double RbmChains::RoundTrips() const { return trip_counts_.Sum() / visible_.NumRows(); }
 
 void RbmChains::Write(std::ostream& os, bool binary) const {
   WriteToken(os, binary, "<RbmChains>");
@@ -213,9 +236,8 @@ void RbmChains::Read(std::istream& is, bool binary) {
   visible_.CopyFromMat(visible);
   base_.CopyFromVec(base);
   hidden_.SetZero();
-  swap_counts_.SetZero();
   parity_ = parity;
-  offers_[0] = offers_[1] = 0;
+  ForgetSwaps();
   Unclamp();
 }
 

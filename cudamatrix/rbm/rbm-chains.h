@@ -19,14 +19,15 @@ struct Ladder;
 class RbmChains {
  public:
   /// A chain starts at each row of `start`, at every temperature. The inverse temperatures are
-  /// evenly spaced from 1 to 0. At 0 the visible units are independent, with the means of `start`.
+  /// evenly spaced from 1 to 0. At 0 the visible units are independent, with `hottest_means`, or
+  /// else those of `start`.
   RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 seed,
-            int32 num_temperatures = 1);
+            int32 num_temperatures = 1, const CuVectorBase<float>* hottest_means = nullptr);
 
   int32 NumTemperatures() const { return visible_.NumRows() / chains_; }
 
   /// Holds the visible units where `mask` is not 0 at their present values, in place of any held
-  /// before. It has a row for each chain, or one for all.
+  /// before. It has a row for each chain, or one for all. It must cover a categorical site whole.
   void Clamp(const CuMatrixBase<float>& mask);
   void Unclamp();
 
@@ -43,6 +44,9 @@ class RbmChains {
   /// For each pair of adjacent temperatures, from the coldest: the share of swaps that were made
   /// since the chains were constructed or read. One near 0 calls for more temperatures.
   std::vector<double> SwapRates() const;
+  /// How often since then a state has gone from the coldest level to the hottest and back, on
+  /// average. Under 1, the chains have not forgotten their start, whatever their swap rates.
+  double RoundTrips() const;
 
   /// What the next sweep depends on, apart from a clamp. Read takes chains of the same sizes.
   void Write(std::ostream& os, bool binary) const;
@@ -54,6 +58,7 @@ class RbmChains {
   void SweepTempered(const Rbm& model);
   internal::op::Ladder NextLadder() const;
   void ChooseSwaps();
+  void ForgetSwaps();
   void ApplyClamp(CuMatrixBase<float>* visible) const;
 
   int32 chains_;
@@ -71,8 +76,8 @@ class RbmChains {
   CuVector<float> base_, zeros_, uniforms_;
   CuMatrix<float> betas_;  // Each row's own, then its partner's at each parity.
   CuMatrix<float> hidden_inputs_;
-  CuVector<double> gains_, swap_counts_;
-  CuArray<int32> sources_;
+  CuVector<double> gains_, swap_counts_, trip_counts_;
+  CuArray<int32> sources_, legs_;
 };
 
 }  // namespace kaldi

@@ -210,7 +210,7 @@ void WriteRbmComparison(std::ostream& os, const RbmComparison& comparison) {
   const int64 counts[] = {comparison.means.count, comparison.pairs.count};
   for (size_t i = 0; i < plots.size(); ++i) {
     if (std::ssize(plots[i].x) == counts[i]) continue;
-    plots[i].notes.push_back("points that overlap are shown once");
+    plots[i].notes.emplace_back("points that overlap are shown once");
   }
   WriteScatterPlots(os, "data", "samples", plots);
 }

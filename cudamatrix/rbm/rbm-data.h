@@ -3,13 +3,28 @@
 
 #include <vector>
 
+#include "cudamatrix/rbm/rbm-batches.h"
 #include "cudamatrix/rbm/rbm.h"
 
 namespace kaldi {
 
 /// Throws, naming the first bad element, unless there are rows, they have this width, and they are
-/// finite; for Bernoulli units, from 0 to 1.
+/// finite; for Bernoulli units, from 0 to 1; for spins, -1 or 1; and for categorical units, 0 or 1.
 void CheckRbmData(const MatrixBase<float>& data, int32 width, RbmUnits units);
+
+/// Throws unless they are empty, or one for each row, finite, 0 or more, and not all 0.
+void CheckRowWeights(const VectorBase<float>& weights, int32 rows);
+
+/// The columns of the model's data. They are fewer than its units if each is a categorical site.
+int32 NumDataColumns(const Rbm& model);
+/// Checks rows of data, and gives their visible states: scaled, or with a unit for each category.
+Matrix<float> UnitsOfData(const Rbm& model, Matrix<float> data);
+/// The way back.
+Matrix<float> DataOfUnits(const Rbm& model, Matrix<float> units);
+
+/// The visible units that suit the data: categorical for one-hot columns, Bernoulli for other
+/// values from 0 to 1, spins for -1 and 1, and else Gaussian.
+RbmUnits UnitsToSuit(const MatrixBase<float>& data);
 
 // These apply and undo a model's scaling, if it has one. A constant column gets its value back.
 void DataToUnits(const Rbm& model, MatrixBase<float>* data);
@@ -22,37 +37,20 @@ void FitScaling(const MatrixBase<float>& data, Rbm* model);
 /// Forgets those of the constants that further data, before scaling, does not keep to.
 void KeepConstantsOf(const MatrixBase<float>& data, RbmColumns* columns);
 
-/// Shuffled minibatches on the selected device. Each epoch has a new order, and leaves out the rows
-/// that do not fill a batch. The data must outlive this object.
-class RbmBatches {
- public:
-  /// Data of more than `max_device_bytes` stays on the host, and is sent a piece at a time. With -1
-  /// the limit is half of the GPU's free memory. The batches are the same either way.
-  RbmBatches(const MatrixBase<float>& data, int32 batch_size, uint64 seed,
-             int64 max_device_bytes = -1);
-
-  int32 BatchesPerEpoch() const { return data_.NumRows() / batch_size_; }
-  bool IsStreamed() const { return resident_.NumRows() == 0; }
-
-  /// Batch number `step`, counted over all epochs. It lasts until the next call.
-  CuSubMatrix<float> Batch(int64 step);
-
- private:
-  void Gather(int64 epoch, int32 first_batch);
-
-  const SubMatrix<float> data_;
-  const int32 batch_size_;
-  const uint64 seed_;
-  CuMatrix<float> resident_, piece_;
-  internal::Storage<float> staging_;
-  int64 ordered_epoch_ = -1, first_step_of_piece_ = -1;
-  std::vector<int32> order_;
-  CuArray<int32> resident_order_;
-};
-
 namespace internal::rbm {
 
-Vector<float> ColumnMeans(const MatrixBase<float>& data);
+/// The weights may be empty.
+Vector<float> ColumnMeans(const MatrixBase<float>& data,
+                          const VectorBase<float>& weights = Vector<float>());
+Vector<float> ColumnStddevs(const MatrixBase<float>& data, const VectorBase<float>& weights);
+/// The sizes of the runs of columns that have exactly one 1 in each row, or nothing if the data is
+/// not made of such runs.
+std::vector<int32> OneHotSites(const MatrixBase<float>& data);
+/// A column for each site of one-hot or categorical data, with the number of its state.
+Matrix<float> StatesOfSites(const MatrixBase<float>& data);
+/// The values that each column has in either matrix, in rising order. `more` may be empty.
+std::vector<std::vector<float>> LevelsOf(const MatrixBase<float>& data,
+                                         const MatrixBase<float>& more);
 /// Throws unless that row is all 0 or 1.
 void CheckBinaryRow(const MatrixBase<float>& data, int32 row);
 

@@ -2,10 +2,10 @@
 
 #include "base/integer-math.h"
 #include "base/number-text.h"
-#include "cudamatrix/rbm/fit-plan.h"
+#include "cudamatrix/rbm/judge.h"
 #include "cudamatrix/rbm/rbm-data.h"
-#include "cudamatrix/rbm/reporter.h"
 #include "cudamatrix/rbm/seed-uses.h"
+#include "cudamatrix/rbm/update.h"
 #include "util/words.h"
 
 namespace kaldi {
@@ -13,7 +13,7 @@ namespace kaldi {
 using namespace internal;
 using namespace internal::rbm;
 
-namespace {
+namespace internal::rbm {
 
 constexpr int64 kMaxReports = 50, kUpdatesBetweenChecks = 1000;
 
@@ -22,8 +22,9 @@ class FitLoop {
   FitLoop(const FitPlan& plan, const RbmFitOptions& options)
       : options_(options),
         trainer_(plan.model, plan.means, plan.train),
-        reporter_(plan.Rows(), plan.held_out, plan.model.VisibleUnits(), plan.seed),
-        checkpoint_(options.checkpoint, plan.Settings(options)),
+        reporter_(plan),
+        judge_(plan, reporter_),
+        checkpoint_(options.checkpoint, plan.settings),
         batches_(plan.Rows(), plan.train.batch_size, SeedFor(SeedUse::kOrder, plan.seed),
                  options.max_device_bytes) {
     status_.seed = plan.seed;
@@ -33,7 +34,15 @@ class FitLoop {
     status_.learn_rate = plan.learn_rate;
     status_.is_resumed = checkpoint_.CanResume();
     status_.is_streamed = batches_.IsStreamed() && plan.model.Weights().IsOnGpu();
-    status_.num_updates = int64{plan.num_epochs} * batches_.BatchesPerEpoch();
+    status_.num_updates = plan.NumUpdates();
+    status_.num_modes = plan.modes.Count();
+    if (plan.modes.Count() > 1) {
+      batches_.DrawInProportion(plan.RowWeights(), plan.modes.Of(plan.Rows()),
+                                plan.modes.OfBatch(plan.train.batch_size));
+      trainer_.fence_ = std::make_shared<ModeFence>(plan.modes, plan.train.batch_size);
+    } else if (plan.weights.Dim() > 0) {
+      batches_.DrawInProportion(plan.RowWeights());
+    }
   }
 
   RbmFit Run(const RbmFitObserver& observer) {
@@ -44,28 +53,36 @@ class FitLoop {
     while (goes_on() && !status_.IsFinished()) {
       trainer_.Step(batches_.Batch(status_.updates_done), LearnRate());
       const int64 done = ++status_.updates_done;
+      judge_.Follow(trainer_.Model(), done);
       const bool reports = done % per_report == 0 || status_.IsFinished();
       const bool saves = reports || checkpoint_.IsDue();
       if (saves || done % kUpdatesBetweenChecks == 0) CheckNotDiverged();
-      if (reports) Report(static_cast<int32>(done / per_epoch));
+      if (reports)
+        Report(static_cast<int32>(done / per_epoch),
+               judge_.IsDue(status_.reports.back().epoch * per_epoch, done));
       if (saves) Save();
     }
     if (status_.updates_saved < status_.updates_done) {
       CheckNotDiverged();
       Save();
     }
-    return {trainer_.Model(), status_};
+    if (!status_.IsFinished()) return {trainer_.Model(), status_};
+    Rbm kept = judge_.Conclude(trainer_.Model(), &status_.verdict.emplace());
+    return {std::move(kept), status_};
   }
 
  private:
   void Start() {
-    Report(0);
+    Report(0, true);
     Save();  // So that a bad name fails before any work.
   }
 
   void Load() {
     checkpoint_.Load(
-        [&](std::istream& is, bool binary) { trainer_.Read(is, binary); },
+        [&](std::istream& is, bool binary) {
+          trainer_.Read(is, binary);
+          judge_.Read(is, binary, trainer_.Model());
+        },
         [&](std::istream& is, bool binary) { status_.reports = ReadReports(is, binary); });
     status_.updates_done = status_.updates_saved = trainer_.NumSteps();
     if (status_.updates_done > status_.num_updates) {
@@ -76,13 +93,17 @@ class FitLoop {
 
   void Save() {
     checkpoint_.Save(
-        [&](std::ostream& os, bool binary) { trainer_.Write(os, binary); },
+        [&](std::ostream& os, bool binary) {
+          trainer_.Write(os, binary);
+          judge_.Write(os, binary);
+        },
         [&](std::ostream& os, bool binary) { WriteReports(os, binary, status_.reports); });
     if (!options_.checkpoint.path.empty()) status_.updates_saved = status_.updates_done;
   }
 
-  void Report(int32 epoch) {
-    status_.reports.push_back(reporter_.ReportOn(trainer_.Model(), epoch));
+  void Report(int32 epoch, bool is_judged) {
+    RbmReport& report = status_.reports.emplace_back(reporter_.ReportOn(trainer_.Model(), epoch));
+    if (is_judged) judge_.Assess(trainer_.update_->ModelVisible(), &trainer_.model_, &report);
   }
 
   float LearnRate() const {
@@ -104,12 +125,13 @@ class FitLoop {
   const RbmFitOptions& options_;
   RbmTrainer trainer_;
   const Reporter reporter_;
+  Judge judge_;
   CheckpointFile checkpoint_;
   RbmBatches batches_;
   RbmFitStatus status_;
 };
 
-}  // namespace
+}  // namespace internal::rbm
 
 RbmFit FitRbm(RbmFitData data, const RbmFitOptions& options, const RbmFitObserver& observer) {
   options.Check();

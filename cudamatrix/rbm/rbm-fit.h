@@ -19,31 +19,56 @@ struct RbmFitData {
   Matrix<float> rows;
   Matrix<float> held_out = {};  ///< If it is empty, a share of `rows` is held out.
   std::vector<std::string> column_names = {};
+  /// How much each row counts. If they are empty, all count alike.
+  Vector<float> weights = {}, held_out_weights = {};
+  /// For text: each column's symbols, of which the rows hold the indexes.
+  std::vector<std::vector<std::string>> alphabets = {};
+  bool is_alignment = false;
 };
 
 struct RbmFitOptions {
   int32 num_hidden = 500;
-  RbmUnits visible_units = RbmUnits::kBernoulli, hidden_units = RbmUnits::kBernoulli;
+  /// By default UnitsToSuit(rows), or categorical for text. Categorical units take one-hot columns
+  /// as they are, and otherwise have a state for each value of a column.
+  std::optional<RbmUnits> visible_units;
+  /// By default Bernoulli, or dReLU with categorical visible units.
+  std::optional<RbmUnits> hidden_units;
+  int32 hidden_states = 4;  ///< Categorical hidden units are `num_hidden` sites of this many.
   /// For Gaussian visible units: gives each column mean 0 and variance 1, and records how.
   bool standardize = true;
-  /// A model to start from, in place of the four above.
+  /// A model to start from, in place of the five above.
   std::optional<Rbm> init;
+  /// Of Gaussian visible units. By default it is learned, unless Kaldi could read the model.
+  std::optional<bool> learn_variance;
 
-  /// By default kPcd, or kCd with two Gaussian layers.
+  /// By default kPcd, which also keeps separate modes apart and weighs them; or kCd with two real
+  /// layers.
   std::optional<RbmMethod> method;
+  /// By default Adam, unless a method, a learning rate or a momentum is given.
+  std::optional<RbmOptimizer> optimizer;
   /// kSample draws afresh at each use of a row.
   RbmBinarizing binarizing = RbmBinarizing::kSample;
-  int32 batch_size = 100, gibbs_steps = 1, num_temperatures = 10;
-  float momentum = 0.5F, weight_decay = 0.0001F;
+  int32 batch_size = 100, num_temperatures = 10;
+  /// By default 1, or 3 for Adam on categorical or correlated Gaussian data.
+  std::optional<int32> gibbs_steps;
+  /// By default 0.5, or 0 for Adam.
+  std::optional<float> momentum;
+  /// By default 0. For Adam on discrete data it grows with the hidden units for each row.
+  std::optional<float> l1_penalty;
+  float weight_decay = 0.0001F;
   bool centring = true;
 
-  /// With 0, enough for about 12,000 updates, from 5 to 1,000.
+  /// With 0, enough for about 12,000 updates, or 20,000 for Adam on categorical data.
   int32 num_epochs = 0;
-  /// By default 0.05, or 0.005 with one Gaussian layer and 0.001 with two.
+  /// By default it suits the optimiser and the units.
   std::optional<float> learn_rate;
   float final_learn_rate = 0;  ///< The rate moves to this in a line.
   float max_weight = 100;      ///< A larger weight counts as divergence.
 
+  /// With true the result is the running average of the parameters, at its best likelihood, and
+  /// with false the last model. By default it is true for Adam or separate modes, and otherwise the
+  /// last model is kept unless it is clearly worse.
+  std::optional<bool> keep_best;
   float held_out_share = 0.05F;  ///< Up to 0.5, and of 2,000 rows at most.
   int64 max_device_bytes = -1;   ///< As for RbmBatches.
   /// By default the checkpoint's, or else a fresh one.
@@ -55,10 +80,19 @@ struct RbmFitOptions {
   void Check() const;
 };
 
+/// How the model of a finished run does on the held-out rows, or if there are none, on its own.
+struct RbmVerdict {
+  int32 epoch = 0;  ///< Where the model is from.
+  /// The first is from a short annealing, unless the model is small.
+  double log_likelihood = 0, independent_log_likelihood = 0;
+  bool beats_independent_units = false;  ///< By more than chance would give.
+};
+
 /// What a run settled on, and how far it has come.
 struct RbmFitStatus {
   uint64 seed = 0;
   int32 num_rows = 0, num_held_out_rows = 0, num_epochs = 0;
+  int32 num_modes = 1;   ///< The separate groups of rows that were found.
   float learn_rate = 0;  ///< At the start.
   bool is_resumed = false;
   bool is_streamed = false;  ///< Whether the data is sent to a GPU a piece at a time.
@@ -67,6 +101,7 @@ struct RbmFitStatus {
   int64 updates_done = 0, num_updates = 0, updates_saved = 0;
   /// Of epoch 0, and then of up to 50 more, which include the last.
   std::vector<RbmReport> reports;
+  std::optional<RbmVerdict> verdict;  ///< Once the run is finished.
 
   bool IsFinished() const { return updates_done == num_updates; }
 };

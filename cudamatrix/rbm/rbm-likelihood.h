@@ -12,11 +12,15 @@ namespace kaldi {
 enum class LogZMethod { kExact, kAis, kReverseAis };
 
 struct RbmLikelihoodOptions {
-  /// By default kAis for a binary model whose layers both have over 22 units, and else kExact.
+  /// By default kExact for two Gaussian layers, or a discrete one with the states of 22 units at
+  /// most, and else kAis.
   std::optional<LogZMethod> method;
-  int32 num_runs = AisOptions().num_runs, num_temperatures = AisOptions().num_temperatures;
+  int32 num_runs = AisOptions().num_runs;
+  /// By default those of AisOptions, and then 4 and 16 times as many if the evidence calls for it.
+  std::optional<int32> num_temperatures;
   RbmBinarizing binarizing = RbmBinarizing::kSample;  ///< For Bernoulli visible units.
   std::optional<uint64> seed;                         ///< By default a fresh one.
+  Vector<float> weights = {};                         ///< Of the rows in the mean. It may be empty.
 };
 
 struct RbmLikelihood {
@@ -26,12 +30,15 @@ struct RbmLikelihood {
   double log_likelihood;  ///< The mean over the rows, in nats.
   /// With the error of log Z. There is none for kExact.
   std::optional<LogZEstimate> estimate;
+  /// The share of the trips from the model to its bases and back that succeed.
+  std::optional<double> round_trips = {};
 };
 
 /// Gets the share of the work that is done, from 0 to 1. It returns false to cancel.
 using RbmLikelihoodObserver = std::function<bool(double done)>;
 
 /// `data` has an example in each row, before any scaling. It gives nothing only if it is cancelled.
+/// If annealing gives too little evidence, it throws RbmUnsureError.
 std::optional<RbmLikelihood> MeasureRbmLikelihood(const Rbm& model, Matrix<float> data,
                                                   const RbmLikelihoodOptions& options = {},
                                                   const RbmLikelihoodObserver& observer = nullptr);

@@ -10,17 +10,19 @@ namespace kaldi {
 /// Long work calls it with the share that is done, from 0 to 1.
 using RbmProgress = std::function<void(double)>;
 
-constexpr int32 kMaxEnumeratedUnits = 30;
+constexpr int32 kMaxEnumeratedUnits = 30, kMaxIntegratedUnits = 3;
 
-/// The size of the smallest Bernoulli layer, or 0 if there is none.
+/// The size of the smallest discrete layer, as the binary units that have as many states, or 0 if
+/// there is none.
 int32 NumUnitsToEnumerate(const Rbm& model);
 
-/// Sums over the states of that layer, which has kMaxEnumeratedUnits at most.
+/// Two Gaussian layers have a formula. Otherwise it sums over the states of a discrete layer of up
+/// to kMaxEnumeratedUnits, or over a fine grid for a real layer of up to kMaxIntegratedUnits.
 double ExactLogZ(const Rbm& model, const RbmProgress& progress = {});
 
 struct AisOptions {
-  int32 num_runs = 100;
-  int32 num_temperatures = 14500;
+  int32 num_runs = 400;
+  int32 num_temperatures = 4000;
   uint64 seed = 0;
   RbmProgress progress = {};
 };
@@ -33,20 +35,39 @@ struct LogZEstimate {
   double effective_runs;
 };
 
-// These take binary models. They anneal between the model and independent units with the means of
-// `data`.
+// These look for the model's modes, from rows of `data` and from noise, and anneal between the
+// model and a mixture with independent units in each mode. `data` is in units, and may be empty.
+// Unlike MeasureRbmLikelihood, they give their estimate however poor it is.
 
 /// Annealed importance sampling (Neal, 2001). With too few temperatures log Z comes out too low.
 LogZEstimate AisLogZ(const Rbm& model, const MatrixBase<float>& data, const AisOptions& options);
 
-/// Reverse AIS (Burda, Grosse and Salakhutdinov, 2015), from evenly spaced rows of binary `data`.
-/// With too few temperatures it tends to err the other way.
+/// Reverse AIS (Burda, Grosse and Salakhutdinov, 2015), from the samples of a forward run. With too
+/// few temperatures it tends to err the other way.
 LogZEstimate ReverseAisLogZ(const Rbm& model, const MatrixBase<float>& data,
                             const AisOptions& options);
 
 /// Draws `visible` by cooling independent units of these means to the model, a sweep at each step.
-/// It is a start for chains where there is no data.
+/// It is a start for chains where there is no data, and does not give modes their true weights.
 void AnnealToModel(const Rbm& model, const CuVectorBase<float>& means, int32 num_temperatures,
                    uint64 seed, CuMatrixBase<float>* visible, const RbmProgress& progress = {});
 
+/// The model is no distribution, or its weights are so large that its energies overflow.
+class RbmImproperError : public KaldiFatalError {
+ public:
+  using KaldiFatalError::KaldiFatalError;
+};
+
+/// Annealing or tempering gave too little evidence for a result. The message has the remedy.
+class RbmUnsureError : public KaldiFatalError {
+ public:
+  using KaldiFatalError::KaldiFatalError;
+};
+
+namespace internal::rbm {
+
+/// Whether ExactLogZ has a formula, or the states of that many binary units at most.
+bool IsQuickToSum(const Rbm& model, int32 most_units);
+
+}  // namespace internal::rbm
 }  // namespace kaldi

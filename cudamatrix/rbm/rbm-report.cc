@@ -23,6 +23,8 @@ std::string RbmReport::Text() const {
   if (!std::isnan(pseudo_log_likelihood))
     add(", pseudo-log-likelihood ", pseudo_log_likelihood, held_out_pseudo_log_likelihood);
   if (!std::isnan(free_energy_gap)) line << ", free-energy gap " << free_energy_gap;
+  if (!std::isnan(log_likelihood))
+    add(", log-likelihood about ", log_likelihood, held_out_log_likelihood);
   return line.str();
 }
 
@@ -37,9 +39,14 @@ void WriteRbmCurves(std::ostream& os, const std::vector<RbmReport>& reports) {
   const auto add = [&](const char* title, std::initializer_list<Curve> curves) {
     Chart chart{title, {}};
     std::copy_if(curves.begin(), curves.end(), std::back_inserter(chart.curves),
-                 [](const Curve& curve) { return !std::isnan(curve.y.back()); });
+                 [](const Curve& curve) {
+                   return std::any_of(curve.y.begin(), curve.y.end(),
+                                      [](double y) { return !std::isnan(y); });
+                 });
     if (!chart.curves.empty()) charts.push_back(chart);
   };
+  add("Log-likelihood, per row", {{"training", series(&RbmReport::log_likelihood)},
+                                  {"held out", series(&RbmReport::held_out_log_likelihood)}});
   add("Squared reconstruction error, per unit",
       {{"training", series(&RbmReport::reconstruction_error)},
        {"held out", series(&RbmReport::held_out_reconstruction_error)}});

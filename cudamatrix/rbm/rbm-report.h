@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,9 @@ struct RbmReport {
   double reconstruction_error, held_out_reconstruction_error;
   double pseudo_log_likelihood, held_out_pseudo_log_likelihood;  ///< For Bernoulli visible units.
   double free_energy_gap;  ///< Held out minus training. A rise shows overfitting.
+  /// Of the running average of the parameters, in about ten of a run's reports.
+  double log_likelihood = std::numeric_limits<double>::quiet_NaN();
+  double held_out_log_likelihood = std::numeric_limits<double>::quiet_NaN();
 
   /// The scores that apply, as a line for a log.
   std::string Text() const;

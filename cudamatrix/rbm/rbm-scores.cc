@@ -12,9 +12,9 @@ using namespace internal::rbm;
 
 namespace {
 
-/// The mean of what score(first row, &a copy of some rows, &scores) gives.
+/// What score(first row, &a copy of some rows, &scores) gives.
 template <class Score>
-double MeanOverRows(const Rbm& model, const MatrixBase<float>& data, const Score& score) {
+CuVector<double> ScoreRows(const Rbm& model, const MatrixBase<float>& data, const Score& score) {
   CheckRbmData(data, model.NumVisible(), model.VisibleUnits());
   CuVector<double> all(data.NumRows(), kUndefined);
   for (int32 first = 0, rows = 0; first < data.NumRows(); first += rows) {
@@ -23,16 +23,38 @@ double MeanOverRows(const Rbm& model, const MatrixBase<float>& data, const Score
     CuSubVector<double> scores = all.Range(first, rows);
     score(first, &visible, &scores);
   }
+  return all;
+}
+
+template <class Score>
+double MeanOverRows(const Rbm& model, const MatrixBase<float>& data, const Score& score) {
+  const CuVector<double> all = ScoreRows(model, data, score);
   const CuRepeatable repeatable;
   return all.Sum() / data.NumRows();
 }
 
 }  // namespace
 
-double MeanFreeEnergy(const Rbm& model, const MatrixBase<float>& data) {
-  return MeanOverRows(model, data, [&](int32, States* visible, CuVectorBase<double>* energies) {
-    model.FreeEnergy(*visible, energies);
+Matrix<float> HiddenFeatures(const Rbm& model, const MatrixBase<float>& data) {
+  Matrix<float> features(data.NumRows(), data.NumRows() == 0 ? 0 : model.NumHidden(), kUndefined);
+  ScoreRows(model, data, [&](int32 first, States* visible, CuVectorBase<double>* /*scores*/) {
+    CuMatrix<float> means(visible->NumRows(), model.NumHidden(), kUndefined);
+    model.HiddenMeans(*visible, &means);
+    features.RowRange(first, means.NumRows()).CopyFromMat(means);
   });
+  return features;
+}
+
+Vector<double> FreeEnergies(const Rbm& model, const MatrixBase<float>& data) {
+  return Vector<double>(
+      ScoreRows(model, data, [&](int32, States* visible, CuVectorBase<double>* energies) {
+        model.FreeEnergy(*visible, energies);
+      }));
+}
+
+double MeanFreeEnergy(const Rbm& model, const MatrixBase<float>& data) {
+  const CuRepeatable repeatable;
+  return FreeEnergies(model, data).Sum() / data.NumRows();
 }
 
 double ReconstructionError(const Rbm& model, const MatrixBase<float>& data) {
@@ -60,10 +82,16 @@ double PseudoLogLikelihood(const Rbm& model, const MatrixBase<float>& data) {
   });
 }
 
-double MeanLogLikelihood(const Rbm& model, double log_z, const MatrixBase<float>& data) {
+double MeanLogLikelihood(const Rbm& model, double log_z, const MatrixBase<float>& data,
+                         const VectorBase<float>& weights) {
+  CheckRowWeights(weights, data.NumRows());
   const CuRepeatable repeatable;
   const double log_volume = Vector<double>(model.DataStddevs()).SumLog();
-  return -MeanFreeEnergy(model, data) - log_z - log_volume;
+  const Vector<double> shares(weights);
+  const double energy = weights.Dim() == 0
+                            ? MeanFreeEnergy(model, data)
+                            : VecVec(FreeEnergies(model, data), shares) / shares.Sum();
+  return -energy - log_z - log_volume;
 }
 
 }  // namespace kaldi

@@ -4,7 +4,14 @@
 
 namespace kaldi {
 
-// Each is a mean over the rows of `data`, which is in the model's units and in host memory.
+// `data` is in the model's units and in host memory.
+
+/// The hidden means for each row.
+Matrix<float> HiddenFeatures(const Rbm& model, const MatrixBase<float>& data);
+/// F(v) for each row, as Rbm::FreeEnergy gives it.
+Vector<double> FreeEnergies(const Rbm& model, const MatrixBase<float>& data);
+
+// The rest are means over the rows.
 
 double MeanFreeEnergy(const Rbm& model, const MatrixBase<float>& data);
 
@@ -16,6 +23,7 @@ double ReconstructionError(const Rbm& model, const MatrixBase<float>& data);
 double PseudoLogLikelihood(const Rbm& model, const MatrixBase<float>& data);
 
 /// Of the data before any scaling, so that of Gaussian units is a density in the data's own terms.
-double MeanLogLikelihood(const Rbm& model, double log_z, const MatrixBase<float>& data);
+double MeanLogLikelihood(const Rbm& model, double log_z, const MatrixBase<float>& data,
+                         const VectorBase<float>& weights = Vector<float>());
 
 }  // namespace kaldi

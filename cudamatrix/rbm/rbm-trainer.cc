@@ -5,6 +5,7 @@
 
 #include "base/fields.h"
 #include "cudamatrix/rbm/layers.h"
+#include "cudamatrix/rbm/modes.h"
 #include "cudamatrix/rbm/nnet-format.h"
 #include "cudamatrix/rbm/update.h"
 
@@ -15,7 +16,7 @@ using namespace internal::rbm;
 
 namespace {
 
-constexpr int32 kTrainingVersion = 1;
+constexpr int32 kTrainingVersion = 2;
 
 const RbmTrainOptions& CheckedOptions(const RbmTrainOptions& options) {
   options.Check();
@@ -34,11 +35,13 @@ void RbmTrainOptions::Check() const {
   require(momentum >= 0 && momentum < 1, "the momentum must be from 0 to under 1", momentum);
   require(weight_decay >= 0 && std::isfinite(weight_decay),
           "the weight decay must be finite, and 0 or more", weight_decay);
+  require(l1_penalty >= 0 && std::isfinite(l1_penalty),
+          "the L1 penalty must be finite, and 0 or more", l1_penalty);
 }
 
 void InitializeRbm(const CuVectorBase<float>& data_means, CuRand<float>* rand, Rbm* model) {
   CheckSameShape("InitializeRbm", SpanOf(model->VisibleBias()), SpanOf(data_means));
-  model->VisibleBias().CopyFromVec(BiasesFor(model->VisibleUnits(), data_means));
+  model->VisibleBias().CopyFromVec(BiasesFor(model->VisibleLayer(), data_means));
   model->HiddenBias().SetZero();
   model->Weights().SetZero();
   rand->AddGaussNoise(&model->Weights(), 0.01F);
@@ -49,9 +52,13 @@ RbmTrainer::RbmTrainer(Rbm model, const CuVectorBase<float>& data_means,
     : options_(CheckedOptions(options)),
       model_(std::move(model)),
       rand_(options.seed, RandEngine::kPhilox),
-      update_(std::in_place, model_, options.batch_size),
+      update_(std::in_place, model_, options.batch_size, options.optimizer == RbmOptimizer::kAdam),
       hidden_states_(options.batch_size, model_.NumHidden()) {
   CheckSameShape("RbmTrainer", SpanOf(model_.VisibleBias()), SpanOf(data_means));
+  if (model_.VisibleUnits() == RbmUnits::kDrelu)
+    CUMATRIX_THROW << "dReLU units can be trained only as the hidden layer";
+  if (options.learn_variance && model_.VisibleUnits() == RbmUnits::kGaussian)
+    update_->LearnVariances(model_);
   if (options.centring) update_->Centre(data_means);
   CuSubMatrix<float> start = update_->ModelVisible();
   start.CopyRowsFromVec(data_means);
@@ -60,12 +67,14 @@ RbmTrainer::RbmTrainer(Rbm model, const CuVectorBase<float>& data_means,
 }
 
 void RbmTrainer::RunChains() {
-  CuSubMatrix<float> visible = update_->ModelVisible();
-  model_.SampleVisible(hidden_states_, &rand_, &visible);
+  CuSubMatrix<float> kept = update_->ModelVisible();
+  States* const visible = fence_ ? fence_->Proposed() : &kept;
+  model_.SampleVisible(hidden_states_, &rand_, visible);
   for (int32 k = 1; k < options_.gibbs_steps; ++k) {
-    model_.SampleHidden(visible, &rand_, &hidden_states_);
-    model_.SampleVisible(hidden_states_, &rand_, &visible);
+    model_.SampleHidden(*visible, &rand_, &hidden_states_);
+    model_.SampleVisible(hidden_states_, &rand_, visible);
   }
+  if (fence_) fence_->Accept(&kept);
 }
 
 void RbmTrainer::Step(const CuMatrixBase<float>& batch, float learn_rate) {
@@ -85,14 +94,20 @@ void RbmTrainer::Step(const CuMatrixBase<float>& batch, float learn_rate) {
     case RbmMethod::kCd:
       model_.SampleHidden(data, &rand_, &hidden_states_, &data_hidden);
       RunChains();
+      if (model_.HiddenUnits() == RbmUnits::kDrelu) {
+        update_->InferHidden(model_);
+        break;
+      }
       model_.HiddenMeans(update_->ModelVisible(), &model_hidden);
       break;
     case RbmMethod::kPcd:
       // The chains rest at the hidden layer, whose means the gradient needs anyway.
-      if (steps_ == 0) model_.SampleHidden(data, &rand_, &hidden_states_);
+      if (steps_ == 0) {
+        update_->ModelVisible().CopyFromMat(data);
+        model_.SampleHidden(data, &rand_, &hidden_states_);
+      }
       RunChains();
-      update_->InferHidden(model_);
-      SampleAround(model_.HiddenUnits(), model_hidden, &rand_, &hidden_states_);
+      update_->InferHidden(model_, &rand_, &hidden_states_);
       break;
     case RbmMethod::kPt:
       tempered_->Sweep(model_, options_.gibbs_steps);
@@ -100,14 +115,18 @@ void RbmTrainer::Step(const CuMatrixBase<float>& batch, float learn_rate) {
       update_->InferHidden(model_);
       break;
   }
-  update_->Apply({learn_rate, options_.momentum, options_.weight_decay}, &model_);
+  update_->Apply({learn_rate, options_.momentum, options_.weight_decay, options_.l1_penalty},
+                 &model_);
   ++steps_;
 }
 
 bool RbmTrainer::HasDiverged(float max_weight) const {
   const float largest = model_.Weights().LargestAbsElem();
-  return largest > max_weight || !std::isfinite(largest + model_.VisibleBias().LargestAbsElem() +
-                                                model_.HiddenBias().LargestAbsElem());
+  float others = 0;
+  for (const RbmLayer* layer : {&model_.VisibleLayer(), &model_.HiddenLayer()})
+    others += layer->Bias().LargestAbsElem() + layer->Shapes().LargestAbsElem();
+  return !std::isfinite(largest + others) ||
+         largest > max_weight * std::sqrt(std::max(1.0F, model_.VisibleLayer().Precisions().Max()));
 }
 
 void RbmTrainer::Write(std::ostream& os, bool binary) const {
@@ -118,6 +137,7 @@ void RbmTrainer::Write(std::ostream& os, bool binary) const {
   rand_.Write(os, binary);
   update_->Write(os, binary);
   hidden_states_.Write(os, binary);
+  if (fence_) fence_->Write(os, binary, update_->ModelVisible());
   if (tempered_) tempered_->Write(os, binary);
   WriteLastToken(os, binary, "</Training>");
 }
@@ -126,9 +146,8 @@ void RbmTrainer::Read(std::istream& is, bool binary) {
   RbmTrainer read(*this);
   read.model_.Read(is, binary);
   const Rbm& saved = read.model_;
-  if (saved.NumVisible() != model_.NumVisible() || saved.NumHidden() != model_.NumHidden() ||
-      saved.VisibleUnits() != model_.VisibleUnits() ||
-      saved.HiddenUnits() != model_.HiddenUnits()) {
+  if (!saved.VisibleLayer().HasFormOf(model_.VisibleLayer()) ||
+      !saved.HiddenLayer().HasFormOf(model_.HiddenLayer())) {
     CUMATRIX_THROW << "the saved model has other layers: " << saved.NumVisible() << ' '
                    << RbmUnitsName(saved.VisibleUnits()) << " visible and " << saved.NumHidden()
                    << ' ' << RbmUnitsName(saved.HiddenUnits()) << " hidden";
@@ -140,12 +159,14 @@ void RbmTrainer::Read(std::istream& is, bool binary) {
 
 void RbmTrainer::ReadAfterModel(std::istream& is, bool binary) {
   ExpectToken(is, binary, "<Training>");
-  ExpectVersion(is, binary, "the saved trainer", kTrainingVersion);
+  const int32 version = ReadVersion(is, binary, "the saved trainer", kTrainingVersion);
   steps_ = ReadField<int64>(is, binary, "<Steps>");
   if (steps_ < 0) CUMATRIX_THROW << "the saved trainer claims " << steps_ << " steps";
   rand_.Read(is, binary);
-  update_->Read(is, binary);
+  update_->Read(is, binary, version);
   ReadSized(is, binary, "the chains", options_.batch_size, model_.NumHidden(), &hidden_states_);
+  if (CuSubMatrix<float> visible = update_->ModelVisible(); fence_)
+    fence_->Read(is, binary, &visible);
   if (tempered_) tempered_->Read(is, binary);
   ExpectToken(is, binary, "</Training>");
 }

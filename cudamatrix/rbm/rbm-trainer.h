@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <memory>
 #include <optional>
 
 #include "base/hidden.h"
@@ -8,14 +9,21 @@
 
 namespace kaldi {
 namespace internal::rbm {
+class ModeFence;
 class Update;
-}
+class FitLoop;
+}  // namespace internal::rbm
 
 /// Where the gradient's samples of the model come from.
 enum class RbmMethod {
   kCd,   ///< Contrastive divergence: chains that start at each batch.
   kPcd,  ///< Persistent CD: chains that go on from batch to batch.
   kPt    ///< Persistent chains with parallel tempering.
+};
+
+enum class RbmOptimizer {
+  kMomentum,  ///< velocity = momentum * velocity + learn_rate * gradient, which is the step.
+  kAdam       ///< With the momentum and 0.999 as its rates of decay.
 };
 
 struct RbmTrainOptions {
@@ -29,6 +37,10 @@ struct RbmTrainOptions {
   /// With Bernoulli visible units, draws each value of a batch as 0 or 1 with that probability.
   bool binarize = true;
   uint64 seed = 0;
+  RbmOptimizer optimizer = RbmOptimizer::kMomentum;
+  /// Pulls each weight toward 0, by this times the mean |w| of its hidden unit.
+  float l1_penalty = 0;
+  bool learn_variance = false;  ///< Of Gaussian visible units.
 
   /// Throws if one is out of range.
   void Check() const;
@@ -42,14 +54,15 @@ class RbmTrainer {
  public:
   RbmTrainer(Rbm model, const CuVectorBase<float>& data_means, const RbmTrainOptions& options);
 
-  /// velocity = momentum * velocity + learn_rate * (gradient - weight_decay * weights), which is
-  /// then added to the parameters. It does not wait for the device.
+  /// Follows the gradient, less weight_decay * weights and the L1 penalty. It does not wait for the
+  /// device.
   void Step(const CuMatrixBase<float>& batch, float learn_rate);
 
   const Rbm& Model() const { return model_; }
   int64 NumSteps() const { return steps_; }
 
-  /// Whether a parameter is not finite, or a weight is larger than `max_weight`. It waits.
+  /// Whether a parameter is not finite, or a weight is larger than `max_weight`, in standard
+  /// deviations of the sharpest visible unit. It waits.
   bool HasDiverged(float max_weight) const;
 
   /// The model, as a file of its own would have it, and then the rest of the state. After Read, a
@@ -58,6 +71,8 @@ class RbmTrainer {
   void Read(std::istream& is, bool binary);
 
  private:
+  friend class internal::rbm::FitLoop;
+
   /// From hidden_states_ to the model's visible rows.
   void RunChains();
   void ReadAfterModel(std::istream& is, bool binary);
@@ -68,6 +83,7 @@ class RbmTrainer {
   internal::Hidden<internal::rbm::Update> update_;
   CuMatrix<float> hidden_states_;
   std::optional<RbmChains> tempered_;
+  std::shared_ptr<internal::rbm::ModeFence> fence_;
   int64 steps_ = 0;
 };
 

@@ -3,32 +3,22 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/number-text.h"
 #include "cudamatrix/rbm/layers.h"
-#include "cudamatrix/rbm/nnet-format.h"
 
 namespace kaldi {
 
 using namespace internal;
 using namespace internal::rbm;
 
-const char* RbmUnitsName(RbmUnits units) { return units == RbmUnits::kGaussian ? "gauss" : "bern"; }
-
-RbmUnits RbmUnitsFromName(const std::string& name) {
-  if (IsName(name, "bern") || IsName(name, "bernoulli")) return RbmUnits::kBernoulli;
-  if (IsName(name, "gauss") || IsName(name, "gaussian")) return RbmUnits::kGaussian;
-  CUMATRIX_THROW << "a layer's type must be bernoulli or gaussian, not " << Quoted(name, 40);
-}
-
 Rbm::Rbm(int32 num_visible, int32 num_hidden, RbmUnits visible_units, RbmUnits hidden_units)
-    : visible_units_(visible_units), hidden_units_(hidden_units) {
-  if (num_visible < 1 || num_hidden < 1) {
-    CUMATRIX_THROW << "an RBM needs a unit in each layer, not " << num_visible << " visible and "
-                   << num_hidden << " hidden";
-  }
-  weights_.Resize(num_hidden, num_visible);
-  visible_bias_.Resize(num_visible);
-  hidden_bias_.Resize(num_hidden);
+    : Rbm(RbmLayer(num_visible, visible_units), RbmLayer(num_hidden, hidden_units)) {}
+
+Rbm::Rbm(RbmLayer visible, RbmLayer hidden)
+    : visible_(std::move(visible)), hidden_(std::move(hidden)) {
+  if (visible_.Dim() == 0 || hidden_.Dim() == 0)
+    CUMATRIX_THROW << "an RBM needs a unit in each layer";
+  CheckSameDevice("Rbm", SpanOf(visible_.Bias()), SpanOf(hidden_.Bias()));
+  weights_.Resize(hidden_.Dim(), visible_.Dim());
 }
 
 void Rbm::HiddenMeans(const CuMatrixBase<float>& visible, CuMatrixBase<float>* means) const {
@@ -50,32 +40,28 @@ void Rbm::SampleVisible(const CuMatrixBase<float>& hidden, CuRand<float>* rand,
 }
 
 void Rbm::FreeEnergy(const CuMatrixBase<float>& visible, CuVectorBase<double>* energies) const {
-  CheckLayer("FreeEnergy", "visible", visible_bias_, visible);
+  CheckLayer("FreeEnergy", "visible", VisibleBias(), visible);
   CheckOnePer(Axis::kRows, "FreeEnergy", SpanOf(visible), SpanOf(*energies));
   if (visible.NumRows() == 0) return;
-  AddRowTotals(energies, -1, 0, op::OwnLogWeight{visible_units_ == RbmUnits::kGaussian}, visible,
-               Reading(visible_bias_));
+  AddOwnLogWeights(energies, -1, 0, visible_, visible);
   CuMatrix<float> room(std::min(visible.NumRows(), RowsAtOnce(*this)), NumHidden(), kUndefined);
   for (int32 first = 0, rows = 0; first < visible.NumRows(); first += rows) {
     rows = std::min(room.NumRows(), visible.NumRows() - first);
     CuSubMatrix<float> inputs = room.RowRange(0, rows);
     CuSubVector<double> part = energies->Range(first, rows);
     InputsOf("FreeEnergy", *this, Layer::kHidden, visible.RowRange(first, rows), &inputs);
-    AddRowTotals(&part, -1, 1, op::SummedLogWeight{hidden_units_ == RbmUnits::kGaussian}, inputs,
-                 Reading(hidden_bias_));
+    AddSummedLogWeights(&part, -1, 1, hidden_, HiddenBias(), inputs);
   }
 }
 
 Rbm Rbm::Transposed() const {
-  Rbm other(NumHidden(), NumVisible(), hidden_units_, visible_units_);
+  Rbm other(hidden_, visible_);
   other.weights_.CopyFromMat(weights_, kTrans);
-  other.visible_bias_.CopyFromVec(hidden_bias_);
-  other.hidden_bias_.CopyFromVec(visible_bias_);
   return other;
 }
 
 void Rbm::SetScaling(const CuVectorBase<float>& means, const CuVectorBase<float>& stddevs) {
-  if (visible_units_ != RbmUnits::kGaussian)
+  if (VisibleUnits() != RbmUnits::kGaussian)
     CUMATRIX_THROW << "only Gaussian visible units have a scaling";
   for (const Biases* vector : {&means, &stddevs}) {
     CheckFits(Axis::kCols, "SetScaling", SpanOf(weights_), SpanOf(*vector));
@@ -88,8 +74,24 @@ void Rbm::SetScaling(const CuVectorBase<float>& means, const CuVectorBase<float>
 }
 
 void Rbm::SetColumns(RbmColumns columns) {
-  columns.Check(NumVisible());
+  columns.Check(NumVisible(), visible_.NumStates());
   columns_ = std::move(columns);
+}
+
+void Rbm::SetLandmarks(const MatrixBase<float>& landmarks) {
+  if (landmarks.NumRows() > 0 &&
+      (landmarks.NumCols() != NumVisible() || !std::isfinite(landmarks.LargestAbsElem())))
+    CUMATRIX_THROW << "a landmark needs " << NumVisible() << " finite values";
+  landmarks_ = landmarks;
+}
+
+bool Rbm::HasKaldisUnits() const {
+  const auto is_kaldis = [](const RbmLayer& layer) {
+    return layer.Units() == RbmUnits::kBernoulli ||
+           (layer.Units() == RbmUnits::kGaussian && layer.Precisions().Min() == 1 &&
+            layer.Precisions().Max() == 1);
+  };
+  return is_kaldis(visible_) && is_kaldis(hidden_);
 }
 
 }  // namespace kaldi

@@ -6,38 +6,37 @@
 
 #include "cudamatrix/rbm/rbm-binarize.h"
 #include "cudamatrix/rbm/rbm-scores.h"
+#include "cudamatrix/rbm/weighted-picks.h"
 
 namespace kaldi::internal::rbm {
 namespace {
 
 /// A checkpoint has a row for each report: its epoch, and then these.
 constexpr std::array kStoredScores = {
-    &RbmReport::reconstruction_error, &RbmReport::held_out_reconstruction_error,
-    &RbmReport::pseudo_log_likelihood, &RbmReport::held_out_pseudo_log_likelihood,
-    &RbmReport::free_energy_gap};
-constexpr int32 kStoredColumns = 1 + kStoredScores.size();
+    &RbmReport::reconstruction_error,   &RbmReport::held_out_reconstruction_error,
+    &RbmReport::pseudo_log_likelihood,  &RbmReport::held_out_pseudo_log_likelihood,
+    &RbmReport::free_energy_gap,        &RbmReport::log_likelihood,
+    &RbmReport::held_out_log_likelihood};
+constexpr int32 kStoredColumns = 1 + kStoredScores.size(), kColumnsOfVersion1 = 6;
 
 /// A few rows are each repeated, since the pseudo-likelihood tries one unit of a row.
-Matrix<float> EvenlySpacedRows(const MatrixBase<float>& all) {
+Matrix<float> EvenlySpacedRows(const MatrixBase<float>& all, const VectorBase<float>& weights) {
   constexpr int32 kMost = Reporter::kMaxRows;
   if (all.NumRows() == 0) return {};
-  const int32 count = all.NumRows() > kMost
+  const int32 count = all.NumRows() > kMost || weights.Dim() > 0
                           ? kMost
                           : all.NumRows() * std::min(kMost / all.NumRows(), all.NumCols());
-  Matrix<float> some(count, all.NumCols(), kUndefined);
-  for (int32 r = 0; r < count; ++r)
-    some.Row(r).CopyFromVec(all.Row(static_cast<int32>(int64{r} * all.NumRows() / count)));
-  return some;
+  return RowsAt(all, WeightedPicks(WeightsOfRows(weights, all.NumRows())).Evenly(count));
 }
 
 }  // namespace
 
-Reporter::Reporter(const MatrixBase<float>& training, const MatrixBase<float>& held_out,
-                   RbmUnits units, uint64 seed)
-    : training_(EvenlySpacedRows(training)), held_out_(EvenlySpacedRows(held_out)) {
-  if (units != RbmUnits::kBernoulli) return;
-  BinarizeRows(RbmBinarizing::kSample, seed, &training_);
-  BinarizeRows(RbmBinarizing::kSample, seed, &held_out_);
+Reporter::Reporter(const FitPlan& plan)
+    : training_(EvenlySpacedRows(plan.Rows(), plan.RowWeights())),
+      held_out_(EvenlySpacedRows(plan.held_out, plan.held_out_weights)) {
+  if (plan.model.VisibleUnits() != RbmUnits::kBernoulli) return;
+  BinarizeRows(RbmBinarizing::kSample, plan.seed, &training_);
+  BinarizeRows(RbmBinarizing::kSample, plan.seed, &held_out_);
 }
 
 RbmReport Reporter::ReportOn(const Rbm& model, int32 epoch) const {
@@ -65,14 +64,14 @@ void WriteReports(std::ostream& os, bool binary, const std::vector<RbmReport>& r
 std::vector<RbmReport> ReadReports(std::istream& is, bool binary) {
   Matrix<double> table;
   table.Read(is, binary);
-  if (table.NumCols() != kStoredColumns)
+  if (table.NumCols() != kStoredColumns && table.NumCols() != kColumnsOfVersion1)
     CUMATRIX_THROW << "its reports have " << table.NumCols() << " columns";
   std::vector<RbmReport> reports(table.NumRows());
   for (int32 r = 0; r < table.NumRows(); ++r) {
     const double epoch = table(r, 0);
     if (!(epoch >= 0 && epoch <= INT32_MAX)) CUMATRIX_THROW << "it has a report of epoch " << epoch;
     reports[r].epoch = static_cast<int32>(epoch);
-    for (int32 c = 1; c < kStoredColumns; ++c) reports[r].*kStoredScores[c - 1] = table(r, c);
+    for (int32 c = 1; c < table.NumCols(); ++c) reports[r].*kStoredScores[c - 1] = table(r, c);
   }
   return reports;
 }

@@ -4,8 +4,7 @@
 #include <iosfwd>
 #include <vector>
 
-#include "cudamatrix/rbm/rbm-report.h"
-#include "cudamatrix/rbm/rbm.h"
+#include "cudamatrix/rbm/fit-plan.h"
 
 namespace kaldi::internal::rbm {
 
@@ -13,9 +12,11 @@ class Reporter {
  public:
   static constexpr int32 kMaxRows = 2000;
 
-  /// It scores up to kMaxRows of each. `held_out` may be empty.
-  Reporter(const MatrixBase<float>& training, const MatrixBase<float>& held_out, RbmUnits units,
-           uint64 seed);
+  /// It scores up to kMaxRows training rows and as many held-out ones, chosen by their weights.
+  explicit Reporter(const FitPlan& plan);
+
+  const Matrix<float>& Training() const { return training_; }
+  const Matrix<float>& HeldOut() const { return held_out_; }
 
   RbmReport ReportOn(const Rbm& model, int32 epoch) const;
 

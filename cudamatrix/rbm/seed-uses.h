@@ -7,7 +7,17 @@
 namespace kaldi::internal::rbm {
 
 /// What a seed gives depends on this order.
-enum class SeedUse { kFirstWeights, kHeldOut, kOrder, kSteps, kBinarizing, kSampling, kAnnealing };
+enum class SeedUse {
+  kFirstWeights,
+  kHeldOut,
+  kOrder,
+  kSteps,
+  kBinarizing,
+  kSampling,
+  kAnnealing,
+  kModes,
+  kJudging
+};
 
 inline uint64 SeedFor(SeedUse use, uint64 seed) { return StreamKey(seed, static_cast<int>(use)); }
 

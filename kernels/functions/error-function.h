@@ -32,12 +32,11 @@ CUMATRIX_HOST_DEVICE Real Erf(Real x) {
   return size < 1 ? Fma(x, gain, x) : std::copysign(far, x);
 }
 
-/// (1 + 2 x) e^(x^2) erfc(x) is nearly constant, and smooth in (x - k) / (x + k): Shepherd and
-/// Laframboise (1981).
+/// e^(x^2) erfc(x), from 0 to where erfc vanishes. Times 1 + 2 x it is nearly constant, and smooth
+/// in (x - k) / (x + k): Shepherd and Laframboise (1981).
 template <class Real>
-CUMATRIX_HOST_DEVICE Real Erfc(Real x) {
-  constexpr Real kVanished = InPrecision<Real>(10.1F, 27.3), kCentre = kIsFloat<Real> ? 2 : 4;
-  const Real size = std::abs(x) > kVanished ? kVanished : std::abs(x);
+CUMATRIX_HOST_DEVICE Real ScaledErfc(Real size) {
+  constexpr Real kCentre = kIsFloat<Real> ? 2 : 4;
   const Real t = (size - kCentre) / (size + kCentre);
   Real level;
   if constexpr (kIsFloat<Real>) {
@@ -54,7 +53,14 @@ CUMATRIX_HOST_DEVICE Real Erfc(Real x) {
                        6.236184289205833e-08, 1.1377103391985602e-07, -7.97144779425006e-09,
                        -1.3164816284004481e-08, -1.6236499652377394e-09);
   }
-  const Real tail = ExpOfWide(WideProduct(-size, size)) * (level / Fma(size, Real{2}, Real{1}));
+  return level / Fma(size, Real{2}, Real{1});
+}
+
+template <class Real>
+CUMATRIX_HOST_DEVICE Real Erfc(Real x) {
+  constexpr Real kVanished = InPrecision<Real>(10.1F, 27.3);
+  const Real size = std::abs(x) > kVanished ? kVanished : std::abs(x);
+  const Real tail = ExpOfWide(WideProduct(-size, size)) * ScaledErfc(size);
   return x == 0 ? 1 : (x < 0 ? 2 - tail : tail);
 }
 

@@ -78,6 +78,9 @@ class Estimator:
         if names:
             self.feature_names_in_ = np.array(names, object)
 
+    def _as_numbers(self, data: Any) -> Any:
+        return data
+
     def _rows_like_fitted(self, data: Any) -> tuple[Site, Array]:
         """Named columns are put in the order that `fit` had."""
         self._check_is_fitted()
@@ -87,7 +90,7 @@ class Estimator:
                 different = sorted(set(names) ^ set(known))
                 raise ValueError(f"the feature names differ from those at fit in {different[:5]}")
             data = data[known]
-        site, rows = rows_of(data)
+        site, rows = rows_of(self._as_numbers(data))
         if rows.shape[1] != self.n_features_in_:
             raise ValueError(
                 f"X has {rows.shape[1]} features, but {type(self).__name__} is expecting "

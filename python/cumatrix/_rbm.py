@@ -12,6 +12,9 @@ from ._estimator import Estimator, column_names, rows_of
 from ._files import Name, file_name
 from ._generator import seed_from
 from ._libraries import NUMPY, Array
+from ._symbols import alphabets_of, indexes_of, symbols_at, text_of
+
+_Units = Literal["auto", "bernoulli", "spin", "categorical", "gaussian"]
 
 
 class _Model:
@@ -34,29 +37,37 @@ class _Model:
 class RBM(Estimator):
     """A restricted Boltzmann machine, as a transformer of scikit-learn's.
 
-    >>> rows = np.repeat(np.eye(4), 25, axis=0)
-    >>> RBM(n_components=8, n_iter=5, random_state=0).fit(rows).transform(rows).shape
+    >>> rows = np.repeat([[0, 0, 1, 1], [1, 1, 1, 0]], 50, axis=0)
+    >>> RBM(n_components=8, n_iter=500, random_state=0).fit(rows).transform(rows).shape
     (100, 8)
 
     It trains as the tool `rbm-train` does, and each opens the other's models. It works in float32.
 
     Args:
         n_components: The hidden units. By default there is one for each column, from 16 to 500.
-        visible: "bernoulli" for values from 0 to 1, "gaussian", or "auto" to go by the data.
-        hidden: "bernoulli" or "gaussian".
+        visible: "bernoulli" for values from 0 to 1, "spin" for -1 and 1, "categorical" for text,
+            one-hot columns or codes, or "gaussian". With "auto" it goes by the data.
+        hidden: Those, or "drelu". With "auto" it is "drelu" for categories, and else "bernoulli".
+        hidden_states: The states of each categorical hidden unit.
         method: "pcd" for persistent chains, "cd" for contrastive divergence, or "pt" for parallel
-            tempering. By default it is "pcd", or "cd" with two Gaussian layers.
-        learning_rate: It falls in a line to 0. By default it suits the kinds of unit.
+            tempering. By default it is "pcd" that also weighs separate modes, or "cd" with two real
+            layers.
+        optimizer: "adam" or "momentum". By default it is "adam", unless a method, a learning rate
+            or a momentum is given.
+        learning_rate: It falls in a line to 0. By default it suits the optimizer and the units.
         batch_size: The rows of an update, and the number of chains.
-        n_iter: The epochs. By default they make about 12,000 updates, within 5 to 1,000 epochs.
-        gibbs_steps: The sweeps of the chains for each update.
-        momentum: Of the updates.
+        n_iter: The epochs. By default they make 12,000 to 20,000 updates.
+        gibbs_steps: The sweeps of the chains for each update: by default 1 or 3.
+        momentum: Of the updates: 0.5, or 0 for Adam.
         weight_decay: Of the weights, and not of the biases.
+        l1_penalty: Each hidden unit's mean |w| multiplies it. By default it suits the data's size.
+        learn_variance: Of Gaussian visible units. By default it is learned if they are scaled.
+        keep_best: Whether to keep the averaged model of the best held-out likelihood, or the last.
         binarize: How a grey value meets a Bernoulli unit: "sample", "threshold" or "none".
         standardize: Whether the columns of Gaussian data are scaled to the variance 1. The model
             records how, so every method takes and gives data in its own units.
         validation_fraction: The share of the rows that is held out for `history_`, up to 2,000.
-        random_state: A seed, which repeats a run on the same device.
+        random_state: A seed, which repeats a run on any device.
         device: Where to train and sample. By default it is where the data is, or the CPU.
         checkpoint: A file that training is saved to, and goes on from if it exists.
 
@@ -73,15 +84,20 @@ class RBM(Estimator):
         self,
         n_components: int | None = None,
         *,
-        visible: Literal["auto", "bernoulli", "gaussian"] = "auto",
-        hidden: Literal["bernoulli", "gaussian"] = "bernoulli",
+        visible: _Units = "auto",
+        hidden: _Units | Literal["drelu"] = "auto",
+        hidden_states: int = 4,
         method: Literal["pcd", "cd", "pt"] | None = None,
+        optimizer: Literal["adam", "momentum"] | None = None,
         learning_rate: float | None = None,
         batch_size: int = 100,
         n_iter: int | None = None,
-        gibbs_steps: int = 1,
-        momentum: float = 0.5,
+        gibbs_steps: int | None = None,
+        momentum: float | None = None,
         weight_decay: float = 1e-4,
+        l1_penalty: float | None = None,
+        learn_variance: bool | None = None,
+        keep_best: bool | None = None,
         binarize: Literal["sample", "threshold", "none"] = "sample",
         standardize: bool = True,
         validation_fraction: float = 0.05,
@@ -92,13 +108,18 @@ class RBM(Estimator):
         self.n_components = n_components
         self.visible = visible
         self.hidden = hidden
+        self.hidden_states = hidden_states
         self.method = method
+        self.optimizer = optimizer
         self.learning_rate = learning_rate
         self.batch_size = batch_size
         self.n_iter = n_iter
         self.gibbs_steps = gibbs_steps
         self.momentum = momentum
         self.weight_decay = weight_decay
+        self.l1_penalty = l1_penalty
+        self.learn_variance = learn_variance
+        self.keep_best = keep_best
         self.binarize = binarize
         self.standardize = standardize
         self.validation_fraction = validation_fraction
@@ -121,23 +142,35 @@ class RBM(Estimator):
         """The biases of the hidden units."""
         return self._model.facts["hidden_bias"]
 
-    def fit(self, X: Any, y: object = None) -> Self:
-        """Train a new model on the rows of X, which are copied to the host. `y` is ignored."""
-        own, rows = rows_of(X, least=2)
+    def fit(self, X: Any, y: object = None, *, row_weights: Any = None) -> Self:
+        """Train a new model on the rows of X, which are copied to the host. `y` is ignored.
+
+        Batches draw the rows in proportion to `row_weights`. If the model ends no better than
+        independent units, there is a RuntimeWarning.
+        """
+        text = text_of(X)
+        alphabets = [] if text is None else alphabets_of(text)
+        own, rows = rows_of(X if text is None else indexes_of(text, alphabets), least=2)
         rows, settings = numpy_array(rows).astype(np.float32, copy=False), self.get_params()
         if self.n_iter is not None and self.n_iter < 1:
             raise ValueError(f"n_iter must be 1 or more, not {self.n_iter}")
         if self.n_components is None:
             settings["n_components"] = min(max(rows.shape[1], 16), 500)
-        if self.visible == "auto":
-            settings["visible"] = "bernoulli" if rows.min() >= 0 and rows.max() <= 1 else "gaussian"
         if self.random_state is not None:
             settings["random_state"] = seed_from(self.random_state)
         settings["checkpoint"] = self.checkpoint and os.fspath(self.checkpoint)
         place, lent = self._site_or(own).place(), ON_HOST.matrix(rows, "float32")
-        saved, self.seed_, self.history_ = _core.fit_rbm(place, lent, column_names(X), settings)
+        weights = None
+        if row_weights is not None:
+            weights = ON_HOST.matrix(numpy_array(row_weights).reshape(1, -1), "float32")
+        saved, self.seed_, self.history_, has_gained = _core.fit_rbm(
+            place, lent, weights, column_names(X), alphabets, settings
+        )
         self.n_iter_ = int(self.history_[-1]["epoch"])
         self._adopt(saved)
+        if not has_gained:
+            message = "the model is no better than independent units"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
         return self
 
     def transform(self, X: Any) -> Array:
@@ -149,9 +182,9 @@ class RBM(Estimator):
         site.finish(lent)
         return self._as_asked(means, X)
 
-    def fit_transform(self, X: Any, y: object = None) -> Array:
+    def fit_transform(self, X: Any, y: object = None, *, row_weights: Any = None) -> Array:
         """Call `fit`, and then `transform`."""
-        return self.fit(X).transform(X)
+        return self.fit(X, row_weights=row_weights).transform(X)
 
     def free_energy(self, X: Any) -> Array:
         """Return F for each row, where the model's probability is in proportion to exp(-F)."""
@@ -161,9 +194,9 @@ class RBM(Estimator):
         """Return the log-likelihood of each row, in nats.
 
         For Bernoulli visible units, grey values are first rounded to 0 or 1. The first call finds
-        the model's normaliser. That is exact if a Bernoulli layer is small, and is otherwise
-        estimated by annealing, which takes half a minute on a CPU for 784 x 500 units. A model with
-        a Gaussian layer needs a Bernoulli one of 30 units at most; `free_energy` has no such limit.
+        the model's normaliser. That is exact if a discrete layer is small, and is otherwise
+        estimated by annealing, which takes half a minute on a CPU for 784 x 500 units. If that
+        gives too little evidence it raises ValueError; `free_energy` needs no normaliser.
         """
         site, rows = self._rows_like_fitted(X)
         if self.visible_ == "bernoulli":
@@ -181,17 +214,20 @@ class RBM(Estimator):
         clamp: Any = None,
         means: bool = False,
         temperatures: int = 1,
+        weigh_modes: bool = True,
         random_state: Any = None,
     ) -> Array:
         """Return rows that are drawn from the model, each by a Gibbs chain of its own.
 
         Args:
             n_samples: By default 100, or one for each row of `start`.
-            sweeps: Of annealing from noise, and then as many of Gibbs sampling.
+            sweeps: Of annealing, and then as many of Gibbs sampling.
             start: Rows for the chains to start at, with no annealing.
             clamp: A mask for the rows of `start`, or one for all. Where it is 1, a unit is held.
             means: Whether to give the means that the samples were drawn from.
             temperatures: 2 or more turn on parallel tempering.
+            weigh_modes: Whether annealing gives the modes their true weights. If it cannot, or if
+                tempered chains do not mix, it raises ValueError.
             random_state: A seed. By default it is a fresh one.
         """
         settings = dict(locals(), random_state=seed_from(random_state))
@@ -202,6 +238,8 @@ class RBM(Estimator):
         if clamp is not None:
             held = ON_HOST.matrix(numpy_array(clamp), "float32")
         rows = self._model.at(self._site_or(own).place()).sample(first, held, settings)
+        if (alphabets := self._model.facts["alphabets"]) and not means:
+            return symbols_at(rows, alphabets)
         return (self._site_or(own) if start is None else own).array(rows)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
@@ -220,7 +258,9 @@ class RBM(Estimator):
         rbm = cls()
         facts = rbm._adopt(_core.read_rbm(file_name(name)))
         units = {layer: facts[layer] for layer in ("visible", "hidden")}
-        return rbm.set_params(n_components=len(rbm.components_), **units)
+        sites = facts["hidden_sites"]
+        rbm.hidden_states = sites[0] if sites else rbm.hidden_states
+        return rbm.set_params(n_components=len(sites or rbm.components_), **units)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | ({"_model": self._model.saved} if "_model" in vars(self) else {})
@@ -234,8 +274,13 @@ class RBM(Estimator):
         self._model = _Model(saved)
         facts = self._model.facts
         self.visible_ = facts["visible"]
-        self._set_columns(len(self.intercept_visible_), facts["names"])
+        self._set_columns(facts["columns"], facts["names"])
         return facts
+
+    def _as_numbers(self, data: Any) -> Any:
+        alphabets = self._model.facts["alphabets"]
+        text = text_of(data) if alphabets else None
+        return data if text is None else indexes_of(text, alphabets)
 
     def _site_or(self, usual: Site) -> Site:
         return usual if self.device is None else site_of([], device=self.device)
@@ -249,11 +294,5 @@ class RBM(Estimator):
 
     def _log_z(self, site: Site) -> float:
         if self._model.log_z is None:
-            model = self._model.at(site.place())
-            # Annealing starts from the means of these, so that it does not depend on X.
-            typical = model.sample(None, None, {"n_samples": 200, "sweeps": 200, "random_state": 0})
-            self._model.log_z, _, share = model.log_z(ON_HOST.matrix(typical, "float32"), 0)
-            if share < 0.1:
-                message = f"only {share:.0%} of the annealing runs count, so the scores may be high"
-                warnings.warn(message, RuntimeWarning, stacklevel=3)
+            self._model.log_z = self._model.at(site.place()).log_z()
         return self._model.log_z

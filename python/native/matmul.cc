@@ -104,8 +104,8 @@ void MultiplyAs(const Tensor& a, const Tensor& b, const Tensor& result) {
   const Stack left(a, has_rows, true), right(b, true, has_cols), y(result, has_rows, has_cols);
   // One tall product is quicker than a batch that shares its right factor.
   const std::optional<Stack> tall = left.Joined(), tall_result = y.Joined();
-  b.Rank() <= 2 && tall&& tall_result ? MultiplyStacks<Real>(*tall, right, *tall_result)
-                                      : MultiplyStacks<Real>(left, right, y);
+  if (b.Rank() <= 2 && tall && tall_result) return MultiplyStacks<Real>(*tall, right, *tall_result);
+  MultiplyStacks<Real>(left, right, y);
 }
 
 /// Python has settled the shapes, the types and the strides. The result is not empty.

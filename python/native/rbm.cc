@@ -37,8 +37,18 @@ Matrix<float> HostCopy(const Tensor& rows) {
 RbmFitOptions FitOptionsOf(const Settings& settings) {
   RbmFitOptions options;
   settings.Take("n_components", &options.num_hidden);
-  settings.Choose<RbmUnits>("visible", {"bernoulli", "gaussian"}, &options.visible_units);
-  settings.Choose<RbmUnits>("hidden", {"bernoulli", "gaussian"}, &options.hidden_units);
+  for (const auto& [name, units] :
+       {std::pair("visible", &options.visible_units), {"hidden", &options.hidden_units}}) {
+    std::string kind = "auto";
+    settings.Take(name, &kind);
+    if (kind != "auto")
+      *units = internal::WithContext(name, [&] { return RbmUnitsFromName(kind); });
+  }
+  settings.Take("hidden_states", &options.hidden_states);
+  settings.Take("learn_variance", &options.learn_variance);
+  settings.Choose<RbmOptimizer>("optimizer", {"momentum", "adam"}, &options.optimizer);
+  settings.Take("l1_penalty", &options.l1_penalty);
+  settings.Take("keep_best", &options.keep_best);
   settings.Take("standardize", &options.standardize);
   settings.Choose<RbmMethod>("method", {"cd", "pcd", "pt"}, &options.method);
   settings.Choose<RbmBinarizing>("binarize", {"sample", "threshold", "none"}, &options.binarizing);
@@ -54,13 +64,17 @@ RbmFitOptions FitOptionsOf(const Settings& settings) {
   return options;
 }
 
-/// The model, the seed and the reports.
-nb::tuple Fit(const Place& place, const Tensor& rows, const std::vector<std::string>& names,
-              const nb::dict& given) {
+/// The model, the seed, the reports, and whether it beats independent units.
+nb::tuple Fit(const Place& place, const Tensor& rows, const Tensor* weights,
+              const std::vector<std::string>& names,
+              const std::vector<std::vector<std::string>>& alphabets, const nb::dict& given) {
   const RbmFitOptions options = FitOptionsOf(Settings(given));
   RbmFitData data{HostCopy(rows), {}, names};
+  if (weights != nullptr) data.weights = HostCopy(*weights).Row(0);
+  data.alphabets = alphabets;
   const auto [saved, status] = Run(place, [&] {
     const RbmFit fit = FitRbm(std::move(data), options, kUntilInterrupted);
+    internal::ThrowIfInterrupted();
     return std::pair(Saved(fit.model), fit.status);
   });
   nb::list reports;
@@ -72,16 +86,21 @@ nb::tuple Fit(const Place& place, const Tensor& rows, const std::vector<std::str
     scores["pseudo_log_likelihood"] = report.pseudo_log_likelihood;
     scores["held_out_pseudo_log_likelihood"] = report.held_out_pseudo_log_likelihood;
     scores["free_energy_gap"] = report.free_energy_gap;
+    scores["log_likelihood"] = report.log_likelihood;
+    scores["held_out_log_likelihood"] = report.held_out_log_likelihood;
     reports.append(scores);
   }
-  return nb::make_tuple(BytesOf(saved), status.seed, reports);
+  return nb::make_tuple(BytesOf(saved), status.seed, reports,
+                        status.verdict && status.verdict->beats_independent_units);
 }
 
-/// Calls use(the rows in the model's units). Only those on the host are checked, which needs no
-/// wait.
+/// Calls use(the rows in the model's units). Only categories and rows on the host are checked,
+/// since others need no wait.
 template <class Use>
 void WithUnits(const Rbm& model, const Tensor& rows, const Use& use) {
   const internal::Span<float> span = rows.AsSpan<float>();
+  if (model.VisibleUnits() == RbmUnits::kCategorical)
+    return use(CuMatrix<float>(UnitsOfData(model, Matrix<float>(CuSubMatrix<float>(span)))));
   if (!IsOnGpu(span.device))
     CheckRbmData(SubMatrix<float>(span), model.NumVisible(), model.VisibleUnits());
   if (!model.HasScaling()) return use(CuSubMatrix<float>(span));
@@ -112,6 +131,7 @@ nb::object Sample(const PlacedRbm& self, const Tensor* start, const Tensor* clam
   settings.Take("n_samples", &options.num_samples);
   settings.Take("sweeps", &options.num_sweeps);
   settings.Take("temperatures", &options.num_temperatures);
+  settings.Take("weigh_modes", &options.weigh_modes);
   settings.Take("means", &options.means);
   settings.Take("random_state", &options.seed);
   if (start != nullptr) options.start = HostCopy(*start);
@@ -120,20 +140,21 @@ nb::object Sample(const PlacedRbm& self, const Tensor* start, const Tensor* clam
       Run(self.place, [&] { return SampleRbm(self.model, options, kUntilInterrupted).rows; }));
 }
 
-/// log Z in the data's own units, its standard error, and the share of the runs that count.
-std::tuple<double, double, double> LogZ(const PlacedRbm& self, const Tensor& typical_rows,
-                                        uint64 seed) {
+/// log Z in the data's own units.
+double LogZ(const PlacedRbm& self) {
   RbmLikelihoodOptions options;
-  options.seed = seed;
-  const Matrix<float> rows = HostCopy(typical_rows);
+  options.seed = 0;
   return Run(self.place, [&] {
-    const auto found = MeasureRbmLikelihood(self.model, rows, options, kUntilInterrupted);
+    // The call scores some row, which must not be the caller's, or the result would depend on that.
+    RbmSampleOptions any_row;
+    any_row.num_samples = any_row.num_sweeps = 1;
+    any_row.seed = 0;
+    any_row.weigh_modes = false;
+    const auto found = MeasureRbmLikelihood(self.model, SampleRbm(self.model, any_row).rows,
+                                            options, kUntilInterrupted);
     internal::ThrowIfInterrupted();
     const CuRepeatable repeatable;
-    const double log_z = found->log_z + Vector<double>(self.model.DataStddevs()).SumLog();
-    if (!found->estimate) return std::tuple(log_z, 0.0, 1.0);
-    return std::tuple(log_z, found->estimate->standard_error,
-                      found->estimate->effective_runs / options.num_runs);
+    return found->log_z + Vector<double>(self.model.DataStddevs()).SumLog();
   });
 }
 
@@ -143,16 +164,16 @@ nb::dict FactsOf(const PlacedRbm& self) {
     const Vector<float> copy(vector);
     return ToNumPy(std::vector(copy.Data(), copy.Data() + copy.Dim()));
   };
-  const auto named = [](RbmUnits units) {
-    return units == RbmUnits::kBernoulli ? "bernoulli" : "gaussian";
-  };
   nb::dict facts;
   facts["weights"] = ToNumPy(Matrix<float>(model.Weights()));
   facts["visible_bias"] = listed(model.VisibleBias());
   facts["hidden_bias"] = listed(model.HiddenBias());
-  facts["visible"] = named(model.VisibleUnits());
-  facts["hidden"] = named(model.HiddenUnits());
+  facts["visible"] = RbmUnitsFullName(model.VisibleUnits());
+  facts["hidden"] = RbmUnitsFullName(model.HiddenUnits());
   facts["names"] = model.Columns().names;
+  facts["columns"] = NumDataColumns(model);
+  facts["alphabets"] = model.Columns().alphabets;
+  facts["hidden_sites"] = model.HiddenLayer().NumStates();
   return facts;
 }
 
@@ -169,7 +190,8 @@ void BindRbm(nb::module_& module) {
         Run(self.place, [&, file = StringOf(name)] { WriteKaldiObject(self.model, file, binary); });
       });
   module.def("place_rbm", Restored);
-  module.def("fit_rbm", Fit);
+  module.def("fit_rbm", Fit, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
+             nb::arg());
   module.def("read_rbm", [](const nb::bytes& name) {
     return BytesOf(Run(kHost, [file = StringOf(name)] {
       Rbm model;

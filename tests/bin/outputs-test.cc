@@ -96,7 +96,7 @@ TEST_F(Outputs, MayRewriteAWholeFileAsTheSameKind) {
   EXPECT_EQ(Values<float>("m"), (std::vector<float>{0, 4, 4, 0, 4, 4}));
   Printed("echo 1,2 >a.csv && copy-matrix --scale=2 a.csv a.csv");
   EXPECT_EQ(ReadFile(folder / "a.csv"), "2,4\n");
-  const std::string train = "rbm-train --use-gpu=no --seed=1 --epochs=1 ";
+  const std::string train = "rbm-train --use-gpu=no --seed=1 --epochs=1 --require-gain=false ";
   Printed(train + "--hidden=2 hard model && cp model first && " + train +
           "--init=model hard model");
   EXPECT_NE(ReadFile(folder / "model"), ReadFile(folder / "first"));

@@ -1,50 +1,16 @@
 #include <png.h>
 
-#include "tests/bin/tools.h"
-#include "tests/support/rbm-theory.h"
+#include "tests/bin/rbm-tools.h"
 #include "tests/support/theory.h"
 #include "util/images/curves.h"
 
 namespace kaldi::test {
 namespace {
 
-class RbmTools : public Tools, public testing::WithParamInterface<std::string> {
+class RbmTools : public RbmToolsOnDevice {
  protected:
-  void SetUp() override {
-    if (GetParam() == "Gpu") SelectGpuOrSkip();
-    SelectCpu();
-    std::filesystem::copy(FixturePath("rbm"), folder / "");
-  }
-
-  /// A tool on this test's device.
-  std::string Tool(const std::string& name) const {
-    return name + (GetParam() == "Gpu" ? " --use-gpu=yes " : " --use-gpu=no ");
-  }
-
-  Rbm Model(const std::string& name) const {
-    Rbm model;
-    ReadKaldiObject(folder / name, &model);
-    return model;
-  }
-
-  Matrix<float> Rows(const std::string& name) const {
-    Matrix<float> rows;
-    ReadKaldiObject(folder / name, &rows);
-    return rows;
-  }
-
-  /// The number after `label`.
-  static double NumberIn(const std::string& text, const std::string& label) {
-    const size_t at = text.find(label);
-    EXPECT_NE(at, std::string::npos) << label << " in " << text;
-    return at == std::string::npos ? NAN : std::stod(text.substr(at + label.size()));
-  }
-  double Key(const std::string& name) const { return NumberIn(out, '"' + name + "\": "); }
-
-  const std::string train = Tool("rbm-train") + "--seed=0 ",
-                    sample = Tool("rbm-sample") + "--seed=0 ",
-                    loglike = Tool("rbm-loglike") + "--seed=0 --json ",
-                    kaldi_train = Tool("rbm-train-cd1-frmshuff");
+  /// Most of these runs are too short to learn anything.
+  const std::string train = RbmToolsOnDevice::train + "--require-gain=false ";
 };
 INSTANTIATE_TEST_SUITE_P(, RbmTools, testing::Values("Cpu", "Gpu"),
                          [](const auto& named) { return named.param; });
@@ -141,6 +107,14 @@ TEST_P(RbmTools, ResumesACheckpointOfVersion1) {
   EXPECT_NE(BytesOf(Model("m")), saved);
 }
 
+TEST_P(RbmTools, ResumesACheckpointOfVersion2) {
+  const std::string command = train + "--hidden=2 --epochs=3 --hidden-type=drelu --batch-size=4 ";
+  Printed(command + "--checkpoint=checkpoint-v2 ark:steep.ark m");
+  EXPECT_TRUE(Mentions(err, {"after 6 of 6 updates", "Keeping the model of epoch"}));
+  Printed(command + "--checkpoint=checkpoint-v2 --epochs=4 --resume ark:steep.ark m");
+  EXPECT_TRUE(Mentions(err, {"after 6 of 8 updates"}));
+}
+
 TEST_P(RbmTools, DivergenceKeepsTheLastGoodCheckpoint) {
   const std::string command =
       train + "--visible-type=gaussian --hidden-type=gaussian --method=pcd --hidden=4 --epochs=40 ";
@@ -157,14 +131,14 @@ TEST_P(RbmTools, BadInputNamesTheRowAndTheRemedy) {
   WriteFile(folder / "big.csv", "0,1\n1,0\n0,255\n");
   WriteFile(folder / "nan.ark", "a [ 0 1 ]\nb [ 0 1\n nan 0 ]\n");
   WriteFile(folder / "ragged.ark", "a [ 0 1 ]\nb [ 0 1 1 ]\n");
-  ExpectFailure(train + "big.csv old", {"row 3, column 2", "--divide-by", "--visible-type"});
+  ExpectFailure(train + "--visible-type=bernoulli big.csv old",
+                {"row 3, column 2", "--divide-by", "--visible-type"});
   ExpectFailure(train + "--visible-type=gauss ark:nan.ark old", {"'b'", "row 2, column 1", "fill"});
   ExpectFailure(train + "ark:ragged.ark old", {"'b'", "3 values"});
   ExpectFailure(train + "ark:bern.txt model.npy", {"model.npy"});
   ExpectFailure(train + "--checkpoint=new ark:bern.txt ./new", {"two outputs"});
   ExpectFailure(train + "--checkpoint=old ark:bern.txt m", {"damaged", "--resume=false"});
   ExpectFailure(loglike + "rbm.init.bin big.csv", {"2 values", "16 visible"});
-  ExpectFailure(loglike + "--method=ais wide.rbm ark:wide.ark", {"Gaussian"});
   ExpectFailure(sample + "steep.rbm old.png", {"--tile-size"});
   ExpectFailure(sample + "rbm.nnet.bin old", {"rbm.nnet.bin", "converted"});
   ExpectFailure(kaldi_train + "steep.rbm ark:wide.ark old", {"'u'", "row 1, column 1"});
@@ -179,7 +153,7 @@ TEST_P(RbmTools, NoInputIsOverwrittenByAnotherKindOfFile) {
        {train + "ark:old old",
         train + "--init=rbm.init.bin --checkpoint=rbm.init.bin --resume=false ark:bern.txt m",
         train + "--init=checkpoint-v1 --epochs=1 ark:steep.ark checkpoint-v1",
-        kaldi_train + "rbm.init.bin ark,t:old old", sample + "old old",
+        kaldi_train + "rbm.init.bin ark,t:old old", sample + "rbm.init.bin rbm.init.bin",
         sample + "--samples=1 --init=old rbm.init.bin old",
         std::string("rbm-convert-to-nnet rbm.init.bin ./rbm.init.bin")}) {
     ExpectFailure(command, {"would replace"});
@@ -310,8 +284,11 @@ TEST_P(RbmTools, ScoresThePublishedMnistModel) {
 
 TEST_F(GpuTools, RbmsHaveTheSameBytesOnBothDevices) {
   std::filesystem::copy(FixturePath("rbm"), folder / "");
-  for (const std::string kind : {"--method=pt", "--visible-type=gaussian"}) {
-    const std::string train = "rbm-train --seed=1 --hidden=20 --batch-size=10 " + kind;
+  for (const std::string kind :
+       {"--method=pt", "--visible-type=gaussian",
+        "--hidden-type=drelu --visible-type=categorical --optimizer=adam"}) {
+    const std::string train =
+        "rbm-train --require-gain=false --seed=1 --hidden=20 --batch-size=10 " + kind;
     ExpectSameOnBothDevices(train, "--epochs=3 ark:bern.txt -");
     // A constant rate lets a finished run go on.
     const std::string resume =

@@ -31,13 +31,13 @@ TEST_F(Tools, SeedsGiveTheRecordedResults) {
 TEST_F(Tools, DrawAFreshSeedThatRepeatsTheRun) {
   Printed(
       "rand-matrix --seed=0 --rows=60 --cols=6 grey && rbm-train --use-gpu=no --seed=0 --hidden=4 "
-      "--epochs=1 grey m");
+      "--epochs=1 --require-gain=false grey m");
   const std::pair<std::string, std::string> commands[] = {
       {"rand-matrix", "--rows=9 --cols=9 -"},
       {"add-gauss-noise", "grey -"},
       {"binarize-probs", "grey -"},
       {"sample-binomial", "9 grey -"},
-      {"rbm-train", "--hidden=4 --epochs=1 --json grey /dev/null"},
+      {"rbm-train", "--hidden=4 --epochs=1 --require-gain=false --json grey /dev/null"},
       {"rbm-sample", "--sweeps=2 m -"},
       {"rbm-loglike", "--json m grey"},
       {"pso-minimize", "--function=sphere --dim=3 --iterations=2 --json"},

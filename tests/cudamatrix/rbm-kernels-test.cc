@@ -249,12 +249,14 @@ std::vector<double> ChainsOf(const Sizes& sizes, int32 temperatures) {
   sweep(1);
   for (const double rate : chains.SwapRates()) values.push_back(rate);
 
-  CuVector<float> means(sizes.visible);
-  means.Set(0.2F);
-  CuMatrix<float> states(chains.Visible());
-  for (const double weight :
-       ValuesOf(internal::rbm::Annealer(model, means, 5).Run(true, 3, {}, &states)))
-    values.push_back(weight);
+  internal::rbm::Annealer annealer(model,
+                                   {SeededMatrix<float>(3, sizes.visible, 6),
+                                    SeededMatrix<float>(3, sizes.hidden, 7),
+                                    {0.2, 0.3, 0.5}},
+                                   5);
+  const internal::rbm::Runs runs = annealer.ToModel(sizes.rows, 3, {});
+  for (const auto& weights : {runs.log_weights, annealer.ToBases(runs.visible, 3, {})})
+    values.insert(values.end(), weights.begin(), weights.end());
   return values;
 }
 
@@ -270,6 +272,83 @@ TEST_F(RbmKernels, ChainsHaveTheCpusBits) {
       EXPECT_TRUE(HaveSameBits(on_gpu, ChainsOf(sizes, temperatures)))
           << NameOf(sizes) << " at " << temperatures;
     }
+  }
+}
+
+/// Sites of 1 to `most_states` states, with a few vast weights.
+Rbm RaggedModel(int32 sites, int32 most_states, int32 hidden) {
+  std::vector<int32> num_states(sites);
+  for (int32 site = 0; site < sites; ++site)
+    num_states[site] = most_states - site * 7 % most_states;
+  Rbm model = RandomRbm(RbmLayer(num_states), RbmLayer(hidden, RbmUnits::kBernoulli), 0.3F, 3);
+  model.Weights()(hidden / 2, 0) = 1e6F;
+  model.Weights()(hidden - 1, model.NumVisible() - 1) = -50;
+  return model;
+}
+
+CuMatrix<float> FirstSites(const Rbm& model, int32 rows) {
+  CuMatrix<float> start(rows, model.NumVisible());
+  CuRand<float> rand(4);
+  model.SampleVisible(Bits(rows, model.NumHidden()), &rand, &start);
+  return start;
+}
+
+TEST_P(RbmSteps, PackedSitesAreDrawnWithTheirChances) {
+  constexpr int32 kRows = 3001;
+  for (const auto& [sites, most_states, hidden] : {std::tuple(37, 23, 70), {3, 256, 5}}) {
+    const Rbm model = RaggedModel(sites, most_states, hidden);
+    ASSERT_TRUE(PackedChains::Suit(model, false));
+    RbmChains chains(model, FirstSites(model, kRows), 5);
+    chains.Sweep(model);
+    Matrix<double> chances = Activations(model, Layer::kVisible, chains.Hidden());
+    const Matrix<double> drawn(chains.Visible());
+    int32 first = 0;
+    for (const int32 states : model.VisibleLayer().NumStates()) {
+      for (int32 row = 0; row < kRows; ++row) {
+        chances.Row(row).Range(first, states).ApplySoftMax();
+        ASSERT_EQ(drawn.Row(row).Range(first, states).Sum(), 1);
+      }
+      first += states;
+    }
+    // Each unit's surprise has a mean of 0, and is uncorrelated with its chance.
+    for (int32 unit = 0; unit < model.NumVisible(); ++unit) {
+      for (const int power : {0, 1}) {
+        double total = 0, variance = 1;
+        for (int32 row = 0; row < kRows; ++row) {
+          const double p = chances(row, unit), factor = power == 0 ? 1 : std::min(p * 10, 1.0);
+          total += (drawn(row, unit) - p) * factor;
+          variance += p * (1 - p) * factor * factor;
+        }
+        EXPECT_LT(std::abs(total), 5 * std::sqrt(variance)) << unit;
+      }
+    }
+  }
+}
+
+TEST_F(RbmKernels, SitesHaveTheCpusBits) {
+  for (const auto& [rows, sites, most_states, hidden] : {std::array{1, 1, 2, 1},
+                                                         {33, 17, 4, 64},
+                                                         {700, 37, 23, 131},
+                                                         {130, 9, 6, 100},
+                                                         {300, 25, 21, 256},
+                                                         {90, 5, 256, 300},
+                                                         {40, 2, 257, 9}}) {
+    const auto swept = [rows = rows, sites = sites, most_states = most_states, hidden = hidden] {
+      const Rbm model = RaggedModel(sites, most_states, hidden);
+      RbmChains chains(model, FirstSites(model, rows), 5);
+      chains.Sweep(model, 2);
+      CuMatrix<float> mask(1, model.NumVisible());
+      mask.ColRange(0, most_states).Set(1);
+      const std::vector<float> held = ValuesOf(chains.Visible().ColRange(0, most_states));
+      chains.Clamp(mask);
+      chains.Sweep(model, 2);
+      EXPECT_EQ(ValuesOf(chains.Visible().ColRange(0, most_states)), held);
+      return std::pair(ValuesOf(chains.Visible()), ValuesOf(chains.Hidden()));
+    };
+    SelectGpuOrSkip();
+    const auto on_gpu = swept();
+    SelectCpu();
+    EXPECT_TRUE(on_gpu == swept()) << rows;
   }
 }
 

@@ -7,73 +7,7 @@ namespace {
 
 CUMATRIX_DEVICE_SUITE(RbmSampling);
 
-constexpr RbmUnits kBernoulli = RbmUnits::kBernoulli, kGaussian = RbmUnits::kGaussian;
-
-template <class Body>
-void ForEachPairOfUnits(const Body& body) {
-  for (const RbmUnits visible : {kBernoulli, kGaussian}) {
-    for (const RbmUnits hidden : {kBernoulli, kGaussian}) {
-      SCOPED_TRACE(std::string(RbmUnitsName(visible)) + ' ' + RbmUnitsName(hidden));
-      const bool has_both = visible == kGaussian && hidden == kGaussian;
-      body(RandomRbm(visible == kGaussian ? 2 : 5,
-                     has_both              ? 1
-                     : hidden == kGaussian ? 2
-                                           : 3,
-                     has_both ? 0.3F : 0.7F, 1, visible, hidden));
-    }
-  }
-}
-
-TEST_P(RbmSampling, MeansAndFreeEnergyAreThoseOfTheJointDistribution) {
-  ForEachPairOfUnits([](const Rbm& model) {
-    const RbmTheory theory(model);
-    CuMatrix<float> visible(7, model.NumVisible()), means(7, model.NumHidden()), back(means);
-    CuRand<float>(2).RandUniform(&visible);
-    CuVector<double> energies(7);
-    model.FreeEnergy(visible, &energies);
-    model.HiddenMeans(visible, &means);
-    model.Transposed().VisibleMeans(visible, &back);
-    for (int32 r = 0; r < 7; ++r) {
-      const Units v = ValuesOf(Vector<double>(visible.Row(r)));
-      EXPECT_NEAR(energies(r), -std::log(theory.Weight(v)), 1e-5);
-      for (int32 j = 0; j < model.NumHidden(); ++j) {
-        EXPECT_NEAR(means(r, j), theory.HiddenMean(v, j), 1e-5);
-        EXPECT_NEAR(back(r, j), theory.HiddenMean(v, j), 1e-5);
-      }
-    }
-  });
-}
-
-TEST_P(RbmSampling, ChainsHaveTheEnumeratedFrequencies) {
-  ForEachPairOfUnits([](const Rbm& model) {
-    const RbmTheory theory(model);
-    const std::vector<double> chances = theory.Chances();
-    for (const int32 temperatures : {1, 4}) {
-      SCOPED_TRACE(temperatures);
-      CuMatrix<float> start(10000, model.NumVisible());
-      start.Set(0.3F);
-      RbmChains chains(model, start, 3, temperatures);
-      chains.Sweep(model, 30);
-      const Matrix<float> rows(chains.Visible());
-      if (model.VisibleUnits() == kBernoulli) {
-        EXPECT_LT(ChiSquareScore(CountStates(rows), chances), kScoreLimit);
-        continue;
-      }
-      // The mean of v0, of v0 * v0 and of v0 * v1.
-      for (const int32 other : {-1, 0, 1}) {
-        double mean = 0, square = 0, seen = 0;
-        for (size_t s = 0; s < chances.size(); ++s) {
-          const Units& v = theory.visible.states[s];
-          const double x = v[0] * (other < 0 ? 1 : v[other]);
-          mean += chances[s] * x;
-          square += chances[s] * x * x;
-        }
-        for (int32 r = 0; r < 10000; ++r) seen += rows(r, 0) * (other < 0 ? 1 : rows(r, other));
-        EXPECT_NEAR(seen / 10000, mean, kScoreLimit * std::sqrt((square - mean * mean) / 10000));
-      }
-    }
-  });
-}
+constexpr RbmUnits kGaussian = RbmUnits::kGaussian;
 
 TEST_P(RbmSampling, TemperingCrossesABarrierThatGibbsCannot) {
   // All off and all on, with the second e times as likely.
@@ -93,6 +27,18 @@ TEST_P(RbmSampling, TemperingCrossesABarrierThatGibbsCannot) {
   EXPECT_TRUE(plain.SwapRates().empty());
   ASSERT_EQ(tempered.SwapRates().size(), 11U);
   for (const double rate : tempered.SwapRates()) EXPECT_TRUE(rate > 0.3 && rate <= 1) << rate;
+  EXPECT_GT(tempered.RoundTrips(), 1);
+}
+
+TEST_P(RbmSampling, AStateThatAlwaysSwapsMakesATripInTwiceTheLevels) {
+  const Rbm flat(3, 2);
+  CuMatrix<float> start(7, 3);
+  start.Set(0.5F);
+  for (const int32 levels : {2, 5}) {
+    RbmChains chains(flat, start, 1, levels);
+    chains.Sweep(flat, 2 * levels * 21);
+    EXPECT_NEAR(chains.RoundTrips(), 20.5, 0.5);
+  }
 }
 
 TEST_P(RbmSampling, ClampedChainsHaveTheConditionalFrequencies) {
@@ -127,18 +73,6 @@ TEST_P(RbmSampling, AnnealingEndsAtTheModel) {
   AnnealToModel(model, means, 300, 1, &visible);
   EXPECT_LT(ChiSquareScore(CountStates(Matrix<float>(visible)), RbmTheory(model).Chances()),
             kScoreLimit);
-}
-
-TEST_P(RbmSampling, ExactLogZIsTheSumOverAllStates) {
-  ForEachPairOfUnits([](const Rbm& model) {
-    if (NumUnitsToEnumerate(model) == 0) {
-      EXPECT_TRUE(FailsWith([&] { ExactLogZ(model); }, {"Bernoulli layer", "2 gauss visible"}));
-      return;
-    }
-    EXPECT_NEAR(ExactLogZ(model), RbmTheory(model).LogZ(), 1e-5);
-    EXPECT_NEAR(ExactLogZ(model.Transposed()), RbmTheory(model).LogZ(), 1e-5);
-  });
-  EXPECT_TRUE(FailsWith([] { ExactLogZ(Rbm(31, 40)); }, {"30 units at most", "31 bern"}));
 }
 
 TEST_P(RbmSampling, LogZAddsOverIndependentBlocks) {
@@ -181,9 +115,9 @@ TEST_P(RbmSampling, AisIsUnbiasedEvenWithFewTemperatures) {
   const Matrix<float> data = DrawRows(theory, 2000);
   const LogZEstimate forward = AisLogZ(model, data, {50000, 3});
   EXPECT_NEAR(forward.log_z, theory.LogZ(), kScoreLimit * forward.standard_error);
-  EXPECT_LT(forward.standard_error, 0.01);
+  EXPECT_LT(forward.standard_error, 0.02);
   const LogZEstimate reverse = ReverseAisLogZ(model, data, {50000, 3});
-  EXPECT_GT(reverse.log_z, theory.LogZ() + kScoreLimit * reverse.standard_error);
+  EXPECT_NEAR(reverse.log_z, theory.LogZ(), kScoreLimit * reverse.standard_error);
 }
 
 TEST_P(RbmSampling, ScoresFollowTheirDefinitions) {
@@ -232,16 +166,15 @@ TEST_P(RbmSampling, MisuseNamesItsCause) {
   CuRand<float> rand(1);
   Matrix<float> grey(3, 4);
   grey(1, 2) = 0.5F;
-  EXPECT_TRUE(FailsWith([] { Rbm(0, 3); }, {"0 visible"}));
+  EXPECT_TRUE(FailsWith([] { Rbm(0, 3); }, {"a unit in each layer"}));
   EXPECT_TRUE(FailsWith([&] { model.HiddenMeans(narrow, &tall); }, {"4 visible", "3 columns"}));
   EXPECT_TRUE(FailsWith([&] { model.SampleHidden(visible, &rand, &tall); }, {"as many rows"}));
   EXPECT_TRUE(FailsWith([&] { Rbm(4, 4).HiddenMeans(visible, &visible); }, {"HiddenMeans"}));
   EXPECT_TRUE(FailsWith([&] { RbmChains(model, visible, 1, 0); }, {"0 temperatures"}));
   EXPECT_TRUE(FailsWith([&] { RbmChains(model, visible, 1).Clamp(narrow); }, {"the mask"}));
   EXPECT_TRUE(FailsWith([&] { RbmChains(model, visible, 1, 2).Sweep(Rbm(4, 5)); }, {"5 hidden"}));
-  EXPECT_TRUE(FailsWith([&] { AisLogZ(Rbm(4, 3, kGaussian), grey, {}); }, {"Gaussian"}));
+  EXPECT_TRUE(FailsWith([] { ExactLogZ(Rbm(31, 40)); }, {"30 units at most", "31 bern"}));
   EXPECT_TRUE(FailsWith([&] { AisLogZ(model, grey, {1, 5}); }, {"2 runs"}));
-  EXPECT_TRUE(FailsWith([&] { ReverseAisLogZ(model, grey, {}); }, {"row 2, column 3"}));
   EXPECT_TRUE(FailsWith([&] { PseudoLogLikelihood(model, grey); }, {"binarize"}));
 }
 

@@ -294,15 +294,22 @@ void RecordNetwork(NamedHashes* hashes) {
   Record("network's weights", network.Weights(), hashes);
 }
 
-void RecordRbm(const std::string& name, RbmMethod method, RbmUnits units, NamedHashes* hashes) {
+void RecordRbm(const std::string& name, std::optional<RbmMethod> method, RbmUnits units,
+               RbmUnits hidden, NamedHashes* hashes) {
   Matrix<float> data = SeededMatrix<float>(200, 70, 1);
   data.AddVecToCols(2, SeededMatrix<float>(1, 200, 2).Row(0));
   if (units == RbmUnits::kBernoulli) data.Sigmoid(data);
+  if (units == RbmUnits::kSpin || units == RbmUnits::kCategorical) {
+    data.ApplyHeaviside();
+    data.Scale(2);
+    data.Add(-1);
+  }
   RbmFitOptions options;
   options.seed = 3;
   options.num_hidden = 30;
   options.num_epochs = 5;
   options.visible_units = units;
+  options.hidden_units = hidden;
   options.method = method;
   options.batch_size = 20;
   options.num_temperatures = 3;
@@ -311,7 +318,8 @@ void RecordRbm(const std::string& name, RbmMethod method, RbmUnits units, NamedH
   Record(name + " biases", ValuesOf(fit.model.HiddenBias()), hashes);
   const RbmReport& last = fit.status.reports.back();
   Record<double>(name + " report",
-                 {last.reconstruction_error, last.pseudo_log_likelihood, last.free_energy_gap},
+                 {last.reconstruction_error, last.pseudo_log_likelihood, last.free_energy_gap,
+                  last.log_likelihood},
                  hashes);
 
   RbmSampleOptions sampling;
@@ -321,11 +329,10 @@ void RecordRbm(const std::string& name, RbmMethod method, RbmUnits units, NamedH
   sampling.num_temperatures = 2;
   sampling.means = true;
   Record(name + " samples", ValuesOf(SampleRbm(fit.model, sampling).rows), hashes);
-  if (units != RbmUnits::kBernoulli) return;
   RbmLikelihoodOptions scoring;
   scoring.seed = 5;
   scoring.num_runs = 10;
-  scoring.num_temperatures = 30;
+  scoring.num_temperatures = 300;
   for (const LogZMethod way : {LogZMethod::kAis, LogZMethod::kReverseAis}) {
     scoring.method = way;
     Record<double>(
@@ -357,10 +364,14 @@ TEST_P(RepeatableBits, OfWholePrograms) {
   ExpectRecordedHashes("repeatable-program-hashes.txt", {1, 7}, [&](NamedHashes* hashes) {
     RecordNetwork(hashes);
     const CuRepeatable scope(is_in_scope = !is_in_scope);
-    RecordRbm("CD", RbmMethod::kCd, RbmUnits::kBernoulli, hashes);
-    RecordRbm("PCD", RbmMethod::kPcd, RbmUnits::kBernoulli, hashes);
-    RecordRbm("PT", RbmMethod::kPt, RbmUnits::kBernoulli, hashes);
-    RecordRbm("Gaussian PT", RbmMethod::kPt, RbmUnits::kGaussian, hashes);
+    using enum RbmUnits;
+    RecordRbm("CD", RbmMethod::kCd, kBernoulli, kBernoulli, hashes);
+    RecordRbm("PCD", RbmMethod::kPcd, kBernoulli, kBernoulli, hashes);
+    RecordRbm("PT", RbmMethod::kPt, kBernoulli, kBernoulli, hashes);
+    RecordRbm("Gaussian PT", RbmMethod::kPt, kGaussian, kBernoulli, hashes);
+    RecordRbm("Gaussian Adam", {}, kGaussian, kSpin, hashes);
+    RecordRbm("spin Adam", {}, kSpin, kCategorical, hashes);
+    RecordRbm("categorical Adam", {}, kCategorical, kDrelu, hashes);
     Record<double>("exact log Z", {ExactLogZ(RandomRbm(9, 50, 0.5F, 1))}, hashes);
     RecordRotatedSwarm(hashes);
   });

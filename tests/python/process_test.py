@@ -75,7 +75,7 @@ LONG_CALLS = {
     "assignment": lambda: linear_sum_assignment(np.broadcast_to(hard_costs(), (2, 4000, 4000))),
     "minimize": lambda: minimize("sphere", [(-1, 1)] * 5, iterations=10**12),
     "fit": lambda: RBM(n_iter=10**9).fit(np.eye(4)),
-    "sample": lambda: RBM(n_iter=1).fit(np.eye(4)).sample(sweeps=10**9),
+    "sample": lambda: RBM(2, n_iter=300).fit(np.tri(3).repeat(2, axis=1)).sample(sweeps=10**9),
     "pipe": lambda: list(read_table("ark:while sleep 0.1; do printf ' '; done |")),
 }
 

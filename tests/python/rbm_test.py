@@ -9,6 +9,7 @@ from scipy import special
 
 from cumatrix import RBM
 
+pytestmark = pytest.mark.filterwarnings("ignore:the model is no better")
 STATES = np.array(list(itertools.product([0.0, 1.0], repeat=6)))
 
 
@@ -76,6 +77,28 @@ def test_the_tool_trains_the_same_model_and_each_opens_the_others(tool, tmp_path
     assert (tmp_path / "own.rbm").read_bytes() == (tmp_path / "tool.rbm").read_bytes()
     for other in (RBM.load(tmp_path / "tool.rbm"), pickle.loads(pickle.dumps(rbm))):
         assert_array_equal(other.transform(rows), rbm.transform(rows))
+
+
+def test_noise_is_no_better_than_independent_units():
+    with pytest.warns(RuntimeWarning, match="no better than independent"):
+        RBM(4, n_iter=5, random_state=0).fit(np.random.default_rng(0).random((2000, 8)) < 0.5)
+
+
+def test_a_table_of_text_comes_back_as_text(kind, tool, tmp_path):
+    pets = np.array([["cat", "indoors", "1"], ["horse, old", "field", "2"]])
+    table = pd.DataFrame(pets[np.arange(300) % 2], columns=["pet", "home", "meals"])
+    weights = np.where(table.pet == "cat", 3, 1)
+    rbm = RBM(4, n_iter=300, random_state=0, device=kind.device).fit(table, row_weights=weights)
+    samples = rbm.sample(2000, sweeps=50, random_state=1)
+    shares = [(samples == pet).all(1).mean() for pet in pets]
+    assert_allclose(shares, [0.75, 0.25], atol=0.06)
+    assert_allclose(np.exp(rbm.score_samples(pets)), shares, atol=0.04)
+    rbm.save(tmp_path / "m")
+    table.to_csv(tmp_path / "pets.csv", index=False)
+    tool("rbm-transform", "--use-gpu=no", tmp_path / "m", tmp_path / "pets.csv", tmp_path / "h.npy")
+    assert_array_equal(np.load(tmp_path / "h.npy"), rbm.transform(table[["meals", "pet", "home"]]))
+    with pytest.raises(ValueError, match="column 0 of X has the new category 'dog'"):
+        rbm.transform([["dog", "field", "1"]])
 
 
 def test_named_columns_are_matched_by_name(tmp_path, rows):

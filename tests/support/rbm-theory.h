@@ -10,10 +10,8 @@
 
 namespace kaldi::test {
 
-inline Rbm RandomRbm(int32 visible, int32 hidden, float size, uint32 seed,
-                     RbmUnits visible_units = RbmUnits::kBernoulli,
-                     RbmUnits hidden_units = RbmUnits::kBernoulli) {
-  Rbm model(visible, hidden, visible_units, hidden_units);
+inline Rbm RandomRbm(RbmLayer visible, RbmLayer hidden, float size, uint32 seed) {
+  Rbm model(std::move(visible), std::move(hidden));
   CuRand<float> rand(seed);
   rand.AddGaussNoise(&model.Weights(), size);
   rand.AddGaussNoise(&model.VisibleBias(), size);
@@ -21,28 +19,50 @@ inline Rbm RandomRbm(int32 visible, int32 hidden, float size, uint32 seed,
   return model;
 }
 
+inline Rbm RandomRbm(int32 visible, int32 hidden, float size, uint32 seed,
+                     RbmUnits visible_units = RbmUnits::kBernoulli,
+                     RbmUnits hidden_units = RbmUnits::kBernoulli) {
+  return RandomRbm(RbmLayer(visible, visible_units), RbmLayer(hidden, hidden_units), size, seed);
+}
+
 using Units = std::vector<double>;
 
-/// Every state of a layer, with its volume: bits, or the points of a grid for Gaussians. State i of
+/// Every state of a layer, with its volume. Real units have the points of a grid. State i of
 /// Bernoulli units has the bits of i.
 struct LayerStates {
   std::vector<Units> states = {{}};
   double volume = 1;
 
-  LayerStates(int32 count, RbmUnits units) {
-    Units values = {0, 1};
-    if (units == RbmUnits::kGaussian) {
-      values.clear();
-      for (int i = -24; i <= 24; ++i) values.push_back(0.5 * i);
-      volume = std::pow(0.5, count);
+  explicit LayerStates(const RbmLayer& layer) {
+    for (const int32 count : layer.NumStates()) {
+      std::vector<Units> one_hots(count, Units(count));
+      for (int32 state = 0; state < count; ++state) one_hots[state][state] = 1;
+      Extend(one_hots);
     }
-    for (int32 unit = 0; unit < count; ++unit) {
-      std::vector<Units> longer;
-      for (const double value : values) {
-        for (const Units& state : states) longer.emplace_back(state).push_back(value);
+    for (int32 unit = 0; unit < layer.Dim() && layer.NumStates().empty(); ++unit) {
+      if (layer.Units() == RbmUnits::kBernoulli || layer.Units() == RbmUnits::kSpin) {
+        Extend({{layer.Units() == RbmUnits::kSpin ? -1.0 : 0.0}, {1}});
+        continue;
       }
-      states = longer;
+      // A kink needs a fine grid, with 0 between two of its points.
+      const double step = layer.Units() == RbmUnits::kGaussian ? 0.5 : 0.02;
+      std::vector<Units> grid(std::lround(24 / step));
+      for (size_t i = 0; i < grid.size(); ++i)
+        grid[i] = {(static_cast<double>(i) + 0.5) * step - 12};
+      Extend(grid);
+      volume *= step;
     }
+  }
+
+  void Extend(const std::vector<Units>& endings) {
+    std::vector<Units> longer;
+    for (const Units& ending : endings) {
+      for (Units state : states) {
+        state.insert(state.end(), ending.begin(), ending.end());
+        longer.push_back(state);
+      }
+    }
+    states = longer;
   }
 
   Matrix<float> Rows() const {
@@ -56,17 +76,19 @@ struct LayerStates {
 class RbmTheory {
  public:
   explicit RbmTheory(const Rbm& model)
-      : visible(model.NumVisible(), model.VisibleUnits()),
-        hidden(model.NumHidden(), model.HiddenUnits()),
+      : visible(model.VisibleLayer()),
+        hidden(model.HiddenLayer()),
         weights(model.Weights()),
         visible_bias(model.VisibleBias()),
         hidden_bias(model.HiddenBias()),
+        visible_shapes(model.VisibleLayer().Shapes()),
+        hidden_shapes(model.HiddenLayer().Shapes()),
         visible_units_(model.VisibleUnits()),
         hidden_units_(model.HiddenUnits()) {}
 
   double Weight(const Units& v, const Units& h) const {
-    double energy =
-        OwnEnergy(v, visible_bias, visible_units_) + OwnEnergy(h, hidden_bias, hidden_units_);
+    double energy = OwnEnergy(v, visible_bias, visible_shapes, visible_units_) +
+                    OwnEnergy(h, hidden_bias, hidden_shapes, hidden_units_);
     for (int32 j = 0; j < weights.NumRows(); ++j) {
       for (int32 i = 0; i < weights.NumCols(); ++i) energy -= h[j] * weights(j, i) * v[i];
     }
@@ -103,12 +125,19 @@ class RbmTheory {
   LayerStates visible, hidden;
   Matrix<double> weights;
   Vector<double> visible_bias, hidden_bias;
+  Matrix<double> visible_shapes, hidden_shapes;
 
  private:
-  static double OwnEnergy(const Units& x, const Vector<double>& bias, RbmUnits units) {
+  static double OwnEnergy(const Units& x, const Vector<double>& bias, const Matrix<double>& shapes,
+                          RbmUnits units) {
     double energy = 0;
-    for (int32 i = 0; i < bias.Dim(); ++i)
-      energy += units == RbmUnits::kGaussian ? std::pow(x[i] - bias(i), 2) / 2 : -bias(i) * x[i];
+    for (int32 i = 0; i < bias.Dim(); ++i) {
+      energy += units == RbmUnits::kGaussian
+                    ? shapes(0, i) * std::pow(x[i] - bias(i) / shapes(0, i), 2) / 2
+                    : -bias(i) * x[i];
+      if (units == RbmUnits::kDrelu)
+        energy += shapes(x[i] > 0 ? 0 : 1, i) * x[i] * x[i] / 2 - shapes(2, i) * std::abs(x[i]);
+    }
     return energy;
   }
 

@@ -14,7 +14,7 @@ struct PhiloxFill {
   uint64 call;
 };
 
-/// Whether a draw has gains, and whether it also has `moved`.
+/// Whether a draw has `own_bases`, or `moved`.
 enum class Role { kPlain, kAnnealing, kSwaps };
 
 /// A lane's part of kGroups groups of units, which is one byte of StateBits or all four. Its values
@@ -32,6 +32,11 @@ class BandDraw {
                  (kWordGroups / kGroups) +
              first_group % kWordGroups / kGroups;
     units_ = draw.layer.fours + first_four_;
+    if constexpr (kRole == Role::kAnnealing) {
+#pragma unroll
+      for (int half = 0; half < 2; ++half)
+        own_bases_[half] = draw.own_bases.Of(min(RowOf(half), draw.rows - 1)) + 4 * first_four_;
+    }
   }
 
   __device__ __forceinline__ void From(const GroupSums (&sums)[kGroups]) {
@@ -50,13 +55,12 @@ class BandDraw {
     const auto draw_roughly = [&](bool straddles) {
 #pragma unroll
       for (int four = kFours - 1; four >= 0; --four) {
-        const Four tilted = Tilted(four, inputs_[four]), bases = UnitsOf(four).bases;
+        const Four tilted = Tilted(four, inputs_[four]), bases = BasesOf(four);
         own.Prepend(WordsOf(own, four, straddles), tilted, four, bases);
-        if (kRole == Role::kSwaps)
+        if constexpr (kRole == Role::kSwaps) {
           moved.Prepend(WordsOf(moved, four, straddles), tilted, four, bases);
-        if (kRole != Role::kPlain)
-          StoreGain(four, tilted, from[four % 2],
-                    (kRole == Role::kSwaps ? moved : own).betas[four % 2]);
+          StoreSwapGain(four, tilted, from[four % 2], moved.betas[four % 2]);
+        }
       }
     };
     draw_.layer.units % 4 == 0 ? draw_roughly(false) : draw_roughly(true);
@@ -64,6 +68,7 @@ class BandDraw {
     const uint32 states = (Settled(own) & ~mask) | (held & mask);
     PartOf(draw_.drawn) = states;
     if (kRole == Role::kSwaps) PartOf(draw_.moved) = Settled(moved);
+    if (kRole == Role::kAnnealing) StoreAnnealingGains(states);
     if (kRole == Role::kPlain && draw_.states.rows > 0) StoreFloats(states);
   }
 
@@ -125,8 +130,21 @@ class BandDraw {
     }
     return {{all[0], all[1], all[2], all[3]}};
   }
+  __device__ __forceinline__ Four BasesOf(uint32 four) const {
+    if (kRole != Role::kAnnealing) return UnitsOf(four).bases;
+    return LoadPack<4>((four % 2 == 0 ? own_bases_[0] : own_bases_[1]) + four / 2 * kGroupUnits);
+  }
+  __device__ __forceinline__ Four TiltsOf(uint32 four) const {
+    Four tilts = UnitsOf(four).tilts;
+    if constexpr (kRole == Role::kAnnealing) {
+      const Four bases = BasesOf(four);
+#pragma unroll
+      for (int i = 0; i < 4; ++i) tilts.at[i] -= bases.at[i];
+    }
+    return tilts;
+  }
   __device__ __forceinline__ Four Tilted(uint32 four, Four inputs) const {
-    const Four tilts = UnitsOf(four).tilts;
+    const Four tilts = TiltsOf(four);
 #pragma unroll
     for (int i = 0; i < 4; ++i) inputs.at[i] += tilts.at[i];
     return inputs;
@@ -183,20 +201,32 @@ class BandDraw {
       rough.states &= ~(15U << 4 * four);
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
-        if (IsDrawnOn(words.at[i], tilted.at[i], beta, UnitsOf(four).bases.at[i]))
+        if (IsDrawnOn(words.at[i], tilted.at[i], beta, BasesOf(four).at[i]))
           rough.states |= 1U << (4 * four + i);
       }
     }
     return rough.states;
   }
 
-  __device__ __forceinline__ void StoreGain(int four, const Four& tilted, float from,
-                                            float to) const {
+  __device__ __forceinline__ float& GainOf(int four) const {
+    return draw_.gains[uint64{RowOf(four)} * draw_.gains_stride + IndexOf(four)];
+  }
+
+  __device__ __forceinline__ void StoreAnnealingGains(uint32 states) const {
+#pragma unroll
+    for (int four = 0; four < kFours; ++four) {
+      GainOf(four) =
+          SumOfChosen(draw_.gains_with_inputs ? Tilted(four, inputs_[four]) : TiltsOf(four),
+                      states >> 4 * four);
+    }
+  }
+
+  __device__ __forceinline__ void StoreSwapGain(int four, const Four& tilted, float from,
+                                                float to) const {
     FourGain gain;
 #pragma unroll
     for (int i = 0; i < 4; ++i) gain.Add(tilted.at[i], from, to);
-    const float total = gain.Total(from, to);
-    draw_.gains[uint64{RowOf(four)} * draw_.GainsInRow() + IndexOf(four)] = total;
+    GainOf(four) = gain.Total(from, to);
   }
 
   __device__ __forceinline__ void StoreFloats(uint32 states) const {
@@ -216,6 +246,7 @@ class BandDraw {
   uint32 first_row_, first_four_;
   uint64 place_;
   const FourUnits* units_;
+  const float* own_bases_[2];
   Four inputs_[kFours];
 };
 

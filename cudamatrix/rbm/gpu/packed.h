@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cudamatrix/gpu/patterns.h"
-#include "cudamatrix/rbm/ops/layer-draw.h"
+#include "cudamatrix/rbm/ops/sites-draw.h"
 #include "kernels/random/source.h"
 
 namespace kaldi::internal::rbm {
@@ -12,5 +12,6 @@ constexpr int32 StepsOfWordPair(Gpu /*backend*/) { return kWordUnits * kWordUnit
 
 void CutWeights(Gpu backend, const CutLayer& hidden, const CutLayer& visible);
 void DrawLayer(Gpu backend, const LayerDraw& draw, const RandomSource& source);
+void DrawSites(Gpu backend, const SitesDraw& draw, const RandomSource& source);
 
 }  // namespace kaldi::internal::rbm

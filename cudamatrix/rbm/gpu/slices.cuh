@@ -29,14 +29,22 @@ __device__ __forceinline__ Panel* PanelsOf(const CutLayer& layer, int32 word) {
 __device__ constexpr int TileOf(int unit, int slice) { return 2 * slice + unit % 4 / 2; }
 __device__ constexpr int ColumnOf(int unit) { return unit % kGroupUnits / 4 * 2 + unit % 2; }
 
+/// The slices may overflow `Total` on the way, as long as their sum does not.
+template <class Total = int64>
+__device__ __forceinline__ float StepsOfSlices(int32 low, int32 middle, int32 high) {
+  const auto wide = [](Total slice) { return static_cast<std::make_unsigned_t<Total>>(slice); };
+  return static_cast<float>(
+      static_cast<Total>(wide(high) * 65536 + wide(middle) * 256 + wide(low)));
+}
+
 /// A lane's sums for a group of units and a band of chains.
 struct GroupSums {
   int32 tiles[kGroupTiles][4];
 
   /// For its first or second chain, and one of its four units.
   __device__ __forceinline__ float StepsOf(int half, int unit) const {
-    const auto slice = [&](int n) -> int64 { return tiles[TileOf(unit, n)][2 * half + unit % 2]; };
-    return static_cast<float>(slice(2) * 65536 + slice(1) * 256 + slice(0));
+    const auto slice = [&](int n) { return tiles[TileOf(unit, n)][2 * half + unit % 2]; };
+    return StepsOfSlices(slice(0), slice(1), slice(2));
   }
 };
 

@@ -1,60 +1,26 @@
-// The maths of restricted Boltzmann machines. A unit's input is the weighted sum of the other
-// layer, and its activation is that plus its bias.
+// The maths of an RBM's chains. A unit's input is the weighted sum of the other layer, and its
+// activation is that plus its bias.
 #pragma once
 
 #include "base/integer-math.h"
+#include "cudamatrix/rbm/ops/units.h"
 #include "kernels/ops/reductions.h"
 #include "kernels/ops/terms.h"
 
 namespace kaldi::internal {
-
-struct StepSizes {
-  float learn_rate, momentum, weight_decay;
-};
 
 /// The inverse temperature of each row, or with a step of 0, one for all.
 using Betas = PerRow<float>;
 
 namespace op {
 
-struct BiasedSigmoid {
-  static constexpr bool kIsCostly = true;
-  CUMATRIX_HOST_DEVICE void operator()(float& input, float bias) const {
-    input = portable::Sigmoid(input + bias);
-  }
-};
-
-/// What a unit of known value adds to minus the free energy, apart from its connections.
-struct OwnLogWeight {
-  bool is_gaussian;
-  CUMATRIX_HOST_DEVICE double operator()(double value, double bias) const {
-    return is_gaussian ? -0.5 * (value - bias) * (value - bias) : value * bias;
-  }
-};
-
-/// The logarithm of a unit's weight, summed over its values, up to a constant for Gaussians.
-CUMATRIX_HOST_DEVICE float LogMassOf(float activation, bool is_gaussian) {
-  const float of_bernoulli = portable::SoftPlus(activation);
-  return is_gaussian ? 0.5F * activation * activation : of_bernoulli;
-}
-
-/// What a unit that is summed out adds to minus the free energy.
-struct SummedLogWeight {
-  bool is_gaussian;
-  CUMATRIX_HOST_DEVICE float operator()(float input, float bias) const {
-    constexpr float kLogOfRootTwoPi = 0.9189385332F;
-    const float constant = kLogOfRootTwoPi - LogMassOf(bias, true);
-    return LogMassOf(input + bias, is_gaussian) + (is_gaussian ? constant : 0);
-  }
-};
-
-// At the inverse temperature beta, a unit's activation is base + beta * (activation - base). The
-// hidden units' base is 0.
+// At the inverse temperature beta, a unit's activation is base + beta * (activation - base).
 
 /// The input that gives that activation with `base` as the bias.
 struct Temper {
-  CUMATRIX_HOST_DEVICE void operator()(float& input, float bias, float base, float beta) const {
-    input = beta * (input + (bias - base));
+  CUMATRIX_HOST_DEVICE void operator()(float& tempered, float input, float bias, float base,
+                                       float beta) const {
+    tempered = beta * (input + (bias - base));
   }
 };
 
@@ -63,15 +29,6 @@ struct VisibleGain {
   CUMATRIX_HOST_DEVICE float operator()(float value, float bias, float base, float from,
                                         float to) const {
     return (to - from) * (bias - base) * value;
-  }
-};
-
-/// The same for a hidden unit, which is summed out.
-struct HiddenGain {
-  bool is_gaussian;
-  CUMATRIX_HOST_DEVICE float operator()(float input, float bias, float from, float to) const {
-    const float activation = input + bias;
-    return LogMassOf(to * activation, is_gaussian) - LogMassOf(from * activation, is_gaussian);
   }
 };
 
@@ -88,13 +45,16 @@ struct Ladder {
   }
 };
 
+/// Where a state is on its way from the coldest level to the hottest and back.
+enum Leg : int32 { kNotYetCold, kWarming, kCooling };
+
 /// For each row, as a column: the row whose state goes there, by the Metropolis rule.
 struct ChooseSwap {
   static constexpr bool kHasLongLoop = true;
   const double* gains;
   const float* uniforms;
-  int32* sources;
-  double* swap_counts;
+  int32 *sources, *legs;
+  double *swap_counts, *trip_counts;
   Ladder ladder;
 
   CUMATRIX_HOST_DEVICE void operator()(Position p) const {
@@ -102,21 +62,20 @@ struct ChooseSwap {
     const bool swaps =
         portable::LogOfPositive(uniforms[row < other ? row : other]) < gains[row] + gains[other];
     sources[row] = static_cast<int32>(swaps ? other : row);
-    if (swaps && row < other) swap_counts[row] += 1;
+    if (!swaps || row >= other) return;
+    swap_counts[row] += 1;
+    const int32 colder = legs[other], hotter = legs[row];
+    const bool is_coldest = row < ladder.chains;
+    const bool is_hottest = LowWord(other) / ladder.chains + 1 == ladder.levels;
+    if (is_coldest && colder == kCooling) trip_counts[row] += 1;
+    legs[row] = is_coldest ? kWarming : colder;
+    legs[other] = is_hottest && hotter == kWarming ? kCooling : hotter;
   }
 };
 
 struct ClampUnit {
   CUMATRIX_HOST_DEVICE void operator()(float& unit, float mask, float value) const {
     unit = mask != 0 ? value : unit;
-  }
-};
-
-/// Row r is the bits of first + r.
-struct EnumerateBits {
-  int64 first;
-  CUMATRIX_HOST_DEVICE void operator()(float& unit, Position p) const {
-    unit = static_cast<float>(static_cast<int32>(first + p.row) >> p.col & 1);
   }
 };
 
@@ -128,41 +87,23 @@ struct FlipOneUnit {
   }
 };
 
-struct CentreAndWeigh {
-  CUMATRIX_HOST_DEVICE void operator()(float& unit, float centre, float weight) const {
-    unit = (unit - centre) * weight;
-  }
-};
-
-CUMATRIX_HOST_DEVICE void Move(const StepSizes& sizes, float gradient, float& parameter,
-                               float& velocity) {
-  velocity = portable::Fma(sizes.learn_rate, gradient, sizes.momentum * velocity);
-  parameter += velocity;
-}
-
-/// The gradient comes from visible units that are not centred. The hidden unit's own mends that.
-struct MoveWeight {
-  StepSizes sizes;
-  CUMATRIX_HOST_DEVICE void operator()(float& weight, float& velocity, float gradient,
-                                       float hidden_gradient, float visible_centre) const {
-    const float centred = portable::Fma(-hidden_gradient, visible_centre, gradient);
-    Move(sizes, portable::Fma(-sizes.weight_decay, weight, centred), weight, velocity);
-  }
-};
-
-/// The columns are the visible units, and then the hidden ones. Their gradients are the last row
-/// and the last column of the weights'.
-struct MoveBiases {
+/// For each row, as a column: 1 if its nearest centre is of the row's own mode, or if it has been
+/// refused too often in a row, and else 0.
+struct MayMove {
+  static constexpr float kPatience = 60;
   static constexpr bool kHasLongLoop = true;
-  StepSizes sizes;
-  In<float> gradient;
-  int64 visible, hidden;
-  float *visible_bias, *visible_velocity, *hidden_bias, *hidden_velocity;
+  In<float> products;  ///< Of each row with each centre.
+  const float* half_squares;
+  const int32 *mode_of_centre, *mode_of_row;
+  int32 centres;
+  float *refusals, *answers;
 
   CUMATRIX_HOST_DEVICE void operator()(Position p) const {
-    const int64 h = p.col - visible;
-    h < 0 ? Move(sizes, gradient.At(hidden, p.col), visible_bias[p.col], visible_velocity[p.col])
-          : Move(sizes, gradient.At(h, visible), hidden_bias[h], hidden_velocity[h]);
+    int32 nearest = 0;
+    const auto closeness = [&](int32 k) { return products.At(p.col, k) - half_squares[k]; };
+    for (int32 k = 1; k < centres; ++k) nearest = closeness(k) > closeness(nearest) ? k : nearest;
+    refusals[p.col] = mode_of_centre[nearest] == mode_of_row[p.col] ? 0 : refusals[p.col] + 1;
+    answers[p.col] = refusals[p.col] == 0 || refusals[p.col] > kPatience ? 1 : 0;
   }
 };
 

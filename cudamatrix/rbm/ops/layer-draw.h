@@ -1,6 +1,7 @@
 // A draw of one layer of binary chains from the other, which gives the same bits on each device.
 #pragma once
 
+#include "cudamatrix/rbm/ops/annealing.h"
 #include "cudamatrix/rbm/ops/cut-weights.h"
 #include "cudamatrix/rbm/ops/functors.h"
 #include "kernels/ops/draws.h"
@@ -16,17 +17,21 @@ struct LayerDraw {
   Betas betas{nullptr, 0};  ///< With no data they are 1.
   Span<float> states{};     ///< If it has rows, a copy as floats. On a GPU it needs whole packs.
 
-  // These are for a hidden layer, and go with gains.
-  /// For each four units of a chain, what its log weight gains from one beta to another. There is
-  /// room for whole bands and whole words.
+  /// For each four units of a chain, what its log weight gains. There is room for whole bands and
+  /// whole words.
   float* gains = nullptr;
+  uint32 gains_stride = 0;
+
+  // For annealing. The gains are the terms of op::GainOverOwnBase.
+  OwnBases own_bases{};  ///< They are padded to whole words, and the layer has no base.
+  bool gains_with_inputs = false;
+
+  // For the swaps of a hidden layer. The gains are from one beta to the other, summed over states.
   Betas from{nullptr, 0}, to{nullptr, 0};
   /// If it has data, it gets what each chain would draw in its partner's place: at `to`, and from
   /// the partner's random words.
   StateBits moved{};
   op::Ladder ladder{};
-
-  CUMATRIX_HOST_DEVICE uint32 GainsInRow() const { return layer.Words() * (kWordUnits / 4); }
 };
 
 CUMATRIX_HOST_DEVICE float BetaOf(const Betas& betas, int64 row) {
@@ -35,6 +40,13 @@ CUMATRIX_HOST_DEVICE float BetaOf(const Betas& betas, int64 row) {
 
 CUMATRIX_HOST_DEVICE bool IsDrawnOn(uint32 word, float tilted, float beta, float base) {
   return IsBernoulliHit(word, portable::Sigmoid(portable::Fma(beta, tilted, base)));
+}
+
+/// The sum of the terms whose bits are set.
+CUMATRIX_HOST_DEVICE float SumOfChosen(Four terms, uint32 bits) {
+  CUMATRIX_UNROLL
+  for (int i = 0; i < 4; ++i) terms.at[i] = (bits >> i & 1) != 0 ? terms.at[i] : 0;
+  return (terms.at[0] + terms.at[1]) + (terms.at[2] + terms.at[3]);
 }
 
 /// The sum of softplus(to * x) - softplus(from * x) over four units takes only one logarithm.

@@ -1,0 +1,17 @@
+// Corrections to a model's biases from its annealed runs, where chains are too slow to guide
+// training. Both give the runs their weights under the new model.
+#pragma once
+
+#include "cudamatrix/rbm/modes.h"
+
+namespace kaldi::internal::rbm {
+
+/// Gives the modes the data's shares. Units that are steady within each mode take most of the
+/// shift, so the modes keep their shapes.
+void BalanceModes(const Modes& modes, uint64 seed, Runs* runs, Rbm* model);
+
+/// Raises the likelihood of the rows along the few directions in which they spread most, by
+/// Newton's method on the runs (Geyer and Thompson, 1992). It gives the gain.
+double BalanceRegions(const MatrixBase<float>& rows, uint64 seed, Runs* runs, Rbm* model);
+
+}  // namespace kaldi::internal::rbm
