@@ -37,6 +37,7 @@ BELOW = {
     **{f"{module}/gpu": [f"{module}/ops", "cudamatrix/gpu"] for module in MODULES},
     **{f"{module}/no-gpu": [f"{module}/gpu", "cudamatrix/no-gpu"] for module in MODULES},
     **{module: [f"{module}/gpu", "cudamatrix/expr"] for module in MODULES},
+    "cudamatrix/swarm/ops": ["cudamatrix/expr/ops"],
     "bin": MODULES,
     "examples": MODULES,
     "python": MODULES,

@@ -83,6 +83,18 @@ Expr Applied(Function function, std::initializer_list<const Expr*> arguments) {
   return Expr(node);
 }
 
+Expr SpacedVector(const View& column) {
+  return Expr(
+      NewClosingNode({.op = Op::kSetRank}, Transpose(Expr(column)), column.ItsShape().rows));
+}
+
+const View* ColumnBehind(const Node& node) {
+  if (node.op != Op::kSetRank || node.shape.rank != 1) return nullptr;
+  const Node& turned = *node.arguments[0];
+  const bool is_of_view = turned.op == Op::kTranspose && turned.arguments[0]->op == Op::kArray;
+  return is_of_view ? &turned.arguments[0]->view : nullptr;
+}
+
 Expr Filled(double number, const Shape& shape, bool is_truth) {
   const auto node = NewNode({.op = Op::kNumber}, {});
   node->number = number;

@@ -64,6 +64,11 @@ Expr Transpose(const Expr& x);
 Expr AsColumn(const Expr& vector);
 Expr AsRow(const Expr& vector);
 
+/// NumPy's v[index] and v[begin:end:step], where a negative place counts from the end. A slice
+/// stops at the vector's ends. Neither can pick from a draw, or from totals along an axis.
+Expr Element(const Expr& vector, int64 index);
+Expr Slice(const Expr& vector, int64 begin, int64 end = INT64_MAX, int64 step = 1);
+
 /// The row and the column of each element, from 0. Like a draw, they take the shape that is needed.
 Expr RowIndex();
 Expr ColumnIndex();

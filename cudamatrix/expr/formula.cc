@@ -5,7 +5,6 @@
 #include "base/number-text.h"
 #include "cudamatrix/expr/node.h"
 #include "cudamatrix/expr/text/syntax.h"
-#include "cudamatrix/expr/text/tokens.h"
 #include "util/words.h"
 
 namespace kaldi::expr {
@@ -60,7 +59,7 @@ Expr Formula::operator()(const Bindings& names) const {
 std::vector<Expr> Formula::Results(const Bindings& names) const {
   const Syntax& syntax = *syntax_;
   const auto at = [&](const Item& item, const auto& work) {
-    return WithContext([&] { return PlaceIn(syntax.text, item.offset); }, work);
+    return WithContext([&] { return syntax.PlaceAt(item.offset); }, work);
   };
   std::vector<Meaning> meanings;
   meanings.reserve(syntax.items.size());

@@ -75,6 +75,11 @@ inline const double* AsNumber(const Expr& x) {
   return node.op == Op::kNumber && node.shape.rank == 0 ? &node.number : nullptr;
 }
 
+/// A vector whose elements are not adjacent is made from a view of one column.
+Expr SpacedVector(const View& column);
+/// That view, or null for any other node.
+const View* ColumnBehind(const Node& node);
+
 /// The shape that both broadcast to. Throws if there is none.
 Shape Broadcast(const Shape& a, const Shape& b);
 bool BroadcastsTo(const Shape& from, const Shape& to);

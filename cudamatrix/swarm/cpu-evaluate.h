@@ -8,6 +8,16 @@
 
 namespace kaldi::internal::swarm {
 
+/// In the order that terms.h gives. It overwrites them.
+template <class Total>
+Total SumOfSlots(Total* slots, int lanes) {
+  for (int lane = 0; lane < lanes; ++lane) slots[lane] = SumOfQuad(&slots[kQuad * lane]);
+  for (int half = lanes / 2; half > 0; half /= 2) {
+    for (int lane = 0; lane < half; ++lane) slots[lane] = slots[lane] + slots[lane + half];
+  }
+  return slots[0];
+}
+
 /// values[r] for the rows [begin, end), on this thread.
 template <class Real, class Functor>
 void EvaluateRows(const Functor& functor, const Span<Real>& points, int64 begin, int64 end,
@@ -26,12 +36,7 @@ void EvaluateRows(const Functor& functor, const Span<Real>& points, int64 begin,
         CUMATRIX_INDEPENDENT_ITERATIONS
         for (int32 j = 0; j < count; ++j) slots[j] = slots[j] + terms.Of(x, first + j);
       }
-      for (int lane = 0; lane < terms.Lanes(); ++lane)
-        slots[lane] = SumOfQuad(&slots[kQuad * lane]);
-      for (int half = terms.Lanes() / 2; half > 0; half /= 2) {
-        for (int lane = 0; lane < half; ++lane) slots[lane] = slots[lane] + slots[lane + half];
-      }
-      values[row] = terms.Finish(slots[0]);
+      values[row] = terms.Finish(SumOfSlots(slots.data(), terms.Lanes()));
     }
   });
 }

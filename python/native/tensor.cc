@@ -235,9 +235,8 @@ expr::Expr Tensor::AsOperand() const {
   const Grid& grid = OwnGrid();
   KALDI_ASSERT(IsOperand());
   if (grid.IsView()) return ViewOf(grid, is_fold_ ? 2 : rank_);
-  Expr turned = expr::Transpose(ViewOf(grid.Turned(), 2));
-  if (!IsVector()) return turned;
-  return Expr(NewClosingNode({.op = Op::kSetRank}, turned, grid.across.length));
+  const expr::View turned = ViewOf(grid.Turned(), 2);
+  return IsVector() ? SpacedVector(turned) : expr::Transpose(turned);
 }
 
 template <class Real>

@@ -24,6 +24,51 @@ class Formulas : public testing::Test {
   const Doubles x{1, 2, 3, 4, 6, 8}, v{10, 20, 30}, w{1, -1}, none;
 };
 
+TEST_F(Formulas, PickElementsOfVectors) {
+  Expect("v[0] + v[-1]", {}, {40});
+  Expect("v[1:] - v[:-1]", 2, {10, 10});
+  Expect("v[:]", 3, v);
+  Expect("v[-9:v.size - 1]", 2, {10, 20});
+  Expect("v[1:2]", 1, {20});
+  Expect("v[2:1]", 0, {});
+  Expect("v[::2]", 2, {10, 30});
+  Expect("v[::2][1]", {}, {30});
+  Expect("arange(20)[1::3][1:6:2]", 3, {4, 10, 16});
+  Expect("z = v - mean(v, keepdims=True); z[1:] * z[2]", 2, {0, 100});
+  Expect("(v + col() + row())[1:]", 2, {21, 32});
+  Expect("(v > 10)[1:] & (v < 30)[1:]", 2, {1, 0});
+  Expect("v[:2][:, None] * v", {2, 3}, {100, 200, 300, 200, 400, 600});
+  std::string doubled = "z = v;";
+  for (int i = 0; i < 60; ++i) doubled += "z = z + z;";
+  Expect(doubled + "z[1]", {}, {20 * 0x1p60});
+
+  ExpectError("v[3]", {"v<HERE>[3]", "length 3", "count from 0"});
+  ExpectError("v[-4]", {"index -4"});
+  ExpectError("v[0.5]", {"an index must be a whole number"});
+  ExpectError("v[w]", {"known beforehand"});
+  ExpectError("v[]", {"expected a value"});
+  ExpectError("v[::-1]", {"step", "1 or more"});
+  ExpectError("x[0]", {"only from a vector", "(2, 3)"});
+  ExpectError("x[0, 1]", {"one index or slice"});
+  ExpectError("(v + normal())[1:]", {"from a draw"});
+  ExpectError("sum(x, axis=0)[1:]", {"totals along an axis"});
+  ExpectError("sum(x, axis=1)[0]", {"totals along an axis"});
+}
+
+CUMATRIX_DEVICE_SUITE(ExprSlices);
+
+TEST_P(ExprSlices, ReadAnyPartOfTheirTarget) {
+  Vector<float> start(1001);
+  for (int32 i = 0; i < start.Dim(); ++i) start(i) = static_cast<float>(i * i);
+  CuVector<float> v(start);
+  CuSubVector<float> middle = v.Range(3, 500);
+  expr::Evaluate(&middle,
+                 expr::Slice(v, 1, 1001, 2) - expr::Slice(v, 2, 502) + expr::Element(v, 5));
+  Vector<float> wanted(start);
+  for (int32 i = 0; i < 500; ++i) wanted(3 + i) = start(1 + 2 * i) - start(2 + i) + 25;
+  EXPECT_EQ(ValuesOf(v), ValuesOf(wanted));
+}
+
 TEST_F(Formulas, FollowPythonsPrecedence) {
   const std::pair<const char*, double> cases[] = {
       {"1 + 2 * 3", 7},
@@ -119,7 +164,6 @@ TEST_F(Formulas, PointAtWhatIsWrong) {
   ExpectError("sum(v, axis=1)", {"(3,) has no axis 1"});
   ExpectError("max(none)", {"no minimum or maximum"});
   ExpectError("x - mean(x, axis=1)", {"x <HERE>- mean", "(2, 3) and (2,)", "keepdims=True"});
-  ExpectError("x[0]", {"cannot pick elements"});
   ExpectError("x[:, None]", {"only a vector"});
   ExpectError("x.shape + 1", {"a shape stands where a value is needed"});
   ExpectError("normal(size=(1, 2, 3))", {"at most two axes"});

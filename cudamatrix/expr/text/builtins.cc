@@ -39,11 +39,25 @@ Meaning PowerSign(const Passed& given) {
   return Power(base, exponent);
 }
 
-/// The parser allows an index only on a shape.
+/// The parser calls it only on a shape.
 Meaning LengthAlong(const Passed& given) {
   const Shape& shape = *given[0]->shape;
   const int64 axis = WholeIn(*given[1], "the axis", -shape.rank, shape.rank - 1);
   return Expr(static_cast<double>(shape.rank == 2 && axis % 2 == 0 ? shape.rows : shape.cols));
+}
+
+int64 PlaceOr(const Meaning* given, const char* what, int64 otherwise) {
+  return IsAbsent(given) ? otherwise : WholeIn(*given, what, -kMostElements, kMostElements);
+}
+
+Meaning Indexed(const Passed& given) {
+  return Element(given[0]->AsExpr(), WholeIn(*given[1], "an index", -kMostElements, kMostElements));
+}
+
+Meaning Sliced(const Passed& given) {
+  return Slice(given[0]->AsExpr(), PlaceOr(given[1], "the start of a slice", 0),
+               PlaceOr(given[2], "the end of a slice", kMostElements),
+               PlaceOr(given[3], "the step of a slice", 1));
 }
 
 Meaning Round(const Passed& given) {
@@ -121,6 +135,8 @@ std::vector<Builtin> Notation() {
           Of(".shape", CUMATRIX_GIVES(Shape(x(0).ItsShape()))),
           Of(".size", CUMATRIX_GIVES(Expr(static_cast<double>(x(0).ItsShape().Size())))),
           Of(".[i]", LengthAlong, 2, Builtin::kOfTwoAxes),
+          Of(".[index]", Indexed, 2, Builtin::kOfTwoAxes),
+          {".[slice]", {"x", "start", "stop", "step"}, 1, Sliced, Builtin::kOfTwoAxes},
           Unary<expr::AsColumn>(".[:, None]", Builtin::kOfTwoAxes),
           Unary<expr::AsRow>(".[None, :]", Builtin::kOfTwoAxes)};
 }

@@ -1,6 +1,7 @@
 // Python's grammar for expressions, by recursive descent, with ^ as another name for **.
 #include <bit>
 #include <map>
+#include <set>
 
 #include "base/number-text.h"
 #include "cudamatrix/expr/text/syntax.h"
@@ -23,11 +24,13 @@ bool IsReserved(std::string_view name) {
 
 class Parser {
  public:
-  explicit Parser(std::string_view text) : text_(text), tokens_(TokensOf(text)) {
-    while (Take({";"})) continue;
-    if (Next().kind == Token::kEnd) CUMATRIX_THROW << "the formula is empty";
-    while (Next().kind != Token::kEnd) Statement();
+  Parser(std::string_view text, TextKind kind) : text_(text), tokens_(TokensOf(text, kind)) {
     syntax.text = text;
+    syntax.kind = kind;
+    while (Take({";"})) continue;
+    if (Next().kind == Token::kEnd && kind == TextKind::kFormula)
+      CUMATRIX_THROW << "the formula is empty";
+    while (Next().kind != Token::kEnd) Statement();
   }
 
   Syntax syntax;
@@ -53,7 +56,7 @@ class Parser {
   }
 
   [[noreturn]] void Fail(const Token& at, const std::string& why) const {
-    CUMATRIX_THROW << PlaceIn(text_, at.offset) << ": " << why;
+    CUMATRIX_THROW << syntax.PlaceAt(at.offset) << ": " << why;
   }
   [[noreturn]] void Unexpected(const std::string& wanted) const {
     const Token& found = Next();
@@ -92,15 +95,54 @@ class Parser {
     const bool defines = first.kind == Token::kName && Next(1).text == "=";
     if (defines && IsReserved(first.text)) Fail(first, Quoted(first.text) + " cannot be a name");
     place_ += defines ? 2 : 0;
-    syntax.results = {Expression()};
-    if (defines) defined_[first.text] = syntax.results[0];
-    while (!defines && Take({","})) syntax.results.push_back(Expression());
+    const bool is_formula = syntax.kind == TextKind::kFormula;
+    if (is_formula) syntax.results.clear();
+    do {
+      const Token& start = Next();
+      const int32 item = Expression();
+      if (defines) Define(first, item);
+      if (is_formula) syntax.results.push_back(item);
+      if (!is_formula && !defines && Next().text != "=") AddComparisons(start, item);
+    } while (!defines && Take({","}));
+    if (!is_formula && defines && Next().text == ",")
+      Fail(first, "this gives a name to a value; to compare, write ==");
     if (Next().kind != Token::kEnd && Next().text != ";") Unexpected("an operator");
     while (Take({";"})) continue;
-    if (!defines && Next().kind != Token::kEnd) {
+    if (is_formula && defines && Next().kind == Token::kEnd)
+      syntax.definitions.back().is_used = true;
+    if (is_formula && !defines && Next().kind != Token::kEnd) {
       Fail(first,
            "this has no name, so it would be lost; only the last statement gives results, "
            "and a long one needs parentheses to span lines");
+    }
+  }
+
+  void Define(const Token& name, int32 item) {
+    defined_[name.text] = syntax.definitions.size();
+    syntax.definitions.push_back({std::string(name.text), item, name.offset});
+  }
+
+  /// Each comparison that `all` joins is a result, once.
+  void AddComparisons(const Token& start, int32 all) {
+    for (std::vector<int32> pending{all}; !pending.empty();) {
+      const int32 index = pending.back();
+      pending.pop_back();
+      if (!required_.insert(index).second) continue;
+      const Item& item = syntax.items[index];
+      const auto is = [&](Symbols names) {
+        return item.builtin != nullptr && std::ranges::count(names, item.builtin->name) > 0;
+      };
+      if (is({"logical_and", "&"})) {
+        pending.insert(pending.end(), {item.arguments[1], item.arguments[0]});
+      } else if (is({"<", "<=", ">", ">=", "=="})) {
+        syntax.results.push_back(index);
+      } else if (is({"logical_or", "|"})) {
+        Fail(start, "every constraint must hold; for f <= 0 or g <= 0, write minimum(f, g) <= 0");
+      } else if (is({"!="})) {
+        Fail(start, "!= cannot be a constraint; to keep a and b apart, write abs(a - b) >= gap");
+      } else {
+        Fail(start, "a constraint is a comparison with <=, >=, <, > or ==, such as a + b <= 1");
+      }
     }
   }
 
@@ -175,10 +217,14 @@ class Parser {
     ++place_;
     if (token.kind == Token::kNumber) return Add({.number = token.number});
     if (Take({"("})) return WithArguments(token, {});
-    if (const auto found = defined_.find(token.text); found != defined_.end()) return found->second;
+    if (const auto found = defined_.find(token.text); found != defined_.end()) {
+      syntax.definitions[found->second].is_used = true;
+      return syntax.definitions[found->second].item;
+    }
+    if (const auto found = free_.find(token.text); found != free_.end()) return found->second;
     const auto name = static_cast<int32>(syntax.names.size());
     syntax.names.emplace_back(token.text);
-    return defined_[token.text] = Add({.name = name, .offset = token.offset});
+    return free_[token.text] = Add({.name = name, .offset = token.offset});
   }
 
   int32 InParentheses(const Token& bracket) {
@@ -214,11 +260,19 @@ class Parser {
         TakeAll({"np", ".", "newaxis", ",", ":", "]"})) {
       return Call(".[None, :]", bracket, {object});
     }
-    if (syntax.items[object].builtin != BuiltinNamed(".shape"))
-      Fail(bracket, "a formula cannot pick elements; only v[:, None] and v[None, :] are known");
-    const int32 length = Call(".[i]", bracket, {object, Expression()});
+    const auto bound = [this] {
+      return Next().text == ":" || Next().text == "]" ? -1 : Expression();
+    };
+    const int32 first = Next().text == ":" ? -1 : Expression();
+    const bool is_shape = syntax.items[object].builtin == BuiltinNamed(".shape");
+    const int32 picked =
+        Take({":"})
+            ? Call(".[slice]", bracket, {object, first, bound(), Take({":"}) ? bound() : -1})
+            : Call(is_shape ? ".[i]" : ".[index]", bracket, {object, first});
+    if (Next().text == ",")
+      Fail(Next(), "elements can be picked only from a vector, so there is one index or slice");
     Close("]");
-    return length;
+    return picked;
   }
 
   const Builtin& FunctionNamed(const Token& name) const {
@@ -291,12 +345,20 @@ class Parser {
   const std::vector<Token> tokens_;
   size_t place_ = 0;
   int nesting_ = 0;
-  std::map<std::string_view, int32> defined_;
+  std::map<std::string_view, size_t> defined_;
+  std::map<std::string_view, int32> free_;
+  std::set<int32> required_;
   std::map<Key, int32> known_;
 };
 
 }  // namespace
 
-Syntax Parse(std::string_view text) { return Parser(text).syntax; }
+Syntax Parse(std::string_view text, TextKind kind) { return Parser(text, kind).syntax; }
+
+bool IsName(std::string_view text) {
+  const auto tokens = UnlessRefused([&] { return TokensOf(text, TextKind::kFormula); });
+  return tokens && tokens->front().kind == Token::kName && tokens->front().text == text &&
+         !IsReserved(text);
+}
 
 }  // namespace kaldi::internal::fusion

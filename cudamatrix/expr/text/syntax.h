@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cudamatrix/expr/text/builtins.h"
+#include "cudamatrix/expr/text/tokens.h"
 
 namespace kaldi::internal::fusion {
 
@@ -22,13 +23,29 @@ struct Item {
   size_t offset = 0;
 };
 
+/// A statement such as d = x - 1.
+struct Definition {
+  std::string name;
+  int32 item;
+  size_t offset;
+  /// By a later statement, or as the result.
+  bool is_used = false;
+};
+
 struct Syntax {
+  std::string PlaceAt(size_t offset) const { return PlaceIn(text, kind, offset); }
+
   std::string text;
+  TextKind kind = TextKind::kFormula;
   std::vector<Item> items;
   std::vector<int32> results;
   std::vector<std::string> names;
+  std::vector<Definition> definitions;
 };
 
-Syntax Parse(std::string_view text);
+Syntax Parse(std::string_view text, TextKind kind = TextKind::kFormula);
+
+/// Whether a formula can call a value that.
+bool IsName(std::string_view text);
 
 }  // namespace kaldi::internal::fusion

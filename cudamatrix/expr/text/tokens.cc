@@ -53,10 +53,10 @@ Token TokenAt(std::string_view rest, size_t offset) {
 
 }  // namespace
 
-std::vector<Token> TokensOf(std::string_view formula) {
+std::vector<Token> TokensOf(std::string_view formula, TextKind kind) {
   if (formula.size() > kMostFormulaBytes) {
-    CUMATRIX_THROW << "a formula may have at most " << kMostFormulaBytes << " bytes, not "
-                   << formula.size();
+    CUMATRIX_THROW << (kind == TextKind::kFormula ? "a formula" : "the constraints")
+                   << " may have at most " << kMostFormulaBytes << " bytes, not " << formula.size();
   }
   std::vector<Token> tokens;
   int64 open_brackets = 0;
@@ -69,7 +69,7 @@ std::vector<Token> TokensOf(std::string_view formula) {
         tokens.push_back({Token::kSymbol, ";", offset});
       ++offset;
     } else {
-      tokens.push_back(WithContext([&] { return PlaceIn(formula, offset); },
+      tokens.push_back(WithContext([&] { return PlaceIn(formula, kind, offset); },
                                    [&] { return TokenAt(formula.substr(offset), offset); }));
       open_brackets += (c == '(' || c == '[' ? 1 : 0) - (c == ')' || c == ']' ? 1 : 0);
       offset += tokens.back().text.size();
@@ -79,7 +79,7 @@ std::vector<Token> TokensOf(std::string_view formula) {
   return tokens;
 }
 
-std::string PlaceIn(std::string_view formula, size_t offset) {
+std::string PlaceIn(std::string_view formula, TextKind kind, size_t offset) {
   constexpr size_t kContext = 30;
   size_t begin = offset - std::min(offset, kContext);
   size_t end = std::min(formula.size(), offset + kContext);
@@ -90,7 +90,8 @@ std::string PlaceIn(std::string_view formula, size_t offset) {
   const std::string excerpt =
       (begin > 0 ? "..." : "") + std::string(formula.substr(begin, offset - begin)) + "<HERE>" +
       std::string(formula.substr(offset, end - offset)) + (end < formula.size() ? "..." : "");
-  return "character " + std::to_string(characters + 1) + " of the formula, at " + Quoted(excerpt);
+  return "character " + std::to_string(characters + 1) + " of the " +
+         (kind == TextKind::kFormula ? "formula" : "constraints") + ", at " + Quoted(excerpt);
 }
 
 }  // namespace kaldi::internal::fusion

@@ -9,6 +9,12 @@ namespace kaldi::internal::fusion {
 
 constexpr size_t kMostFormulaBytes = 65536;
 
+enum class TextKind {
+  kFormula,
+  /// Every statement that defines nothing is made of comparisons, and those are the results.
+  kConstraints
+};
+
 struct Token {
   enum Kind { kNumber, kName, kSymbol, kEnd };
 
@@ -20,9 +26,9 @@ struct Token {
 };
 
 /// The last is kEnd.
-std::vector<Token> TokensOf(std::string_view formula);
+std::vector<Token> TokensOf(std::string_view formula, TextKind kind);
 
 /// Such as "character 5 of the formula, at 'x + <HERE>* y'".
-std::string PlaceIn(std::string_view formula, size_t offset);
+std::string PlaceIn(std::string_view formula, TextKind kind, size_t offset);
 
 }  // namespace kaldi::internal::fusion
