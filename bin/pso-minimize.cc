@@ -7,6 +7,7 @@
 #include "bin/support/device.h"
 #include "bin/support/swarm-command.h"
 #include "bin/support/swarm-plan.h"
+#include "bin/support/swarm-variables.h"
 #include "util/json.h"
 #include "util/progress.h"
 #include "util/streams/output.h"
@@ -16,10 +17,11 @@ namespace kaldi::tool {
 namespace {
 
 constexpr const char* kUsage =
-    "Minimises a built-in function, or a program of yours, within bounds, with a particle swarm.\n"
+    "Minimises a formula, a program of yours or a built-in function, within bounds and "
+    "constraints.\n"
     "\n"
     "Usage: pso-minimize [options]\n"
-    "  e.g. pso-minimize --function=rastrigin --dim=10 --particles=100 --seed=1 --json\n";
+    "  e.g. pso-minimize --formula='(a - 1)^2 + abs(a * b - 3)' --variables=a=-5:5,b=0:9 --json\n";
 
 std::atomic<bool> was_interrupted = false;
 
@@ -46,36 +48,38 @@ void CatchInterruptions() {
 /// Gives up on a command's answers.
 struct Abandoned {};
 
+/// A million would otherwise be printed as 1e+06, which a program may not read as an integer.
+bool IsPrintedWhole(double x, bool is_integer) { return is_integer && std::abs(x) < 0x1p63; }
+
 template <class Real>
-std::string LineOf(const VectorBase<Real>& point) {
+std::string CoordinateText(Real x, bool is_integer) {
+  return IsPrintedWhole(x, is_integer) ? NumberText(static_cast<int64>(x)) : NumberText(x);
+}
+
+template <class Real>
+std::string LineOf(const VectorBase<Real>& point, const std::vector<bool>& is_integer) {
   std::string line;
-  for (int32 i = 0; i < point.Dim(); ++i) {
-    AppendNumber(point(i), &line);
-    line += i + 1 < point.Dim() ? ' ' : '\n';
-  }
+  for (int32 i = 0; i < point.Dim(); ++i)
+    (line += CoordinateText(point(i), is_integer[i])) += i + 1 < point.Dim() ? ' ' : '\n';
   return line;
 }
 
 /// Opens its file at once, so that a bad name fails before any work. With no name it does nothing.
-class HistoryFile {
+class LateOutput {
  public:
-  /// It is a plot if `is_plot` or if the name ends in ".svg", and otherwise CSV.
-  HistoryFile(const std::string& name, bool is_plot)
-      : is_plot_(is_plot || Extension(name).format == "svg") {
+  explicit LateOutput(const std::string& name) {
     if (!name.empty()) output_.OpenOrThrow(name, false, false);
   }
-  ~HistoryFile() noexcept { output_.Drop(); }  // NOLINT(bugprone-exception-escape)
+  ~LateOutput() noexcept { output_.Drop(); }  // NOLINT(bugprone-exception-escape)
 
-  template <class Real>
-  void Write(const Swarm<Real>& swarm) {
-    if (!output_.IsOpen() || swarm.NumEvaluations() == 0) return;
-    is_plot_ ? WriteSwarmCurve(output_.Stream(), swarm)
-             : WriteSwarmHistory(output_.Stream(), swarm);
+  template <class Search>
+  void Write(const Search& search, void (Search::*write)(std::ostream&) const) {
+    if (!output_.IsOpen()) return;
+    (search.*write)(output_.Stream());
     output_.Close();
   }
 
  private:
-  bool is_plot_;
   Output output_;
 };
 
@@ -84,10 +88,13 @@ class ToolSearch {
  public:
   explicit ToolSearch(const SwarmPlan& plan)
       : plan_(plan),
-        search_(Problem(), plan.search),
-        unfinished_bests_(plan.search.swarm.num_swarms, unfinished_.best_value) {}
+        problem_(Problem()),
+        search_(WithData(DataColumns(plan.data, plan.files.read, plan.formula, plan.constraints)),
+                plan.search) {
+    if (!plan.plot.empty()) search_.CheckHasFit();
+  }
 
-  const Swarm<Real>& State() const { return search_.State(); }
+  const Minimizer<Real>& State() const { return search_; }
 
   /// Returns why it failed, or nothing. A failure before the search starts is thrown, so that no
   /// value of a doubtful checkpoint is reported.
@@ -96,132 +103,144 @@ class ToolSearch {
     CatchInterruptions();
     timer_.Reset();
     bool has_started = false;
-    const auto goes_on = [&](const Swarm<Real>& /*swarm*/) {
+    const auto goes_on = [&](const Minimizer<Real>& /*search*/) {
       ShowProgress();
       return !std::exchange(has_started, true) || !was_interrupted;
     };
     std::string failure;
     try {
-      stop_ = search_.Run(goes_on);
-      State().Result();  // It throws if no value was finite.
-    } catch (const Abandoned&) {
-      if (!has_started)
-        CUMATRIX_THROW << "the command was stopped before it had confirmed the checkpoint's values";
-      stop_ = was_interrupted ? SwarmStop::kNotYet : SwarmStop::kTime;
-      if (!std::isfinite(std::min(State().BestValue(), unfinished_.best_value)))
-        failure = "no finite value found before the command was stopped";
+      try {
+        stop_ = SwarmStopName(search_.Run(goes_on));
+      } catch (const Abandoned&) {
+        if (!has_started)
+          CUMATRIX_THROW
+              << "the command was stopped before it had confirmed the checkpoint's values";
+        if (!was_interrupted) stop_ = SwarmStopName(SwarmStop::kTime);
+        if (!search_.HasResult())
+          CUMATRIX_THROW << "no finite value found before the command was stopped";
+      }
+      if (was_interrupted && (stop_ == "error" || stop_ == SwarmStopName(SwarmStop::kNotYet)))
+        CUMATRIX_THROW << "the run was interrupted";
+      search_.CheckIsSolved();
     } catch (const KaldiFatalError& error) {
       if (!has_started) throw;
+      if (was_interrupted) stop_ = "interrupt";
       failure = error.what();
     }
     progress_.reset();
-    program_.reset();
-    return failure.empty() && stop_ == SwarmStop::kNotYet ? "the run was interrupted" : failure;
+    programs_.reset();
+    return failure;
   }
 
-  /// Prints nothing unless a finite value was found.
-  void Report(bool failed) const {
-    const Swarm<Real>& swarm = State();
-    SwarmResult<Real> result = unfinished_;
-    if (swarm.BestValue() < result.best_value) result = swarm.Result();
-    if (!std::isfinite(result.best_value)) return;
-    const int64 evaluations = swarm.NumEvaluations() + unfinished_.evaluations;
-    const std::vector<Real> position(result.best_position.Data(),
-                                     result.best_position.Data() + result.best_position.Dim());
-    const std::string stop = !failed           ? SwarmStopName(stop_)
-                             : was_interrupted ? "interrupt"
-                                               : "error";
-    if (!plan_.json) {
-      return Print("best value: " + NumberText(result.best_value) +
-                   "\nbest position: " + LineOf(result.best_position) +
-                   "iterations: " + NumberText(swarm.NumIterations()) +
-                   "\nevaluations: " + NumberText(evaluations) + "\nstopped by: " + stop + '\n');
-    }
-    std::vector<Real> swarm_values = unfinished_bests_;
-    for (int32 s = 0; s < swarm.Options().num_swarms; ++s)
-      swarm_values[s] = std::min(swarm.BestValue(s), swarm_values[s]);
-    Print(Json::Object({{"best_value", result.best_value},
-                        {"best_position", position},
-                        {"iterations", swarm.NumIterations()},
-                        {"evaluations", evaluations},
-                        {"seconds", search_.Seconds()},
-                        {"device", SelectedDevice()},
-                        {"stopped_by", stop},
-                        {"swarm_values", swarm_values},
-                        {"seed", plan_.seed}})
-              .Text() +
-          '\n');
+  void Report() const {
+    const MinimizeResult<Real> result = search_.Result();
+    Print(plan_.json ? JsonOf(result).Text() + '\n' : TextOf(result));
+    if (result.feasible && !result.converged && stop_ == SwarmStopName(SwarmStop::kEvaluations) &&
+        result.method != MinimizeMethod::kSwarm)
+      KALDI_WARN << "the search had not converged, so more --evaluations may find a lower value";
   }
 
  private:
-  SwarmProblem<Real> Problem() {
-    SwarmProblem<Real> problem = plan_.Problem<Real>();
-    if (problem.function) return problem;
-    program_.emplace(plan_.command, plan_.command_mode, [this] {
+  MinimizeProblem<Real> Problem() {
+    MinimizeProblem<Real> problem = plan_.Problem<Real>();
+    is_integer_.resize(problem.lower.Dim());
+    for (const int32 i : problem.integers) is_integer_[i] = true;
+    if (plan_.command.empty()) return problem;
+    programs_.emplace(plan_.command, plan_.command_mode, plan_.workers, [this] {
       ShowProgress();
       if (was_interrupted || timer_.Elapsed() >= plan_.search.limits.seconds) throw Abandoned();
     });
-    problem.objective = [this](const CuMatrixBase<Real>& points, CuVectorBase<Real>* values) {
-      AskProgram(Matrix<Real>(points), values);
+    problem.answers = [this](const MatrixBase<Real>& points, Matrix<double>* answers) {
+      std::vector<std::string> lines(points.NumRows());
+      for (int32 r = 0; r < points.NumRows(); ++r) lines[r] = LineOf(points.Row(r), is_integer_);
+      programs_->Exchange(lines, answers);
     };
+    return problem;
+  }
+
+  MinimizeProblem<Real> WithData(const DataColumns& columns) const {
+    MinimizeProblem<Real> problem = problem_;
+    problem.data = columns.Named();
     return problem;
   }
 
   void LogStart() const {
     if (!search_.IsResumed()) return WarnIfAskedToResume(plan_.search.checkpoint);
     KALDI_LOG << "Resuming from " << Quoted(plan_.search.checkpoint.path) << ", after "
-              << Counted(State().NumIterations(), "iteration");
+              << Counted(search_.NumIterations(), "iteration");
   }
 
   void ShowProgress() {
     progress_->Update([&] {
-      return "iteration " + NumberText(State().NumIterations()) + ", best " +
-             NumberText(State().BestValue());
+      return Counted(search_.NumEvaluations(), "evaluation") + ", best " +
+             NumberText(search_.BestValue());
     });
   }
 
-  void AskProgram(const Matrix<Real>& points, CuVectorBase<Real>* values) {
-    std::string lines;
-    for (int32 r = 0; r < points.NumRows(); ++r) lines += LineOf(points.Row(r));
-    const std::vector<double>& answers = program_->Answers();
-    try {
-      program_->Exchange(lines, points.NumRows());
-    } catch (...) {
-      for (const double answer : answers) {
-        const auto row = static_cast<int32>(unfinished_.evaluations++);
-        const auto value = static_cast<Real>(answer);
-        if (!std::isfinite(value)) continue;
-        Real& of_swarm = unfinished_bests_[row / plan_.search.swarm.num_particles];
-        of_swarm = std::min(of_swarm, value);
-        if (value >= unfinished_.best_value) continue;
-        unfinished_.best_value = value;
-        unfinished_.best_position = Vector<Real>(points.Row(row));
-      }
-      throw;
+  std::string TextOf(const MinimizeResult<Real>& result) const {
+    const auto word = [](bool holds) { return holds ? "yes" : "no"; };
+    std::string text = "best value: " + NumberText(result.best_value) +
+                       "\nbest position: " + LineOf(result.best_position, is_integer_);
+    for (int32 i = 0; i < std::ssize(problem_.variables); ++i) {
+      text += "  " + problem_.variables[i] + " = " +
+              CoordinateText(result.best_position(i), is_integer_[i]) + '\n';
     }
-    values->CopyFromVec(Vector<Real>(SubVector<double>(answers.data(), points.NumRows())));
+    return text + "iterations: " + NumberText(result.iterations) +
+           "\nevaluations: " + NumberText(result.evaluations) + "\nstopped by: " + stop_ +
+           "\nmethod: " + MinimizeMethodName(result.method) +
+           "\nfeasible: " + word(result.feasible) + "\nconverged: " + word(result.converged) +
+           "\nagreeing starts: " + NumberText(result.agreeing_starts) + " of " +
+           NumberText(result.starts) + '\n';
+  }
+
+  Json JsonOf(const MinimizeResult<Real>& result) const {
+    std::vector<Json> position;
+    for (int32 i = 0; i < result.best_position.Dim(); ++i) {
+      const Real x = result.best_position(i);
+      position.push_back(IsPrintedWhole(x, is_integer_[i]) ? Json(static_cast<int64>(x)) : Json(x));
+    }
+    return Json::Object({{"best_value", result.best_value},
+                         {"best_position", position},
+                         {"iterations", result.iterations},
+                         {"evaluations", result.evaluations},
+                         {"seconds", search_.Seconds()},
+                         {"device", SelectedDevice()},
+                         {"stopped_by", stop_},
+                         {"swarm_values", result.swarm_values},
+                         {"seed", result.seed},
+                         {"method", MinimizeMethodName(result.method)},
+                         {"feasible", result.feasible},
+                         {"violation", result.violation},
+                         {"converged", result.converged},
+                         {"starts", result.starts},
+                         {"agreeing_starts", result.agreeing_starts}});
   }
 
   const SwarmPlan& plan_;
-  std::optional<AnsweringProgram> program_;
-  SwarmSearch<Real> search_;
-  /// The answers of an iteration that was cut short, which the swarm does not know of.
-  SwarmResult<Real> unfinished_{std::numeric_limits<Real>::infinity(), {}, 0, 0, {}};
-  std::vector<Real> unfinished_bests_;
-  SwarmStop stop_ = SwarmStop::kNotYet;
+  std::optional<AnsweringPrograms> programs_;
+  std::vector<bool> is_integer_;
+  const MinimizeProblem<Real> problem_;
+  Minimizer<Real> search_;
+  std::string stop_ = "error";
   Timer timer_;
   std::optional<Progress> progress_{std::in_place};
 };
 
 template <class Real>
 void Solve(const SwarmPlan& plan) {
-  HistoryFile history(plan.history, false), curve(plan.curve, true);
+  using Search = Minimizer<Real>;
+  LateOutput history(plan.history), curve(plan.curve), plot(plan.plot);
   CuDevice::Instantiate().SelectGpuId(plan.use_gpu);
-  ToolSearch<Real> search(plan);
-  const std::string failure = search.Run();
-  search.Report(!failure.empty());
-  history.Write(search.State());
-  curve.Write(search.State());
+  ToolSearch<Real> run(plan);
+  const std::string failure = run.Run();
+  const Search& search = run.State();
+  if (search.HasResult()) {
+    run.Report();
+    const bool is_plot = Extension(plan.history).format == "svg";
+    history.Write(search, is_plot ? &Search::WriteCurve : &Search::WriteHistory);
+    curve.Write(search, &Search::WriteCurve);
+    plot.Write(search, &Search::WriteFit);
+  }
   if (!failure.empty()) CUMATRIX_THROW << failure;
 }
 

@@ -33,6 +33,7 @@ endfunction()
 # Takes the module's name, and then those of its headers that programs include.
 macro(cumatrix_add_module name)
   cumatrix_add_folder(cudamatrix/${name})
+  cumatrix_add_folder(cudamatrix/${name}/methods)
   if(EXISTS ${PROJECT_SOURCE_DIR}/cudamatrix/${name}/catalog.cc)
     cumatrix_add_catalog(${name} ${PROJECT_SOURCE_DIR}/cudamatrix/${name}/catalog.cc)
   endif()

@@ -1,6 +1,7 @@
 // What a file leaves open when it is read or written. Each field is the value of a tool's option.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "base/kaldi-types.h"
@@ -43,6 +44,8 @@ struct ArrayReadOptions {
   /// Whether a tool's output may replace the file, as the same kind of thing.
   bool may_be_replaced = false;
   Categories categories = kNever;
+  /// If it is set, a CSV file's named columns are read only if it wants them, or if it wants none.
+  std::function<bool(const std::string& name)> wants_column = nullptr;
 
   void Register(OptionsItf* options);
   /// Throws if a field has none of its values.

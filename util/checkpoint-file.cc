@@ -94,7 +94,7 @@ void CheckpointFile::Save(const Writer& state, const Writer& reports) {
 
 void CheckpointFile::Load(const Reader& state, const Reader& reports) const {
   std::optional<RunSetting> conflict;
-  try {
+  Parse([&] {
     bool binary = false;
     Input input;
     input.OpenOrThrow(options_.path, &binary, kCheckpointFile);
@@ -105,6 +105,13 @@ void CheckpointFile::Load(const Reader& state, const Reader& reports) const {
     if (reports) reports(is, binary);
     conflict = ReadConflict(is, binary);
     input.Claim().NoteWhole();
+  });
+  if (conflict) ThrowConflict(options_.path, *conflict);
+}
+
+void CheckpointFile::Parse(const std::function<void()>& read) const {
+  try {
+    read();
   } catch (const OutOfMemoryError&) {
     throw;
   } catch (const KaldiFatalError& error) {
@@ -112,7 +119,6 @@ void CheckpointFile::Load(const Reader& state, const Reader& reports) const {
         "cannot go on from the checkpoint " + Quoted(options_.path) + ": " + error.what(),
         CheckpointError::kUnreadable, error.what());
   }
-  if (conflict) ThrowConflict(options_.path, *conflict);
 }
 
 std::optional<RunSetting> CheckpointFile::ReadConflict(std::istream& is, bool binary) const {

@@ -50,6 +50,8 @@ class CheckpointFile {
   void Save(const Writer& state, const Writer& reports = nullptr);
   /// Throws CheckpointError.
   void Load(const Reader& state, const Reader& reports = nullptr) const;
+  /// Calls read(), and turns what it throws into the CheckpointError of a damaged file.
+  void Parse(const std::function<void()>& read) const;
 
  private:
   /// The first saved setting that stands in the way.

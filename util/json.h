@@ -21,7 +21,13 @@ class Json {
   /// A byte that is not part of UTF-8 is taken as Latin-1.
   Json(const std::string& text);
   template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
-  Json(Number number) : text_(std::isfinite(number) ? NumberText(number) : "null") {}
+  Json(Number number) {
+    if constexpr (std::is_same_v<Number, bool>) {
+      text_ = number ? "true" : "false";
+    } else {
+      text_ = std::isfinite(number) ? NumberText(number) : "null";
+    }
+  }
   template <class Item>
   Json(const std::optional<Item>& item) : Json(item ? Json(*item) : Json()) {}
   template <class Item>

@@ -2,47 +2,41 @@
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "base/timer.h"
 #include "bin/support/tool.h"
-#include "util/streams/system.h"
+#include "matrix/kaldi-matrix.h"
 
 namespace kaldi::tool {
 
-class AnsweringProgram {
+class Worker;
+
+/// Copies of one program, which answer side by side.
+class AnsweringPrograms {
  public:
   /// `mode` is auto, keep or restart. `while_waiting` is called often, and may throw to give up.
-  AnsweringProgram(std::string text, const std::string& mode, std::function<void()> while_waiting);
-  ~AnsweringProgram();
-  AnsweringProgram(const AnsweringProgram&) = delete;
-  AnsweringProgram& operator=(const AnsweringProgram&) = delete;
+  AnsweringPrograms(const std::string& text, const std::string& mode, int32 copies,
+                    std::function<void()> while_waiting);
+  ~AnsweringPrograms();
+  AnsweringPrograms(const AnsweringPrograms&) = delete;
+  AnsweringPrograms& operator=(const AnsweringPrograms&) = delete;
 
-  /// Sends `count` lines, and takes their answers. Throws, with the cause, if the program fails.
-  void Exchange(const std::string& lines, size_t count);
-  /// Those of the last exchange, even if it failed.
-  const std::vector<double>& Answers() const { return answers_; }
+  /// Gives a row for each line. Throws, with the cause, if a program fails, and the rows that have
+  /// no answer are then NaN.
+  void Exchange(const std::vector<std::string>& lines, Matrix<double>* answers);
 
  private:
-  /// Waits a moment for the program to take some of `unsent` or to print. False if it has ended.
-  bool Converse(std::string_view* unsent);
-  void TakeLines();
-  void TakeAnswer(std::string_view line);
-  bool IsHoldingAnswers();
-  [[noreturn]] void ThrowEnded();
+  /// Waits a moment for any program to take some of its lines or to print.
+  void Converse();
+  void Collect(int32 rows, Matrix<double>* answers) const;
 
-  const std::string text_;
-  const bool may_switch_;
   const std::function<void()> while_waiting_;
-  /// Whether each exchange has a process of its own, whose input then ends.
-  bool restarts_;
-  std::optional<Command> command_;
-  std::string printed_;
-  std::vector<double> answers_;
-  size_t wanted_ = 0;
-  Timer silence_;
+  const bool may_switch_;
+  std::vector<std::unique_ptr<Worker>> workers_;
+  /// How many numbers an answer has, once one has had a finite value.
+  size_t width_ = 0;
 };
 
 }  // namespace kaldi::tool

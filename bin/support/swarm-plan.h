@@ -6,25 +6,37 @@
 
 namespace kaldi::tool {
 
-struct SwarmPlan {
+class SwarmPlan {
+ public:
   void Register(ParseOptions* options);
   /// Checks the options, and gives those that were not set the defaults that suit the rest.
   void Settle(const ParseOptions& options);
 
-  /// With --command, it still lacks its objective.
+  /// It still lacks its data, and with --command its answers.
   template <class Real>
-  SwarmProblem<Real> Problem() const;
+  MinimizeProblem<Real> Problem() const;
 
-  std::string function, command, command_mode = "auto";
-  int32 dim = 0;
-  std::string lower, upper, shift, rotation, start;
+  std::string formula, data, constraints, command, command_mode = "auto";
+  int32 workers = 1;
   FileOptions files{ArrayReadOptions::kAny, Precision::kDouble};
-  uint64 problem_seed = 0;
-  std::string topology = "ring", wall = "damp";
-  SwarmSearchOptions search;
-  uint64 seed = 0;
-  bool use_double = true, json = false, resume = true;
-  std::string use_gpu = "optional", history, curve;
+  MinimizeOptions search;
+  bool use_double = true, json = false;
+  std::string use_gpu = "optional", history, curve, plot;
+
+ private:
+  void RegisterProblem(ParseOptions* options);
+  void RegisterMethod(ParseOptions* options);
+  void RegisterLimitsAndFiles(ParseOptions* options);
+  void SettleProblem(const ParseOptions& options);
+  void SettleMethod(const ParseOptions& options);
+
+  std::string function_, variables_, integers_, lower_, upper_, shift_, rotation_, start_;
+  int32 dim_ = 0, equalities_ = 0;
+  double tolerance_ = 0;
+  bool has_tolerance_ = false, resume_ = true;
+  uint64 problem_seed_ = 0, seed_ = 0;
+  std::string method_ = "auto", topology_ = "ring", wall_ = "damp";
+  SwarmOptions swarm_;
 };
 
 }  // namespace kaldi::tool

@@ -3,6 +3,7 @@
 
 #include "base/number-text.h"
 #include "bin/support/swarm-plan.h"
+#include "bin/support/swarm-variables.h"
 #include "util/array-files.h"
 #include "util/array-names.h"
 #include "util/words.h"
@@ -94,28 +95,39 @@ class GivenArray {
 }  // namespace
 
 template <class Real>
-SwarmProblem<Real> SwarmPlan::Problem() const {
-  Names names;
-  const GivenArray lows("lower", lower, ArrayReadOptions::kVector, files.read, &names),
-      highs("upper", upper, ArrayReadOptions::kVector, files.read, &names),
-      shifts("shift", shift, ArrayReadOptions::kVector, files.read, &names, true),
-      turns("rotation", rotation, ArrayReadOptions::kAny, files.read, &names, true),
-      starts("start", start, ArrayReadOptions::kAny, files.read, &names);
-  int32 size = dim;
-  const char* source = "dim";
+MinimizeProblem<Real> SwarmPlan::Problem() const {
+  const NamedVariables named(variables_);
+  Names names = named.names;
+  const GivenArray lows("lower", lower_, ArrayReadOptions::kVector, files.read, &names),
+      highs("upper", upper_, ArrayReadOptions::kVector, files.read, &names),
+      shifts("shift", shift_, ArrayReadOptions::kVector, files.read, &names, true),
+      turns("rotation", rotation_, ArrayReadOptions::kAny, files.read, &names, true),
+      starts("start", start_, ArrayReadOptions::kAny, files.read, &names);
+  if (dim_ > 0 && !named.names.empty() && dim_ != std::ssize(named.names)) {
+    CUMATRIX_THROW << "--variables has " << Counted(std::ssize(named.names), "name")
+                   << ", and --dim has " << dim_;
+  }
+  int32 size = named.names.empty() ? dim_ : static_cast<int32>(named.names.size());
+  const char* source = named.names.empty() ? "dim" : "variables";
   for (const GivenArray* given : {&lows, &highs, &shifts, &turns, &starts})
     given->SettleDim(&size, &source);
   if (size == 0) CUMATRIX_THROW << "give --dim, or a bound for each dimension";
   if (size > kMaxDimensions) CUMATRIX_THROW << "--dim must be at most 2^30, not " << size;
 
-  SwarmProblem<Real> problem;
+  MinimizeProblem<Real> problem;
   problem.lower = lows.Row<Real>(size, 1);
   problem.upper = highs.Row<Real>(size, -1);
   problem.shift = shifts.Row<Real>(size);
   problem.rotation = turns.Rows<Real>(size);
   problem.start = starts.Rows<Real>(size);
   problem.objective_name = command;
-  if (!function.empty()) problem.function = ParseSwarmFunction(function);
+  if (!function_.empty()) problem.function = ParseSwarmFunction(function_);
+  problem.formula = formula;
+  problem.variables = named.names;
+  problem.integers = named.Among(integers_, size);
+  problem.constraints = constraints;
+  problem.num_equalities = equalities_;
+  if (has_tolerance_) problem.constraint_tolerance = tolerance_;
   const Vector<double> exact_lows = lows.Row<double>(size), exact_highs = highs.Row<double>(size);
   for (int32 i = 0; i < size; ++i) {
     if (problem.lower(i) <= problem.upper(i) || exact_lows(i) > exact_highs(i)) continue;
@@ -123,15 +135,15 @@ SwarmProblem<Real> SwarmPlan::Problem() const {
                    << "; leave out --double=false";
   }
   if (shifts.IsRandom())
-    problem.shift = RandomSwarmShift(problem.lower, problem.upper, problem_seed);
+    problem.shift = RandomSwarmShift(problem.lower, problem.upper, problem_seed_);
   if (turns.IsRandom() && size > kMaxRandomRotation) {
     CUMATRIX_THROW << "--rotation=random takes at most " << kMaxRandomRotation
                    << " dimensions, not " << size;
   }
-  if (turns.IsRandom()) problem.rotation = Matrix<Real>(RandomSwarmRotation(size, problem_seed));
+  if (turns.IsRandom()) problem.rotation = Matrix<Real>(RandomSwarmRotation(size, problem_seed_));
   return problem;
 }
-template SwarmProblem<float> SwarmPlan::Problem() const;
-template SwarmProblem<double> SwarmPlan::Problem() const;
+template MinimizeProblem<float> SwarmPlan::Problem() const;
+template MinimizeProblem<double> SwarmPlan::Problem() const;
 
 }  // namespace kaldi::tool

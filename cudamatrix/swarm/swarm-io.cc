@@ -4,19 +4,18 @@
 #include "base/fields.h"
 #include "base/number-text.h"
 #include "cudamatrix/swarm/ops/ranking.h"
+#include "cudamatrix/swarm/saved-search.h"
 #include "cudamatrix/swarm/scoreboard.h"
 #include "cudamatrix/swarm/swarm.h"
 
 namespace kaldi {
 
 using namespace internal;
+using swarm::kPrecisionName;
 
 namespace {
 
 constexpr int32 kSwarmVersion = 1;
-
-template <class Real>
-constexpr const char* kPrecisionName = sizeof(Real) == sizeof(float) ? "float" : "double";
 
 /// Calls field(name, &member) for each number of the settings, in the order of the file.
 template <class Field>

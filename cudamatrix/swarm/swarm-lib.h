@@ -1,6 +1,7 @@
-// All of the particle swarms, but for the opt-in swarm-functor.h.
+// All of the optimiser, but for the opt-in swarm-functor.h.
 #pragma once
 
+#include "cudamatrix/swarm/minimize.h"
 #include "cudamatrix/swarm/swarm-disguises.h"
 #include "cudamatrix/swarm/swarm-functions.h"
 #include "cudamatrix/swarm/swarm-history.h"

@@ -27,7 +27,7 @@ class SwarmObjective {
   template <class Function, std::enable_if_t<std::is_convertible_v<Function, Batch>, int> = 0>
   SwarmObjective(Function function) : batch_(std::move(function)) {}
   template <class Function, std::enable_if_t<std::is_convertible_v<Function, Host>, bool> = true>
-  SwarmObjective(Function function) : batch_(OverRows(std::move(function))) {}
+  SwarmObjective(Function function) : batch_(OverRows(std::move(function))), is_host_(true) {}
 
   explicit SwarmObjective(std::shared_ptr<const internal::swarm::FusedWork<Real>> fused)
       : fused_(std::move(fused)) {}
@@ -35,6 +35,8 @@ class SwarmObjective {
   /// values(r) = the objective at row r. A value that a Batch does not set is NaN.
   void Evaluate(const CuMatrixBase<Real>& points, CuVectorBase<Real>* values) const;
 
+  /// Whether it is a Host function, which takes points from any device.
+  bool RunsOnHost() const { return is_host_; }
   /// Null unless it is a functor.
   const internal::swarm::FusedWork<Real>* Fused() const { return fused_.get(); }
 
@@ -42,6 +44,7 @@ class SwarmObjective {
   static Batch OverRows(Host function);
 
   Batch batch_;
+  bool is_host_ = false;
   std::shared_ptr<const internal::swarm::FusedWork<Real>> fused_;
 };
 

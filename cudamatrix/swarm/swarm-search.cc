@@ -1,16 +1,12 @@
 #include "cudamatrix/swarm/swarm-search.h"
 
-#include <exception>
-
-#include "base/fields.h"
 #include "base/number-text.h"
-#include "util/checkpoint-file.h"
-#include "util/streams/input.h"
-#include "util/streams/system.h"
+#include "cudamatrix/swarm/saved-search.h"
 
 namespace kaldi {
 
 using namespace internal;
+using namespace internal::swarm;
 
 namespace {
 
@@ -30,31 +26,24 @@ SwarmOptions SettledOptions(const SwarmProblem<Real>& problem, const SwarmSearch
 
 template <class Real>
 std::vector<RunSetting> SettingsOfSearch(const SwarmProblem<Real>& problem,
-                                         const SwarmOptions& options) {
+                                         const SwarmOptions& options,
+                                         const std::vector<RunSetting>& more) {
   const auto fixed = [](const char* name, auto value) {
     return RunSetting{name, NumberText(value)};
   };
-  const auto digest = [](const Vector<Real>& row) {
-    return DigestOf(SubMatrix<Real>(row.Data(), row.Dim() > 0 ? 1 : 0, row.Dim(), row.Dim()));
-  };
-  return {{"--function", problem.function ? SwarmFunctionName(*problem.function) : "''"},
-          {"command", NumberText(DigestOf(problem.objective_name)), /*may_change=*/true},
-          fixed("--dim", problem.lower.Dim()),
-          fixed("lower-bounds", digest(problem.lower)),
-          fixed("upper-bounds", digest(problem.upper)),
-          fixed("shifts", digest(problem.shift)),
-          fixed("rotations", DigestOf(problem.rotation)),
-          fixed("starting-points", DigestOf(problem.start)),
-          fixed("--particles", options.num_particles),
-          fixed("--swarms", options.num_swarms),
-          {"--topology", SwarmTopologyName(options.topology)},
-          fixed("--informants", options.num_informants),
-          {"--wall", SwarmWallName(options.wall)},
-          fixed("--constriction", options.constriction),
-          fixed("--cognitive", options.cognitive),
-          fixed("--social", options.social),
-          fixed("--velocity-cap", options.velocity_cap),
-          fixed("--seed", options.seed)};
+  std::vector<RunSetting> settings = SettingsOfProblem(problem);
+  settings.insert(settings.end(), more.begin(), more.end());
+  settings.insert(settings.end(), {fixed("--particles", options.num_particles),
+                                   fixed("--swarms", options.num_swarms),
+                                   {"--topology", SwarmTopologyName(options.topology)},
+                                   fixed("--informants", options.num_informants),
+                                   {"--wall", SwarmWallName(options.wall)},
+                                   fixed("--constriction", options.constriction),
+                                   fixed("--cognitive", options.cognitive),
+                                   fixed("--social", options.social),
+                                   fixed("--velocity-cap", options.velocity_cap),
+                                   fixed("--seed", options.seed)});
+  return settings;
 }
 
 template <class Real>
@@ -80,8 +69,13 @@ struct SearchCancelled {};
 
 template <class Real>
 SwarmSearch<Real>::SwarmSearch(const SwarmProblem<Real>& problem, const SwarmSearchOptions& options)
+    : SwarmSearch(problem, options, {}) {}
+
+template <class Real>
+SwarmSearch<Real>::SwarmSearch(const SwarmProblem<Real>& problem, const SwarmSearchOptions& options,
+                               const std::vector<RunSetting>& settings)
     : options_(SettledOptions(problem, options)),
-      checkpoint_(std::in_place, options.checkpoint, SettingsOfSearch(problem, options_)),
+      checkpoint_(std::in_place, options.checkpoint, SettingsOfSearch(problem, options_, settings)),
       is_resumed_(checkpoint_->CanResume()),
       is_confirmed_(!is_resumed_),
       swarm_(is_resumed_ ? LoadedSwarm<Real>(checkpoint_, options.limits)
@@ -94,35 +88,20 @@ template <class Real>
 SwarmStop SwarmSearch<Real>::Run(const Observer& observer) {
   const Timer timer;
   if (!is_confirmed_) ConfirmSavedValues();
-  Save();  // So that a bad name fails before any work.
-  SwarmStop stop = SwarmStop::kNotYet;
-  std::exception_ptr failure;
-  try {
-    stop = Iterate(observer);
-  } catch (const SearchCancelled&) {
-    stop = swarm_.Stop();
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  seconds_ = timer.Elapsed();
-  Save();
-  if (failure) std::rethrow_exception(failure);
-  return stop;
+  const auto iterate = [&] {
+    try {
+      return Iterate(observer);
+    } catch (const SearchCancelled&) {
+      return swarm_.Stop();
+    }
+  };
+  return BetweenSaves([&] { Save(); }, iterate, timer, &seconds_);
 }
 
 // An objective's name may be as it was, and what it computes may not.
 template <class Real>
 void SwarmSearch<Real>::ConfirmSavedValues() {
-  const CheckpointOptions& checkpoint = checkpoint_->Options();
-  if (const std::string doubt = swarm_.WhyStale(objective_); !doubt.empty()) {
-    if (checkpoint.resume != Resume::kWithChanges) {
-      throw CheckpointError("the checkpoint " + Quoted(checkpoint.path) +
-                                " is from another objective, or a noisy one: " + doubt,
-                            CheckpointError::kStaleValues, doubt);
-    }
-    KALDI_LOG << "Evaluating the checkpoint's points again, since " << doubt;
-    swarm_.Rescore(objective_);
-  }
+  if (MustRescore(checkpoint_->Options(), swarm_.WhyStale(objective_))) swarm_.Rescore(objective_);
   is_confirmed_ = true;
 }
 
@@ -147,18 +126,8 @@ template class SwarmSearch<float>;
 template class SwarmSearch<double>;
 
 bool IsSwarmSavedInFloat(const CheckpointOptions& checkpoint) {
-  const auto precision = [&] {
-    InputBase input(checkpoint.path, kCheckpointFile);
-    const bool binary = ReadBinaryMarker(input.Stream());
-    ExpectToken(input.Stream(), binary, "<Swarm>");
-    ReadField<int32>(input.Stream(), binary, "<Version>");
-    ExpectToken(input.Stream(), binary, "<Precision>");
-    std::string name;
-    ReadToken(input.Stream(), binary, &name);
-    return name;
-  };
-  return checkpoint.resume != Resume::kNever && VersionOf(checkpoint.path) &&
-         UnlessRefused(precision) == "float";
+  const std::optional<SavedSearch> saved = SearchSavedIn(checkpoint);
+  return saved && saved->is_float;
 }
 
 }  // namespace kaldi

@@ -12,7 +12,12 @@
 namespace kaldi {
 namespace internal {
 class CheckpointFile;
+struct RunSetting;
+namespace swarm {
+template <class Real>
+class SwarmDriver;
 }
+}  // namespace internal
 
 /// What to minimise, and where. It has either an `objective` or a `function`.
 template <class Real>
@@ -60,6 +65,12 @@ class SwarmSearch {
   double Seconds() const { return seconds_; }
 
  private:
+  friend class internal::swarm::SwarmDriver<Real>;
+
+  /// The checkpoint records `settings` too.
+  SwarmSearch(const SwarmProblem<Real>& problem, const SwarmSearchOptions& options,
+              const std::vector<internal::RunSetting>& settings);
+
   void ConfirmSavedValues();
   SwarmStop Iterate(const Observer& observer);
   void Save();

@@ -5,6 +5,7 @@
 #include "base/number-text.h"
 #include "cudamatrix/on-device.h"
 #include "cudamatrix/swarm/fused-work.h"
+#include "cudamatrix/swarm/saved-search.h"
 #include "cudamatrix/swarm/scoreboard.h"
 #include "cudamatrix/swarm/swarm-steps.h"
 
@@ -23,14 +24,6 @@ constexpr int64 kMaxFlightGrowth = 32, kMaxLogValues = 1 << 16;
 int64 NextFlightLength(int64 flown, double seconds, double wanted) {
   const double growth = std::min<double>(wanted / std::max(seconds, 1e-9), kMaxFlightGrowth);
   return std::max<int64>(1, static_cast<int64>(static_cast<double>(flown) * growth));
-}
-
-/// As on another device. A value near 0 may be what is left of terms as large as `first_best`.
-template <class Real>
-bool DifferByRounding(Real found, Real saved, double first_best) {
-  constexpr double kEpsilon = std::numeric_limits<Real>::epsilon();
-  return std::abs(found - saved) <=
-         kEpsilon * (256 * std::abs(saved) + 64 * std::min(std::abs(first_best), 1e4));
 }
 
 }  // namespace
@@ -173,9 +166,8 @@ std::string Swarm<Real>::WhyStale(const SwarmObjective<Real>& objective) {
     objective.Evaluate(points, &values);
     const Vector<Real> found(values);
     for (int32 i = 0; i < found.Dim(); ++i) {
-      if (DifferByRounding(found(i), saved(rows[i]), History().front().value)) continue;
-      return "a saved best value is " + NumberText(saved(rows[i])) + ", but its point now gives " +
-             NumberText(found(i));
+      std::string doubt = WhyValueIsStale(found(i), saved(rows[i]), History().front().value);
+      if (!doubt.empty()) return doubt;
     }
   }
   is_unchecked_ = false;

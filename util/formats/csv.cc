@@ -83,6 +83,19 @@ class NumberReader {
   HostValues<Real> values_;
 };
 
+void KeepWantedColumns(const std::function<bool(const std::string&)>& wants, CsvLayout* layout) {
+  std::vector<size_t> columns;
+  std::vector<std::string> names;
+  for (size_t c = 0; c < layout->names.size(); ++c) {
+    if (!wants(layout->names[c])) continue;
+    columns.push_back(layout->columns[c]);
+    names.push_back(layout->names[c]);
+  }
+  if (columns.empty()) return;
+  layout->columns = std::move(columns);
+  layout->names = std::move(names);
+}
+
 /// Whether the reader would refuse the rows, since the first could be a header or "-0,5" a decimal.
 /// They then start with a whole number, and writing that with a point settles it.
 template <class Real>
@@ -129,7 +142,8 @@ std::string ReadAllText(ReadBuffer& input) {
 }
 
 RawArray ReadCsv(std::string_view text, const std::string& name, const ArrayReadOptions& options) {
-  const CsvLayout layout = FindLayout(StartScanning(text, options.csv), options.csv);
+  CsvLayout layout = FindLayout(StartScanning(text, options.csv), options.csv);
+  if (options.wants_column) KeepWantedColumns(options.wants_column, &layout);
   RawArray array = options.precision == Precision::kFloat
                        ? NumberReader<float>(layout, options.csv).Read(name)
                        : NumberReader<double>(layout, options.csv).Read(name);

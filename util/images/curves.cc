@@ -22,10 +22,13 @@ void DrawChart(std::ostream& svg, const std::string& x_name, const std::vector<d
     const char* ink = kInks[c % kInks.size()];
     DrawText(svg, kPlotRight + 16, kPlotTop + 4 + 20 * static_cast<double>(c), "start", curve.name,
              ink);
-    svg << "<polyline fill='none' stroke-width='2' stroke='" << ink << "' points='";
+    svg << (curve.is_dots ? "<path stroke-linecap='round' stroke-width='5'"
+                          : "<polyline fill='none' stroke-width='2'")
+        << " stroke='" << ink << (curve.is_dots ? "' d='" : "' points='");
     for (size_t i = 0; i < std::min(x.size(), curve.y.size()); ++i) {
-      if (std::isfinite(curve.y[i]))
-        svg << across.Place(x[i]) << ',' << up.Place(curve.y[i]) << ' ';
+      if (!std::isfinite(curve.y[i])) continue;
+      svg << (curve.is_dots ? "M" : "") << across.Place(x[i]) << ',' << up.Place(curve.y[i])
+          << (curve.is_dots ? "h0" : " ");
     }
     svg << "'/>\n";
   }

@@ -10,6 +10,7 @@ namespace kaldi::internal {
 struct Curve {
   std::string name;
   std::vector<double> y;  ///< One for each x. A value that is not finite is left out.
+  bool is_dots = false;   ///< Otherwise it is a line.
 };
 
 struct Chart {
