@@ -76,6 +76,11 @@ using invoke_result_t = decltype(declval<Function>()(declval<Arguments>()...));
 template <class... Reals>
 using common_type_t = decltype((Reals{} + ...));
 
+template <bool kValue>
+struct bool_constant {};
+using true_type = bool_constant<true>;
+using false_type = bool_constant<false>;
+
 template <class T, T... kValues>
 struct integer_sequence {};
 template <int kCount, int... kValues>

@@ -2,6 +2,7 @@
 // same.
 #include "base/thread-pool.h"
 #include "bench/cases.h"
+#include "cudamatrix/swarm/formula-model.h"
 #include "cudamatrix/swarm/swarm-lib.h"
 
 namespace kaldi::bench {
@@ -37,6 +38,26 @@ void AddSwarmCase(const std::string& device, const SwarmCase& work,
           1, prepare, /*rounds=*/5, /*warm_ups=*/1);
 }
 
+/// In the order of SwarmFunction, as the textbooks write them.
+constexpr const char* kSwarmFormulas[] = {
+    "sum(x^2)",
+    "sum(100 * (x[1:] - x[:-1]^2)^2 + (1 - x[:-1])^2)",
+    "10 * x.size + sum(x^2 - 10 * cos(2 * pi * x))",
+    "-20 * exp(-0.2 * sqrt(mean(x^2))) - exp(mean(cos(2 * pi * x))) + 20 + e",
+    "1 + sum(x^2) / 4000 - prod(cos(x / sqrt(arange(x.size) + 1)))",
+    "418.9828872724337 * x.size - sum(x * sin(sqrt(abs(x))))"};
+
+/// The built-in function, and the same as a formula.
+template <class Real>
+void AddSwarmPair(const std::string& device, SwarmCase work) {
+  AddSwarmCase<Real>(device, work);
+  work.label += ", formula";
+  AddSwarmCase<Real>(device, work, [work] {
+    const char* text = kSwarmFormulas[static_cast<int>(work.function)];
+    return internal::swarm::FormulaModel({text, "", {}, work.dim, {}}).Objective<Real>();
+  });
+}
+
 SwarmObjective<float> SphereOfRows() {
   return [](const CuMatrixBase<float>& points, CuVectorBase<float>* values) {
     values->AddDiagMat2(1, points, kNoTrans, 0);
@@ -57,10 +78,14 @@ const bool kSwarmCasesAdded = [] {
     const auto with = [&](const char* label, SwarmFunction function, SwarmTopology topology = {}) {
       return SwarmCase{label, size.particles, size.dim, size.iterations, function, topology};
     };
-    AddSwarmCase<float>("gpu", size);
-    AddSwarmCase<double>("gpu", with(", double", kSphere));
-    AddSwarmCase<float>("gpu", with(", Rastrigin", SwarmFunction::kRastrigin));
-    AddSwarmCase<float>("gpu", with(", Rosenbrock", SwarmFunction::kRosenbrock));
+    AddSwarmPair<float>("gpu", size);
+    AddSwarmPair<double>("gpu", with(", double", kSphere));
+    AddSwarmPair<float>("gpu", with(", Rastrigin", SwarmFunction::kRastrigin));
+    AddSwarmPair<double>("gpu", with(", Rastrigin, double", SwarmFunction::kRastrigin));
+    AddSwarmPair<float>("gpu", with(", Rosenbrock", SwarmFunction::kRosenbrock));
+    AddSwarmPair<float>("gpu", with(", Ackley", SwarmFunction::kAckley));
+    AddSwarmPair<float>("gpu", with(", Griewank", SwarmFunction::kGriewank));
+    AddSwarmPair<float>("gpu", with(", Schwefel", SwarmFunction::kSchwefel));
     AddSwarmCase<float>("gpu", with(", global", kSphere, SwarmTopology::kGlobal));
     AddSwarmCase<float>("gpu", with(", callback", kSphere), SphereOfRows);
   }
@@ -69,7 +94,7 @@ const bool kSwarmCasesAdded = [] {
   AddSwarmCase<float>("gpu", {"", 1000000, 1, 300});
 
   AddSwarmCase<float>("cpu", {"", 400, 50, 2000});
-  AddSwarmCase<double>("cpu", {", double", 400, 50, 2000});
+  AddSwarmPair<double>("cpu", {", double", 400, 50, 2000});
   AddSwarmCase<double>("cpu", {", double, host function", 400, 50, 2000}, SphereOnHost);
   return true;
 }();

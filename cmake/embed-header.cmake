@@ -1,6 +1,6 @@
-# cmake -DROOT=... -DHEADER=... -DOUTPUT=... -P embed-header.cmake
-# Writes the definitions of cudamatrix/expr/gpu/prelude.h: the text of a header, as NVRTC sees it,
-# with each of the project's headers in the place where it is first included.
+# cmake -DROOT=... -DHEADER=... -DSPACE=... -DOUTPUT=... -P embed-header.cmake
+# Defines kaldi::internal::SPACE::kPrelude: the text of a header, as NVRTC sees it, with each of the
+# project's headers in the place where it is first included.
 cmake_policy(VERSION 3.25)
 
 function(expand header result)
@@ -25,8 +25,10 @@ string(SHA256 digest "${text}")
 string(HEX "${text}" bytes)
 string(REGEX REPLACE ".." "'\\\\x\\0'," bytes "${bytes}")
 file(WRITE ${OUTPUT} "#include \"cudamatrix/expr/gpu/prelude.h\"
-const char kaldi::internal::fusion::kPreludeText[] = {${bytes}0};
-const char kaldi::internal::fusion::kPreludeDigest[] = \"${digest}\";
+namespace kaldi::internal::${SPACE} {
+static const char kText[] = {${bytes}0};
+extern const Prelude kPrelude{kText, \"${digest}\"};
+}
 ")
 
 get_property(seen GLOBAL PROPERTY seen)

@@ -30,9 +30,23 @@ function(cumatrix_add_catalog name catalog)
   target_sources(cumatrix PRIVATE ${for_gpu})
 endfunction()
 
+# The library holds a folder's cuda/prelude.cuh as text, in a namespace, for NVRTC.
+function(cumatrix_add_prelude path space)
+  if(NOT CUMATRIX_HAVE_CUDA OR NOT EXISTS ${PROJECT_SOURCE_DIR}/${path}/cuda/prelude.cuh)
+    return()
+  endif()
+  set(prelude ${PROJECT_BINARY_DIR}/catalog/${space}-prelude.cc)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed-header.cmake)
+  add_custom_command(OUTPUT ${prelude} DEPFILE ${prelude}.d VERBATIM DEPENDS ${script}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DHEADER=${path}/cuda/prelude.cuh
+            -DSPACE=${space} -DOUTPUT=${prelude} -P ${script})
+  target_sources(cumatrix PRIVATE ${prelude})
+endfunction()
+
 # Takes the module's name, and then those of its headers that programs include.
 macro(cumatrix_add_module name)
   cumatrix_add_folder(cudamatrix/${name})
+  cumatrix_add_prelude(cudamatrix/${name} ${name})
   if(EXISTS ${PROJECT_SOURCE_DIR}/cudamatrix/${name}/catalog.cc)
     cumatrix_add_catalog(${name} ${PROJECT_SOURCE_DIR}/cudamatrix/${name}/catalog.cc)
   endif()
@@ -46,6 +60,7 @@ cumatrix_add_folder(cudamatrix)
 cumatrix_add_folder(cudamatrix/expr)
 cumatrix_add_folder(cudamatrix/expr/cpu)
 cumatrix_add_folder(cudamatrix/expr/text)
+cumatrix_add_prelude(cudamatrix/expr fusion)
 file(GLOB catalogs CONFIGURE_DEPENDS matrix/catalog/*.cc)
 foreach(catalog IN LISTS catalogs)
   cmake_path(GET catalog STEM name)
@@ -92,12 +107,6 @@ foreach(header algorithm array chrono cmath functional iostream map memory mutex
 endforeach()
 
 if(CUMATRIX_HAVE_CUDA)
-  set(prelude ${PROJECT_BINARY_DIR}/catalog/formula-prelude.cc)
-  add_custom_command(OUTPUT ${prelude} DEPFILE ${prelude}.d VERBATIM
-    DEPENDS ${CMAKE_CURRENT_LIST_DIR}/embed-header.cmake
-    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DHEADER=cudamatrix/expr/cuda/prelude.cuh
-            -DOUTPUT=${prelude} -P ${CMAKE_CURRENT_LIST_DIR}/embed-header.cmake)
-  target_sources(cumatrix PRIVATE ${prelude})
   target_compile_definitions(cumatrix PUBLIC HAVE_CUDA=1)
   target_link_libraries(cumatrix PUBLIC $<BUILD_INTERFACE:${cudart_target}>
                                         $<INSTALL_INTERFACE:cumatrix::cudart>)

@@ -42,7 +42,7 @@ gtest_discover_tests(cumatrix-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
 # The paths that this machine would not take by itself.
 add_test(NAME WithoutAvx2 COMMAND cumatrix-tests --gtest_filter=*StreamValues*Cpu:Samples.*Cpu:*Operations*Cpu:Layers*Cpu:*RecordedBits*Cpu:ExprDraws.*:ExprTypes.*:HostProducts.*:HostInverse.*:Repeatable*Cpu-*Threads*)
 set_tests_properties(WithoutAvx2 PROPERTIES ENVIRONMENT CUMATRIX_NO_AVX2=1)
-add_test(NAME WithoutNvrtc/Gpu COMMAND cumatrix-tests --gtest_filter=Expr*Gpu*)
+add_test(NAME WithoutNvrtc/Gpu COMMAND cumatrix-tests --gtest_filter=Expr*Gpu*:SwarmFormulas*Gpu*)
 set_tests_properties(WithoutNvrtc/Gpu PROPERTIES ENVIRONMENT CUMATRIX_NO_NVRTC=1
                      SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 add_test(NAME WithoutOpenBlas COMMAND cumatrix-tests --gtest_filter=*AddMat*Cpu:LinearSystems*Cpu)

@@ -38,6 +38,8 @@ BELOW = {
     **{f"{module}/no-gpu": [f"{module}/gpu", "cudamatrix/no-gpu"] for module in MODULES},
     **{module: [f"{module}/gpu", "cudamatrix/expr"] for module in MODULES},
     "cudamatrix/swarm/ops": ["cudamatrix/expr/ops"],
+    "cudamatrix/swarm/cuda": ["cudamatrix/swarm/ops", "cudamatrix/expr/cuda"],
+    "cudamatrix/swarm/gpu": ["cudamatrix/swarm/cuda", "cudamatrix/expr"],
     "bin": MODULES,
     "examples": MODULES,
     "python": MODULES,

@@ -18,6 +18,8 @@ struct Driver {
   CUMATRIX_LIBRARY_FUNCTION(find, cuModuleGetFunction);
   CUMATRIX_LIBRARY_FUNCTION(set, cuFuncSetAttribute);
   CUMATRIX_LIBRARY_FUNCTION(count_clusters, cuOccupancyMaxActiveClusters);
+  CUMATRIX_LIBRARY_FUNCTION(size_cluster, cuOccupancyMaxPotentialClusterSize);
+  CUMATRIX_LIBRARY_FUNCTION(count_blocks, cuOccupancyMaxActiveBlocksPerMultiprocessor);
   CUMATRIX_LIBRARY_FUNCTION(launch, cuLaunchKernelEx);
 };
 
@@ -46,7 +48,10 @@ struct Configuration : CUlaunchConfig {
       attributes[numAttrs].id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
       attributes[numAttrs++].value.clusterDim = {static_cast<unsigned>(grid.cluster), 1, 1};
     }
-    if (starts_early) {
+    if (grid.is_together) {
+      attributes[numAttrs].id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+      attributes[numAttrs++].value.cooperative = 1;
+    } else if (starts_early) {
       attributes[numAttrs].id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
       attributes[numAttrs++].value.programmaticStreamSerializationAllowed = 1;
     }
@@ -77,6 +82,21 @@ bool LoadedKernel::Fits(const Grid& grid) const {
   int clusters = 0;
   return DriverFor(ordinal_).count_clusters(&clusters, function_, &configuration) == CUDA_SUCCESS &&
          clusters > 0;
+}
+
+int LoadedKernel::MaxClusterBlocks(int threads) const {
+  int blocks = 1;
+  if (!is_hopper_or_later_) return blocks;
+  const Configuration configuration({1, threads}, false);
+  CheckDriver(DriverFor(ordinal_).size_cluster(&blocks, function_, &configuration),
+              "sizing a cluster");
+  return blocks;
+}
+
+int64 LoadedKernel::ResidentBlocks(int threads) const {
+  int each = 0;
+  CheckDriver(DriverFor(ordinal_).count_blocks(&each, function_, threads, 0), "sizing a kernel");
+  return int64{each} * Card::Numbered(ordinal_).Multiprocessors();
 }
 
 void LoadedKernel::Launch(const Grid& grid, void** arguments) const {

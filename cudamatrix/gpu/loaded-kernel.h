@@ -14,6 +14,8 @@ struct Grid {
   int threads, shared_bytes = 0;
   /// The blocks in each cluster.
   int cluster = 1;
+  /// Whether all blocks run at once, so that they may wait for each other.
+  bool is_together = false;
 };
 
 /// It belongs to the GPU that was active when it was made, and is never unloaded, since a CUDA
@@ -24,7 +26,18 @@ class LoadedKernel {
 
   /// Whether the card has room for one of the grid's clusters.
   bool Fits(const Grid& grid) const;
+  /// The most blocks of `threads` that it can make a cluster of.
+  int MaxClusterBlocks(int threads) const;
+  /// How many blocks of `threads` it can run at once.
+  int64 ResidentBlocks(int threads) const;
+
   void Launch(const Grid& grid, void** arguments) const;
+  /// Each argument has the very bytes of the kernel's parameter.
+  template <class... Arguments>
+  void LaunchWith(const Grid& grid, const Arguments&... arguments) const {
+    const void* addresses[] = {&arguments...};
+    Launch(grid, const_cast<void**>(addresses));
+  }
 
  private:
   CUfunc_st* function_ = nullptr;

@@ -37,6 +37,8 @@ struct Nvrtc {
   CUMATRIX_LIBRARY_FUNCTION(list_architectures, nvrtcGetSupportedArchs);
   CUMATRIX_LIBRARY_FUNCTION(create, nvrtcCreateProgram);
   CUMATRIX_LIBRARY_FUNCTION(destroy, nvrtcDestroyProgram);
+  CUMATRIX_LIBRARY_FUNCTION(add_instance, nvrtcAddNameExpression);
+  CUMATRIX_LIBRARY_FUNCTION(name_instance, nvrtcGetLoweredName);
   CUMATRIX_LIBRARY_FUNCTION(compile, nvrtcCompileProgram);
   CUMATRIX_LIBRARY_FUNCTION(log_size, nvrtcGetProgramLogSize);
   CUMATRIX_LIBRARY_FUNCTION(log, nvrtcGetProgramLog);
@@ -64,7 +66,8 @@ const Nvrtc* LoadedNvrtc() {
 
 }  // namespace
 
-std::optional<std::string> CompileForCard(const std::string& source, int architecture) {
+std::optional<std::string> CompileForCard(const std::string& source, int architecture,
+                                          std::string* instance) {
   const Nvrtc* nvrtc = LoadedNvrtc();
   if (nvrtc == nullptr) return std::nullopt;
   const auto later = std::ranges::upper_bound(nvrtc->architectures, architecture);
@@ -86,6 +89,7 @@ std::optional<std::string> CompileForCard(const std::string& source, int archite
     get(program, text.data());
     return text;
   };
+  if (instance != nullptr) nvrtc->add_instance(program, instance->c_str());
   const nvrtcResult result =
       nvrtc->compile(program, static_cast<int>(options.size()), options.data());
   if (result != NVRTC_SUCCESS) {
@@ -93,6 +97,11 @@ std::optional<std::string> CompileForCard(const std::string& source, int archite
                                 << "; set CUMATRIX_NO_NVRTC=1 to do "
                                 << "without it. It said: "
                                 << text_from(nvrtc->log_size, nvrtc->log).c_str();
+  }
+  if (instance != nullptr) {
+    const char* name = "";
+    nvrtc->name_instance(program, instance->c_str(), &name);
+    *instance = name;
   }
   return is_known ? text_from(nvrtc->cubin_size, nvrtc->cubin)
                   : text_from(nvrtc->ptx_size, nvrtc->ptx);

@@ -3,7 +3,7 @@
 #include "cudamatrix/swarm/formula-compiler.h"
 #include "cudamatrix/swarm/formula-derivatives.h"
 #include "cudamatrix/swarm/formula-fit.h"
-#include "cudamatrix/swarm/fused-work.h"
+#include "cudamatrix/swarm/formula-gpu.h"
 #include "kernels/random/stream.h"
 #include "util/checkpoint-file.h"
 
@@ -71,14 +71,15 @@ SwarmObjective<Real> FormulaModel::Objective() const {
   parts_->CheckHasObjective();
   const auto on_cpu = std::make_shared<const CpuFormula<Real>>(parts_->objective);
   auto work = std::make_shared<FusedWork<Real>>();
-  // This keeps the program alive for the others.
   work->check = [parts = parts_](const Span<Real>& points) { parts->CheckDim(points.cols); };
   work->on_cpu.weight = [weight = Weight()](int32 /*dim*/) { return weight; };
-  work->on_cpu.evaluate = [on_cpu](const Span<Real>& points, int64 begin, int64 end, Real* values) {
+  work->on_cpu.evaluate = [on_cpu, keeps_program = parts_](const Span<Real>& points, int64 begin,
+                                                           int64 end, Real* values) {
     const auto rows = static_cast<int32>(end - begin);
     on_cpu->Evaluate({points.Row(begin), rows, points.cols, points.stride},
                      {values + begin, rows, 1, 1});
   };
+  AddFormulaForGpu(parts_->objective, work.get());
   return SwarmObjective<Real>(std::move(work));
 }
 template SwarmObjective<float> FormulaModel::Objective() const;

@@ -12,7 +12,7 @@
 #include "cudamatrix/swarm/swarm-lib.h"
 
 #ifdef __CUDACC__
-#include "cudamatrix/swarm/gpu/flight.cuh"
+#include "cudamatrix/swarm/gpu/objective.cuh"
 #endif
 
 namespace kaldi {

@@ -59,7 +59,7 @@ TEST(ExprKernels, CompileForOldAndNewCards) {
   for (const std::vector<std::string>& sources : groups) {
     for (const std::string& source : sources) {
       const std::optional<std::string> image =
-          internal::gpu::CompileForCard(kPreludeText + source, ++count % 3 == 0 ? 75 : 90);
+          internal::gpu::CompileForCard(kPrelude.text + source, ++count % 3 == 0 ? 75 : 90);
       if (!image) GTEST_SKIP() << "NVRTC is not installed";
       EXPECT_TRUE(Mentions(*image, {kKernelName}));
     }

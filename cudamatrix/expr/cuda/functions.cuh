@@ -30,14 +30,6 @@ __device__ __forceinline__ bool IsNotTiny(Real x, Real least) {
   return 2 * portable::BitCast<Bits>(x) - 2 >= 2 * portable::BitCast<Bits>(least) - 2;
 }
 
-/// It is NaN unless y is of a size that DividedWith() can take.
-template <class Real>
-__device__ __forceinline__ Real QuickReciprocal(Real y) {
-  constexpr Real kMost = portable::InPrecision<Real>(0x1p32F, 0x1p400);
-  const Real reciprocal = portable::ReciprocalOfModest(y);
-  return (abs(y) >= 1 / kMost) & (abs(y) <= kMost) ? reciprocal : portable::kNan<Real>;
-}
-
 /// The compiler's own division has a branch for each value, and finds the reciprocal every time.
 template <class Real, int N>
 __device__ __forceinline__ Pack<Real, N> DividedWith(const Pack<Real, N>& x, const Pack<Real, N>& y,

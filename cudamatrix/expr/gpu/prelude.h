@@ -1,9 +1,15 @@
 #pragma once
 
-namespace kaldi::internal::fusion {
+namespace kaldi::internal {
 
-// The text of cuda/prelude.cuh with all that it includes, and its SHA-256. The build writes them.
-extern const char kPreludeText[];
-extern const char kPreludeDigest[];
+/// The text of a folder's cuda/prelude.cuh with all that it includes, and its SHA-256. The build
+/// writes them.
+struct Prelude {
+  const char *text, *digest;
+};
 
-}  // namespace kaldi::internal::fusion
+namespace fusion {
+extern const Prelude kPrelude;
+}
+
+}  // namespace kaldi::internal

@@ -4,22 +4,14 @@
 
 #include <algorithm>
 #include <map>
-#include <sstream>
 #include <utility>
 
 #include "cudamatrix/expr/arrays.h"
+#include "cudamatrix/expr/gpu/text.h"
 #include "cudamatrix/expr/gpu/tuning.h"
 
 namespace kaldi::internal::fusion {
 namespace {
-
-template <class... Parts>
-std::string Text(const Parts&... parts) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  (text << ... << parts);
-  return text.str();
-}
 
 const char* NameOf(Type type) {
   constexpr const char* kNames[] = {"bool",     "int8",   "uint8", "int16",  "uint16",

@@ -46,6 +46,14 @@ CUMATRIX_HOST_DEVICE Real Larger(Real x, Real y) {
   return -Smaller(-x, -y);
 }
 
+/// It is NaN unless y is of a size that a GPU's DividedWith() can take.
+template <class Real>
+CUMATRIX_HOST_DEVICE Real QuickReciprocal(Real y) {
+  constexpr Real kMost = portable::InPrecision<Real>(0x1p32F, 0x1p400);
+  const Real reciprocal = portable::ReciprocalOfModest(y);
+  return (std::abs(y) >= 1 / kMost) & (std::abs(y) <= kMost) ? reciprocal : portable::kNan<Real>;
+}
+
 template <class Real>
 CUMATRIX_HOST_DEVICE Real Truth(bool holds) {
   return holds ? Real{1} : Real{0};

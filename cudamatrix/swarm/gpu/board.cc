@@ -14,7 +14,7 @@ template <class Real>
 BoardMemory<Real>::BoardMemory(const Flight<Real>& flight)
     : swarms_(flight.num_swarms), iterations_(flight.iterations) {
   const Span<Real>& positions = flight.move.positions;
-  const int64 words = int64{swarms_} * (2 + iterations_) + iterations_ + 1;
+  const int64 words = int64{swarms_} * (2 + iterations_) + iterations_ + 2;
   standings_ = Buffer("Swarm", *positions.device, {2, positions.rows}, sizeof(Standing<Real>));
   words_ = Buffer("Swarm", *positions.device, {1, words}, sizeof(uint64));
   positions.device->SetZero(words_.As<void>(), words * sizeof(uint64));
@@ -22,7 +22,8 @@ BoardMemory<Real>::BoardMemory(const Flight<Real>& flight)
   board_.records = words_.As<typename Board<Real>::Word>();
   board_.champions = board_.records + swarms_;
   board_.arrivals = board_.champions + swarms_;
-  board_.flown = board_.arrivals + iterations_;
+  board_.barrier = reinterpret_cast<uint32*>(board_.arrivals + iterations_);
+  board_.flown = board_.arrivals + iterations_ + 1;
   board_.log = board_.flown + 1;
 }
 

@@ -1,39 +1,10 @@
-// The memory through which the blocks of a flight tell each other, and the host, what they found.
 #pragma once
 
 #include "cudamatrix/swarm/gpu/steps.h"
+#include "cudamatrix/swarm/ops/board.h"
 #include "matrix/device.h"
 
 namespace kaldi::internal::swarm {
-
-/// A particle's best value, and which of two matrices holds its best and its position: 0 is the
-/// positions' and 1 the bests'. A new position goes where the best is not, so a gain copies
-/// nothing, and no row is written while a neighbour reads it.
-template <class Real>
-struct alignas(2 * sizeof(Real)) Standing {
-  Real value;
-  uint16 best_in, position_in;
-};
-
-/// A lower value has a higher key, and infinity has 0, so zeroed memory and atomicMax keep a
-/// minimum.
-CUMATRIX_HOST_DEVICE uint64 KeyOf(double value) {
-  constexpr uint64 kSign = uint64{1} << 63, kOfZero = uint64{0x7ff} << 52;
-  const auto bits = portable::BitCast<uint64>(value);
-  return bits > kSign ? bits : kOfZero - (bits & ~kSign);
-}
-
-template <class Real>
-struct Board {
-  using Word = unsigned long long;  // What CUDA's atomics take.
-
-  Standing<Real>* standings;  ///< For each row, after even iterations and then after odd ones.
-  Word* records;              ///< For each swarm, the key of its best value.
-  Word* champions;            ///< For each swarm, a stamp and the inverted row that has that value.
-  Word* arrivals;             ///< For each iteration, the swarms that reached the target in it.
-  Word* flown;                ///< The iterations, at the end.
-  Word* log;                  ///< The keys of a FlightLog.
-};
 
 /// Owns a Board, which starts zeroed.
 template <class Real>

@@ -1,5 +1,5 @@
 // The kernels of the built-in objectives.
-#include "cudamatrix/swarm/gpu/flight.cuh"
+#include "cudamatrix/swarm/gpu/objective.cuh"
 #include "cudamatrix/swarm/ops/functions.h"
 
 namespace kaldi::internal::swarm {

@@ -1,4 +1,6 @@
-#include "cudamatrix/swarm/gpu/particle.cuh"
+#include "cudamatrix/gpu/launch.cuh"
+#include "cudamatrix/swarm/cuda/particle.cuh"
+#include "cudamatrix/swarm/gpu/launches.h"
 #include "cudamatrix/swarm/gpu/steps.h"
 
 namespace kaldi::internal::swarm {

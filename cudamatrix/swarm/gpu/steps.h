@@ -21,7 +21,7 @@ struct GpuSteps {
                           const Bests<Real>& bests);
 };
 
-/// The library has it for the built-in functions, and flight.cuh for any other.
+/// The library has it for the built-in functions, and objective.cuh for any other.
 template <class Real, class Functor>
 struct GpuObjective {
   static void Evaluate(const Functor& functor, const Span<Real>& points, Real* values);

@@ -1,7 +1,6 @@
 // What a team of adjacent threads does for one particle: moving it, and adding its terms.
 #pragma once
 
-#include "cudamatrix/gpu/layouts.cuh"
 #include "cudamatrix/swarm/ops/state.h"
 #include "cudamatrix/swarm/ops/terms.h"
 #include "kernels/cuda/groups.cuh"
@@ -24,25 +23,9 @@ struct Team {
   __device__ void Sync() const { lanes > kWarpLanes ? __syncthreads() : __syncwarp(); }
 };
 
-inline int32 NumTiles(int32 rows, int lanes) {
-  return static_cast<int32>(DivideRoundingUp(rows, kMaxLanes / lanes));
-}
-
 template <class Real>
 __device__ __forceinline__ Real* RowOf(const Span<Real>& span, int32 row) {
   return span.data + int64{row} * span.stride;
-}
-
-/// Whether every quad that the move touches is whole and aligned.
-template <class Real>
-bool HasWholeQuads(const Move<Real>& move) {
-  const auto is_aligned = [](const Real* data, int32 stride) {
-    return (reinterpret_cast<uintptr_t>(data) | stride * sizeof(Real)) % 16 == 0;
-  };
-  return move.positions.cols % kQuad == 0 && is_aligned(move.lower, 0) &&
-         is_aligned(move.upper, 0) && is_aligned(move.positions.data, move.positions.stride) &&
-         is_aligned(move.velocities.data, move.velocities.stride) &&
-         is_aligned(move.bests.data, move.bests.stride);
 }
 
 template <class Real>
@@ -177,11 +160,47 @@ __device__ __forceinline__ Quad<Real> MoveQuad(const Move<Real>& move, int64 ite
   return quad.x;
 }
 
-/// One lane's slots, in the order that terms.h gives.
+/// Every lane gets the total of a team that is within a warp. All threads of the warp must call it.
+template <class Total>
+__device__ __forceinline__ Total SumInWarp(Total total, const Team& team) {
+#pragma unroll
+  for (int half = kWarpLanes / 2; half > 0; half /= 2) {
+    const Total other = gpu::FromPartner(total, half);  // A branch around it would cost more.
+    if (half < team.lanes) total = total + other;
+  }
+  return total;
+}
+
+/// Lane 0 gets the total of any team. All threads of the block must call it.
+template <class Total>
+__device__ __forceinline__ Total SumInTeam(Total total, const Team& team) {
+  if (team.lanes > kWarpLanes) {
+    __shared__ alignas(Total) char bytes[kMaxLanes * sizeof(Total)];
+    auto* lanes = reinterpret_cast<Total*>(bytes);
+#pragma unroll 1
+    for (int half = kMaxLanes / 2; half >= kWarpLanes; half /= 2) {
+      if (team.lane >= half && team.lane < 2 * half) lanes[team.lane] = total;
+      __syncthreads();
+      if (team.lane < half) total = total + lanes[team.lane + half];
+    }
+  }
+  total = SumInWarp(total, team);
+  if (team.lanes > kWarpLanes) __syncthreads();  // The next call writes `lanes` again.
+  return total;
+}
+
+/// One lane's slots, in the order that terms.h gives. formula.cuh has those of a formula.
 template <class Real, class Functor>
 struct Slots {
   using Total = TotalOf<Real, Functor>;
   Total at[kQuad] = {};
+
+  /// Says that the lane will only ever have the quad of terms from `first` on.
+  __device__ __forceinline__ void Settle(const Terms<Real, Functor>& /*terms*/, int32 /*first*/) {}
+  /// It comes before AddTerms, and all threads of the block call it, each with some point.
+  template <bool kIsInWarp>
+  __device__ __forceinline__ void Start(const Terms<Real, Functor>& /*terms*/, const Team& /*team*/,
+                                        const Real* /*x*/) {}
 
   __device__ __forceinline__ void AddCoordinates(const Terms<Real, Functor>& terms,
                                                  const Quad<Real>& x, int32 col) {
@@ -203,31 +222,9 @@ struct Slots {
     }
   }
 
-  /// Lane 0 gets the team's total. All threads of the block must call it.
-  __device__ __forceinline__ Total Sum(const Team& team) const {
-    Total total = SumOfQuad(at);
-    if (team.lanes > kWarpLanes) {
-      __shared__ alignas(Total) char bytes[kMaxLanes * sizeof(Total)];
-      auto* lanes = reinterpret_cast<Total*>(bytes);
-#pragma unroll 1
-      for (int half = kMaxLanes / 2; half >= kWarpLanes; half /= 2) {
-        if (team.lane >= half && team.lane < 2 * half) lanes[team.lane] = total;
-        __syncthreads();
-        if (team.lane < half) total = total + lanes[team.lane + half];
-      }
-    }
-    total = SumInWarp(total, team);
-    if (team.lanes > kWarpLanes) __syncthreads();  // The next call writes `lanes` again.
-    return total;
-  }
-
-  __device__ __forceinline__ static Total SumInWarp(Total total, const Team& team) {
-#pragma unroll
-    for (int half = kWarpLanes / 2; half > 0; half /= 2) {
-      const Total other = gpu::FromPartner(total, half);  // A branch around it would cost more.
-      if (half < team.lanes) total = total + other;
-    }
-    return total;
+  __device__ __forceinline__ Real Finish(const Terms<Real, Functor>& terms,
+                                         const Total& total) const {
+    return terms.Finish(total);
   }
 };
 

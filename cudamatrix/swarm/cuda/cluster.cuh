@@ -2,21 +2,9 @@
 // block.
 #pragma once
 
-#include <cooperative_groups.h>
-
-#include "cudamatrix/gpu/launch.cuh"
+#include "base/kaldi-types.h"
 
 namespace kaldi::internal::gpu {
-
-template <class Kernel, class... Arguments>
-void LaunchClusters(Kernel kernel, int64 clusters, int blocks_each, BlockShape block,
-                    const Arguments&... arguments) {
-  cudaLaunchAttribute cluster{};
-  if (blocks_each > 1) cluster.id = cudaLaunchAttributeClusterDimension;
-  cluster.val.clusterDim = {static_cast<unsigned>(blocks_each), 1, 1};
-  Check(LaunchWith(cluster, kernel, clusters * blocks_each, block, CurrentStream(), arguments...),
-        "launching a kernel");
-}
 
 struct Cluster {
   int blocks;
@@ -25,7 +13,7 @@ struct Cluster {
   template <class T>
   __device__ __forceinline__ T* In([[maybe_unused]] int block, T* shared) const {
 #if __CUDA_ARCH__ >= 900
-    return cooperative_groups::cluster_group::map_shared_rank(shared, block);
+    return static_cast<T*>(__cluster_map_shared_rank(shared, block));
 #else
     return shared;
 #endif
@@ -49,7 +37,7 @@ struct Cluster {
   }
 
  private:
-#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12080
+#if __CUDA_ARCH__ >= 900 && 100 * __CUDACC_VER_MAJOR__ + __CUDACC_VER_MINOR__ >= 1208
   __device__ __forceinline__ static void Arrive() {
     asm volatile(
         "fence.release.sync_restrict::shared::cta.cluster; barrier.cluster.arrive.relaxed;" ::

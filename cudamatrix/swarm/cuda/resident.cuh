@@ -2,15 +2,11 @@
 // registers throughout, and neighbours read each other's bests from shared memory.
 #pragma once
 
-#include "cudamatrix/swarm/gpu/board.h"
-#include "cudamatrix/swarm/gpu/cluster.cuh"
-#include "cudamatrix/swarm/gpu/particle.cuh"
+#include "cudamatrix/swarm/cuda/cluster.cuh"
+#include "cudamatrix/swarm/cuda/particle.cuh"
+#include "cudamatrix/swarm/ops/board.h"
 
 namespace kaldi::internal::swarm {
-
-constexpr int kResidentThreads = 512;
-/// Each warp finds the global best for itself.
-constexpr int32 kMaxResidentGlobal = 1024;
 
 /// A block's bests, after even iterations and after odd ones.
 template <class Real>
@@ -48,6 +44,7 @@ class Resident {
     if (count_ > 0)
       quad_.template Load<false>(move_, RowOf(move_.positions, row_), RowOf(move_.bests, row_),
                                  row_, col_);
+    empty_slots_.Settle(terms, col_);
     Show(0);
   }
 
@@ -137,7 +134,7 @@ class Resident {
 
   /// Every lane gets the value.
   __device__ __forceinline__ Real Evaluate([[maybe_unused]] int free_side) const {
-    Slots<Real, Functor> slots;
+    Slots<Real, Functor> slots = empty_slots_;
     if constexpr (Terms<Real, Functor>::kByCoordinate) {
       terms_.Simplified([&](const auto& terms) {
         if (is_active_) slots.AddCoordinates(terms, quad_.x, col_);
@@ -146,12 +143,13 @@ class Resident {
       Quad<Real>* mine = &showcase_->bests[free_side][threadIdx.x];
       *mine = quad_.x;
       __syncwarp();
-      if (is_active_)
-        slots.AddTerms(terms_, team_, reinterpret_cast<const Real*>(mine - team_.lane));
-      __syncwarp();
+      const auto* x = reinterpret_cast<const Real*>(mine - team_.lane);
+      slots.template Start<true>(terms_, team_, x);
+      if (is_active_) slots.AddTerms(terms_, team_, x);
     }
-    const auto total = Slots<Real, Functor>::SumInWarp(SumOfQuad(slots.at), team_);
-    const Real value = is_active_ && team_.lane == 0 ? Ranked(terms_.Finish(total)) : 0;
+    const auto total = SumInWarp(SumOfQuad(slots.at), team_);
+    const Real value = is_active_ && team_.lane == 0 ? Ranked(slots.Finish(terms_, total)) : 0;
+    if constexpr (!Terms<Real, Functor>::kByCoordinate) __syncwarp();  // Show overwrites the point.
     return __shfl_sync(~0U, value, 0, team_.lanes);
   }
 
@@ -177,14 +175,16 @@ class Resident {
   Real value_;
   MovingQuad<Real> quad_{};
   DrawPair<Real> draws_[kQuad];
+  Slots<Real, Functor> empty_slots_;
 };
 
 template <class Real, class Functor>
 __global__ void __launch_bounds__(kResidentThreads, 1)
     ResidentKernel(const __grid_constant__ Flight<Real> flight,
                    const __grid_constant__ Terms<Real, Functor> terms,
-                   const __grid_constant__ Board<Real> board, gpu::Cluster cluster) {
+                   const __grid_constant__ Board<Real> board, int32 cluster_blocks) {
   __shared__ Showcase<Real> showcase;
+  const gpu::Cluster cluster{cluster_blocks};
   gpu::AwaitEarlierWork();
   Resident<Real, Functor> resident(flight, terms, cluster, &showcase);
   volatile int32& last_iteration = showcase.last_iteration;
@@ -197,28 +197,6 @@ __global__ void __launch_bounds__(kResidentThreads, 1)
   }
   resident.Land();
   if (blockIdx.x == 0 && threadIdx.x == 0) *board.flown = flown;
-}
-
-/// Returns false, having done nothing, if the flight does not suit.
-template <class Real, class Functor>
-bool FlyResident(const Flight<Real>& flight, const Terms<Real, Functor>& terms,
-                 const Board<Real>& board) {
-  const auto kernel = ResidentKernel<Real, Functor>;
-  const int max_blocks =
-      gpu::Card::Current().MaxClusterBlocks(gpu::AddressOf(kernel), kResidentThreads);
-  const int64 particles = flight.neighbourhoods.NumParticles(), threads = particles * terms.Lanes();
-  const int64 blocks = DivideRoundingUp(threads, kResidentThreads);
-  // Clusters cannot wait for each other, as swarms that must all reach a target do.
-  const bool keeps_step = flight.num_swarms > 1 && flight.target > -portable::kInfinity<double>;
-  if (blocks > max_blocks || keeps_step ||
-      std::max(flight.move.positions.cols, terms.Count()) > kQuad * kWarpLanes ||
-      (flight.neighbourhoods.IsGlobal() && particles > kMaxResidentGlobal))
-    return false;
-  const int64 each =
-      std::min<int64>(kResidentThreads, DivideRoundingUp(threads, kWarpLanes) * kWarpLanes);
-  gpu::LaunchClusters(kernel, flight.num_swarms, static_cast<int>(blocks), static_cast<int>(each),
-                      flight, terms, board, gpu::Cluster{static_cast<int>(blocks)});
-  return true;
 }
 
 }  // namespace kaldi::internal::swarm

@@ -2,12 +2,8 @@
 // across the grid after each.
 #pragma once
 
-#include <cooperative_groups.h>
-
-#include "cudamatrix/swarm/gpu/board.h"
-#include "cudamatrix/swarm/gpu/particle.cuh"
-#include "cudamatrix/swarm/gpu/resident.cuh"
-#include "cudamatrix/swarm/gpu/steps.h"
+#include "cudamatrix/swarm/cuda/particle.cuh"
+#include "cudamatrix/swarm/ops/board.h"
 
 namespace kaldi::internal::swarm {
 
@@ -18,9 +14,10 @@ __global__ void __launch_bounds__(kMaxLanes)
   const Team team(terms.Lanes());
   const int32 row = team.RowIn(blockIdx.x);
   Slots<Real, Functor> slots;
+  slots.template Start<false>(terms, team, RowOf(points, row < points.rows ? row : 0));
   if (row < points.rows) slots.AddTerms(terms, team, RowOf(points, row));
-  const auto total = slots.Sum(team);
-  if (row < points.rows && team.lane == 0) values[row] = terms.Finish(total);
+  const auto total = SumInTeam(SumOfQuad(slots.at), team);
+  if (row < points.rows && team.lane == 0) values[row] = slots.Finish(terms, total);
 }
 
 /// One thread's part in a flight.
@@ -105,11 +102,12 @@ struct Pilot {
     }
     if constexpr (!Terms<Real, Functor>::kByCoordinate) {
       team.Sync();
+      slots.template Start<false>(terms, team, particle.new_position);
       if (is_active) slots.AddTerms(terms, team, particle.new_position);
     }
-    const auto total = slots.Sum(team);
+    const auto total = SumInTeam(SumOfQuad(slots.at), team);
     if (!is_active || team.lane != 0) return;
-    const Real value = Ranked(terms.Finish(total));
+    const Real value = Ranked(slots.Finish(terms, total));
     StandingsAfter(flown + 1)[row] = Replaces(value, before.value)
                                          ? Standing<Real>{value, free, free}
                                          : Standing<Real>{before.value, before.best_in, free};
@@ -130,8 +128,24 @@ struct Pilot {
   }
 };
 
-__device__ __forceinline__ void SyncGrid() {
-  gridDim.x == 1 ? __syncthreads() : cooperative_groups::this_grid().sync();
+/// A barrier for a grid whose blocks all run at once. Their arrivals add up to 2^31, so the last
+/// one flips the counter's top bit, and leaves the rest at 0 for the next time.
+__device__ __forceinline__ void SyncGrid(uint32* counter) {
+  constexpr uint32 kTopBit = uint32{1} << 31;
+  __syncthreads();
+  if (gridDim.x == 1) return;
+  if (threadIdx.x == 0) {
+    const uint32 share = blockIdx.x == 0 ? kTopBit - (gridDim.x - 1) : 1;
+    uint32 before, now;
+    asm volatile("atom.add.release.gpu.u32 %0, [%1], %2;"
+                 : "=r"(before)
+                 : "l"(counter), "r"(share)
+                 : "memory");
+    do {
+      asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(now) : "l"(counter) : "memory");
+    } while (((before ^ now) & kTopBit) == 0);
+  }
+  __syncthreads();
 }
 
 /// In double, a third block would spill registers.
@@ -143,45 +157,23 @@ __global__ void __launch_bounds__(kMaxLanes, sizeof(Real) == 4 ? 3 : 2)
   gpu::AwaitEarlierWork();
   const Pilot<Real, Functor> pilot{flight, terms, board, Team(terms.Lanes()), is_whole};
   pilot.TakeOff();
-  SyncGrid();
+  SyncGrid(board.barrier);
   int32 flown = 0;
   for (int32 short_of_target = flight.short_of_target;
        flown < flight.iterations && short_of_target > 0; ++flown) {
     if (flight.neighbourhoods.IsGlobal()) {
       pilot.ElectChampions(flown);
-      SyncGrid();
+      SyncGrid(board.barrier);
     }
     for (int32 tile = blockIdx.x; tile < tiles; tile += gridDim.x)
       pilot.Fly(pilot.team.RowIn(tile), flown);
-    SyncGrid();
+    SyncGrid(board.barrier);
     if (flight.target > -portable::kInfinity<double>)
       short_of_target -= static_cast<int32>(board.arrivals[flown]);
   }
   for (int32 tile = blockIdx.x; tile < tiles; tile += gridDim.x)
     pilot.Land(pilot.team.RowIn(tile), flown);
   if (blockIdx.x == 0 && threadIdx.x == 0) *board.flown = flown;
-}
-
-template <class Real, class Functor>
-void GpuObjective<Real, Functor>::Evaluate(const Functor& functor, const Span<Real>& points,
-                                           Real* values) {
-  const Terms<Real, Functor> terms(functor, points.cols);
-  gpu::Launch(EvaluateKernel<Real, Functor>, NumTiles(points.rows, terms.Lanes()), kMaxLanes, terms,
-              points, values);
-}
-
-template <class Real, class Functor>
-FlightLog<Real> GpuObjective<Real, Functor>::Fly(const Functor& functor,
-                                                 const Flight<Real>& flight) {
-  const auto kernel = FlightKernel<Real, Functor>;
-  const int64 resident = gpu::ResidentBlocks(kernel, kMaxLanes);
-  const Terms<Real, Functor> terms(functor, flight.move.positions.cols);
-  const int32 tiles = NumTiles(flight.move.positions.rows, terms.Lanes());
-  const BoardMemory<Real> board(flight);
-  if (FlyResident(flight, terms, board.View())) return board.Collect();
-  gpu::LaunchTogether(kernel, std::min<int64>(tiles, resident), kMaxLanes, flight, terms,
-                      board.View(), tiles, HasWholeQuads(flight.move));
-  return board.Collect();
 }
 
 }  // namespace kaldi::internal::swarm
