@@ -44,6 +44,7 @@ struct Configuration : CUlaunchConfig {
     gridDimY = gridDimZ = blockDimY = blockDimZ = 1;
     sharedMemBytes = grid.shared_bytes;
     attrs = attributes;
+    numAttrs = 0;
     if (grid.cluster > 1) {
       attributes[numAttrs].id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
       attributes[numAttrs++].value.clusterDim = {static_cast<unsigned>(grid.cluster), 1, 1};

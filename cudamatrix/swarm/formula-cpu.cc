@@ -63,7 +63,8 @@ CpuFormula<Real>::CpuFormula(const FormulaProgram& program)
 template <class Real>
 void CpuFormula<Real>::Run(const FormulaPass& pass, const Span<Real>& points, FormulaTile tile,
                            FormulaRoom<Real>* room) const {
-  const int32 count = tile.points * tile.count, blocks = (count + kBlock - 1) / kBlock;
+  const int32 count = tile.points * tile.count;
+  const int64 blocks = DivideRoundingUp(count, kBlock);
   for (const int32 s : pass.steps) {
     const FormulaStep& step = program_[s];
     Real* const own = room->TileOf(s);

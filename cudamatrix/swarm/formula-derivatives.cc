@@ -86,13 +86,14 @@ class FormulaDerivatives::Sweeper {
   }
 
   void SweepSingles(const FormulaPass& pass, double* gradient) {
-    for (auto s = pass.steps.rbegin(); s != pass.steps.rend(); ++s) {
-      const FormulaStep& step = program_[*s];
-      if (adjoints[*s] == 0) continue;
-      if (step.kind == FormulaStep::kVariable) gradient[step.place] += adjoints[*s];
+    for (size_t place = pass.steps.size(); place-- > 0;) {
+      const int32 s = pass.steps[place];
+      const FormulaStep& step = program_[s];
+      if (adjoints[s] == 0) continue;
+      if (step.kind == FormulaStep::kVariable) gradient[step.place] += adjoints[s];
       for (int a = 0; a < 3; ++a) {
-        if (const int32 partial = owner_.partials_[*s][a]; partial != kNoStep)
-          adjoints[step.arguments[a]] += Chained(adjoints[*s], room_.At(partial, 0));
+        if (const int32 partial = owner_.partials_[s][a]; partial != kNoStep)
+          adjoints[step.arguments[a]] += Chained(adjoints[s], room_.At(partial, 0));
       }
     }
   }
@@ -125,7 +126,7 @@ class FormulaDerivatives::Sweeper {
     owner_.formula_.Run(with_partials, point_, tile, &room_);
     for (const int32 s : pass.steps) std::fill_n(tile_adjoints_.TileOf(s), tile.count, 0.0);
     seed();
-    for (auto s = pass.steps.rbegin(); s != pass.steps.rend(); ++s) PassDown(*s, tile.count);
+    for (size_t place = pass.steps.size(); place-- > 0;) PassDown(pass.steps[place], tile.count);
   }
 
   void PassDown(int32 s, int32 count) {

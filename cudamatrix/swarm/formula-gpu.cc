@@ -7,7 +7,6 @@
 #include "cudamatrix/swarm/gpu/generated.h"
 
 namespace kaldi::internal::swarm {
-namespace {
 
 template <class Real>
 class GpuFormula {
@@ -122,8 +121,6 @@ class GpuFormula {
   std::mutex mutex_;
   std::map<int32, Copy> copies_;
 };
-
-}  // namespace
 
 template <class Real>
 void AddFormulaForGpu(const FormulaProgram& program, FusedWork<Real>* work) {

@@ -75,7 +75,8 @@ Symbol PartialOfFunction(Function function, int argument, Symbol x, Symbol y, Sy
     case kMod: case kFmod: return is_first ? 1 : of(kRint, (r - x) / y);
     case kPower: return is_first ? unless_zero(y, y * of(kPower, x, y - 1))
                                  : unless_zero(of(kAnd, x, r), r * of(kLog, x));
-    case kArcTan2: return unless_zero(other, (is_first ? y : -x) / of(kHypot, x, y) / of(kHypot, x, y));
+    case kArcTan2:
+      return unless_zero(other, (is_first ? y : -x) / of(kHypot, x, y) / of(kHypot, x, y));
     case kHypot: return unless_zero(r, own / r);
     case kLogAddExp: return of(kSigmoid, own - other);
     case kMinimum: return of(kWhere, of(kEqual, x, y), 0.5, of(kLess, own, other));
@@ -86,7 +87,8 @@ Symbol PartialOfFunction(Function function, int argument, Symbol x, Symbol y, Sy
     case kSign: case kFloor: case kCeil: case kRint: case kTrunc: case kFloorDivide:
     case kLess: case kLessOrEqual: case kGreater: case kGreaterOrEqual: case kEqual: case kNotEqual:
     case kAnd: case kOr: return 0;
-    case kScaledNormal: case kStretchedUniform: case kSpacing: case kRoundAtRandom: case kCount: break;
+    case kScaledNormal: case kStretchedUniform: case kSpacing: case kRoundAtRandom:
+    case kCount: break;
       // clang-format on
   }
   CUMATRIX_THROW << "a draw has no derivative";

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <tuple>
 #include <vector>
 
 #include "cudamatrix/swarm/ops/tally.h"
@@ -28,7 +29,6 @@ struct FormulaStep {
   bool IsConstant() const { return kind <= kColumn; }
   bool Is(Function which) const { return kind == kFunction && function == which; }
   double Number() const { return portable::BitCast<double>(bits); }
-  auto operator<=>(const FormulaStep&) const = default;
 
   Kind kind = kNumber;
   Function function{};
@@ -37,7 +37,12 @@ struct FormulaStep {
   std::array<int32, 3> arguments{kNoStep, kNoStep, kNoStep};
   /// For a column, its index among the program's.
   int32 place = 0, spacing = 1;
-  uint64 bits = 0;
+  uint64 bits = 0;  ///< Of a number.
+
+  auto Key() const {
+    return std::tie(kind, function, reducer, length, arguments, place, spacing, bits);
+  }
+  bool operator<(const FormulaStep& other) const { return Key() < other.Key(); }
 };
 
 /// Steps of one length, in their order.

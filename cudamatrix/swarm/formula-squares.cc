@@ -18,7 +18,7 @@ class SquaresFinder {
     const FormulaStep& step = program_[s];
     if (step.IsConstant()) return true;
     if (--visits_left_ < 0) return false;
-    const auto [x, y, z] = step.arguments;
+    const int32 x = step.arguments[0], y = step.arguments[1], z = step.arguments[2];
     const auto negated = [&] { return Scaled(weights, {-1}, std::multiplies()); };
     if (step.kind == FormulaStep::kTotal) return step.reducer == Reducer::kSum && Take(x, weights);
     if (step.kind == FormulaStep::kSpread) {

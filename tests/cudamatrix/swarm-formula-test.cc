@@ -230,6 +230,7 @@ TEST(SwarmFormula, HasTheDerivativeOfEveryFunction) {
   EXPECT_TRUE(HasTrueGradient(OfVector(kNestedTotals, 7), Wave(7, 0.4)));
   EXPECT_TRUE(
       HasTrueGradient(OfVector("std(x * w) + sum(x[1:] * x[:-1]) / 99", 300), Wave(300, 1)));
+  EXPECT_EQ(GradientAt(FormulaModel({"sum(3 * a^2)", "", {"a"}, 1, {}}), {2}), Numbers{12});
   EXPECT_TRUE(HasTrueGradient(OfData(kGrowthFit, 600), {2, 0.5, 3}));
 }
 

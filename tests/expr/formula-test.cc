@@ -27,6 +27,8 @@ class Formulas : public testing::Test {
 TEST_F(Formulas, PickElementsOfVectors) {
   Expect("v[0] + v[-1]", {}, {40});
   Expect("v[1:] - v[:-1]", 2, {10, 10});
+  Expect("(arange(5) * 2)[3] + (v + col())[1]", {}, {27});
+  Expect("(arange(5) * 2)[3]", {}, {6});
   Expect("v[:]", 3, v);
   Expect("v[-9:v.size - 1]", 2, {10, 20});
   Expect("v[1:2]", 1, {20});
