@@ -25,6 +25,7 @@ class Setup:
     kaldi_times: Path | None
     kaldi_tools: Path | None
     mot15: Path | None
+    nist: Path | None
 
     def groups(
         self,

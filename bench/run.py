@@ -19,6 +19,7 @@ import files
 import fills
 import formulas
 import host_calls
+import optimiser
 import page
 import python_package
 import rbm
@@ -40,6 +41,7 @@ SUITES = (
     fills,
     samples,
     rbm,
+    optimiser,
     swarm,
     assignment,
     dot,
@@ -47,7 +49,10 @@ SUITES = (
     python_package,
 )
 PARTS: list[Part] = [part for suite in SUITES for part in suite.PARTS]
-PEER_PACKAGES = ("torch", "cupy", "jax", "numpy", "numexpr", "scipy", "sklearn", "kaldi_native_io")
+PEER_PACKAGES = (
+    *("torch", "cupy", "jax", "numpy", "numexpr", "scipy", "sklearn", "kaldi_native_io"),
+    *("cma", "ioh"),
+)
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 FORMAT = 1
 
@@ -109,6 +114,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--kaldi-tools", type=existing_path, help="a folder with Kaldi's copy-feats and matrix-sum")
     add("--mot15", type=existing_path, help="a folder with TUD-Campus-det.txt and -gt.txt")
+    add("--nist", type=existing_path, help="a folder with NIST's nonlinear regressions, as .dat")
     add("--check", action="store_true", help="only fail if the page is not what the results give")
     return parser.parse_args()
 
@@ -118,7 +124,13 @@ def main() -> None:
     stored = DOCS / "performance.json"
     records = load(stored)
     if arguments.bin and not arguments.check:
-        setup = Setup(arguments.bin, arguments.kaldi_times, arguments.kaldi_tools, arguments.mot15)
+        setup = Setup(
+            arguments.bin,
+            arguments.kaldi_times,
+            arguments.kaldi_tools,
+            arguments.mot15,
+            arguments.nist,
+        )
         for part in PARTS:
             if arguments.only and not {part.name, part.device} & {*arguments.only}:
                 continue

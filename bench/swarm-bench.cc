@@ -72,7 +72,33 @@ SwarmObjective<double> SphereOnHost() {
   };
 }
 
+/// A whole call. No run ends within these generations.
+void AddCmaCase(int32 runs, int32 dim, int64 generations) {
+  const auto prepare = [=]() -> Call {
+    SelectGpu();
+    MinimizeProblem<double> problem;
+    problem.lower.Resize(dim);
+    problem.upper.Resize(dim);
+    problem.lower.Set(-5);
+    problem.upper.Set(5);
+    problem.formula = kSwarmFormulas[static_cast<int>(SwarmFunction::kRosenbrock)];
+    MinimizeOptions options;
+    options.method = MinimizeMethod::kCma;
+    options.runs = runs;
+    options.limits.iterations = generations;
+    options.seed = 0;
+    return [=] { Minimize(problem, options); };
+  };
+  AddCase("gpu cma/" + std::to_string(runs) + " x " + std::to_string(dim) + "/" +
+              std::to_string(generations),
+          1, prepare, /*rounds=*/5, /*warm_ups=*/1);
+}
+
 const bool kSwarmCasesAdded = [] {
+  AddCmaCase(1024, 10, 200);
+  AddCmaCase(1024, 30, 500);
+  AddCmaCase(1024, 100, 200);
+
   constexpr auto kSphere = SwarmFunction::kSphere;
   for (const SwarmCase& size : {SwarmCase{"", 400, 50, 2000}, SwarmCase{"", 65536, 1024, 300}}) {
     const auto with = [&](const char* label, SwarmFunction function, SwarmTopology topology = {}) {

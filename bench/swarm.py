@@ -56,6 +56,12 @@ def speed_table(works: Times, title: str, peer: str) -> Iterator[str]:
 def gpu_targets(works: Times) -> Iterator[Target]:
     for work, lead in leads_over("JAX", works).items():
         yield Target(f"swarm of {work} against JAX", Unit.TIMES, GPU_LEADS[work], lead)
+    costs = {
+        work: times["cumatrix"] / works[work.removesuffix(", formula")]["cumatrix"]
+        for work, times in works.items()
+        if work.endswith(", formula")
+    }
+    yield from worst("a formula's time over the built-in function's", Unit.COST, 1.15, costs)
 
 
 def measure_quality(setup: Setup) -> Bests:

@@ -122,8 +122,8 @@ void Worker::TakeAnswer(std::string_view line) {
   }
   if (answers_.size() == wanted_) {
     answers_.clear();  // They may belong to other points.
-    CUMATRIX_THROW << "the command printed more than one line for each of "
-                   << Counted(static_cast<int64>(wanted_), "point");
+    CUMATRIX_THROW << "the command printed more than one " << (width_ > 1 ? "line" : "number")
+                   << " for each of " << Counted(static_cast<int64>(wanted_), "point");
   }
   answers_.push_back(std::move(numbers));
 }

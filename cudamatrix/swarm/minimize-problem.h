@@ -45,17 +45,17 @@ MinimizeMethod ParseMinimizeMethod(const std::string& name);
 struct MinimizeOptions {
   /// By default it is kSwarm if `swarm` is set, and otherwise that of the checkpoint. With neither
   /// it is kAuto, unless a limit counts iterations and `runs` and `population` are left alone.
-  std::optional<MinimizeMethod> method;
-  std::optional<SwarmOptions> swarm;  ///< Its own seed must be left at 0.
+  std::optional<MinimizeMethod> method = {};
+  std::optional<SwarmOptions> swarm = {};  ///< Its own seed must be left at 0.
 
   int32 runs = 1;  ///< How many runs of CMA-ES go side by side.
   /// The size of every run's population. With 0, restarts try both small and large ones.
   int32 population = 0;
 
-  SwarmLimits limits;  ///< They may differ from the checkpoint's.
+  SwarmLimits limits = {};  ///< They may differ from the checkpoint's.
   /// By default the checkpoint's, or else a fresh one.
-  std::optional<uint64> seed;
-  CheckpointOptions checkpoint;
+  std::optional<uint64> seed = {};
+  CheckpointOptions checkpoint = {};
 };
 
 template <class Real>

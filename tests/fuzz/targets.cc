@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <array>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
@@ -12,7 +13,7 @@
 #include "cudamatrix/expr/graph.h"
 #include "cudamatrix/rbm/feature-transform.h"
 #include "cudamatrix/rbm/rbm.h"
-#include "cudamatrix/swarm/swarm.h"
+#include "cudamatrix/swarm/minimize.h"
 #include "util/array-tables.h"
 #include "util/categories.h"
 #include "util/common-utils.h"
@@ -215,6 +216,39 @@ void SavedSwarm(const std::string& bytes) {
   MustWork([&] { swarm.Box().CheckHolds("point", Matrix<float>(swarm.Ask())); });
 }
 
+void SavedSearch(const std::string& bytes) {
+  MinimizeProblem<double> problem;
+  problem.lower.Resize(2);
+  problem.upper.Resize(2);
+  problem.lower.Set(-5);
+  problem.upper.Set(5);
+  problem.formula = "sum(abs(x - 1) - cos(4 * x))";
+  problem.constraints = "x[0] <= x[1]";
+  // A run replaces its checkpoint, which so needs a real name.
+  const std::filesystem::path path =
+      std::filesystem::temp_directory_path() / ("cumatrix-fuzz-" + std::to_string(getpid()));
+  const std::unique_ptr<const char, int (*)(const char*)> removal(path.c_str(), unlink);
+  std::ofstream(path, std::ios::binary) << bytes;
+  MinimizeOptions options;
+  options.checkpoint.path = path;
+  int steps = 0;
+  Minimizer<double>(problem, options).Run([&](const auto& /*search*/) { return ++steps < 40; });
+}
+
+void ObjectiveText(const std::string& bytes) {
+  const size_t split = std::min(bytes.find('@'), bytes.size());
+  const std::vector<double> column{1, 2, 4};
+  MinimizeProblem<double> problem;
+  problem.lower.Resize(3);
+  problem.upper.Resize(3);
+  problem.upper.Set(2);
+  problem.formula = bytes.substr(0, split);
+  problem.constraints = bytes.substr(std::min(split + 1, bytes.size()));
+  problem.data = {{"t", column}};
+  if (bytes.find("arange") != std::string::npos) return;  // Its length would set the time.
+  Minimize(problem, {.limits = {.evaluations = 60}, .seed = 0});
+}
+
 void SavedSum(const std::string& bytes) {
   ExactAccumulator sum, again;
   ReadKaldiObject(MemoryFile(bytes).Name(), &sum);
@@ -300,6 +334,8 @@ const std::map<std::string, Target>& Targets() {
                                                         {"model", Model},
                                                         {"transform", Transform},
                                                         {"swarm", SavedSwarm},
+                                                        {"search", SavedSearch},
+                                                        {"objective", ObjectiveText},
                                                         {"detections", Detections},
                                                         {"sum", SavedSum},
                                                         {"vector", VectorInParts},

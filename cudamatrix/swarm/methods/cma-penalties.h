@@ -1,5 +1,5 @@
-// CMA-ES ranks a point by its value plus a price for each constraint that it misses. A price rises
-// while too much of the population misses, so the run ends on the constraints that bind.
+// With constraints, CMA-ES ranks points by an augmented Lagrangian, which is smooth where they
+// bind. Each run learns its own multipliers and stiffnesses from its populations.
 #pragma once
 
 #include "cudamatrix/swarm/methods/archive.h"
@@ -11,13 +11,18 @@ class CmaPenalties {
  public:
   explicit CmaPenalties(const Landscape& landscape) : landscape_(landscape) {}
 
-  /// Sets a key for each of the run's answers, and adapts its prices.
+  /// Sets a key for each of the run's answers, and learns from them.
   void Rank(int32 run, const MatrixBase<double>& answers, double* keys);
   void Transfer(SearchArchive* archive);
 
  private:
+  /// One of each for each constraint. A stiffness of 0 is not known yet.
+  struct OfRun {
+    Numbers multipliers, stiffnesses;
+  };
+
   const Landscape& landscape_;
-  std::vector<Numbers> prices_;  ///< For each run. They start as 0, for unknown.
+  std::vector<OfRun> runs_;
 };
 
 }  // namespace kaldi::internal::swarm

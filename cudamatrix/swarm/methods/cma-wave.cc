@@ -44,15 +44,17 @@ double Unfolded(const FoldedRange& folded, double x) {
   return x > upper - margin ? upper + beyond(upper - x) : x;
 }
 
-CmaRules RulesFor(const Landscape& landscape, const CmaLayout& layout, double record) {
+CmaRules RulesFor(const Landscape& landscape, const CmaLayout& layout, const CmaPlan& plan) {
   const double n = layout.dim, epsilon = landscape.Variables().epsilon;
   CmaRules rules{};
-  rules.window = static_cast<int32>(KNOB(W0, 5) + KNOB(W1, 15) * std::min(n, 100.0) / layout.population);
-  rules.most_idle_windows =
-      static_cast<int32>(2 + (KNOB(I0,30) + KNOB(I1,30) * n * std::sqrt(n) / layout.population) / rules.window);
+  rules.window =
+      static_cast<int32>(KNOB(W0, 5) + KNOB(W1, 15) * std::min(n, 100.0) / layout.population);
+  rules.most_idle_windows = static_cast<int32>(
+      2 + (KNOB(I0, 30) + KNOB(I1, 30) * n * std::sqrt(n) / layout.population) / rules.window);
   rules.value_tolerance = std::max(1e-13, 2 * epsilon);
   rules.resolution = 2 * epsilon;
-  rules.record = record;
+  rules.record = plan.record;
+  rules.most_generations = plan.most_generations;
   rules.hopeless_ratio = KNOB(HOPE, 30);
   return rules;
 }
@@ -71,7 +73,7 @@ CmaWave::CmaWave(const Landscape& landscape, const CmaPlan& plan, const std::vec
   Matrix<double> saved(static_cast<int32>(means.size()), static_cast<int32>(at.saved_size));
   CmaHeader header{};
   header.step_size = deviation;
-  header.best_key = header.window_low = header.lowest_sum = HUGE_VAL;
+  header.best_key = header.window_low = header.lowest_mark = HUGE_VAL;
   header.window_high = -HUGE_VAL;
   for (int32 run = 0; run < saved.NumRows(); ++run) {
     double* row = saved.RowData(run);
@@ -92,9 +94,8 @@ void CmaWave::Load(const Matrix<double>& saved) {
   const Space& space = landscape_.Variables();
   const CmaLayout at(space.Dim(), plan_.population);
   const int32 runs = saved.NumRows(), points = runs * at.population;
-  const Device& device = int64{points} * at.dim >= kLeastCoordinatesForGpu
-                             ? landscape_.SelectedDevice()
-                             : CpuDevice();
+  const Device& device =
+      int64{points} * at.dim >= kLeastCoordinatesForGpu ? landscape_.SelectedDevice() : CpuDevice();
   Numbers constants;
   const CmaRates rates = RatesFor(at, &constants);
   for (const Numbers* list : {&space.lower, &space.upper, &space.is_integer})
@@ -110,9 +111,18 @@ void CmaWave::Load(const Matrix<double>& saved) {
   active_on_device_ = {"Minimize", device, 1, runs};
 
   const double *weights = constants_.span.data, *lower = weights + at.population;
-  work_ = {at, rates, RulesFor(landscape_, at, plan_.record), plan_.key,
-           lower, lower + at.dim, lower + 2 * int64{at.dim}, weights,
-           rows_.span.data, active_on_device_.span.data, 0, points_.span.data};
+  work_ = {at,
+           rates,
+           RulesFor(landscape_, at, plan_),
+           plan_.key,
+           lower,
+           lower + at.dim,
+           lower + 2 * int64{at.dim},
+           weights,
+           rows_.span.data,
+           active_on_device_.span.data,
+           0,
+           points_.span.data};
   work_->reached = log_.span.data;
   device.SetZero(work_->reached, sizeof(double));
   ListActiveRuns();
@@ -167,8 +177,8 @@ int64 CmaWave::FlightLength(const Ledger& ledger) const {
   const int64 each = landscape_.Weight() + (at.is_diagonal ? 16 : at.width) * int64{at.width};
   const int64 points = Points().rows;
   const double work = IsOnGpu(rows_.span.device) ? kWorkOfGpuFlight : kWorkOfCpuFlight;
-  const double wanted = std::clamp<double>(work / static_cast<double>(each * points), 1,
-                                           kMostFlightLength);
+  const double wanted =
+      std::clamp<double>(work / static_cast<double>(each * points), 1, kMostFlightLength);
   return std::min(static_cast<int64>(wanted), ledger.Horizon(points));
 }
 
@@ -246,8 +256,8 @@ std::vector<Ending> CmaWave::Endings() const {
     const double* best = rows.RowData(run) + at.best;
     const Point by_key{Numbers(best, best + at.dim), header.best_key,
                        header.best_key < HUGE_VAL ? 0 : HUGE_VAL};
-    endings.push_back(
-        {last_points_.empty() ? by_key : last_points_[run], header.status == CmaHeader::kConverged});
+    endings.push_back({last_points_.empty() ? by_key : last_points_[run],
+                       header.status == CmaHeader::kConverged});
   }
   return endings;
 }
@@ -256,6 +266,7 @@ void CmaWave::Transfer(SearchArchive* archive) {
   archive->Count("<Population>", &plan_.population, kMostPopulation);
   archive->Field("<Key>", &plan_.key);
   archive->Field("<Record>", &plan_.record);
+  archive->Field("<MostGenerations>", &plan_.most_generations);
   penalties_.Transfer(archive);
   Matrix<double> saved = work_ ? Columns(work_->layout.saved_size) : Matrix<double>();
   archive->Object("<Runs>", &saved);

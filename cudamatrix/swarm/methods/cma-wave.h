@@ -12,6 +12,7 @@ struct CmaPlan {
   uint64 key = 0;
   /// A run that is far above this, for the little that its values still vary, gives up.
   double record = HUGE_VAL;
+  double most_generations = HUGE_VAL;
 };
 
 class CmaWave : public Attempt {

@@ -35,6 +35,7 @@ class Landscape {
   /// It is known once a value has been finite.
   int32 NumConstraints() const { return static_cast<int32>(is_equality_.size()); }
   bool IsEquality(int32 constraint) const { return is_equality_[constraint]; }
+  double Tolerance() const { return tolerance_; }
   /// By how much a value of the constraint misses it.
   double Miss(int32 constraint, double value) const {
     return IsEquality(constraint) ? std::abs(value) : std::max(value, 0.0);

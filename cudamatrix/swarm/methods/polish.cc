@@ -54,9 +54,9 @@ void Polish::Descend(Ledger* ledger) {
   const Space& space = landscape_->Variables();
   const Derivatives slopes = SlopesAt(point_, is_central_, ledger);
   LearnCurvature(slopes);
-  const double noise = std::abs(point_.value) * (landscape_->IsSumOfSquares()
-                                                     ? Ledger::NoiseOfSquares(space)
-                                                     : 8 * space.epsilon);
+  const double noise =
+      std::abs(point_.value) *
+      (landscape_->IsSumOfSquares() ? Ledger::NoiseOfSquares(space) : 8 * space.epsilon);
   double promised = HUGE_VAL, length = HUGE_VAL;
   for (int32 round = 0; round < kRoundsOfTrials; ++round) {
     std::vector<Trial> trials = TrialsOf(round, slopes);
@@ -97,8 +97,8 @@ void Polish::Descend(Ledger* ledger) {
     return JudgeProgress();
   }
   const double root = std::sqrt(space.epsilon);
-  const bool is_still = promised <= std::max(noise, root * 0.1 * std::abs(point_.value)) ||
-                        length <= root;
+  const bool is_still =
+      promised <= std::max(noise, root * 0.1 * std::abs(point_.value)) || length <= root;
   if (!landscape_->HasDerivatives() && !std::exchange(is_central_, true)) return;
   if (!is_still && !quasi_newton_.IsBlank() && !std::exchange(has_forgotten_, true))
     return quasi_newton_.Forget();
@@ -151,13 +151,16 @@ std::optional<QuadraticStep> Polish::StepWith(const InverseCurvature& inverse,
     }
   }
   // Constraints that no step can meet are asked to come only part of the way.
-  for (int tries = 0; tries < 5; ++tries) {
+  for (int tries = 0; tries < 8; ++tries) {
     if (std::optional<QuadraticStep> found = SolveQuadratic(inverse, slopes.gradient, linear)) {
       found->multipliers.resize(count);
       if (std::isfinite(Dot(found->step, found->step))) return found;
     }
-    for (int32 c = 0; c < count; ++c)
-      linear[c].value -= 0.8 * std::copysign(landscape_->Miss(c, linear[c].value), linear[c].value);
+    for (int32 c = 0; c < count; ++c) {
+      double& value = linear[c].value;
+      const double miss = landscape_->Miss(c, value);
+      if (miss > 0) value = std::copysign(0.3 * std::min(miss, LargestOf(linear[c].slope)), value);
+    }
   }
   return std::nullopt;
 }
@@ -186,8 +189,8 @@ std::vector<Polish::Trial> Polish::TrialsOf(int32 round, const Derivatives& slop
   for (int32 r = 0; r < round; ++r) shortening *= 0.005;
   const bool may_pass = round == 0 && point_.constraints.empty();
   for (const double share : {1.0, may_pass ? 3.0 : 0.6, 0.25, 0.04}) {
-    Trial& trial = trials.emplace_back(
-        Trial{Numbers(is_free.size()), found->multipliers, share * shortening});
+    Trial& trial =
+        trials.emplace_back(Trial{Numbers(is_free.size()), found->multipliers, share * shortening});
     AddMultiple(trial.rung, found->step, &trial.step);
   }
   return trials;
@@ -232,7 +235,8 @@ void Polish::JudgeProgress() {
   const int64 span = std::min<int64>(KNOB(SPAN, 5) + dim / 2, 30);
   if (steps <= span) return;
   const double gain = std::accumulate(gains_.end() - span, gains_.end(), 0.0);
-  const int64 most_steps = landscape_->IsSumOfSquares() ? 2000 : 100 + 20 * std::min<int64>(dim, 1000);
+  const int64 most_steps =
+      landscape_->IsSumOfSquares() ? 2000 : 100 + 20 * std::min<int64>(dim, 1000);
   is_over_ = steps >= most_steps || MeritOf(point_) - record_ > KNOB(PHOPE, 30) * gain;
 }
 

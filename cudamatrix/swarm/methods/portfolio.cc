@@ -74,7 +74,8 @@ double Portfolio::ShareOf(Kind kind) const {
 
 Portfolio::Kind Portfolio::NextKind() const {
   // What each is charged before it starts, for each dimension, which sets the first order.
-  const std::array<double, kKinds> kHandicaps{0, KNOB(HAXES,0.), KNOB(HSMALL,0.), KNOB(HLARGE, 100.), KNOB(HHOP,20.), KNOB(HFLY,150.)};
+  const std::array<double, kKinds> kHandicaps{
+      0, KNOB(HAXES, 0.), KNOB(HSMALL, 0.), KNOB(HLARGE, 100.), KNOB(HHOP, 20.), KNOB(HFLY, 150.)};
   Kind next = kSmallCma;
   double earliest = HUGE_VAL;
   for (int k = 0; k < kKinds; ++k) {
@@ -122,9 +123,9 @@ std::unique_ptr<Attempt> Portfolio::NewAttempt(Kind kind, RandStream* random) co
 // Large and small populations take turns, as in Hansen's BIPOP (2009).
 std::unique_ptr<Attempt> Portfolio::NewWave(Kind kind, RandStream* random) const {
   const double usual = CmaWave::UsualPopulation(space_.Dim());
-  const double most = std::clamp<double>(
-      static_cast<double>(kMostGrownCoordinates / space_.Dim() / options_.runs), usual,
-      CmaWave::kMostPopulation);
+  const double most =
+      std::clamp<double>(static_cast<double>(kMostGrownCoordinates / space_.Dim() / options_.runs),
+                         usual, CmaWave::kMostPopulation);
   const auto larger = static_cast<double>(state_.accounts[kLargeCma].attempts);
   const double large = std::min(most, usual * KNOB(L0, 4.) * PowerOf(KNOB(LG, 2.), larger));
   const bool is_first = kind == kSmallCma && state_.accounts[kSmallCma].attempts == 0;
@@ -139,11 +140,24 @@ std::unique_ptr<Attempt> Portfolio::NewWave(Kind kind, RandStream* random) const
   std::vector<Numbers> means;
   for (int32 run = 0; run < options_.runs; ++run) {
     const bool is_given = is_first && run < std::ssize(starts_);
-    means.push_back(is_given ? starts_[run] : StartInMiddle(space_, kind == kLargeCma ? KNOB(LMID, 0.8) : KNOB(SMID, 0.8), random));
+    means.push_back(
+        is_given
+            ? starts_[run]
+            : StartInMiddle(space_, kind == kLargeCma ? KNOB(LMID, 0.8) : KNOB(SMID, 0.8), random));
   }
-  if (!is_first && kind == kSmallCma && !options_.is_cma_alone && ledger_.Best().IsFinite() && DrawShare(random) < KNOB(SBEST, 0.)) means[0] = ledger_.Best().x;
+  if (!is_first && kind == kSmallCma && !options_.is_cma_alone && ledger_.Best().IsFinite() &&
+      DrawShare(random) < KNOB(SBEST, 0.))
+    means[0] = ledger_.Best().x;
+  if (kind == kLargeCma && ledger_.Best().IsFinite() && DrawShare(random) < KNOB(LBEST, 0.)) {
+    means[0] = ledger_.Best().x;
+    deviation *= PowerOf(KNOB(LSIG, 0.1), DrawShare(random));
+  }
   const CmaPlan plan{static_cast<int32>(population), StreamKey(~options_.seed, state_.attempts),
-                     ledger_.Best().FeasibleValue()};
+                     ledger_.Best().FeasibleValue(),
+                     options_.is_cma_alone
+                         ? HUGE_VAL
+                         : 100 + KNOB(MAXG, 50.) * (space_.Dim() + 3.0) * (space_.Dim() + 3.0) /
+                                     std::sqrt(population)};
   return std::make_unique<CmaWave>(landscape_, plan, means, deviation);
 }
 
@@ -156,6 +170,10 @@ bool Portfolio::IsWorthPolishing(const Ending& ending) const {
 
 void Portfolio::End() {
   std::vector<Ending> endings = attempt_->Endings();
+  if (KNOB(TRACE, 0))
+    fprintf(stderr, "kind %d pol %d at %ld value %.12g viol %g conv %d\n", state_.kind,
+            state_.is_polishing, ledger_.NumEvaluations(), endings[0].point.value,
+            endings[0].point.violation, endings[0].has_converged);
   const auto lowest = std::ranges::min_element(endings, &Point::Beats, &Ending::point);
   lowest->has_converged |= state_.had_converged;
   const bool goes_on = IsWorthPolishing(*lowest);
@@ -163,8 +181,8 @@ void Portfolio::End() {
     if (!goes_on || &ending != &*lowest) state_.consensus.Add(space_, ending, IsIndependent());
   }
   if (goes_on) {
-    attempt_ = std::make_unique<Polish>(landscape_, lowest->point,
-                                        state_.best_before.FeasibleValue());
+    attempt_ =
+        std::make_unique<Polish>(landscape_, lowest->point, state_.best_before.FeasibleValue());
     state_.is_polishing = true;
     state_.had_converged = lowest->has_converged;
     return;

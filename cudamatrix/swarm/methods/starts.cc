@@ -4,7 +4,8 @@ namespace kaldi::internal::swarm {
 
 Numbers StartInMiddle(const Space& space, double share, RandStream* random) {
   Numbers x(space.Dim());
-  for (int32 i = 0; i < space.Dim(); ++i) x[i] = space.At(i, 0.5 + share * (DrawShare(random) - 0.5));
+  for (int32 i = 0; i < space.Dim(); ++i)
+    x[i] = space.At(i, 0.5 + share * (DrawShare(random) - 0.5));
   return x;
 }
 
@@ -20,6 +21,11 @@ Numbers StartAnywhere(const Space& space, RandStream* random) {
 }
 
 Numbers StartNear(const Space& space, Numbers x, RandStream* random) {
+  if (DrawShare(random) < KNOB(ONE, 0.) && space.NumIntegers() == 0) {
+    const auto i = static_cast<int32>(DrawShare(random) * space.Dim());
+    x[i] = space.At(i, DrawShare(random));
+    return x;
+  }
   const double reach = 0.5 * portable::Exp(-KNOB(REACH, 3) * DrawShare(random));
   const double chance = portable::Exp(-portable::Log<double>(space.Dim()) * DrawShare(random));
   const auto surely = static_cast<int32>(DrawShare(random) * space.Dim());

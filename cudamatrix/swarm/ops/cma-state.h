@@ -43,6 +43,7 @@ struct CmaRates {
 /// How a run is judged at the end of each window of generations.
 struct CmaRules {
   int32 window, most_idle_windows;
+  double most_generations;
   double value_tolerance, resolution;  ///< Both are relative.
   /// A run gives up once it is this many times further from `record` than its values vary.
   double record, hopeless_ratio;
@@ -54,7 +55,7 @@ struct CmaHeader {
   static constexpr double kRunning = 0, kConverged = 1, kGaveUp = 2;
 
   double status, generation, step_size, best_key;
-  double first_worst, window_low, window_high, window_sum, lowest_sum, idle_windows;
+  double first_worst, window_low, window_high, window_sum, lowest_mark, idle_windows;
   // For one generation.
   double leader, is_path_short;
 };

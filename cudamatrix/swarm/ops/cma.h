@@ -183,13 +183,16 @@ class CmaRun {
   CUMATRIX_HOST_DEVICE void JudgeWindow() const {
     const CmaRules& rules = work_.rules;
     const double low = header_.window_low, spread = header_.window_high - low;
-    const bool has_gained = header_.window_sum < header_.lowest_sum;
-    if (has_gained) header_.lowest_sum = header_.window_sum;
+    // Keys with penalties in them may well rise, but must come to vary less.
+    const double mark = rules.forgets ? spread : header_.window_sum;
+    const bool has_gained = mark < header_.lowest_mark;
+    if (has_gained) header_.lowest_mark = mark;
     header_.idle_windows = has_gained ? 0 : header_.idle_windows + 1;
     if (spread <= rules.value_tolerance * std::abs(low)) {
       End(true);
     } else if (!(low < portable::kInfinity<double>) ||
-               header_.idle_windows >= rules.most_idle_windows ||
+               header_.idle_windows >= (rules.forgets ? 4 : 1) * rules.most_idle_windows ||
+               header_.generation >= rules.most_generations ||
                low - rules.record > rules.hopeless_ratio * spread) {
       End(false);
     }
