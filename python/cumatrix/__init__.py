@@ -1,4 +1,4 @@
-"""Random fills, fused formulas, products, exact sums, assignment, swarms, RBMs and Kaldi's files.
+"""Random fills, fused formulas, products, exact sums, assignment, minima, RBMs and Kaldi's files.
 
 Every call takes the arrays of NumPy, PyTorch, CuPy and JAX where they are, and gives the same kind.
 """

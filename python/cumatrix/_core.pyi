@@ -144,12 +144,12 @@ def track(
 def minimize(
     place: _Place,
     box: Tensor,
-    new_points: Callable[[int], Tensor],
-    values_of: Callable[[], Tensor] | str,
+    problem: _Settings,
     observe: Callable[[dict[str, Any]], bool] | None,
     settings: _Settings,
     /,
-) -> dict[str, Any]: ...
+) -> tuple[dict[str, Any], str]: ...
+def names_in_problem(formula: str, constraints: str, /) -> list[str]: ...
 def place_rbm(saved: bytes, place: _Place, /) -> Rbm: ...
 def fit_rbm(
     place: _Place,

@@ -1,16 +1,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
 from . import _core
-from ._arrays import ON_HOST, Site, dtype_name, numpy_array, site_of
+from ._arrays import ON_HOST, dtype_name, numpy_array, site_of
+from ._constraints import Constraints
 from ._core import Tensor
+from ._files import file_name
 from ._generator import seed_from
-from ._libraries import LIBRARY_OF, NUMPY, Array
+from ._objective import DeviceBatches, Workers, over_rows, values_on_host, with_args
+from ._variables import box_of, integers_of, names_of
 
 _MESSAGES = {
     "target": "The target was reached.",
@@ -26,14 +31,21 @@ class OptimizeResult(dict[str, Any]):
     """As SciPy's, it is a dictionary whose keys are also attributes.
 
     Attributes:
-        x: The best point.
+        x: The best point, with its variables in the order of `bounds`.
         fun: Its value.
         nit: The iterations.
         nfev: The points that were evaluated.
-        success: False if the callback stopped the run. A swarm cannot prove a minimum.
+        feasible: Whether `x` meets the constraints. If not, no point came nearer.
+        constr_violation: By how much `x` misses them in all, or 0 if it is feasible.
+        converged: Whether a search came to rest at `x`, by its own tolerances.
+        starts: The independent starts that have ended.
+        agreeing_starts: How many of them ended at `x`.
+        method: The one that ran.
+        seed: The number that repeats the run.
+        success: False if no point was feasible, or if the callback stopped the run. No search can
+            prove that its minimum is the lowest.
         status: 0 for success, and otherwise 1.
         message: Why the run ended.
-        seed: The number that repeats the run.
     """
 
     __module__ = "cumatrix"
@@ -48,33 +60,8 @@ class OptimizeResult(dict[str, Any]):
         return list(self)
 
     def __repr__(self) -> str:
-        return "\n".join(f"{name:>8}: {value}" for name, value in self.items())
-
-
-class _Population:
-    """Passes the points of each iteration to the caller's function, in an array of their own."""
-
-    def __init__(self, site: Site, dtype: str, dim: int, values_of: Callable[[Array], Any]) -> None:
-        self._site, self._dtype, self._dim, self._values_of = site, dtype, dim, values_of
-        self._points: Array = None
-
-    def new_points(self, count: int) -> Tensor:
-        self._points = self._site.empty((count, self._dim), self._dtype)
-        return self._site.matrix(self._points, self._dtype)
-
-    def values(self) -> Tensor:
-        site, count = self._site, self._points.shape[0]
-        site.finish(site.library.lend(self._points))
-        values = self._values_of(self._points)
-        if LIBRARY_OF[type(values)] not in (None, NUMPY) and site_of([values]) != site:
-            values = numpy_array(values)
-        values = site.array(values.detach() if hasattr(values, "detach") else values)
-        if tuple(values.shape) not in ((count,), (count, 1)):
-            raise ValueError(
-                f"fun must give one number for each point, and for {count} points it gave "
-                f"the shape {tuple(values.shape)}"
-            )
-        return site.matrix(values, self._dtype, values.ndim)
+        width = max(map(len, self), default=0)
+        return "\n".join(f"{name:>{width}}: {value}" for name, value in self.items())
 
 
 def minimize(
@@ -82,6 +69,11 @@ def minimize(
     bounds: Any,
     *,
     args: Any = (),
+    data: Any = None,
+    variables: Iterable[str] | None = None,
+    constraints: Any = (),
+    constraint_tolerance: float | None = None,
+    integrality: Any = None,
     x0: Any = None,
     seed: Any = None,
     evaluations: int | None = None,
@@ -91,29 +83,50 @@ def minimize(
     stall_iterations: int = 0,
     stall_tolerance: float = 0,
     vectorized: bool = False,
+    workers: Workers = 1,
     device: Any = None,
     dtype: Any = None,
-    particles: int = 40,
-    swarms: int = 1,
-    topology: Literal["ring", "hollow-ring", "global", "von-neumann", "random"] = "ring",
-    wall: Literal["damp", "zero", "reverse", "restart"] = "damp",
+    method: Literal["auto", "cma", "swarm"] | None = None,
+    runs: int | None = None,
+    population: int | None = None,
+    particles: int | None = None,
+    swarms: int | None = None,
+    topology: Literal["ring", "hollow-ring", "global", "von-neumann", "random"] | None = None,
+    wall: Literal["damp", "zero", "reverse", "restart"] | None = None,
     callback: Callable[[OptimizeResult], bool | None] | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
+    plot: str | os.PathLike[str] | None = None,
 ) -> OptimizeResult:
-    """Minimise a function within bounds, by a particle swarm.
+    """Minimise a function or a formula, within bounds and constraints.
 
     >>> found = minimize(lambda x: (x[0] - 1) ** 2 + abs(x[1]), [(-5, 5), (-5, 5)], seed=1)
     >>> round(float(found.x[0]), 6)
     1.0
+    >>> line = {"t": [0, 1, 2], "y": [1, 3, 5]}
+    >>> minimize("sum((y - a - b * t)^2)", {"a": (0, 9), "b": (0, 9)}, data=line).x.round(6)
+    array([1., 2.])
 
-    A run stops at the first limit that it meets, and with none after 1,000 iterations.
+    A run stops at the first limit that it meets. With none it makes up to 10,000 evaluations for
+    each variable, or 1,000 iterations of a swarm. It raises ValueError if no value was finite.
 
     Args:
         fun: It takes a point and `args`, and gives a number. NaN and infinities never win. It may
-            also be the name of a built-in function, such as "rastrigin".
-        bounds: A finite (low, high) for each dimension, or SciPy's `Bounds`.
+            also be the name of a built-in function, such as "rastrigin", or a formula.
+        bounds: A finite (low, high) for each dimension, SciPy's `Bounds`, or a dict from each
+            variable's name to its (low, high).
         args: A tuple of further arguments for `fun`, or one.
-        x0: A point, or one in each row, for the first particles.
+        data: A mapping or a DataFrame, with the columns and the numbers that formulas name. Its
+            other columns may hold anything.
+        variables: A name for each dimension. With no names, formulas call the point `x`.
+        constraints: Text such as "a + b <= 1; a * b == 0.1", SciPy's `NonlinearConstraint`,
+            `LinearConstraint` or `Bounds`, one of its dicts with "type", "fun" and "args", or a
+            list of any of these. Their functions get one NumPy point at a time, in this process.
+            `fun` is also called at points that are not feasible, whatever `keep_feasible` says.
+        constraint_tolerance: By how much a feasible point may miss each. By default it is 1e-9, or
+            1e-5 in float32.
+        integrality: The variables that take only whole numbers, as a list of their names, or as a
+            mask that is broadcast to the dimensions.
+        x0: A point to start from, one in each row, or a dict of the variables.
         seed: As for `Generator`. A seed gives the same points on any device.
         evaluations: The most points to evaluate.
         iterations: The most iterations after the first points.
@@ -121,76 +134,130 @@ def minimize(
         target: A value that is low enough.
         stall_iterations: Stop when for this many the best has not fallen by over `stall_tolerance`.
         stall_tolerance: See above.
-        vectorized: Whether `fun` takes all the points, one in each row, and gives a value for each.
-        device: Where the swarm and its points are. By default it is where `bounds` and `x0` are.
+        vectorized: Whether `fun` takes a batch of points, one in each row, and gives a value for
+            each. SciPy's `differential_evolution` has one in each column.
+        workers: How many processes share each batch, or -1 for one on each core, or a callable
+            that is used as `workers(function, points)`, such as a pool's `map`. The result is the
+            same with any. For processes, `fun` and `args` must be picklable, and nothing else.
+        device: Where the search and its points are. By default it is where the arrays given are.
         dtype: float64, which is the default, or float32.
-        particles: The size of a swarm.
-        swarms: How many independent ones run side by side.
-        topology: Whose best points a particle hears of.
-        wall: What happens to a particle at a bound.
+        method: "auto" is a portfolio of CMA-ES, searches along the axes, a swarm and a polish. It
+            is the default, but a checkpoint keeps its method, and a swarm's options choose the
+            swarm. So do `iterations` and `stall_iterations`, unless `runs` or `population` is set.
+        runs: How many runs of CMA-ES go side by side. By default there is one.
+        population: The size of each. By default, restarts try both small and large ones.
+        particles: The size of a swarm, which is 40 by default.
+        swarms: How many independent ones run side by side. By default there is one.
+        topology: Whose best points a particle hears of. By default it is "ring".
+        wall: What happens to a particle at a bound. By default it is "damp".
         callback: It gets the result so far after each iteration, and returns True to stop.
         checkpoint: A file that the run is saved to, and goes on from if it exists.
+        plot: An SVG file for the data and the fitted formula.
     """
     settings = dict(locals())
     settings["seed"] = None if seed is None else seed_from(seed)
     settings["checkpoint"] = checkpoint and os.fspath(checkpoint)
-    site = site_of([bounds, x0], device=device, dtype=dtype)
+    settings["plot"] = None if plot is None else file_name(plot)
+    if plot is not None and os.path.splitext(plot)[1].lower() not in ("", ".svg"):
+        raise ValueError("plot is an SVG picture, so end its name in .svg")
+    args = args if isinstance(args, tuple) else (args,)
+    _check_calling(fun, args, vectorized, workers)
+    names, limits = names_of(bounds, variables), Constraints(constraints)
+    is_built_in = isinstance(fun, str) and _is_function_name(fun.strip(), names)
+    formula = fun if isinstance(fun, str) and not is_built_in else ""
+    columns = _columns_of(data, formula, limits.text)
+    site = site_of([bounds, x0, *columns.values()], device=device, dtype=dtype)
     real = site.library.default_dtype("float64") if dtype is None else dtype_name(dtype)
     if real not in ("float32", "float64"):
         raise TypeError(f"the dtype must be float32 or float64, not {real}")
-    args = args if isinstance(args, tuple) else (args,)
-    box = _box_of(bounds, x0, real)
-
-    def values_of(points: Array) -> Any:
-        assert callable(fun)
-        if vectorized:
-            return fun(points, *args)
-        return [_number_from(fun(point, *args)) for point in points]
-
-    def observe(outcome: dict[str, Any]) -> bool:
-        assert callback
-        del outcome["stopped_by"]
-        try:
-            return not callback(OptimizeResult(outcome))
-        except StopIteration:
-            return False
-
-    population = _Population(site, real, box.shape[1], values_of)
-    outcome = _core.minimize(
-        site.place(),
-        ON_HOST.matrix(box, real),
-        population.new_points,
-        fun if isinstance(fun, str) else population.values,
-        observe if callback else None,
-        settings,
-    )
-    stop = outcome.pop("stopped_by")
-    outcome["x"] = site.array(outcome["x"].astype(real))
-    success = stop != "not-yet"
-    return OptimizeResult(
-        outcome, success=success, status=int(not success), message=_MESSAGES[stop]
-    )
-
-
-def _number_from(value: Any) -> float:
-    if value is None:
-        raise TypeError("fun gave None, and must return a number")
-    return float(value.item() if hasattr(value, "item") else value)
-
-
-def _box_of(bounds: Any, x0: Any, dtype: str) -> Array:
-    """The lower bounds, the upper ones and the starting points, in rows."""
-    starts = None if x0 is None else np.atleast_2d(numpy_array(x0))
-    if hasattr(bounds, "lb"):
-        like = () if starts is None else (starts[0],)
-        bounds = np.stack(np.broadcast_arrays(bounds.lb, bounds.ub, *like)[:2], -1)
-    pairs = np.array(bounds if isinstance(bounds, list | tuple) else numpy_array(bounds), float)
-    if pairs.ndim != 2 or pairs.shape[1] != 2 or len(pairs) == 0:
-        raise ValueError(
-            f"bounds needs a (low, high) for each dimension, not the shape {pairs.shape}"
+    box = box_of(bounds, x0, names, real)
+    dim = box.shape[1]
+    problem: dict[str, Any] = {
+        "function": fun if is_built_in else None,
+        "formula": formula,
+        "variables": names,
+        "integers": integers_of(integrality, names, dim),
+        "data": {name: _lent(name, column) for name, column in columns.items()},
+        "constraints": limits.text,
+        "misses_at": limits.misses_at if limits.functions else None,
+        "constraint_tolerance": constraint_tolerance,
+    }
+    with ExitStack() as stack:
+        if callable(fun):
+            of_batch = with_args(fun, args)
+            if not vectorized:
+                of_batch = stack.enter_context(over_rows(of_batch, workers, site))
+            if site == ON_HOST:
+                problem["values_of"] = partial(values_on_host, of_batch, np.dtype((real, (dim,))))
+            else:
+                batches = DeviceBatches(site, real, dim, of_batch)
+                problem |= {"new_points": batches.new_points, "values_of": batches.values}
+        observe = None if callback is None else partial(_goes_on, callback)
+        outcome, stop = _core.minimize(
+            site.place(), ON_HOST.matrix(box, real), problem, observe, settings
         )
-    if starts is None:
-        starts = np.empty((0, len(pairs)))
-    if starts.shape[1:] != (len(pairs),):
-        raise ValueError(f"x0 has the shape {starts.shape}, and bounds {len(pairs)} dimensions")
-    return np.concatenate([pairs.T, starts]).astype(dtype)
+    outcome["x"] = site.array(outcome["x"].astype(real))
+    return _with_verdict(outcome, stop)
+
+
+def _check_calling(fun: Any, args: tuple[Any, ...], vectorized: bool, workers: Workers) -> None:
+    if not callable(fun) and not isinstance(fun, str):
+        raise TypeError(f"fun must be callable, a function's name or a formula, not {fun!r}")
+    if args and not callable(fun):
+        raise ValueError("args go with a callable fun; a formula takes its numbers from data")
+    if workers != 1 and (vectorized or not callable(fun)):
+        raise ValueError("workers go with a callable fun that is not vectorized")
+
+
+def _is_function_name(text: str, names: list[str]) -> bool:
+    """A lone variable is a formula, and any other lone word can only be meant as a function."""
+    return not text or (text.isidentifier() and text not in (names or ["x"]))
+
+
+def _columns_of(data: Any, formula: str, constraints: str) -> dict[str, Any]:
+    """Those that no text names are None, and serve only to recognise a misspelling."""
+    if data is None:
+        return {}
+    if not formula and not constraints:
+        raise ValueError("data goes with a formula or constraints as text; a callable takes args")
+    if hasattr(data, "keys"):
+        keys = data.keys()
+    elif hasattr(data, "columns"):
+        keys = data.columns
+    else:
+        raise TypeError(f"data must be a mapping or a DataFrame, not {type(data).__name__}")
+    columns = {key: None for key in keys if isinstance(key, str)}
+    for name in columns.keys() & _core.names_in_problem(formula, constraints):
+        if (column := data[name]) is None:
+            raise TypeError(f"the data {name!r} is None, and must hold numbers")
+        columns[name] = column
+    return columns
+
+
+def _lent(name: str, column: Any) -> Tensor | None:
+    if column is None:
+        return None
+    try:
+        array = numpy_array(column)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"the data {name!r} must hold numbers: {error}") from None
+    if array.ndim > 1:
+        raise ValueError(f"the data {name!r} has the shape {array.shape}, and is not one column")
+    return ON_HOST.operand(array)
+
+
+def _goes_on(callback: Callable[[OptimizeResult], bool | None], so_far: dict[str, Any]) -> bool:
+    try:
+        return not callback(OptimizeResult(so_far))
+    except StopIteration:
+        return False
+
+
+def _with_verdict(outcome: dict[str, Any], stop: str) -> OptimizeResult:
+    success, message = outcome["feasible"] and stop != "not-yet", _MESSAGES[stop]
+    if not outcome["feasible"]:
+        message = (
+            "No feasible point was found; the nearest misses the constraints by "
+            f"{outcome['constr_violation']:g} in all. {message}"
+        )
+    return OptimizeResult(outcome, success=success, status=int(not success), message=message)

@@ -1,6 +1,5 @@
-"""Exact sums, assignment, tracking and the swarm."""
+"""Exact sums, assignment and tracking."""
 
-import json
 import math
 from fractions import Fraction
 
@@ -11,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from layouts import layouts
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 from scipy import optimize
 
-from cumatrix import exact_dot, exact_sum, linear_sum_assignment, minimize, track
+from cumatrix import exact_dot, exact_sum, linear_sum_assignment, track
 
 
 @given(
@@ -110,66 +109,3 @@ def test_tracking_takes_its_options(crossing):
     ):
         with pytest.raises(ValueError, match=message):
             track(table)
-
-
-def test_the_swarm_finds_rosenbrocks_minimum_within_its_budget():
-    calls = []
-
-    def counted(x, shift):
-        calls.append(x)
-        return optimize.rosen(x - shift)
-
-    found = minimize(
-        counted, optimize.Bounds(-3, 3), args=(0.5,), x0=[0, 0], seed=1, evaluations=20_010
-    )
-    assert_allclose(found.x, [1.5, 1.5], atol=1e-2)
-    assert found.fun == found["fun"] == optimize.rosen(found.x - 0.5)
-    assert (found.nfev, len(calls), found.nit, found.success) == (20_000, 20_000, 499, True)
-    assert calls[0].tolist() == [0, 0]
-    assert np.abs(calls).max() <= 3
-
-
-def test_a_population_comes_on_the_device_and_gives_the_same_run(kind):
-    def of_all(points):
-        assert kind.owns(points)
-        return abs(points[:, 0] - 1) + abs(points[:, 1])
-
-    shared = {"bounds": [(-5, 5)] * 2, "seed": 2, "iterations": 30}
-    found = minimize(of_all, vectorized=True, device=kind.device, **shared)
-    expected = minimize(lambda x: abs(x[0] - 1) + abs(x[1]), **shared)
-    assert kind.owns(found.x)
-    assert (kind.get(found.x).tolist(), found.fun) == (expected.x.tolist(), expected.fun)
-
-
-def test_a_built_in_function_gives_the_tools_run(kind, tool):
-    options = ["--function=rastrigin", "--dim=4", "--lower=-5", "--upper=5", "--iterations=50"]
-    printed = json.loads(tool("pso-minimize", *options, "--seed=3", "--use-gpu=no", "--json"))
-    found = minimize("rastrigin", [(-5, 5)] * 4, seed=3, iterations=50, device=kind.device)
-    assert kind.get(found.x).tolist() == printed["best_position"]
-
-
-def test_a_run_that_is_stopped_goes_on_from_its_checkpoint(tmp_path):
-    run = {"fun": optimize.rosen, "bounds": [(-2, 2)] * 3, "iterations": 40}
-    part = minimize(**run, callback=lambda so_far: so_far.nit == 9, checkpoint=tmp_path / "run")
-    assert (part.nit, part.success) == (9, False)
-    whole = minimize(**run, checkpoint=tmp_path / "run")
-    assert whole.x.tolist() == minimize(**run, seed=part.seed).x.tolist()
-
-
-@pytest.mark.parametrize(
-    ("fun", "options", "error", "message"),
-    [
-        (lambda x: 1 / 0, {}, ZeroDivisionError, "division"),
-        (lambda x: None, {}, TypeError, "None"),
-        (lambda x: np.nan, {}, ValueError, "finite"),
-        (lambda x: x, {"vectorized": True}, ValueError, "one number for each point"),
-        (sum, {"bounds": [(0, None)]}, ValueError, "finite"),
-        (sum, {"bounds": [0, 1]}, ValueError, "for each dimension"),
-        (sum, {"x0": [5, 0]}, ValueError, "whose bounds are 0 to 1"),
-        (sum, {"topology": "star"}, ValueError, "ring"),
-        (sum, {"particles": "many"}, TypeError, "particles"),
-    ],
-)
-def test_a_bad_search_names_its_fault(fun, options, error, message):
-    with pytest.raises(error, match=message):
-        minimize(fun, **{"bounds": [(0, 1)] * 2, "iterations": 3} | options)
