@@ -90,7 +90,7 @@ int Main(int argc, char** argv) {
   CheckAtLeast("runs", measuring.num_runs, 2);
   CheckAtLeast("temperatures", temperatures, 2);
   if (options.WasSet("temperatures")) measuring.num_temperatures = temperatures;
-  weighting.Check();
+  weighting.Check(options);
 
   SettleSeed(options, &tool.seed);
   measuring.seed = tool.seed;

@@ -59,7 +59,7 @@ struct Request {
     CheckAtLeast("samples", samples, 1);
     CheckAtLeast("sweeps", sampling.num_sweeps, 1);
     CheckAtLeast("temperatures", sampling.num_temperatures, 1);
-    weighting.Check();
+    weighting.Check(options);
     CheckSvgName("--plot", plot);
     if (!clamp.empty() && init.empty())
       CUMATRIX_THROW << "--clamp needs --init, for the values that it holds";

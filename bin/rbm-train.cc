@@ -29,6 +29,11 @@ void LogStart(const RbmFitStatus& status, const Rbm& model, const CheckpointOpti
             << " of " << status.num_updates << " updates";
 }
 
+void LogEpoch(const RbmFitStatus& status) {
+  const RbmReport& report = status.reports.back();
+  KALDI_LOG << "Epoch " << report.epoch << " of " << status.num_epochs << ": " << report.Text();
+}
+
 [[noreturn]] void ThrowDiverged(const RbmDivergedError& error, const RbmFitOptions& options) {
   const bool is_unscaled = options.init ? options.init->VisibleUnits() == RbmUnits::kGaussian &&
                                               !options.init->HasScaling()
@@ -51,8 +56,7 @@ RbmFit Train(RbmFitData data, const RbmFitOptions& options) {
     if (reports_seen == 0) {
       LogStart(status, model, options.checkpoint);
     } else if (status.reports.size() > reports_seen) {
-      KALDI_LOG << "Epoch " << status.reports.back().epoch << " of " << status.num_epochs << ": "
-                << status.reports.back().Text();
+      LogEpoch(status);
     }
     reports_seen = status.reports.size();
     progress.Update([&] {

@@ -16,6 +16,8 @@ namespace kaldi::internal {
 namespace {
 
 constexpr int32 kRunVersion = 1;
+/// A run has a few dozen settings, each a word or a number.
+constexpr int32 kMostSettingsBytes = 1 << 14;
 
 [[noreturn]] void ThrowConflict(const std::string& path, const RunSetting& saved) {
   const bool is_digest = !saved.name.starts_with("--");
@@ -48,18 +50,22 @@ uint64 DigestOf(const std::string& text) {
 }
 
 // The settings end the file, and what is before them can be parsed only by a run that has them.
-std::optional<std::string> SavedSetting(const CheckpointOptions& checkpoint,
-                                        const std::string& name) {
-  if (checkpoint.resume == Resume::kNever || !VersionOf(checkpoint.path)) return std::nullopt;
-  const auto read_all = [&] {
+SavedSettings::SavedSettings(const CheckpointOptions& checkpoint) {
+  if (checkpoint.resume == Resume::kNever || !VersionOf(checkpoint.path)) return;
+  const auto read_tail = [&] {
     InputBase input(checkpoint.path, kCheckpointFile);
-    return std::string(std::istreambuf_iterator<char>(input.Stream()), {});
+    std::streambuf* const bytes = input.Stream().rdbuf();
+    bytes->pubseekoff(-kMostSettingsBytes, std::ios::end);  // A short or gzip file stays at 0.
+    return std::string(std::istreambuf_iterator<char>(bytes), {});
   };
-  const std::string bytes = UnlessRefused(read_all).value_or("");
-  const size_t place = bytes.rfind(name + ' ');
+  tail_ = UnlessRefused(read_tail).value_or("");
+}
+
+std::optional<std::string> SavedSettings::Find(const std::string& name) const {
+  const size_t place = tail_.rfind(name + ' ');
   if (place == std::string::npos) return std::nullopt;
   const size_t value = place + name.size() + 1;
-  return bytes.substr(value, bytes.find(' ', value) - value);
+  return tail_.substr(value, tail_.find(' ', value) - value);
 }
 
 uint64 SeedOfRun(std::optional<uint64> given, const CheckpointOptions& checkpoint) {

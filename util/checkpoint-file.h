@@ -27,9 +27,17 @@ template <class Real>
 uint64 DigestOf(const MatrixBase<Real>& matrix);
 uint64 DigestOf(const std::string& text);
 
-/// The value of a setting such as "--seed", if the run is to go on from a checkpoint that has it.
-std::optional<std::string> SavedSetting(const CheckpointOptions& checkpoint,
-                                        const std::string& name);
+/// Those of the checkpoint that a run is to go on from, or none.
+class SavedSettings {
+ public:
+  explicit SavedSettings(const CheckpointOptions& checkpoint);
+
+  /// The name is such as "--seed".
+  std::optional<std::string> Find(const std::string& name) const;
+
+ private:
+  std::string tail_;
+};
 
 /// `given`, or else the seed of a run that goes on, or else a fresh one.
 uint64 SeedOfRun(std::optional<uint64> given, const CheckpointOptions& checkpoint);

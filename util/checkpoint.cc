@@ -14,7 +14,8 @@ void CheckpointOptions::Check() const {
 }
 
 std::optional<uint64> SavedSeed(const CheckpointOptions& checkpoint) {
-  return internal::ParseNumber<uint64>(internal::SavedSetting(checkpoint, "--seed").value_or(""));
+  return internal::ParseNumber<uint64>(
+      internal::SavedSettings(checkpoint).Find("--seed").value_or(""));
 }
 
 }  // namespace kaldi

@@ -71,7 +71,7 @@ void RbmPlan::Register(ParseOptions* options) {
 void RbmPlan::Check(const ParseOptions& options) const {
   CheckChoice("method", method_, {"auto", "cd", "pcd", "pt"});
   CheckChoice("optimizer", optimizer_, {"auto", "adam", "momentum"});
-  weighting_.Check();
+  weighting_.Check(options);
   CheckAtLeast("hidden", fit.num_hidden, 1);
   CheckAtLeast("epochs", fit.num_epochs, 0);
   for (const auto& [name, value] :

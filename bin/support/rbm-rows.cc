@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "cudamatrix/rbm/one-hot.h"
 #include "util/formats/detect.h"
 #include "util/progress.h"
 #include "util/words.h"
@@ -168,10 +169,13 @@ void RowWeighting::Register(ParseOptions* options, const std::string& of_what) {
   options->HideDefault("identity");
 }
 
-void RowWeighting::Check() const {
-  if (!(identity_ >= 0 && identity_ <= 1))
-    CUMATRIX_THROW << "--identity must be a share from 0 to 1, such as 0.8, not " << identity_;
-  if (!file_.empty() && identity_ != 0) CUMATRIX_THROW << "give --weights or --identity, not both";
+void RowWeighting::Check(const ParseOptions& options) const {
+  if (!options.WasSet("identity")) return;
+  if (!(identity_ > 0 && identity_ <= 1)) {
+    CUMATRIX_THROW << "--identity must be a share above 0 and up to 1, such as 0.8, not "
+                   << identity_;
+  }
+  if (!file_.empty()) CUMATRIX_THROW << "give --weights or --identity, not both";
 }
 
 Vector<float> RowWeighting::WeightsOf(const Matrix<float>& rows) const {

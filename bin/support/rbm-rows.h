@@ -36,7 +36,7 @@ struct RowReading {
 class RowWeighting {
  public:
   void Register(ParseOptions* options, const std::string& of_what);
-  void Check() const;
+  void Check(const ParseOptions& options) const;
   bool IsAsked() const { return !file_.empty() || identity_ != 0; }
 
   /// It is empty if neither was given.

@@ -1,6 +1,7 @@
 #include "cudamatrix/rbm/balance.h"
 
 #include "cudamatrix/rbm/clusters.h"
+#include "cudamatrix/rbm/moments.h"
 #include "cudamatrix/rbm/rbm-data.h"
 #include "cudamatrix/rbm/rbm-scores.h"
 #include "cudamatrix/rbm/weighted-picks.h"

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "cudamatrix/rbm/one-hot.h"
 #include "cudamatrix/rbm/rbm-data.h"
 
 namespace kaldi::internal::rbm {

@@ -7,6 +7,7 @@
 #include "cudamatrix/rbm/first-model.h"
 #include "cudamatrix/rbm/gaussian-start.h"
 #include "cudamatrix/rbm/kinds.h"
+#include "cudamatrix/rbm/moments.h"
 #include "cudamatrix/rbm/rbm-data.h"
 #include "cudamatrix/rbm/reporter.h"
 #include "cudamatrix/rbm/seed-uses.h"
@@ -24,19 +25,20 @@ constexpr std::array kMethodNames = {"cd", "pcd", "pt"};
 /// A run that goes on keeps these choices unless it is told otherwise, even if it gets another
 /// rate. A checkpoint of version 1 has only the method, and the rest get the defaults that it had.
 void AdoptSavedChoices(RbmFitOptions* options) {
-  const auto saved = [&](const char* name) { return SavedSetting(options->checkpoint, name); };
-  const std::optional<std::string> method = saved("--method");
+  const SavedSettings saved(options->checkpoint);
+  const std::optional<std::string> method = saved.Find("--method");
   if (!method) return;
   for (size_t n = 0; n < kMethodNames.size() && !options->method; ++n) {
     if (*method == kMethodNames[n]) options->method = static_cast<RbmMethod>(n);
   }
   const auto adopt = [](auto& option, auto value) { option = option.value_or(value); };
-  adopt(options->visible_units,
-        RbmUnitsFromName(saved("--visible-type").value_or(RbmUnitsName(RbmUnits::kBernoulli))));
+  adopt(
+      options->visible_units,
+      RbmUnitsFromName(saved.Find("--visible-type").value_or(RbmUnitsName(RbmUnits::kBernoulli))));
   adopt(options->optimizer,
-        saved("--optimizer") == "adam" ? RbmOptimizer::kAdam : RbmOptimizer::kMomentum);
-  adopt(options->learn_variance, saved("--learn-variance") == "true");
-  if (const std::string keeps = saved("--keep-best").value_or("auto"); keeps != "auto")
+        saved.Find("--optimizer") == "adam" ? RbmOptimizer::kAdam : RbmOptimizer::kMomentum);
+  adopt(options->learn_variance, saved.Find("--learn-variance") == "true");
+  if (const std::string keeps = saved.Find("--keep-best").value_or("auto"); keeps != "auto")
     adopt(options->keep_best, keeps == "true");
 }
 
@@ -63,9 +65,8 @@ float AdamsRateFor(const Rbm& model, double spread, int64 updates) {
       0.7 / std::sqrt(static_cast<double>(model.NumVisible()) * model.NumHidden());
   const double haste =
       std::clamp(std::sqrt(kUsualUpdates / static_cast<double>(updates)), 1.0, 2.0);
-  const double most = kMostAdamRate / std::sqrt(std::max(spread, 1.0));
-  return static_cast<float>(
-      std::min(haste * std::clamp(of_size, usual, kMostAdamRate), spread > 0 ? most : 1));
+  const double rate = haste * std::clamp(of_size, usual, kMostAdamRate);
+  return static_cast<float>(spread > 0 ? std::min(rate, kMostAdamRate / std::sqrt(spread)) : rate);
 }
 
 /// It grows with the hidden units for each row, which is how readily a model overfits. Its limits

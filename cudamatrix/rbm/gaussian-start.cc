@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "cudamatrix/rbm/kinds.h"
+#include "cudamatrix/rbm/moments.h"
 #include "cudamatrix/rbm/rbm-data.h"
 #include "cudamatrix/rbm/weighted-picks.h"
 #include "matrix/sp-matrix.h"

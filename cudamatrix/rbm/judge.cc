@@ -6,6 +6,7 @@
 #include "cudamatrix/rbm/balance.h"
 #include "cudamatrix/rbm/kinds.h"
 #include "cudamatrix/rbm/mode-finder.h"
+#include "cudamatrix/rbm/moments.h"
 #include "cudamatrix/rbm/ops/moves.h"
 #include "cudamatrix/rbm/rbm-data.h"
 #include "cudamatrix/rbm/rbm-sample.h"

@@ -7,6 +7,8 @@
 #include "base/interruption.h"
 #include "base/number-text.h"
 #include "cudamatrix/cu-matrix-lib.h"
+#include "cudamatrix/rbm/rbm-data.h"
+#include "cudamatrix/rbm/weighted-picks.h"
 
 namespace kaldi::internal::rbm {
 namespace {
@@ -15,28 +17,51 @@ constexpr int32 kMomentPieceRows = 2048;
 
 std::vector<double> SharesOfRows(int32 rows, const VectorBase<float>& weights) {
   if (rows == 0) CUMATRIX_THROW << "there are no rows";
-  if (weights.Dim() != 0 && weights.Dim() != rows)
-    CUMATRIX_THROW << "there are " << weights.Dim() << " weights for " << rows << " rows";
-  std::vector<double> shares(rows, 1);
-  for (int32 row = 0; row < weights.Dim(); ++row) {
-    shares[row] = weights(row);
-    if (std::isfinite(shares[row]) && shares[row] >= 0) continue;
-    CUMATRIX_THROW << "the weight of row " << row + 1 << " is " << NumberText(weights(row))
-                   << ", but must be finite and 0 or more";
-  }
+  CheckRowWeights(weights, rows);
+  std::vector<double> shares = WeightsOfRows(weights, rows);
   const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-  if (total == 0) CUMATRIX_THROW << "every weight is 0";
   for (double& share : shares) share /= total;
   return shares;
 }
 
+std::vector<double> SumsOfSquaredGaps(const MatrixBase<float>& rows,
+                                      const std::vector<double>& weights,
+                                      const std::vector<double>& means) {
+  std::vector<double> sums(means.size());
+  for (int32 row = 0; row < rows.NumRows(); ++row) {
+    const float* const values = rows.RowData(row);
+    for (size_t col = 0; col < sums.size(); ++col) {
+      const double gap = values[col] - means[col];
+      sums[col] += weights[row] * gap * gap;
+    }
+  }
+  return sums;
+}
+
 }  // namespace
 
+Vector<float> ColumnMeans(const MatrixBase<float>& data, const VectorBase<float>& weights) {
+  const CuRepeatable repeatable;
+  Vector<float> means(data.NumCols(), kUndefined);
+  weights.Dim() == 0 ? means.AddRowSumMat(1 / static_cast<float>(data.NumRows()), data, 0)
+                     : means.AddMatVec(1 / weights.Sum(), data, kTrans, weights, 0);
+  return means;
+}
+
+Vector<float> ColumnStddevs(const MatrixBase<float>& data, const VectorBase<float>& weights) {
+  const Vector<float> means = ColumnMeans(data, weights);
+  const std::vector<double> of_rows = WeightsOfRows(weights, data.NumRows());
+  const double total = std::accumulate(of_rows.begin(), of_rows.end(), 0.0);
+  const std::vector<double> squares =
+      SumsOfSquaredGaps(data, of_rows, {means.Data(), means.Data() + means.Dim()});
+  Vector<float> stddevs(data.NumCols());
+  for (int32 col = 0; col < data.NumCols(); ++col)
+    stddevs(col) = static_cast<float>(std::sqrt(squares[col] / total));
+  return stddevs;
+}
+
 ColumnMoments::ColumnMoments(const MatrixBase<float>& rows, const VectorBase<float>& weights)
-    : rows_(rows),
-      shares_(SharesOfRows(rows.NumRows(), weights)),
-      means_(rows.NumCols()),
-      stddevs_(rows.NumCols()) {
+    : rows_(rows), shares_(SharesOfRows(rows.NumRows(), weights)), means_(rows.NumCols()) {
   // Offsets from a row that counts are all 0 in a constant column, so its mean is exact.
   const float* const origin =
       rows.RowData(static_cast<int32>(std::ranges::max_element(shares_) - shares_.begin()));
@@ -52,13 +77,7 @@ ColumnMoments::ColumnMoments(const MatrixBase<float>& rows, const VectorBase<flo
     }
   }
   for (int32 col = 0; col < cols; ++col) means_[col] += origin[col];
-  for (int32 row = 0; row < rows.NumRows(); ++row) {
-    const float* const values = rows.RowData(row);
-    for (int32 col = 0; col < cols; ++col) {
-      const double gap = values[col] - means_[col];
-      stddevs_[col] += shares_[row] * gap * gap;
-    }
-  }
+  stddevs_ = SumsOfSquaredGaps(rows, shares_, means_);
   for (double& stddev : stddevs_) stddev = std::sqrt(stddev);
 }
 

@@ -8,6 +8,12 @@
 
 namespace kaldi::internal::rbm {
 
+// Training uses these, whose means are in float, so a seed's model depends on how they round.
+Vector<float> ColumnMeans(const MatrixBase<float>& data,
+                          const VectorBase<float>& weights = Vector<float>());
+Vector<float> ColumnStddevs(const MatrixBase<float>& data,
+                            const VectorBase<float>& weights = Vector<float>());
+
 /// It borrows the rows. Every result has the same bits on any device.
 class ColumnMoments {
  public:

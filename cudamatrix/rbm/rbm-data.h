@@ -1,8 +1,6 @@
 // Data for an RBM: rows in host memory. Messages count rows and columns from 1.
 #pragma once
 
-#include <vector>
-
 #include "cudamatrix/rbm/rbm-batches.h"
 #include "cudamatrix/rbm/rbm.h"
 
@@ -39,18 +37,6 @@ void KeepConstantsOf(const MatrixBase<float>& data, RbmColumns* columns);
 
 namespace internal::rbm {
 
-/// The weights may be empty.
-Vector<float> ColumnMeans(const MatrixBase<float>& data,
-                          const VectorBase<float>& weights = Vector<float>());
-Vector<float> ColumnStddevs(const MatrixBase<float>& data, const VectorBase<float>& weights);
-/// The sizes of the runs of columns that have exactly one 1 in each row, or nothing if the data is
-/// not made of such runs.
-std::vector<int32> OneHotSites(const MatrixBase<float>& data);
-/// A column for each site of one-hot or categorical data, with the number of its state.
-Matrix<float> StatesOfSites(const MatrixBase<float>& data);
-/// The values that each column has in either matrix, in rising order. `more` may be empty.
-std::vector<std::vector<float>> LevelsOf(const MatrixBase<float>& data,
-                                         const MatrixBase<float>& more);
 /// Throws unless that row is all 0 or 1.
 void CheckBinaryRow(const MatrixBase<float>& data, int32 row);
 

@@ -134,7 +134,8 @@ TEST_P(RbmData, RowsCountByTheirWeights) {
               0.75 * std::log(0.75) + std::log(1.0 / 6) / 6 + std::log(1.0 / 12) / 12, 0.3);
   WriteFile(folder / "short.csv", "1.5\n2\n");
   ExpectFailure(train + "--weights=short.csv a.fa old", {"--weights", "2 weights for 300 rows"});
-  ExpectFailure(train + "--identity=80 a.fa old", {"--identity", "0 to 1"});
+  for (const char* share : {"--identity=0", "--identity=80"})
+    ExpectFailure(train + share + " a.fa old", {"--identity", "above 0 and up to 1"});
 }
 
 TEST_P(RbmData, NoiseIsNoBetterThanIndependentUnits) {

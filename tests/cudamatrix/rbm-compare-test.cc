@@ -163,8 +163,8 @@ TEST_P(RbmCompare, SaysWhatIsUndefinedOrWrong) {
   EXPECT_TRUE(FailsWith([&] { CompareMoments(two, two, none, {0}); }, {"sites for 1 column"}));
   EXPECT_TRUE(
       FailsWith([&] { CompareMoments(one, one, Vector<float>(3), {}); }, {"3 weights for 2 rows"}));
-  EXPECT_TRUE(
-      FailsWith([&] { CompareMoments(one, one, Vector<float>(2), {}); }, {"every weight is 0"}));
+  EXPECT_TRUE(FailsWith([&] { CompareMoments(one, one, Vector<float>(2), {}); },
+                        {"every row has the weight 0"}));
   one(1, 0) = NAN;
   EXPECT_TRUE(FailsWith([&] { CompareMoments(one, one, none, {}); }, {"samples: row 2, column 1"}));
 }

@@ -84,6 +84,16 @@ TEST_P(RbmCalls, ACancelledFitGoesOnToTheBitsOfAnUnbrokenOne) {
   }
 }
 
+TEST_P(RbmCalls, TheSeedIsFoundAtTheEndOfALongCheckpoint) {
+  const TempFolder folder;
+  for (const char* name : {"saved", "saved.gz"}) {
+    RbmFitOptions options = SmallFit(folder / name);
+    options.num_hidden = 4000;
+    FitRbm(GreyRows(), options, CancelAfter(0));
+    EXPECT_EQ(SavedSeed(options.checkpoint), options.seed) << name;
+  }
+}
+
 TEST_P(RbmCalls, WithNoSeedEachCallDrawsOneAndGivesIt) {
   RbmFitOptions options = SmallFit();
   options.seed.reset();

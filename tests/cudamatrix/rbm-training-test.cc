@@ -1,4 +1,5 @@
 // Training, its batches, and the files of models and trainers.
+#include "cudamatrix/rbm/moments.h"
 #include "tests/support/rbm-theory.h"
 #include "util/kaldi-io.h"
 
