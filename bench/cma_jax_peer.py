@@ -1,7 +1,8 @@
-"""Times the runs of CMA-ES of swarm-bench.cc in JAX, and prints {precision: {work: microseconds}}.
+"""Times the runs of CMA-ES of swarm-bench.cc in JAX, and prints {peer: {work: microseconds}}.
 
 All generations are one compiled function, with the same active update and Cholesky factor. It has
-no bounds and no rules for stopping. The fastest generator and way to factor count.
+no bounds and no rules for stopping. The fastest generator and way to factor count. The textbook's
+form, with eigenvectors, is timed too.
 """
 
 import itertools
@@ -19,7 +20,7 @@ from peers import Timing, fastest_of, median_microseconds
 jax.config.update("jax_enable_x64", True)
 jnp = jax.numpy
 SIZES = ((1024, 10, 200), (1024, 30, 500), (1024, 100, 200))
-MOST_UNROLLED = 30
+MOST_SMALL_DIM = 32  # Above it only the library's Cholesky is worth trying.
 
 
 class Rates:
@@ -47,6 +48,11 @@ def unrolled_cholesky(matrix: Any) -> Any:
         matrix = matrix - jnp.outer(column, column)
         columns.append(column)
     return jnp.stack(columns, 1)
+
+
+def root_by_eigenvectors(matrix: Any) -> Any:
+    values, vectors = jnp.linalg.eigh(matrix)
+    return (vectors * jnp.sqrt(values)) @ vectors.T
 
 
 def generation(rates: Rates, state: tuple[Any, ...], factor: Any, z: Any) -> tuple[Any, ...]:
@@ -77,8 +83,8 @@ def generation(rates: Rates, state: tuple[Any, ...], factor: Any, z: Any) -> tup
     )
 
 
-def minimize(key: Any, size: tuple[int, int, int], dtype: Any, cholesky: Any) -> Any:
-    runs, n, generations = size
+def minimize(key: Any, size: tuple[int, int, int], cholesky: Any) -> Any:
+    (runs, n, generations), dtype = size, jnp.float64
     rates = Rates(n)
 
     def period(index: Any, state: Any) -> Any:
@@ -95,25 +101,23 @@ def minimize(key: Any, size: tuple[int, int, int], dtype: Any, cholesky: Any) ->
     return jax.lax.fori_loop(0, generations // rates.period, period, start)[5:]
 
 
-def compiled(dtype: Any, way: tuple[tuple[int, int, int], str, Any]) -> Any:
+def compiled(way: tuple[tuple[int, int, int], str, Any]) -> Any:
     size, generator, cholesky = way
     key = jax.random.key(0, impl=generator)
-    run = jax.jit(partial(minimize, size=size, dtype=dtype, cholesky=cholesky)).lower(key).compile()
+    run = jax.jit(partial(minimize, size=size, cholesky=cholesky)).lower(key).compile()
     return lambda: jax.block_until_ready(run(key))
 
 
-def time_jax(dtype: Any) -> Iterator[Timing]:
-    every = itertools.product(
-        SIZES, ("threefry2x32", "unsafe_rbg"), (jnp.linalg.cholesky, unrolled_cholesky)
-    )
-    ways = [w for w in every if w[2] is not unrolled_cholesky or w[0][1] <= MOST_UNROLLED]
+def time_jax(*factors: Any) -> Iterator[Timing]:
+    every = itertools.product(SIZES, ("threefry2x32", "unsafe_rbg"), factors)
+    ways = [way for way in every if way[2] is jnp.linalg.cholesky or way[0][1] <= MOST_SMALL_DIM]
     with ThreadPoolExecutor() as pool:  # Compiling takes far longer than running.
-        calls = list(pool.map(partial(compiled, dtype), ways))
+        calls = list(pool.map(compiled, ways))
     for ((runs, n, generations), _, _), call in zip(ways, calls, strict=True):
         done = generations - generations % Rates(n).period
         yield f"{runs} x {n}", median_microseconds(call, lambda: None, calls=1, count=3) / done
 
 
 if __name__ == "__main__":
-    precisions = {"JAX": jnp.float64, "JAX in float": jnp.float32}
-    print(json.dumps({name: fastest_of(time_jax(dtype)) for name, dtype in precisions.items()}))
+    fastest = fastest_of(time_jax(jnp.linalg.cholesky, unrolled_cholesky))
+    print(json.dumps({"JAX": fastest, "JAX with eigh": fastest_of(time_jax(root_by_eigenvectors))}))

@@ -145,7 +145,7 @@ PARTS = (
             works,
             "For each generation, on DEVICE:",
             "runs x dimensions",
-            [("cumatrix", "JAX"), ("cumatrix", "JAX in float")],
+            [("cumatrix", "JAX"), ("cumatrix", "JAX with eigh")],
         ),
         lambda works: worst("runs of CMA-ES against JAX", Unit.TIMES, 3, leads_over("JAX", works)),
     ),

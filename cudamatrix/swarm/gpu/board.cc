@@ -1,14 +1,6 @@
 #include "cudamatrix/swarm/gpu/board.h"
 
 namespace kaldi::internal::swarm {
-namespace {
-
-double ValueOfKey(uint64 key) {
-  const uint64 of_zero = KeyOf(0);
-  return portable::BitCast<double>(key > of_zero ? key : of_zero - key);
-}
-
-}  // namespace
 
 template <class Real>
 BoardMemory<Real>::BoardMemory(const Flight<Real>& flight)

@@ -15,7 +15,7 @@ void AddFirstPlaces(std::vector<RankedPlace> ranked, size_t count, Numbers* plac
 }  // namespace
 
 Numbers AxisSearch::FirstPlaces() const {
-  const int32 kGrid = KNOB(GRID, 16);
+  constexpr int32 kGrid = 16;
   Numbers places;
   for (int32 k = 0; k < kGrid; ++k) places.push_back(space_.At(axis_, (k + offset_) / kGrid));
   for (const double side : {-1.0, 1.0}) {
@@ -30,7 +30,7 @@ Numbers AxisSearch::NextPlaces() const {
   for (const Sample& sample : samples_) values.push_back(sample.value);
   std::ranges::sort(values);
   const double quartile = values[values.size() / 4];
-  const double goal = values[0] - KNOB(GOAL, 0.05) * (quartile < HUGE_VAL ? quartile - values[0] : 1);
+  const double goal = values[0] - 0.05 * (quartile < HUGE_VAL ? quartile - values[0] : 1);
   std::vector<RankedPlace> halves, dips;
   for (size_t k = 1; k < samples_.size(); ++k) {
     const Sample &left = samples_[k - 1], &here = samples_[k];
@@ -40,10 +40,12 @@ Numbers AxisSearch::NextPlaces() const {
         list->push_back({rank, place});
     };
     // Beside a point that has no value, the edge of those that have may be the lowest.
-    const double lower = std::min(left.value, here.value), higher = std::max(left.value, here.value);
+    const double lower = std::min(left.value, here.value),
+                 higher = std::max(left.value, here.value);
     const double width = here.place - left.place;
-    offer((std::sqrt(lower - goal) + std::sqrt((higher < HUGE_VAL ? higher : lower) - goal)) / width,
-          left.place + width / 2, here.place, &halves);
+    offer(
+        (std::sqrt(lower - goal) + std::sqrt((higher < HUGE_VAL ? higher : lower) - goal)) / width,
+        left.place + width / 2, here.place, &halves);
     if (k + 1 == samples_.size()) break;
     const Sample& right = samples_[k + 1];
     const double fall = (here.value - left.value) / width,
@@ -56,8 +58,8 @@ Numbers AxisSearch::NextPlaces() const {
       offer(here.value - gain, here.place + shift, right.place, &dips);
   }
   Numbers places;
-  AddFirstPlaces(std::move(dips), KNOB(DIPS, 2), &places);
-  AddFirstPlaces(std::move(halves), KNOB(AXB, 8) - places.size(), &places);
+  AddFirstPlaces(std::move(dips), 2, &places);
+  AddFirstPlaces(std::move(halves), 8 - places.size(), &places);
   return places;
 }
 

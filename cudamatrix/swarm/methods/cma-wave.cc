@@ -6,15 +6,16 @@
 #include "cudamatrix/swarm/gpu/cma.h"
 #include "cudamatrix/swarm/methods/cma-cpu.h"
 #include "cudamatrix/swarm/methods/cma-rates.h"
+#include "cudamatrix/swarm/ops/board.h"
 
 namespace kaldi::internal::swarm {
 namespace {
 
 /// A smaller generation is over on the host before a GPU has started it.
 constexpr int64 kLeastCoordinatesForGpu = 2048;
-constexpr int32 kMostFlightLength = 64;
+constexpr int32 kMostFlightLength = 128;
 /// The terms and multiply-adds of a flight, so that it lasts for milliseconds.
-constexpr double kWorkOfCpuFlight = 1e7, kWorkOfGpuFlight = 4e9;
+constexpr double kWorkOfCpuFlight = 1e7, kWorkOfGpuFlight = 2e10;
 
 template <class T>
 Span<T> HostRow(const T* data, int64 count) {
@@ -26,12 +27,6 @@ template <class T>
 Span<T> RowPart(const Storage<T>& storage, int64 first, int64 count) {
   const auto cols = static_cast<int32>(count);
   return {storage.span.data + first, 1, cols, cols, storage.span.device};
-}
-
-CmaHeader HeaderIn(const SubVector<double>& row) {
-  CmaHeader header;
-  std::memcpy(&header, row.Data(), sizeof header);
-  return header;
 }
 
 /// Where on the line a run starts, so that it is folded to x.
@@ -47,15 +42,14 @@ double Unfolded(const FoldedRange& folded, double x) {
 CmaRules RulesFor(const Landscape& landscape, const CmaLayout& layout, const CmaPlan& plan) {
   const double n = layout.dim, epsilon = landscape.Variables().epsilon;
   CmaRules rules{};
-  rules.window =
-      static_cast<int32>(KNOB(W0, 5) + KNOB(W1, 15) * std::min(n, 100.0) / layout.population);
-  rules.most_idle_windows = static_cast<int32>(
-      2 + (KNOB(I0, 30) + KNOB(I1, 30) * n * std::sqrt(n) / layout.population) / rules.window);
+  rules.window = static_cast<int32>(6 + 15 * std::min(n, 100.0) / layout.population);
+  rules.most_idle_windows =
+      static_cast<int32>(2 + (25 + 20 * n * std::sqrt(n) / layout.population) / rules.window);
   rules.value_tolerance = std::max(1e-13, 2 * epsilon);
   rules.resolution = 2 * epsilon;
   rules.record = plan.record;
   rules.most_generations = plan.most_generations;
-  rules.hopeless_ratio = KNOB(HOPE, 30);
+  rules.hopeless_ratio = 30;
   return rules;
 }
 
@@ -65,35 +59,40 @@ int32 CmaWave::UsualPopulation(int32 dim) {
   return 4 + static_cast<int32>(3 * portable::Log<double>(dim));
 }
 
+bool CmaWave::CanHold(int64 runs, int32 population, int32 dim) {
+  return runs * population <= CmaLayout::kMostCoordinates / RoundUp(std::max(dim, 1), kQuad);
+}
+
 CmaWave::CmaWave(const Landscape& landscape, const CmaPlan& plan, const std::vector<Numbers>& means,
                  double deviation)
     : landscape_(landscape), plan_(plan), penalties_(landscape) {
   const Space& space = landscape.Variables();
   const CmaLayout at(space.Dim(), plan.population);
-  Matrix<double> saved(static_cast<int32>(means.size()), static_cast<int32>(at.saved_size));
+  Matrix<double> vectors(static_cast<int32>(means.size()), at.steps);
   CmaHeader header{};
   header.step_size = deviation;
+  header.path_unfilled = 1;
   header.best_key = header.window_low = header.lowest_mark = HUGE_VAL;
   header.window_high = -HUGE_VAL;
-  for (int32 run = 0; run < saved.NumRows(); ++run) {
-    double* row = saved.RowData(run);
+  for (int32 run = 0; run < vectors.NumRows(); ++run) {
+    double* row = vectors.RowData(run);
     std::memcpy(row, &header, sizeof header);
     for (int32 i = 0; i < at.dim; ++i) {
       const FoldedRange folded{{space.lower[i], space.upper[i]}, space.IsInteger(i)};
-      const int64 diagonal = at.is_diagonal ? i : int64{i} * at.width + i;
       row[at.best + i] = means[run][i];
       row[at.mean + i] = Unfolded(folded, means[run][i]);
       row[at.scale + i] = folded.Width();
-      row[at.covariance + diagonal] = row[at.factor + diagonal] = 1;
     }
   }
-  Load(saved);
+  Place(vectors);
+  ReadStandings();
+  ListActiveRuns();
 }
 
-void CmaWave::Load(const Matrix<double>& saved) {
+void CmaWave::Place(const Matrix<double>& vectors) {
   const Space& space = landscape_.Variables();
   const CmaLayout at(space.Dim(), plan_.population);
-  const int32 runs = saved.NumRows(), points = runs * at.population;
+  const int32 runs = vectors.NumRows(), points = runs * at.population;
   const Device& device =
       int64{points} * at.dim >= kLeastCoordinatesForGpu ? landscape_.SelectedDevice() : CpuDevice();
   Numbers constants;
@@ -102,12 +101,13 @@ void CmaWave::Load(const Matrix<double>& saved) {
     constants.insert(constants.end(), list->begin(), list->end());
   constants_ = {"Minimize", device, 1, static_cast<int32>(constants.size())};
   CopyBytes(constants_.span, HostRow(constants.data(), constants_.span.cols));
-  rows_ = {"Minimize", device, runs, static_cast<int32>(at.size)};
+  rows_ = {"Minimize", device, runs, at.size};
   device.SetZero(rows_.span.data, rows_.span.Size() * sizeof(double));
-  CuSubMatrix<double>(rows_.span).ColRange(0, saved.NumCols()).CopyFromMat(saved);
+  Columns(0, at.steps).CopyFromMat(vectors);
   points_ = {"Minimize", device, points, at.dim};
   values_ = {"Minimize", device, 1, points};
-  log_ = {"Minimize", device, 1, 1 + kMostFlightLength * runs};
+  log_ = {"Minimize", device, 1, 1 + kMostFlightLength};
+  device.SetZero(log_.span.data, log_.span.Size() * sizeof(uint64));
   active_on_device_ = {"Minimize", device, 1, runs};
 
   const double *weights = constants_.span.data, *lower = weights + at.population;
@@ -123,21 +123,24 @@ void CmaWave::Load(const Matrix<double>& saved) {
            active_on_device_.span.data,
            0,
            points_.span.data};
-  work_->reached = log_.span.data;
-  device.SetZero(work_->reached, sizeof(double));
-  ListActiveRuns();
 }
 
-Matrix<double> CmaWave::Columns(int64 count) const {
-  return Matrix<double>(CuSubMatrix<double>(rows_.span).ColRange(0, static_cast<int32>(count)));
+CuSubMatrix<double> CmaWave::Columns(int32 first, int32 count) const {
+  return CuSubMatrix<double>(rows_.span).ColRange(first, count);
+}
+
+void CmaWave::ReadStandings() {
+  const Span<double>& rows = rows_.span;
+  standings_.resize(rows.rows);
+  CopyBytes(CpuDevice(), *rows.device,
+            {standings_.data(), sizeof(CmaStanding), rows.data, rows.stride * sizeof(double),
+             sizeof(CmaStanding), standings_.size()});
 }
 
 void CmaWave::ListActiveRuns() {
-  static_assert(offsetof(CmaHeader, status) == 0);
-  const Matrix<double> statuses = Columns(1);
   std::vector<int32> active;
-  for (int32 run = 0; run < statuses.NumRows(); ++run) {
-    if (statuses.RowData(run)[0] == CmaHeader::kRunning) active.push_back(run);
+  for (int32 run = 0; run < std::ssize(standings_); ++run) {
+    if (standings_[run].status == CmaStanding::kRunning) active.push_back(run);
   }
   if (active == active_) return;
   active_ = std::move(active);
@@ -151,9 +154,8 @@ void CmaWave::ListActiveRuns() {
 void CmaWave::Launch(const double* values, int64 turn, double target) const {
   CmaWork work = *work_;
   work.values = values;
-  work.lowest = log_.span.data + 1 + turn * work.num_active;
-  work.target = target;
-  work.turn = static_cast<double>(turn + 1);
+  work.log = log_.span.data + turn;
+  work.target = KeyOf(target + 0);
   OnDevice(
       {rows_.span, "Minimize"}, [&] { AdvanceCmaOnCpu(work); }, [&] { AdvanceCmaOnGpu(work); });
 }
@@ -167,7 +169,7 @@ Span<double> CmaWave::Points() const {
 Numbers CmaWave::BestOf(int32 run) const {
   const CmaLayout& at = work_->layout;
   Numbers best(at.dim);
-  CopyBytes(HostRow(best.data(), at.dim), RowPart(rows_, run * at.size + at.best, at.dim));
+  CopyBytes(HostRow(best.data(), at.dim), RowPart(rows_, int64{run} * at.size + at.best, at.dim));
   return best;
 }
 
@@ -185,32 +187,31 @@ int64 CmaWave::FlightLength(const Ledger& ledger) const {
 void CmaWave::Fly(int64 generations, Ledger* ledger) {
   const Span<double> points = Points();
   const Device& device = *points.device;
-  const int32 runs = work_->num_active;
-  const auto is_running = [](double lowest) { return !std::isnan(lowest); };
-  int64 flown = 0;
-  while (flown < generations) {
+  const double first = standings_[active_[0]].generation;
+  device.SetZero(log_.span.data, (1 + generations) * sizeof(uint64));
+  for (int64 turn = 0; turn < generations; ++turn) {
     landscape_.Value(points, RowPart(values_, 0, points.rows));
-    Launch(values_.span.data, flown, ledger->Target());
-    const double* lowest = log_.span.data + 1 + flown++ * runs;
-    if (!device.IsGpu() && std::none_of(lowest, lowest + runs, is_running)) break;
+    Launch(values_.span.data, turn, ledger->Target());
+    if (device.IsGpu()) continue;
+    ReadStandings();
+    if (std::ranges::count(standings_, CmaStanding::kRunning, &CmaStanding::status) == 0) break;
   }
-  Numbers log(flown * runs);
-  CopyBytes(HostRow(log.data(), flown * runs), RowPart(log_, 1, flown * runs));
-  device.SetZero(work_->reached, sizeof(double));
-  int32 winner = -1;
-  for (int64 turn = 0; turn < flown; ++turn) {
-    const double* lowest = &log[turn * runs];
-    int64 count = 0;
-    int32 leader = -1;
-    for (int32 place = 0; place < runs; ++place) {
-      if (!is_running(lowest[place])) continue;
-      if (count++ == 0 || lowest[place] < lowest[leader]) leader = place;
-    }
-    if (count == 0) break;
+  std::vector<uint64> log(generations);
+  CopyBytes(HostRow(log.data(), generations), RowPart(log_, 1, generations));
+  ReadStandings();
+
+  std::vector<int64> runs_that_made(generations + 1);
+  for (const int32 run : active_)
+    ++runs_that_made[static_cast<int64>(standings_[run].generation - first)];
+  bool has_gained = false;
+  for (int64 turn = 0, runs = work_->num_active; runs > 0; runs -= runs_that_made[++turn]) {
     if (turn > 0) ledger->EndIteration();
-    if (ledger->Enter(count * plan_.population, lowest[leader])) winner = leader;
+    has_gained |= ledger->Enter(runs * plan_.population, ValueOfKey(log[turn]));
   }
-  if (winner >= 0) ledger->PlaceBest(BestOf(active_[winner]));
+  const auto rank_of = [&](int32 run) {
+    return std::pair(standings_[run].best_key, standings_[run].best_generation);
+  };
+  if (has_gained) ledger->PlaceBest(BestOf(std::ranges::min(active_, {}, rank_of)));
 }
 
 void CmaWave::AskAndTell(Ledger* ledger) {
@@ -227,6 +228,7 @@ void CmaWave::AskAndTell(Ledger* ledger) {
   }
   CopyBytes(RowPart(values_, 0, points.rows), HostRow(keys.data(), points.rows));
   Launch(values_.span.data, 0, -HUGE_VAL);
+  ReadStandings();
 }
 
 void CmaWave::Advance(Ledger* ledger) {
@@ -249,15 +251,16 @@ std::vector<Ending> CmaWave::Endings() const {
   std::vector<Ending> endings;
   if (landscape_.NumConstraints() > 0 && last_points_.empty()) return endings;
   const CmaLayout& at = work_->layout;
-  const Matrix<double> rows = Columns(at.best + at.dim);
-  for (int32 run = 0; run < rows.NumRows(); ++run) {
-    const CmaHeader header = HeaderIn(rows.Row(run));
-    if (header.status == CmaHeader::kRunning) continue;
-    const double* best = rows.RowData(run) + at.best;
-    const Point by_key{Numbers(best, best + at.dim), header.best_key,
-                       header.best_key < HUGE_VAL ? 0 : HUGE_VAL};
+  if (work_->num_active == rows_.span.rows) return endings;
+  const Matrix<double> bests(Columns(at.best, at.dim));
+  for (int32 run = 0; run < bests.NumRows(); ++run) {
+    const CmaStanding& standing = standings_[run];
+    if (standing.status == CmaHeader::kRunning) continue;
+    const double* best = bests.RowData(run);
+    const Point by_key{Numbers(best, best + at.dim), standing.best_key,
+                       standing.best_key < HUGE_VAL ? 0 : HUGE_VAL};
     endings.push_back({last_points_.empty() ? by_key : last_points_[run],
-                       header.status == CmaHeader::kConverged});
+                       standing.status == CmaHeader::kConverged});
   }
   return endings;
 }
@@ -268,18 +271,33 @@ void CmaWave::Transfer(SearchArchive* archive) {
   archive->Field("<Record>", &plan_.record);
   archive->Field("<MostGenerations>", &plan_.most_generations);
   penalties_.Transfer(archive);
-  Matrix<double> saved = work_ ? Columns(work_->layout.saved_size) : Matrix<double>();
-  archive->Object("<Runs>", &saved);
-  if (!archive->IsReading()) return;
-  const CmaLayout at(landscape_.Variables().Dim(), plan_.population);
-  archive->Require(plan_.population >= kLeastPopulation && saved.NumCols() == at.saved_size &&
-                       int64{saved.NumRows()} * at.population * at.width <= kMostCoordinates,
-                   "<Runs>");
-  for (int32 run = 0; run < saved.NumRows(); ++run) {
-    const double generation = HeaderIn(saved.Row(run)).generation;
-    archive->Require(generation >= 0 && generation < 1e15, "<Runs>");
+  Matrix<double> vectors, matrices;
+  if (work_) {
+    const CmaLayout& at = work_->layout;
+    vectors = Matrix<double>(Columns(0, at.steps));
+    matrices = Matrix<double>(Columns(at.matrices, 2 * at.matrix_size));
   }
-  Load(saved);
+  archive->Object("<Vectors>", &vectors);
+  archive->Object("<Matrices>", &matrices);
+  if (!archive->IsReading()) return;
+  const int32 runs = vectors.NumRows(), dim = landscape_.Variables().Dim();
+  archive->Require(
+      plan_.population >= kLeastPopulation && runs > 0 && CanHold(runs, plan_.population, dim),
+      "<Population>");
+  const CmaLayout at(dim, plan_.population);
+  archive->Require(vectors.NumCols() == at.steps && matrices.NumRows() == runs &&
+                       matrices.NumCols() == 2 * at.matrix_size,
+                   "<Matrices>");
+  Place(vectors);
+  Columns(at.matrices, matrices.NumCols()).CopyFromMat(matrices);
+  ReadStandings();
+  const double last = std::ranges::max(standings_, {}, &CmaStanding::generation).generation;
+  for (const CmaStanding& run : standings_) {
+    archive->Require(run.generation >= 0 && last < 1e15 &&
+                         (run.generation == last || run.status != CmaStanding::kRunning),
+                     "<Vectors>");
+  }
+  ListActiveRuns();
 }
 
 }  // namespace kaldi::internal::swarm

@@ -18,7 +18,8 @@ struct CmaPlan {
 class CmaWave : public Attempt {
  public:
   static constexpr int32 kLeastPopulation = 4, kMostPopulation = 8192;
-  static constexpr int64 kMostCoordinates = int64{1} << 29;
+  /// Whether a generation is within CmaLayout::kMostCoordinates.
+  static bool CanHold(int64 runs, int32 population, int32 dim);
 
   /// The size that is usual for so many dimensions.
   static int32 UsualPopulation(int32 dim);
@@ -35,9 +36,11 @@ class CmaWave : public Attempt {
   void Transfer(SearchArchive* archive) override;
 
  private:
-  /// Puts the runs' saved columns on the device that suits them.
-  void Load(const Matrix<double>& saved);
-  Matrix<double> Columns(int64 count) const;
+  /// Makes room on the device that suits the runs. `vectors` are their columns before the steps.
+  void Place(const Matrix<double>& vectors);
+  CuSubMatrix<double> Columns(int32 first, int32 count) const;
+  void ReadStandings();
+  /// Draws their points again, if the list has changed.
   void ListActiveRuns();
   /// The generations that may be queued with no wait. 0 if each needs the host.
   int64 FlightLength(const Ledger& ledger) const;
@@ -53,7 +56,9 @@ class CmaWave : public Attempt {
   CmaPenalties penalties_;
   std::optional<CmaWork> work_;
   std::vector<int32> active_;
-  Storage<double> constants_, rows_, points_, values_, log_;
+  std::vector<CmaStanding> standings_;  ///< Of every run.
+  Storage<double> constants_, rows_, points_, values_;
+  Storage<uint64> log_;
   Storage<int32> active_on_device_;
   /// A run's keys have penalties in them, so with constraints its last point is evaluated again.
   std::vector<Point> last_points_;

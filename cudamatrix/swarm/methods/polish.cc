@@ -109,7 +109,7 @@ void Polish::Descend(Ledger* ledger) {
 void Polish::LearnCurvature(const Derivatives& slopes) {
   damping_scales_.resize(slopes.curvature.size());
   for (size_t i = 0; i < slopes.curvature.size(); ++i)
-    damping_scales_[i] = std::max(KNOB(DECAY, 0.5) * damping_scales_[i], slopes.curvature[i][i]);
+    damping_scales_[i] = std::max(0.5 * damping_scales_[i], slopes.curvature[i][i]);
   if (last_step_.empty()) return;
   Numbers change = LagrangianGradient(slopes, multipliers_);
   AddMultiple(-1, last_gradient_, &change);
@@ -232,12 +232,12 @@ void Polish::Accept(const Trial& trial, const Derivatives& slopes) {
 
 void Polish::JudgeProgress() {
   const int64 dim = landscape_->Variables().Dim(), steps = std::ssize(gains_);
-  const int64 span = std::min<int64>(KNOB(SPAN, 5) + dim / 2, 30);
+  const int64 span = std::min<int64>(3 + dim / 6, 30);
   if (steps <= span) return;
   const double gain = std::accumulate(gains_.end() - span, gains_.end(), 0.0);
   const int64 most_steps =
       landscape_->IsSumOfSquares() ? 2000 : 100 + 20 * std::min<int64>(dim, 1000);
-  is_over_ = steps >= most_steps || MeritOf(point_) - record_ > KNOB(PHOPE, 30) * gain;
+  is_over_ = steps >= most_steps || MeritOf(point_) - record_ > 8 * gain;
 }
 
 void Polish::Finish(bool has_converged, Ledger* ledger) {

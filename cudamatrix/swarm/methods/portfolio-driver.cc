@@ -39,12 +39,12 @@ PortfolioOptions CheckedPortfolioOptions(const Space& space, const MinimizeOptio
     CUMATRIX_THROW << "a population must have from " << CmaWave::kLeastPopulation << " to "
                    << CmaWave::kMostPopulation << " points, not " << population;
   }
-  const int64 points =
-      int64{runs} * (population > 0 ? population : CmaWave::UsualPopulation(space.Dim() + 1));
-  if (points > CmaWave::kMostCoordinates / RoundUp(space.Dim() + 1, kQuad)) {
-    CUMATRIX_THROW << "a generation of " << Counted(points, "point") << " in "
+  const int32 each =
+      population > 0 ? population : CmaWave::UsualPopulation(std::max(space.Dim(), 1));
+  if (!CmaWave::CanHold(runs, each, space.Dim())) {
+    CUMATRIX_THROW << "a generation of " << Counted(int64{runs} * each, "point") << " in "
                    << Counted(space.Dim(), "dimension")
-                   << " is past the limit of 2^29 coordinates; the swarm takes more";
+                   << " is past the limit of 2^28 coordinates; the swarm takes more";
   }
   return {options.method == MinimizeMethod::kCma, runs, population, options.seed.value_or(0)};
 }
@@ -170,7 +170,8 @@ class PortfolioDriver : public Driver<Real> {
         ReadToken(is, binary, &word);
       }
       std::array<char, 1 << 16> bytes;
-      for (auto left = ReadField<int64>(is, binary, "<Bytes>"); left > 0 && is; left -= is.gcount()) {
+      for (auto left = ReadField<int64>(is, binary, "<Bytes>"); left > 0 && is;
+           left -= is.gcount()) {
         is.read(bytes.data(), std::min<int64>(left, bytes.size()));
         state.append(bytes.data(), is.gcount());
       }

@@ -57,30 +57,29 @@ void Portfolio::Survey() {
 
 double Portfolio::ShareOf(Kind kind) const {
   if (kind == kLargeCma) return options_.population == 0 ? 1 : 0;
-  if (kind == kSmallCma) return options_.is_cma_alone ? 1 : KNOB(SSMALL, 0.3);
+  if (kind == kSmallCma) return options_.is_cma_alone ? 1 : 0.45;
   if (options_.is_cma_alone) return 0;
   const bool has_structure = landscape_.IsSumOfSquares() || landscape_.NumConstraints() > 0;
   switch (kind) {
     case kDescent:
-      return !Polish::Suits(landscape_) ? 0 : has_structure ? 1 : KNOB(SDESC, 0.15);
+      return !Polish::Suits(landscape_) ? 0 : has_structure ? 1 : 0.35;
     case kAxes:
-      return ledger_.Best().IsFeasible() ? KNOB(SAXES, 0.05) : 0;
+      return ledger_.Best().IsFeasible() ? 0.05 : 0;
     case kHop:
-      return !ledger_.Best().IsFinite() ? 0 : space_.NumIntegers() > 0 ? 0.5 : KNOB(SHOP, 0.05);
+      return !ledger_.Best().IsFinite() ? 0 : space_.NumIntegers() > 0 ? 0.5 : 0.08;
     default:
-      return KNOB(SFLY, 0.03);
+      return 0.02;
   }
 }
 
 Portfolio::Kind Portfolio::NextKind() const {
   // What each is charged before it starts, for each dimension, which sets the first order.
-  const std::array<double, kKinds> kHandicaps{
-      0, KNOB(HAXES, 0.), KNOB(HSMALL, 0.), KNOB(HLARGE, 100.), KNOB(HHOP, 20.), KNOB(HFLY, 150.)};
+  const std::array<double, kKinds> kHandicaps{0, 0, 10, 100, 20, 150};
   Kind next = kSmallCma;
   double earliest = HUGE_VAL;
   for (int k = 0; k < kKinds; ++k) {
     const Account& account = state_.accounts[k];
-    const double share = ShareOf(static_cast<Kind>(k)) * (1 + KNOB(BOOST, 2.) * account.credit);
+    const double share = ShareOf(static_cast<Kind>(k)) * (1 + 3 * account.credit);
     const double due = (account.spent + kHandicaps[k] * space_.Dim()) / share;
     if (share == 0 || due >= earliest) continue;
     earliest = due;
@@ -110,7 +109,7 @@ std::unique_ptr<Attempt> Portfolio::NewAttempt(Kind kind, RandStream* random) co
     case kHop:
       return polish(StartNear(space_, best.x, random));
     case kAxes: {
-      const int64 rounds = KNOB(AXR, 10) * std::min<int64>(1 + state_.accounts[kAxes].attempts, 8);
+      const int64 rounds = 10 * std::min<int64>(1 + state_.accounts[kAxes].attempts, 8);
       return std::make_unique<AxisSearch>(space_, best, rounds, DrawShare(random));
     }
     case kFlight:
@@ -127,37 +126,30 @@ std::unique_ptr<Attempt> Portfolio::NewWave(Kind kind, RandStream* random) const
       std::clamp<double>(static_cast<double>(kMostGrownCoordinates / space_.Dim() / options_.runs),
                          usual, CmaWave::kMostPopulation);
   const auto larger = static_cast<double>(state_.accounts[kLargeCma].attempts);
-  const double large = std::min(most, usual * KNOB(L0, 4.) * PowerOf(KNOB(LG, 2.), larger));
+  const double large = std::min(most, usual * 4.5 * PowerOf(2.2, larger));
   const bool is_first = kind == kSmallCma && state_.accounts[kSmallCma].attempts == 0;
-  double population = large, deviation = KNOB(SIG, 0.2);
+  double population = large, deviation = 0.11;
   if (is_first || options_.population > 0) {
     population = options_.population > 0 ? options_.population : usual;
+  } else if (kind == kLargeCma) {
+    deviation *= PowerOf(1, 2 * DrawShare(random) - 1);
   } else if (kind == kSmallCma) {
     const double share = DrawShare(random);
-    population = usual * PowerOf(std::max(1.0, large / usual / KNOB(SDIV, 4)), share * share);
-    deviation *= PowerOf(KNOB(SSIG, 0.01), DrawShare(random));
+    population = usual * PowerOf(std::max(1.0, large / usual / 4), share * share);
+    deviation *= PowerOf(0.01, DrawShare(random));
   }
   std::vector<Numbers> means;
   for (int32 run = 0; run < options_.runs; ++run) {
     const bool is_given = is_first && run < std::ssize(starts_);
-    means.push_back(
-        is_given
-            ? starts_[run]
-            : StartInMiddle(space_, kind == kLargeCma ? KNOB(LMID, 0.8) : KNOB(SMID, 0.8), random));
+    means.push_back(is_given ? starts_[run]
+                             : StartInMiddle(space_, kind == kLargeCma ? 0.8 : 0.8, random));
   }
-  if (!is_first && kind == kSmallCma && !options_.is_cma_alone && ledger_.Best().IsFinite() &&
-      DrawShare(random) < KNOB(SBEST, 0.))
-    means[0] = ledger_.Best().x;
-  if (kind == kLargeCma && ledger_.Best().IsFinite() && DrawShare(random) < KNOB(LBEST, 0.)) {
-    means[0] = ledger_.Best().x;
-    deviation *= PowerOf(KNOB(LSIG, 0.1), DrawShare(random));
-  }
-  const CmaPlan plan{static_cast<int32>(population), StreamKey(~options_.seed, state_.attempts),
-                     ledger_.Best().FeasibleValue(),
-                     options_.is_cma_alone
-                         ? HUGE_VAL
-                         : 100 + KNOB(MAXG, 50.) * (space_.Dim() + 3.0) * (space_.Dim() + 3.0) /
-                                     std::sqrt(population)};
+  const CmaPlan plan{
+      static_cast<int32>(population), StreamKey(~options_.seed, state_.attempts),
+      ledger_.Best().FeasibleValue(),
+      options_.is_cma_alone
+          ? HUGE_VAL
+          : 100 + 50 * (space_.Dim() + 3.0) * (space_.Dim() + 3.0) / std::sqrt(population)};
   return std::make_unique<CmaWave>(landscape_, plan, means, deviation);
 }
 
@@ -170,10 +162,6 @@ bool Portfolio::IsWorthPolishing(const Ending& ending) const {
 
 void Portfolio::End() {
   std::vector<Ending> endings = attempt_->Endings();
-  if (KNOB(TRACE, 0))
-    fprintf(stderr, "kind %d pol %d at %ld value %.12g viol %g conv %d\n", state_.kind,
-            state_.is_polishing, ledger_.NumEvaluations(), endings[0].point.value,
-            endings[0].point.violation, endings[0].has_converged);
   const auto lowest = std::ranges::min_element(endings, &Point::Beats, &Ending::point);
   lowest->has_converged |= state_.had_converged;
   const bool goes_on = IsWorthPolishing(*lowest);
@@ -195,10 +183,10 @@ void Portfolio::End() {
   account.spent += static_cast<double>(ledger_.NumEvaluations() - state_.first_evaluation + 1) /
                    (is_wave ? options_.runs : 1);
   if (has_gained) {
-    for (Account& each : state_.accounts) each.credit *= KNOB(FADE, 0.5);
+    for (Account& each : state_.accounts) each.credit *= 0.5;
     account.credit = 1;
   } else {
-    account.credit *= KNOB(MISS, 0.8);
+    account.credit *= 0.8;
   }
   Begin(NextKind());
 }

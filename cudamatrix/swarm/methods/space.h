@@ -8,7 +8,6 @@
 #include "kernels/random/stream.h"
 #include "kernels/random/variates.h"
 
-#define KNOB(name, usual) ([] { static const auto v = getenv("K_" #name) ? static_cast<decltype(usual)>(atof(getenv("K_" #name))) : usual; return v; }())
 namespace kaldi::internal::swarm {
 
 using Numbers = std::vector<double>;

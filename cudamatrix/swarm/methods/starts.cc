@@ -11,7 +11,7 @@ Numbers StartInMiddle(const Space& space, double share, RandStream* random) {
 
 Numbers StartAnywhere(const Space& space, RandStream* random) {
   Numbers x = StartInMiddle(space, 1, random);
-  if (DrawShare(random) < KNOB(UNI, 0.5)) return x;
+  if (DrawShare(random) < 0.5) return x;
   const double depth = 12 * DrawShare(random) * DrawShare(random);
   for (int32 i = 0; i < space.Dim(); ++i) {
     const double zero = space.Allowed(i, 0);
@@ -21,12 +21,7 @@ Numbers StartAnywhere(const Space& space, RandStream* random) {
 }
 
 Numbers StartNear(const Space& space, Numbers x, RandStream* random) {
-  if (DrawShare(random) < KNOB(ONE, 0.) && space.NumIntegers() == 0) {
-    const auto i = static_cast<int32>(DrawShare(random) * space.Dim());
-    x[i] = space.At(i, DrawShare(random));
-    return x;
-  }
-  const double reach = 0.5 * portable::Exp(-KNOB(REACH, 3) * DrawShare(random));
+  const double reach = 0.5 * portable::Exp(-3 * DrawShare(random));
   const double chance = portable::Exp(-portable::Log<double>(space.Dim()) * DrawShare(random));
   const auto surely = static_cast<int32>(DrawShare(random) * space.Dim());
   for (int32 i = 0; i < space.Dim(); ++i) {

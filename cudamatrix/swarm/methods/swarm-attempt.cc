@@ -7,11 +7,11 @@ namespace kaldi::internal::swarm {
 SwarmAttempt::SwarmAttempt(const Space& space, uint64 seed) : space_(space) {
   const CuScope host(CuScope::kCpu);
   SwarmOptions options;
-  options.num_particles = KNOB(SWP, 40);
-  options.topology = static_cast<SwarmTopology>(KNOB(SWT, 4));
+  options.num_particles = 40;
+  options.topology = static_cast<SwarmTopology>(4);
   options.seed = seed;
   SwarmLimits limits;
-  limits.iterations = 50 + KNOB(SWI, 10) * std::min(space.Dim(), 100);
+  limits.iterations = 50 + 10 * std::min(space.Dim(), 100);
   limits.stall_iterations = 40;
   Vector<double> lower(SubVector<double>(space.lower.data(), space.Dim())),
       upper(SubVector<double>(space.upper.data(), space.Dim()));

@@ -26,6 +26,11 @@ CUMATRIX_HOST_DEVICE uint64 KeyOf(double value) {
   return bits > kSign ? bits : kOfZero - (bits & ~kSign);
 }
 
+CUMATRIX_HOST_DEVICE double ValueOfKey(uint64 key) {
+  const uint64 of_zero = KeyOf(0);
+  return portable::BitCast<double>(key > of_zero ? key : of_zero - key);
+}
+
 template <class Real>
 struct Board {
   using Word = unsigned long long;  // What CUDA's atomics take.

@@ -21,28 +21,36 @@ struct FoldedRange {
   CUMATRIX_HOST_DEVICE double Folded(double t) const {
     const double lower = range.lower - Slack(), upper = range.upper + Slack();
     const double margin = kMarginShare * Width();
-    const double turns = (t - lower + margin) * (1 / (2 + 4 * kMarginShare)) / Width();
-    const double along = std::abs(turns - std::rint(turns)) * (2 + 4 * kMarginShare);
-    const double back = 1 + 2 * kMarginShare - along, nearer = along < back ? along : back;
-    const double depth = Width() * (nearer < 2 * kMarginShare ? nearer * nearer / (4 * kMarginShare)
-                                                              : nearer - kMarginShare);
-    const double folded = along < back ? lower + depth : upper - depth;
-    const double x = (t >= lower + margin) & (t <= upper - margin) ? t : folded;
+    const bool is_plain = (t >= lower + margin) & (t <= upper - margin);
+    const double x = is_plain ? t : Mirrored((t - lower + margin) / Width(), lower, upper);
     return range.Clamp(is_integer ? std::rint(x) + 0 : x);
+  }
+
+ private:
+  CUMATRIX_HOST_DEVICE double Mirrored(double widths, double lower, double upper) const {
+    constexpr double kPeriod = 2 + 4 * kMarginShare;
+    const double turns = widths * (1 / kPeriod);
+    const double along = std::abs(turns - std::rint(turns)) * kPeriod, back = kPeriod / 2 - along;
+    const double nearer = along < back ? along : back;
+    const double depth = nearer < 2 * kMarginShare ? nearer * nearer * (1 / (4 * kMarginShare))
+                                                   : nearer - kMarginShare;
+    return along < back ? lower + depth * Width() : upper - depth * Width();
   }
 };
 
 /// The constants of Hansen's tutorial (2016), for one size of population.
 struct CmaRates {
-  double effective_parents;
-  double step_path, step_damping, mean_length;
-  double shape_path, rank_one, rank_many, sum_of_weights;
-  int32 generations_to_factor;
+  /// Each path keeps 1 - rate of itself, and gains that multiple of the mean step.
+  double step_rate, step_gain, shape_rate, shape_gain;
+  double step_response, inverse_of_usual_length, longest_squared_path;
+  double rank_one, rank_many, sum_of_weights;
+  double least_of_integer;  ///< A deviation.
+  uint32 generations_to_factor;
 };
 
 /// How a run is judged at the end of each window of generations.
 struct CmaRules {
-  int32 window, most_idle_windows;
+  uint32 window, most_idle_windows;
   double most_generations;
   double value_tolerance, resolution;  ///< Both are relative.
   /// A run gives up once it is this many times further from `record` than its values vary.
@@ -51,53 +59,82 @@ struct CmaRules {
   bool forgets;
 };
 
-struct CmaHeader {
+/// What the host reads of a run, which starts its row.
+struct CmaStanding {
   static constexpr double kRunning = 0, kConverged = 1, kGaveUp = 2;
 
-  double status, generation, step_size, best_key;
+  double status, generation, best_key, best_generation;
+};
+
+struct CmaHeader : CmaStanding {
+  double step_size, path_unfilled;
   double first_worst, window_low, window_high, window_sum, lowest_mark, idle_windows;
   // For one generation.
-  double leader, is_path_short;
+  double leader, is_path_short, is_due_for_factor, spare;
+};
+
+/// A matrix whose rows have whole quads. If it is a triangle, a row has only the quads from the
+/// diagonal on, and the columns before them must not be read.
+struct QuadRows {
+  double* data;
+  int32 width;
+  bool is_triangle = false;
+
+  CUMATRIX_HOST_DEVICE static int32 TriangleSize(int32 width) {
+    return width * (width + kQuad) / 2;
+  }
+  CUMATRIX_HOST_DEVICE int32 FirstCol(int32 row) const { return is_triangle ? row & -kQuad : 0; }
+  CUMATRIX_HOST_DEVICE double* operator[](int32 row) const {
+    const int32 skipped = FirstCol(row);
+    return data + (row * (width - skipped) + skipped * (skipped + 2) / 2);
+  }
 };
 
 /// Places in a run's row. Its vectors and matrices are padded with zeros to `width` columns.
 struct CmaLayout {
   /// Above it only the variances are learnt, since a full matrix would learn too slowly.
   static constexpr int32 kMostFullDim = 256;
+  /// The coordinates of a run's generation, so that every place is an int32.
+  static constexpr int64 kMostCoordinates = int64{1} << 28;
 
   CmaLayout(int32 dimensions, int32 points)
       : dim(dimensions),
         width(static_cast<int32>(RoundUp(dim, kQuad))),
         population(points),
         is_diagonal(dim > kMostFullDim) {
-    const auto take = [this](int64 count) { return (size += count) - count; };
-    const int64 square = int64{is_diagonal ? 1 : dim} * width, list = RoundUp(points + 1, kQuad);
+    const auto take = [this](int32 count) { return (size += count) - count; };
+    const auto list = static_cast<int32>(RoundUp(points + 1, kQuad));
     best = take(width);
     mean = take(width);
     scale = take(width);
     step_path = take(width);
-    covariance = take(square);
-    factor = take(square);
+    roots = take(width);
     shape_path = take(width);
-    saved_size = size;
-    steps = take(int64{points} * width);
-    normals = take(int64{points} * width);
+    steps = take(points * width);
+    normals = take(points * width);
     mean_step = take(width);
     mean_normal = take(width);
+    pivot_rows = take(is_diagonal ? 0 : kQuad * width);
+    pivots = take(width);
     keys = take(list);
     sorted_keys = take(list);
     mean_weights = take(list);
     shape_weights = take(list);
+    matrix_size = is_diagonal ? width : QuadRows::TriangleSize(width);
+    matrices = take(2 * matrix_size);
   }
 
   int32 dim, width, population;
   bool is_diagonal;
-  int64 size = sizeof(CmaHeader) / sizeof(double);
-  /// A point is mean + step_size * scale * step, and a step is normals * factor, which is upper
-  /// triangular. The steps follow `shape_path`, so that they are one matrix with it.
-  int64 best, mean, scale, step_path, covariance, factor, shape_path;
-  int64 saved_size;  ///< What follows is drawn again from what comes before.
-  int64 steps, normals, mean_step, mean_normal, keys, sorted_keys, mean_weights, shape_weights;
+  int32 size = sizeof(CmaHeader) / sizeof(double);
+  /// A point is mean + step_size * scale * step, and a step is (normals * roots) * factor. The
+  /// factor's rows are those of an elimination, which `roots` scale, so that no
+  /// square root waits for another. The steps follow `shape_path`, and are one matrix with it.
+  int32 best, mean, scale, step_path, roots, shape_path;
+  int32 steps, normals;  ///< They can be drawn again.
+  /// These last only for a call.
+  int32 mean_step, mean_normal, pivot_rows, pivots, keys, sorted_keys, mean_weights, shape_weights;
+  int32 matrices, matrix_size;  ///< The covariance, and then its factor.
 };
 
 /// One call's work on the runs that `active` lists: to learn from the values of their points, and
@@ -115,12 +152,14 @@ struct CmaWork {
   double* points;
 
   const double* values = nullptr;  ///< Null only to draw.
-  /// Gets each listed run's lowest key, or NaN for one that had ended.
-  double* lowest = nullptr;
-  /// The call does nothing but set `lowest` if a call of an earlier `turn` has reached the target.
-  /// That one writes its turn, which is above 0, to `reached`.
-  double target = 0, turn = 0;
-  double* reached = nullptr;
+  /// log[1] is raised to at least the KeyOf each run's new best. If log[0], which the call before
+  /// has set, reaches `target`, log[1] gets that and nothing else is done.
+  uint64* log = nullptr;
+  uint64 target = 0;
+
+  CUMATRIX_HOST_DEVICE bool HasReachedTarget() const {
+    return values != nullptr && log[0] >= target;
+  }
 };
 
 }  // namespace kaldi::internal::swarm

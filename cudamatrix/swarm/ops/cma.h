@@ -5,71 +5,82 @@
 // thread in one order, so both give the same bits. A team has
 //   ForEach(count, f), ForEachCell(rows, cols, f), Once(f)   after which all wait;
 //   Any(count, f)                                            likewise, and all get the answer;
-//   Multiply(product, a), DrawNormals(key, subsequence, count, normals)   likewise.
+//   Multiply(product), DrawNormals(key, subsequence, count, normals)   likewise.
 #pragma once
 
 #include "cudamatrix/swarm/ops/cma-state.h"
 
 namespace kaldi::internal::swarm {
 
-/// result(r, c) = keep * start(r, c) + the sum of a(r, k) * b(k, c), by fused multiply-adds in the
-/// order of k. Rows are `cols` apart, which is a multiple of four.
-struct TeamProduct {
-  enum Shape {
-    kFull,
-    kUpperFactor,  ///< b(k, c) is 0 for k > c.
-    kUpperResult   ///< Quads left of the diagonal are skipped. The first row is row `diagonal`.
-  };
+enum class ProductForm {
+  kMean,    ///< result(0, c) = the sum of weights[k] * b(k, c).
+  kSteps,   ///< result(r, c) = the sum of a(r, k) * (weights[k] * b(k, c)).
+  kSquares  ///< The same with b(k, first_row + r) as a(r, k), added to keep * start(first_row + r,
+            ///< c).
+};
 
-  double* result;
-  const double* b;
-  int32 rows, cols, depth;
-  Shape shape = kFull;
-  const double* start = nullptr;
+/// Its sums are fused multiply-adds in the order of k. They leave out the terms that `b` lacks, and
+/// the result has only the columns that `start` has. If `b` is a triangle, `depth` has whole quads,
+/// and with kSquares so has `rows`.
+template <ProductForm kForm>
+struct TeamProduct {
+  QuadRows result, b;
+  const double* weights;
+  int32 rows, depth;
+  QuadRows a_or_start{nullptr, 0};
   double keep = 0;
-  int32 diagonal = 0;
+  int32 first_row = 0;
 
   CUMATRIX_HOST_DEVICE int32 FirstCol(int32 row) const {
-    return shape == kUpperResult ? (diagonal + row) & -kQuad : 0;
+    return a_or_start.FirstCol(first_row + row);
   }
-  CUMATRIX_HOST_DEVICE int32 DepthUpTo(int32 last_col) const {
-    return shape == kUpperFactor && last_col < depth ? last_col + 1 : depth;
+  CUMATRIX_HOST_DEVICE int32 DepthAt(int32 col) const {
+    const int32 end = (col & -kQuad) + kQuad;
+    return b.is_triangle && end < depth ? end : depth;
   }
 };
 
-CUMATRIX_HOST_DEVICE double SquaredLength(const double* x, int32 width) {
+CUMATRIX_HOST_DEVICE double SquaredLength(const double* x, int32 count) {
   double lanes[kQuad] = {};
-  for (int32 i = 0; i < width; i += kQuad) {
+  const int32 whole = count & -kQuad;
+  for (int32 i = 0; i < whole; i += kQuad) {
     CUMATRIX_UNROLL
     for (int32 l = 0; l < kQuad; ++l) lanes[l] = portable::Fma(x[i + l], x[i + l], lanes[l]);
   }
+  for (int32 i = whole; i < count; ++i) lanes[0] = portable::Fma(x[i], x[i], lanes[0]);
   return (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]);
 }
 
 template <class Team>
 class CmaRun {
  public:
-  /// `row` is the run's, or a copy of it. `place` is the run's place among the active ones.
-  CUMATRIX_HOST_DEVICE CmaRun(const Team& team, const CmaWork& work, int32 place, double* row)
+  /// `row` and `matrices` are the run's, or copies. `place` is its place among the active runs.
+  CUMATRIX_HOST_DEVICE CmaRun(const Team& team, const CmaWork& work, int32 place, double* row,
+                              double* matrices)
       : team_(team),
         work_(work),
         at_(work.layout),
         place_(place),
         row_(row),
+        matrices_(matrices),
         header_(*reinterpret_cast<CmaHeader*>(row)) {}
 
+  /// The run has not ended.
   CUMATRIX_HOST_DEVICE void Advance() const {
     if (work_.values != nullptr) {
-      const double reached = *work_.reached;
-      if (!IsRunning() || (reached > 0 && reached < work_.turn))
-        return team_.Once([&] { work_.lowest[place_] = portable::kNan<double>; });
       Rank();
       MoveMean();
       team_.Once([&] { Judge(); });
       AdaptShape();
-      const bool is_sound = !IsDueForFactor() || Factor(), is_moving = LimitDeviations();
-      team_.Once([&] {
-        if (IsRunning() && !(is_sound && is_moving)) End(is_sound);
+      const bool is_sound = header_.is_due_for_factor == 0 || Factor();
+      if (!(LimitDeviations() && is_sound)) {
+        return team_.Once([&] {
+          if (IsRunning()) End(is_sound);
+        });
+      }
+    } else if (header_.generation == 0) {
+      team_.ForEach(at_.dim, [&](int32 i) {
+        OnDiagonal(Covariance(), i) = OnDiagonal(Factors(), i) = row_[at_.roots + i] = 1;
       });
     }
     if (IsRunning()) Draw();
@@ -77,9 +88,15 @@ class CmaRun {
 
  private:
   CUMATRIX_HOST_DEVICE bool IsRunning() const { return header_.status == CmaHeader::kRunning; }
-  CUMATRIX_HOST_DEVICE bool IsDueForFactor() const {
-    return static_cast<int64>(header_.generation) % work_.rates.generations_to_factor == 0;
+  CUMATRIX_HOST_DEVICE QuadRows RowsAt(int32 place) const { return {row_ + place, at_.width}; }
+  CUMATRIX_HOST_DEVICE QuadRows Covariance() const { return {matrices_, at_.width, true}; }
+  CUMATRIX_HOST_DEVICE QuadRows Factors() const {
+    return {matrices_ + at_.matrix_size, at_.width, true};
   }
+  CUMATRIX_HOST_DEVICE double& OnDiagonal(const QuadRows& matrix, int32 i) const {
+    return matrix[at_.is_diagonal ? 0 : i][i];
+  }
+
   /// To stand still on a plateau is not to converge.
   CUMATRIX_HOST_DEVICE void End(bool is_still) const {
     const bool has_gained = header_.best_key < header_.first_worst;
@@ -92,30 +109,24 @@ class CmaRun {
   CUMATRIX_HOST_DEVICE double Moved(int32 i, double step) const {
     return portable::Fma(header_.step_size * row_[at_.scale + i], step, row_[at_.mean + i]);
   }
-  CUMATRIX_HOST_DEVICE double CoordinateOf(int64 k, int32 i) const {
-    return RangeOf(i).Folded(Moved(i, row_[at_.steps + k * at_.width + i]));
+  CUMATRIX_HOST_DEVICE double CoordinateOf(int32 k, int32 i) const {
+    return RangeOf(i).Folded(Moved(i, RowsAt(at_.steps)[k][i]));
   }
 
   CUMATRIX_HOST_DEVICE void Draw() const {
-    double *normals = row_ + at_.normals, *steps = row_ + at_.steps;
-    const int64 width = at_.width;
+    const QuadRows normals = RowsAt(at_.normals), steps = RowsAt(at_.steps), factor = Factors();
     team_.DrawNormals(work_.key + work_.active[place_], static_cast<uint64>(header_.generation),
-                      at_.population * width, normals);
-    team_.ForEachCell(at_.population, at_.width - at_.dim,
-                      [&](int32 k, int32 i) { normals[k * width + at_.dim + i] = 0; });
+                      at_.population * at_.width, normals.data);
     if (at_.is_diagonal) {
-      team_.ForEachCell(at_.population, at_.width, [&](int32 k, int32 i) {
-        steps[k * width + i] = normals[k * width + i] * row_[at_.factor + i];
-      });
+      team_.ForEachCell(at_.population, at_.width,
+                        [&](int32 k, int32 i) { steps[k][i] = normals[k][i] * factor.data[i]; });
     } else {
-      team_.Multiply(
-          {steps, row_ + at_.factor, at_.population, at_.width, at_.dim, TeamProduct::kUpperFactor},
-          [&](int32 k, int32 i) { return normals[k * width + i]; });
+      team_.Multiply(TeamProduct<ProductForm::kSteps>{steps, factor, row_ + at_.roots,
+                                                      at_.population, at_.width, normals});
     }
     double* points = work_.points + int64{place_} * at_.population * at_.dim;
-    team_.ForEachCell(at_.population, at_.dim, [&](int32 k, int32 i) {
-      points[int64{k} * at_.dim + i] = CoordinateOf(k, i);
-    });
+    team_.ForEachCell(at_.population, at_.dim,
+                      [&](int32 k, int32 i) { points[k * at_.dim + i] = CoordinateOf(k, i); });
   }
 
   /// Of equal keys, the earlier point ranks first.
@@ -128,56 +139,58 @@ class CmaRun {
     });
     team_.ForEach(at_.population, [&](int32 k) {
       const double key = keys[k];
-      int64 rank = 0;
-      for (int64 other = 0; other < at_.population; ++other)
+      int32 rank = 0;
+      for (int32 other = 0; other < at_.population; ++other)
         rank += (keys[other] < key) | ((keys[other] == key) & (other < k));
-      row_[at_.sorted_keys + rank] = key;
+      row_[at_.sorted_keys + rank] = keys[k];
       if (rank == 0) header_.leader = k;
       // A bad step counts as one of the usual length, which keeps the covariance positive.
       const double weight = work_.weights[rank];
-      const double* normals = row_ + at_.normals + int64{k} * at_.width;
-      const double share = weight < 0 ? at_.dim / SquaredLength(normals, at_.width) : 1;
+      const double share =
+          weight < 0 ? at_.dim / SquaredLength(RowsAt(at_.normals)[k], at_.dim) : 1;
       row_[at_.mean_weights + k] = weight < 0 ? 0 : weight;
       row_[at_.shape_weights + k + 1] = work_.rates.rank_many * weight * share;
     });
   }
 
-  CUMATRIX_HOST_DEVICE double PathGain(double rate) const {
-    return std::sqrt(rate * (2 - rate) * work_.rates.effective_parents);
-  }
   CUMATRIX_HOST_DEVICE bool HasNewBest() const {
     return row_[at_.sorted_keys] < header_.best_key || work_.rules.forgets;
   }
 
   CUMATRIX_HOST_DEVICE void MoveMean() const {
-    const auto weight = [&](int32 /*row*/, int32 k) { return row_[at_.mean_weights + k]; };
-    team_.Multiply({row_ + at_.mean_step, row_ + at_.steps, 1, at_.width, at_.population}, weight);
-    team_.Multiply({row_ + at_.mean_normal, row_ + at_.normals, 1, at_.width, at_.population},
-                   weight);
+    const auto average = [&](int32 rows, int32 mean) {
+      team_.Multiply(TeamProduct<ProductForm::kMean>{RowsAt(mean), RowsAt(rows),
+                                                     row_ + at_.mean_weights, 1, at_.population});
+    };
+    average(at_.steps, at_.mean_step);
+    average(at_.normals, at_.mean_normal);
     if (HasNewBest()) {
-      const auto leader = static_cast<int64>(header_.leader);
+      const auto leader = static_cast<int32>(header_.leader);
       team_.ForEach(at_.dim, [&](int32 i) { row_[at_.best + i] = CoordinateOf(leader, i); });
     }
-    const double rate = work_.rates.step_path, gain = PathGain(rate);
+    const CmaRates& rates = work_.rates;
     team_.ForEach(at_.dim, [&](int32 i) {
       row_[at_.mean + i] = Moved(i, row_[at_.mean_step + i]);
-      row_[at_.step_path + i] =
-          (1 - rate) * row_[at_.step_path + i] + gain * row_[at_.mean_normal + i];
+      row_[at_.step_path + i] = (1 - rates.step_rate) * row_[at_.step_path + i] +
+                                rates.step_gain * row_[at_.mean_normal + i];
     });
   }
 
   CUMATRIX_HOST_DEVICE void Judge() const {
     const double* sorted = row_ + at_.sorted_keys;
     const double lowest = sorted[0], typical = sorted[(at_.population + 1) / 4];
-    work_.lowest[place_] = lowest;
-    if (lowest <= work_.target) *work_.reached = work_.turn;
-    if (HasNewBest()) header_.best_key = lowest;
     if (header_.generation++ == 0) header_.first_worst = sorted[at_.population - 1];
+    if (HasNewBest()) {
+      header_.best_key = lowest;
+      header_.best_generation = header_.generation;
+    }
+    const auto generation = static_cast<uint32>(static_cast<uint64>(header_.generation));
+    header_.is_due_for_factor = generation % work_.rates.generations_to_factor == 0;
     AdaptStepSize();
     if (lowest < header_.window_low) header_.window_low = lowest;
     if (typical > header_.window_high) header_.window_high = typical;
     header_.window_sum += typical < portable::kInfinity<double> ? typical : lowest;
-    if (static_cast<int64>(header_.generation) % work_.rules.window == 0) JudgeWindow();
+    if (generation % work_.rules.window == 0) JudgeWindow();
   }
 
   CUMATRIX_HOST_DEVICE void JudgeWindow() const {
@@ -203,73 +216,106 @@ class CmaRun {
 
   CUMATRIX_HOST_DEVICE void AdaptStepSize() const {
     const CmaRates& rates = work_.rates;
-    const double squared = SquaredLength(row_ + at_.step_path, at_.width);
+    const double squared = SquaredLength(row_ + at_.step_path, at_.dim);
     const double change =
-        rates.step_path / rates.step_damping * (std::sqrt(squared) / rates.mean_length - 1);
+        rates.step_response * (std::sqrt(squared) * rates.inverse_of_usual_length - 1);
     header_.step_size *= portable::Exp(change < 1 ? change : 1.0);
-    const double filled = 1 - portable::Exp(-2 * rates.step_path * header_.generation);
-    header_.is_path_short = squared < filled * at_.dim * (2 + 4.0 / (at_.dim + 1));
+    const double unfilled = header_.path_unfilled * (1 - rates.step_rate) * (1 - rates.step_rate);
+    header_.path_unfilled = unfilled < 1e-20 ? 0 : unfilled;
+    header_.is_path_short = squared < (1 - unfilled) * rates.longest_squared_path;
     row_[at_.shape_weights] = rates.rank_one;
   }
 
   CUMATRIX_HOST_DEVICE void AdaptShape() const {
     const CmaRates& rates = work_.rates;
-    const double rate = rates.shape_path, gain = header_.is_path_short * PathGain(rate);
-    double *path = row_ + at_.shape_path, *covariance = row_ + at_.covariance;
+    const double rate = rates.shape_rate, gain = header_.is_path_short * rates.shape_gain;
+    const QuadRows steps = RowsAt(at_.shape_path), covariance = Covariance();
     const double* weights = row_ + at_.shape_weights;
-    const int64 width = at_.width;
-    team_.ForEach(
-        at_.dim, [&](int32 i) { path[i] = (1 - rate) * path[i] + gain * row_[at_.mean_step + i]; });
+    team_.ForEach(at_.dim, [&](int32 i) {
+      steps[0][i] = (1 - rate) * steps[0][i] + gain * row_[at_.mean_step + i];
+    });
     const double keep = 1 - rates.rank_many * rates.sum_of_weights -
                         rates.rank_one * (1 - (1 - header_.is_path_short) * rate * (2 - rate));
     if (!at_.is_diagonal) {
-      return team_.Multiply({covariance, path, at_.dim, at_.width, at_.population + 1,
-                             TeamProduct::kUpperResult, covariance, keep},
-                            [&](int32 i, int32 k) { return weights[k] * path[k * width + i]; });
+      return team_.Multiply(TeamProduct<ProductForm::kSquares>{
+          covariance, steps, weights, at_.width, at_.population + 1, covariance, keep});
     }
-    team_.ForEach(at_.dim, [&](int32 i) { covariance[i] *= keep; });
+    double* variances = covariance.data;
+    team_.ForEach(at_.dim, [&](int32 i) { variances[i] *= keep; });
     for (int32 k = 0; k <= at_.population; ++k) {
-      const double *step = path + k * width, weight = weights[k];
+      const double *step = steps[k], weight = weights[k];
       team_.ForEach(at_.dim, [&](int32 i) {
-        covariance[i] = portable::Fma(weight * step[i], step[i], covariance[i]);
+        variances[i] = portable::Fma(weight * step[i], step[i], variances[i]);
       });
     }
   }
 
   /// False if the covariance has become singular.
   CUMATRIX_HOST_DEVICE bool Factor() const {
-    double *factor = row_ + at_.factor, *rest = row_ + at_.mean_step;
-    const double* covariance = row_ + at_.covariance;
+    const QuadRows factor = Factors(), covariance = Covariance();
     if (at_.is_diagonal) {
       return !team_.Any(at_.dim, [&](int32 i) {
-        factor[i] = std::sqrt(covariance[i] > 0 ? covariance[i] : 0.0);
-        return !(covariance[i] > 0);
+        const double variance = covariance.data[i];
+        factor.data[i] = std::sqrt(variance > 0 ? variance : 0.0);
+        return !(variance > 0);
       });
     }
-    for (int32 i = 0, width = at_.width; i < at_.dim; ++i) {
-      team_.Multiply(
-          {rest, factor, 1, width, i, TeamProduct::kUpperResult, covariance + i * width, 1, i},
-          [&](int32 /*row*/, int32 k) { return -factor[k * width + i]; });
-      if (!(rest[i] > 1e-15 * covariance[i * width + i])) return false;
-      const double inverse = 1 / std::sqrt(rest[i]);
-      team_.ForEach(width - i, [&](int32 j) { factor[i * width + i + j] = rest[i + j] * inverse; });
+    for (int32 first = 0; first < at_.dim; first += kQuad) {
+      team_.Multiply(TeamProduct<ProductForm::kSquares>{
+          RowsAt(at_.pivot_rows), factor, row_ + at_.pivots, kQuad, first, covariance, 1, first});
+      EliminatePivotRows(first);
     }
-    return true;
+    return !team_.Any(at_.dim, [&](int32 i) {
+      const bool is_sound = factor[i][i] > 1e-15 * covariance[i][i];
+      row_[at_.roots + i] = is_sound ? std::sqrt(-row_[at_.pivots + i]) : 0;
+      return !is_sound;
+    });
+  }
+
+  /// Every thread eliminates their first quad of columns for itself, and then its own columns.
+  CUMATRIX_HOST_DEVICE void EliminatePivotRows(int32 first) const {
+    const QuadRows rest = RowsAt(at_.pivot_rows), factor = Factors();
+    double corner[kQuad][kQuad], shares[kQuad][kQuad], pivots[kQuad];
+    CUMATRIX_UNROLL
+    for (int32 r = 0; r < kQuad; ++r) {
+      CUMATRIX_UNROLL
+      for (int32 c = r; c < kQuad; ++c) {
+        corner[r][c] = rest[r][first + c];
+        CUMATRIX_UNROLL
+        for (int32 p = 0; p < r; ++p)
+          corner[r][c] = portable::Fma(shares[p][r], corner[p][c], corner[r][c]);
+      }
+      pivots[r] = -(1 / (corner[r][r] > 0 ? corner[r][r] : 1.0));
+      CUMATRIX_UNROLL
+      for (int32 c = r + 1; c < kQuad; ++c) shares[r][c] = corner[r][c] * pivots[r];
+    }
+    team_.Once([&] {
+      CUMATRIX_UNROLL
+      for (int32 r = 0; r < kQuad; ++r) row_[at_.pivots + first + r] = pivots[r];
+    });
+    team_.ForEach(at_.width - first, [&](int32 j) {
+      double column[kQuad];
+      CUMATRIX_UNROLL
+      for (int32 r = 0; r < kQuad; ++r) {
+        column[r] = rest[r][first + j];
+        CUMATRIX_UNROLL
+        for (int32 p = 0; p < r; ++p) column[r] = portable::Fma(shares[p][r], column[p], column[r]);
+        factor[first + r][first + j] = j < r ? 0 : column[r];
+      }
+    });
   }
 
   /// Keeps each deviation below a third of its range, and an integer's high enough to leave its
   /// value. Returns whether the run can still move.
   CUMATRIX_HOST_DEVICE bool LimitDeviations() const {
-    const double share = work_.rates.effective_parents / at_.dim;
-    const double least_of_integer = share < 0.2 ? share : 0.2;
     return team_.Any(at_.dim, [&](int32 i) {
       const FoldedRange range = RangeOf(i);
-      const double variance = row_[at_.covariance + (at_.is_diagonal ? i : i * at_.width + i)];
+      const double variance = OnDiagonal(Covariance(), i);
       const double unit = header_.step_size * std::sqrt(variance > 0 ? variance : 0.0);
       const double deviation = unit * row_[at_.scale + i];
-      const double allowed =
-          Range<double>{range.is_integer ? least_of_integer : 0, range.Width() / 3}.Clamp(
-              deviation);
+      const double allowed = Range<double>{range.is_integer ? work_.rates.least_of_integer : 0,
+                                           range.Width() * (1.0 / 3)}
+                                 .Clamp(deviation);
       if (allowed != deviation && unit > 0) row_[at_.scale + i] = allowed / unit;
       return allowed >
              work_.rules.resolution * (std::abs(row_[at_.mean + i]) + 1e-3 * range.Width());
@@ -280,7 +326,7 @@ class CmaRun {
   const CmaWork& work_;
   const CmaLayout& at_;
   const int32 place_;
-  double* const row_;
+  double *const row_, *const matrices_;
   CmaHeader& header_;
 };
 
