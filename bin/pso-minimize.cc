@@ -207,13 +207,13 @@ class ToolSearch {
                          {"device", SelectedDevice()},
                          {"stopped_by", stop_},
                          {"swarm_values", result.swarm_values},
-                         {"seed", result.seed},
                          {"method", MinimizeMethodName(result.method)},
                          {"feasible", result.feasible},
                          {"violation", result.violation},
                          {"converged", result.converged},
                          {"starts", result.starts},
-                         {"agreeing_starts", result.agreeing_starts}});
+                         {"agreeing_starts", result.agreeing_starts},
+                         {"seed", result.seed}});
   }
 
   const SwarmPlan& plan_;

@@ -129,6 +129,7 @@ void CheckpointFile::Parse(const std::function<void()>& read) const {
 
 std::optional<RunSetting> CheckpointFile::ReadConflict(std::istream& is, bool binary) const {
   std::optional<RunSetting> changeable;
+  std::vector<std::string> seen;
   for (RunSetting saved; ReadToken(is, binary, &saved.name), saved.name != "</Run>";) {
     ReadToken(is, binary, &saved.value);
     const auto now =
@@ -136,10 +137,14 @@ std::optional<RunSetting> CheckpointFile::ReadConflict(std::istream& is, bool bi
                      [&](const RunSetting& setting) { return setting.name == saved.name; });
     if (now == settings_.end())
       CUMATRIX_THROW << "it has the unknown setting " << Quoted(saved.name);
+    seen.push_back(saved.name);
     if (now->value == saved.value) continue;
     saved.may_change = now->may_change;
     if (!saved.may_change) return saved;
     if (!changeable && options_.resume != Resume::kWithChanges) changeable = saved;
+  }
+  for (const RunSetting& setting : settings_) {
+    if (setting.is_required && std::ranges::count(seen, setting.name) == 0) return setting;
   }
   return changeable;
 }

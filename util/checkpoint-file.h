@@ -19,7 +19,8 @@ constexpr FileKind kCheckpointFile{FileKind::kObject, FileKind::kCheckpoint};
 /// a digest. Neither has white space.
 struct RunSetting {
   std::string name, value;
-  bool may_change = false;  ///< Whether a run can go on under another value.
+  bool may_change = false;   ///< Whether a run can go on under another value.
+  bool is_required = false;  ///< Whether a file that lacks it is from another run.
 };
 
 /// A digest of the values and the shape.

@@ -124,7 +124,7 @@ TEST_F(MinimizeTool, ASwarmsOptionsOrCheckpointChooseTheSwarm) {
 TEST_F(MinimizeTool, GoesOnFromEachSavedKindOfAttempt) {
   const std::string run =
       "pso-minimize --use-gpu=no --formula='sum(abs(x - 1) - cos(4 * x))' --dim=2 --lower=-5 "
-      "--upper=5 --constraints='x[0] <= x[1]' --evaluations=20000 --history=- ";
+      "--upper=5 --constraints='x[0] <= x[1]' --evaluations=50000 --history=- ";
   const std::string whole = Printed(run + "--seed=0");
   for (const std::string kind : {"polish", "axes", "cma", "swarm"}) {
     std::filesystem::copy(FixturePath("swarm/search-" + kind + "-v1"), folder / kind);

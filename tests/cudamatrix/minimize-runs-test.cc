@@ -118,6 +118,16 @@ TEST_P(MinimizeRuns, GoOnAfterACancelOrAFailure) {
   EXPECT_EQ(ReportOf(search), unbroken);
 }
 
+TEST_P(MinimizeRuns, ASwarmsCheckpointTakesNoNewConstraints) {
+  const TempFolder folder;
+  MinimizeOptions options = Spending(400, MinimizeMethod::kSwarm);
+  options.checkpoint.path = folder / "saved";
+  MinimizeProblem<double> problem = ProblemsOfEachKind()[3];
+  Minimize(problem, options);
+  problem.constraints = "x[0] <= 4";
+  EXPECT_TRUE(FailsWith([&] { Minimize(problem, options); }, {"other constraints"}));
+}
+
 TEST_P(MinimizeRuns, RefuseTheCheckpointOfAnotherProblem) {
   const TempFolder folder;
   MinimizeOptions options = Spending(500);

@@ -11,6 +11,8 @@ namespace kaldi::internal::swarm {
 namespace {
 
 constexpr int kMostCmaThreads = 512;
+/// With fewer blocks on a multiprocessor, too little hides their barriers.
+constexpr int kLeastSideBySide = 3;
 
 __device__ __forceinline__ double2& PairAt(const double* first) {
   return *reinterpret_cast<double2*>(const_cast<double*>(first));
@@ -181,18 +183,19 @@ void AdvanceCmaOnGpu(const CmaWork& work) {
   const CmaLayout& at = work.layout;
   const int64 most = card.MostSharedBytes() / static_cast<int64>(sizeof(double));
   const int64 on_each = DivideRoundingUp(work.num_active, card.Multiprocessors());
-  const auto fits = [&](int64 count) { return count * std::min<int64>(on_each, 3) <= most; };
-  const int64 near = fits(at.size) ? at.size : at.matrices <= most ? at.matrices : 0;
-  const auto kernel = near == at.size ? CmaKernel<Near::kAll>
-                      : near > 0      ? CmaKernel<Near::kAllButMatrices>
-                                      : CmaKernel<Near::kNothing>;
+  const bool fits = at.size * std::min<int64>(on_each, kLeastSideBySide) <= most;
+  const int64 near = fits ? at.size : at.matrices <= most ? at.matrices : 0;
+  const auto kernel = fits       ? CmaKernel<Near::kAll>
+                      : near > 0 ? CmaKernel<Near::kAllButMatrices>
+                                 : CmaKernel<Near::kNothing>;
   card.AllowSharedBytes(gpu::AddressOf(kernel), card.MostSharedBytes());
-  // As many as leave room for all the blocks that a multiprocessor can hold.
+  // The blocks of a multiprocessor share its threads. Those that wait for memory need more.
   const int64 side_by_side = std::min(on_each, most / std::max<int64>(near, 1));
-  const int64 useful = std::bit_ceil<uint64>(int64{at.width} * at.population / 4);
-  const int64 room = std::bit_floor<uint64>((near == at.size ? 2 : 4) * kMostCmaThreads /
-                                            std::min<int64>(side_by_side, 16));
-  const int64 threads = std::clamp<int64>(std::min(useful, room), gpu::kWarpSize, kMostCmaThreads);
+  const int64 share = (fits ? 2 : 4) * kMostCmaThreads / side_by_side;
+  const auto threads =
+      std::clamp<uint64>(std::min(std::bit_ceil<uint64>(at.width / kQuad * at.population),
+                                  std::bit_floor<uint64>(share)),
+                         gpu::kWarpSize, kMostCmaThreads);
   gpu::Launch(kernel, work.num_active, {static_cast<int>(threads), near * sizeof(double)}, work);
 }
 

@@ -38,15 +38,17 @@ class Driver {
   std::vector<RunSetting> SettingsBeyondSwarm(const MinimizeProblem<Real>& problem) const {
     std::string names, integers;
     for (const std::string& name : problem.variables) names += name + ',';
-    for (const double is_integer : landscape_.Variables().is_integer) integers += is_integer != 0 ? '1' : '0';
+    for (const double is_integer : landscape_.Variables().is_integer)
+      integers += is_integer != 0 ? '1' : '0';
     const FormulaModel* formulas = landscape_.Formulas();
     const std::string constraints = problem.constraints + ';' + NumberText(problem.num_equalities) +
                                     ';' + NumberText(problem.constraint_tolerance);
     return {{"formulas", NumberText(DigestOf(problem.formula)), /*may_change=*/true},
             {"data", NumberText(formulas == nullptr ? 0 : formulas->DataDigest()), true},
-            {"constraints", NumberText(DigestOf(constraints))},
+            {"constraints", NumberText(DigestOf(constraints)), false,
+             /*is_required=*/!landscape_.HasValueAlone() && !problem.answers},
             {"variables", NumberText(DigestOf(names))},
-            {"integers", NumberText(DigestOf(integers))}};
+            {"integers", NumberText(DigestOf(integers)), false, !problem.integers.empty()}};
   }
 
   /// The parts of a result that the point settles.

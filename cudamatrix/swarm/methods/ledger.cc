@@ -60,11 +60,10 @@ void Ledger::Note(const Span<double>& points, const Matrix<double>& answers, boo
 
 bool Ledger::Improves(double value, double violation) {
   Point& best = now_.best;
-  const double margin = now_.is_settled ? NoiseOfSquares(Variables()) * std::abs(best.value) : 0;
-  if (violation == HUGE_VAL || !Point{{}, value + margin, violation}.Beats(best)) return false;
+  if (violation == HUGE_VAL || !Point{{}, value + now_.margin, violation}.Beats(best)) return false;
   best.value = value;
   best.violation = violation;
-  now_.is_settled = false;
+  now_.margin = 0;
   return true;
 }
 
@@ -81,12 +80,12 @@ bool Ledger::Enter(int64 evaluations, double value) {
   return true;
 }
 
-void Ledger::Settle(const Point& minimum) {
-  const double noise = NoiseOfSquares(Variables()) * std::abs(minimum.value);
-  if (now_.is_settled || !minimum.IsFeasible() || minimum.value > now_.best.value + noise) return;
+void Ledger::Settle(const Point& minimum, double margin) {
+  if (now_.margin > 0 || !minimum.IsFeasible() || minimum.value > now_.best.value + margin) return;
   now_.best = minimum;
-  now_.is_settled = true;
-  for (auto gain = history_.rbegin(); gain != history_.rend() && gain->value < minimum.value; ++gain)
+  now_.margin = margin;
+  for (auto gain = history_.rbegin(); gain != history_.rend() && gain->value < minimum.value;
+       ++gain)
     gain->value = minimum.value;
 }
 
@@ -105,7 +104,7 @@ void Ledger::Resume() {
 }
 
 void Ledger::StartOver(Point best) {
-  now_ = {std::move(best), false, now_.evaluations, NumIterations(), now_.iterations};
+  now_ = {std::move(best), 0, now_.evaluations, NumIterations(), now_.iterations};
   history_.clear();
   NoteGain();
   Commit();
@@ -133,7 +132,7 @@ int64 Ledger::Horizon(int64 evaluations) const {
 void Ledger::Transfer(SearchArchive* archive) {
   State& state = committed_;
   archive->Place("<Best>", &state.best, Variables());
-  archive->Field("<IsSettled>", &state.is_settled);
+  archive->Field("<Margin>", &state.margin);
   archive->Count("<Evaluations>", &state.evaluations);
   int64 begun = state.iterations + 1;
   archive->Count("<Iterations>", &begun);

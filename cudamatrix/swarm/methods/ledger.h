@@ -17,9 +17,6 @@ struct LimitReached {};
 
 class Ledger {
  public:
-  /// A sum of squares that is lower by a smaller share than this differs only by rounding.
-  static double NoiseOfSquares(const Space& space) { return space.IsFloat() ? 1e-5 : 1e-10; }
-
   Ledger(Landscape* landscape, const SwarmLimits& limits)
       : landscape_(*landscape), limits_(limits) {}
 
@@ -36,9 +33,9 @@ class Ledger {
   /// new best, it returns true, and PlaceBest must follow before the iteration is committed.
   bool Enter(int64 evaluations, double value);
   void PlaceBest(Numbers x) { now_.best.x = std::move(x); }
-  /// Makes the exact minimum of a sum of squares the best point, unless one is lower by more than
-  /// rounding. That point has more right digits than the one where rounding happens to be lowest.
-  void Settle(const Point& minimum);
+  /// Makes an exact minimum the best point, until one is lower by more than `margin`. It has more
+  /// right digits than a point that gains only by rounding, or by the tolerance of constraints.
+  void Settle(const Point& minimum, double margin);
 
   void EndIteration();
   void Commit() { committed_ = now_; }
@@ -63,9 +60,9 @@ class Ledger {
  private:
   struct State {
     Point best;
-    bool is_settled = false;
+    double margin = 0;
     int64 evaluations = 0, last_stir = 0;
-    int64 iterations = -1;  ///< The first points are iteration 0, as a swarm's are.
+    int64 iterations = -1;   ///< The first points are iteration 0, as a swarm's are.
     double mark = HUGE_VAL;  ///< The best value at the last stir.
     size_t gains = 0;
   };

@@ -34,6 +34,13 @@ bool Polish::Suits(const Landscape& landscape) {
           (dim <= kMostConstrainedDim && int64{dim} * constraints <= kMostSlopes));
 }
 
+double Polish::CostOfEvaluation(const Landscape& landscape) {
+  const double n = landscape.Variables().Dim(), terms = static_cast<double>(landscape.Weight());
+  const double of_squares = landscape.IsSumOfSquares() ? n * n * (n + terms) : 0;
+  const double held = std::min<double>(n, landscape.NumConstraints());
+  return 1 + (of_squares + 20 * n * held * held) / (100 * terms + 20000);
+}
+
 Polish::Polish(const Landscape& landscape, Point start, double record)
     : landscape_(&landscape), point_(std::move(start)), record_(record) {}
 
@@ -56,8 +63,8 @@ void Polish::Descend(Ledger* ledger) {
   LearnCurvature(slopes);
   const double noise =
       std::abs(point_.value) *
-      (landscape_->IsSumOfSquares() ? Ledger::NoiseOfSquares(space) : 8 * space.epsilon);
-  double promised = HUGE_VAL, length = HUGE_VAL;
+      (landscape_->IsSumOfSquares() ? (space.IsFloat() ? 1e-5 : 1e-10) : 8 * space.epsilon);
+  double promised = HUGE_VAL, length = HUGE_VAL, margin = landscape_->IsSumOfSquares() ? noise : 0;
   for (int32 round = 0; round < kRoundsOfTrials; ++round) {
     std::vector<Trial> trials = TrialsOf(round, slopes);
     if (trials.empty()) continue;
@@ -65,6 +72,9 @@ void Polish::Descend(Ledger* ledger) {
       RaisePrices(trials[0].multipliers, slopes);
       promised = MeritOf(point_) - point_.value - Dot(slopes.gradient, trials[0].step);
       length = LargestOf(trials[0].step);
+      for (const double multiplier : trials[0].multipliers)
+        margin += std::min(2 * landscape_->Tolerance() * std::abs(multiplier),
+                           1e-7 * std::abs(point_.value));
     }
     std::vector<Numbers> points;
     for (Trial& trial : trials) {
@@ -93,7 +103,7 @@ void Polish::Descend(Ledger* ledger) {
         *std::ranges::min_element(trials, {}, [&](const Trial& t) { return MeritOf(t.point); });
     if (MeritOf(lowest.point) >= MeritOf(point_)) continue;
     Accept(lowest, slopes);
-    if (length < 1e-3 * space.epsilon) return Finish(true, ledger);
+    if (length < 1e-3 * space.epsilon) return Finish(true, margin, ledger);
     return JudgeProgress();
   }
   const double root = std::sqrt(space.epsilon);
@@ -102,7 +112,7 @@ void Polish::Descend(Ledger* ledger) {
   if (!landscape_->HasDerivatives() && !std::exchange(is_central_, true)) return;
   if (!is_still && !quasi_newton_.IsBlank() && !std::exchange(has_forgotten_, true))
     return quasi_newton_.Forget();
-  Finish(is_still, ledger);
+  Finish(is_still, margin, ledger);
 }
 
 // Powell's damping keeps the model positive where the Lagrangian is not convex.
@@ -240,11 +250,11 @@ void Polish::JudgeProgress() {
   is_over_ = steps >= most_steps || MeritOf(point_) - record_ > 8 * gain;
 }
 
-void Polish::Finish(bool has_converged, Ledger* ledger) {
+void Polish::Finish(bool has_converged, double margin, Ledger* ledger) {
   is_over_ = true;
   // Slopes that were 0 from the start may be those of a plateau.
   has_converged_ = has_converged && !gains_.empty();
-  if (has_converged && landscape_->IsSumOfSquares()) ledger->Settle(point_);
+  if (has_converged && margin > 0) ledger->Settle(point_, margin);
 }
 
 std::vector<Ending> Polish::Endings() const {

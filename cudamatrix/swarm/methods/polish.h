@@ -13,6 +13,9 @@ class Polish : public Attempt {
   /// False if all variables are integers, or the constraints are too many for dense matrices.
   static bool Suits(const Landscape& landscape);
 
+  /// How many times as long as another method it may take for each, with its dense matrices.
+  static double CostOfEvaluation(const Landscape& landscape);
+
   /// It evaluates the start, unless that is finite already. It gives up if it gains too slowly to
   /// reach `record`.
   Polish(const Landscape& landscape, Point start, double record);
@@ -40,7 +43,8 @@ class Polish : public Attempt {
   double MeritOf(const Point& point) const;
   void Accept(const Trial& trial, const Derivatives& slopes);
   void JudgeProgress();
-  void Finish(bool has_converged, Ledger* ledger);
+  /// A point that is lower by no more than `margin` is no better.
+  void Finish(bool has_converged, double margin, Ledger* ledger);
 
   const Landscape* landscape_;
   Point point_;

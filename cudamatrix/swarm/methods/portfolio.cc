@@ -8,7 +8,9 @@
 namespace kaldi::internal::swarm {
 namespace {
 
+// The numbers in this file were tuned on BBOB's instances 1 to 3.
 constexpr int32 kSurveyPoints = 12;
+constexpr double kFirstDeviation = 0.11;  ///< As a share of each range.
 /// A population grows only while a generation has fewer coordinates than this.
 constexpr int64 kMostGrownCoordinates = int64{1} << 25;
 
@@ -60,13 +62,14 @@ double Portfolio::ShareOf(Kind kind) const {
   if (kind == kSmallCma) return options_.is_cma_alone ? 1 : 0.45;
   if (options_.is_cma_alone) return 0;
   const bool has_structure = landscape_.IsSumOfSquares() || landscape_.NumConstraints() > 0;
+  const double thrift = 1 / Polish::CostOfEvaluation(landscape_);
   switch (kind) {
     case kDescent:
-      return !Polish::Suits(landscape_) ? 0 : has_structure ? 1 : 0.35;
+      return !Polish::Suits(landscape_) ? 0 : thrift * (has_structure ? 1 : 0.35);
     case kAxes:
       return ledger_.Best().IsFeasible() ? 0.05 : 0;
     case kHop:
-      return !ledger_.Best().IsFinite() ? 0 : space_.NumIntegers() > 0 ? 0.5 : 0.08;
+      return !ledger_.Best().IsFinite() ? 0 : thrift * (space_.NumIntegers() > 0 ? 0.5 : 0.08);
     default:
       return 0.02;
   }
@@ -74,7 +77,7 @@ double Portfolio::ShareOf(Kind kind) const {
 
 Portfolio::Kind Portfolio::NextKind() const {
   // What each is charged before it starts, for each dimension, which sets the first order.
-  const std::array<double, kKinds> kHandicaps{0, 0, 10, 100, 20, 150};
+  constexpr std::array<double, kKinds> kHandicaps{0, 0, 10, 100, 20, 50};
   Kind next = kSmallCma;
   double earliest = HUGE_VAL;
   for (int k = 0; k < kKinds; ++k) {
@@ -128,11 +131,9 @@ std::unique_ptr<Attempt> Portfolio::NewWave(Kind kind, RandStream* random) const
   const auto larger = static_cast<double>(state_.accounts[kLargeCma].attempts);
   const double large = std::min(most, usual * 4.5 * PowerOf(2.2, larger));
   const bool is_first = kind == kSmallCma && state_.accounts[kSmallCma].attempts == 0;
-  double population = large, deviation = 0.11;
+  double population = large, deviation = kFirstDeviation;
   if (is_first || options_.population > 0) {
     population = options_.population > 0 ? options_.population : usual;
-  } else if (kind == kLargeCma) {
-    deviation *= PowerOf(1, 2 * DrawShare(random) - 1);
   } else if (kind == kSmallCma) {
     const double share = DrawShare(random);
     population = usual * PowerOf(std::max(1.0, large / usual / 4), share * share);
@@ -141,15 +142,13 @@ std::unique_ptr<Attempt> Portfolio::NewWave(Kind kind, RandStream* random) const
   std::vector<Numbers> means;
   for (int32 run = 0; run < options_.runs; ++run) {
     const bool is_given = is_first && run < std::ssize(starts_);
-    means.push_back(is_given ? starts_[run]
-                             : StartInMiddle(space_, kind == kLargeCma ? 0.8 : 0.8, random));
+    means.push_back(is_given ? starts_[run] : StartInMiddle(space_, 0.8, random));
   }
-  const CmaPlan plan{
-      static_cast<int32>(population), StreamKey(~options_.seed, state_.attempts),
-      ledger_.Best().FeasibleValue(),
-      options_.is_cma_alone
-          ? HUGE_VAL
-          : 100 + 50 * (space_.Dim() + 3.0) * (space_.Dim() + 3.0) / std::sqrt(population)};
+  CmaPlan plan{static_cast<int32>(population), StreamKey(~options_.seed, state_.attempts),
+               ledger_.Best().FeasibleValue()};
+  // A run that crawls must leave the other methods their turn.
+  if (const double n = space_.Dim() + 3; !options_.is_cma_alone)
+    plan.most_generations = 100 + 50 * n * n / std::sqrt(population);
   return std::make_unique<CmaWave>(landscape_, plan, means, deviation);
 }
 
@@ -166,7 +165,7 @@ void Portfolio::End() {
   lowest->has_converged |= state_.had_converged;
   const bool goes_on = IsWorthPolishing(*lowest);
   for (const Ending& ending : endings) {
-    if (!goes_on || &ending != &*lowest) state_.consensus.Add(space_, ending, IsIndependent());
+    if (!goes_on || &ending != &*lowest) Count(ending, &state_.consensus);
   }
   if (goes_on) {
     attempt_ =
@@ -191,6 +190,14 @@ void Portfolio::End() {
   Begin(NextKind());
 }
 
+// The ledger has passed over any point that beats its best, as no better.
+void Portfolio::Count(const Ending& ending, Consensus* consensus) const {
+  const Point& best = ledger_.Best();
+  if (consensus->point.Beats(best)) consensus->point = best;
+  consensus->Add(space_, ending.point.Beats(best) ? Ending{best, ending.has_converged} : ending,
+                 state_.kind != kAxes && state_.kind != kHop);
+}
+
 void Portfolio::StartOver(const Point& best) {
   starts_.insert(starts_.begin(), best.x);
   ledger_.StartOver(best);
@@ -200,8 +207,9 @@ void Portfolio::StartOver(const Point& best) {
 
 Consensus Portfolio::Verdict() const {
   Consensus verdict = state_.consensus;
+  if (verdict.point.Beats(ledger_.Best())) verdict.point = ledger_.Best();
   for (const Ending& ending : attempt_ ? attempt_->Endings() : std::vector<Ending>())
-    verdict.Add(space_, ending, IsIndependent());
+    Count(ending, &verdict);
   if (!Agree(space_, verdict.point, ledger_.Best())) verdict = {{}, verdict.starts};
   return verdict;
 }

@@ -45,7 +45,7 @@ class Portfolio {
     Kind kind = kDescent;
     int64 first_evaluation = 0;
     Point best_before;
-    bool is_polishing = false;  ///< Whether a polish has taken over from its best run,
+    bool is_polishing = false;   ///< Whether a polish has taken over from its best run,
     bool had_converged = false;  ///< and whether that had converged.
   };
 
@@ -59,7 +59,7 @@ class Portfolio {
   std::unique_ptr<Attempt> BlankAttempt() const;
   void End();
   bool IsWorthPolishing(const Ending& ending) const;
-  bool IsIndependent() const { return state_.kind != kAxes && state_.kind != kHop; }
+  void Count(const Ending& ending, Consensus* consensus) const;
 
   Ledger& ledger_;
   const Landscape& landscape_;

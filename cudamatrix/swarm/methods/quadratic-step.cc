@@ -44,10 +44,10 @@ class ActiveSet {
     std::optional<size_t> worst;
     double most = 1e-13 * std::sqrt(Dot(found_.step, found_.step));
     for (size_t c = 0; c < constraints_.size(); ++c) {
-      if (lengths_[c] == 0 || std::ranges::count(active_, c, &Active::index) > 0) continue;
+      if (lengths_[c] == 0) continue;
       const double value = ValueAfter(found_.step, c) / lengths_[c];
       const double distance = constraints_[c].is_equality ? std::abs(value) : value;
-      if (distance <= most) continue;
+      if (distance <= most || std::ranges::count(active_, c, &Active::index) > 0) continue;
       most = distance;
       worst = c;
     }

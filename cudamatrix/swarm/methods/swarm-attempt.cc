@@ -7,8 +7,8 @@ namespace kaldi::internal::swarm {
 SwarmAttempt::SwarmAttempt(const Space& space, uint64 seed) : space_(space) {
   const CuScope host(CuScope::kCpu);
   SwarmOptions options;
-  options.num_particles = 40;
-  options.topology = static_cast<SwarmTopology>(4);
+  options.num_particles = 20;
+  options.topology = SwarmTopology::kHollowRing;
   options.seed = seed;
   SwarmLimits limits;
   limits.iterations = 50 + 10 * std::min(space.Dim(), 100);

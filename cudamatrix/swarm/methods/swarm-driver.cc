@@ -14,7 +14,7 @@ class SwarmDriver : public Driver<Real> {
         search_(ProblemOfSwarm(problem),
                 {options.swarm.value_or(SwarmOptions()), options.limits, options.seed,
                  options.checkpoint},
-                this->SettingsBeyondSwarm(problem)),
+                IsPlain(problem) ? std::vector<RunSetting>() : this->SettingsBeyondSwarm(problem)),
         unfinished_(State().Options().num_swarms) {}
 
   SwarmStop Run(const std::function<bool()>& goes_on) override {
@@ -41,7 +41,8 @@ class SwarmDriver : public Driver<Real> {
     const int32 particles = State().Options().num_particles;
     std::vector<Point> of_swarms = unfinished_;
     for (int32 first = 0; Point & best : of_swarms) {
-      const Real* lowest = std::min_element(&merits.Data()[first], &merits.Data()[first + particles]);
+      const Real* lowest =
+          std::min_element(&merits.Data()[first], &merits.Data()[first + particles]);
       const Point own = point_in(static_cast<int32>(lowest - merits.Data()));
       if (!best.Beats(own)) best = own;
       first += particles;
@@ -80,12 +81,19 @@ class SwarmDriver : public Driver<Real> {
  private:
   using Driver<Real>::landscape_;
 
+  /// Then its checkpoint is that of a SwarmSearch.
+  static bool IsPlain(const MinimizeProblem<Real>& problem) {
+    return problem.formula.empty() && problem.constraints.empty() && problem.integers.empty() &&
+           !problem.inequalities && !problem.equalities && problem.num_equalities == 0;
+  }
+
   const Swarm<Real>& State() const { return search_.State(); }
   const Point& LowestUnfinished() const {
     return *std::ranges::min_element(unfinished_, &Point::Beats);
   }
   double FeasibleValueIn(double merit) const {
-    const bool is_penalty = landscape_.NumConstraints() > 0 && merit >= Merit<Real>::kLeastInfeasible;
+    const bool is_penalty =
+        landscape_.NumConstraints() > 0 && merit >= Merit<Real>::kLeastInfeasible;
     return is_penalty ? HUGE_VAL : merit;
   }
   Numbers Rounded(const VectorBase<Real>& position) const {
