@@ -25,11 +25,16 @@ struct TrackOptions {
     options->Register(
         "closed", &tracking.closed,
         "Every target is in every frame, and the cost is the second difference alone");
-    options->Register("scale", &scale, "The usual length of a track's second difference, or auto");
-    options->Register("birth-cost", &tracking.birth_cost,
-                      "Of starting a track, in units of the scale");
-    options->Register("death-cost", &tracking.death_cost, "Of ending one");
-    options->Register("miss-cost", &tracking.miss_cost, "Of missing one frame");
+    options->Register("max-distance", &max_distance, "The longest link; by default the costs say");
+    options->HideDefault("max-distance");
+    options->Register("divisions", &tracking.divisions,
+                      "A track may split in two. This adds a column, parent");
+    options->Register("scale", &scale,
+                      "The usual length of a track's second difference, or auto. With a length, or "
+                      "any of the next four, costs are lengths and are not learnt");
+    options->Register("birth-cost", &birth_cost, "Of starting a track, in units of the scale");
+    options->Register("death-cost", &death_cost, "Of ending one");
+    options->Register("miss-cost", &miss_cost, "Of missing one frame");
     options->Register("distance-weight", &distance_weight,
                       "A link costs this times its length. With --closed the default is 0");
     options->Register("max-missed", &tracking.max_missed,
@@ -47,7 +52,14 @@ struct TrackOptions {
   }
 
   void Check(const ParseOptions& options) {
-    if (options.WasSet("distance-weight")) tracking.distance_weight = distance_weight;
+    const auto given = [&](const char* name, double value) {
+      return options.WasSet(name) ? std::optional(value) : std::nullopt;
+    };
+    tracking.birth_cost = given("birth-cost", birth_cost);
+    tracking.death_cost = given("death-cost", death_cost);
+    tracking.miss_cost = given("miss-cost", miss_cost);
+    tracking.distance_weight = given("distance-weight", distance_weight);
+    tracking.max_distance = given("max-distance", max_distance);
     for (const char* name : {"scale", "birth-cost", "death-cost", "miss-cost", "max-missed"}) {
       if (tracking.closed && options.WasSet(name))
         KALDI_WARN << "--" << name << " has no effect with --closed";
@@ -69,7 +81,7 @@ struct TrackOptions {
   TrackingOptions tracking;
   ArrayReadOptions read;
   std::string scale = "auto", track_column = "track", svg;
-  double distance_weight = 0.2;
+  double birth_cost = 3, death_cost = 3, miss_cost = 1.5, distance_weight = 0.2, max_distance = 0;
   int32 min_length = 1;
 };
 

@@ -18,6 +18,7 @@ std::string GapText(const MultiframeBounds& bounds) {
 std::string StopName(MultiframeStop stop) {
   return stop == MultiframeStop::kGap      ? "gap"
          : stop == MultiframeStop::kPasses ? "max-passes"
+         : stop == MultiframeStop::kStall  ? "stall"
                                            : "time-limit";
 }
 
@@ -63,8 +64,8 @@ std::string SolverOptions::Report(const MultiframeBounds& bounds, MultiframeStop
   if (!json) {
     return "lower bound: " + BoundText(bounds.lower_bound) +
            "\nupper bound: " + BoundText(bounds.upper_bound) + "\ngap: " + GapText(bounds) +
-           " (stopped by --" + StopName(stop) + " after " +
-           Counted(bounds.passes, "pass", "passes") + ")\n";
+           " (stopped by " + (stop == MultiframeStop::kStall ? "a " : "--") + StopName(stop) +
+           " after " + Counted(bounds.passes, "pass", "passes") + ")\n";
   }
   more.insert(more.begin(), {{"lower_bound", bounds.lower_bound},
                              {"upper_bound", bounds.upper_bound},

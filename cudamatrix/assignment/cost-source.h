@@ -55,18 +55,9 @@ Stack<Real> CheckedPairs(const char* call, const ProblemSize& size, const Span<R
 /// Throws unless there are up to three columns, of modest size.
 void CheckPositions(const MatrixBase<double>& positions);
 
-/// Frames that are padded with dummies, so that a track may start and end anywhere.
-struct OpenFrames {
-  std::vector<int32> counts;  ///< Of each frame's rows in the positions.
-  double distance_weight, birth, death, unknown_motion, miss;
-  bool is_padded = true;  ///< Frames of equal counts need not be.
-
-  /// On the selected device.
-  ProblemSize PaddedSize() const;
-};
-
+/// PointCosts, where a link also costs its length times the weight.
 template <class Real>
-MultiframeCosts<Real> PaddedPointCosts(const MatrixBase<double>& positions,
-                                       const OpenFrames& frames);
+MultiframeCosts<Real> WeightedPointCosts(const MatrixBase<double>& positions,
+                                         int32 points_per_frame, double distance_weight);
 
 }  // namespace kaldi::internal::assign

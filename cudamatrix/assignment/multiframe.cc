@@ -159,15 +159,17 @@ double MultiframeBounds::Gap() const {
                                  : (upper_bound - lower_bound) / std::abs(upper_bound);
 }
 
+void MultiframeOptions::Check() const {
+  if (gap >= 0 && time_limit >= 0 && max_passes >= 2) return;
+  CUMATRIX_THROW << "gap and time_limit must be 0 or more, and max_passes 2 or more, not " << gap
+                 << ", " << time_limit << " and " << max_passes;
+}
+
 template <class Real>
 MultiframeSolution SolveMultiframe(const MultiframeCosts<Real>& costs,
                                    const MultiframeOptions& options) {
   using namespace internal::assign;
-  if (!(options.gap >= 0 && options.time_limit >= 0) || options.max_passes < 2) {
-    CUMATRIX_THROW
-        << "SolveMultiframe: gap and time_limit must be 0 or more, and max_passes 2 or more, not "
-        << options.gap << ", " << options.time_limit << " and " << options.max_passes;
-  }
+  options.Check();
   const ProblemSize& size = SourceOf(costs).size;
   if (size.frames > 1)
     CheckMemory(*size.device, BytesToSolve(size, options.method, sizeof(Real)), size.Text());

@@ -13,7 +13,8 @@ enum class MultiframeMethod {
   kClassic       ///< It rewrites a copy of all the triplets, and leaves wider gaps.
 };
 
-enum class MultiframeStop { kGap, kPasses, kTime, kInfeasible };
+/// A stall is a time in which neither bound has moved much.
+enum class MultiframeStop { kGap, kPasses, kTime, kInfeasible, kStall };
 
 struct MultiframeBounds {
   /// The certificate proves it. It is infinite for a problem that is proved infeasible.
@@ -33,6 +34,9 @@ struct MultiframeOptions {
   /// In seconds. It is checked after each sweep, and the bounds are then brought up to date.
   double time_limit = std::numeric_limits<double>::infinity();
   std::function<void(const MultiframeBounds&)> progress = {};  ///< Called after each sweep.
+
+  /// Throws if one is out of range.
+  void Check() const;
 };
 
 struct MultiframeSolution : MultiframeBounds {

@@ -23,17 +23,15 @@ namespace {
 /// The points on a device. Their floats are relative to the first point, which keeps more digits.
 template <class Real>
 struct PlacedPoints {
-  PlacedPoints(const ProblemSize& size, const MatrixBase<double>& positions,
-               const OpenFrames& frames, bool has_pairs)
+  PlacedPoints(const ProblemSize& size, const MatrixBase<double>& positions, double weight)
       : exact(*size.device, size.frames, 3, size.points),
         rounded(*size.device, size.frames, 3, size.points),
-        counts(*size.device, 1, 1, size.frames),
-        pair_costs(*size.device, has_pairs ? size.NumLinks() : 0, size.points, size.points) {
+        pair_costs(*size.device, weight > 0 ? size.NumLinks() : 0, size.points, size.points) {
     std::vector<double> axes(size.frames * exact.step);
     std::vector<float> offsets(axes.size());
     double farthest = 0;
     for (int32 frame = 0, row = 0; frame < size.frames; ++frame) {
-      for (int32 point = 0; point < frames.counts[frame]; ++point, ++row) {
+      for (int32 point = 0; point < size.points; ++point, ++row) {
         for (int32 axis = 0; axis < positions.NumCols(); ++axis) {
           const int64 place = frame * exact.step + axis * exact.stride + point;
           axes[place] = positions(row, axis);
@@ -44,22 +42,16 @@ struct PlacedPoints {
     }
     exact.Upload(axes);
     rounded.Upload(offsets);
-    counts.Upload(frames.counts);
 
-    const double noise = 0x1p-49 * farthest, bridge = frames.miss - frames.birth - frames.death;
-    placed = {
-        {rounded, 0x1p-100F, static_cast<float>(frames.unknown_motion), static_cast<float>(bridge)},
-        {exact, noise * noise, frames.unknown_motion, bridge},
-        counts.data};
-    if (!has_pairs) return;
+    const double noise = 0x1p-49 * farthest;
+    placed = {{rounded, 0x1p-100F}, {exact, noise * noise}};
+    if (weight == 0) return;
     Runner{size.device}.Cells(size.NumLinks(), size.points, size.points,
-                              WritePointPairs<Real>{exact, counts.data, frames.distance_weight,
-                                                    frames.birth, frames.death, pair_costs});
+                              WritePointPairs<Real>{exact, weight, pair_costs});
   }
 
   OwnedStack<double> exact;
   OwnedStack<float> rounded;
-  OwnedStack<int32> counts;
   OwnedStack<Real> pair_costs;
   PointTriplets placed{};
 };
@@ -67,46 +59,35 @@ struct PlacedPoints {
 template <class Real>
 class PointSource : private PlacedPoints<Real>, public ComputedSource<Real, PointTriplets> {
  public:
-  PointSource(const ProblemSize& problem, const MatrixBase<double>& positions,
-              const OpenFrames& frames, bool has_pairs)
-      : PlacedPoints<Real>(problem, positions, frames, has_pairs),
+  PointSource(const ProblemSize& problem, const MatrixBase<double>& positions, double weight)
+      : PlacedPoints<Real>(problem, positions, weight),
         ComputedSource<Real, PointTriplets>(problem, this->pair_costs, this->placed) {}
 };
 
 }  // namespace
 
-ProblemSize OpenFrames::PaddedSize() const {
-  ProblemSize size{&CuFamily::DeviceForNewObjects(), static_cast<int32>(counts.size()), counts[0]};
-  for (int32 p = 0; p < size.NumLinks() && is_padded; ++p)
-    size.points = std::max(size.points, counts[p] + counts[p + 1]);
-  return size;
-}
-
 template <class Real>
-MultiframeCosts<Real> PaddedPointCosts(const MatrixBase<double>& positions,
-                                       const OpenFrames& frames) {
-  const ProblemSize size = frames.PaddedSize();
+MultiframeCosts<Real> WeightedPointCosts(const MatrixBase<double>& positions,
+                                         int32 points_per_frame, double distance_weight) {
+  if (points_per_frame < 1 || positions.NumRows() % points_per_frame != 0) {
+    CUMATRIX_THROW << "PointCosts: " << positions.NumRows() << " rows do not make frames of "
+                   << points_per_frame << " points";
+  }
+  const ProblemSize size{&CuFamily::DeviceForNewObjects(), positions.NumRows() / points_per_frame,
+                         points_per_frame};
   size.Check();
-  return MultiframeCosts<Real>(std::make_shared<PointSource<Real>>(size, positions, frames, true));
+  CheckPositions(positions);
+  return MultiframeCosts<Real>(
+      std::make_shared<PointSource<Real>>(size, positions, distance_weight));
 }
-template MultiframeCosts<float> PaddedPointCosts(const MatrixBase<double>&, const OpenFrames&);
-template MultiframeCosts<double> PaddedPointCosts(const MatrixBase<double>&, const OpenFrames&);
+template MultiframeCosts<float> WeightedPointCosts(const MatrixBase<double>&, int32, double);
+template MultiframeCosts<double> WeightedPointCosts(const MatrixBase<double>&, int32, double);
 
 }  // namespace internal::assign
 
 template <class Real>
 MultiframeCosts<Real> PointCosts(const MatrixBase<double>& positions, int32 points_per_frame) {
-  using namespace internal::assign;
-  if (points_per_frame < 1 || positions.NumRows() % points_per_frame != 0) {
-    CUMATRIX_THROW << "PointCosts: " << positions.NumRows() << " rows do not make frames of "
-                   << points_per_frame << " points";
-  }
-  const ProblemSize size{&internal::CuFamily::DeviceForNewObjects(),
-                         positions.NumRows() / points_per_frame, points_per_frame};
-  size.Check();
-  CheckPositions(positions);
-  const OpenFrames full{std::vector<int32>(size.frames, size.points), 0, 0, 0, 0, 0};
-  return MultiframeCosts<Real>(std::make_shared<PointSource<Real>>(size, positions, full, false));
+  return internal::assign::WeightedPointCosts<Real>(positions, points_per_frame, 0);
 }
 template MultiframeCosts<float> PointCosts(const MatrixBase<double>&, int32);
 template MultiframeCosts<double> PointCosts(const MatrixBase<double>&, int32);

@@ -1,10 +1,15 @@
 #include "cudamatrix/assignment/tracking.h"
 
 #include <cmath>
+#include <memory>
+#include <numeric>
 
-#include "cudamatrix/assignment/dual-methods.h"
-#include "cudamatrix/assignment/scene.h"
-#include "cudamatrix/memory-check.h"
+#include "base/timer.h"
+#include "cudamatrix/assignment/cost-source.h"
+#include "cudamatrix/assignment/links/joins.h"
+#include "cudamatrix/assignment/links/learning.h"
+#include "cudamatrix/assignment/links/length-model.h"
+#include "cudamatrix/assignment/links/sparse-solver.h"
 
 namespace kaldi {
 namespace internal::assign {
@@ -27,61 +32,94 @@ void CheckTracking(const std::vector<int64>& frames, const MatrixBase<double>& p
                      << value;
   };
   check("scale", options.scale.value_or(1), 1e-15, 1e15);
-  check("birth cost", options.birth_cost, 0, 1e6);
-  check("death cost", options.death_cost, 0, 1e6);
-  check("miss cost", options.miss_cost, 0, 1e6);
+  check("birth cost", options.birth_cost.value_or(0), 0, 1e6);
+  check("death cost", options.death_cost.value_or(0), 0, 1e6);
+  check("miss cost", options.miss_cost.value_or(0), 0, 1e6);
   check("distance weight", options.distance_weight.value_or(0), 0, 1e6);
   check("most missed frames", options.max_missed, 0, 1e6);
+  check("largest distance", options.max_distance.value_or(1), 1e-15, 1e16);
+  options.solver.Check();
+  if (options.closed && (options.divisions || options.max_distance))
+    CUMATRIX_THROW << "closed tracking has no divisions and no largest distance";
 }
 
-std::vector<int32> CountsOf(const Scene& scene) {
-  std::vector<int32> counts;
-  for (size_t frame = 1; frame < scene.starts.size(); ++frame)
-    counts.push_back(scene.starts[frame] - scene.starts[frame - 1]);
-  return counts;
-}
-
-void CheckClosed(const Scene& scene, const std::vector<int32>& counts) {
-  for (int64 frame = 1; frame < std::ssize(counts); ++frame) {
-    if (counts[frame] == counts[0]) continue;
-    CUMATRIX_THROW << "in closed tracking every target is in every frame, but frame "
-                   << scene.first_frame << " has " << counts[0] << " and frame "
-                   << scene.first_frame + frame * scene.frame_step << " has " << counts[frame];
-  }
-}
-
-void CheckRoomForPadded(const ProblemSize& size, MultiframeMethod method, size_t real_bytes) {
-  if (size.frames == 1) return;
-  const double pairs = 1.0 * size.NumLinks() * size.points * size.points;
-  CheckMemory(*size.device,
-              pairs * static_cast<double>(real_bytes) + BytesToSolve(size, method, real_bytes),
-              size.Text() + ", with the padding for births and deaths,");
-}
-
-/// Follows the permutations from each detection, and across a dummy where that bridges a miss.
-Successors ReadLinks(const Scene& scene, const OpenFrames& frames, const Permutations& links) {
-  Successors next(scene.Size(), -1);
-  for (size_t p = 0; p < links.size(); ++p) {
-    for (int32 i = 0; i < frames.counts[p]; ++i) {
-      const int32 from = scene.starts[p] + i, j = links[p][i];
-      if (j < frames.counts[p + 1]) {
-        next[from] = scene.starts[p + 1] + j;
-      } else if (p + 1 < links.size() && links[p + 1][j] < frames.counts[p + 2]) {
-        const int32 to = scene.starts[p + 2] + links[p + 1][j];
-        if (frames.miss + scene.Distance(from, to) < frames.birth + frames.death) next[from] = to;
-      }
+void CheckClosed(const Scene& scene) {
+  const int32 points = scene.frames[0].nodes.Size();
+  for (int64 time = 0; const Frame& frame : scene.frames) {
+    const int32 count = frame.time == time ? frame.nodes.Size() : 0;
+    if (count != points) {
+      CUMATRIX_THROW << "in closed tracking every target is in every frame, but frame "
+                     << scene.first_frame << " has " << points << " and frame "
+                     << scene.first_frame + time * scene.frame_step << " has " << count;
     }
+    ++time;
   }
-  return next;
+}
+
+template <class Real>
+Linking LinkClosed(const Scene& scene, int32 axes, const TrackingOptions& options) {
+  CheckClosed(scene);
+  const int32 points = scene.frames[0].nodes.Size();
+  std::vector<int32> nodes(scene.Size());
+  std::iota(nodes.begin(), nodes.end(), 0);
+  for (auto first = nodes.begin(); first != nodes.end(); first += points)
+    std::sort(first, first + points, [&](int32 a, int32 b) { return scene.IsBefore(a, b); });
+  Matrix<double> positions(scene.Size(), axes, kUndefined);
+  for (int32 n = 0; n < scene.Size(); ++n)
+    std::copy_n(scene.places[nodes[n]].at, axes, positions.RowData(n));
+  const auto solve = [&](double weight) {
+    return SolveMultiframe(WeightedPointCosts<Real>(positions, points, weight), options.solver);
+  };
+  const double weight = options.distance_weight.value_or(0);
+  MultiframeSolution solution = solve(weight);
+  // Two frames have no second difference, so the shortest links are as good as any.
+  if (scene.NumFrames() == 2 && weight == 0) solution.permutations = solve(1).permutations;
+  Linking linking{Successors(scene.Size(), -1), solution, solution.stopped_by};
+  for (int32 n = 0; const std::vector<int32>& links : solution.permutations) {
+    for (const int32 later = n + points; const int32 link : links)
+      linking.next[nodes[n++]] = nodes[later + link];
+  }
+  return linking;
+}
+
+bool GivesLengths(const TrackingOptions& options) {
+  return options.scale || options.birth_cost || options.death_cost || options.miss_cost ||
+         options.distance_weight;
+}
+
+Linking LinkOpen(const Scene& scene, const TrackingOptions& options, const Timer& timer,
+                 Tracking* tracking, std::vector<Division>* divisions) {
+  const double limit = options.solver.time_limit;
+  std::optional<Learning> learning;
+  if (!options.scale) learning = LearnMotion(scene, options, limit / 4 - timer.Elapsed());
+  tracking->scale = learning ? learning->scale : options.scale.value_or(0);
+  std::unique_ptr<LinkModel> model = std::make_unique<LengthModel>(scene, options, tracking->scale);
+  if (learning && !GivesLengths(options)) {
+    tracking->motion = learning->lesson;
+    model = std::make_unique<LearntModel>(scene, options, learning->lesson);
+  }
+  MultiframeOptions solver = options.solver;
+  solver.time_limit = 0.95 * limit - timer.Elapsed();
+  Linking linking = SolveLinks(*model, solver, true);
+  if (options.divisions) *divisions = FindDivisions(*model, &linking.next);
+  JoinGaps(*model, *divisions, &linking.next);
+  return linking;
 }
 
 void NumberTracks(const Scene& scene, const Successors& next, Tracking* tracking) {
-  tracking->tracks.assign(scene.Size(), -1);
-  for (int32 start = 0; start < scene.Size(); ++start) {
-    if (tracking->tracks[scene.rows[start]] >= 0) continue;
-    for (int32 n = start; n >= 0; n = next[n])
-      tracking->tracks[scene.rows[n]] = tracking->num_tracks;
-    ++tracking->num_tracks;
+  std::vector<int32> of_nodes(scene.Size(), -1), starts;
+  tracking->tracks.resize(scene.Size());
+  for (const Frame& frame : scene.frames) {
+    starts.clear();
+    for (int32 n = frame.nodes.begin; n < frame.nodes.end; ++n) {
+      if (of_nodes[n] < 0) starts.push_back(n);
+    }
+    std::ranges::sort(starts, [&](int32 a, int32 b) { return scene.IsBefore(a, b); });
+    for (const int32 n : starts) of_nodes[n] = tracking->num_tracks++;
+    for (int32 n = frame.nodes.begin; n < frame.nodes.end; ++n) {
+      if (next[n] >= 0) of_nodes[next[n]] = of_nodes[n];
+      tracking->tracks[scene.rows[n]] = of_nodes[n];
+    }
   }
 }
 
@@ -92,38 +130,24 @@ template <class Real>
 Tracking TrackPoints(const std::vector<int64>& frames, const MatrixBase<double>& positions,
                      const TrackingOptions& options) {
   using namespace internal::assign;
+  const Timer timer;
   CheckTracking(frames, positions, options);
   Tracking tracking;
   tracking.bounds = {0, 0, 0};
   if (frames.empty()) return tracking;
   const Scene scene(frames, positions);
-  const double weight = options.distance_weight.value_or(options.closed ? 0 : 0.2);
-  OpenFrames model{CountsOf(scene), weight, 0, 0, 0, 0, !options.closed};
-  const auto solve = [&](const MultiframeCosts<Real>& costs) {
-    const MultiframeSolution solution = SolveMultiframe(costs, options.solver);
-    tracking.bounds = static_cast<const MultiframeBounds&>(solution);
-    tracking.stopped_by = solution.stopped_by;
-    return ReadLinks(scene, model, solution.permutations);
-  };
-
-  Successors next;
-  if (options.closed) {
-    CheckClosed(scene, model.counts);
-    next = solve(weight > 0 ? PaddedPointCosts<Real>(scene.positions, model)
-                            : PointCosts<Real>(scene.positions, model.counts[0]));
-    // Two frames have no second difference, so the shortest links are as good as any.
-    if (model.counts.size() == 2 && weight == 0) next = LinkFrameByFrame(scene);
-  } else {
-    CheckRoomForPadded(model.PaddedSize(), options.solver.method, sizeof(Real));
-    const double scale = tracking.scale = options.scale ? *options.scale : EstimateScale(scene);
-    model.birth = options.birth_cost * scale;
-    model.death = options.death_cost * scale;
-    model.unknown_motion = scale;
-    model.miss = options.max_missed > 0 ? options.miss_cost * scale : model.birth + model.death;
-    next = solve(PaddedPointCosts<Real>(scene.positions, model));
-    JoinGaps(scene, options, scale, &next);
+  std::vector<Division> divisions;
+  const Linking linking = options.closed ? LinkClosed<Real>(scene, positions.NumCols(), options)
+                                         : LinkOpen(scene, options, timer, &tracking, &divisions);
+  tracking.bounds = linking.bounds;
+  tracking.stopped_by = linking.stopped_by;
+  NumberTracks(scene, linking.next, &tracking);
+  if (options.divisions) tracking.parents.assign(tracking.num_tracks, -1);
+  for (const Division& division : divisions) {
+    for (const int32 daughter : division.daughters)
+      tracking.parents[tracking.tracks[scene.rows[daughter]]] =
+          tracking.tracks[scene.rows[division.parent]];
   }
-  NumberTracks(scene, next, &tracking);
   return tracking;
 }
 
