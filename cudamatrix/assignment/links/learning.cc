@@ -1,5 +1,7 @@
 #include "cudamatrix/assignment/links/learning.h"
 
+#include <numbers>
+
 #include "base/timer.h"
 #include "cudamatrix/assignment/links/first-guess.h"
 #include "cudamatrix/assignment/links/length-model.h"
@@ -35,6 +37,7 @@ class Review {
     RevisePopulations(least_step);
     ReviseRates();
     lesson_.log_room = LogOfRoom(scene_, lesson_);
+    DropChancePopulations();
   }
 
  private:
@@ -136,6 +139,17 @@ class Review {
     if (!pairs.empty()) lesson_.populations = FitPopulations(pairs, lesson_.axes, least_step);
   }
 
+  // False alarms can always be strung into tracks, if their steps may be long enough.
+  void DropChancePopulations() {
+    const double of_clutter = lesson_.log_room - portable::Log(lesson_.clutter_rate);
+    const auto is_chance = [&](const MotionPopulation& each) {
+      const double variance = each.step * each.step * (1 - each.persistence * each.persistence);
+      return 0.5 * lesson_.axes * (1 + portable::Log(2 * std::numbers::pi * variance)) > of_clutter - 1;
+    };
+    auto& all = lesson_.populations;
+    all.erase(std::remove_if(all.begin() + 1, all.end(), is_chance), all.end());
+  }
+
   // Each rate starts from a few imagined detections, so that a small scene has none of 0 or 1.
   void ReviseRates() {
     double inner = 0, births = 0, deaths = 0, alone = 0, links = 0, bridges = 0;
@@ -181,7 +195,7 @@ Learning LearnMotion(const Scene& scene, const TrackingOptions& options, double 
   const Scene& part = sample.Part();
   auto [lesson, least_step] = GuessMotion(part);
   MultiframeOptions quick;
-  quick.max_passes = 8;
+  quick.max_passes = 12;
   Successors next(part.Size(), -1);
   for (int round = 0; round < kMostRounds && (round == 0 || timer.Elapsed() < seconds); ++round) {
     const Successors before =

@@ -39,13 +39,14 @@ class SparseSolver {
   }
 
   Linking Solve(bool wants_bound) {
+    constexpr int32 kMostSeekingPasses = 60;  // Prices grow with each.
     MultiframeBounds& bounds = found_.bounds;
-    // Half of the passes are kept for the bound.
+    const int32 most_passes = std::min(wants_bound ? options_.max_passes / 2 : options_.max_passes, kMostSeekingPasses);
     for (double before = HUGE_VAL;; before = bounds.upper_bound) {
-      Sweep(false, options_.max_passes / 2);
+      Sweep(false, most_passes);
       Choose();
       const bool has_stalled = before - bounds.upper_bound <= 1e-4 * std::abs(bounds.upper_bound);
-      if (!wants_bound || has_stalled || IsLate() || bounds.passes + 2 > options_.max_passes / 2)
+      if (has_stalled || IsLate() || bounds.passes + 2 > most_passes)
         break;
     }
     if (wants_bound) found_.stopped_by = RaiseBound();
@@ -72,11 +73,12 @@ class SparseSolver {
   void Sweep(bool raises_bound, int32 most_passes) {
     for (int sweep = 0; sweep < kSweepsBetweenReviews; ++sweep) {
       const Timer timer;
+      const float conviction = std::min(0.035F * static_cast<float>(found_.bounds.passes), 0.6F);
       ForEachFrame(true, [&](EndCosts ends) {
-        return PassPrices<true>{graph_, prices_, ends, raises_bound};
+        return PassPrices<true>{graph_, prices_, ends, raises_bound, conviction};
       });
       ForEachFrame(false, [&](EndCosts ends) {
-        return PassPrices<false>{graph_, prices_, ends, raises_bound};
+        return PassPrices<false>{graph_, prices_, ends, raises_bound, conviction};
       });
       device_.Synchronize();
       sweep_seconds_ = timer.Elapsed();
@@ -120,7 +122,7 @@ class SparseSolver {
       ForEachFrame(true, [&](EndCosts ends) {
         return BoundNode{graph_, prices_, ends, totals_.Data()};
       });
-      const double before = bounds.lower_bound;
+            const double before = bounds.lower_bound;
       bounds.lower_bound = std::clamp(SumOfTotals(), before, bounds.upper_bound);
       if (options_.progress) options_.progress(bounds);
       if (bounds.Gap() <= options_.gap) return MultiframeStop::kGap;

@@ -13,7 +13,7 @@ struct Linking {
   MultiframeStop stopped_by = MultiframeStop::kStall;
 };
 
-/// With no `wants_bound`, it gives a quick solution and no lower bound.
+/// With no `wants_bound`, it gives only a solution.
 Linking SolveLinks(const LinkModel& model, const MultiframeOptions& options, bool wants_bound);
 
 }  // namespace kaldi::internal::assign

@@ -38,6 +38,9 @@ struct PassPrices {
   LinkPrices prices;
   EndCosts ends;
   bool raises_bound;
+  /// The share of what both ends think of a link that is added to its price. As it grows, rivals
+  /// that are nearly equal come to a decision, where they might otherwise swap for ever.
+  float conviction;
 
   CUMATRIX_HOST_DEVICE void operator()(int32 node) const {
     const NodeRange ins = graph.Into(node), outs = graph.OutOf(node);
@@ -56,8 +59,9 @@ struct PassPrices {
     const float level = Lesser((lowest.first + lowest.second) / 2, with_none);
     for (int32 slot = 0; slot < count; ++slot) {
       const int32 link = link_in(slot);
-      far[link] = own[slot] - (raises_bound ? level : lowest.Without(own[slot] + near[link]));
-      if (raises_bound) near[link] = -far[link];
+      const float price = own[slot] - (raises_bound ? level : lowest.Without(own[slot] + near[link]));
+      far[link] = raises_bound ? price : price + conviction * (price + near[link]);
+      if (raises_bound) near[link] = -price;
     }
   }
 
