@@ -22,6 +22,13 @@ InterruptionScope* InterruptionScope::Current() { return role.scope; }
 
 void InterruptionScope::Follow(InterruptionScope* scope) { role = {scope, true}; }
 
+bool InterruptionScope::IsOuterInterrupted() {
+  InterruptionScope* const own = std::exchange(role.scope, role.scope->outer_);
+  const bool is_interrupted = IsInterrupted();
+  role.scope = own;
+  return is_interrupted;
+}
+
 bool IsInterrupted() {
   InterruptionScope* const scope = role.scope;
   if (scope == nullptr) return false;

@@ -24,6 +24,8 @@ class InterruptionScope {
   static InterruptionScope* Current();
   /// Makes the calling thread a helper of that scope's thread, or with null of none.
   static void Follow(InterruptionScope* scope);
+  /// For a `should_stop` that adds to the reasons of the scope around its own.
+  static bool IsOuterInterrupted();
 
  private:
   friend bool IsInterrupted();

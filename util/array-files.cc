@@ -61,19 +61,72 @@ StoredArray ReadNotKaldi(InputBase& input, FileFormat format, const ArrayReadOpt
   return array;
 }
 
-}  // namespace
+FileFormat FormatOf(InputBase& input, const ArrayReadOptions& options) {
+  if (options.source != ArrayReadOptions::kByContent) return FileFormat::kKaldi;
+  input.DecodeText();
+  return DetectFormat(input);
+}
 
-StoredArray internal::ReadArrayFrom(InputBase& input, const ArrayReadOptions& options) {
-  if (options.source == ArrayReadOptions::kByContent) {
-    input.DecodeText();
-    const FileFormat format = DetectFormat(input);
-    if (format != FileFormat::kKaldi) return ReadNotKaldi(input, format, options);
-  }
+StoredArray ReadAs(InputBase& input, FileFormat format, const ArrayReadOptions& options) {
+  if (format != FileFormat::kKaldi) return ReadNotKaldi(input, format, options);
   StoredArray array;
   NamingOtherFormat(input.Buffer(), [&] { array = ReadKaldiArray(input.Stream(), options); });
   input.ExpectEnd(array.is_vector ? "the vector" : "the matrix");
   array.is_all_of_file = options.source == ArrayReadOptions::kByContent;
   return array;
+}
+
+SparseEntries ReadEntries(InputBase& input, FileFormat format) {
+  SparseEntries list;
+  if (format == FileFormat::kMatrixMarket) {
+    list = ReadMarketEntries(input.Stream());
+  } else {
+    SparseMatrix<double> matrix;
+    matrix.Read(input.Stream(), ReadBinaryMarker(input.Stream()));
+    input.ExpectEnd("the matrix");
+    list = EntriesOf(matrix);
+  }
+  CheckSidesAreBacked(list.rows, list.cols, std::ssize(list.entries));
+  return list;
+}
+
+SparseEntries EntriesInRange(const SparseEntries& whole, const std::string& range) {
+  const auto [rows, cols] = ParseMatrixRange(range, whole.rows, whole.cols);
+  SparseEntries part{rows.count, cols.count, {}};
+  for (auto [row, col, value] : whole.entries) {
+    row -= rows.first;
+    col -= cols.first;
+    if (row >= 0 && row < part.rows && col >= 0 && col < part.cols)
+      part.entries.push_back({row, col, value});
+  }
+  return part;
+}
+
+std::variant<StoredArray, SparseEntries> ReadNamed(const std::string& rxfilename,
+                                                   const ArrayReadOptions& options,
+                                                   bool keeps_sparse) {
+  options.Check();
+  const RangedName name(rxfilename);
+  InputBase input(name.rxfilename, options.may_be_replaced ? kArrayFile : FileKind{});
+  return WithContext(PrintableRxfilename(rxfilename),
+                     [&]() -> std::variant<StoredArray, SparseEntries> {
+                       const FileFormat format = FormatOf(input, options);
+                       if (keeps_sparse && StartsSparseMatrix(input, format)) {
+                         SparseEntries whole = ReadEntries(input, format);
+                         if (!name.range.empty()) return EntriesInRange(whole, name.range);
+                         return whole;
+                       }
+                       StoredArray whole = ReadAs(input, format, options);
+                       if (!name.range.empty()) return RangeOf(whole, name.range);
+                       if (whole.is_all_of_file && !input.HasOffset()) input.Claim().NoteWhole();
+                       return whole;
+                     });
+}
+
+}  // namespace
+
+StoredArray internal::ReadArrayFrom(InputBase& input, const ArrayReadOptions& options) {
+  return ReadAs(input, FormatOf(input, options), options);
 }
 
 template <class Real>
@@ -115,15 +168,12 @@ StoredArray internal::RangeOf(const StoredArray& whole, const std::string& range
 }
 
 StoredArray ReadArray(const std::string& rxfilename, const ArrayReadOptions& options) {
-  options.Check();
-  const RangedName name(rxfilename);
-  InputBase input(name.rxfilename, options.may_be_replaced ? kArrayFile : FileKind{});
-  return WithContext(PrintableRxfilename(rxfilename), [&] {
-    StoredArray whole = ReadArrayFrom(input, options);
-    if (!name.range.empty()) return RangeOf(whole, name.range);
-    if (whole.is_all_of_file && !input.HasOffset()) input.Claim().NoteWhole();
-    return whole;
-  });
+  return std::get<StoredArray>(ReadNamed(rxfilename, options, false));
+}
+
+std::variant<StoredArray, SparseEntries> ReadArrayOrEntries(const std::string& rxfilename,
+                                                            const ArrayReadOptions& options) {
+  return ReadNamed(rxfilename, options, options.source == ArrayReadOptions::kByContent);
 }
 
 void WriteArray(const StoredArray& array, const std::string& wxfilename,

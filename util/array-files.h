@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "matrix/host-values.h"
+#include "matrix/sparse/entries.h"
 #include "util/array-options.h"
 #include "util/stored-array.h"
 #include "util/streams/input.h"
@@ -15,6 +16,10 @@ namespace kaldi {
 
 /// The format comes from the content. The name may end in a range.
 StoredArray ReadArray(const std::string& rxfilename, const ArrayReadOptions& options = {});
+
+/// The same, but a sparse matrix of Kaldi's or Matrix Market's stays sparse, in double.
+std::variant<StoredArray, SparseEntries> ReadArrayOrEntries(const std::string& rxfilename,
+                                                            const ArrayReadOptions& options = {});
 
 /// The format comes from the extension, and is otherwise Kaldi's.
 void WriteArray(const StoredArray& array, const std::string& wxfilename,

@@ -79,6 +79,7 @@ struct CpuLoops {
     const int64 bytes = RoundUp(static_cast<int64>(shape.scratch_bytes), 64);
     const Buffer scratch("an assignment", CpuDevice(), {shape.items, bytes}, 1);
     const auto run = [&](int64 begin, int64 end) {
+      if (IsInterrupted()) return;
       for (auto item = static_cast<int32>(begin); item < end; ++item) {
         Stint stint{false, steps_at_once};
         while (!program(Solo{}, item, scratch.As<char>() + begin * bytes, stint)) {

@@ -4,6 +4,7 @@
 #include <climits>
 #include <queue>
 
+#include "base/interruption.h"
 #include "cudamatrix/assignment/fixed-point.h"
 
 namespace kaldi::internal::assign {
@@ -17,18 +18,17 @@ struct OpenPairs {
     double cost;
   };
 
-  template <class Real>
-  OpenPairs(const Span<Real>& costs, double largest_term, const Assignment& answer)
+  OpenPairs(const CostRows& costs, double largest_term, const Assignment& answer)
       : of_row(costs.rows), cols(costs.cols) {
     // Each augmentation rounds each dual, and another matching may differ in every row.
     const double slack = 0x1p-50 * (costs.rows + 1.0) * (costs.rows + 1.0) * largest_term;
     int top = INT_MIN;
     for (int32 row = 0; row < costs.rows; ++row) {
-      for (int32 col = 0; col < cols; ++col) {
-        const double cost = costs.Row(row)[col];
+      ThrowIfInterrupted();
+      for (const auto& [cost, col] : costs.read(row)) {
         const double reduced = cost - answer.col_duals[col] - answer.row_duals[row];
-        if (std::isinf(cost) || (reduced > slack && col != answer.columns[row])) continue;
-        of_row[row].push_back({col, cost});
+        if (reduced > slack && col != answer.columns[row]) continue;
+        of_row[row].push_back({static_cast<int32>(col), cost});
         if (cost == 0) continue;
         unit = std::min(unit, OddMultiple(cost).exponent);
         top = std::max(top, std::ilogb(cost));
@@ -101,6 +101,7 @@ class ExactSearch {
 
   // The given matching is among the pairs, so a free column can always be reached.
   void Augment(int32 root) {
+    ThrowIfInterrupted();
     std::priority_queue<Reach> queue;
     std::vector<int32> closed;
     for (Relax(root, root, {}, &queue); queue.top().is_taken;) {
@@ -130,14 +131,11 @@ class ExactSearch {
 
 }  // namespace
 
-template <class Real>
-void MakeExact(const Span<Real>& costs, double largest_term, Assignment* answer) {
+void MakeExact(const CostRows& costs, double largest_term, Assignment* answer) {
   const OpenPairs pairs(costs, largest_term, *answer);
   if (pairs.bits <= 64 * 2) return ExactSearch<FixedPoint<2>>(pairs).Improve(answer);
   if (pairs.bits <= 64 * 4) return ExactSearch<FixedPoint<4>>(pairs).Improve(answer);
   ExactSearch<FixedPoint<34>>(pairs).Improve(answer);  // It spans every double.
 }
-template void MakeExact(const Span<float>&, double, Assignment*);
-template void MakeExact(const Span<double>&, double, Assignment*);
 
 }  // namespace kaldi::internal::assign

@@ -14,37 +14,78 @@ from ._arrays import FIT_FLOAT32, ON_HOST, dtype_name, numpy_array, site_of
 from ._libraries import Array
 
 
-def linear_sum_assignment(cost_matrix: Any, maximize: bool = False) -> tuple[Array, Array]:
+def linear_sum_assignment(
+    cost_matrix: Any,
+    maximize: bool = False,
+    *,
+    cost_limit: float | None = None,
+    time_limit: float | None = None,
+) -> tuple[Array, Array]:
     """Match rows to distinct columns for the least total cost, as SciPy's function does.
 
     >>> linear_sum_assignment([[4, 1, 3], [2, 0, 5], [3, 2, 2]])
     (array([0, 1, 2]), array([1, 0, 2]))
+    >>> linear_sum_assignment([[4, 1, 3], [2, 0, 5], [3, 2, 2]], cost_limit=1.5)
+    (array([1]), array([1]))
 
     Args:
         cost_matrix: A matrix, or a batch of them along any leading axes. Infinity forbids a pair.
+            Or one of SciPy's sparse matrices, in which a missing entry forbids a pair and a stored
+            zero is a cost of 0.
         maximize: Whether to find the greatest total.
+        cost_limit: As in `lap.lapjv`, the matching may then have fewer pairs, and each that it
+            lacks counts as this much. So every matched pair is better than the limit.
+        time_limit: The most seconds to spend.
 
     Returns:
-        The matched rows, in rising order, and their columns. A batch has them for each matrix.
+        The matched rows, in rising order, and their columns. A batch has them for each matrix,
+        followed by -1 for each pair that it lacks.
 
     Raises:
-        ValueError: If a cost is NaN, or if every complete matching has a forbidden pair.
+        ValueError: If a cost is NaN, or if every complete matching has a forbidden pair. It then
+            names rows that have too few columns between them.
+        TimeoutError: If the time limit passes first.
     """
-    site = site_of([cost_matrix])
-    costs = site.array(cost_matrix)
-    if costs.ndim < 2:
-        raise ValueError(
-            f"expected a matrix or a batch of them, not the shape {tuple(costs.shape)}"
-        )
+    settings = {"maximize": bool(maximize), "cost_limit": cost_limit, "time_limit": time_limit}
+    is_sparse = hasattr(cost_matrix, "tocoo")
+    site = ON_HOST if is_sparse else site_of([cost_matrix])
+    costs = cost_matrix if is_sparse else site.array(cost_matrix)
+    if costs.ndim < 2 or (is_sparse and costs.ndim > 2):
+        wanted = "a sparse matrix" if is_sparse else "a matrix or a batch of them"
+        raise ValueError(f"expected {wanted}, not the shape {tuple(costs.shape)}")
     *batch, height, width = costs.shape
-    shape = (*batch, min(height, width))
-    rows = columns = np.empty(shape, np.int64)
-    if math.prod(shape) > 0:
-        dtype = "float32" if dtype_name(costs.dtype) in FIT_FLOAT32 else "float64"
-        found = _core.assign(site.matrix(costs, dtype), height, bool(maximize)).reshape(-1, height)
-        rows = np.nonzero(found >= 0)[1].reshape(shape)
-        columns = found[found >= 0].astype(np.int64).reshape(shape)
+    pairs = np.full((2, math.prod(batch), min(height, width)), -1, np.int64)
+    if pairs.size > 0:
+        if is_sparse:
+            found = _core.assign_sparse(height, width, *_entries_of(costs), settings)
+        else:
+            dtype = "float32" if dtype_name(costs.dtype) in FIT_FLOAT32 else "float64"
+            found = _core.assign(site.matrix(costs, dtype), height, settings)
+        if found.size == 0:
+            raise TimeoutError(f"the best matching was not found in {time_limit} seconds")
+        found = found.reshape(-1, height)
+        is_matched = found >= 0
+        is_filled = np.arange(pairs.shape[2]) < is_matched.sum(axis=1, keepdims=True)
+        pairs[0][is_filled], pairs[1][is_filled] = np.nonzero(is_matched)[1], found[is_matched]
+    rows, columns = (
+        side.reshape(*batch, min(height, width)) if batch else side[side >= 0] for side in pairs
+    )
     return site.array(rows), site.array(columns)
+
+
+def _entries_of(sparse: Any) -> tuple[Array, Array, Array]:
+    if max(sparse.shape) > 2**29:
+        raise ValueError(f"a side may be 2^29 at most; the shape is {sparse.shape}")
+    listed = sparse.tocoo()
+    if listed.dtype.kind == "c":
+        raise TypeError(f"costs must be real, not {listed.dtype}")
+    if not len(listed.row) == len(listed.col) == len(listed.data):
+        raise ValueError("the sparse matrix has unequal numbers of rows, columns and values")
+    return (
+        np.ascontiguousarray(numpy_array(listed.row), np.int32),
+        np.ascontiguousarray(numpy_array(listed.col), np.int32),
+        np.ascontiguousarray(numpy_array(listed.data), np.float64),
+    )
 
 
 def track(

@@ -6,33 +6,65 @@
 namespace kaldi::python {
 namespace {
 
-/// For matrices one below the other, each row's column, or -1.
-template <class Real>
-std::vector<int32> Columns(const CuSubMatrix<Real>& costs, int32 rows_each, AssignmentGoal goal) {
-  const std::vector<Assignment> answers = SolveAssignments(costs, rows_each, goal);
+AssignmentOptions OptionsOfAssignment(const nb::dict& given) {
+  const Settings settings(given);
+  AssignmentOptions options;
+  bool maximizes = false;
+  settings.Take("maximize", &maximizes);
+  if (maximizes) options.goal = AssignmentGoal::kMaximize;
+  settings.Take("cost_limit", &options.cost_limit.emplace(maximizes ? -INFINITY : INFINITY));
+  settings.Take("time_limit", &options.time_limit);
+  return options;
+}
+
+/// Each row's column or -1, for one matrix after another. None if time ran out. A matrix that is
+/// invalid goes to `explain`, which throws.
+std::vector<int32> Columns(const std::vector<Assignment>& answers,
+                           const std::function<void(int32)>& explain) {
   std::vector<int32> columns;
   for (int32 n = 0; n < std::ssize(answers); ++n) {
+    const Assignment& answer = answers[n];
+    if (answer.status == AssignmentStatus::kTimeLimit) return {};
     internal::WithContext(
         answers.size() > 1 ? "matrix " + std::to_string(n) : "the cost matrix", [&] {
-          // Alone, an invalid matrix throws the place of its fault.
-          if (answers[n].status == AssignmentStatus::kInvalid)
-            SolveAssignment(costs.RowRange(n * rows_each, rows_each), goal);
-          if (answers[n].status == AssignmentStatus::kInfeasible)
-            CUMATRIX_THROW << "it is infeasible, since every matching has a forbidden pair";
-          if (answers[n].status == AssignmentStatus::kOverflow)
+          if (answer.status == AssignmentStatus::kInvalid) explain(n);
+          if (answer.status == AssignmentStatus::kInfeasible)
+            CUMATRIX_THROW << "it is infeasible: counting from 0, " << answer.BottleneckText(0);
+          if (answer.status == AssignmentStatus::kOverflow)
             CUMATRIX_THROW << "its least total is too large for a double";
         });
-    columns.insert(columns.end(), answers[n].columns.begin(), answers[n].columns.end());
+    columns.insert(columns.end(), answer.columns.begin(), answer.columns.end());
   }
   return columns;
 }
 
-nb::object Assign(const Tensor& costs, int32 rows_each, bool maximizes) {
-  const auto goal = maximizes ? AssignmentGoal::kMaximize : AssignmentGoal::kMinimize;
+nb::object Assign(const Tensor& costs, int32 rows_each, const nb::dict& given) {
+  const AssignmentOptions options = OptionsOfAssignment(given);
   return ToNumPy(Run(costs.ItsPlace(), [&] {
     return WithRealOf(costs, [&]<class Real>(Real) {
-      return Columns(CuSubMatrix<Real>(costs.AsSpan<Real>()), rows_each, goal);
+      const CuSubMatrix<Real> all(costs.AsSpan<Real>());
+      // Alone, an invalid matrix throws the place of its fault.
+      return Columns(SolveAssignments(all, rows_each, options), [&](int32 n) {
+        SolveAssignment(all.RowRange(n * rows_each, rows_each), options.goal);
+      });
     });
+  }));
+}
+
+template <class T>
+using EntryField = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+/// The three arrays have one length.
+nb::object AssignSparse(int32 height, int32 width, const EntryField<int32>& rows,
+                        const EntryField<int32>& cols, const EntryField<double>& values,
+                        const nb::dict& given) {
+  const AssignmentOptions options = OptionsOfAssignment(given);
+  return ToNumPy(Run(kHost, [&] {
+    SparseEntries costs{height, width, {}};
+    costs.entries.reserve(values.size());
+    for (size_t n = 0; n < values.size(); ++n)
+      costs.entries.push_back({rows.data()[n], cols.data()[n], values.data()[n]});
+    return Columns({SolveAssignment(costs, options)}, nullptr);
   }));
 }
 
@@ -68,6 +100,7 @@ nb::object Track(const Place& place,
 
 void BindAssignment(nb::module_& module) {
   module.def("assign", Assign);
+  module.def("assign_sparse", AssignSparse);
   module.def("track", Track);
 }
 

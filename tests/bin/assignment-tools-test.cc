@@ -23,9 +23,50 @@ TEST_F(Tools, AssignLinearPrintsTheMatching) {
   EXPECT_TRUE(Mentions(Printed("assign-linear --maximize --json costs.csv"),
                        {R"({"cost": 13, "assignment": [0, -1, 1], "row_duals": [)"}));
   ExpectFailure("echo '[ 1 2 ; nan 4 ]' | assign-linear -", {"row 2, column 1 is NaN"});
-  ExpectFailure("echo '[ 1 inf ; 2 inf ]' | assign-linear -", {"infeasible"});
+  ExpectFailure("echo '[ 1 inf ; 2 inf ]' | assign-linear -",
+                {"infeasible", "rows 1 and 2 have only column 1", "no row may take column 2"});
   ExpectFailure("echo '[ 1e308 inf ; inf 1e308 ]' | assign-linear -", {"overflows"});
-  ExpectFailure("assign-linear" + Instance("uniform-5x6-pairs.npy"), {"a matrix", "5 x 5 x 5"});
+  ExpectFailure("assign-linear" + Instance("uniform-5x6-triplets.npy"),
+                {"a matrix", "4 x 5 x 5 x 5"});
+  EXPECT_EQ(Printed("assign-linear --cost-limit=1.5 costs.csv"), "cost: 1\nassignment: 1 -1 -1\n");
+  EXPECT_EQ(Printed("assign-linear --cost-limit=5 --maximize costs.csv"),
+            "cost: 9\nassignment: -1 -1 1\n");
+  ExpectFailure("assign-linear --cost-limit=nan costs.csv", {"cost limit", "nan"});
+  ExpectFailure("assign-linear --time-limit=-1 costs.csv", {"time-limit"});
+}
+
+TEST_F(Tools, AssignLinearTakesABatch) {
+  StoredArray array;
+  array.shape = {2, 2, 2};
+  array.values = Matrix<double>(AsMatrix<double>({5, 1, 2, 5, 1, 7, 7, 3}, 4));
+  WriteArray(array, folder / "batch.npy");
+  EXPECT_EQ(Printed("assign-linear batch.npy"),
+            "cost: 3\nassignment: 1 0\ncost: 4\nassignment: 0 1\n");
+  array.As<double>()(1, 2) = NAN;
+  WriteArray(array, folder / "batch.npy");
+  ExpectFailure("assign-linear batch.npy", {"matrix 2", "row 2, column 1 is NaN"});
+}
+
+TEST_F(Tools, AssignLinearKeepsSparseCostsSparse) {
+  const auto market = [&](const std::string& rest) {
+    WriteFile(folder / "c.mtx", "%%MatrixMarket matrix " + rest);
+    return std::string("assign-linear c.mtx");
+  };
+  const std::string crossed = "assignment: 1 0\n";
+  EXPECT_EQ(Printed(market("coordinate real general\n2 2 4\n1 2 0\n2 1 3\n2 2 -9\n2 1 4\n")),
+            "cost: 7\n" + crossed);
+  EXPECT_EQ(Printed("assign-linear 'c.mtx[1:1,:]'"), "cost: -9\nassignment: 1\n");
+  EXPECT_EQ(Printed(market("coordinate pattern symmetric\n2 2 1\n2 1\n")), "cost: 2\n" + crossed);
+  EXPECT_EQ(Printed(market("array real general\n2 2\n9\n0\n1\n9\n")), "cost: 1\n" + crossed);
+  EXPECT_EQ(Printed(market("coordinate real general\n2 4000000 2\n1 4000000 1\n2 1 1\n")),
+            "cost: 2\nassignment: 3999999 0\n");
+  ExpectFailure(market("coordinate real general\n2 3 1\n1 1 1\n"), {"row 2 has no column"});
+  ExpectFailure(market("coordinate real general\n2 2000000000 0\n"), {"too empty"});
+  for (const bool binary : {false, true}) {
+    WriteKaldiObject(SparseMatrix<float>(2, {{{1, 2}}, {{0, 3}, {1, 1}}}), folder / "c.smat",
+                     binary);
+    EXPECT_EQ(Printed("assign-linear c.smat"), "cost: 5\n" + crossed);
+  }
 }
 
 TEST_F(Tools, AssignMultiframeProvesItsBound) {

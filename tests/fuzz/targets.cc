@@ -89,7 +89,19 @@ void ReadAndRewrite(const std::string& bytes, const ArrayReadOptions& options) {
   }
 }
 
-void AnyFile(const std::string& bytes) { ReadAndRewrite(bytes, {}); }
+/// A sparse matrix's entries are inside it.
+void KeepSparse(const std::string& bytes) {
+  const auto read = UnlessRefused([&] { return ReadArrayOrEntries(MemoryFile(bytes).Name()); });
+  const SparseEntries* const list = read ? std::get_if<SparseEntries>(&*read) : nullptr;
+  if (list == nullptr) return;
+  for (const auto& [row, col, value] : list->entries)
+    Require(row >= 0 && row < list->rows && col >= 0 && col < list->cols, "an entry's place");
+}
+
+void AnyFile(const std::string& bytes) {
+  KeepSparse(bytes);
+  ReadAndRewrite(bytes, {});
+}
 void Npy(const std::string& bytes) { AnyFile("\x93NUMPY" + bytes); }
 void Idx(const std::string& bytes) { AnyFile(std::string(2, '\0') + bytes); }
 void Gzip(const std::string& bytes) { AnyFile("\x1F\x8B\x08" + bytes); }

@@ -65,7 +65,8 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
 
 
 def hard_costs():
-    return np.outer(np.arange(4000.0), np.arange(4000.0))
+    """Costs so near overflow get no warm start."""
+    return 1e290 * np.outer(np.arange(4000.0), np.arange(4000.0))
 
 
 # None of these would end for minutes.

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from layouts import layouts
 from numpy.testing import assert_array_equal
-from scipy import optimize
+from scipy import optimize, sparse
 
 from cumatrix import exact_dot, exact_sum, linear_sum_assignment, track
 
@@ -61,12 +61,53 @@ def test_assignments_equal_scipys(kind, shape, maximize):
     [
         ([[1, np.nan], [1, 1]], "row 1, column 2 is NaN"),
         ([np.ones((2, 2)), [[np.inf, 1], [np.inf, 1]]], "matrix 1: it is infeasible"),
+        (sparse.csr_array([[0, 1, 0], [1, 1, 1], [0, 1, 0]]), "rows 0 and 2 have only column 1 "),
+        (sparse.csr_array([[1, 0], [0, 0], [1, 0]]), "column 1 has no row"),
+        (sparse.csr_array([[0, 1], [np.nan, 0], [1, 0]]), "row 2, column 1 is NaN"),
         ([1, 2], "expected a matrix"),
     ],
 )
 def test_a_bad_assignment_names_its_fault(costs, message):
     with pytest.raises(ValueError, match=message):
         linear_sum_assignment(costs)
+
+
+@pytest.mark.parametrize("shape", [(9, 9), (300, 300), (280, 330), (330, 280)])
+@pytest.mark.parametrize("maximize", [False, True])
+@pytest.mark.parametrize("form", ["csr", "csc", "coo"])
+def test_sparse_assignments_equal_scipys_dense_ones(shape, maximize, form):
+    rng = np.random.default_rng(2)
+    is_stored = (rng.random(shape) < 0.1) | np.eye(*shape, dtype=bool)
+    costs = rng.integers(-3, 30, shape)
+    stored = sparse.coo_array((costs[is_stored], np.nonzero(is_stored)), shape).asformat(form)
+    dense = np.where(is_stored, costs, -np.inf if maximize else np.inf)
+    rows, columns = linear_sum_assignment(stored, maximize)
+    assert len(set(rows)) == len(set(columns)) == min(shape)
+    assert dense[rows, columns].sum() == dense[optimize.linear_sum_assignment(dense, maximize)].sum()
+
+
+@pytest.mark.parametrize("shape", [(7, 7), (5, 9), (300, 270)])
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+def test_a_cost_limit_is_half_of_it_for_each_row_and_column_left_over(shape, store):
+    costs, limit = np.random.default_rng(3).random(shape), 1 / min(shape)
+    extended = np.full((sum(shape),) * 2, limit / 2)
+    extended[: shape[0], : shape[1]], extended[shape[0] :, shape[1] :] = costs, 0
+    expected = np.array(optimize.linear_sum_assignment(extended))
+    expected = expected[:, (expected[0] < shape[0]) & (expected[1] < shape[1])]
+    assert 0 < expected.shape[1] < min(shape)
+    assert_array_equal(linear_sum_assignment(store(costs), cost_limit=limit), expected)
+    assert_array_equal(linear_sum_assignment(store(-costs), True, cost_limit=-limit), expected)
+
+
+def test_a_batch_marks_the_pairs_that_it_lacks():
+    found = linear_sum_assignment([[[9, 9], [1, 9]], [[1, 9], [9, 1]]], cost_limit=5)
+    assert_array_equal(found, [[[1, -1], [0, 1]], [[0, -1], [0, 1]]])
+
+
+def test_an_assignment_keeps_its_time_limit():
+    slow = 1e290 * np.outer(np.arange(2000.0), np.arange(2000.0))
+    with pytest.raises(TimeoutError):
+        linear_sum_assignment(slow, time_limit=0)
 
 
 @pytest.fixture

@@ -26,6 +26,11 @@ class Lookahead {
     return place;
   }
 
+  size_t NextWord(size_t place) const {
+    while (At(place) != EOF && !IsSpace(At(place))) ++place;
+    return SkipSpace(place);
+  }
+
   bool HasWord(size_t place, std::string_view lowercase) const {
     return std::all_of(lowercase.begin(), lowercase.end(),
                        [&](char letter) { return std::tolower(At(place++)) == letter; });
@@ -82,6 +87,15 @@ FileFormat DetectFormat(InputBase& input) {
     CUMATRIX_THROW << "expected one matrix or vector, found a list; put scp: before its name";
   }
   return FileFormat::kCsv;
+}
+
+bool StartsSparseMatrix(InputBase& input, FileFormat format) {
+  const Lookahead ahead(input.Buffer());
+  const size_t start = ahead.SkipSpace(0);
+  if (format == FileFormat::kMatrixMarket)
+    return ahead.HasWord(ahead.NextWord(ahead.NextWord(start)), "coordinate");
+  return format == FileFormat::kKaldi &&
+         (ahead.At(0) == 0 ? ahead.HasWord(1, "bsm") : ahead.HasWord(start, "rows="));
 }
 
 FileFormat FormatForName(const std::string& wxfilename, const std::string& asked) {

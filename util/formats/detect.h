@@ -12,6 +12,9 @@ namespace kaldi::internal {
 /// archive, and for formats that it knows but that cannot be read.
 FileFormat DetectFormat(InputBase& input);
 
+/// `format` is what DetectFormat gave. It reads nothing.
+bool StartsSparseMatrix(InputBase& input, FileFormat format);
+
 /// `asked` is a value of --output-format. Throws if the extension promises what cannot be written.
 FileFormat FormatForName(const std::string& wxfilename, const std::string& asked = "auto");
 

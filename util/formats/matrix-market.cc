@@ -12,6 +12,23 @@ class MarketReader {
 
   template <class Real>
   RawArray Read() {
+    ReadLines();
+    CheckCanExpand(rows_, cols_, count_);
+    return {{rows_, cols_}, Dense<Real>(), "text"};
+  }
+
+  SparseEntries ReadEntries() {
+    ReadLines();
+    SparseEntries list{static_cast<int32>(rows_), static_cast<int32>(cols_), {}};
+    list.entries.reserve(values_.size() * (IsGeneral() ? 1 : 2));
+    ForEachEntry<double>([&](int64 row, int64 col, double value) {
+      list.entries.push_back({static_cast<int32>(row), static_cast<int32>(col), value});
+    });
+    return list;
+  }
+
+ private:
+  void ReadLines() {
     WithContext([&] { return "line " + NumberText(line_number_); },
                 [&] {
                   ReadBanner();
@@ -22,11 +39,8 @@ class MarketReader {
       CUMATRIX_THROW << "it is cut off: it claims " << Counted(count_, "element") << ", and holds "
                      << values_.size();
     }
-    CheckCanExpand(rows_, cols_, count_);
-    return {{rows_, cols_}, Dense<Real>(), "text"};
   }
 
- private:
   /// Of the next line that is not blank, nor a comment after the banner. False at the end.
   bool NextWords() {
     const bool has_banner = !symmetry_.empty();
@@ -101,12 +115,19 @@ class MarketReader {
     HostValues<Real> dense;
     dense.resize(rows_ * cols_);
     std::fill_n(dense.data(), dense.size(), 0);
+    ForEachEntry<Real>(
+        [&](int64 row, int64 col, Real value) { dense.data()[row * cols_ + col] += value; });
+    return dense;
+  }
+
+  template <class Real, class Visit>
+  void ForEachEntry(const Visit& visit) const {
     int64 index = 0;
     const auto add = [&](int64 row, int64 col) {
       const Real value = CheckedCast<Real>(values_[index], index);
       ++index;
-      dense.data()[row * cols_ + col] += value;
-      if (!IsGeneral() && row != col) dense.data()[col * cols_ + row] += IsSkew() ? -value : value;
+      visit(row, col, value);
+      if (!IsGeneral() && row != col) visit(col, row, IsSkew() ? -value : value);
     };
     for (const auto& [row, col] : places_) add(row, col);
     // An array runs down its columns, and a symmetric one has only its lower triangle.
@@ -114,7 +135,6 @@ class MarketReader {
       for (int64 row = IsGeneral() ? 0 : col + (IsSkew() ? 1 : 0); row < rows_; ++row)
         add(row, col);
     }
-    return dense;
   }
 
   std::istream& is_;
@@ -132,5 +152,7 @@ RawArray ReadMatrixMarket(std::istream& is, Precision precision) {
   MarketReader reader(is);
   return precision == Precision::kFloat ? reader.Read<float>() : reader.Read<double>();
 }
+
+SparseEntries ReadMarketEntries(std::istream& is) { return MarketReader(is).ReadEntries(); }
 
 }  // namespace kaldi::internal

@@ -3,6 +3,7 @@
 
 #include <iosfwd>
 
+#include "matrix/sparse/entries.h"
 #include "util/array-options.h"
 #include "util/formats/raw-array.h"
 
@@ -10,5 +11,8 @@ namespace kaldi::internal {
 
 /// An element that is not listed is 0, and those listed twice are added.
 RawArray ReadMatrixMarket(std::istream& is, Precision precision);
+
+/// The entries of a coordinate file, with both triangles of a symmetric one. A pattern's are 1.
+SparseEntries ReadMarketEntries(std::istream& is);
 
 }  // namespace kaldi::internal

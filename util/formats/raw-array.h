@@ -55,6 +55,15 @@ inline void CheckCanExpand(int64 rows, int64 cols, int64 stored) {
                  << kMostPerStored;
 }
 
+/// The same for one that stays sparse, whose rows and columns still take memory.
+inline void CheckSidesAreBacked(int64 rows, int64 cols, int64 stored) {
+  constexpr int64 kAlwaysAllowed = int64{1} << 22, kMostPerStored = 16;
+  if (std::max(rows, cols) <= std::max(kAlwaysAllowed, kMostPerStored * stored)) return;
+  CUMATRIX_THROW << "a sparse " << rows << " x " << cols << " matrix with "
+                 << Counted(stored, "value") << " is too empty: a side above 2^22 may be at most "
+                 << kMostPerStored << " times their number";
+}
+
 /// Throws unless the array is one row or one column, or is empty.
 inline int64 LengthAsVector(const std::vector<int64>& shape) {
   if (std::count(shape.begin(), shape.end(), 0) > 0) return 0;

@@ -5,6 +5,7 @@
 #include "cudamatrix/assignment/ops/centring.h"
 #include "cudamatrix/assignment/ops/hiding-terms.h"
 #include "cudamatrix/assignment/ops/point-terms.h"
+#include "cudamatrix/assignment/ops/shortlists.h"
 #include "cudamatrix/assignment/ops/tensor.h"
 #include "cudamatrix/assignment/ops/triplet-programs.h"
 #include "cudamatrix/gpu/patterns.h"
@@ -19,6 +20,7 @@
 #define CUMATRIX_LOOPS(Real)                                       \
   CUMATRIX_TEAMS(MatchEach<Real>)                                  \
   CUMATRIX_TEAMS(FindHidingTerms<Real>)                            \
+  CUMATRIX_TEAMS(PickShortlists<Real>)                             \
   CUMATRIX_TEAMS(JoinPivots<Real>)                                 \
   CUMATRIX_FIBRES(FindLongestEdges<Real>)                          \
   CUMATRIX_FIBRES(LeavePivots<Real>)                               \
@@ -51,7 +53,8 @@ CUMATRIX_FIBRES(ReduceCubes<float, Minimum<double>, false>)
   template void Gpu::Map(Extent, assign::ShiftCost<Real>, assign::CubeOperand<Real, true>, \
                          assign::CubeOperand<Real, false>);                                \
   CUMATRIX_CELLS(BalanceMinima<Real>)                                                      \
-  CUMATRIX_CELLS(Standardise<Real>)                                                        \
+  CUMATRIX_CELLS(Standardise<Real, Real>)                                                  \
+  CUMATRIX_CELLS(ReadChosen<Real>)                                                         \
   CUMATRIX_CELLS(WeighPairs<Real>)                                                         \
   CUMATRIX_CELLS(SubtractDuals<Real>)                                                      \
   CUMATRIX_CELLS(CollectCosts<Real>)                                                       \
@@ -67,5 +70,6 @@ namespace kaldi::internal {
 
 CUMATRIX_MAPS(float)
 CUMATRIX_MAPS(double)
+CUMATRIX_CELLS(Standardise<float, double>)
 
 }  // namespace kaldi::internal

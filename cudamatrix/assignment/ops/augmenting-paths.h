@@ -8,6 +8,15 @@
 
 namespace kaldi::internal::assign {
 
+/// The size of a finite cost, 0 for a forbidden pair, and infinity for NaN or minus infinity.
+CUMATRIX_HOST_DEVICE double SizeOfCost(double cost) {
+  const double size = cost == kInfinity<double> ? 0 : std::abs(cost);
+  return size == size ? size : kInfinity<double>;
+}
+
+/// What costs up to this size are multiplied by, so that sums along a path do not overflow.
+CUMATRIX_HOST_DEVICE double ScaleOfCosts(double largest) { return largest > 0x1p960 ? 0x1p-64 : 1; }
+
 struct Outcome {
   double cost;
   AssignmentStatus status;
@@ -69,7 +78,7 @@ class PathSearch {
       const double largest = LargestSurveyed();
       *status = AssignmentStatus::kInvalid;
       if (largest == kInfinity<double>) return true;
-      scale_ = largest > 0x1p960 ? 0x1p-64 : 1;  // Sums along a path must not overflow.
+      scale_ = ScaleOfCosts(largest);
       Start(guess);
     }
     for (int32 root = from.root; root < rows_; ++root) {
@@ -125,8 +134,7 @@ class PathSearch {
     const int32 end = first_row + count;
     for (int32 row = first_row; row < end; ++row) {
       team_.Scan(Row(row), cols_, [*this, row](int32 col, double cost) {
-        const double size = cost == kInfinity<double> ? 0 : std::abs(cost);
-        const double known = size == size ? size : kInfinity<double>;
+        const double known = SizeOfCost(cost);
         const double largest = distance_[col], least = v_[col];
         const int32 best_row = reached_from_[col];
         distance_[col] = known > largest ? known : largest;
@@ -256,15 +264,36 @@ struct MatchEach {
   }
 };
 
-/// Makes a matrix one that MatchEach takes. When maximising, either infinity forbids a pair.
+/// A cost to minimise. When maximising, either infinity forbids a pair.
 template <class Real>
+CUMATRIX_HOST_DEVICE Real StandardCost(Real x, bool maximises) {
+  return maximises && x != kInfinity<Real> ? -x : x;
+}
+
+/// Makes a matrix one that MatchEach takes. A pair that is cut down to the limit stands for none.
+template <class Real, class Held>
 struct Standardise {
-  Stack<Real> given, standard;
+  Stack<Real> given;
+  Stack<Held> standard;
   bool transposes, maximises;
+  Held limit;
 
   CUMATRIX_HOST_DEVICE void operator()(int32 slice, int32 row, int32 col) const {
-    const Real x = transposes ? given(slice, col, row) : given(slice, row, col);
-    standard(slice, row, col) = maximises && x != kInfinity<Real> ? -x : x;
+    const Held cost =
+        StandardCost(transposes ? given(slice, col, row) : given(slice, row, col), maximises);
+    standard(slice, row, col) = cost > limit ? limit : cost;
+  }
+};
+
+template <class Real>
+struct ReadChosen {
+  Stack<Real> costs;
+  Stack<int32> columns;
+  Stack<double> chosen;
+
+  CUMATRIX_HOST_DEVICE void operator()(int32 slice, int32 /*zero*/, int32 row) const {
+    const int32 col = columns(slice, 0, row);
+    chosen(slice, 0, row) = col < 0 ? 0 : costs(slice, row, col);
   }
 };
 

@@ -5,13 +5,20 @@
 
 namespace kaldi::internal::assign {
 
+CUMATRIX_HOST_DEVICE double IfPositive(double x) { return x > 0 ? x : kInfinity<double>; }
+
+/// The largest term if it may have hidden the smallest cost that matters, and otherwise 0.
+CUMATRIX_HOST_DEVICE double HidingTerm(double largest, double smallest) {
+  constexpr double kSafeRatio = 0x1p30;
+  return largest / kSafeRatio > smallest ? largest : 0;
+}
+
 /// A team program. It notes the largest term that the solver added up, a dual or a chosen cost, if
 /// that may have hidden a small cost that matters. A better matching gives up a small cost that
 /// was chosen, or else a 0 for a negative one.
 template <class Real>
 struct FindHidingTerms {
   static constexpr const char* kName = MatchEach<Real>::kName;
-  static constexpr double kSafeRatio = 0x1p30;
   MatchEach<Real> solved;
 
   TeamShape Shape(int32 count) const {
@@ -57,13 +64,12 @@ struct FindHidingTerms {
       }
       smallest = least(of_column, solved.cols, [](int32 /*col*/, double size) { return size; });
     }
-    team.Once([&] { outcome.hiding_term = largest / kSafeRatio > smallest ? largest : 0; });
+    team.Once([&] { outcome.hiding_term = HidingTerm(largest, smallest); });
     return true;
   }
 
  private:
   static CUMATRIX_HOST_DEVICE double Lesser(double a, double b) { return b < a ? b : a; }
-  static CUMATRIX_HOST_DEVICE double IfPositive(double x) { return x > 0 ? x : kInfinity<double>; }
 };
 
 }  // namespace kaldi::internal::assign

@@ -1,0 +1,16 @@
+// Solves a large problem on a core of its pairs. An auction finds good duals, shortest paths solve
+// the core exactly, and a pass over all the costs proves that optimal or adds what the core lacks.
+#pragma once
+
+#include "cudamatrix/assignment/shortlister.h"
+
+namespace kaldi::internal::assign {
+
+/// Up to so many rows, plain shortest paths are as quick.
+constexpr int32 kMostRowsOfSmall = 256;
+
+/// `pairing` is new. False if there is no optimum, or none was found in `most_passes` after the
+/// auction. The column duals are then still finite and at most 0.
+bool MatchOnCore(Shortlister* shortlister, int most_passes, Pairing* pairing);
+
+}  // namespace kaldi::internal::assign
