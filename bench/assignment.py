@@ -7,9 +7,10 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import geometric_mean
 
 from measure import Setup, Times, output_of, printed_by, run_peer, run_script
-from report import Device, Part, Target, Unit, leads_over, number, ratio, table, worst
+from report import Device, Part, Target, Unit, best_of, leads_over, number, ratio, table, worst
 
 Figures = dict[str, dict[str, float]]
 REDUCERS, TYPES = ("min", "soft-min"), ("float", "double")
@@ -36,7 +37,7 @@ def matchings_part(device: Device, title: str, wanted: dict[str, float]) -> Part
     def measure(setup: Setup) -> Times:
         works = setup.times(f"{device} matching")
         for work, times in works.items():
-            times |= run_peer("SciPy", "assignment_peer.py", setup.bin_dir, *work.split(" x "))
+            times |= run_peer("SciPy", "assignment_peer.py", setup.bin_dir, "SciPy", work)
         return works
 
     def described(work: str) -> str:
@@ -63,6 +64,44 @@ def matchings_part(device: Device, title: str, wanted: dict[str, float]) -> Part
             yield from worst(name, Unit.TIMES, wanted[work], leads)
 
     return Part(f"matchings-{device}", device, measure, tables, targets)
+
+
+def costs_part(device: Device, form: str, title: str, each: float, mean: float | None) -> Part:
+    """Single matrices of several kinds, against the better of the peers."""
+    peers = ["SciPy"] if device == "gpu" else ["SciPy", "lap"]
+
+    def measure(setup: Setup) -> Times:
+        works = setup.times(f"{device} {form} matching")
+        for work, times in works.items():
+            for peer in peers:
+                times |= run_peer(peer, "assignment_peer.py", setup.bin_dir, peer, work)
+        return works
+
+    def tables(works: Times) -> Iterator[str]:
+        rows = (
+            [
+                work,
+                *(number(times.get(who)) for who in ("cumatrix", *peers)),
+                ratio(best_of(times, peers), times["cumatrix"], ".1f"),
+            ]
+            for work, times in works.items()
+        )
+        yield table(title, ["costs, side", "cumatrix", *peers, "times"], rows)
+
+    def targets(works: Times) -> Iterator[Target]:
+        leads = {
+            work: best / times["cumatrix"]
+            for work, times in works.items()
+            if (best := best_of(times, peers))
+        }
+        name = f"{form} assignment, against {' and '.join(peers)}"
+        yield from worst(name, Unit.TIMES, each, leads)
+        if leads and mean:
+            yield Target(
+                "the same, geometric mean", Unit.TIMES, mean, geometric_mean(leads.values())
+            )
+
+    return Part(f"{form}-matchings-{device}", device, measure, tables, targets)
 
 
 def write_targets(path: Path, targets: int, frames: int) -> None:
@@ -148,6 +187,9 @@ PARTS = (
     Part("passes-gpu", "gpu", lambda setup: setup.times("gpu pass"), passes_table, passes_targets),
     matchings_part("gpu", "Linear assignment on DEVICE:", {"1 x 4096": 5, "1024 x 256": 100}),
     matchings_part("cpu", "On one core of DEVICE:", {"1 x 4096": 1}),
+    costs_part("gpu", "dense", "One matrix of doubles on DEVICE:", each=10, mean=30),
+    costs_part("cpu", "dense", "One matrix of doubles on one core of DEVICE:", each=1, mean=2),
+    costs_part("cpu", "sparse", "A sparse matrix on one core of DEVICE:", each=1, mean=None),
     Part("tracking-gpu", "gpu", measure_tracking, tracking_table, tracking_targets),
     Part("tracking-quality", "cpu", measure_links, links_table),
 )

@@ -83,7 +83,9 @@ def test_sparse_assignments_equal_scipys_dense_ones(shape, maximize, form):
     dense = np.where(is_stored, costs, -np.inf if maximize else np.inf)
     rows, columns = linear_sum_assignment(stored, maximize)
     assert len(set(rows)) == len(set(columns)) == min(shape)
-    assert dense[rows, columns].sum() == dense[optimize.linear_sum_assignment(dense, maximize)].sum()
+    assert (
+        dense[rows, columns].sum() == dense[optimize.linear_sum_assignment(dense, maximize)].sum()
+    )
 
 
 @pytest.mark.parametrize("shape", [(7, 7), (5, 9), (300, 270)])
