@@ -18,6 +18,7 @@ class ShortlistAuction {
         v_(pairing->cols.duals),
         rows_(pairing->rows.Size()),
         lists_(size_t{kShortlistLength} * rows_),
+        lengths_(rows_),
         horizons_(rows_),
         spreads_(rows_) {}
 
@@ -29,7 +30,7 @@ class ShortlistAuction {
     if (!RaiseEpsilon()) return 0;
     // It may stop once the best few columns of a row are far apart, compared with epsilon.
     const double least = epsilon_ * 0x1p-30;
-    while (epsilon_ > std::max(least, MedianOf(spreads_) / 64)) {
+    while (epsilon_ > std::max(least, MedianOf(spreads_) / 256)) {
       epsilon_ /= kFactor;
       FreeUnhappyRows();
       for (int round = 0; !Settle() && round < kMostRounds; ++round) Refresh();
@@ -53,7 +54,9 @@ class ShortlistAuction {
     return true;
   }
 
-  std::span<const Partner> ListOf(int32 row) const { return ShortlistOf(lists_, row); }
+  std::span<const Partner> ListOf(int32 row) const {
+    return ShortlistOf(lists_, row).first(lengths_[row]);
+  }
   double Value(const Partner& partner) const { return partner.cost - v_[partner.index]; }
   int64 NumFree() const { return std::ssize(bidders_) + std::ssize(stale_); }
 
@@ -61,8 +64,7 @@ class ShortlistAuction {
   double FirstEpsilon() const {
     std::vector<double> leads;
     for (int32 row = 0; row < rows_; ++row) {
-      const double lead = ListOf(row)[1].cost - ListOf(row)[0].cost;
-      leads.push_back(lead < kInfinity<double> ? lead : 0);
+      leads.push_back(lengths_[row] > 1 ? ListOf(row)[1].cost - ListOf(row)[0].cost : 0);
     }
     const double lead = MedianOf(leads), largest = shortlister_.LargestSize();
     return lead > 0 ? lead * kFactor : largest > 0x1p-900 ? largest * 0x1p-12 : 1;
@@ -84,13 +86,14 @@ class ShortlistAuction {
       const int32 row = stale_[n];
       std::copy_n(&picked[n * kShortlistLength], kShortlistLength,
                   &lists_[size_t{kShortlistLength} * row]);
+      const auto is_used = [](const Partner& place) { return place.cost < kInfinity<double>; };
+      lengths_[row] = std::ranges::count_if(ShortlistOf(lists_, row), is_used);
       double least = kInfinity<double>, most = -kInfinity<double>;
       for (const Partner& partner : ListOf(row)) {
-        if (partner.cost == kInfinity<double>) break;
         least = std::min(least, Value(partner));
         most = std::max(most, Value(partner));
       }
-      const bool is_full = ListOf(row).back().cost < kInfinity<double>;
+      const bool is_full = lengths_[row] == kShortlistLength;
       horizons_[row] = is_full || shortlister_.MayOmit() ? most : kInfinity<double>;
       spreads_[row] = most - least;
       if (pairing_.rows.mates[row] < 0) bidders_.push_back(row);
@@ -109,14 +112,14 @@ class ShortlistAuction {
     double least = kInfinity<double>, second = kInfinity<double>;
     int32 best_place = 0;
     const auto list = ListOf(row);
-    for (int32 place = 0; place < kShortlistLength; ++place) {
+    for (int32 place = 0; place < std::ssize(list); ++place) {
       const double value = Value(list[place]);
       second = std::min(second, std::max(least, value));
       best_place = value < least ? place : best_place;
       least = std::min(least, value);
     }
-    const Partner best = list[best_place];
     if (!(least - horizons_[row] <= epsilon_ * 2)) return stale_.push_back(row);
+    const Partner best = list[best_place];
     // A bounded bid keeps a huge cost that stands for a forbidden pair out of the duals.
     v_[best.index] -=
         std::clamp(std::min(second, horizons_[row]) - least, 0.0, 8 * epsilon_) + epsilon_;
@@ -176,6 +179,7 @@ class ShortlistAuction {
   const int32 rows_;
   double epsilon_ = 0;
   std::vector<Partner> lists_;
+  std::vector<int64> lengths_;
   std::vector<double> horizons_;  // About the least value of a column that is off the list.
   std::vector<double> spreads_;   // Of the values on a list, when it was new.
   std::deque<int32> bidders_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "cudamatrix/assignment/auction.h"
@@ -34,31 +35,52 @@ class CoreSolver {
         pairing_(*pairing),
         rows_(pairing->rows),
         v_(pairing->cols.duals),
-        all_(rows_.Size()) {
+        all_(rows_.Size()),
+        floors_(rows_.Size(), -kInfinity<double>) {
     std::iota(all_.begin(), all_.end(), 0);
   }
 
   bool Solve(int most_passes) {
-    const std::vector<Partner> first = shortlister_.Pick(all_, v_, 0);
-    if (shortlister_.LargestSize() > 0x1p900) return false;
-    picked_ = first;
-    if (std::ranges::any_of(all_, [&](int32 row) { return std::isinf(Best(row).cost); }))
-      return false;
-    if (SolveWithoutAuction(std::min(most_passes, 12))) return true;
-    Restart();
-    const double epsilon = HoldAuction(&shortlister_, first, &pairing_);
-    if (epsilon == 0) {
+    if (!Survey()) return false;
+    if (const std::optional<double> loudness = LoudnessWithoutAuction()) {
+      const std::vector<Partner> first = picked_;
+      for (const int32 row : all_) floors_[row] = Best(row).cost;
+      if (*loudness > 0) Repick(all_, *loudness, 1);
+      if (Refine(*loudness, kInfinity<double>, std::min(most_passes, 12))) return true;
       Restart();
-      return false;
+      picked_ = first;
     }
-    const double grid = GridOfDuals(pairing_, epsilon);
-    for (double& dual : v_) dual = std::floor(dual / grid) * grid;
+    const double epsilon = Auction();
+    if (epsilon == 0) return false;
     picked_ = shortlister_.Pick(all_, v_, 2 * epsilon);
-    return Refine(epsilon, 4096 * grid, most_passes);
+    return Refine(epsilon, 4096 * GridOfDuals(pairing_, epsilon), most_passes);
+  }
+
+  void WarmUp() {
+    if (Survey() && !LoudnessWithoutAuction()) Auction();
   }
 
  private:
   static constexpr int64 kMostPairsPerRow = int64{12} * kShortlistLength;
+
+  /// The first pass. False if a cost is invalid or near overflow, or a row has no column.
+  bool Survey() {
+    picked_ = shortlister_.Pick(all_, v_, 0);
+    return shortlister_.LargestSize() <= 0x1p900 &&
+           std::ranges::none_of(all_, [&](int32 row) { return std::isinf(Best(row).cost); });
+  }
+
+  /// Gives its last epsilon, or 0 if it failed.
+  double Auction() {
+    const double epsilon = HoldAuction(&shortlister_, picked_, &pairing_);
+    if (epsilon == 0) {
+      Restart();
+    } else {
+      const double grid = GridOfDuals(pairing_, epsilon);
+      for (double& dual : v_) dual = std::floor(dual / grid) * grid;
+    }
+    return epsilon;
+  }
 
   void Restart() {
     pairing_ = Pairing(rows_.Size(), pairing_.cols.Size());
@@ -79,24 +101,21 @@ class CoreSolver {
 
   /// An auction is not needed where few rows want the same column. And it would turn ties into
   /// small differences, which take many passes to settle.
-  bool SolveWithoutAuction(int most_passes) {
+  /// There this gives the noise that breaks the ties.
+  std::optional<double> LoudnessWithoutAuction() const {
     std::vector<bool> is_wanted(v_.size());
     int32 tied = 0;
     double tie = kInfinity<double>;
     for (const int32 row : all_) {
-      floors_.push_back(Best(row).cost);
       is_wanted[Best(row).index] = true;
       const auto last = ShortlistOf(picked_, row).last<4>();
       if (last.front().cost != last.back().cost || std::isinf(last.back().cost)) continue;
       ++tied;
       tie = std::min(tie, std::abs(last.back().cost));
     }
-    const bool has_ties = tied > rows_.Size() / 8;
-    if (!has_ties && std::count(is_wanted.begin(), is_wanted.end(), true) < 0.7 * rows_.Size())
-      return false;
-    const double epsilon = has_ties ? tie * 0x1p-40 + 0x1p-900 : 0;
-    if (has_ties) Repick(all_, epsilon, 1);
-    return Refine(epsilon, kInfinity<double>, most_passes);
+    if (tied > rows_.Size() / 8) return tie * 0x1p-40 + 0x1p-900;
+    if (std::count(is_wanted.begin(), is_wanted.end(), true) >= 0.7 * rows_.Size()) return 0;
+    return std::nullopt;
   }
 
   /// Renews these rows' shortlists, but for the first `kept` places.
@@ -193,6 +212,10 @@ class CoreSolver {
 
 bool MatchOnCore(Shortlister* shortlister, int most_passes, Pairing* pairing) {
   return CoreSolver(shortlister, pairing).Solve(most_passes);
+}
+
+void WarmUp(Shortlister* shortlister, Pairing* pairing) {
+  CoreSolver(shortlister, pairing).WarmUp();
 }
 
 }  // namespace kaldi::internal::assign

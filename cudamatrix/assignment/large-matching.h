@@ -13,4 +13,7 @@ constexpr int32 kMostRowsOfSmall = 256;
 /// auction. The column duals are then still finite and at most 0.
 bool MatchOnCore(Shortlister* shortlister, int most_passes, Pairing* pairing);
 
+/// Only the start of that, for a problem whose pairs are too few to need a core.
+void WarmUp(Shortlister* shortlister, Pairing* pairing);
+
 }  // namespace kaldi::internal::assign

@@ -1,9 +1,11 @@
 // A sparse assignment problem on the host, and a matching of it with duals.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "cudamatrix/assignment/ops/shortlists.h"
@@ -41,9 +43,6 @@ class PairLists {
   std::span<const Partner> operator[](int64 row) const {
     return {partners_.data() + starts_[row], partners_.data() + starts_[row + 1]};
   }
-  std::span<Partner> Mutable(int64 row) {
-    return {partners_.data() + starts_[row], partners_.data() + starts_[row + 1]};
-  }
   const std::vector<Partner>& All() const { return partners_; }
 
   void Reserve(int64 pairs) { partners_.reserve(pairs); }
@@ -52,6 +51,21 @@ class PairLists {
     if (partner.cost != kInfinity<double>) partners_.push_back(partner);
   }
   void EndRow() { starts_.push_back(NumPairs()); }
+
+  /// shorten(row, its partners) moves those that it keeps to the front, and gives their number.
+  template <class Shorten>
+  void ShortenRows(const Shorten& shorten) {
+    int64 end = 0;
+    for (int32 row = 0; row < NumRows(); ++row) {
+      const std::span partners(partners_.data() + starts_[row],
+                               partners_.data() + starts_[row + 1]);
+      const size_t kept = shorten(row, partners);
+      if (end < starts_[row]) std::copy_n(partners.begin(), kept, partners_.begin() + end);
+      starts_[row] = std::exchange(end, end + static_cast<int64>(kept));
+    }
+    starts_.back() = end;
+    partners_.resize(end);
+  }
 
   PairLists Transposed() const {
     return Grouped(cols_, NumRows(), [&](const auto& add) {

@@ -57,26 +57,19 @@ SparseShortlister::SparseShortlister(const PairLists& lists, double largest_size
 std::vector<Partner> SparseShortlister::Pick(const std::vector<int32>& rows,
                                              const std::vector<double>& v, double loudness) {
   const Ranking ranking{v.data(), noise_.data(), loudness, ++passes_};
-  std::vector<Partner> picked(rows.size() * kShortlistLength, {kInfinity<double>, 0});
-  for (size_t n = 0; n < rows.size(); ++n) {
-    const Ranking rank = ranking.OfRow(rows[n]);
-    Partner* const list = &picked[n * kShortlistLength];
-    std::array<double, kShortlistLength> keys;
-    keys.fill(kInfinity<double>);
-    int32 length = 0;
-    for (const Partner& partner : lists_[rows[n]]) {
-      const double key = rank(partner.index, partner.cost);
-      if (key >= keys.back()) continue;
-      int32 place = std::min(length++, kShortlistLength - 1);
-      for (; place > 0 && key < keys[place - 1]; --place) {
-        keys[place] = keys[place - 1];
-        list[place] = list[place - 1];
-      }
-      keys[place] = key;
-      list[place] = partner;
+  std::vector<Partner> picked(rows.size() * kShortlistLength);
+  const auto pick = [&](int64 begin, int64 end) {
+    if (IsInterrupted()) return;
+    Groups groups;
+    for (int64 n = begin; n < end; ++n) {
+      const std::span<const Partner> row = lists_[rows[n]];
+      const auto itself = [](int64 /*n*/, Partner pair) { return pair; };
+      groups.Pick(Solo{}, row.data(), static_cast<int32>(row.size()), itself,
+                  ranking.OfRow(rows[n]), &picked[n * kShortlistLength]);
     }
-    if (n % 256 == 0) ThrowIfInterrupted();
-  }
+  };
+  cpu::ForEachChunk(std::ssize(rows), pick, Groups::kCount + lists_.NumPairs() / lists_.NumRows());
+  ThrowIfInterrupted();
   return picked;
 }
 

@@ -16,41 +16,45 @@ namespace kaldi {
 namespace internal::assign {
 namespace {
 
-/// The entries of each row of the standard form, as they were given.
+/// Under a limit, each row gains a column of its own at that cost.
+int32 ColumnsWithLimit(const StandardForm& form) {
+  return form.cols + (form.HasLimit() ? form.rows : 0);
+}
+
+/// The entries of each row of the standard form, with their given values.
 PairLists GroupedByRow(const SparseEntries& costs, const StandardForm& form) {
-  for (const auto& [row, col, value] : costs.entries) {
-    if (row >= 0 && row < costs.rows && col >= 0 && col < costs.cols) continue;
-    CUMATRIX_THROW << "SolveAssignment: the entry (" << row << ", " << col << ") is outside a "
-                   << costs.rows << " x " << costs.cols << " matrix";
-  }
-  return PairLists::Grouped(form.rows, form.cols, [&](const auto& add) {
+  return PairLists::Grouped(form.rows, ColumnsWithLimit(form), [&](const auto& add) {
     ThrowIfInterrupted();
-    for (const auto& [row, col, value] : costs.entries)
+    for (const auto& [row, col, value] : costs.entries) {
+      if (row < 0 || row >= costs.rows || col < 0 || col >= costs.cols) {
+        CUMATRIX_THROW << "SolveAssignment: the entry (" << row << ", " << col << ") is outside a "
+                       << costs.rows << " x " << costs.cols << " matrix";
+      }
       form.transposes ? add(col, {value, row}) : add(row, {value, col});
+    }
+    for (int32 row = 0; form.HasLimit() && row < form.rows; ++row)
+      add(row, {StandardCost(form.limit, form.maximises), form.cols + row});
   });
 }
 
-/// Under a limit, each row gains a column of its own at that cost.
+/// Each row's columns rise.
 PairLists StandardLists(const SparseEntries& costs, const StandardForm& form) {
-  PairLists given = GroupedByRow(costs, form);
-  PairLists lists(form.cols + (form.HasLimit() ? form.rows : 0));
-  lists.Reserve(given.NumPairs() + form.rows);
-  const auto by_index = [](const Partner& a, const Partner& b) { return a.index < b.index; };
-  for (int32 row = 0; row < form.rows; ++row) {
+  PairLists lists = GroupedByRow(costs, form);
+  lists.ShortenRows([&](int32 row, std::span<Partner> partners) {
     if (row % 256 == 0) ThrowIfInterrupted();
-    const std::span<Partner> partners = given.Mutable(row);
-    if (!std::ranges::is_sorted(partners, by_index)) std::ranges::stable_sort(partners, by_index);
+    if (!std::ranges::is_sorted(partners, {}, &Partner::index))
+      std::ranges::stable_sort(partners, {}, &Partner::index);
+    size_t kept = 0;
     for (size_t n = 0; n < partners.size();) {
       auto [sum, col] = partners[n];
       for (++n; n < partners.size() && partners[n].index == col; ++n) sum += partners[n].cost;
       const double cost = StandardCost(sum, form.maximises);
       if (SizeOfCost(cost) == kInfinity<double>)
         StandardForm::ThrowInvalid(form.transposes ? col : row, form.transposes ? row : col, sum);
-      if (cost < form.limit) lists.Add({cost, col});
+      if (cost < form.limit || col >= form.cols) partners[kept++] = {cost, col};
     }
-    if (form.HasLimit()) lists.Add({form.limit, form.cols + row});
-    lists.EndRow();
-  }
+    return kept;
+  });
   return lists;
 }
 
@@ -59,7 +63,11 @@ bool MatchLists(const PairLists& lists, double largest_size, Pairing* pairing) {
   if (lists.NumRows() > kMostRowsOfSmall) {
     constexpr int kMostPasses = 4;  // All the pairs are at hand, so there is no need to persist.
     SparseShortlister shortlister(lists, largest_size);
-    if (MatchOnCore(&shortlister, kMostPasses, pairing)) return true;
+    if (lists.NumPairs() <= int64{4} * kShortlistLength * lists.NumRows()) {
+      WarmUp(&shortlister, pairing);
+    } else if (MatchOnCore(&shortlister, kMostPasses, pairing)) {
+      return true;
+    }
   }
   FitRowDuals(lists, pairing);
   return CompletePairing(lists, kInfinity<double>, pairing);
@@ -84,7 +92,7 @@ std::vector<double> ChosenCosts(const PairLists& lists, const std::vector<int32>
   std::vector<double> chosen(columns.size());
   for (int32 row = 0; row < std::ssize(columns); ++row) {
     if (columns[row] < 0) continue;
-    chosen[row] = std::ranges::find(lists[row], columns[row], &Partner::index)->cost;
+    chosen[row] = std::ranges::lower_bound(lists[row], columns[row], {}, &Partner::index)->cost;
   }
   return chosen;
 }
@@ -121,7 +129,7 @@ Assignment SolveAssignment(const SparseEntries& costs, const AssignmentOptions& 
   const StandardForm form("SolveAssignment", costs.rows, costs.cols, options);
   Watch watch(options);
   PairLists lists(0);
-  Pairing pairing(form.rows, form.cols + (form.HasLimit() ? form.rows : 0));
+  Pairing pairing(form.rows, ColumnsWithLimit(form));
   watch.columns = &pairing.rows.mates;
   Assignment answer = form.Unmatched(AssignmentStatus::kTimeLimit);
   watch.Run([&] {
