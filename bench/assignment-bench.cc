@@ -110,7 +110,8 @@ void AddSparseMatching(int32 side, int32 per_row) {
         costs.entries.push_back({row, col, 1 + draws(row, per_row + n)});
       }
     }
-    return [costs] { SolveAssignment(costs); };
+    std::ranges::sort(costs.entries, {}, [](const auto& at) { return std::pair(at.row, at.col); });
+    return OnOneCore([costs] { SolveAssignment(costs); });
   };
   AddCase("cpu sparse matching/" + std::to_string(per_row) + " a row, " + std::to_string(side) +
               "/cumatrix",

@@ -34,8 +34,12 @@ std::vector<Assignment> MatchStack(const MatrixBase<Real>& values, int32 rows, i
                                    const AssignmentOptions& options) {
   const int64 all_rows = int64{values.NumRows()} * rows;
   if (all_rows > INT32_MAX) CUMATRIX_THROW << "a batch may have 2^31 - 1 rows, not " << all_rows;
-  const CuMatrix<Real> stack(
-      SubMatrix<Real>(const_cast<Real*>(values.Data()), static_cast<int32>(all_rows), cols, cols));
+  Span<Real> span = SpanOf(values);
+  span.rows = static_cast<int32>(all_rows);
+  span.cols = span.stride = cols;
+  const bool uses_gpu = CuDevice::Instantiate().Enabled();
+  const CuMatrix<Real> placed = uses_gpu ? CuMatrix<Real>(SubMatrix<Real>(span)) : CuMatrix<Real>();
+  const CuSubMatrix<Real> stack(uses_gpu ? SpanOf(placed) : span);
   std::vector<Assignment> answers = SolveAssignments(stack, rows, options);
   for (int32 n = 0; n < std::ssize(answers); ++n) {
     // Alone, an invalid matrix throws the place of its fault.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <numeric>
 
 #include "base/interruption.h"
 
@@ -12,20 +11,18 @@ namespace {
 
 class ShortlistAuction {
  public:
-  ShortlistAuction(Shortlister* shortlister, Pairing* pairing)
+  ShortlistAuction(Shortlister* shortlister, std::vector<Partner>* lists, Pairing* pairing)
       : shortlister_(*shortlister),
         pairing_(*pairing),
         v_(pairing->cols.duals),
         rows_(pairing->rows.Size()),
-        lists_(size_t{kShortlistLength} * rows_),
+        lists_(*lists),
         lengths_(rows_),
         horizons_(rows_),
         spreads_(rows_) {}
 
-  double Run(const std::vector<Partner>& lists) {
-    stale_.resize(rows_);
-    std::iota(stale_.begin(), stale_.end(), 0);
-    TakeLists(lists);
+  double Run() {
+    for (int32 row = 0; row < rows_; ++row) NoteNewList(row);
     epsilon_ = FirstEpsilon();
     if (!RaiseEpsilon()) return 0;
     // It may stop once the best few columns of a row are far apart, compared with epsilon.
@@ -78,27 +75,26 @@ class ShortlistAuction {
       if (col >= 0 && Value({pairing_.rows.costs[row], col}) > horizons_[row])
         stale_.push_back(row);
     }
-    TakeLists(shortlister_.Pick(stale_, v_, epsilon_ * 8));
-  }
-
-  void TakeLists(const std::vector<Partner>& picked) {
-    for (size_t n = 0; n < stale_.size(); ++n) {
-      const int32 row = stale_[n];
-      std::copy_n(&picked[n * kShortlistLength], kShortlistLength,
-                  &lists_[size_t{kShortlistLength} * row]);
-      const auto is_used = [](const Partner& place) { return place.cost < kInfinity<double>; };
-      lengths_[row] = std::ranges::count_if(ShortlistOf(lists_, row), is_used);
-      double least = kInfinity<double>, most = -kInfinity<double>;
-      for (const Partner& partner : ListOf(row)) {
-        least = std::min(least, Value(partner));
-        most = std::max(most, Value(partner));
-      }
-      const bool is_full = lengths_[row] == kShortlistLength;
-      horizons_[row] = is_full || shortlister_.MayOmit() ? most : kInfinity<double>;
-      spreads_[row] = most - least;
-      if (pairing_.rows.mates[row] < 0) bidders_.push_back(row);
+    const std::vector<Partner> picked = shortlister_.Pick(stale_, v_, 8 * epsilon_);
+    for (int32 n = 0; n < std::ssize(stale_); ++n) {
+      std::ranges::copy(ShortlistOf(picked, n), &lists_[size_t{kShortlistLength} * stale_[n]]);
+      NoteNewList(stale_[n]);
     }
     stale_.clear();
+  }
+
+  void NoteNewList(int32 row) {
+    const auto is_used = [](const Partner& place) { return place.cost < kInfinity<double>; };
+    lengths_[row] = std::ranges::count_if(ShortlistOf(lists_, row), is_used);
+    double least = kInfinity<double>, most = -kInfinity<double>;
+    for (const Partner& partner : ListOf(row)) {
+      least = std::min(least, Value(partner));
+      most = std::max(most, Value(partner));
+    }
+    const bool is_full = lengths_[row] == kShortlistLength;
+    horizons_[row] = is_full || shortlister_.MayOmit() ? most : kInfinity<double>;
+    spreads_[row] = most - least;
+    if (pairing_.rows.mates[row] < 0) bidders_.push_back(row);
   }
 
   void Evict(int64 col) {
@@ -178,7 +174,7 @@ class ShortlistAuction {
   std::vector<double>& v_;
   const int32 rows_;
   double epsilon_ = 0;
-  std::vector<Partner> lists_;
+  std::vector<Partner>& lists_;
   std::vector<int64> lengths_;
   std::vector<double> horizons_;  // About the least value of a column that is off the list.
   std::vector<double> spreads_;   // Of the values on a list, when it was new.
@@ -194,8 +190,8 @@ double MedianOf(std::vector<double> values) {
   return *middle;
 }
 
-double HoldAuction(Shortlister* shortlister, const std::vector<Partner>& lists, Pairing* pairing) {
-  return ShortlistAuction(shortlister, pairing).Run(lists);
+double HoldAuction(Shortlister* shortlister, std::vector<Partner>* lists, Pairing* pairing) {
+  return ShortlistAuction(shortlister, lists, pairing).Run();
 }
 
 }  // namespace kaldi::internal::assign

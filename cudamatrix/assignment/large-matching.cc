@@ -72,7 +72,7 @@ class CoreSolver {
 
   /// Gives its last epsilon, or 0 if it failed.
   double Auction() {
-    const double epsilon = HoldAuction(&shortlister_, picked_, &pairing_);
+    const double epsilon = HoldAuction(&shortlister_, &picked_, &pairing_);
     if (epsilon == 0) {
       Restart();
     } else {

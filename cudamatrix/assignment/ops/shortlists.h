@@ -67,14 +67,11 @@ struct Groups {
     const int32 used = length < kCount - 8 ? (length + 7) / 8 * 8 : kCount;
     team.ForEach(used, [this, row, pair_at, list, used](int32 group) {
       const double key = least[group];
-      int64 place = 0, equals = 0;
-      for (int32 other = 0; other < used; ++other) {
-        place += least[other] < key ? 1 : 0;
-        equals += least[other] == key ? 1 : 0;
-      }
+      int64 place = 0;
+      for (int32 other = 0; other < used; ++other) place += least[other] < key ? 1 : 0;
       if (place >= kShortlistLength || key == kInfinity<double>) return;
-      for (int32 other = 0; equals > 1 && other < group; ++other)
-        place += least[other] == key ? 1 : 0;
+      for (int32 other = 0; other < used; ++other)
+        place += (least[other] == key) & (other < group) ? 1 : 0;
       const int32 n = static_cast<int32>(start_of_least[group]) + group;
       if (place < kShortlistLength) list[place] = pair_at(n, row[n]);
     });
