@@ -160,9 +160,10 @@ std::vector<Assignment> MatchBatch(const char* call, const Span<Real>& costs, in
   const bool are_large =
       int64{form.rows} * form.rows > int64{kMostRowsOfSmall} * kMostRowsOfSmall * count;
   const int64 elements_at_once = int64{1} << (device.IsGpu() ? 28 : 21);
-  const auto at_once = static_cast<int32>(
-      are_large ? 1
-                : std::max<int64>(elements_at_once / form.rows / form.cols, int64{4} * GetNumCpuThreads()));
+  const auto at_once =
+      static_cast<int32>(are_large ? 1
+                                   : std::max<int64>(elements_at_once / form.rows / form.cols,
+                                                     int64{4} * GetNumCpuThreads()));
 
   std::vector<Assignment> answers;
   answers.reserve(count);

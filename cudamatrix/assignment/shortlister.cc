@@ -17,6 +17,23 @@ std::vector<double> RankingNoise(int32 cols) {
   return noise;
 }
 
+/// The pairs of a row that are no worse than all of its old shortlist. It is quick to find them,
+/// and there are few to rank.
+std::span<const Partner> Contenders(std::span<const Partner> row, std::span<const Partner> old,
+                                    Ranking rank, std::vector<Partner>* room) {
+  if (old.back().cost == kInfinity<double>) return row;
+  double worst = -kInfinity<double>;
+  for (const Partner& pair : old) worst = std::max(worst, rank(pair));
+  if (room->size() < row.size()) room->resize(row.size());
+  Partner* const kept = room->data();
+  size_t count = 0;
+  for (const Partner& pair : row) {
+    kept[count] = pair;
+    count += rank(pair) <= worst ? 1 : 0;
+  }
+  return {kept, count};
+}
+
 }  // namespace
 
 template <class Real>
@@ -50,7 +67,9 @@ template class DenseShortlister<float>;
 template class DenseShortlister<double>;
 
 SparseShortlister::SparseShortlister(const PairLists& lists, double largest_size)
-    : lists_(lists), noise_(RankingNoise(lists.NumCols())) {
+    : lists_(lists),
+      noise_(RankingNoise(lists.NumCols())),
+      latest_(size_t{kShortlistLength} * lists.NumRows(), {kInfinity<double>, 0}) {
   largest_size_ = largest_size;
 }
 
@@ -61,11 +80,14 @@ std::vector<Partner> SparseShortlister::Pick(const std::vector<int32>& rows,
   const auto pick = [&](int64 begin, int64 end) {
     if (IsInterrupted()) return;
     Groups groups;
+    std::vector<Partner> room;
     for (int64 n = begin; n < end; ++n) {
-      const std::span<const Partner> row = lists_[rows[n]];
+      const Ranking rank = ranking.OfRow(rows[n]);
+      const auto row = Contenders(lists_[rows[n]], ShortlistOf(latest_, rows[n]), rank, &room);
       const auto itself = [](int64 /*n*/, Partner pair) { return pair; };
-      groups.Pick(Solo{}, row.data(), static_cast<int32>(row.size()), itself,
-                  ranking.OfRow(rows[n]), &picked[n * kShortlistLength]);
+      Partner* const list = &latest_[size_t{kShortlistLength} * rows[n]];
+      groups.Pick(Solo{}, row.data(), static_cast<int32>(row.size()), itself, rank, list);
+      std::copy_n(list, kShortlistLength, &picked[n * kShortlistLength]);
     }
   };
   cpu::ForEachChunk(std::ssize(rows), pick, Groups::kCount + lists_.NumPairs() / lists_.NumRows());

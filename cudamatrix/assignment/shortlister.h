@@ -53,6 +53,7 @@ class SparseShortlister : public Shortlister {
  private:
   const PairLists& lists_;
   const std::vector<double> noise_;
+  std::vector<Partner> latest_;  // Each row's last shortlist.
 };
 
 }  // namespace kaldi::internal::assign
