@@ -89,10 +89,10 @@ std::string Report(const Assignment& answer, bool json) {
   if (json) {
     std::vector<Json::Member> members{{"cost", answer.cost}, {"assignment", answer.columns}};
     if (IsLate(answer)) {
-      members.emplace_back("stopped_by", std::string("time-limit"));
+      members.push_back({"stopped_by", std::string("time-limit")});
     } else {
-      members.emplace_back("row_duals", answer.row_duals);
-      members.emplace_back("col_duals", answer.col_duals);
+      members.push_back({"row_duals", answer.row_duals});
+      members.push_back({"col_duals", answer.col_duals});
     }
     return Json::Object(members).Text() + '\n';
   }

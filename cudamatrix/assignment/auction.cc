@@ -59,9 +59,9 @@ class ShortlistAuction {
 
   /// A few times the usual lead of a row's best column over the next.
   double FirstEpsilon() const {
-    std::vector<double> leads;
+    std::vector<double> leads(rows_);
     for (int32 row = 0; row < rows_; ++row) {
-      leads.push_back(lengths_[row] > 1 ? ListOf(row)[1].cost - ListOf(row)[0].cost : 0);
+      if (lengths_[row] > 1) leads[row] = ListOf(row)[1].cost - ListOf(row)[0].cost;
     }
     const double lead = MedianOf(leads), largest = shortlister_.LargestSize();
     return lead > 0 ? lead * kFactor : largest > 0x1p-900 ? largest * 0x1p-12 : 1;
@@ -92,7 +92,8 @@ class ShortlistAuction {
       most = std::max(most, Value(partner));
     }
     const bool is_full = lengths_[row] == kShortlistLength;
-    horizons_[row] = is_full || shortlister_.MayOmit() ? most : kInfinity<double>;
+    horizons_[row] = kInfinity<double>;
+    if (is_full || shortlister_.MayOmit()) horizons_[row] = most;
     spreads_[row] = most - least;
     if (pairing_.rows.mates[row] < 0) bidders_.push_back(row);
   }

@@ -31,8 +31,7 @@ std::string Assignment::BottleneckText(int32 first) const {
   const std::string named = NamedIndexes(are_rows ? "row" : "column", crowd, first),
                     other = are_rows ? "column" : "row";
   if (room.empty()) return named + " has no " + other + " that it may take";
-  const std::string text =
-      named + " have only " + NamedIndexes(other, room, first) + " between them";
+  std::string text = named + " have only " + NamedIndexes(other, room, first) + " between them";
   if (crowd.size() < col_duals.size() || !are_rows) return text;
   int32 missing = 0;
   while (missing < std::ssize(room) && room[missing] == missing) ++missing;

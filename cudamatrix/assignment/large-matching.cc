@@ -114,7 +114,7 @@ class CoreSolver {
       tie = std::min(tie, std::abs(last.back().cost));
     }
     if (tied > rows_.Size() / 8) return tie * 0x1p-40 + 0x1p-900;
-    if (std::count(is_wanted.begin(), is_wanted.end(), true) >= 0.7 * rows_.Size()) return 0;
+    if (10 * std::count(is_wanted.begin(), is_wanted.end(), true) >= 7 * std::ssize(all_)) return 0;
     return std::nullopt;
   }
 

@@ -170,7 +170,8 @@ std::vector<Assignment> MatchBatch(const char* call, const Span<Real>& costs, in
   std::optional<Pairing> pairing;
   Watch watch(options);
   watch.Run([&] {
-    for (int32& done = watch.matrices_solved; done < count; done = std::ssize(answers)) {
+    for (int32& done = watch.matrices_solved; done < count;
+         done = static_cast<int32>(answers.size())) {
       if (are_large) watch.columns = &pairing.emplace(form.rows, form.cols).rows.mates;
       std::vector<Assignment> more =
           MatchGiven(device, form, Stack<Real>::Of(costs, rows_each).From(done),

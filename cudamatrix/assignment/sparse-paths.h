@@ -16,7 +16,7 @@ class SparsePaths {
   /// first, that one is freed to make room. False if there is neither a path nor a ceiling.
   bool Augment(int32 root);
 
-  /// After a failure, the mates of these and the root have no other partners.
+  /// After a failure, the root and the mates of these have no partners but these.
   const std::vector<int32>& Closed() const { return closed_; }
 
  private:

@@ -25,7 +25,8 @@ Matrix<double> WholeCosts(CostKind kind, int32 rows, int32 cols, uint32 percent_
   for (int32 r = 0; r < rows; ++r) {
     for (int32 c = 0; c < cols; ++c) {
       const auto &a = points[r], &b = points[rows + c];
-      const double draw = random() % 10000, far = std::floor(std::hypot(a[0] - b[0], a[1] - b[1]));
+      const double draw = static_cast<int>(random() % 10000),
+                   far = std::floor(std::hypot(a[0] - b[0], a[1] - b[1]));
       const double of_kind[] = {
           draw - 5000,          far,           a[0] * b[0], std::fmod(draw, 5),
           far < 70 ? far : 1e5, 0x1p44 + draw, a[0] + b[0]};

@@ -11,7 +11,7 @@ namespace kaldi::internal::assign {
 /// The size of a finite cost, 0 for a forbidden pair, and infinity for NaN or minus infinity.
 CUMATRIX_HOST_DEVICE double SizeOfCost(double cost) {
   const double size = cost == kInfinity<double> ? 0 : std::abs(cost);
-  return size == size ? size : kInfinity<double>;
+  return size == size ? size : kInfinity<double>;  // NOLINT(bugprone-narrowing-conversions)
 }
 
 /// What costs up to this size are multiplied by, so that sums along a path do not overflow.

@@ -5,7 +5,9 @@
 
 namespace kaldi::internal::assign {
 
-CUMATRIX_HOST_DEVICE double IfPositive(double x) { return x > 0 ? x : kInfinity<double>; }
+CUMATRIX_HOST_DEVICE double IfPositive(double x) {
+  return x > 0 ? x : kInfinity<double>;  // NOLINT(bugprone-narrowing-conversions)
+}
 
 /// The largest term if it may have hidden the smallest cost that matters, and otherwise 0.
 CUMATRIX_HOST_DEVICE double HidingTerm(double largest, double smallest) {
