@@ -166,7 +166,6 @@ std::vector<Assignment> MatchBatch(const char* call, const Span<Real>& costs, in
                                                      int64{4} * GetNumCpuThreads()));
 
   std::vector<Assignment> answers;
-  answers.reserve(count);
   std::optional<Pairing> pairing;
   Watch watch(options);
   watch.Run([&] {
@@ -176,6 +175,8 @@ std::vector<Assignment> MatchBatch(const char* call, const Span<Real>& costs, in
       std::vector<Assignment> more =
           MatchGiven(device, form, Stack<Real>::Of(costs, rows_each).From(done),
                      std::min(at_once, count - done), pairing ? &*pairing : nullptr);
+      if (done == 0) more.swap(answers);
+      answers.reserve(count);
       std::move(more.begin(), more.end(), std::back_inserter(answers));
     }
   });

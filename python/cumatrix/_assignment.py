@@ -54,8 +54,9 @@ def linear_sum_assignment(
         wanted = "a sparse matrix" if is_sparse else "a matrix or a batch of them"
         raise ValueError(f"expected {wanted}, not the shape {tuple(costs.shape)}")
     *batch, height, width = costs.shape
-    pairs = np.full((2, math.prod(batch), min(height, width)), -1, np.int64)
-    if pairs.size > 0:
+    shape = (*batch, min(height, width))
+    rows = columns = np.empty(shape, np.int64)
+    if math.prod(shape) > 0:
         if is_sparse:
             found = _core.assign_sparse(height, width, *_entries_of(costs), settings)
         else:
@@ -65,11 +66,13 @@ def linear_sum_assignment(
             raise TimeoutError(f"the best matching was not found in {time_limit} seconds")
         found = found.reshape(-1, height)
         is_matched = found >= 0
-        is_filled = np.arange(pairs.shape[2]) < is_matched.sum(axis=1, keepdims=True)
-        pairs[0][is_filled], pairs[1][is_filled] = np.nonzero(is_matched)[1], found[is_matched]
-    rows, columns = (
-        side.reshape(*batch, min(height, width)) if batch else side[side >= 0] for side in pairs
-    )
+        rows, columns = np.nonzero(is_matched)[1], found[is_matched].astype(np.int64)
+        if batch and rows.size < math.prod(shape):
+            is_filled = np.arange(shape[-1]) < is_matched.sum(axis=1, keepdims=True)
+            padded = np.full((2, *is_filled.shape), -1, np.int64)
+            padded[:, is_filled] = rows, columns
+            rows, columns = padded
+        rows, columns = rows.reshape(*batch, -1), columns.reshape(*batch, -1)
     return site.array(rows), site.array(columns)
 
 
