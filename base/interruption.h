@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <optional>
 
 namespace kaldi::internal {
@@ -12,10 +13,11 @@ constexpr int kMillisecondsBetweenChecks = 100;
 /// It is no KaldiFatalError, so that nothing recovers from it. Outputs are left partly written.
 struct Interrupted {};
 
-/// While it lives, long work of the calling thread asks `should_stop` now and then.
+/// While it lives, long work of the calling thread asks `should_stop` now and then. It also stops
+/// when a scope around this one does.
 class InterruptionScope {
  public:
-  explicit InterruptionScope(bool (*should_stop)());
+  explicit InterruptionScope(std::function<bool()> should_stop);
   ~InterruptionScope();
   InterruptionScope(const InterruptionScope&) = delete;
   InterruptionScope& operator=(const InterruptionScope&) = delete;
@@ -28,7 +30,9 @@ class InterruptionScope {
  private:
   friend bool IsInterrupted();
 
-  bool (*should_stop_)();
+  bool Poll();
+
+  std::function<bool()> should_stop_;
   InterruptionScope* outer_;
   std::optional<std::chrono::steady_clock::time_point> next_check_;
   std::atomic<bool> has_stopped_{false};

@@ -4,6 +4,7 @@
 #include "cudamatrix/assignment/cost-source.h"
 #include "cudamatrix/assignment/ops/link-updates.h"
 #include "cudamatrix/assignment/runner.h"
+#include "cudamatrix/assignment/steps.h"
 
 namespace kaldi {
 namespace internal::assign {
@@ -18,10 +19,12 @@ double LeastReducedTrack(const CostSource<Real>& costs, const std::vector<double
   OwnedStack<double> placed(*size.device, size.frames, 1, side);
   OwnedStack<double> best(*size.device, 1, side, side), earlier(*size.device, 1, side, side);
   placed.Upload(multipliers);
+  Pacer pacer(*size.device);
   for (int32 link = 0; link < size.NumLinks(); ++link) {
     std::swap(best, earlier);
     if (link > 0) costs.ForwardInDouble(link - 1, earlier, best);
     Runner{size.device}.Cells(1, side, side, ExtendTracks<Real>{link, costs.pairs, placed, best});
+    pacer.Queued(1.0 * side * side * side);
   }
   const std::vector<double> ends = best.Download();
   return *std::min_element(ends.begin(), ends.end());

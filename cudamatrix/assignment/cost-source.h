@@ -40,6 +40,8 @@ class CostSource {
   virtual void WriteAll(Stack<Real> tensor) const = 0;
   virtual void Price(Stack<int32> points, Stack<double> prices) const = 0;
   virtual void Price(Stack<int32> points, const Moves& moves, Stack<Real> costs) const = 0;
+  /// As Points::axes. It has no data unless the costs come from points.
+  virtual Stack<double> Positions() const { return {}; }
 
   const ProblemSize size;
   const Stack<Real> pairs;

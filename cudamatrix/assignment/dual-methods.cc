@@ -56,14 +56,28 @@ class BlockAscent : public DualMethod {
     runner_.Cells(count, size_.points, size_.points, functor);
   }
 
+  /// Hands `reduce` the even or the odd slices, as many at a time as make a Pacer's piece.
+  template <class Reduce>
+  void InPieces(int32 parity, const Reduce& reduce) const {
+    const Selection all = Selection::Below(size_.NumSlices(), parity, 2);
+    const double cube = 1.0 * size_.points * size_.points * size_.points;
+    Pacer pacer(*size_.device);
+    for (int32 done = 0, count = 0; done < all.count; done += count) {
+      count = static_cast<int32>(
+          std::min<double>(std::ceil(Pacer::kTermsInPiece / cube), all.count - done));
+      reduce(Selection{all[done], all.every, count});
+      pacer.Queued(count * cube);
+    }
+  }
+
   bool Update(const Links& links, Real temperature) {
     const Selection chosen = links.chosen;
-    const Selection before = Selection::Below(size_.NumSlices(), 1 - chosen.first, 2);
-    const Selection after = Selection::Below(size_.NumSlices(), chosen.first, 2);
-    if (before.count > 0)
+    InPieces(1 - chosen.first, [&](Selection before) {
       costs_.Forward(before, temperature, a_[before], b_.From(before.first + 1, 2));
-    if (after.count > 0)
+    });
+    InPieces(chosen.first, [&](Selection after) {
       costs_.Backward(after, temperature, b_.From(after.first + 1, 2), a_[after]);
+    });
 
     const int32 side = size_.points;
     const OwnedStack<Real> collected(*size_.device, chosen.count, side, side);

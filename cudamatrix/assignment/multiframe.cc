@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <exception>
 #include <optional>
 
+#include "base/interruption.h"
 #include "base/timer.h"
 #include "cudamatrix/assignment/dual-methods.h"
 #include "cudamatrix/assignment/primal.h"
@@ -24,6 +26,7 @@ class Schedule {
 
   bool IsLast(int32 sweep) const { return sweep + 1 == sweeps_; }
   bool IsSoft(int32 sweep) const { return sweep >= first_soft_ && sweep < first_soft_ + soft_; }
+  bool HasCooled(int32 sweep) const { return sweep >= first_soft_ + soft_; }
   /// A soft sweep's share of the first one's temperature.
   double Cooling(int32 sweep) const {
     constexpr double kLogOfFall = -3.25;  // 0.85 to the 20th
@@ -51,14 +54,18 @@ class MultiframeSolver {
       solution_.lower_bound = solution_.upper_bound = 0;
       return solution_;
     }
-    method_ = StartMethod(options_.method, SourceOf(costs_));
+    if (std::isfinite(options_.time_limit)) Guess();
     std::optional<MultiframeStop> stop;
-    for (int32 sweep = 0; !stop; ++sweep) {
-      stop = Sweep(sweep);
-      if (options_.progress) options_.progress(solution_);
-    }
-    solution_.stopped_by = *stop;
-    if (*stop == MultiframeStop::kInfeasible) {
+    RunUntil(options_.time_limit, [&] {
+      for (int32 sweep = 0; !stop && SecondsLeft() > 0; ++sweep) {
+        if (sweep == 0) method_ = StartMethod(options_.method, SourceOf(costs_));
+        stop = Sweep(sweep);
+        Report();
+      }
+    });
+    KeepCandidate();
+    solution_.stopped_by = stop.value_or(MultiframeStop::kTime);
+    if (stop == MultiframeStop::kInfeasible) {
       solution_.certificate.Resize(0, 0);
     } else {
       solution_.permutations = best_.AsPermutations(size_.points);
@@ -67,38 +74,99 @@ class MultiframeSolver {
   }
 
  private:
-  bool IsLate() const { return timer_.Elapsed() >= options_.time_limit; }
+  double SecondsLeft() const { return options_.time_limit - timer_.Elapsed(); }
+
+  void Report() {
+    since_report_.Reset();
+    if (options_.progress) options_.progress(solution_);
+  }
+
+  /// Abandons the work wherever it is at the deadline, and reports each second until then.
+  void RunUntil(double deadline, const std::function<void()>& work) {
+    std::exception_ptr failure;  // It must not pass through the thread pool.
+    try {
+      const InterruptionScope scope([&] {
+        try {
+          if (since_report_.Elapsed() >= 1) Report();
+        } catch (...) {
+          failure = std::current_exception();
+        }
+        return failure || timer_.Elapsed() >= deadline;
+      });
+      work();
+    } catch (const Interrupted&) {
+      if (!failure && timer_.Elapsed() < deadline) throw;
+    }
+    if (failure) std::rethrow_exception(failure);
+    ThrowIfInterrupted();
+  }
+
+  /// A solution for the case that no sweep ends in time.
+  void Guess() {
+    constexpr double kLeastSecondsForLinks = 0.25;
+    const CostSource<Real>& source = SourceOf(costs_);
+    std::vector<int32> successors = StraightLinks(size_);
+    RunUntil(std::max(options_.time_limit, kLeastSecondsForLinks),
+             [&] { GuessLinks(source, &successors); });
+    candidate_ = Follow(source, successors);
+    const double half = options_.time_limit / 2;
+    RunUntil(options_.time_limit, [&] {
+      Improve(
+          source, [&] { return SecondsLeft() <= half; }, &candidate_);
+    });
+    KeepCandidate();
+  }
+
+  void KeepCandidate() {
+    if (best_.points.empty() || candidate_.price < best_.price) best_ = candidate_;
+    solution_.upper_bound = best_.price.Total();
+  }
 
   std::optional<MultiframeStop> Sweep(int32 sweep) {
     const Schedule schedule(options_);
-    const bool is_soft = schedule.IsSoft(sweep);
-    solution_.passes += 2;
+    // Only an exact sweep and its review give a solution, so time is kept for them.
+    const bool is_hurried = SecondsLeft() < 2 * sweep_seconds_ + review_seconds_;
+    const bool is_soft = schedule.IsSoft(sweep) && !is_hurried;
+    const Timer timer;
     if (!method_->Sweep(is_soft ? first_temperature_ * schedule.Cooling(sweep) : 0))
       solution_.lower_bound = kInfinity<double>;
-    const bool is_late = IsLate();
-    if (solution_.lower_bound < kInfinity<double>) {
-      if (!is_soft) Review(is_late || schedule.IsCheckpoint(sweep));
-      if (is_soft && is_late) Certify(method_->Multipliers());
+    solution_.passes += 2;
+    const double swept = timer.Elapsed();
+    sweep_seconds_ = std::max(sweep_seconds_, swept);
+    if (solution_.lower_bound < kInfinity<double> && !is_soft) {
+      Review(is_hurried || schedule.IsCheckpoint(sweep));
+      review_seconds_ = std::max(review_seconds_, timer.Elapsed() - swept);
     }
     if (solution_.lower_bound == kInfinity<double>) return MultiframeStop::kInfeasible;
     if (solution_.Gap() <= options_.gap || size_.frames == 2) return MultiframeStop::kGap;
     if (schedule.IsLast(sweep)) return MultiframeStop::kPasses;
-    if (is_late) return MultiframeStop::kTime;
-    if (schedule.IsSoft(sweep + 1) && !is_soft) {
+    if (schedule.HasCooled(sweep) && schedule.IsCheckpoint(sweep) && HasStalled())
+      return MultiframeStop::kStall;
+    if (schedule.IsSoft(sweep + 1) && !schedule.IsSoft(sweep)) {
       const double open = std::abs(best_.price.finite - solution_.lower_bound);
       first_temperature_ = std::isfinite(open) ? 2 * open / size_.points / size_.NumLinks() : 0;
     }
     return std::nullopt;
   }
 
+  /// Counts a checkpoint. There is no stall while a bound is infinite.
+  bool HasStalled() {
+    constexpr int32 kIdleCheckpoints = 3;
+    constexpr double kLeastGain = 1e-3;  // As a share of what is open.
+    const double open = solution_.upper_bound - solution_.lower_bound;
+    idle_checkpoints_ = last_open_ - open <= kLeastGain * open ? idle_checkpoints_ + 1 : 0;
+    last_open_ = open;
+    return idle_checkpoints_ == kIdleCheckpoints;
+  }
+
   /// After an exact sweep. A certificate costs a pass, so between checkpoints it is only checked
   /// when it may end the run.
   void Review(bool is_checkpoint) {
-    PricedTracks tracks = Follow(SourceOf(costs_), method_->Successors());
-    if (is_checkpoint)
-      tracks = Improve(SourceOf(costs_), std::move(tracks), [&] { return IsLate(); });
-    if (best_.points.empty() || tracks.price < best_.price) best_ = std::move(tracks);
-    solution_.upper_bound = best_.price.Total();
+    candidate_ = Follow(SourceOf(costs_), method_->Successors());
+    if (is_checkpoint)  // It leaves the time of a sweep for the certificate.
+      Improve(
+          SourceOf(costs_), [&] { return SecondsLeft() < sweep_seconds_; }, &candidate_);
+    KeepCandidate();
     if (!std::isfinite(best_.price.finite))
       CUMATRIX_THROW << "the costs are so large that their sums overflow";
 
@@ -144,9 +212,13 @@ class MultiframeSolver {
   const ProblemSize size_;
   const MultiframeOptions& options_;
   const Timer timer_;
+  Timer since_report_;
+  double sweep_seconds_ = 0, review_seconds_ = 0;  // The longest so far.
   std::unique_ptr<DualMethod> method_;
   double first_temperature_ = 0;
-  PricedTracks best_;
+  double last_open_ = kInfinity<double>;
+  int32 idle_checkpoints_ = 0;
+  PricedTracks best_, candidate_;  // The candidate outlives an abandoned review.
   MultiframeSolution solution_;
 };
 

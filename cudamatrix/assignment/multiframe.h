@@ -17,7 +17,8 @@ enum class MultiframeMethod {
 enum class MultiframeStop { kGap, kPasses, kTime, kInfeasible, kStall };
 
 struct MultiframeBounds {
-  /// The certificate proves it. It is infinite for a problem that is proved infeasible.
+  /// The certificate proves it. It is infinite for a problem that is proved infeasible, and minus
+  /// infinity if there was no time for a proof.
   double lower_bound = -std::numeric_limits<double>::infinity();
   /// The cost of the permutations. It is infinite while they have a forbidden pair or triplet.
   double upper_bound = std::numeric_limits<double>::infinity();
@@ -31,9 +32,10 @@ struct MultiframeOptions {
   MultiframeMethod method = MultiframeMethod::kBlockAscent;
   double gap = 1e-6;       ///< It stops at this gap.
   int32 max_passes = 100;  ///< A sweep over all the links counts as two.
-  /// In seconds. It is checked after each sweep, and the bounds are then brought up to date.
+  /// In seconds. Work that is under way then is abandoned, and the best bounds so far are kept.
   double time_limit = std::numeric_limits<double>::infinity();
-  std::function<void(const MultiframeBounds&)> progress = {};  ///< Called after each sweep.
+  /// Called on the caller's thread after each sweep, and about once a second within a long one.
+  std::function<void(const MultiframeBounds&)> progress = {};
 
   /// Throws if one is out of range.
   void Check() const;

@@ -62,6 +62,8 @@ class PointSource : private PlacedPoints<Real>, public ComputedSource<Real, Poin
   PointSource(const ProblemSize& problem, const MatrixBase<double>& positions, double weight)
       : PlacedPoints<Real>(problem, positions, weight),
         ComputedSource<Real, PointTriplets>(problem, this->pair_costs, this->placed) {}
+
+  Stack<double> Positions() const override { return this->exact; }
 };
 
 }  // namespace

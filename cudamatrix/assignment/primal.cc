@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cudamatrix/assignment/ops/point-terms.h"
+#include "cudamatrix/assignment/runner.h"
 #include "cudamatrix/assignment/steps.h"
 
 namespace kaldi {
@@ -85,24 +87,54 @@ PricedTracks Follow(const CostSource<Real>& costs, const std::vector<int32>& suc
   return Priced(costs, std::move(points));
 }
 
+std::vector<int32> StraightLinks(const ProblemSize& size) {
+  std::vector<int32> successors(static_cast<size_t>(size.NumLinks()) * size.points);
+  for (auto link = successors.begin(); link != successors.end(); link += size.points)
+    std::iota(link, link + size.points, 0);
+  return successors;
+}
+
+template <class Real>
+void GuessLinks(const CostSource<Real>& costs, std::vector<int32>* successors) {
+  const Stack<double> positions = costs.Positions();
+  const bool has_points = positions.data != nullptr;
+  if (!has_points && costs.pairs.data == nullptr) return;
+  const Device& device = *costs.size.device;
+  const int32 side = costs.size.points, links = costs.size.NumLinks();
+  constexpr int32 kPairsAtOnce = 1 << 24;
+  for (int32 first = 0, count = 0; first < links; first += count) {
+    count = std::clamp(kPairsAtOnce / side / side, 1, links - first);
+    const OwnedStack<Real> lengths(device, has_points ? count : 0, side, side);
+    if (has_points)
+      Runner{&device}.Cells(count, side, side,
+                            WritePointPairs<Real>{positions.From(first), 1, lengths});
+    const Stack<Real> pairs = has_points ? Stack<Real>(lengths) : costs.pairs.From(first);
+    const OwnedMatchings found(device, count, side, side);
+    Match<Real>(device, count, {pairs, side, side, false, found.View()});
+    const std::vector<int32> columns = found.columns.Download();
+    for (size_t n = 0; n < columns.size(); ++n) {
+      if (columns[n] >= 0) (*successors)[static_cast<size_t>(first) * side + n] = columns[n];
+    }
+  }
+}
+
 // A cut changes one link, and a frame move two. Moves that leave a link between them share no
 // triplet, so they can be made at once.
 template <class Real>
-PricedTracks Improve(const CostSource<Real>& costs, PricedTracks tracks,
-                     const std::function<bool()>& is_late) {
+void Improve(const CostSource<Real>& costs, const std::function<bool()>& is_late,
+             PricedTracks* tracks) {
   const int32 frames = costs.size.frames;
   while (frames > 2 && !is_late()) {
-    const double penalty = PenaltyFor(tracks);
-    std::vector<int32> points = tracks.points;
+    const double penalty = PenaltyFor(*tracks);
+    std::vector<int32> points = tracks->points;
     for (const int32 first : {1, 2})
       MakeMoves(costs, {Selection::Below(frames, first, 2), true, penalty}, &points);
     for (const int32 first : {1, 2, 3})  // At either end, a frame move is a cut.
       MakeMoves(costs, {Selection::Below(frames - 1, first, 3), false, penalty}, &points);
     PricedTracks moved = Priced(costs, std::move(points));
-    if (!(moved.price < tracks.price)) break;
-    tracks = std::move(moved);
+    if (!(moved.price < tracks->price)) break;
+    *tracks = std::move(moved);
   }
-  return tracks;
 }
 
 }  // namespace internal::assign
@@ -128,12 +160,12 @@ double PriceSolution(const MultiframeCosts<Real>& costs, const Permutations& per
   return Follow(SourceOf(costs), successors).price.Total();
 }
 
-#define CUMATRIX_COMPILE_PRIMAL(Real)                                               \
-  template double PriceSolution(const MultiframeCosts<Real>&, const Permutations&); \
-  namespace internal::assign {                                                      \
-  template PricedTracks Follow(const CostSource<Real>&, const std::vector<int32>&); \
-  template PricedTracks Improve(const CostSource<Real>&, PricedTracks,              \
-                                const std::function<bool()>&);                      \
+#define CUMATRIX_COMPILE_PRIMAL(Real)                                                          \
+  template double PriceSolution(const MultiframeCosts<Real>&, const Permutations&);            \
+  namespace internal::assign {                                                                 \
+  template PricedTracks Follow(const CostSource<Real>&, const std::vector<int32>&);            \
+  template void GuessLinks(const CostSource<Real>&, std::vector<int32>*);                      \
+  template void Improve(const CostSource<Real>&, const std::function<bool()>&, PricedTracks*); \
   }
 CUMATRIX_COMPILE_PRIMAL(float)
 CUMATRIX_COMPILE_PRIMAL(double)

@@ -29,9 +29,18 @@ struct PricedTracks {
 template <class Real>
 PricedTracks Follow(const CostSource<Real>& costs, const std::vector<int32>& successors);
 
-/// Repeats cuts and frame moves until neither gains, or `is_late` says so.
+/// Successors that link each point to the one of its own number.
+std::vector<int32> StraightLinks(const ProblemSize& size);
+
+/// Replaces successors by the shortest links between points, or else by those with the cheapest
+/// pairs. An interruption leaves permutations.
 template <class Real>
-PricedTracks Improve(const CostSource<Real>& costs, PricedTracks tracks,
-                     const std::function<bool()>& is_late);
+void GuessLinks(const CostSource<Real>& costs, std::vector<int32>* successors);
+
+/// Repeats cuts and frame moves until neither gains, or `is_late` says so. An interruption leaves
+/// the tracks of the last whole round.
+template <class Real>
+void Improve(const CostSource<Real>& costs, const std::function<bool()>& is_late,
+             PricedTracks* tracks);
 
 }  // namespace kaldi::internal::assign

@@ -93,6 +93,7 @@ void Centre(const Device& device, int32 count, int32 side, Stack<Real> costs,
   const OwnedStack<Real> into(device, count, most, side), out_of(device, count, most, side);
   runner.Cells(count, side, side, StartDistances<Real>{costs, distances, duals});
   runner.Fibres({count, 1, side, side}, FindLongestEdges<Real>{{}, distances, longest});
+  Pacer pacer(device);
   for (int32 first = 0; first < side; first += kPivots) {
     const Pivots<Real> pivots{first, std::min(kPivots, side - first), distances, among, into,
                               out_of};
@@ -100,6 +101,7 @@ void Centre(const Device& device, int32 count, int32 side, Stack<Real> costs,
     runner.Teams(join.Shape(count), join);
     runner.Fibres({count, pivots.count, side, pivots.count}, LeavePivots<Real>{{}, pivots});
     runner.Fibres({count, side, side, pivots.count}, PassThroughPivots<Real>{{}, pivots});
+    pacer.Queued(1.0 * count * side * side * pivots.count);
   }
   runner.Cells(count, 1, side, CentreDuals<Real>{distances, longest, duals, side});
 }

@@ -1,9 +1,31 @@
 // The steps that the public calls and the solvers share. Callers have checked the shapes.
 #pragma once
 
+#include "base/interruption.h"
 #include "cudamatrix/assignment/workspace.h"
 
 namespace kaldi::internal::assign {
+
+/// A GPU's calls return early. This waits for it after each long piece of work, so that an
+/// interruption finds little in the queue.
+class Pacer {
+ public:
+  static constexpr double kTermsInPiece = 0x1p34;
+
+  explicit Pacer(const Device& device) : device_(device) {}
+
+  void Queued(double terms) {
+    terms_ += terms;
+    if (terms_ < kTermsInPiece) return;
+    terms_ = 0;
+    device_.Synchronize();
+    ThrowIfInterrupted();
+  }
+
+ private:
+  const Device& device_;
+  double terms_ = 0;
+};
 
 template <class Real>
 void Match(const Device& device, int32 count, const MatchEach<Real>& problems);

@@ -29,6 +29,19 @@ TEST(Interruption, StopsTheTasksOfEveryThreadAndLeavesThePoolUsable) {
   SetNumCpuThreads(usual);
 }
 
+TEST(Interruption, AScopeStopsWithTheOneAroundItButNotTheReverse) {
+  bool is_over = false;
+  const InterruptionScope outer([&] { return is_over; });
+  for (const bool inner_stops : {true, false}) {
+    is_over = !inner_stops;
+    {
+      const InterruptionScope inner([&] { return inner_stops; });
+      while (!IsInterrupted()) std::this_thread::yield();
+    }
+    EXPECT_EQ(IsInterrupted(), is_over);
+  }
+}
+
 TEST(Interruption, AJobWithinATaskRunsToItsEnd) {
   const InterruptionScope scope([] { return true; });
   std::atomic<int64> done{0};

@@ -1,8 +1,10 @@
 // Multi-frame assignment, and tracking.
+#include <map>
 #include <numeric>
 #include <random>
 
 #include "cudamatrix/assignment/assignment-lib.h"
+#include "cudamatrix/assignment/primal.h"
 #include "tests/support/support.h"
 #include "util/array-files.h"
 
@@ -185,9 +187,9 @@ TEST_P(Multiframe, PointsCostTheirSecondDifference) {
 
 TEST_P(Multiframe, EachLimitStopsItWithASolution) {
   const SmallProblem problem = StoredInstance("uniform-5x6", 5, 6);
-  std::vector<double> gaps;
+  std::map<int32, double> gaps;  // A slow sweep is reported more than once.
   MultiframeOptions options{.max_passes = 31, .progress = [&](const MultiframeBounds& bounds) {
-                              gaps.push_back(bounds.Gap());
+                              if (bounds.passes > 0) gaps[bounds.passes] = bounds.Gap();
                             }};
   const auto expect = [&](MultiframeStop stop, int32 passes) {
     const MultiframeSolution found = problem.Solve<double>(options);
@@ -198,11 +200,42 @@ TEST_P(Multiframe, EachLimitStopsItWithASolution) {
   };
   expect(MultiframeStop::kPasses, 30);
   ASSERT_EQ(gaps.size(), 15);
-  EXPECT_TRUE(std::is_sorted(gaps.rbegin(), gaps.rend()) && gaps.back() < gaps[0]);
-  options.time_limit = 0;
-  expect(MultiframeStop::kTime, 2);
+  for (int32 passes = 4; passes <= 30; passes += 2) EXPECT_LE(gaps[passes], gaps[passes - 2]);
+  EXPECT_LT(gaps[30], gaps[2]);
   options.gap = 0.9;
   expect(MultiframeStop::kGap, 2);
+}
+
+TEST_P(Multiframe, StallsOnceTheBoundsHaveSettled) {
+  const MultiframeSolution found =
+      StoredInstance("uniform-5x6", 5, 6).Solve<double>({.max_passes = 1000});
+  EXPECT_EQ(found.stopped_by, MultiframeStop::kStall);
+  EXPECT_NEAR(found.upper_bound, 11.446025, 1e-6);
+  EXPECT_GT(found.lower_bound, 11.3906);
+}
+
+TEST_P(Multiframe, WithNoTimeItMakesNoSweepAndClaimsNoBound) {
+  std::mt19937 random(5);
+  for (const MultiframeMethod method : kMethods) {
+    for (const double forbidden : {0.0, 0.9}) {
+      const SmallProblem problem = DrawProblem(5, 6, true, forbidden, &random);
+      const MultiframeSolution found = problem.Solve<double>({.method = method, .time_limit = 0});
+      EXPECT_EQ(found.stopped_by, MultiframeStop::kTime);
+      EXPECT_EQ(found.passes, 0);
+      EXPECT_EQ(found.lower_bound, -INFINITY);
+      for (const std::vector<int32>& link : found.permutations)
+        ASSERT_TRUE(std::ranges::is_permutation(link, std::vector{0, 1, 2, 3, 4, 5}));
+      EXPECT_EQ(found.upper_bound, problem.Cost(found.permutations));
+    }
+  }
+}
+
+TEST_P(Multiframe, TheFirstGuessLinksTheNearestPoints) {
+  const auto costs =
+      PointCosts<float>(AsMatrix(std::vector<double>{0, 10, 20, 21, 1, 11, 2, 22, 12}, 1), 3);
+  std::vector<int32> successors(6);
+  internal::assign::GuessLinks(SourceOf(costs), &successors);
+  EXPECT_EQ(successors, (std::vector{1, 2, 0, 1, 0, 2}));
 }
 
 TEST_P(Multiframe, ExtremeCostsKeepTheBoundsTrue) {
