@@ -28,7 +28,6 @@ bool Watch::Run(const std::function<void()>& work) {
 }
 
 bool Watch::ShouldStop() {
-  if (InterruptionScope::IsOuterInterrupted()) return true;
   try {
     const auto is_matched = [](int32 col) { return col >= 0; };
     const auto pairs = columns == nullptr ? 0 : std::ranges::count_if(*columns, is_matched);

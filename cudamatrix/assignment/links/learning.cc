@@ -203,17 +203,6 @@ Learning LearnMotion(const Scene& scene, const TrackingOptions& options, double 
     Review(sample, next, &lesson).Revise(least_step, part.NumFrames() == scene.NumFrames());
     int32 changed = 0;
     for (int32 node = 0; node < part.Size(); ++node) changed += next[node] != before[node] ? 1 : 0;
-    if (getenv("TRACE")) {
-      fprintf(stderr,
-              "%d changed %d t %.3f room %.2f miss %.3f birth %.3f death %.3f clutter %.3f axes "
-              "%.2f %.2f drift %.2f %.2f %zu:",
-              round, changed, timer.Elapsed(), lesson.log_room, lesson.miss_rate, lesson.birth_rate,
-              lesson.death_rate, lesson.clutter_rate, lesson.axis_scales[0], lesson.axis_scales[1],
-              lesson.drift[0], lesson.drift[1], lesson.shifts.size());
-      for (auto& p : lesson.populations)
-        fprintf(stderr, " (%.3f %.3g %.3f)", p.share, p.step, p.persistence);
-      fprintf(stderr, "\n");
-    }
     if (changed <= part.Size() / 70) break;
   }
   return {lesson, ScaleOf(part, next)};
