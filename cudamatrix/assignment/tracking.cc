@@ -67,24 +67,18 @@ Linking LinkClosed(const Scene& scene, int32 axes, const TrackingOptions& option
   Matrix<double> positions(scene.Size(), axes, kUndefined);
   for (int32 n = 0; n < scene.Size(); ++n)
     std::copy_n(scene.places[nodes[n]].at, axes, positions.RowData(n));
-  const auto solve = [&](double weight) {
-    return SolveMultiframe(WeightedPointCosts<Real>(positions, points, weight), options.solver);
-  };
   const double weight = options.distance_weight.value_or(0);
-  MultiframeSolution solution = solve(weight);
-  // Two frames have no second difference, so the shortest links are as good as any.
-  if (scene.NumFrames() == 2 && weight == 0) solution.permutations = solve(1).permutations;
+  // Two frames have no second difference, so every linking is free, and the shortest is taken.
+  const bool is_free = scene.NumFrames() == 2 && weight == 0;
+  MultiframeSolution solution = SolveMultiframe(
+      WeightedPointCosts<Real>(positions, points, is_free ? 1 : weight), options.solver);
+  if (is_free) solution.lower_bound = solution.upper_bound = 0;
   Linking linking{Successors(scene.Size(), -1), solution, solution.stopped_by};
   for (int32 n = 0; const std::vector<int32>& links : solution.permutations) {
     for (const int32 later = n + points; const int32 link : links)
       linking.next[nodes[n++]] = nodes[later + link];
   }
   return linking;
-}
-
-bool GivesLengths(const TrackingOptions& options) {
-  return options.scale || options.birth_cost || options.death_cost || options.miss_cost ||
-         options.distance_weight;
 }
 
 Linking LinkOpen(const Scene& scene, const TrackingOptions& options, const Timer& timer,
@@ -94,7 +88,7 @@ Linking LinkOpen(const Scene& scene, const TrackingOptions& options, const Timer
   if (!options.scale) learning = LearnMotion(scene, options, limit / 4 - timer.Elapsed());
   tracking->scale = learning ? learning->scale : options.scale.value_or(0);
   std::unique_ptr<LinkModel> model = std::make_unique<LengthModel>(scene, options, tracking->scale);
-  if (learning && !GivesLengths(options)) {
+  if (learning && options.LearnsCosts()) {
     tracking->motion = learning->lesson;
     model = std::make_unique<LearntModel>(scene, options, learning->lesson);
   }

@@ -27,6 +27,10 @@ struct TrackingOptions {
   /// No link is longer. Without one, the costs say which links are worth a look.
   std::optional<double> max_distance = {};
   bool divisions = false;  ///< Whether a track may split in two.
+
+  bool LearnsCosts() const {
+    return !closed && !scale && !birth_cost && !death_cost && !miss_cost && !distance_weight;
+  }
 };
 
 /// Targets that move alike. A step is what one of them moves in a frame, less the drift.

@@ -93,18 +93,19 @@ def _entries_of(sparse: Any) -> tuple[Array, Array, Array]:
 
 def track(
     table: Any,
-    search_range: None = None,
+    search_range: float | None = None,
     *,
     pos_columns: Sequence[str] | None = None,
     t_column: str | None = None,
     track_column: str = "particle",
     memory: int = 5,
     min_length: int = 1,
+    divisions: bool = False,
     closed: bool = False,
     scale: float | None = None,
-    birth_cost: float = 3,
-    death_cost: float = 3,
-    miss_cost: float = 1.5,
+    birth_cost: float | None = None,
+    death_cost: float | None = None,
+    miss_cost: float | None = None,
     distance_weight: float | None = None,
     gap: float = 1e-6,
     max_passes: int = 100,
@@ -116,23 +117,24 @@ def track(
     >>> track([[0, 0.0], [0, 9.0], [1, 8.0], [1, 1.0], [2, 2.0], [2, 7.0]])
     array([0, 1, 1, 0, 0, 1])
 
-    It finds what the tool `track-points` does. Its time grows as the cube of the detections in a
-    frame, so give a `time_limit` for a hundred or more.
+    It finds what the tool `track-points` does, and learns the motion from the data. With a `scale`
+    or any of the four arguments after it, costs are lengths instead.
 
     Args:
         table: A DataFrame with columns `frame`, `x`, `y` and perhaps `z`, in any case. Or an array
             whose rows have a frame and one to three coordinates. The rows may be in any order.
-        search_range: It must be None. Unlike trackpy, this needs none.
+        search_range: No link is longer. Unlike trackpy, this needs none.
         pos_columns: Other names for the coordinates.
         t_column: Another name for the frames.
         track_column: The name of the column that a DataFrame gains.
         memory: The most frames in a row that a track may miss.
         min_length: A shorter track is a false alarm, and gets -1.
-        closed: Whether every target is in every frame, which is eight times less work.
+        divisions: Whether a track may split in two.
+        closed: Whether every target is in every frame. The time then grows as their number cubed.
         scale: The unit of the next three, which by default is found from the data.
-        birth_cost: Of starting a track. Raise it if tracks break up, and lower it if they jump.
-        death_cost: Of ending one.
-        miss_cost: Of missing one frame.
+        birth_cost: Of starting a track. It is 3. Raise it if tracks break up.
+        death_cost: Of ending one. It is 3.
+        miss_cost: Of missing one frame. It is 1.5.
         distance_weight: A link costs this times its length. It is 0.2, or 0 if `closed`.
         gap: The search stops when its cost is proved to be within this share of the least.
         max_passes: Or after this many passes over the costs.
@@ -140,14 +142,15 @@ def track(
         device: Where to work. By default it is where the table is.
 
     Returns:
-        A copy of a DataFrame with the tracks' numbers added, or for an array those numbers.
+        A copy of a DataFrame with the tracks' numbers added, or for an array those numbers. With
+        `divisions`, a second column, `parent`, has the track that each has split from, or -1.
     """
     settings = dict(locals())
-    if search_range is not None:
-        raise TypeError("track takes no search_range, since it finds the scale of the steps itself")
     is_frame = hasattr(table, "columns")
     if is_frame and track_column in table.columns:
         raise ValueError(f"the table already has a column {track_column!r}; give a track_column")
+    if is_frame and divisions and "parent" in (*table.columns, track_column):
+        raise ValueError("divisions add a column 'parent', and there is one already")
     rows = _rows_of(table, t_column, pos_columns) if is_frame else numpy_array(table)
     if rows.ndim != 2 or not 2 <= rows.shape[1] <= 4:
         raise ValueError(
@@ -159,8 +162,13 @@ def track(
     own = site_of([table])
     place = (own if device is None else site_of([], device=device)).place()
     positions = ON_HOST.matrix(rows[:, 1:], "float64")
-    tracks = _core.track(place, frames.astype(np.int64), positions, settings).astype(np.int64)
-    return table.assign(**{track_column: tracks}) if is_frame else own.array(tracks)
+    tracks, parents = _core.track(place, frames.astype(np.int64), positions, settings)
+    columns = {track_column: tracks.astype(np.int64)}
+    if divisions:
+        columns["parent"] = parents[tracks].astype(np.int64)
+    if is_frame:
+        return table.assign(**columns)
+    return own.array(np.column_stack([*columns.values()]) if divisions else columns[track_column])
 
 
 def _rows_of(table: Any, t_column: str | None, pos_columns: Sequence[str] | None) -> Array:

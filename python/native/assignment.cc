@@ -80,6 +80,8 @@ nb::object Track(const Place& place,
   settings.Take("death_cost", &options.death_cost);
   settings.Take("miss_cost", &options.miss_cost);
   settings.Take("distance_weight", &options.distance_weight);
+  settings.Take("search_range", &options.max_distance);
+  settings.Take("divisions", &options.divisions);
   settings.Take("memory", &options.max_missed);
   settings.Take("gap", &options.solver.gap);
   settings.Take("max_passes", &options.solver.max_passes);
@@ -88,12 +90,13 @@ nb::object Track(const Place& place,
   options.solver.progress = [](const MultiframeBounds&) { internal::ThrowIfInterrupted(); };
   const Matrix<double> points =
       Run(kHost, [&] { return Matrix<double>(SubMatrix<double>(positions.AsSpan<double>())); });
-  return ToNumPy(Run(place, [&] {
-    Tracking tracking =
-        TrackPoints({frames.data(), frames.data() + frames.size()}, points, options);
-    DropShortTracks(min_length, &tracking);
-    return tracking.tracks;
-  }));
+  Tracking tracking = Run(place, [&] {
+    Tracking found = TrackPoints({frames.data(), frames.data() + frames.size()}, points, options);
+    DropShortTracks(min_length, &found);
+    return found;
+  });
+  tracking.parents.push_back(-1);  // That of track -1, as NumPy counts.
+  return nb::make_tuple(ToNumPy(std::move(tracking.tracks)), ToNumPy(std::move(tracking.parents)));
 }
 
 }  // namespace

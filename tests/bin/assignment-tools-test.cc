@@ -136,6 +136,21 @@ TEST_F(Tools, TrackPointsKeepsTheRowsAsTheyWereSaved) {
                        {"points='20.0,20.0 28.8,20.0 '><title>track 1, frames 1 to 2", "</svg>"}));
 }
 
+TEST_F(Tools, TrackPointsFillsGapsAndLeavesOutIgnoredBoxes) {
+  WriteFile(folder / "in",
+            "1,7,0,0,40,90,1\n2,7,2,0,40,90,1\n4,7,6,0,40,90,1\n1,8,300,0,40,90,0\n"
+            "2,8,300,0,40,90,0\n");
+  EXPECT_EQ(Printed("track-points --min-length=1 in -"),
+            "1,1,0,0,40,90,1,-1,-1,-1\n2,1,2,0,40,90,1,-1,-1,-1\n3,1,4,0,40,90,1,-1,-1,-1\n"
+            "4,1,6,0,40,90,1,-1,-1,-1\n");
+  WriteFile(folder / "in", "1,-1,0,0,40,90,0\n");
+  EXPECT_EQ(Printed("track-points in -"), "1,1,0,0,40,90,0,-1,-1,-1\n");
+  WriteFile(folder / "in", "frame,x,y\n0,0,0\n1,1,0\n2,2,0\n3,3,2\n3,3,-2\n4,4,2\n4,4,-2\n");
+  EXPECT_EQ(Printed("track-points --divisions --scale=2 in -"),
+            "frame,x,y,track,parent\n0,0,0,0,-1\n1,1,0,0,-1\n2,2,0,0,-1\n3,3,2,2,0\n3,3,-2,1,0\n"
+            "4,4,2,2,0\n4,4,-2,1,0\n");
+}
+
 TEST_F(Tools, TrackPointsSaysWhatIsWrong) {
   const auto refuses = [&](const std::string& text, const std::string& options,
                            const std::string& message) {
@@ -150,6 +165,8 @@ TEST_F(Tools, TrackPointsSaysWhatIsWrong) {
   refuses("frame,x,y\n0,1\n", "", "line 2 has 2 cells, but line 1 has 3");
   refuses("frame,x,y,frame\n0,1,2,0\n1,1,2,3\n", "", "line 3, column 4 ('frame'): '3' differs");
   refuses("1,-1,5,5,-2,3\n", "", "column 5: '-2' is not the size");
+  refuses("1,-1,5,5,2,3\n", "--divisions", "no parents");
+  refuses("frame,x,y,parent\n0,1,2,3\n", "--divisions", "'parent'");
   refuses("frame,x,y,track\n0,1,2,3\n", "", "--track-column");
   refuses("frame,x,y\n0,1,2\n1,1,2\n1,3,4\n", "--closed", "frame 0 has 1 and frame 1 has 2");
   refuses("frame,x,y\n0,1,2\n", "--svg=in", "'in'");

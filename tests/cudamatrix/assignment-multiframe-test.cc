@@ -347,9 +347,6 @@ TEST_P(PointTracking, TakesFewFramesAndRefusesBadScenes) {
   EXPECT_TRUE(FailsWith([&] { seen.Track({.scale = 0}); }, {"scale"}));
   seen.Add(0, 1, NAN, 4);
   EXPECT_TRUE(FailsWith([&] { seen.Track(); }, {"coordinate 2 of point 14"}));
-  Sightings crowd;
-  for (int n = 0; n < 400000; ++n) crowd.Add(n / 200000, n, 0, n);
-  EXPECT_TRUE(FailsWith([&] { crowd.Track(); }, {"2 frames of 400000 points", "TiB"}));
 }
 
 using MultiframeGpu = GpuTest;

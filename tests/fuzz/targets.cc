@@ -279,7 +279,9 @@ void VectorInParts(const std::string& bytes) {
 void Detections(const std::string& bytes) {
   const internal::Detections read = internal::ReadDetections(MemoryFile(bytes).Name());
   std::ostringstream written;
-  MustWork([&] { WriteTracks(written, read, std::vector<int32>(read.frames.size()), "added"); });
+  MustWork([&] {
+    WriteTracks(written, read, {{"added", std::vector<int32>(read.frames.size())}});
+  });
 }
 
 void Transform(const std::string& bytes) {

@@ -136,6 +136,15 @@ def test_an_array_gives_the_same_tracks(kind, crossing):
     assert kind.get(tracks).tolist() == track(crossing, device=kind.device).particle.tolist()
 
 
+def test_tracks_keep_to_a_search_range_and_divide():
+    rows = [[0, 0, 0], [1, 1, 0], [2, 2, 0], [3, 3, 2], [3, 3, -2], [4, 4, 2], [4, 4, -2]]
+    assert sorted(track(rows, 0.5)) == list(range(7))
+    expected = [[0, -1]] * 3 + [[2, 0], [1, 0]] * 2
+    assert track(rows, divisions=True, scale=2).tolist() == expected
+    linked = track(pd.DataFrame(rows, columns=["frame", "x", "y"]), divisions=True, scale=2)
+    assert linked[["particle", "parent"]].to_numpy().tolist() == expected
+
+
 def test_tracking_takes_its_options(crossing):
     renamed = crossing.set_axis(["t", "u", "v", "truth"], axis=1)
     linked = track(

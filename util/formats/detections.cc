@@ -45,6 +45,8 @@ class DetectionsReader {
     for (CsvScanner rows = layout_.rows; rows.Next(&record_);) {
       if (record_.Width() > 0) AddRow();
     }
+    if (std::ranges::any_of(read_.boxes, [](const auto& box) { return box[4] != 0; }))
+      DropIgnoredBoxes();
     CheckLength("the detections", std::ssize(read_.frames));
     if (const auto count = static_cast<int32>(read_.frames.size()); count > 0) {
       const auto axes = static_cast<int32>(coordinates_.size() / count);
@@ -82,6 +84,21 @@ class DetectionsReader {
         Refuse(axis + 4, "is not the size of a MOTChallenge box; other tables need a row of names");
       coordinates_.push_back(box[axis] + box[axis + 2] / 2);
     }
+  }
+
+  void DropIgnoredBoxes() {
+    size_t kept = 0;
+    for (size_t n = 0; n < read_.boxes.size(); ++n) {
+      if (read_.boxes[n][4] == 0) continue;
+      for (size_t axis = 0; axis < 2; ++axis)
+        coordinates_[2 * kept + axis] = coordinates_[2 * n + axis];
+      read_.frames[kept] = read_.frames[n];
+      read_.boxes[kept++] = read_.boxes[n];
+    }
+    read_.ignored = static_cast<int64>(read_.boxes.size() - kept);
+    read_.boxes.resize(kept);
+    read_.frames.resize(kept);
+    coordinates_.resize(2 * kept);
   }
 
   double Number(size_t column) const {
@@ -171,16 +188,23 @@ Detections ReadDetections(const std::string& rxfilename, const CsvOptions& optio
   });
 }
 
-void WriteTracks(std::ostream& os, const Detections& detections, const std::vector<int32>& tracks,
-                 const std::string& column_name) {
-  if (detections.is_mot) return WriteMotResults(os, detections, tracks);
+void WriteTracks(std::ostream& os, const Detections& detections,
+                 const std::vector<AddedColumn>& columns) {
+  if (detections.is_mot) return WriteMotResults(os, detections, columns[0].values);
   // TrackMate's further headings repeat the name, and its last has the units.
   for (size_t n = 0; n < detections.headings.size(); ++n) {
     const bool is_units = n > 0 && n + 1 == detections.headings.size();
-    os << detections.headings[n] << detections.separator << (is_units ? "" : column_name) << '\n';
+    os << detections.headings[n];
+    for (const AddedColumn& column : columns)
+      os << detections.separator << (is_units ? "" : column.name);
+    os << '\n';
   }
-  for (size_t n = 0; n < tracks.size(); ++n)
-    os << detections.rows[n] << detections.separator << NumberText(tracks[n]) << '\n';
+  for (size_t n = 0; n < detections.rows.size(); ++n) {
+    os << detections.rows[n];
+    for (const AddedColumn& column : columns)
+      os << detections.separator << NumberText(column.values[n]);
+    os << '\n';
+  }
 }
 
 }  // namespace kaldi::internal

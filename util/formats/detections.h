@@ -18,6 +18,7 @@ struct Detections {
 
   bool is_mot = false;
   std::vector<std::array<double, 5>> boxes;  ///< Left, top, width, height and confidence.
+  int64 ignored = 0;  ///< Rows left out for a confidence of 0, where others have another.
 
   // Otherwise the text, for writing it again.
   char separator = ',';
@@ -31,9 +32,14 @@ struct Detections {
 /// frame, x, y and z.
 Detections ReadDetections(const std::string& rxfilename, const CsvOptions& options = {});
 
-/// The rows as they were read, with a column of that name added; or MOTChallenge's results, whose
-/// tracks count from 1. Those leave out a detection whose track is -1.
-void WriteTracks(std::ostream& os, const Detections& detections, const std::vector<int32>& tracks,
-                 const std::string& column_name);
+struct AddedColumn {
+  std::string name;
+  std::vector<int32> values;
+};
+
+/// The rows as they were read, with those columns added. Or MOTChallenge's results, for which the
+/// first column has the tracks. They count from 1, and leave out a detection whose track is -1.
+void WriteTracks(std::ostream& os, const Detections& detections,
+                 const std::vector<AddedColumn>& columns);
 
 }  // namespace kaldi::internal

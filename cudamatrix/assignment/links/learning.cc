@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "base/timer.h"
+#include "cudamatrix/assignment/links/crowds.h"
 #include "cudamatrix/assignment/links/first-guess.h"
 #include "cudamatrix/assignment/links/length-model.h"
 #include "cudamatrix/assignment/links/populations.h"
@@ -144,7 +145,8 @@ class Review {
     const double of_clutter = lesson_.log_room - portable::Log(lesson_.clutter_rate);
     const auto is_chance = [&](const MotionPopulation& each) {
       const double variance = each.step * each.step * (1 - each.persistence * each.persistence);
-      return 0.5 * lesson_.axes * (1 + portable::Log(2 * std::numbers::pi * variance)) > of_clutter - 1;
+      return 0.5 * lesson_.axes * (1 + portable::Log(2 * std::numbers::pi * variance)) >
+             of_clutter - 1;
     };
     auto& all = lesson_.populations;
     all.erase(std::remove_if(all.begin() + 1, all.end(), is_chance), all.end());
@@ -191,7 +193,8 @@ class Review {
 
 Learning LearnMotion(const Scene& scene, const TrackingOptions& options, double seconds) {
   const Timer timer;
-  const SceneSample sample(scene);
+  const std::optional<Scene> thinned = WithoutCrowds(scene);
+  const SceneSample sample(thinned ? *thinned : scene);
   const Scene& part = sample.Part();
   auto [lesson, least_step] = GuessMotion(part);
   MultiframeOptions quick;

@@ -16,9 +16,10 @@ SceneSample::SceneSample(const Scene& whole) : whole_(whole) {
   const int32 frames = std::min(whole.NumFrames(), wanted / std::min(usual, kLeastInFrame));
   const int32 first = (whole.NumFrames() - frames) / 2, last = first + frames - 1;
   const auto size_of = [](const Frame& frame) { return frame.nodes.Size(); };
-  const NodeRange fullest =
-      std::ranges::max_element(&whole.frames[first], &whole.frames[last] + 1, {}, size_of)->nodes;
-  if (fullest.Size() > 2 * wanted / frames) ChooseBalls(fullest, wanted / frames);
+  std::vector<Frame> stretch(&whole.frames[first], &whole.frames[last] + 1);
+  std::ranges::stable_sort(stretch, {}, size_of);
+  const NodeRange full = stretch[3 * stretch.size() / 4].nodes;
+  if (full.Size() > 2 * wanted / frames) ChooseBalls(full, wanted / frames);
   std::vector<int32> nodes;
   for (int32 n = whole.frames[first].nodes.begin; n < whole.frames[last].nodes.end; ++n) {
     if (radii_.empty() || IsWithin(whole.places[n], 1)) nodes.push_back(n);
