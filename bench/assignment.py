@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import Setup, Times, output_of, printed_by, run_peer, run_script
+from measure import NotMeasured, Setup, Times, output_of, printed_by, run_peer, run_script
 from report import Device, Part, Target, Unit, best_of, leads_over, number, ratio, table, worst
 
 Figures = dict[str, dict[str, float]]
@@ -183,6 +183,37 @@ def links_table(scenes: Figures) -> Iterator[str]:
     yield table("The share of true links that is recovered:", header, rows)
 
 
+def sizes_part(device: Device, title: str, most_seconds: dict[str, float]) -> Part:
+    def tables(scenes: dict[str, Figures]) -> Iterator[str]:
+        rows = (
+            [name, who, f"{s['recall']:.1%}", f"{s['precision']:.1%}", f"{s['seconds']:.2f}"]
+            for name, scores in scenes.items()
+            for who, s in scores.items()
+        )
+        yield table(title, ["targets x frames", "tracker", "recall", "precision", "seconds"], rows)
+
+    def targets(scenes: dict[str, Figures]) -> Iterator[Target]:
+        for name, most in most_seconds.items():
+            seconds = scenes[name]["cumatrix"]["seconds"]
+            yield Target(f"tracking, {name}, seconds", Unit.COST, most, seconds)
+
+    def measure(setup: Setup) -> dict[str, Figures]:
+        return dict(run_script("tracking_sizes_peer.py", device, setup.bin_dir))
+
+    return Part(f"tracking-sizes-{device}", device, measure, tables, targets)
+
+
+def measure_boxes(setup: Setup) -> Figures:
+    if setup.mot15 is None:
+        raise NotMeasured("it needs --mot15")
+    return dict(run_script("boxes_peer.py", setup.bin_dir, setup.mot15))
+
+
+def boxes_table(sequences: Figures) -> Iterator[str]:
+    rows = ([name, f"{s['mota']:.1%}", f"{s['idf1']:.1%}"] for name, s in sequences.items())
+    yield table("MOTChallenge 2015, with no options:", ["sequence", "MOTA", "IDF1"], rows)
+
+
 PARTS = (
     Part("passes-gpu", "gpu", lambda setup: setup.times("gpu pass"), passes_table, passes_targets),
     matchings_part("gpu", "Linear assignment on DEVICE:", {"1 x 4096": 5, "1024 x 256": 100}),
@@ -191,5 +222,10 @@ PARTS = (
     costs_part("cpu", "dense", "One matrix of doubles on one core of DEVICE:", each=1, mean=2),
     costs_part("cpu", "sparse", "A sparse matrix on one core of DEVICE:", each=1, mean=None),
     Part("tracking-gpu", "gpu", measure_tracking, tracking_table, tracking_targets),
+    sizes_part(
+        "cpu", "On one core of DEVICE:", {"Brownian, 100 x 50": 0.1, "Brownian, 10,000 x 50": 5}
+    ),
+    sizes_part("gpu", "On DEVICE:", {"Brownian, 100,000 x 100": 5}),
+    Part("tracking-boxes", "cpu", measure_boxes, boxes_table),
     Part("tracking-quality", "cpu", measure_links, links_table),
 )

@@ -51,7 +51,7 @@ SUITES = (
 PARTS: list[Part] = [part for suite in SUITES for part in suite.PARTS]
 PEER_PACKAGES = (
     *("torch", "cupy", "jax", "numpy", "numexpr", "scipy", "sklearn", "kaldi_native_io"),
-    *("cma", "ioh"),
+    *("cma", "ioh", "trackpy", "lap"),
 )
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 FORMAT = 1
