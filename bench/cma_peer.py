@@ -43,7 +43,9 @@ def with_pycma(problem: Any, dim: int, seed: int) -> None:
     starts = np.random.default_rng(seed)
     limits = {"maxfevals": EVALUATIONS_EACH * dim, "ftarget": problem.optimum.y + TARGETS[-1] / 2}
     options = QUIET | limits | {"seed": seed}
-    cma.fmin2(None, lambda: starts.uniform(-4, 4, dim), 2, options, 20, parallel_objective=problem)
+    cma.fmin2(
+        None, lambda: starts.uniform(-4, 4, dim), 2, options, restarts=20, parallel_objective=problem
+    )
 
 
 def share_of_targets(case: tuple[Callable[[Any, int, int], None], int, int, int]) -> float:
