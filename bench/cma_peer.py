@@ -44,7 +44,12 @@ def with_pycma(problem: Any, dim: int, seed: int) -> None:
     limits = {"maxfevals": EVALUATIONS_EACH * dim, "ftarget": problem.optimum.y + TARGETS[-1] / 2}
     options = QUIET | limits | {"seed": seed}
     cma.fmin2(
-        None, lambda: starts.uniform(-4, 4, dim), 2, options, restarts=20, parallel_objective=problem
+        None,
+        lambda: starts.uniform(-4, 4, dim),
+        2,
+        options,
+        restarts=20,
+        parallel_objective=lambda points: list(problem(points)),
     )
 
 

@@ -43,10 +43,19 @@ struct PassPrices {
   float conviction;
 
   CUMATRIX_HOST_DEVICE void operator()(int32 node) const {
+    const NodeRange links = kIsForward ? graph.OutOf(node) : graph.Into(node);
+    if (links.Size() == 0) return;
+    // Stores to its own array cannot alias the graph, so a GPU's thread can run its loads ahead.
+    float own[kOwnRoom];
+    if (links.Size() <= kOwnRoom) return Pass(node, links.Size(), own);
+    Pass(node, links.Size(), prices.room + links.begin);
+  }
+
+ private:
+  static constexpr int32 kOwnRoom = 64;
+
+  CUMATRIX_HOST_DEVICE void Pass(int32 node, int32 count, float* own) const {
     const NodeRange ins = graph.Into(node), outs = graph.OutOf(node);
-    float* own = prices.room + (kIsForward ? outs.begin : ins.begin);
-    const int32 count = kIsForward ? outs.Size() : ins.Size();
-    if (count == 0) return;
     const float with_none = kIsForward ? CostsOfOuts(node, own) : CostsOfIns(node, own);
 
     float *near = kIsForward ? prices.at_tail : prices.at_head,
@@ -59,13 +68,13 @@ struct PassPrices {
     const float level = Lesser((lowest.first + lowest.second) / 2, with_none);
     for (int32 slot = 0; slot < count; ++slot) {
       const int32 link = link_in(slot);
-      const float price = own[slot] - (raises_bound ? level : lowest.Without(own[slot] + near[link]));
+      const float price =
+          own[slot] - (raises_bound ? level : lowest.Without(own[slot] + near[link]));
       far[link] = raises_bound ? price : price + conviction * (price + near[link]);
       if (raises_bound) near[link] = -price;
     }
   }
 
- private:
   // These give the node's least cost with each link, less that link's price, and with none.
   CUMATRIX_HOST_DEVICE float CostsOfOuts(int32 node, float* own) const {
     const NodeRange ins = graph.Into(node), outs = graph.OutOf(node);
