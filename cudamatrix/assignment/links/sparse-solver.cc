@@ -41,13 +41,13 @@ class SparseSolver {
   Linking Solve(bool wants_bound) {
     constexpr int32 kMostSeekingPasses = 60;  // Prices grow with each.
     MultiframeBounds& bounds = found_.bounds;
-    const int32 most_passes = std::min(wants_bound ? options_.max_passes / 2 : options_.max_passes, kMostSeekingPasses);
+    const int32 most_passes =
+        std::min(wants_bound ? options_.max_passes / 2 : options_.max_passes, kMostSeekingPasses);
     for (double before = HUGE_VAL;; before = bounds.upper_bound) {
       Sweep(false, most_passes);
       Choose();
       const bool has_stalled = before - bounds.upper_bound <= 1e-4 * std::abs(bounds.upper_bound);
-      if (has_stalled || IsLate() || bounds.passes + 2 > most_passes)
-        break;
+      if (has_stalled || IsLate() || bounds.passes + 2 > most_passes) break;
     }
     if (wants_bound) found_.stopped_by = RaiseBound();
     std::vector<int32> chosen(scene_.Size());
@@ -122,7 +122,7 @@ class SparseSolver {
       ForEachFrame(true, [&](EndCosts ends) {
         return BoundNode{graph_, prices_, ends, totals_.Data()};
       });
-            const double before = bounds.lower_bound;
+      const double before = bounds.lower_bound;
       bounds.lower_bound = std::clamp(SumOfTotals(), before, bounds.upper_bound);
       if (options_.progress) options_.progress(bounds);
       if (bounds.Gap() <= options_.gap) return MultiframeStop::kGap;

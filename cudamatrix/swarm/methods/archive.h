@@ -17,7 +17,8 @@ class SearchArchive {
   bool IsReading() const { return is_ != nullptr; }
   /// Throws unless what was read is sound.
   void Require(bool holds, const char* name) const {
-    if (IsReading() && !holds) CUMATRIX_THROW << "the saved search's " << name << " is out of range";
+    if (IsReading() && !holds)
+      CUMATRIX_THROW << "the saved search's " << name << " is out of range";
   }
 
   void Token(const char* name) {
@@ -55,7 +56,8 @@ class SearchArchive {
     size_t count = items->size();
     Count(name, &count);
     if (IsReading()) items->clear();
-    for (size_t i = 0; i < count; ++i) transfer(IsReading() ? &items->emplace_back() : &(*items)[i]);
+    for (size_t i = 0; i < count; ++i)
+      transfer(IsReading() ? &items->emplace_back() : &(*items)[i]);
   }
   /// One that is not finite may have no coordinates.
   void Place(const char* name, Point* point, const Space& space) {

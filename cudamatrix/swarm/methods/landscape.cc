@@ -142,11 +142,11 @@ void Landscape::TakeObjective(const MinimizeProblem<Real>& problem) {
 template <class Real>
 void Landscape::TakeConstraints(const MinimizeProblem<Real>& problem) {
   if (problem.answers) {
-    with_value_ = {[answer = problem.answers](const MatrixBase<double>& points,
-                                              Matrix<double>* columns) {
-                     answer(Matrix<Real>(points), columns);
-                   },
-                   problem.num_equalities};
+    with_value_ = {
+        [answer = problem.answers](const MatrixBase<double>& points, Matrix<double>* columns) {
+          answer(Matrix<Real>(points), columns);
+        },
+        problem.num_equalities};
   }
   if (model_ && model_->NumInequalities() + model_->NumEqualities() > 0) {
     const auto fill = [model = *model_](const MatrixBase<double>& points, Matrix<double>* columns) {
@@ -156,7 +156,8 @@ void Landscape::TakeConstraints(const MinimizeProblem<Real>& problem) {
     constraints_.push_back({fill, model_->NumEqualities()});
   }
   if (problem.inequalities) constraints_.push_back({OfEachPoint<Real>(problem.inequalities), 0});
-  if (problem.equalities) constraints_.push_back({OfEachPoint<Real>(problem.equalities), INT32_MAX});
+  if (problem.equalities)
+    constraints_.push_back({OfEachPoint<Real>(problem.equalities), INT32_MAX});
   is_pure_ &= constraints_.empty();
 }
 
@@ -167,8 +168,8 @@ Vector<double> Landscape::WholePoint(const Numbers& x) const {
 }
 
 Matrix<double> Landscape::WholePoints(const Span<double>& points) const {
-  const Matrix<double> free = points.Empty() ? Matrix<double>()
-                                             : Matrix<double>(CuSubMatrix<double>(points));
+  const Matrix<double> free =
+      points.Empty() ? Matrix<double>() : Matrix<double>(CuSubMatrix<double>(points));
   Matrix<double> whole(points.rows, whole_lower_.Dim(), kUndefined);
   whole.CopyRowsFromVec(whole_lower_);
   for (int32 r = 0; r < free.NumRows(); ++r) {
