@@ -43,6 +43,7 @@ void AnsweringPrograms::Converse() {
     for (const auto& worker : workers_) worker->RestartEachTime();
   }
   std::vector<Worker::Pipes> pipes;
+  pipes.reserve(workers_.size());
   for (const auto& worker : workers_) pipes.push_back(worker->Awaited());
   if (poll(pipes[0].data(), 2 * pipes.size(), kPollMilliseconds) <= 0) return;
   for (size_t w = 0; w < workers_.size(); ++w) workers_[w]->Serve(pipes[w]);

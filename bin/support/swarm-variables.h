@@ -3,6 +3,7 @@
 
 #include "bin/support/tool.h"
 #include "cudamatrix/expr/formula.h"
+#include "matrix/kaldi-matrix.h"
 #include "util/array-options.h"
 
 namespace kaldi::tool {

@@ -95,6 +95,10 @@ Linking LinkOpen(const Scene& scene, const TrackingOptions& options, const Timer
   MultiframeOptions solver = options.solver;
   solver.time_limit = 0.95 * limit - timer.Elapsed();
   Linking linking = SolveLinks(*model, solver, true);
+  if (std::isinf(linking.bounds.lower_bound)) {
+    KALDI_WARN << "The time limit was too short to link every frame";
+    return linking;
+  }
   if (options.divisions) *divisions = FindDivisions(*model, &linking.next);
   JoinGaps(*model, *divisions, &linking.next);
   return linking;

@@ -71,7 +71,7 @@ class ResidualFinder {
         const Expr term = other.is_added == datum.is_added ? -other.value : other.value;
         model = model ? *model + term : term;
       }
-      const DataAndModel found{datum.value, *model};
+      DataAndModel found{datum.value, *model};
       if (!std::ranges::includes(trees_.SourcesOf({*model}).columns, sources.columns)) return found;
       if (!first) first = found;
     }

@@ -175,6 +175,7 @@ class Review {
 
   static std::vector<double> LogHeightsOf(const Lesson& lesson) {
     std::vector<double> heights;
+    heights.reserve(lesson.populations.size());
     for (const MotionPopulation& each : lesson.populations)
       heights.push_back(portable::Log(each.share) - lesson.axes * portable::Log(each.step));
     return heights;

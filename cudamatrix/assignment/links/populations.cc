@@ -97,7 +97,8 @@ class MixtureFit {
                      totals[k].of_differences + weight * pair.difference};
       }
       likelihood += highest;
-      if ((product *= sum) > 1e100) likelihood += portable::Log(std::exchange(product, 1));
+      product *= sum;
+      if (product > 1e100) likelihood += portable::Log(std::exchange(product, 1));
     }
     for (size_t k = 0; k < count; ++k) (*mixture)[k] = Estimate(totals[k]);
     return likelihood + portable::Log(product);

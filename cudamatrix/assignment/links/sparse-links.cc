@@ -18,8 +18,12 @@ int64 PlacesFromCounts(T* counts, int32 size) {
 
 }  // namespace
 
-SparseLinks::SparseLinks(const LinkModel& model, const Device& device)
-    : model_(model), scene_(model.ItsScene()), device_(device) {
+SparseLinks::SparseLinks(const LinkModel& model, const Device& device, double seconds)
+    : model_(model),
+      scene_(model.ItsScene()),
+      device_(device),
+      seconds_(std::max(seconds, 0.3)),
+      frames_(scene_.NumFrames()) {
   PointTrees trees = scene_.Trees();
   NodeArray<Place> places;
   NodeArray<uint8> split_axes;
@@ -34,14 +38,22 @@ SparseLinks::SparseLinks(const LinkModel& model, const Device& device)
   ListAllTriplets(trees.places);
 }
 
+// Counting is a known share of all that must follow, so it stops at that share of the time.
+void SparseLinks::EndIfLate(int32 frame, double share) {
+  ThrowIfInterrupted();
+  if (std::isinf(seconds_ * share)) return;
+  device_.Synchronize();
+  if (timer_.Elapsed() > share * seconds_) frames_ = frame + 1;
+}
+
 void SparseLinks::ListAllLinks(const PointTrees& trees) {
   const auto list = [&](bool only_counts) {
-    for (int32 frame = 0; frame < scene_.NumFrames(); ++frame) {
+    for (int32 frame = 0; frame < frames_; ++frame) {
       ListLinks program{trees, {}, graph_, only_counts};
       for (int hop = 0; hop < kHops && model_.Reaches(frame, frame + hop + 1); ++hop)
         program.out[hop] = model_.StepsBetween(frame, frame + hop + 1);
       ForEachNode(device_, scene_.frames[frame].nodes, program);
-      ThrowIfInterrupted();
+      EndIfLate(frame, only_counts ? 0.2 : HUGE_VAL);
     }
   };
   graph_.first_out = (first_out_ = {device_, scene_.Size() + int64{1}}).Data();
@@ -90,7 +102,7 @@ void SparseLinks::ListByHeads() {
 
 void SparseLinks::ListAllTriplets(const Place* places) {
   const auto list = [&](bool only_counts) {
-    for (int32 frame = 0; frame < scene_.NumFrames(); ++frame) {
+    for (int32 frame = 0; frame < frames_; ++frame) {
       ListTriplets program{places, {}, {}, {}, graph_, only_counts};
       for (int on = 0; on < kHops && model_.Reaches(frame, frame + on + 1); ++on)
         program.out[on] = model_.StepsBetween(frame, frame + on + 1);
@@ -103,7 +115,7 @@ void SparseLinks::ListAllTriplets(const Place* places) {
         }
       }
       ForEachNode(device_, scene_.frames[frame].nodes, program);
-      ThrowIfInterrupted();
+      EndIfLate(frame, only_counts ? 0.65 : HUGE_VAL);
     }
   };
   graph_.first_triplet = (first_triplet_ = {device_, scene_.Size() + int64{1}}).Data();

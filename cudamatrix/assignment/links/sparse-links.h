@@ -1,6 +1,7 @@
 // The graph of a scene's candidate links, on a device.
 #pragma once
 
+#include "base/timer.h"
 #include "cudamatrix/assignment/links/link-model.h"
 #include "cudamatrix/assignment/links/node-runner.h"
 
@@ -8,7 +9,10 @@ namespace kaldi::internal::assign {
 
 class SparseLinks {
  public:
-  SparseLinks(const LinkModel& model, const Device& device);
+  SparseLinks(const LinkModel& model, const Device& device, double seconds);
+
+  /// False if `seconds` were too few, so that later frames lack links or triplets.
+  bool IsWhole() const { return frames_ == scene_.NumFrames(); }
 
   const LinkGraph& Graph() const { return graph_; }
   int32 NumLinks() const { return num_links_; }
@@ -16,6 +20,7 @@ class SparseLinks {
   Successors HeadsOf(std::vector<int32> links) const;
 
  private:
+  void EndIfLate(int32 frame, double share);
   void ListAllLinks(const PointTrees& trees);
   void ListByHeads();
   void ListAllTriplets(const Place* places);
@@ -23,6 +28,9 @@ class SparseLinks {
   const LinkModel& model_;
   const Scene& scene_;
   const Device& device_;
+  const Timer timer_;
+  const double seconds_;
+  int32 frames_;
   NodeArray<int32> first_out_, first_in_, tails_, heads_, ins_;
   NodeArray<float> costs_;
   NodeArray<int64> first_triplet_;

@@ -24,7 +24,7 @@ class SparseSolver {
       : scene_(model.ItsScene()),
         options_(options),
         device_(DeviceFor(scene_)),
-        links_(model, device_),
+        links_(model, device_, options.time_limit),
         graph_(links_.Graph()),
         floats_(device_, 3 * int64{links_.NumLinks()}),
         prices_{floats_.Data(), floats_.Data() + links_.NumLinks(),
@@ -49,7 +49,7 @@ class SparseSolver {
       const bool has_stalled = before - bounds.upper_bound <= 1e-4 * std::abs(bounds.upper_bound);
       if (has_stalled || IsLate() || bounds.passes + 2 > most_passes) break;
     }
-    if (wants_bound) found_.stopped_by = RaiseBound();
+    if (wants_bound) found_.stopped_by = links_.IsWhole() ? RaiseBound() : MultiframeStop::kTime;
     std::vector<int32> chosen(scene_.Size());
     best_out_.CopyTo(chosen.data());
     found_.next = links_.HeadsOf(std::move(chosen));
@@ -82,7 +82,8 @@ class SparseSolver {
       });
       device_.Synchronize();
       sweep_seconds_ = timer.Elapsed();
-      if ((found_.bounds.passes += 2) + 2 > most_passes || IsLate()) return;
+      found_.bounds.passes += 2;
+      if (found_.bounds.passes + 2 > most_passes || IsLate()) return;
     }
   }
 

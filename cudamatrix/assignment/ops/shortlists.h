@@ -71,7 +71,7 @@ struct Groups {
       for (int32 other = 0; other < used; ++other) place += least[other] < key ? 1 : 0;
       if (place >= kShortlistLength || key == kInfinity<double>) return;
       for (int32 other = 0; other < used; ++other)
-        place += (least[other] == key) & (other < group) ? 1 : 0;
+        place += ((least[other] == key) & (other < group)) ? 1 : 0;
       const int32 n = static_cast<int32>(start_of_least[group]) + group;
       if (place < kShortlistLength) list[place] = pair_at(n, row[n]);
     });

@@ -51,7 +51,7 @@ template <class Real>
 CUMATRIX_HOST_DEVICE Real QuickReciprocal(Real y) {
   constexpr Real kMost = portable::InPrecision<Real>(0x1p32F, 0x1p400);
   const Real reciprocal = portable::ReciprocalOfModest(y);
-  return (std::abs(y) >= 1 / kMost) & (std::abs(y) <= kMost) ? reciprocal : portable::kNan<Real>;
+  return ((std::abs(y) >= 1 / kMost) & (std::abs(y) <= kMost)) ? reciprocal : portable::kNan<Real>;
 }
 
 template <class Real>

@@ -32,7 +32,7 @@ void CheckHasOneObjective(const MinimizeProblem<Real>& problem) {
 }
 
 template <class Real>
-auto InDouble(SwarmObjective<Real> objective) {
+auto InDouble(const SwarmObjective<Real>& objective) {
   return [objective](const CuMatrixBase<double>& points, CuVectorBase<double>* values) {
     if constexpr (std::is_same_v<Real, double>) {
       objective.Evaluate(points, values);
@@ -55,7 +55,7 @@ auto InDouble(SwarmObjective<Real> objective) {
 }
 
 template <class Real, class Function>
-auto OfEachPoint(Function function) {
+auto OfEachPoint(const Function& function) {
   return [=](const MatrixBase<double>& points, Matrix<double>* columns) {
     for (int32 r = 0; r < points.NumRows(); ++r) {
       const Numbers values = function(Vector<Real>(points.Row(r)));

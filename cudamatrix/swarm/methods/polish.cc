@@ -150,6 +150,7 @@ std::optional<QuadraticStep> Polish::StepWith(const InverseCurvature& inverse,
   const Space& space = landscape_->Variables();
   const int32 count = landscape_->NumConstraints();
   std::vector<LinearConstraint> linear;
+  linear.reserve(count);
   for (int32 c = 0; c < count; ++c)
     linear.push_back({slopes.of_constraints[c], point_.constraints[c], landscape_->IsEquality(c)});
   for (int32 i = 0; count > 0 && i < space.Dim(); ++i) {

@@ -150,7 +150,7 @@ class PortfolioDriver : public Driver<Real> {
       TransferState({&state, binary});
       WriteToken(os, binary, "<Search>");
       WriteField(os, binary, "<Version>", kSearchVersion);
-      for (const std::string word : {"<Precision>", kPrecisionName<Real>, "<Method>"})
+      for (const char* word : {"<Precision>", kPrecisionName<Real>, "<Method>"})
         WriteToken(os, binary, word);
       WriteToken(os, binary, MinimizeMethodName(method_));
       WriteField<int64>(os, binary, "<Bytes>", std::ssize(state.view()));

@@ -125,9 +125,9 @@ std::unique_ptr<Attempt> Portfolio::NewAttempt(Kind kind, RandStream* random) co
 // Large and small populations take turns, as in Hansen's BIPOP (2009).
 std::unique_ptr<Attempt> Portfolio::NewWave(Kind kind, RandStream* random) const {
   const double usual = CmaWave::UsualPopulation(space_.Dim());
+  const int64 fitting = kMostGrownCoordinates / space_.Dim() / options_.runs;
   const double most =
-      std::clamp<double>(static_cast<double>(kMostGrownCoordinates / space_.Dim() / options_.runs),
-                         usual, CmaWave::kMostPopulation);
+      std::clamp<double>(static_cast<double>(fitting), usual, CmaWave::kMostPopulation);
   const auto larger = static_cast<double>(state_.accounts[kLargeCma].attempts);
   const double large = std::min(most, usual * 4.5 * PowerOf(2.2, larger));
   const bool is_first = kind == kSmallCma && state_.accounts[kSmallCma].attempts == 0;
