@@ -106,8 +106,8 @@ void CuDevice::SelectGpuId(const std::string& use_gpu) {
 }
 
 void CuDevice::SelectGpuId(int32 gpu_id) {
-  const internal::Device& selected = GpuOrThrow(gpu_id, TryGpu(gpu_id));
-  KALDI_LOG << "Using " << selected.Name();
+  const std::string name = GpuOrThrow(gpu_id, TryGpu(gpu_id)).Name();
+  KALDI_LOG << "Using " << name;
 }
 
 bool CuDevice::SelectAndInitializeGpuIdWithExistingCudaContext(int32 gpu_id) {
