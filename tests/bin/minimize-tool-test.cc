@@ -42,8 +42,9 @@ TEST_F(MinimizeTool, FitsColumnsByNameAndPlotsTheFit) {
 }
 
 TEST_F(MinimizeTool, MatchesNistsCertifiedFit) {
-  const std::string text = ReadFile(TestDataPath("nist/MGH09.dat"));
-  if (text.empty()) GTEST_SKIP() << "NIST's data is absent";
+  const std::string path = TestDataPath("nist/MGH09.dat");
+  if (!std::filesystem::exists(path)) GTEST_SKIP() << path << " is absent";
+  const std::string text = ReadFile(path);
   WriteFile(folder / "d.txt", text.substr(text.rfind("Data:") + 5));
   Printed(tool +
           "--formula='sum((y - b1*(x^2 + x*b2) / (x^2 + x*b3 + b4))^2)' --data=d.txt "
