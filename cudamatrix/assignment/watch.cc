@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace kaldi::internal::assign {
 
@@ -11,19 +10,12 @@ bool Watch::Run(const std::function<void()>& work) {
     work();
     return true;
   }
-  thread_local Watch* current = nullptr;
-  Watch* const outer = std::exchange(current, this);
-  std::exception_ptr thrown;
   try {
-    const InterruptionScope scope([] { return current->ShouldStop(); });
+    const InterruptionScope scope([this] { return ShouldStop(); });
     work();
   } catch (const Interrupted&) {
-    if (!is_late_) thrown = failure_ ? failure_ : std::current_exception();
-  } catch (...) {
-    thrown = std::current_exception();
+    if (!is_late_) std::rethrow_exception(failure_ ? failure_ : std::current_exception());
   }
-  current = outer;
-  if (thrown) std::rethrow_exception(thrown);
   return !is_late_;
 }
 
