@@ -3,7 +3,7 @@ project(cumatrix VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "A C++/CUDA matrix library with Kaldi's API and files")
 
 set(CUMATRIX_CUDA AUTO CACHE STRING "Build the GPU code: ON, OFF, or AUTO to do so if nvcc is found")
-set(CUMATRIX_MPI AUTO CACHE STRING "Build cumatrix::mpi: ON, OFF, or AUTO to do so if MPI is found")
+set(CUMATRIX_MPI AUTO CACHE STRING "Run over MPI ranks: ON, OFF, or AUTO to do so if MPI is found")
 set(CUMATRIX_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO to do so if GoogleTest and Python are found")
 option(CUMATRIX_TOOLS "Build the tools and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CUMATRIX_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})

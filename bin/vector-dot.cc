@@ -1,11 +1,11 @@
 #include <cmath>
-#include <filesystem>
 #include <iomanip>
 
 #include "base/repeatable.h"
 #include "bin/support/device.h"
 #include "bin/support/dot-operands.h"
 #include "bin/support/ranks.h"
+#include "cudamatrix/dot/over-ranks.h"
 #include "util/json.h"
 #include "util/words.h"
 
@@ -50,21 +50,8 @@ struct DotOptions {
   uint64 seed = 0;
 };
 
-void CheckAllRanksCanRead(const std::string& name) {
-  std::error_code ignored;
-  if (ClassifyRxfilename(name) == kStandardInput || std::filesystem::is_other(name, ignored))
-    CUMATRIX_THROW << PrintableRxfilename(name)
-                   << " can be read only once, and several ranks need it; give a file";
-}
-
-void CheckRanksAgree(const Ranks& ranks, const std::string& own) {
-  const std::string first = ranks.TextOf(0, own);
-  ranks.Run([&] {
-    if (own != first) CUMATRIX_THROW << "it has " << own << ", but rank 0 has " << first;
-  });
-}
-
-void LogEachRank(const Ranks& ranks, Stripe stripe, const DotTimes& times, int element_bytes) {
+void LogEachRank(const Communicator& ranks, Stripe stripe, const DotTimes& times,
+                 int element_bytes) {
   const double billions =
       times.multiplying > 0 ? 2e-9 * static_cast<double>(stripe.count) / times.multiplying : 0;
   const std::string own =
@@ -73,13 +60,11 @@ void LogEachRank(const Ranks& ranks, Stripe stripe, const DotTimes& times, int e
                  << billions * element_bytes << " GB/s, " << billions << " GFLOP/s, after "
                  << times.fetching << " s to read or draw them")
           .Text();
-  for (int32 rank = 0; rank < ranks.Count(); ++rank) {
-    const std::string line = ranks.TextOf(rank, own);
-    KALDI_LOG << "Rank " << rank << ": " << line;
-  }
+  for (int32 rank = 0; const std::string& line : comm::TextsOfAll(ranks, own))
+    KALDI_LOG << "Rank " << rank++ << ": " << line;
 }
 
-void RunDot(const Ranks& ranks, const DotOptions& options, DotOperands* operands) {
+void RunDot(const Communicator& ranks, const DotOptions& options, DotOperands* operands) {
   const bool is_double = options.use_double || operands->IsDouble();
   const std::string precision = is_double ? "double" : "float";
   // As a double, a float reads back exactly in either type.
@@ -88,82 +73,62 @@ void RunDot(const Ranks& ranks, const DotOptions& options, DotOperands* operands
   };
   const int64 length = operands->Length();
   const int element_bytes = operands->IsDouble() ? sizeof(double) : sizeof(float);
-  CheckRanksAgree(ranks,
-                  "vectors of " + Counted(length, operands->IsDouble() ? "double" : "float"));
-  ranks.SelectGpu(options.use_gpu);
+  comm::CheckAgree(ranks,
+                   "vectors of " + Counted(length, operands->IsDouble() ? "double" : "float"));
+  SelectGpuByLocalRank(ranks, options.use_gpu);
 
   const Timer timer;
-  const Stripe stripe = StripeOf(length, ranks.Own(), ranks.Count());
+  const Stripe stripe = ranks.OwnStripe(length);
   DotTimes times;
   const ExactAccumulator total =
-      ranks.Accumulate([&] { return operands->Multiply(stripe, options.exact, &times); });
+      AccumulateOverRanks(ranks, [&] { return operands->Multiply(stripe, options.exact, &times); });
   const double seconds = timer.Elapsed();
-  // Rank 0 decides what all do, in case their options differ.
-  const auto all_should = [&](bool own) { return ranks.TextOf(0, own ? "yes" : "") == "yes"; };
-  if (all_should(GetVerboseLevel() >= 1)) LogEachRank(ranks, stripe, times, element_bytes);
+  if (comm::OfFirstRank(ranks, GetVerboseLevel()) >= 1)
+    LogEachRank(ranks, stripe, times, element_bytes);
+  if (ranks.Rank() != 0) return;
 
-  ranks.Run([&] {
-    if (ranks.Own() != 0) return;
-    std::vector<Json::Member> keys = {
-        {"dot", rounded(total)},     {"text", NumberText(rounded(total))},
-        {"precision", precision},    {"length", length},
-        {"ranks", ranks.Count()},    {"seconds", seconds},
-        {"device", SelectedDevice()}};
-    if (!options.random.empty()) keys.push_back({"seed", options.seed});
-    if (options.check) {
-      CuDevice::Instantiate().SelectGpuId("no");
-      const ExactAccumulator serial = operands->Multiply({0, length}, true, &times);
-      if (options.exact && serial != total) {
-        CUMATRIX_THROW << "the check failed: the sum is " << NumberText(rounded(total))
-                       << ", and differs from the serial one, which is "
-                       << NumberText(rounded(serial));
-      }
-      KALDI_LOG << "An exact serial run gives " << NumberText(rounded(serial)) << ", which is "
-                << (NumberText(rounded(serial)) == NumberText(rounded(total)) ? "" : "not ")
-                << "the same";
-      keys.push_back({"serial", rounded(serial)});
+  std::vector<Json::Member> keys = {
+      {"dot", rounded(total)},     {"text", NumberText(rounded(total))},
+      {"precision", precision},    {"length", length},
+      {"ranks", ranks.Size()},     {"seconds", seconds},
+      {"device", SelectedDevice()}};
+  if (!options.random.empty()) keys.push_back({"seed", options.seed});
+  if (options.check) {
+    CuDevice::Instantiate().SelectGpuId("no");
+    const ExactAccumulator serial = operands->Multiply({0, length}, true, &times);
+    if (options.exact && serial != total) {
+      CUMATRIX_THROW << "the check failed: the sum is " << NumberText(rounded(total))
+                     << ", and differs from the serial one, which is "
+                     << NumberText(rounded(serial));
     }
-    Print((options.json ? Json::Object(keys).Text() : NumberText(rounded(total))) + '\n');
-  });
+    KALDI_LOG << "An exact serial run gives " << NumberText(rounded(serial)) << ", which is "
+              << (NumberText(rounded(serial)) == NumberText(rounded(total)) ? "" : "not ")
+              << "the same";
+    keys.push_back({"serial", rounded(serial)});
+  }
+  Print((options.json ? Json::Object(keys).Text() : NumberText(rounded(total))) + '\n');
+}
+
+int MainOfRank(const Communicator& ranks, int argc, char** argv) {
+  ParseOptions parser(kUsage, VersionText());
+  DotOptions options;
+  options.Register(&parser);
+  ReadWithRepeatable(&parser, argc, argv);
+  if (CuRepeatable::IsOn() && !options.exact)
+    CUMATRIX_THROW << "--repeatable cannot go with --exact=false, whose sum depends on the ranks";
+  const bool is_random = parser.WasSet("random");
+  if (!HaveArguments(ranks, parser, is_random ? 0 : 2)) return 1;
+  if (is_random) SettleSeed(ranks, parser, &options.seed);
+  options.read.Check();
+  DotOperands operands = is_random
+                             ? DotOperands(options.RandomLength(), options.seed, options.use_double)
+                             : DotOperands(parser.GetArg(1), parser.GetArg(2), options.read);
+  RunDot(ranks, options, &operands);
+  return 0;
 }
 
 }  // namespace
 
-int Main(int argc, char** argv) {
-  const Ranks& ranks = Ranks::OfThisRun();
-  ParseOptions parser(kUsage, VersionText());
-  DotOptions options;
-  options.Register(&parser);
-  ranks.Run([&] {
-    ReadWithRepeatable(&parser, argc, argv);
-    if (CuRepeatable::IsOn() && !options.exact)
-      CUMATRIX_THROW << "--repeatable cannot go with --exact=false, whose sum depends on the ranks";
-  });
-  const bool is_random = parser.WasSet("random");
-  const ExactAccumulator misuses = ranks.Accumulate([&] {
-    ExactAccumulator own;
-    own.Add(HasArguments(parser, is_random ? 0 : 2) ? 0 : 1);
-    return own;
-  });
-  if (misuses != ExactAccumulator()) return 1;
-
-  // Rank 0's seed serves every rank that was given none.
-  if (is_random && ranks.Own() == 0) SettleSeed(parser, &options.seed);
-  const std::string first_seed = ranks.TextOf(0, NumberText(options.seed));
-  if (!parser.WasSet("seed")) options.seed = *ParseNumber<uint64>(first_seed);
-
-  std::optional<DotOperands> operands;
-  ranks.Run([&] {
-    if (is_random) {
-      operands.emplace(options.RandomLength(), options.seed, options.use_double);
-      return;
-    }
-    for (int i = 1; i <= 2 && ranks.Count() > 1; ++i) CheckAllRanksCanRead(parser.GetArg(i));
-    options.read.Check();
-    operands.emplace(parser.GetArg(1), parser.GetArg(2), options.read);
-  });
-  RunDot(ranks, options, &*operands);
-  return 0;
-}
+int Main(int argc, char** argv) { return OnEachRank(MainOfRank, argc, argv); }
 
 }  // namespace kaldi::tool

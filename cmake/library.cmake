@@ -60,6 +60,7 @@ macro(cumatrix_add_module name)
 endmacro()
 
 cumatrix_add_folder(cudamatrix)
+cumatrix_add_folder(cudamatrix/comm)
 cumatrix_add_folder(cudamatrix/expr)
 cumatrix_add_folder(cudamatrix/expr/cpu)
 cumatrix_add_folder(cudamatrix/expr/text)

@@ -1,6 +1,7 @@
 # Sets `public_headers`: those that programs include, and what these need. The rest stay private.
 set(pending
   base/kaldi-common.h
+  cudamatrix/comm/mpi/mpi-communicator.h
   cudamatrix/cu-functor.h
   cudamatrix/cu-matrix-lib.h
   cudamatrix/cu-rand-kernel.h

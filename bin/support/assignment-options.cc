@@ -2,7 +2,6 @@
 
 #include <iomanip>
 
-#include "cudamatrix/cu-device.h"
 #include "util/progress.h"
 #include "util/words.h"
 
@@ -43,7 +42,9 @@ void SolverOptions::Check() const {
   CheckAtLeast("max-passes", solver_.max_passes, 2);
 }
 
-void SolverOptions::SelectDevice() const { CuDevice::Instantiate().SelectGpuId(use_gpu_); }
+void SolverOptions::SelectDevice(const Communicator& ranks) const {
+  SelectGpuByLocalRank(ranks, use_gpu_);
+}
 
 void SolverOptions::Run(const std::function<void(const MultiframeOptions&)>& solve) const {
   Progress progress;

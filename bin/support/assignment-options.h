@@ -15,7 +15,7 @@ class SolverOptions {
   void Register(ParseOptions* options);
   /// Throws if an option has a bad value.
   void Check() const;
-  void SelectDevice() const;
+  void SelectDevice(const Communicator& ranks = {}) const;
 
   /// Calls solve(the options), and shows the bounds closing meanwhile.
   void Run(const std::function<void(const MultiframeOptions&)>& solve) const;

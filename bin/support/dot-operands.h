@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "bin/support/tool.h"
+#include "cudamatrix/comm/stripes.h"
 #include "cudamatrix/dot/exact-dot.h"
-#include "cudamatrix/dot/stripes.h"
 #include "util/vector-file.h"
 
 namespace kaldi::tool {

@@ -1,41 +1,65 @@
 #include "bin/support/ranks.h"
 
-#include <cstdlib>
+#include <sys/mman.h>
+#include <unistd.h>
 
-#include "base/number-text.h"
-#include "cudamatrix/cu-device.h"
+#include <filesystem>
+
+#include "bin/support/launch.h"
+#include "util/streams/input-hook.h"
+#include "util/streams/system.h"
 
 namespace kaldi::tool {
+namespace {
 
-void Ranks::SelectGpu(const std::string& use_gpu) const {
-  CuDevice::Instantiate().SelectGpuId(use_gpu);
+/// Launchers give it to rank 0 alone.
+void ShareStandardInput(const Communicator& ranks) {
+  const int copy = memfd_create("standard input", MFD_CLOEXEC);
+  if (copy < 0) ThrowSystemError("keep a copy of standard input");
+  for (std::string piece;;) {
+    piece.resize(ranks.Rank() == 0 ? 1 << 22 : 0);
+    piece.resize(std::fread(piece.data(), 1, piece.size(), stdin));
+    if (std::ferror(stdin) != 0) ThrowSystemError("read standard input");
+    piece = comm::TextsOfAll(ranks, piece)[0];
+    if (piece.empty()) break;
+    if (write(copy, piece.data(), piece.size()) != std::ssize(piece))
+      ThrowSystemError("keep a copy of standard input");
+  }
+  lseek(copy, 0, SEEK_SET);
+  dup2(copy, STDIN_FILENO);
+  close(copy);
 }
 
-void Ranks::Run(const std::function<void()>& work) const {
-  Accumulate([&] {
-    work();
-    return ExactAccumulator();
-  });
+void PrepareForAllRanks(const std::string& path) {
+  static bool has_shared = false;
+  std::error_code ignored;
+  if (path == "/dev/stdin" && !std::exchange(has_shared, true))
+    ShareStandardInput(RanksOfThisRun());
+  if (std::filesystem::is_fifo(path, ignored))
+    CUMATRIX_THROW << "it can be read only once, and several ranks need it; give a file";
 }
 
-std::optional<Ranks::Launch> Ranks::FindLaunch() {
-  const auto number = [](const char* variable) {
-    const char* text = std::getenv(variable);
-    return text != nullptr ? internal::ParseNumber<int32>(text) : std::nullopt;
-  };
-  const auto of_several = [](const char* launcher, int32 size, bool has_link) {
-    return size == 1 ? std::nullopt : std::optional(Launch{launcher, size, has_link});
-  };
-  // A batch script has SLURM_NTASKS too, but is one process, and no step of its job.
-  std::optional<int32> tasks = number("SLURM_STEP_NUM_TASKS");
-  if (!tasks && (number("SLURM_STEP_ID") || number("SLURM_STEPID") || number("SLURM_PROCID") > 0))
-    tasks = number("SLURM_NTASKS");
-  if (const auto size = number("OMPI_COMM_WORLD_SIZE"))
-    return of_several("Open MPI's mpirun", *size, true);
-  if (const auto size = number("PMI_SIZE"))
-    return of_several("a launcher such as MPICH's mpiexec", *size, true);
-  if (number("PMIX_RANK")) return of_several("a PMIx launcher", tasks.value_or(0), true);
-  return tasks ? of_several("srun, with no --mpi,", *tasks, false) : std::nullopt;
+}  // namespace
+
+int OnEachRank(int (*main)(const Communicator& ranks, int argc, char** argv), int argc,
+               char** argv) {
+  const Communicator& ranks = RanksOfThisRun();
+  if (ranks.Size() > 1) SetInputHook(PrepareForAllRanks);
+  return comm::Together(ranks, [&] { return main(ranks, argc, argv); });
+}
+
+bool HaveArguments(const Communicator& ranks, const ParseOptions& options, int count) {
+  const bool has_them = HasArguments(options, count);
+  if (comm::OfFirstRank(ranks, has_them ? 1 : 0) == 0) return false;
+  if (!has_them) CUMATRIX_THROW << "it has other arguments than rank 0";
+  return true;
+}
+
+void SettleSeed(const Communicator& ranks, const ParseOptions& options, uint64* seed,
+                std::optional<uint64> saved) {
+  if (ranks.Rank() == 0) SettleSeed(options, seed, saved);
+  const auto first = static_cast<uint64>(comm::OfFirstRank(ranks, static_cast<int64>(*seed)));
+  if (!options.WasSet("seed")) *seed = first;
 }
 
 }  // namespace kaldi::tool

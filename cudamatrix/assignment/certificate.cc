@@ -1,10 +1,11 @@
 // The check of a lower bound. It shares nothing with the sweeps but the costs.
 #include <algorithm>
 
-#include "cudamatrix/assignment/cost-source.h"
+#include "cudamatrix/assignment/boundaries.h"
 #include "cudamatrix/assignment/ops/link-updates.h"
 #include "cudamatrix/assignment/runner.h"
 #include "cudamatrix/assignment/steps.h"
+#include "cudamatrix/comm/collectives.h"
 
 namespace kaldi {
 namespace internal::assign {
@@ -19,15 +20,26 @@ double LeastReducedTrack(const CostSource<Real>& costs, const std::vector<double
   OwnedStack<double> placed(*size.device, size.frames, 1, side);
   OwnedStack<double> best(*size.device, 1, side, side), earlier(*size.device, 1, side, side);
   placed.Upload(multipliers);
-  Pacer pacer(*size.device);
-  for (int32 link = 0; link < size.NumLinks(); ++link) {
-    std::swap(best, earlier);
-    if (link > 0) costs.ForwardInDouble(link - 1, earlier, best);
-    Runner{size.device}.Cells(1, side, side, ExtendTracks<Real>{link, costs.pairs, placed, best});
-    pacer.Queued(1.0 * side * side * side);
+  const auto extend = [&] {
+    Pacer pacer(*size.device);
+    for (int32 own = 0, link = size.FirstOwn(); own < size.OwnLinks(); ++own, ++link) {
+      Runner{size.device}.Cells(
+          1, side, side,
+          ExtendTracks<Real>{link == 0, costs.pairs.From(own), placed.From(link), best});
+      if (own == size.OwnSlices()) break;
+      std::swap(best, earlier);
+      costs.ForwardInDouble(own, earlier, best);
+      pacer.Queued(1.0 * side * side * side);
+    }
+  };
+  const int32 rank = size.ranks.Rank(), last = size.OwnerOfLink(size.NumLinks() - 1);
+  for (int32 turn = 0; turn <= last; ++turn) {
+    if (rank == turn) extend();
+    Cross<double>(size, {.to_after = MatrixIf<double>(rank == turn, best),
+                         .from_before = MatrixIf<double>(rank == turn + 1, best)});
   }
-  const std::vector<double> ends = best.Download();
-  return *std::min_element(ends.begin(), ends.end());
+  const double least = rank == last ? std::ranges::min(best.Download()) : 0;
+  return comm::Joined(size.ranks, std::vector{least})[last];
 }
 
 }  // namespace
@@ -56,7 +68,8 @@ double CheckCertificate(const MultiframeCosts<Real>& costs, const MatrixBase<dou
     sum += of_frame;
     reach += largest;
   }
-  const double least = internal::assign::LeastReducedTrack(SourceOf(costs), values);
+  const double least = internal::comm::Together(
+      size.ranks, [&] { return internal::assign::LeastReducedTrack(SourceOf(costs), values); });
   if (!(reach * size.points < 1e307)) return -portable::kInfinity<double>;
   if (std::isinf(least)) return least;
   // Without it, huge multipliers that cancel could prove anything.

@@ -12,15 +12,25 @@ namespace kaldi::internal::assign {
 struct ProblemSize {
   const Device* device;
   int32 frames, points;
+  Communicator ranks = {};
 
   int32 NumLinks() const { return frames - 1; }
   int32 NumSlices() const { return frames > 2 ? frames - 2 : 0; }
+  // What this rank holds. Its links start where its slices do, and only the last has none after it.
+  int32 FirstOwn() const { return static_cast<int32>(FrameShareOf(ranks, frames).triplets.first); }
+  int32 OwnLinks() const { return static_cast<int32>(FrameShareOf(ranks, frames).pairs.count); }
+  int32 OwnSlices() const { return static_cast<int32>(FrameShareOf(ranks, frames).triplets.count); }
+  bool HasRankBefore() const { return OwnSlices() > 0 && FirstOwn() > 0; }
+  bool HasRankAfter() const { return OwnSlices() > 0 && OwnLinks() == OwnSlices(); }
+  int32 OwnerOfLink(int32 link) const;
+
   /// Such as "a problem of 20 frames of 60 points".
   std::string Text() const;
   /// Throws unless both are positive, and their product fits an index.
   void Check() const;
 };
 
+/// Slices, links and frames count from this rank's first.
 template <class Real>
 class CostSource {
  public:
@@ -47,8 +57,9 @@ class CostSource {
   const Stack<Real> pairs;
 };
 
-/// What FindFault found in "pair" or "triplet" costs of this shape. Throws if it is anything.
-void ReportFault(uint64 code, const char* kind, const std::vector<int32>& shape, double largest);
+/// What FindFault found in this rank's pairs or triplets, which have 3 or 4 axes. Throws if it is
+/// anything.
+void ReportFault(uint64 code, const ProblemSize& size, int32 axes, double largest);
 
 /// Checks the shape and values of the pairs, which may be empty.
 template <class Real>

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "cudamatrix/comm/communicator.h"
 #include "cudamatrix/cu-dense-matrix.h"
 
 namespace kaldi {
@@ -39,6 +40,19 @@ class MultiframeCosts {
 template <class Real>
 MultiframeCosts<Real> StoredCosts(const CuMatrixBase<Real>& pairs,
                                   const CuMatrixBase<Real>& triplets);
+
+/// The matrices of pairs and the slices of triplets that one rank holds. Either may be empty.
+struct FrameShare {
+  Stripe pairs, triplets;
+};
+FrameShare FrameShareOf(const Communicator& ranks, int32 num_frames);
+
+/// The same over ranks, each of which gives only its FrameShareOf. Every rank must then make each
+/// call that takes these costs, and gets what one process would.
+template <class Real>
+MultiframeCosts<Real> StoredCosts(const Communicator& ranks, int32 num_frames, int32 num_points,
+                                  const CuMatrixBase<Real>& own_pairs,
+                                  const CuMatrixBase<Real>& own_triplets);
 
 /// x = 0, and y is the length of the second difference. `positions` has one to three columns, and
 /// the rows of each frame in turn. They are copied to the selected device.

@@ -6,9 +6,12 @@
 #include <optional>
 
 #include "base/interruption.h"
+#include "base/number-text.h"
 #include "base/timer.h"
 #include "cudamatrix/assignment/dual-methods.h"
 #include "cudamatrix/assignment/primal.h"
+#include "cudamatrix/comm/collectives.h"
+#include "cudamatrix/comm/shared-timer.h"
 #include "cudamatrix/memory-check.h"
 
 namespace kaldi {
@@ -74,7 +77,7 @@ class MultiframeSolver {
   }
 
  private:
-  double SecondsLeft() const { return options_.time_limit - timer_.Elapsed(); }
+  double SecondsLeft() const { return options_.time_limit - shared_timer_.Elapsed(); }
 
   void Report() {
     since_report_.Reset();
@@ -84,20 +87,28 @@ class MultiframeSolver {
   /// Abandons the work wherever it is at the deadline, and reports each second until then.
   void RunUntil(double deadline, const std::function<void()>& work) {
     std::exception_ptr failure;  // It must not pass through the thread pool.
+    bool is_late = false;
+    const auto should_stop = [&] {
+      try {
+        if (since_report_.Elapsed() >= 1) Report();
+      } catch (...) {
+        failure = std::current_exception();
+      }
+      return failure || (is_late = timer_.Elapsed() >= deadline);
+    };
+    std::exception_ptr stop;
     try {
-      const InterruptionScope scope([&] {
-        try {
-          if (since_report_.Elapsed() >= 1) Report();
-        } catch (...) {
-          failure = std::current_exception();
-        }
-        return failure || timer_.Elapsed() >= deadline;
+      RunOnAllRanks(size_.ranks, [&] {
+        const InterruptionScope scope(should_stop);
+        work();
       });
-      work();
     } catch (const Interrupted&) {
-      if (!failure && timer_.Elapsed() < deadline) throw;
+      stop = std::current_exception();
+    } catch (const RankError&) {
+      stop = std::current_exception();
     }
     if (failure) std::rethrow_exception(failure);
+    if (stop && !comm::Any(size_.ranks, is_late)) std::rethrow_exception(stop);
     ThrowIfInterrupted();
   }
 
@@ -108,7 +119,7 @@ class MultiframeSolver {
     std::vector<int32> successors = StraightLinks(size_);
     RunUntil(std::max(options_.time_limit, kLeastSecondsForLinks),
              [&] { GuessLinks(source, &successors); });
-    candidate_ = Follow(source, successors);
+    candidate_ = Follow(source, comm::Joined(size_.ranks, std::move(successors)));
     const double half = options_.time_limit / 2;
     RunUntil(options_.time_limit, [&] {
       Improve(
@@ -127,7 +138,7 @@ class MultiframeSolver {
     // Only an exact sweep and its review give a solution, so time is kept for them.
     const bool is_hurried = SecondsLeft() < 2 * sweep_seconds_ + review_seconds_;
     const bool is_soft = schedule.IsSoft(sweep) && !is_hurried;
-    const Timer timer;
+    const comm::SharedTimer timer(size_.ranks);
     if (!method_->Sweep(is_soft ? first_temperature_ * schedule.Cooling(sweep) : 0))
       solution_.lower_bound = kInfinity<double>;
     solution_.passes += 2;
@@ -212,6 +223,7 @@ class MultiframeSolver {
   const ProblemSize size_;
   const MultiframeOptions& options_;
   const Timer timer_;
+  const comm::SharedTimer shared_timer_{size_.ranks};
   Timer since_report_;
   double sweep_seconds_ = 0, review_seconds_ = 0;  // The longest so far.
   std::unique_ptr<DualMethod> method_;
@@ -221,6 +233,13 @@ class MultiframeSolver {
   PricedTracks best_, candidate_;  // The candidate outlives an abandoned review.
   MultiframeSolution solution_;
 };
+
+std::string TextOf(const MultiframeOptions& options) {
+  return std::string(options.method == MultiframeMethod::kClassic ? "classic" : "block") +
+         " ascent to a gap of " + NumberText(options.gap) + " within " +
+         NumberText(options.max_passes) + " passes and " + NumberText(options.time_limit) +
+         " seconds";
+}
 
 }  // namespace
 }  // namespace internal::assign
@@ -240,12 +259,15 @@ void MultiframeOptions::Check() const {
 template <class Real>
 MultiframeSolution SolveMultiframe(const MultiframeCosts<Real>& costs,
                                    const MultiframeOptions& options) {
-  using namespace internal::assign;
-  options.Check();
-  const ProblemSize& size = SourceOf(costs).size;
-  if (size.frames > 1)
-    CheckMemory(*size.device, BytesToSolve(size, options.method, sizeof(Real)), size.Text());
-  return MultiframeSolver<Real>(costs, options).Solve();
+  using namespace internal;
+  const assign::ProblemSize& size = SourceOf(costs).size;
+  return comm::Together(size.ranks, [&] {
+    options.Check();
+    comm::CheckAgree(size.ranks, assign::TextOf(options));
+    if (size.frames > 1)
+      CheckMemory(*size.device, BytesToSolve(size, options.method, sizeof(Real)), size.Text());
+    return assign::MultiframeSolver<Real>(costs, options).Solve();
+  });
 }
 
 template MultiframeSolution SolveMultiframe(const MultiframeCosts<float>&,

@@ -3,22 +3,32 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cudamatrix/assignment/boundaries.h"
 #include "cudamatrix/assignment/ops/point-terms.h"
 #include "cudamatrix/assignment/runner.h"
 #include "cudamatrix/assignment/steps.h"
+#include "cudamatrix/comm/collectives.h"
 
 namespace kaldi {
 namespace internal::assign {
 namespace {
 
+/// The frames that this rank's links reach.
+OwnedStack<int32> OwnFrames(const ProblemSize& size, const std::vector<int32>& points) {
+  const int32 count = std::min(size.OwnSlices() + 2, size.frames);
+  OwnedStack<int32> placed(*size.device, count, 1, size.points);
+  const auto first = points.begin() + int64{size.FirstOwn()} * size.points;
+  placed.Upload({first, first + int64{count} * size.points});
+  return placed;
+}
+
 template <class Real>
 PricedTracks Priced(const CostSource<Real>& costs, std::vector<int32> points) {
   const ProblemSize& size = costs.size;
-  OwnedStack<int32> placed(*size.device, size.frames, 1, size.points);
-  const OwnedStack<double> terms(*size.device, size.NumLinks(), 1, size.points);
-  placed.Upload(points);
+  const OwnedStack<int32> placed = OwnFrames(size, points);
+  const OwnedStack<double> terms(*size.device, size.OwnLinks(), 1, size.points);
   costs.Price(placed, terms);
-  PricedTracks tracks{std::move(points), terms.Download(), {}};
+  PricedTracks tracks{std::move(points), comm::Joined(size.ranks, terms.Download()), {}};
   for (const double term : tracks.terms) {
     if (term == kInfinity<double>) {
       ++tracks.price.forbidden;
@@ -29,18 +39,62 @@ PricedTracks Priced(const CostSource<Real>& costs, std::vector<int32> points) {
   return tracks;
 }
 
+/// The moves that have a term on this rank. A move's terms are added in order, so its sums may come
+/// from the rank before, and go on to the one after.
+struct OwnMoves {
+  OwnMoves(const ProblemSize& size, const Moves& all) : moves(all) {
+    const int32 rank = size.ranks.Rank();
+    moves.frames.count = 0;
+    for (int32 n = 0; n < all.frames.count; ++n) {
+      const int32 frame = all.frames[n];
+      const int32 begins = size.OwnerOfLink(std::max(frame - 2, 0));
+      const int32 ends = size.OwnerOfLink(all.are_cuts ? frame - 1 : frame);
+      if (rank < begins || rank > ends) continue;
+      if (moves.frames.count++ == 0) moves.frames.first = frame - size.FirstOwn();
+      if (rank > begins) arrives_at_step = rank - begins;
+      if (rank < ends) leaves_at_step = rank - begins + 1;
+    }
+  }
+
+  Moves Among(int32 first, int32 end, bool have_begun) const {
+    return {{moves.frames[first], moves.frames.every, end - first},
+            moves.are_cuts,
+            moves.penalty,
+            have_begun};
+  }
+
+  Moves moves;
+  /// Of the first and of the last, where a step is from one rank to the next. 0 is never.
+  int32 arrives_at_step = 0, leaves_at_step = 0;
+};
+
+/// For each move in turn, the track that each track takes from.
+template <class Real>
+std::vector<int32> BestMoves(const CostSource<Real>& costs, const Moves& all,
+                             const std::vector<int32>& points) {
+  const ProblemSize& size = costs.size;
+  const OwnMoves own(size, all);
+  const int32 side = size.points, count = own.moves.frames.count;
+  const OwnedStack<int32> placed = OwnFrames(size, points);
+  const OwnedStack<Real> prices(*size.device, count, side, side);
+  const int32 first_new = own.arrives_at_step > 0 ? 1 : 0;
+  costs.Price(placed, own.Among(first_new, count, false), prices.From(first_new));
+  for (const int32 step : {1, 2}) {
+    Cross<Real>(size, {.to_after = MatrixIf<Real>(step == own.leaves_at_step, prices, count - 1),
+                       .from_before = MatrixIf<Real>(step == own.arrives_at_step, prices)});
+    if (step == own.arrives_at_step) costs.Price(placed, own.Among(0, 1, true), prices);
+  }
+  const int32 whole = count - (own.leaves_at_step > 0 ? 1 : 0);
+  const OwnedMatchings found(*size.device, whole, side, side);
+  Match<Real>(*size.device, whole, {prices, side, side, false, found.View()});
+  return comm::Joined(size.ranks, found.columns.Download());
+}
+
 /// Finds the best move at each of the frames, and makes them all.
 template <class Real>
 void MakeMoves(const CostSource<Real>& costs, const Moves& moves, std::vector<int32>* points) {
-  const Device& device = *costs.size.device;
   const int32 side = costs.size.points, count = moves.frames.count;
-  OwnedStack<int32> placed(device, costs.size.frames, 1, side);
-  const OwnedStack<Real> prices(device, count, side, side);
-  const OwnedMatchings found(device, count, side, side);
-  placed.Upload(*points);
-  costs.Price(placed, moves, prices);
-  Match<Real>(device, count, {prices, side, side, false, found.View()});
-  const std::vector<int32> givers = found.columns.Download();
+  const std::vector<int32> givers = BestMoves(costs, moves, *points);
 
   // After cuts, a track goes on as the old track `source`.
   std::vector<int32> source(side), old(side);
@@ -88,7 +142,7 @@ PricedTracks Follow(const CostSource<Real>& costs, const std::vector<int32>& suc
 }
 
 std::vector<int32> StraightLinks(const ProblemSize& size) {
-  std::vector<int32> successors(static_cast<size_t>(size.NumLinks()) * size.points);
+  std::vector<int32> successors(static_cast<size_t>(size.OwnLinks()) * size.points);
   for (auto link = successors.begin(); link != successors.end(); link += size.points)
     std::iota(link, link + size.points, 0);
   return successors;
@@ -100,7 +154,7 @@ void GuessLinks(const CostSource<Real>& costs, std::vector<int32>* successors) {
   const bool has_points = positions.data != nullptr;
   if (!has_points && costs.pairs.data == nullptr) return;
   const Device& device = *costs.size.device;
-  const int32 side = costs.size.points, links = costs.size.NumLinks();
+  const int32 side = costs.size.points, links = costs.size.OwnLinks();
   constexpr int32 kPairsAtOnce = 1 << 24;
   for (int32 first = 0, count = 0; first < links; first += count) {
     count = std::clamp(kPairsAtOnce / side / side, 1, links - first);
@@ -157,7 +211,8 @@ double PriceSolution(const MultiframeCosts<Real>& costs, const Permutations& per
                      << "] does not hold each number from 0 to " << size.points - 1 << " once";
     }
   }
-  return Follow(SourceOf(costs), successors).price.Total();
+  return internal::comm::Together(
+      size.ranks, [&] { return Follow(SourceOf(costs), successors).price.Total(); });
 }
 
 #define CUMATRIX_COMPILE_PRIMAL(Real)                                                          \

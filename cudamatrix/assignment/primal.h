@@ -29,11 +29,11 @@ struct PricedTracks {
 template <class Real>
 PricedTracks Follow(const CostSource<Real>& costs, const std::vector<int32>& successors);
 
-/// Successors that link each point to the one of its own number.
+/// For this rank's links, successors that link each point to the one of its own number.
 std::vector<int32> StraightLinks(const ProblemSize& size);
 
-/// Replaces successors by the shortest links between points, or else by those with the cheapest
-/// pairs. An interruption leaves permutations.
+/// Replaces such successors by the shortest links between points, or else by those with the
+/// cheapest pairs. An interruption leaves permutations.
 template <class Real>
 void GuessLinks(const CostSource<Real>& costs, std::vector<int32>* successors);
 

@@ -23,11 +23,11 @@ class LookedUpSource : public CostSource<Real> {
 
   void WriteAll(Stack<Real> tensor) const override {
     const int32 side = this->size.points;
-    runner_.Cells(this->size.NumSlices(), side * side, side,
+    runner_.Cells(this->size.OwnSlices(), side * side, side,
                   WriteTriplets<Real, Triplets>{triplets_, side, tensor});
   }
   void Price(Stack<int32> points, Stack<double> prices) const override {
-    runner_.Cells(this->size.NumLinks(), 1, this->size.points,
+    runner_.Cells(this->size.OwnLinks(), 1, this->size.points,
                   PriceTracks<Real, Triplets>{triplets_, TracksOf(points), prices});
   }
   void Price(Stack<int32> points, const Moves& moves, Stack<Real> costs) const override {
@@ -41,16 +41,16 @@ class LookedUpSource : public CostSource<Real> {
 
  private:
   Tracks<Real> TracksOf(Stack<int32> points) const {
-    return {this->size.frames, points, this->pairs};
+    return {this->size.OwnLinks(), this->size.OwnSlices(), points, this->pairs};
   }
 };
 
 template <class Real, class Triplets, class Family>
 void CheckTriplets(const RunnerOf<Family>& runner, const ProblemSize& size,
                    const Triplets& triplets) {
-  const int32 slices = size.NumSlices(), side = size.points;
-  ReportFault(FirstFault<Real>(runner, {slices, side, side, side}, triplets), "triplet",
-              {slices, side, side, side}, kLargestCost<Real>);
+  const int32 slices = size.OwnSlices(), side = size.points;
+  ReportFault(FirstFault<Real>(runner, {slices, side, side, side}, triplets), size, 4,
+              kLargestCost<Real>);
 }
 
 /// Triplets that are worked out again in every pass.

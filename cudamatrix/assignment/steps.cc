@@ -54,30 +54,32 @@ void CubeSteps<Real>::Shift(int axis, Real sign, Stack<Real> matrices) const {
 }
 
 template <class Real>
-void CubeSteps<Real>::Transfer(Stack<Real> slacks) const {
+void CubeSteps<Real>::Transfer(Stack<Real> slacks, int32 links) const {
+  if (slices == 0) return;
   Shift(2, 1, slacks);
-  (*this)[{slices - 1, 1, 1}].Shift(0, 1, slacks.From(slices));
+  if (links > slices) (*this)[{slices - 1, 1, 1}].Shift(0, 1, slacks.From(slices));
 }
 
 template <class Real>
-void CubeSteps<Real>::UpdateMultipliers() const {
-  const OwnedStack<Real> of_earlier(*device, slices / 2, side, side);
-  const OwnedStack<Real> of_later(*device, slices / 2, side, side);
-  for (int32 parity = 0; parity < 2 && parity + 1 < slices; ++parity) {
-    const CubeSteps earlier = (*this)[Selection::Below(slices - 1, parity, 2)];
-    const CubeSteps later = (*this)[Selection::Below(slices, parity + 1, 2)];
-    earlier.Min(0, of_earlier);
-    later.Min(2, of_later);
-    Runner{device}.Cells(earlier.slices, side, side, BalanceMinima<Real>{of_earlier, of_later});
-    earlier.Shift(0, 1, of_earlier);
-    later.Shift(2, 1, of_later);
-  }
+void CubeSteps<Real>::UpdateMultipliers(int32 parity) const {
+  if (parity + 1 >= slices) return;
+  const CubeSteps earlier = (*this)[Selection::Below(slices - 1, parity, 2)];
+  const CubeSteps later = (*this)[Selection::Below(slices, parity + 1, 2)];
+  const OwnedStack<Real> of_earlier(*device, earlier.slices, side, side);
+  const OwnedStack<Real> of_later(*device, earlier.slices, side, side);
+  earlier.Min(0, of_earlier);
+  later.Min(2, of_later);
+  Runner{device}.Cells(earlier.slices, side, side, BalanceMinima<Real>{of_earlier, of_later});
+  earlier.Shift(0, 1, of_earlier);
+  later.Shift(2, 1, of_later);
 }
 
 template <class Real>
-void CubeSteps<Real>::Reduce(Stack<Real> slacks) const {
+void CubeSteps<Real>::Reduce(Stack<Real> slacks, int32 links) const {
+  if (slices == 0) return;
   Min(2, slacks);
   Shift(2, -1, slacks);
+  if (links == slices) return;
   const CubeSteps last = (*this)[{slices - 1, 1, 1}];
   last.Min(0, slacks.From(slices));
   last.Shift(0, -1, slacks.From(slices));

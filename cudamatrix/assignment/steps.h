@@ -50,10 +50,12 @@ struct CubeSteps {
   /// Adds sign * matrices, repeated along the axis.
   void Shift(int axis, Real sign, Stack<Real> matrices) const;
 
-  // The classic steps. There is one more matrix of slacks than there are cubes.
-  void Transfer(Stack<Real> slacks) const;
-  void UpdateMultipliers() const;
-  void Reduce(Stack<Real> slacks) const;
+  // The classic steps. `links` matrices of slacks are one for each cube, and at the end of a
+  // problem one more.
+  void Transfer(Stack<Real> slacks, int32 links) const;
+  /// Between each even cube, or each odd one, and the next.
+  void UpdateMultipliers(int32 parity) const;
+  void Reduce(Stack<Real> slacks, int32 links) const;
 };
 
 /// Centres the optimal duals of `count` square matrices.

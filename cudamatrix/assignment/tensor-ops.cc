@@ -101,18 +101,19 @@ void TensorSubtract(const CuMatrixBase<Real>& matrices, TensorAxis axis,
 template <class Real>
 void TransferCosts(const CuMatrixBase<Real>& slacks, CuMatrixBase<Real>* triplets) {
   const CheckedTensor checked("TransferCosts", *triplets);
-  checked.Steps().Transfer(checked.Matrices(slacks, 1));
+  checked.Steps().Transfer(checked.Matrices(slacks, 1), checked.Steps().slices + 1);
 }
 
 template <class Real>
 void UpdateMultipliers(CuMatrixBase<Real>* triplets) {
-  CheckedTensor("UpdateMultipliers", *triplets).Steps().UpdateMultipliers();
+  const CheckedTensor checked("UpdateMultipliers", *triplets);
+  for (const int32 parity : {0, 1}) checked.Steps().UpdateMultipliers(parity);
 }
 
 template <class Real>
 void ReduceCosts(CuMatrixBase<Real>* triplets, CuMatrixBase<Real>* slacks) {
   const CheckedTensor checked("ReduceCosts", *triplets);
-  checked.Steps().Reduce(checked.Matrices(*slacks, 1));
+  checked.Steps().Reduce(checked.Matrices(*slacks, 1), checked.Steps().slices + 1);
 }
 
 #define CUMATRIX_COMPILE_TENSOR_OPS(Real)                                                       \

@@ -8,6 +8,7 @@
 #include "base/stream-window.h"
 #include "base/timer.h"
 #include "util/streams/gzip.h"
+#include "util/streams/input-hook.h"
 
 namespace kaldi {
 namespace {
@@ -44,16 +45,25 @@ std::shared_ptr<ReadBuffer> OpenBuffer(const ExtendedName& name) {
                                                    : ReadFromCommand(name.text));
 }
 
+void (*input_hook)(const std::string& path) = nullptr;
+
+ReadClaim ClaimOf(const ExtendedName& name, FileKind kind) {
+  if (name.kind == ExtendedName::kCommand) return ReadClaim::OfCommand(name.text, kind);
+  const std::string path = name.kind == ExtendedName::kFile ? name.text : "/dev/stdin";
+  if (input_hook != nullptr) input_hook(path);
+  return {path, kind};
+}
+
 }  // namespace
+
+void internal::SetInputHook(void (*hook)(const std::string& path)) { input_hook = hook; }
 
 void InputBase::OpenAs(const std::string& rxfilename, FileKind kind) {
   const auto open = [&] {
     const ExtendedName name = ParseRxfilename(rxfilename);
     if (!IsOpen() || name.offset < 0 || !HasOffset() || name.text != name_.text) {
       Drop();
-      claim_ = name.kind == ExtendedName::kCommand
-                   ? ReadClaim::OfCommand(name.text, kind)
-                   : ReadClaim(name.kind == ExtendedName::kFile ? name.text : "/dev/stdin", kind);
+      claim_ = ClaimOf(name, kind);
       buffer_ = OpenBuffer(name);
       if (name.offset >= 0) CheckWholeFile(name.text);
     }

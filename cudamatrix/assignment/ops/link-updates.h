@@ -117,13 +117,13 @@ struct SoftenDuals {
 /// far, and takes off the multipliers of the points that it reaches.
 template <class Real>
 struct ExtendTracks {
-  int32 link;
-  Stack<Real> pairs;
+  bool is_first;
+  Stack<Real> pairs;  ///< These and the multipliers start at the link.
   Stack<double> multipliers, best;
 
   CUMATRIX_HOST_DEVICE void operator()(int32 /*slice*/, int32 i, int32 j) const {
-    const double before = link == 0 ? -multipliers(0, 0, i) : best(0, i, j);
-    best(0, i, j) = before + pairs.OrZero(link, i, j) - multipliers(link + 1, 0, j);
+    const double before = is_first ? -multipliers(0, 0, i) : best(0, i, j);
+    best(0, i, j) = before + pairs.OrZero(0, i, j) - multipliers(1, 0, j);
   }
 };
 

@@ -58,7 +58,7 @@ struct WriteTriplets {
 /// A solution: points(t, 0, n) is the point of track n in frame t.
 template <class Real>
 struct Tracks {
-  int32 frames;
+  int32 links, slices;
   Stack<int32> points;
   Stack<Real> pairs;
 };
@@ -73,7 +73,7 @@ struct PriceTracks {
   CUMATRIX_HOST_DEVICE void operator()(int32 p, int32 /*row*/, int32 n) const {
     const int32 i = tracks.points(p, 0, n), j = tracks.points(p + 1, 0, n);
     double price = tracks.pairs.OrZero(p, i, j);
-    if (p + 2 < tracks.frames)
+    if (p < tracks.slices)
       price += triplets.template At<double>(p, i, j, tracks.points(p + 2, 0, n));
     prices(p, 0, n) = price;
   }
@@ -85,6 +85,8 @@ struct Moves {
   Selection frames;
   bool are_cuts;
   double penalty;  ///< The cost of a forbidden term, so that a move can mend some of several.
+  bool have_begun =
+      false;  ///< Whether the costs hold the sums of terms from before the first frame.
 };
 
 /// costs(taker, giver) sums the terms that such a move can change.
@@ -104,10 +106,10 @@ struct PriceMoves {
       return x < kInfinity<Real> ? x : static_cast<Real>(moves.penalty);
     };
     const int32 last = moves.are_cuts ? frame - 1 : frame;
-    Real cost = 0;
-    for (int32 p = frame < 2 ? 0 : frame - 2; p <= last && p + 1 < tracks.frames; ++p) {
+    Real cost = moves.have_begun ? costs(slice, taker, giver) : 0;
+    for (int32 p = frame < 2 ? 0 : frame - 2; p <= last && p < tracks.links; ++p) {
       if (p + 1 >= frame) cost += finite(tracks.pairs.OrZero(p, point(p), point(p + 1)));
-      if (p + 2 < tracks.frames)
+      if (p < tracks.slices)
         cost += finite(triplets.template At<Real>(p, point(p), point(p + 1), point(p + 2)));
     }
     costs(slice, taker, giver) = cost;

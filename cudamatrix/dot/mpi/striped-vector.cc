@@ -5,21 +5,22 @@
 
 #include "base/integer-math.h"
 #include "base/repeatable.h"
+#include "cudamatrix/comm/collectives.h"
+#include "cudamatrix/comm/mpi/mpi-transport.h"
 #include "cudamatrix/memory-check.h"
 
 namespace kaldi {
 
+using namespace internal::comm;
 using namespace internal::dot;
 
 namespace {
 
 void CheckSameOnAllRanks(MPI_Comm comm, int64 length) {
-  std::array<int64, 2> ends = {length, ~length};
-  CheckMpi(MPI_Allreduce(MPI_IN_PLACE, ends.data(), 2, MPI_INT64_T, MPI_MIN, comm));
-  if (ends[0] != ~ends[1]) {
-    CUMATRIX_THROW << "StripedVector: the ranks give different lengths, from " << ends[0] << " to "
-                   << ~ends[1];
-  }
+  const auto [least, most] = std::ranges::minmax(Joined(comm, std::vector{length}));
+  if (least == most) return;
+  CUMATRIX_THROW << "StripedVector: the ranks give different lengths, from " << least << " to "
+                 << most;
 }
 
 /// The total of of_pieces(a piece of a, that of b).
@@ -47,12 +48,11 @@ ExactAccumulator OverPieces(const StripedVector<Real>& a, const StripedVector<Re
 template <class Real>
 StripedVector<Real>::StripedVector(MPI_Comm comm, int64 length, int32 max_piece)
     : comm_(comm), length_(length) {
-  const int32 rank = RankIn(comm);
   CheckSameOnAllRanks(comm, length);
   RunOnAllRanks(comm, [&] {
     if (max_piece < 1)
       CUMATRIX_THROW << "StripedVector: a piece cannot have " << max_piece << " elements";
-    stripe_ = StripeOf(length, rank, SizeOf(comm));
+    stripe_ = kaldi::Communicator(comm).OwnStripe(length);
     const internal::Device& device = internal::CuFamily::DeviceForNewObjects();
     internal::CheckMemory(device, static_cast<double>(stripe_.count) * sizeof(Real),
                           "a vector's stripe");

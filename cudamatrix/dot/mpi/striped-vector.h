@@ -3,10 +3,10 @@
 
 #include <vector>
 
+#include "cudamatrix/comm/mpi/mpi-communicator.h"
 #include "cudamatrix/cu-rand-class.h"
 #include "cudamatrix/dot/exact-dot.h"
-#include "cudamatrix/dot/mpi/collectives.h"
-#include "cudamatrix/dot/stripes.h"
+#include "cudamatrix/dot/over-ranks.h"
 
 namespace kaldi {
 
