@@ -3,8 +3,10 @@
 #include <csignal>
 #include <ctime>
 
+#include "base/interruption.h"
 #include "bin/support/checkpoints.h"
 #include "bin/support/device.h"
+#include "bin/support/ranks.h"
 #include "bin/support/swarm-command.h"
 #include "bin/support/swarm-plan.h"
 #include "bin/support/swarm-variables.h"
@@ -19,6 +21,7 @@ namespace {
 constexpr const char* kUsage =
     "Minimises a formula, a program of yours or a built-in function, within bounds and "
     "constraints.\n"
+    "Under mpirun the ranks share the work, and the result is the same.\n"
     "\n"
     "Usage: pso-minimize [options]\n"
     "  e.g. pso-minimize --formula='(a - 1)^2 + abs(a * b - 3)' --variables=a=-5:5,b=0:9 --json\n";
@@ -64,11 +67,12 @@ std::string LineOf(const VectorBase<Real>& point, const std::vector<bool>& is_in
   return line;
 }
 
-/// Opens its file at once, so that a bad name fails before any work. With no name it does nothing.
+/// Opens its file at once, so that a bad name fails before any work. With no name, or on a rank
+/// other than 0, it does nothing.
 class LateOutput {
  public:
-  explicit LateOutput(const std::string& name) {
-    if (!name.empty()) output_.OpenOrThrow(name, false, false);
+  LateOutput(const Communicator& ranks, const std::string& name) {
+    if (ranks.Rank() == 0 && !name.empty()) output_.OpenOrThrow(name, false, false);
   }
   ~LateOutput() noexcept { output_.Drop(); }  // NOLINT(bugprone-exception-escape)
 
@@ -110,7 +114,7 @@ class ToolSearch {
     std::string failure;
     try {
       try {
-        stop_ = SwarmStopName(search_.Run(goes_on));
+        stop_ = SwarmStopName(RunAsOne(goes_on));
       } catch (const Abandoned&) {
         if (!has_started)
           CUMATRIX_THROW
@@ -141,6 +145,24 @@ class ToolSearch {
   }
 
  private:
+  /// If one rank gets a signal or gives up on its command, all do.
+  SwarmStop RunAsOne(const typename Minimizer<Real>::Observer& goes_on) {
+    SwarmStop stop = SwarmStop::kNotYet;
+    bool has_given_up = false;
+    std::exception_ptr failure;
+    try {
+      stop = search_.Run(goes_on);
+    } catch (const Abandoned&) {
+      has_given_up = true;
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    if (comm::Any(plan_.search.ranks, was_interrupted)) was_interrupted = true;
+    if (comm::Any(plan_.search.ranks, has_given_up)) throw Abandoned();
+    if (failure) std::rethrow_exception(failure);
+    return stop;
+  }
+
   MinimizeProblem<Real> Problem() {
     MinimizeProblem<Real> problem = plan_.Problem<Real>();
     is_integer_.resize(problem.lower.Dim());
@@ -148,6 +170,7 @@ class ToolSearch {
     if (plan_.command.empty()) return problem;
     programs_.emplace(plan_.command, plan_.command_mode, plan_.workers, [this] {
       ShowProgress();
+      ThrowIfInterrupted();
       if (was_interrupted || timer_.Elapsed() >= plan_.search.limits.seconds) throw Abandoned();
     });
     problem.answers = [this](const MatrixBase<Real>& points, Matrix<double>* answers) {
@@ -229,8 +252,9 @@ class ToolSearch {
 template <class Real>
 void Solve(const SwarmPlan& plan) {
   using Search = Minimizer<Real>;
-  LateOutput history(plan.history), curve(plan.curve), plot(plan.plot);
-  CuDevice::Instantiate().SelectGpuId(plan.use_gpu);
+  const Communicator& ranks = plan.search.ranks;
+  LateOutput history(ranks, plan.history), curve(ranks, plan.curve), plot(ranks, plan.plot);
+  SelectGpuByLocalRank(ranks, plan.use_gpu);
   ToolSearch<Real> run(plan);
   const std::string failure = run.Run();
   const Search& search = run.State();
@@ -244,19 +268,17 @@ void Solve(const SwarmPlan& plan) {
   if (!failure.empty()) CUMATRIX_THROW << failure;
 }
 
-}  // namespace
-
-int Main(int argc, char** argv) {
+int MainOfRank(const Communicator& ranks, int argc, char** argv) {
   ParseOptions options(kUsage, VersionText());
   SwarmPlan plan;
   plan.Register(&options);
   ReadWithRepeatable(&options, argc, argv);
-  if (!HasArguments(options, 0)) return 1;
+  if (!HaveArguments(ranks, options, 0)) return 1;
   if (argc == 1) {
     options.PrintUsage();
     return 1;
   }
-  plan.Settle(options);
+  plan.Settle(options, ranks);
   try {
     plan.use_double ? Solve<double>(plan) : Solve<float>(plan);
   } catch (const CheckpointError& error) {
@@ -264,5 +286,9 @@ int Main(int argc, char** argv) {
   }
   return 0;
 }
+
+}  // namespace
+
+int Main(int argc, char** argv) { return OnEachRank(MainOfRank, argc, argv); }
 
 }  // namespace kaldi::tool

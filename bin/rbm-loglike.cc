@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "bin/support/device.h"
+#include "bin/support/ranks.h"
 #include "bin/support/rbm-files.h"
 #include "util/json.h"
 #include "util/progress.h"
@@ -11,7 +12,9 @@ namespace kaldi::tool {
 namespace {
 
 constexpr const char* kUsage =
-    "Prints an RBM's log Z, and the mean log-likelihood of the rows of DATA, in nats.\n"
+    "Prints an RBM's log Z, and the mean log-likelihood of the rows of DATA, in nats. Under "
+    "mpirun\n"
+    "the ranks share the work, and the result is the same.\n"
     "\n"
     "Usage: rbm-loglike [options] MODEL DATA\n"
     "  e.g. yes 0,0,1,1 1,1,0,0 | head -100 | xargs -n1 >bits.csv &&\n"
@@ -60,9 +63,7 @@ RbmLikelihood Measure(const Rbm& model, Matrix<float> data, const RbmLikelihoodO
   }
 }
 
-}  // namespace
-
-int Main(int argc, char** argv) {
+int MainOfRank(const Communicator& ranks, int argc, char** argv) {
   ParseOptions options(kUsage, VersionText());
   RbmToolOptions tool;
   RbmLikelihoodOptions measuring;
@@ -81,7 +82,7 @@ int Main(int argc, char** argv) {
                    "sample: a value is 1 with that probability. threshold: if it is above 0.5");
   options.Register("json", &json, "Print one JSON object");
   ReadWithRepeatable(&options, argc, argv);
-  if (!HasArguments(options, 2)) return 1;
+  if (!HaveArguments(ranks, options, 2)) return 1;
   CheckChoice("method", method, {"auto", "exact", "ais", "reverse-ais"});
   for (const LogZMethod named : {LogZMethod::kExact, LogZMethod::kAis, LogZMethod::kReverseAis}) {
     if (method == MethodName(named)) measuring.method = named;
@@ -92,9 +93,10 @@ int Main(int argc, char** argv) {
   if (options.WasSet("temperatures")) measuring.num_temperatures = temperatures;
   weighting.Check(options);
 
-  SettleSeed(options, &tool.seed);
+  measuring.ranks = ranks;
+  SettleSeed(ranks, options, &tool.seed);
   measuring.seed = tool.seed;
-  tool.SelectDevice();
+  tool.SelectDevice(ranks);
   const Rbm model = ReadRbm(options.GetArg(1));
   Names names;
   Matrix<float> data = tool.reading.ReadFor(model, options.GetArg(2), &names);
@@ -109,5 +111,9 @@ int Main(int argc, char** argv) {
   Print(json ? AsJson(result, rows) : AsText(result, rows));
   return 0;
 }
+
+}  // namespace
+
+int Main(int argc, char** argv) { return OnEachRank(MainOfRank, argc, argv); }
 
 }  // namespace kaldi::tool

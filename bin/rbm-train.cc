@@ -2,6 +2,7 @@
 
 #include "bin/support/checkpoints.h"
 #include "bin/support/device.h"
+#include "bin/support/ranks.h"
 #include "bin/support/rbm-plan.h"
 #include "util/json.h"
 #include "util/progress.h"
@@ -12,7 +13,9 @@ namespace {
 
 constexpr const char* kUsage =
     "Trains a restricted Boltzmann machine on the rows of DATA. If a run is stopped, the same\n"
-    "command goes on from its checkpoint.\n"
+    "command goes on from its checkpoint. Under mpirun the ranks share each batch, and the model "
+    "is\n"
+    "the same.\n"
     "\n"
     "Usage: rbm-train [options] DATA MODEL\n"
     "  e.g. yes 0,0,1,1 1,1,0,0 | head -100 | xargs -n1 | rbm-train --hidden=2 - small.rbm\n";
@@ -121,22 +124,23 @@ Json JsonOf(const RbmFit& fit, const RbmVerdict& verdict) {
                        {"seed", status.seed}});
 }
 
-}  // namespace
-
-int Main(int argc, char** argv) {
+int MainOfRank(const Communicator& ranks, int argc, char** argv) {
   ParseOptions options(kUsage, VersionText());
   RbmPlan plan;
+  plan.fit.ranks = ranks;
   plan.Register(&options);
   ReadWithRepeatable(&options, argc, argv);
-  if (!HasArguments(options, 2)) return 1;
+  if (!HaveArguments(ranks, options, 2)) return 1;
   plan.Settle(options, options.GetArg(2));
   Output model_file, curve_file;
-  OpenForModel(options.GetArg(2), plan.binary, &model_file);
-  if (!plan.curve.empty()) curve_file.OpenOrThrow(plan.curve, false, false);
+  const bool writes = ranks.Rank() == 0;
+  if (writes) OpenForModel(options.GetArg(2), plan.binary, &model_file);
+  if (writes && !plan.curve.empty()) curve_file.OpenOrThrow(plan.curve, false, false);
 
-  plan.tool.SelectDevice();
+  plan.tool.SelectDevice(ranks);
   RbmFitData data = plan.ReadInputs(options.GetArg(1));
   const RbmFit fit = Train(std::move(data), plan.fit);
+  if (!writes) return 0;
   const RbmVerdict verdict = fit.status.verdict.value();
   Pronounce(fit.status, verdict, plan);
   if (const std::string fault = WhyNotSampled(fit.model); !fault.empty())
@@ -153,5 +157,9 @@ int Main(int argc, char** argv) {
   if (plan.json) Print(JsonOf(fit, verdict).Text() + '\n');
   return 0;
 }
+
+}  // namespace
+
+int Main(int argc, char** argv) { return OnEachRank(MainOfRank, argc, argv); }
 
 }  // namespace kaldi::tool

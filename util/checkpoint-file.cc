@@ -80,8 +80,8 @@ bool CheckpointFile::CanResume() const {
   return options_.resume != Resume::kNever && std::filesystem::exists(options_.path);
 }
 
-void CheckpointFile::Save(const Writer& state, const Writer& reports) {
-  if (options_.path.empty()) return unsaved_.Reset();
+void CheckpointFile::Save(const Writer& state, const Writer& reports) const {
+  if (options_.path.empty()) return;
   Output output;
   output.OpenOrThrow(options_.path, true, true, kCheckpointFile);
   std::ostream& os = output.Stream();
@@ -95,7 +95,6 @@ void CheckpointFile::Save(const Writer& state, const Writer& reports) {
   }
   WriteToken(os, true, "</Run>");
   output.Close();
-  unsaved_.Reset();
 }
 
 void CheckpointFile::Load(const Reader& state, const Reader& reports) const {

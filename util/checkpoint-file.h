@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "base/timer.h"
 #include "matrix/kaldi-matrix.h"
 #include "util/checkpoint.h"
 #include "util/streams/file-claims.h"
@@ -52,11 +51,10 @@ class CheckpointFile {
 
   const CheckpointOptions& Options() const { return options_; }
   bool CanResume() const;
-  bool IsDue() const { return unsaved_.Elapsed() >= options_.seconds; }
 
   /// The state comes first, so that the file also serves as a file of that object. With no path it
   /// does nothing.
-  void Save(const Writer& state, const Writer& reports = nullptr);
+  void Save(const Writer& state, const Writer& reports = nullptr) const;
   /// Throws CheckpointError.
   void Load(const Reader& state, const Reader& reports = nullptr) const;
   /// Calls read(), and turns what it throws into the CheckpointError of a damaged file.
@@ -68,7 +66,6 @@ class CheckpointFile {
 
   CheckpointOptions options_;
   std::vector<RunSetting> settings_;
-  Timer unsaved_;
 };
 
 }  // namespace kaldi::internal

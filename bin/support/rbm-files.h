@@ -11,7 +11,7 @@ namespace kaldi::tool {
 struct RbmToolOptions {
   void Register(ParseOptions* options);
   void RegisterWithoutSeed(ParseOptions* options);
-  void SelectDevice() const { CuDevice::Instantiate().SelectGpuId(use_gpu); }
+  void SelectDevice(const Communicator& ranks = {}) const { SelectGpuByLocalRank(ranks, use_gpu); }
 
   std::string use_gpu = "optional";
   uint64 seed = 0;

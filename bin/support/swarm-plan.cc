@@ -3,6 +3,7 @@
 #include "base/number-text.h"
 #include "bin/support/checkpoints.h"
 #include "bin/support/output-names.h"
+#include "bin/support/ranks.h"
 #include "bin/support/swarm-variables.h"
 #include "util/streams/filenames.h"
 #include "util/words.h"
@@ -125,13 +126,14 @@ void SwarmPlan::RegisterLimitsAndFiles(ParseOptions* options) {
                     "objective or its answers have changed, and with false it starts again");
 }
 
-void SwarmPlan::Settle(const ParseOptions& options) {
+void SwarmPlan::Settle(const ParseOptions& options, const Communicator& ranks) {
   SettleProblem(options);
   SettleMethod(options);
   CheckNotNegative("checkpoint-seconds", search.checkpoint.seconds);
   CheckOutputsOf(*this);
   search.checkpoint.resume = ResumeOf(options, resume_);
-  SettleSeed(options, &seed_, SavedSeed(search.checkpoint));
+  search.ranks = ranks;
+  SettleSeed(ranks, options, &seed_, SavedSeed(search.checkpoint));
   search.seed = seed_;
   if (!options.WasSet("double")) use_double = !IsSwarmSavedInFloat(search.checkpoint);
 }

@@ -10,7 +10,7 @@ class SwarmPlan {
  public:
   void Register(ParseOptions* options);
   /// Checks the options, and gives those that were not set the defaults that suit the rest.
-  void Settle(const ParseOptions& options);
+  void Settle(const ParseOptions& options, const Communicator& ranks);
 
   /// It still lacks its data, and with --command its answers.
   template <class Real>

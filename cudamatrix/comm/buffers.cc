@@ -100,32 +100,4 @@ void GatherRows(const Communicator& ranks, const Block& all,
   CopyFromWire(wire, bytes, all);
 }
 
-Reshuffle::Reshuffle(const Communicator& ranks, const RegionsOf& has, const RegionsOf& wants)
-    : ranks_(ranks) {
-  const auto list = [&](int32 from, int32 to, std::vector<std::pair<int32, Region>>* parcels) {
-    for (const Region& held : has(from)) {
-      for (const Region& wanted : wants(to)) {
-        const Region both{Overlap(held.rows, wanted.rows), Overlap(held.cols, wanted.cols)};
-        if (both.rows.count > 0 && both.cols.count > 0)
-          parcels->emplace_back(from + to - ranks.Rank(), both);
-      }
-    }
-  };
-  for (int32 other = 0; other < ranks.Size(); ++other) {
-    if (other == ranks.Rank()) continue;
-    list(ranks.Rank(), other, &sends_);
-    list(other, ranks.Rank(), &receives_);
-  }
-}
-
-void Reshuffle::Fill(const Span<float>& all) const {
-  const auto parcels_of = [&](const std::vector<std::pair<int32, Region>>& regions) {
-    std::vector<Parcel> parcels;
-    parcels.reserve(regions.size());
-    for (const auto& [rank, region] : regions) parcels.push_back({rank, PartOf(all, region)});
-    return parcels;
-  };
-  Exchange(ranks_, parcels_of(sends_), parcels_of(receives_));
-}
-
 }  // namespace kaldi::internal::comm

@@ -59,19 +59,4 @@ Span<T> PartOf(const Span<T>& all, const Region& part) {
           static_cast<int32>(part.cols.count), all.stride, all.device};
 }
 
-using RegionsOf = std::function<std::vector<Region>(int32 rank)>;
-
-/// A way to fill the regions of a matrix that each rank wants, from the ranks that have them.
-class Reshuffle {
- public:
-  Reshuffle(const Communicator& ranks, const RegionsOf& has, const RegionsOf& wants);
-
-  /// Every rank has room for the whole matrix.
-  void Fill(const Span<float>& all) const;
-
- private:
-  Communicator ranks_;
-  std::vector<std::pair<int32, Region>> sends_, receives_;
-};
-
 }  // namespace kaldi::internal::comm

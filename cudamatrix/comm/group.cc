@@ -92,7 +92,7 @@ void Group::EndInFailure(const std::exception_ptr& thrown, bool was_alarmed) {
                                       : kOwnFault) +
                    message);
   const std::string verdict = std::exchange(verdict_, std::nullopt).value_or("");
-  if (message.empty()) throw RankError(verdict);
+  if (message.empty() || IsRankError(thrown)) throw RankError(verdict);
   std::rethrow_exception(thrown);
 }
 

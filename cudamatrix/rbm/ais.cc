@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "base/number-text.h"
+#include "cudamatrix/comm/collectives.h"
 #include "cudamatrix/rbm/rbm-data.h"
 #include "cudamatrix/rbm/rbm-sample.h"
+#include "util/words.h"
 
 namespace kaldi {
 
@@ -13,13 +16,20 @@ using namespace internal::rbm;
 namespace {
 
 ModeFinder FinderFor(const Rbm& model, const MatrixBase<float>& data, const AisOptions& options) {
+  comm::CheckAgree(options.ranks, Counted(options.num_runs, "run") + " of " +
+                                      Counted(options.num_temperatures, "temperature") +
+                                      " with the seed " + NumberText(options.seed));
   if (options.num_runs < 2)
     CUMATRIX_THROW << "an error bar takes 2 runs or more, not " << options.num_runs;
   CheckTemperatures(options.num_temperatures);
   if (data.NumRows() > 0) CheckRbmData(data, model.NumVisible(), model.VisibleUnits());
   if (const std::string fault = WhyImproper(model); !fault.empty()) throw RbmImproperError(fault);
-  return {model, data, std::clamp(options.num_temperatures / 20, 20, 500), options.seed,
-          PartOf(options.progress, 0, 0.08)};
+  return {model,
+          data,
+          std::clamp(options.num_temperatures / 20, 20, 500),
+          options.seed,
+          PartOf(options.progress, 0, 0.08),
+          options.ranks};
 }
 
 }  // namespace
@@ -53,15 +63,17 @@ LogZEstimate rbm::ReverseEstimate(const std::vector<double>& returns) {
 }
 
 LogZEstimate AisLogZ(const Rbm& model, const MatrixBase<float>& data, const AisOptions& options) {
-  return Ais(model, data, options).ItsRuns().Estimate();
+  return comm::Together(options.ranks,
+                        [&] { return Ais(model, data, options).ItsRuns().Estimate(); });
 }
 
 LogZEstimate ReverseAisLogZ(const Rbm& model, const MatrixBase<float>& data,
                             const AisOptions& options) {
   AisOptions forward = options;
   forward.progress = PartOf(options.progress, 0, 0.55);
-  return ReverseEstimate(
-      Ais(model, data, forward).Return(options.num_runs, PartOf(options.progress, 0.55, 1)));
+  return ReverseEstimate(comm::Together(options.ranks, [&] {
+    return Ais(model, data, forward).Return(options.num_runs, PartOf(options.progress, 0.55, 1));
+  }));
 }
 
 void AnnealToModel(const Rbm& model, const CuVectorBase<float>& means, int32 num_temperatures,

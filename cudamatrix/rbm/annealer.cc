@@ -45,9 +45,10 @@ void Runs::Append(const Runs& more) {
   bases.insert(bases.end(), more.bases.begin(), more.bases.end());
 }
 
-Annealer::Annealer(const Rbm& model, const Bases& bases, uint64 seed)
+Annealer::Annealer(const Rbm& model, const Bases& bases, uint64 seed, Communicator ranks)
     : model_(model),
       shares_(bases.shares),
+      own_(0, std::move(ranks)),
       rand_(seed, RandEngine::kPhilox),
       spare_rand_(~seed, RandEngine::kPhilox),
       zeros_(std::max({model.NumVisible(), model.NumHidden(), bases.visible.NumRows()})) {
@@ -70,11 +71,11 @@ Runs Annealer::ToModel(int32 count, int32 temperatures, const RbmProgress& progr
   Runs runs;
   RandStream rand(rand_.Options().seed, 0, 0);
   runs.bases = WeightedPicks(shares_).Evenly(count, NextUniform(&rand));
-  Start(runs.bases, Matrix<float>(count, model_.NumVisible()));
+  Start(runs.bases, Matrix<float>());
   runs.log_weights = Run(true, temperatures, progress);
   DrawAtModel(Layer::kHidden);
   DrawAtModel(Layer::kVisible);
-  runs.visible = Matrix<float>(SideOf(Layer::kVisible).states);
+  runs.visible = Matrix<float>(own_.Whole(SideOf(Layer::kVisible).states));
   return runs;
 }
 
@@ -86,11 +87,14 @@ std::vector<double> Annealer::ToBases(const MatrixBase<float>& samples, int32 te
 }
 
 void Annealer::Start(const std::vector<int32>& labels, const MatrixBase<float>& visible) {
-  const int32 count = visible.NumRows();
-  labels_.CopyFromVec(labels);
+  own_ = RowShare(static_cast<int32>(labels.size()), own_.Ranks());
+  const int32 count = own_.Count();
+  labels_.CopyFromVec(own_.Own(labels));
   log_weights_.Resize(count);
   uniforms_.Resize(count);
-  SideOf(Layer::kVisible).states = visible;
+  SideOf(Layer::kVisible).states.Resize(count, model_.NumVisible());
+  if (visible.NumRows() > 0) SideOf(Layer::kVisible).states = visible.RowRange(own_.First(), count);
+  packed_.Place({LowWord(own_.First())});
   SideOf(Layer::kHidden).states.Resize(count, model_.NumHidden());
   if (PackedChains::Suit(model_) &&
       packed_.Pack(model_, SideOf(Layer::kVisible).states, CuMatrix<float>()))
@@ -125,7 +129,7 @@ std::vector<double> Annealer::Run(bool toward_model, int32 temperatures,
   Vector<double> log_zs(log_weights_);
   log_zs.Scale(toward_model ? 1 : -1);
   log_zs.Add(-portable::Log(static_cast<double>(shares_.size())));
-  return {log_zs.Data(), log_zs.Data() + log_zs.Dim()};
+  return own_.Whole(log_zs);
 }
 
 void Annealer::Draw(Layer layer, int32 step, bool counts_inputs, double change_of_beta,
@@ -138,7 +142,8 @@ void Annealer::Draw(Layer layer, int32 step, bool counts_inputs, double change_o
   InputsOf("annealing", model_, layer, SideOf(Other(layer)).states, &side.inputs);
   Change(&side.states, op::TemperFromOwnBase{bases, schedule_(step)}, Reading(side.inputs),
          Reading(units.Bias()), Coordinates{});
-  InputsToSamples(units, zeros_.Range(0, units.Dim()), rand, &side.states);
+  InputsToSamples(units, zeros_.Range(0, units.Dim()), FromRow(own_.First(), units, rand),
+                  &side.states);
   AddRowTotals(&log_weights_, change_of_beta, 1, op::GainOverOwnBase{bases, counts_inputs},
                side.states, Reading(side.inputs), Reading(units.Bias()), Coordinates{});
 }
@@ -146,7 +151,8 @@ void Annealer::Draw(Layer layer, int32 step, bool counts_inputs, double change_o
 void Annealer::DrawAtModel(Layer layer) {
   States* const states = &SideOf(layer).states;
   if (packed_.IsPacked()) return packed_.Draw(layer, &rand_, states);
-  InferLayer("annealing", model_, layer, SideOf(Other(layer)).states, &rand_, states, nullptr);
+  InferLayer("annealing", model_, layer, SideOf(Other(layer)).states,
+             FromRow(own_.First(), LayerOf(model_, layer), &rand_), states, nullptr);
 }
 
 void Annealer::DrawLabels(double beta, double change_of_beta) {
@@ -156,6 +162,7 @@ void Annealer::DrawLabels(double beta, double change_of_beta) {
     MultiplyStates(side.states, kNoTrans, side.bases.ColRange(0, side.states.NumCols()), kTrans,
                    &side.scores);
   }
+  spare_rand_.SetFirstElement(own_.First());
   spare_rand_.RandUniform(&uniforms_);
   ForEachPosition<CuFamily>(
       SpanOf(log_weights_),

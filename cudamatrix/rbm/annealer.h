@@ -5,6 +5,7 @@
 
 #include "cudamatrix/rbm/packed-chains.h"
 #include "cudamatrix/rbm/rbm-log-z.h"
+#include "cudamatrix/rbm/row-share.h"
 
 namespace kaldi::internal::rbm {
 
@@ -33,10 +34,10 @@ struct Runs {
 };
 
 /// Moves chains between a mixture of bases and a model, with a sweep at each beta. The betas crowd
-/// toward 1, where chains mix worst.
+/// toward 1, where chains mix worst. The ranks share the chains, and each gets all the results.
 class Annealer {
  public:
-  Annealer(const Rbm& model, const Bases& bases, uint64 seed);
+  Annealer(const Rbm& model, const Bases& bases, uint64 seed, Communicator ranks = {});
 
   Runs ToModel(int32 count, int32 temperatures, const RbmProgress& progress);
   /// Each row's estimate of log Z, from its way back. They tend to be too high.
@@ -50,6 +51,7 @@ class Annealer {
   };
 
   Side& SideOf(Layer layer) { return sides_[layer == Layer::kHidden ? 1 : 0]; }
+  /// With no rows, the states are 0.
   void Start(const std::vector<int32>& labels, const MatrixBase<float>& visible);
   std::vector<double> Run(bool toward_model, int32 temperatures, const RbmProgress& progress);
   void Draw(Layer layer, int32 step, bool counts_inputs, double change_of_beta,
@@ -59,6 +61,7 @@ class Annealer {
 
   const Rbm& model_;
   const std::vector<double> shares_;
+  RowShare own_;
   CuRand<float> rand_, spare_rand_;  // The second is for the labels, and the first hidden states.
   std::array<Side, 2> sides_;
   CuVector<double> constants_;  // The log of each base's share, less that of its Z.

@@ -1,5 +1,6 @@
 #include "cudamatrix/rbm/balance.h"
 
+#include "cudamatrix/comm/buffers.h"
 #include "cudamatrix/rbm/clusters.h"
 #include "cudamatrix/rbm/moments.h"
 #include "cudamatrix/rbm/rbm-data.h"
@@ -46,24 +47,32 @@ Matrix<double> ShiftsOfModes(const Matrix<float>& states, const std::vector<int3
 }
 
 /// The rows beside a draw of their hidden states, or with no `rand`, their hidden means.
-Matrix<float> WithHidden(const Rbm& model, const MatrixBase<float>& rows, CuRand<float>* rand) {
-  CuMatrix<float> both(rows.NumRows(), model.NumVisible() + model.NumHidden(), kUndefined);
-  const CuMatrix<float> visible(rows);
+CuMatrix<float> OwnWithHidden(const RowShare& share, const Rbm& model,
+                              const MatrixBase<float>& rows, CuRand<float>* rand) {
+  CuMatrix<float> both(share.Count(), model.NumVisible() + model.NumHidden(), kUndefined);
+  const CuMatrix<float> visible(rows.RowRange(share.First(), share.Count()));
   CuSubMatrix<float> hidden = both.ColRange(model.NumVisible(), model.NumHidden());
-  rand != nullptr ? model.SampleHidden(visible, rand, &hidden)
-                  : model.HiddenMeans(visible, &hidden);
+  rand != nullptr
+      ? model.SampleHidden(visible, FromRow(share.First(), model.HiddenLayer(), rand), &hidden)
+      : model.HiddenMeans(visible, &hidden);
   both.ColRange(0, model.NumVisible()).CopyFromMat(visible);
-  return Matrix<float>(both);
+  return both;
+}
+
+Matrix<float> WithHidden(const Communicator& ranks, const Rbm& model, const MatrixBase<float>& rows,
+                         CuRand<float>* rand) {
+  const RowShare share(rows.NumRows(), ranks);
+  return Matrix<float>(share.Whole(OwnWithHidden(share, model, rows, rand)));
 }
 
 /// Shifts both layers' biases by amounts(), times the rows of `shifts`, for as long as that raises
 /// merit(runs, model). A step that does not is halved. It gives the rise.
 template <class Amounts, class Merit>
-double Climb(const Matrix<double>& shifts, const Amounts& amounts, const Merit& merit, Runs* runs,
-             Rbm* model) {
+double Climb(const Communicator& ranks, const Matrix<double>& shifts, const Amounts& amounts,
+             const Merit& merit, Runs* runs, Rbm* model) {
   constexpr int32 kMostTries = 10;
   constexpr double kNegligible = 1e-3;
-  Vector<double> energies = FreeEnergies(*model, runs->visible);
+  Vector<double> energies = FreeEnergies(*model, runs->visible, ranks);
   const double first = merit(*runs, *model);
   double reached = first, share = 1;
   for (int32 tries = 0; tries < kMostTries; ++tries) {
@@ -73,7 +82,7 @@ double Climb(const Matrix<double>& shifts, const Amounts& amounts, const Merit& 
     shifted.VisibleBias().AddVec(1, CuVector<float>(shift.Range(0, model->NumVisible())));
     shifted.HiddenBias().AddVec(
         1, CuVector<float>(shift.Range(model->NumVisible(), model->NumHidden())));
-    Vector<double> new_energies = FreeEnergies(shifted, runs->visible);
+    Vector<double> new_energies = FreeEnergies(shifted, runs->visible, ranks);
     Runs reweighed = *runs;
     for (int32 run = 0; run < runs->Count(); ++run)
       reweighed.log_weights[run] += energies(run) - new_energies(run);
@@ -93,7 +102,8 @@ double Climb(const Matrix<double>& shifts, const Amounts& amounts, const Merit& 
 
 }  // namespace
 
-void BalanceModes(const Modes& modes, uint64 seed, Runs* runs, Rbm* model) {
+void BalanceModes(const Communicator& ranks, const Modes& modes, uint64 seed, Runs* runs,
+                  Rbm* model) {
   const CuRepeatable repeatable;
   // Only the modes that some run has reached can be weighed.
   std::vector<int32> groups = modes.Of(runs->visible), reached;
@@ -112,28 +122,33 @@ void BalanceModes(const Modes& modes, uint64 seed, Runs* runs, Rbm* model) {
   };
   CuRand<float> rand(seed, RandEngine::kPhilox);
   Climb(
-      ShiftsOfModes(WithHidden(*model, runs->visible, &rand), groups, count),
+      ranks, ShiftsOfModes(WithHidden(ranks, *model, runs->visible, &rand), groups, count),
       [&] { return shortfalls(*runs); },
       [&](const Runs& some, const Rbm& /*shifted*/) { return -shortfalls(some).Norm(2); }, runs,
       model);
 }
 
-double BalanceRegions(const MatrixBase<float>& rows, uint64 seed, Runs* runs, Rbm* model) {
+double BalanceRegions(const Communicator& ranks, const MatrixBase<float>& rows, uint64 seed,
+                      Runs* runs, Rbm* model) {
   // Each direction costs 1 / (2 x the effective runs) nats in noise.
   constexpr int32 kMostDirections = 16, kRunsForDirection = 4;
   const CuRepeatable repeatable;
   const double effective = runs->Estimate().effective_runs;
   const auto affordable = static_cast<int32>(effective) / kRunsForDirection;
   if (affordable < 2) return 0;
-  const Matrix<float> features = WithHidden(*model, rows, nullptr);
+  const Matrix<float> features = WithHidden(ranks, *model, rows, nullptr);
   Matrix<double> directions(FindCentres(features, std::min(kMostDirections, affordable), seed));
   const Vector<double> centre(ColumnMeans(features));
   directions.AddVecToRows(-1, centre);
   const int32 count = directions.NumRows();
   const auto places_of = [&](const Matrix<float>& some) {
-    Matrix<double> centred(WithHidden(*model, some, nullptr)), places(some.NumRows(), count);
+    const RowShare share(some.NumRows(), ranks);
+    Matrix<double> centred(OwnWithHidden(share, *model, some, nullptr)),
+        places(some.NumRows(), count);
     centred.AddVecToRows(-1, centre);
-    places.AddMatMat(1, centred, kNoTrans, directions, kTrans, 0);
+    places.RowRange(share.First(), share.Count())
+        .AddMatMat(1, centred, kNoTrans, directions, kTrans, 0);
+    comm::GatherRows(ranks, SpanOf(places));
     return places;
   };
   const Matrix<float> all_rows(rows);
@@ -155,9 +170,10 @@ double BalanceRegions(const MatrixBase<float>& rows, uint64 seed, Runs* runs, Rb
     const LogZEstimate estimate = some.Estimate();
     // The runs say little of a model that is far from theirs, and flatter it.
     if (estimate.effective_runs < effective / 2) return -portable::kInfinity<double>;
-    return MeanLogLikelihood(shifted, estimate.log_z, rows) - estimate.standard_error;
+    return MeanLogLikelihood(shifted, estimate.log_z, rows, Vector<float>(), ranks) -
+           estimate.standard_error;
   };
-  return Climb(directions, newton_step, likelihood, runs, model);
+  return Climb(ranks, directions, newton_step, likelihood, runs, model);
 }
 
 }  // namespace kaldi::internal::rbm

@@ -8,10 +8,12 @@ namespace kaldi::internal::rbm {
 
 /// Gives the modes the data's shares. Units that are steady within each mode take most of the
 /// shift, so the modes keep their shapes.
-void BalanceModes(const Modes& modes, uint64 seed, Runs* runs, Rbm* model);
+void BalanceModes(const Communicator& ranks, const Modes& modes, uint64 seed, Runs* runs,
+                  Rbm* model);
 
 /// Raises the likelihood of the rows along the few directions in which they spread most, by
 /// Newton's method on the runs (Geyer and Thompson, 1992). It gives the gain.
-double BalanceRegions(const MatrixBase<float>& rows, uint64 seed, Runs* runs, Rbm* model);
+double BalanceRegions(const Communicator& ranks, const MatrixBase<float>& rows, uint64 seed,
+                      Runs* runs, Rbm* model);
 
 }  // namespace kaldi::internal::rbm

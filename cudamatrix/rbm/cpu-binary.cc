@@ -40,8 +40,9 @@ class WordDraw {
     return bits;
   }();
 
-  void DrawInto(const StateBits& states, int32 row, float beta, int64 row_of_words) const {
-    const int64 element = row_of_words * draw_.layer.units + int64{word_} * kWordUnits;
+  void DrawInto(const StateBits& states, int32 row, float beta, uint32 row_of_words) const {
+    const int64 element =
+        int64{draw_.places.Of(row_of_words)} * draw_.layer.units + int64{word_} * kWordUnits;
     std::array<uint32, kWordUnits + 4> blocks;
     cpu::DrawPhiloxWords(source_.seed, source_.call, element / 4,
                          DivideRoundingUp(element % 4 + kWordUnits, 4), blocks.data());

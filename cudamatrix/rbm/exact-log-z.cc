@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cudamatrix/comm/collectives.h"
 #include "cudamatrix/rbm/kinds.h"
 #include "cudamatrix/rbm/layers.h"
 #include "cudamatrix/rbm/ops/unit-functors.h"
@@ -31,33 +32,41 @@ struct Enumeration {
   }
 };
 
-/// log(e^first + the sum of e^rest)
-double LogOfSum(double first, const CuVectorBase<double>& rest) {
-  const CuRepeatable repeatable;
-  const double second = rest.LogSumExp();
+/// log(e^first + e^second)
+double LogOfSum(double first, double second) {
   if (first == second) return first + portable::kLn2High<double>;
   return std::max(first, second) + portable::SoftPlus(-std::abs(first - second));
 }
 
-double SumOverVisible(const Rbm& model, const Enumeration& all, const RbmProgress& progress) {
+double SumOverVisible(const Rbm& model, const Enumeration& all, const RbmProgress& progress,
+                      const Communicator& ranks) {
   const CuArray<op::EnumerateStates::Digit> digits(all.digits);
   // The pieces set the order of the sum, so they are the same on each device.
   const int32 rows =
       std::clamp((1 << 23) / std::max(model.NumVisible(), model.NumHidden()), 1, all.count);
   CuMatrix<float> state_room(rows, model.NumVisible(), kUndefined);
   CuVector<double> energy_room(rows, kUndefined);
-  double log_z = -portable::kInfinity<double>;
-  for (int32 first = 0, used = 0; first < all.count; first += used) {
-    used = std::min(rows, all.count - first);
+  const auto sum_piece = [&](int32 first) {
+    const int32 used = std::min(rows, all.count - first);
     CuSubMatrix<float> states = state_room.RowRange(0, used);
     CuSubVector<double> energies = energy_room.Range(0, used);
     MapOver<CuFamily>(SpanOf(states), op::EnumerateStates{first, digits.Data()},
                       Out<float>(SpanOf(states)), Coordinates{});
     model.FreeEnergy(states, &energies);
     energies.Scale(-1);
-    log_z = LogOfSum(log_z, energies);
-    if (progress) progress(static_cast<double>(first + used) / all.count);
+    const CuRepeatable repeatable;
+    return energies.LogSumExp();
+  };
+  const int64 pieces = DivideRoundingUp(all.count, rows);
+  const int64 turns = DivideRoundingUp(pieces, ranks.Size());
+  const Stripe own = ranks.OwnStripe(pieces);
+  std::vector<double> sums;
+  for (int64 turn = 0; turn < turns; ++turn) {
+    if (turn < own.count) sums.push_back(sum_piece(static_cast<int32>((own.first + turn) * rows)));
+    if (progress) progress(static_cast<double>(turn + 1) / static_cast<double>(turns));
   }
+  double log_z = -portable::kInfinity<double>;
+  for (const double sum : comm::Joined(ranks, std::move(sums))) log_z = LogOfSum(log_z, sum);
   return log_z + all.log_volume;
 }
 
@@ -104,13 +113,14 @@ Enumeration GridFor(const Rbm& model, float reach) {
   return grid;
 }
 
-double IntegralOverVisible(const Rbm& model, const RbmProgress& progress) {
+double IntegralOverVisible(const Rbm& model, const RbmProgress& progress,
+                           const Communicator& ranks) {
   const CuRepeatable repeatable;
-  double log_z = SumOverVisible(model, GridFor(model, 1), progress);
+  double log_z = SumOverVisible(model, GridFor(model, 1), progress, ranks);
   // Real hidden units have no bound, so the grid widens until that adds nothing.
   for (float reach = 3; AreReal(model.HiddenUnits()); reach *= 3) {
     const double narrower =
-        std::exchange(log_z, SumOverVisible(model, GridFor(model, reach), progress));
+        std::exchange(log_z, SumOverVisible(model, GridFor(model, reach), progress, ranks));
     if (std::abs(log_z - narrower) < 1e-4) break;
   }
   return log_z;
@@ -143,6 +153,29 @@ double LogZOfGaussians(const Rbm& model) {
   return log_z;
 }
 
+double FindExactLogZ(const Rbm& model, const RbmProgress& progress, const Communicator& ranks) {
+  const RbmLayer &visible = model.VisibleLayer(), &hidden = model.HiddenLayer();
+  if (AreBothGaussian(model))
+    return LogZOfGaussians(visible.Dim() <= hidden.Dim() ? model : model.Transposed());
+  if (const int32 bits = NumUnitsToEnumerate(model); bits > 0 && bits <= kMaxEnumeratedUnits) {
+    return BitsOf(visible) == bits
+               ? SumOverVisible(model, StatesOf(visible), progress, ranks)
+               : SumOverVisible(model.Transposed(), StatesOf(hidden), progress, ranks);
+  }
+  const auto real_units = [](const RbmLayer& layer) {
+    return AreReal(layer.Units()) && layer.Dim() > 0 ? layer.Dim() : INT32_MAX;
+  };
+  if (std::min(real_units(visible), real_units(hidden)) <= kMaxIntegratedUnits) {
+    return IntegralOverVisible(
+        real_units(visible) <= real_units(hidden) ? model : model.Transposed(), progress, ranks);
+  }
+  CUMATRIX_THROW << "the exact log Z needs a discrete layer with the states of "
+                 << kMaxEnumeratedUnits << " units at most, or a real one of "
+                 << kMaxIntegratedUnits << ", and this model has " << visible.Dim() << ' '
+                 << RbmUnitsName(visible.Units()) << " visible and " << hidden.Dim() << ' '
+                 << RbmUnitsName(hidden.Units()) << " hidden";
+}
+
 }  // namespace
 
 int32 NumUnitsToEnumerate(const Rbm& model) {
@@ -155,26 +188,8 @@ bool rbm::IsQuickToSum(const Rbm& model, int32 most_units) {
   return AreBothGaussian(model) || (bits > 0 && bits <= most_units);
 }
 
-double ExactLogZ(const Rbm& model, const RbmProgress& progress) {
-  const RbmLayer &visible = model.VisibleLayer(), &hidden = model.HiddenLayer();
-  if (AreBothGaussian(model))
-    return LogZOfGaussians(visible.Dim() <= hidden.Dim() ? model : model.Transposed());
-  if (const int32 bits = NumUnitsToEnumerate(model); bits > 0 && bits <= kMaxEnumeratedUnits) {
-    return BitsOf(visible) == bits ? SumOverVisible(model, StatesOf(visible), progress)
-                                   : SumOverVisible(model.Transposed(), StatesOf(hidden), progress);
-  }
-  const auto real_units = [](const RbmLayer& layer) {
-    return AreReal(layer.Units()) && layer.Dim() > 0 ? layer.Dim() : INT32_MAX;
-  };
-  if (std::min(real_units(visible), real_units(hidden)) <= kMaxIntegratedUnits) {
-    return IntegralOverVisible(
-        real_units(visible) <= real_units(hidden) ? model : model.Transposed(), progress);
-  }
-  CUMATRIX_THROW << "the exact log Z needs a discrete layer with the states of "
-                 << kMaxEnumeratedUnits << " units at most, or a real one of "
-                 << kMaxIntegratedUnits << ", and this model has " << visible.Dim() << ' '
-                 << RbmUnitsName(visible.Units()) << " visible and " << hidden.Dim() << ' '
-                 << RbmUnitsName(hidden.Units()) << " hidden";
+double ExactLogZ(const Rbm& model, const RbmProgress& progress, const Communicator& ranks) {
+  return comm::Together(ranks, [&] { return FindExactLogZ(model, progress, ranks); });
 }
 
 }  // namespace kaldi

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/number-text.h"
+#include "cudamatrix/comm/shared-checkpoint.h"
 #include "cudamatrix/rbm/first-model.h"
 #include "cudamatrix/rbm/gaussian-start.h"
 #include "cudamatrix/rbm/kinds.h"
@@ -99,7 +100,9 @@ void CheckManyExamples(const std::string& what, const MatrixBase<float>& rows) {
 }
 
 FitPlan::FitPlan(RbmFitData data, RbmFitOptions options)
-    : seed(SeedOfRun(options.seed, options.checkpoint)), train(StepOptionsOf(options)) {
+    : ranks(options.ranks),
+      seed(comm::SeedOfRun(ranks, options.seed, options.checkpoint)),
+      train(StepOptionsOf(options)) {
   AdoptSavedChoices(&options);
   CheckManyExamples("the data", data.rows);
   CheckRowWeights(data.weights, data.rows.NumRows());

@@ -19,6 +19,7 @@ struct FitPlan {
   }
   int64 NumUpdates() const { return int64{num_epochs} * (num_rows / train.batch_size); }
 
+  Communicator ranks;
   uint64 seed;
   Rbm model;
   Matrix<float> all_rows, held_out;  ///< In the model's units.

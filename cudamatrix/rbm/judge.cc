@@ -37,18 +37,19 @@ void ForEachParameter(Rbm* a, const Rbm& b, const Visit& visit) {
 /// One set of runs can move a model only so far. It cannot see where the move takes mass that it
 /// has no runs for, so fresh runs must confirm a large gain.
 template <class Anneal>
-void BalanceInRounds(const Matrix<float>& rows, const Anneal& anneal, uint64 seed, Runs* runs,
-                     Rbm* model) {
+void BalanceInRounds(const Communicator& ranks, const Matrix<float>& rows, const Anneal& anneal,
+                     uint64 seed, Runs* runs, Rbm* model) {
   constexpr int32 kMostRounds = 3;
   constexpr double kSmallGain = 0.1;
   const auto score = [&] {
     const LogZEstimate estimate = runs->Estimate();
-    return MeanLogLikelihood(*model, estimate.log_z, rows) - estimate.standard_error;
+    return MeanLogLikelihood(*model, estimate.log_z, rows, Vector<float>(), ranks) -
+           estimate.standard_error;
   };
   for (int32 round = 0; round < kMostRounds; ++round) {
     std::pair before(*model, *runs);
     const double confirmed = score();
-    if (BalanceRegions(rows, seed, runs, model) < kSmallGain) return;
+    if (BalanceRegions(ranks, rows, seed, runs, model) < kSmallGain) return;
     *runs = anneal();
     if (score() > confirmed) continue;
     std::tie(*model, *runs) = std::move(before);
@@ -94,6 +95,10 @@ const Matrix<float>& Judge::ScoredRows() const {
   return reporter_.HeldOut().NumRows() > 0 ? reporter_.HeldOut() : reporter_.Training();
 }
 
+double Judge::ScoreOn(const Matrix<float>& rows, const Candidate& candidate) const {
+  return MeanLogLikelihood(candidate.model, candidate.log_z, rows, Vector<float>(), plan_.ranks);
+}
+
 void Judge::Weigh(const MatrixBase<float>& chains, Stage stage, Candidate* candidate) const {
   Rbm& model = candidate->model;
   candidate->score = -portable::kInfinity<double>;
@@ -104,13 +109,13 @@ void Judge::Weigh(const MatrixBase<float>& chains, Stage stage, Candidate* candi
     if (!is_small || plan_.modes.Count() > 1 || stage == Stage::kFinished)
       Anneal(chains, stage, candidate);
     if (is_small) {
-      candidate->log_z = ExactLogZ(model);
+      candidate->log_z = ExactLogZ(model, {}, plan_.ranks);
       candidate->log_z_error = 0;
     }
   } catch (const RbmImproperError& error) {
     return error.Dismiss();
   }
-  candidate->score = MeanLogLikelihood(model, candidate->log_z, ScoredRows());
+  candidate->score = ScoreOn(ScoredRows(), *candidate);
 }
 
 void Judge::Anneal(const MatrixBase<float>& chains, Stage stage, Candidate* candidate) const {
@@ -126,15 +131,16 @@ void Judge::Anneal(const MatrixBase<float>& chains, Stage stage, Candidate* cand
   const bool has_modes = plan_.modes.Count() > 1;
   const int32 count = std::max(kRuns, 16 * plan_.modes.Count());
   ModeFinder finder(model, Stacked(SomeRows(chains, 64), SomeRows(training, 256)),
-                    is_last ? 50 : 10, seed);
+                    is_last ? 50 : 10, seed, {}, plan_.ranks);
   Runs runs = finder.Anneal(is_last ? 2 * count : count, steps);
-  if (has_modes && stage != Stage::kAsItIs) BalanceModes(plan_.modes, seed, &runs, &model);
+  if (has_modes && stage != Stage::kAsItIs)
+    BalanceModes(plan_.ranks, plan_.modes, seed, &runs, &model);
   if (stage == Stage::kFinished) {
     model.SetLandmarks(finder.Landmarks());
     const auto anneal = [&] { return finder.Anneal((has_modes ? 12 : 4) * count, 2 * steps); };
     runs = anneal();
-    has_modes ? BalanceModes(plan_.modes, seed, &runs, &model)
-              : BalanceInRounds(training, anneal, seed, &runs, &model);
+    has_modes ? BalanceModes(plan_.ranks, plan_.modes, seed, &runs, &model)
+              : BalanceInRounds(plan_.ranks, training, anneal, seed, &runs, &model);
   }
   candidate->log_z = runs.Estimate().log_z;
   candidate->log_z_error = runs.Estimate().standard_error;
@@ -144,7 +150,7 @@ void Judge::Assess(const States& chains, Rbm* model, RbmReport* report) {
   latest_ = {average_, report->epoch};
   Weigh(Matrix<float>(chains), Stage::kTracked, &latest_);
   if (!std::isfinite(latest_.score)) return;
-  report->log_likelihood = MeanLogLikelihood(latest_.model, latest_.log_z, reporter_.Training());
+  report->log_likelihood = ScoreOn(reporter_.Training(), latest_);
   if (reporter_.HeldOut().NumRows() > 0) report->held_out_log_likelihood = latest_.score;
   if (plan_.modes.Count() > 1) {
     for (const auto& [own, averaged, balanced] :
@@ -160,8 +166,8 @@ void Judge::Assess(const States& chains, Rbm* model, RbmReport* report) {
 
 double Judge::ErrorOfDifference(const Candidate& a, const Candidate& b) const {
   const CuRepeatable repeatable;
-  Vector<double> gaps = FreeEnergies(a.model, ScoredRows());
-  gaps.AddVec(-1, FreeEnergies(b.model, ScoredRows()));
+  Vector<double> gaps = FreeEnergies(a.model, ScoredRows(), plan_.ranks);
+  gaps.AddVec(-1, FreeEnergies(b.model, ScoredRows(), plan_.ranks));
   gaps.Add(-gaps.Sum() / gaps.Dim());
   const int32 distinct = std::min(
       gaps.Dim(), plan_.held_out.NumRows() > 0 ? plan_.held_out.NumRows() : plan_.num_rows);
@@ -185,7 +191,7 @@ Judge::Candidate Judge::IndependentUnits() const {
   if (average_.HasScaling())
     independent.model.SetScaling(average_.DataMeans(), average_.DataStddevs());
   independent.log_z = ExactLogZ(independent.model);
-  independent.score = MeanLogLikelihood(independent.model, independent.log_z, ScoredRows());
+  independent.score = ScoreOn(ScoredRows(), independent);
   return independent;
 }
 

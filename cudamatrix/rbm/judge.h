@@ -46,6 +46,7 @@ class Judge {
   void Weigh(const MatrixBase<float>& chains, Stage stage, Candidate* candidate) const;
   void Anneal(const MatrixBase<float>& chains, Stage stage, Candidate* candidate) const;
   const Matrix<float>& ScoredRows() const;
+  double ScoreOn(const Matrix<float>& rows, const Candidate& candidate) const;
   /// The standard error of the difference of two scores.
   double ErrorOfDifference(const Candidate& a, const Candidate& b) const;
   Candidate Choose(const Rbm& last) const;

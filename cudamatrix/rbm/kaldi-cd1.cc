@@ -60,7 +60,7 @@ KaldiCd1Trainer::KaldiCd1Trainer(Rbm model, const KaldiCd1Options& options, uint
     : options_(options),
       model_(std::move(model)),
       rand_(seed, RandEngine::kPhilox),
-      update_(std::in_place, model_, MinibatchSizeOf(options)),
+      update_(std::in_place, model_, RowShare(MinibatchSizeOf(options))),
       learn_rate_(options.learn_rate * (1 - options.momentum)),
       momentum_(options.momentum),
       hidden_states_(options.minibatch_size, model_.NumHidden()),

@@ -162,6 +162,16 @@ void AddOwnLogWeights(CuVectorBase<double>* totals, double alpha, double beta,
   });
 }
 
+CuRand<float>* FromRow(int64 first_row, const RbmLayer& layer, CuRand<float>* rand) {
+  rand->SetFirstElement(first_row * NumVariables(layer));
+  return rand;
+}
+
+void WriteWhole(std::ostream& os, bool binary, CuRand<float> rand) {
+  rand.SetFirstElement(0);
+  rand.Write(os, binary);
+}
+
 Matrix<float> BiasesFor(const RbmLayer& layer, const MatrixBase<float>& means) {
   const Matrix<float> shapes(layer.Shapes());
   Matrix<float> biases(means);

@@ -76,6 +76,11 @@ void AddSummedLogWeights(CuVectorBase<double>* totals, double alpha, double beta
 void AddOwnLogWeights(CuVectorBase<double>* totals, double alpha, double beta,
                       const RbmLayer& layer, const States& states);
 
+/// `rand`, set to draw the layer for the rows from `first_row` on, of those that all ranks have.
+CuRand<float>* FromRow(int64 first_row, const RbmLayer& layer, CuRand<float>* rand);
+/// Writes it as one process would have it.
+void WriteWhole(std::ostream& os, bool binary, CuRand<float> rand);
+
 /// For each row of means, the biases at which independent units have them. No value becomes
 /// impossible.
 Matrix<float> BiasesFor(const RbmLayer& layer, const MatrixBase<float>& means);

@@ -79,28 +79,21 @@ CuMatrix<float> ModeFinder::NoiseStarts(int32 sweeps, const RbmProgress& progres
   CuSubMatrix<float> from_hidden = part(2);
   model_.SampleVisible(DrawnAt(model_.HiddenLayer(), RisingNoise(model_.NumHidden(), &rand), &rand),
                        &rand, &from_hidden);
-  Annealer from_noise(model_, SingleBase(model_, CuVector<float>(visible.Dim())), NextSeed());
+  Annealer from_noise(model_, SingleBase(model_, CuVector<float>(visible.Dim())), NextSeed(),
+                      ranks_);
   part(3).CopyFromMat(from_noise.ToModel(kStartsOfKind, sweeps + 1, progress).visible);
   return starts;
 }
 
 ModeFinder::ModeFinder(const Rbm& model, const MatrixBase<float>& starts, int32 sweeps, uint64 seed,
-                       const RbmProgress& progress)
-    : model_(model), seed_(seed) {
+                       const RbmProgress& progress, const Communicator& ranks)
+    : model_(model), ranks_(ranks), seed_(seed) {
   const Matrix<float> noise(NoiseStarts(sweeps, PartOf(progress, 0, 0.1)));
   const Matrix<float> known = Stacked(SomeRows(starts, kMostGivenStarts), model.Landmarks());
-  RbmChains chains(model, CuMatrix<float>(Stacked(known, noise)), NextSeed());
-  for (int32 done = 0, count = 0; done < sweeps; done += count) {
-    chains.Sweep(model, count = std::min(10, sweeps - done));
-    if (progress) progress(0.1 + 0.9 * (done + count) / sweeps);
-  }
-
-  const Means means(model, chains);
-  CuVector<double> energies(chains.Visible().NumRows());
-  model.FreeEnergy(chains.Visible(), &energies);
-  if (!(energies.LargestAbsElem() < 1e18))
+  const Means means = AfterSweeps(Stacked(known, noise), sweeps, PartOf(progress, 0.1, 1));
+  const Vector<double>& costs = means.energies;
+  if (!(costs.LargestAbsElem() < 1e18))
     throw RbmImproperError("the chains diverged: the model's weights are too large for its units");
-  const Vector<double> costs(energies);
   const Matrix<float> centres = FindCentres(means.visible, kFirstBases, NextSeed(),
                                             {costs.Data(), costs.Data() + costs.Dim()});
   const std::vector<int32> groups = NearestCentres(means.visible, centres);
@@ -110,13 +103,25 @@ ModeFinder::ModeFinder(const Rbm& model, const MatrixBase<float>& starts, int32 
   SetShares(sizes, &bases_);
 }
 
-ModeFinder::Means::Means(const Rbm& model, const RbmChains& chains) {
-  const int32 count = chains.Visible().NumRows();
-  CuMatrix<float> of_visible(count, model.NumVisible()), of_hidden(count, model.NumHidden());
-  chains.VisibleMeans(model, &of_visible);
-  model.HiddenMeans(chains.Visible(), &of_hidden);
-  visible = Matrix<float>(of_visible);
-  hidden = Matrix<float>(of_hidden);
+ModeFinder::Means ModeFinder::AfterSweeps(const MatrixBase<float>& starts, int32 sweeps,
+                                          const RbmProgress& progress) {
+  const bool has_sites = model_.VisibleUnits() == RbmUnits::kCategorical;
+  const RowShare share(starts.NumRows(), ranks_, has_sites ? kBandRows : 1);
+  RbmChains chains(model_, CuMatrix<float>(starts), NextSeed());
+  chains.KeepOnly(share);
+  for (int32 done = 0, count = 0; done < sweeps; done += count) {
+    chains.Sweep(model_, count = std::min(10, sweeps - done));
+    if (progress) progress(1.0 * (done + count) / sweeps);
+  }
+  CuMatrix<float> of_visible(share.Count(), model_.NumVisible()),
+      of_hidden(share.Count(), model_.NumHidden());
+  CuVector<double> energies(share.Count());
+  chains.VisibleMeans(model_, &of_visible);
+  model_.HiddenMeans(chains.Visible(), &of_hidden);
+  model_.FreeEnergy(chains.Visible(), &energies);
+  const std::vector<double> all = share.Whole(Vector<double>(energies));
+  return {Matrix<float>(share.Whole(of_visible)), Matrix<float>(share.Whole(of_hidden)),
+          Vector<double>(SubVector<double>(all.data(), share.All()))};
 }
 
 void ModeFinder::AddBases(const Means& means, const std::vector<int32>& groups, int32 count) {
@@ -143,9 +148,8 @@ void ModeFinder::LearnFrom(const Runs& runs) {
   // A few runs give a poor idea of a base's mass, so the shares move only part of the way.
   for (size_t k = 0; k < masses.size(); ++k) masses[k] = std::sqrt(masses[k] * bases_.shares[k]);
   if (!starts.empty()) {
-    RbmChains chains(model_, CuMatrix<float>(RowsAt(runs.visible, starts)), NextSeed());
-    chains.Sweep(model_, kSweepsOfNewBase);
-    AddBases(Means(model_, chains), groups, groups.back() + 1);
+    AddBases(AfterSweeps(RowsAt(runs.visible, starts), kSweepsOfNewBase, {}), groups,
+             groups.back() + 1);
     masses.insert(masses.end(), new_masses.begin(), new_masses.end());
   }
   SetShares(masses, &bases_);
@@ -153,7 +157,7 @@ void ModeFinder::LearnFrom(const Runs& runs) {
 
 Runs ModeFinder::Anneal(int32 count, int32 temperatures, const RbmProgress& progress) {
   latest_bases_ = bases_;
-  Runs runs = Annealer(model_, bases_, NextSeed()).ToModel(count, temperatures, progress);
+  Runs runs = Annealer(model_, bases_, NextSeed(), ranks_).ToModel(count, temperatures, progress);
   if (!std::isfinite(runs.Estimate().log_z))
     throw RbmImproperError("the model's weights are too large: its energies overflow");
   LearnFrom(runs);
@@ -163,7 +167,8 @@ Runs ModeFinder::Anneal(int32 count, int32 temperatures, const RbmProgress& prog
 std::vector<double> ModeFinder::Return(const Runs& runs, int32 count, int32 temperatures,
                                        const RbmProgress& progress) {
   const Matrix<float> samples = runs.Resampled(count, NextSeed());
-  return Annealer(model_, latest_bases_, NextSeed()).ToBases(samples, temperatures, progress);
+  return Annealer(model_, latest_bases_, NextSeed(), ranks_)
+      .ToBases(samples, temperatures, progress);
 }
 
 double ShareOfRoundTrips(const Runs& runs, const std::vector<double>& returns) {

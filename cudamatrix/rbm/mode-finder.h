@@ -16,7 +16,7 @@ class ModeFinder {
   /// Chains look for the modes, in `sweeps` sweeps. They start at some rows of `starts`, at the
   /// model's landmarks and at noise of several kinds. It throws if they run off to infinity.
   ModeFinder(const Rbm& model, const MatrixBase<float>& starts, int32 sweeps, uint64 seed,
-             const RbmProgress& progress = {});
+             const RbmProgress& progress = {}, const Communicator& ranks = {});
 
   /// Later runs start more often from the bases that these found heavy. A run that outweighs most
   /// of the others may have found a mode with no base, so it gets one.
@@ -31,9 +31,12 @@ class ModeFinder {
 
  private:
   struct Means {
-    Means(const Rbm& model, const RbmChains& chains);
     Matrix<float> visible, hidden;
+    Vector<double> energies;  ///< The free energies of the states.
   };
+
+  /// Where chains that start at these rows end.
+  Means AfterSweeps(const MatrixBase<float>& starts, int32 sweeps, const RbmProgress& progress);
 
   uint64 NextSeed() { return StreamKey(seed_, seeds_taken_++); }
   CuMatrix<float> NoiseStarts(int32 sweeps, const RbmProgress& progress);
@@ -41,6 +44,7 @@ class ModeFinder {
   void LearnFrom(const Runs& runs);
 
   const Rbm& model_;
+  Communicator ranks_;
   uint64 seed_, seeds_taken_ = 0;
   Matrix<float> landmarks_;
   Bases bases_, latest_bases_;

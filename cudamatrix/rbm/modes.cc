@@ -154,15 +154,16 @@ Modes FindModes(const MatrixBase<float>& rows, const VectorBase<float>& weights,
   return modes;
 }
 
-ModeFence::ModeFence(const Modes& modes, int32 batch_size)
-    : centres_(modes.centres),
+ModeFence::ModeFence(const Modes& modes, const RowShare& batch)
+    : share_(batch),
+      centres_(modes.centres),
       half_squares_(HalfSquares(modes.centres)),
       mode_of_centre_(modes.mode_of_centre),
-      mode_of_row_(modes.OfBatch(batch_size)),
-      proposed_(batch_size, centres_.NumCols()),
-      products_(batch_size, centres_.NumRows()),
-      refusals_(batch_size),
-      answers_(batch_size) {}
+      mode_of_row_(batch.Own(modes.OfBatch(batch.All()))),
+      proposed_(batch.Count(), centres_.NumCols()),
+      products_(batch.Count(), centres_.NumRows()),
+      refusals_(batch.Count()),
+      answers_(batch.Count()) {}
 
 void ModeFence::Accept(States* visible) {
   MultiplyStates(proposed_, kNoTrans, centres_, kTrans, &products_);
@@ -174,14 +175,19 @@ void ModeFence::Accept(States* visible) {
 }
 
 void ModeFence::Write(std::ostream& os, bool binary, const States& visible) const {
-  visible.Write(os, binary);
-  refusals_.Write(os, binary);
+  share_.Whole(visible).Write(os, binary);
+  const CuMatrix<float> refusals =
+      share_.Whole(CuSubMatrix<float>(refusals_.Data(), refusals_.Dim(), 1, 1));
+  CuSubVector<float>(refusals.Data(), share_.All()).Write(os, binary);
 }
 
 void ModeFence::Read(std::istream& is, bool binary, States* visible) {
-  ReadSized(is, binary, "the chains", visible->NumRows(), visible->NumCols(), &proposed_);
-  ReadSized(is, binary, "the chains' refusals", visible->NumRows(), &refusals_);
-  visible->CopyFromMat(proposed_);
+  CuMatrix<float> states;
+  CuVector<float> refusals;
+  ReadSized(is, binary, "the chains", share_.All(), visible->NumCols(), &states);
+  ReadSized(is, binary, "the chains' refusals", share_.All(), &refusals);
+  visible->CopyFromMat(share_.Own(states));
+  refusals_.CopyFromVec(refusals.Range(share_.First(), share_.Count()));
 }
 
 }  // namespace kaldi::internal::rbm

@@ -31,7 +31,7 @@ Modes FindModes(const MatrixBase<float>& rows, const VectorBase<float>& weights,
 /// so that the gradient raises that mode again.
 class ModeFence {
  public:
-  ModeFence(const Modes& modes, int32 batch_size);
+  ModeFence(const Modes& modes, const RowShare& batch);
 
   /// Room for the chains' next states.
   States* Proposed() { return &proposed_; }
@@ -42,6 +42,7 @@ class ModeFence {
   void Read(std::istream& is, bool binary, States* visible);
 
  private:
+  const RowShare share_;
   const CuMatrix<float> centres_;
   const CuVector<float> half_squares_;
   const CuArray<int32> mode_of_centre_, mode_of_row_;

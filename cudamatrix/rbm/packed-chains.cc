@@ -115,8 +115,12 @@ void PackedChains::Use(const Rbm& model, const Biases& base) {
 
 LayerDraw PackedChains::DrawOf(Layer layer) const {
   const bool is_hidden = layer == Layer::kHidden;
-  return {RoomOf(layer).cut, rows_, BitsOf((is_hidden ? visible_ : hidden_).states),
-          BitsOf(RoomOf(layer).states), is_hidden ? StateBits{} : BitsOf(mask_)};
+  return {RoomOf(layer).cut,
+          rows_,
+          BitsOf((is_hidden ? visible_ : hidden_).states),
+          BitsOf(RoomOf(layer).states),
+          is_hidden ? StateBits{} : BitsOf(mask_),
+          places_};
 }
 
 void PackedChains::Run(const LayerDraw& draw, CuRand<float>* rand) const {
@@ -154,7 +158,8 @@ void PackedChains::DrawVisibleSites(CuRand<float>* rand) {
                        blocks.first_groups.Data(),
                        count,
                        static_cast<int32>(blocks.num_states.size()),
-                       choices_.span.data};
+                       choices_.span.data,
+                       places_.first / kBandRows};
   GeneratorOf(rand).Next(device_, rows_ * sites, [&](const RandomSource& source) {
     OnDevice(CuFamily{}, {device_, {rows_, sites}, kCall},
              [&](auto backend) { DrawSites(backend, draw, source); });

@@ -22,6 +22,8 @@ class PackedChains {
   /// Takes the visible states, unless one is neither 0 nor 1. It waits for the device. The units
   /// where `mask` is not 0 are then held, and it may be empty.
   bool Pack(const Rbm& model, const States& visible, const States& mask);
+  /// For sites, the first must start a band.
+  void Place(const RowPlaces& places) { places_ = places; }
   bool IsPacked() const { return is_packed_; }
   bool HasSitesOf(const Rbm& model) const {
     const std::vector<int32>& sites = model.VisibleLayer().NumStates();
@@ -72,6 +74,7 @@ class PackedChains {
 
   const Device* device_ = nullptr;
   int32 rows_ = 0;
+  RowPlaces places_;
   bool is_packed_ = false;
   LayerRoom visible_, hidden_;
   Storage<uint32> mask_, moved_;

@@ -14,17 +14,21 @@ using namespace internal::rbm;
 
 RbmBatches::RbmBatches(const MatrixBase<float>& data, int32 batch_size, uint64 seed,
                        int64 max_device_bytes)
-    : data_(SpanOf(data)), batch_size_(batch_size), seed_(seed), order_(data.NumRows()) {
+    : data_(SpanOf(data)),
+      batch_size_(batch_size),
+      seed_(seed),
+      kept_(batch_size),
+      order_(data.NumRows()) {
   if (batch_size < 1 || batch_size > data.NumRows()) {
     CUMATRIX_THROW << "a batch must have 1 to " << data.NumRows() << " rows, as the data has, not "
                    << batch_size;
   }
   // A GPU wants few copies, and the CPU wants a batch that is still in its cache.
   const bool on_gpu = CuDevice::Instantiate().Enabled();
-  const int64 piece_elements = on_gpu ? 1 << 22 : 1;
-  const int64 batches =
-      std::clamp<int64>(piece_elements / data.NumCols() / batch_size, 1, BatchesPerEpoch());
-  piece_.Resize(static_cast<int32>(batches) * batch_size, data.NumCols(), kUndefined);
+  const int32 piece_elements = on_gpu ? 1 << 22 : 1;
+  batches_in_piece_ =
+      std::clamp(piece_elements / data.NumCols() / batch_size, 1, BatchesPerEpoch());
+  piece_.Resize(batches_in_piece_ * batch_size, data.NumCols(), kUndefined);
 
   if (max_device_bytes < 0)
     max_device_bytes =
@@ -63,6 +67,13 @@ void RbmBatches::DrawInProportion(const VectorBase<float>& weights,
   ordered_epoch_ = first_step_of_piece_ = -1;
 }
 
+void RbmBatches::KeepRows(Stripe rows) {
+  CheckRange("KeepRows", "rows", rows.first, std::max<int64>(rows.count, 1), batch_size_);
+  first_kept_ = static_cast<int32>(rows.first);
+  kept_ = static_cast<int32>(rows.count);
+  ordered_epoch_ = first_step_of_piece_ = -1;
+}
+
 void RbmBatches::Order(int64 epoch) {
   if (groups_.empty()) {
     const RandOrder order(StreamKey(seed_, epoch), data_.NumRows());
@@ -81,20 +92,22 @@ void RbmBatches::Order(int64 epoch) {
 CuSubMatrix<float> RbmBatches::Batch(int64 step) {
   if (step < 0) CUMATRIX_THROW << "Batch: the step is " << step;
   const auto batch = static_cast<int32>(step % BatchesPerEpoch());
-  const int32 in_piece = batch % (piece_.NumRows() / batch_size_);
+  const int32 in_piece = batch % batches_in_piece_;
   if (step - in_piece != first_step_of_piece_) Gather(step / BatchesPerEpoch(), batch - in_piece);
   first_step_of_piece_ = step - in_piece;
-  return piece_.RowRange(in_piece * batch_size_, batch_size_);
+  return piece_.RowRange(in_piece * kept_, kept_);
 }
 
 void RbmBatches::Gather(int64 epoch, int32 first_batch) {
   if (epoch != ordered_epoch_) {
     Order(epoch);
+    for (int32 i = 0; kept_ < batch_size_ && i < BatchesPerEpoch() * kept_; ++i)
+      order_[i] = order_[i / kept_ * batch_size_ + first_kept_ + i % kept_];
     if (!IsStreamed()) resident_order_.CopyFromVec(order_);
     ordered_epoch_ = epoch;
   }
-  const int32 first = first_batch * batch_size_;
-  const int32 rows = std::min(piece_.NumRows(), BatchesPerEpoch() * batch_size_ - first);
+  const int32 first = first_batch * kept_;
+  const int32 rows = std::min(batches_in_piece_, BatchesPerEpoch() - first_batch) * kept_;
   CuSubMatrix<float> piece = piece_.RowRange(0, rows);
   if (!IsStreamed())
     return piece.CopyRows(resident_, CuSubArray<int32>(resident_order_, first, rows));

@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "cudamatrix/comm/stripes.h"
 #include "cudamatrix/cu-array.h"
 #include "cudamatrix/cu-matrix.h"
 
@@ -23,6 +24,9 @@ class RbmBatches {
                         const std::vector<int32>& group_of_row = {},
                         const std::vector<int32>& group_of_place = {});
 
+  /// From now on Batch gives only these of its rows, of which there is one at least.
+  void KeepRows(Stripe rows);
+
   int32 BatchesPerEpoch() const { return data_.NumRows() / batch_size_; }
   bool IsStreamed() const { return resident_.NumRows() == 0; }
 
@@ -41,6 +45,8 @@ class RbmBatches {
   const SubMatrix<float> data_;
   const int32 batch_size_;
   const uint64 seed_;
+  int32 first_kept_ = 0, kept_;
+  int32 batches_in_piece_;
   CuMatrix<float> resident_, piece_;
   internal::Storage<float> staging_;
   int64 ordered_epoch_ = -1, first_step_of_piece_ = -1;

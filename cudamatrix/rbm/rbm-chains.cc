@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "base/fields.h"
+#include "cudamatrix/comm/collectives.h"
+#include "cudamatrix/rbm/kinds.h"
 #include "cudamatrix/rbm/nnet-format.h"
 #include "cudamatrix/rbm/packed-chains.h"
 
@@ -48,7 +50,10 @@ void Tile(const States& rows, States* tiled) {
 
 RbmChains::RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 seed,
                      int32 num_temperatures, const CuVectorBase<float>* hottest_means)
-    : chains_(start.NumRows()), rand_(seed, RandEngine::kPhilox), packed_(std::in_place) {
+    : share_(start.NumRows()),
+      chains_(start.NumRows()),
+      rand_(seed, RandEngine::kPhilox),
+      packed_(std::in_place) {
   CheckLayer("RbmChains", "visible", model.VisibleBias(), start);
   if (chains_ < 1 || num_temperatures < 1 || int64{chains_} * num_temperatures > INT32_MAX) {
     CUMATRIX_THROW << "RbmChains: there are " << chains_ << " chains at " << num_temperatures
@@ -56,8 +61,8 @@ RbmChains::RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 
   }
   const int32 rows = chains_ * num_temperatures;
   visible_.Resize(rows, model.NumVisible(), kUndefined);
-  hidden_.Resize(rows, model.NumHidden());
   Tile(start, &visible_);
+  MakeRoom(num_temperatures, model.NumHidden());
   if (num_temperatures == 1) return;
 
   const CuRepeatable repeatable;
@@ -65,13 +70,53 @@ RbmChains::RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 
   means.AddRowSumMat(1 / static_cast<float>(chains_), start, 0);
   if (hottest_means != nullptr) means.CopyFromVec(*hottest_means);
   base_ = BiasesFor(model.VisibleLayer(), means);
-  zeros_.Resize(model.NumHidden());
+}
+
+void RbmChains::MakeRoom(int32 num_temperatures, int32 num_hidden) {
+  const int32 rows = visible_.NumRows();
+  hidden_.Resize(rows, num_hidden);
+  if (num_temperatures == 1) return;
+  zeros_.Resize(num_hidden);
   uniforms_.Resize(rows);
   betas_ = LadderOf(num_temperatures, chains_);
-  hidden_inputs_.Resize(rows, model.NumHidden());
+  hidden_inputs_.Resize(rows, num_hidden);
   gains_.Resize(rows);
   sources_.Resize(rows);
   ForgetSwaps();
+}
+
+void RbmChains::KeepOnly(const RowShare& share) {
+  if (share.Ranks().Size() == 1) return;
+  const int32 levels = NumTemperatures();
+  visible_ = share.Own(visible_, levels);
+  share_ = share;
+  chains_ = share.Count();
+  MakeRoom(levels, hidden_.NumCols());
+}
+
+template <class Draw>
+void RbmChains::DrawLevels(int32 per_row, const Draw& draw) {
+  if (chains_ == share_.All()) return draw(&rand_, 0, visible_.NumRows());
+  const CuRand<float> before(rand_);
+  for (int32 level = 0; level < NumTemperatures(); ++level) {
+    rand_ = before;
+    rand_.SetFirstElement((int64{level} * share_.All() + share_.First()) * per_row);
+    draw(&rand_, level * chains_, chains_);
+  }
+}
+
+void RbmChains::DrawLayer(const RbmLayer& layer, const Biases& bias, States* inputs) {
+  DrawLevels(NumVariables(layer), [&](CuRand<float>* rand, int32 first, int32 rows) {
+    CuSubMatrix<float> part = inputs->RowRange(first, rows);
+    InputsToSamples(layer, bias, rand, &part);
+  });
+}
+
+void RbmChains::DrawUniforms() {
+  DrawLevels(1, [&](CuRand<float>* rand, int32 first, int32 rows) {
+    CuSubVector<float> part = uniforms_.Range(first, rows);
+    rand->RandUniform(&part);
+  });
 }
 
 void RbmChains::ForgetSwaps() {
@@ -117,8 +162,9 @@ void RbmChains::Sweep(const Rbm& model, int32 count) {
     if (NumTemperatures() > 1) {
       SweepTempered(model);
     } else {
-      model.SampleHidden(visible_, &rand_, &hidden_);
-      model.SampleVisible(hidden_, &rand_, &visible_);
+      model.SampleHidden(visible_, FromRow(share_.First(), model.HiddenLayer(), &rand_), &hidden_);
+      model.SampleVisible(hidden_, FromRow(share_.First(), model.VisibleLayer(), &rand_),
+                          &visible_);
     }
     ApplyClamp(&visible_);
   }
@@ -127,18 +173,23 @@ void RbmChains::Sweep(const Rbm& model, int32 count) {
 bool RbmChains::IsPackedFor(const Rbm& model) {
   const bool suits = PackedChains::Suit(model, NumTemperatures() > 1);
   if (!suits || !packed_->HasSitesOf(model)) packed_->Forget();
-  if (suits && !packed_->IsPacked() && failed_packs_ < 2)
-    failed_packs_ = packed_->Pack(model, visible_, mask_) ? 0 : failed_packs_ + 1;
+  if (suits && !packed_->IsPacked() && failed_packs_ < 2) {
+    // Packed chains round the weights, so all ranks must sweep alike.
+    if (comm::Any(share_.Ranks(), !packed_->Pack(model, visible_, mask_))) packed_->Forget();
+    failed_packs_ = packed_->IsPacked() ? 0 : failed_packs_ + 1;
+  }
   return packed_->IsPacked();
 }
 
 void RbmChains::SweepPacked(const Rbm& model, int32 count) {
   packed_->Use(model, base_);
   const bool is_tempered = NumTemperatures() > 1;
+  packed_->Place({LowWord(share_.First()), LowWord(chains_),
+                  LowWord(is_tempered ? share_.All() - chains_ : 0)});
   const Betas betas(is_tempered ? betas_.RowData(0) : nullptr, 1);
   for (; count > 0; --count) {
     if (is_tempered) {
-      rand_.RandUniform(&uniforms_);
+      DrawUniforms();
       packed_->DrawForSwaps(&rand_, betas, {betas_.RowData(1 + parity_), 1}, NextLadder(), &gains_);
       ChooseSwaps();
       packed_->TakeSwaps(sources_.Data());
@@ -165,15 +216,15 @@ void RbmChains::SweepTempered(const Rbm& model) {
     temper(hidden_inputs_, model.HiddenBias(), zeros_, at, &hidden_);
     AddSummedLogWeights(&gains_, sign, 1, model.HiddenLayer(), zeros_, hidden_);
   }
-  rand_.RandUniform(&uniforms_);
+  DrawUniforms();
   ChooseSwaps();
   // The visible states need not move, since the rest of the sweep sees only these inputs.
   hidden_.CopyRows(hidden_inputs_, sources_);
   temper(hidden_, model.HiddenBias(), zeros_, betas, &hidden_);
-  InputsToSamples(model.HiddenLayer(), zeros_, &rand_, &hidden_);
+  DrawLayer(model.HiddenLayer(), zeros_, &hidden_);
   InputsOf("Sweep", model, Layer::kVisible, hidden_, &visible_);
   temper(visible_, model.VisibleBias(), base_, betas, &visible_);
-  InputsToSamples(model.VisibleLayer(), base_, &rand_, &visible_);
+  DrawLayer(model.VisibleLayer(), base_, &visible_);
 }
 
 op::Ladder RbmChains::NextLadder() const {
@@ -210,8 +261,8 @@ void RbmChains::Write(std::ostream& os, bool binary) const {
   WriteField(os, binary, "<Version>", kChainsVersion);
   WriteField(os, binary, "<Temperatures>", NumTemperatures());
   WriteField(os, binary, "<Parity>", parity_);
-  rand_.Write(os, binary);
-  visible_.Write(os, binary);
+  WriteWhole(os, binary, rand_);
+  share_.Whole(visible_, NumTemperatures()).Write(os, binary);
   if (NumTemperatures() > 1) base_.Write(os, binary);
   WriteLastToken(os, binary, "</RbmChains>");
 }
@@ -228,12 +279,12 @@ void RbmChains::Read(std::istream& is, bool binary) {
   CuRand<float> rand = ReadPhilox(is, binary);
   CuMatrix<float> visible;
   CuVector<float> base;
-  ReadSized(is, binary, "the chains", visible_.NumRows(), visible_.NumCols(), &visible);
+  ReadSized(is, binary, "the chains", levels * share_.All(), visible_.NumCols(), &visible);
   if (levels > 1) ReadSized(is, binary, "the chains' base", visible_.NumCols(), &base);
   ExpectToken(is, binary, "</RbmChains>");
 
   rand_ = std::move(rand);
-  visible_.CopyFromMat(visible);
+  visible_.CopyFromMat(share_.Own(visible, levels));
   base_.CopyFromVec(base);
   hidden_.SetZero();
   parity_ = parity;

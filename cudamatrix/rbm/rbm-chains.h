@@ -5,11 +5,13 @@
 
 #include "base/hidden.h"
 #include "cudamatrix/rbm/rbm.h"
+#include "cudamatrix/rbm/row-share.h"
 
 namespace kaldi {
 namespace internal::rbm {
+class ModeFinder;
 class PackedChains;
-}
+}  // namespace internal::rbm
 namespace internal::op {
 struct Ladder;
 }
@@ -53,6 +55,20 @@ class RbmChains {
   void Read(std::istream& is, bool binary);
 
  private:
+  friend class internal::rbm::ModeFinder;
+  friend class RbmTrainer;
+
+  /// Drops all but this rank's chains, before any sweep. Every rank must then call Write.
+  void KeepOnly(const internal::rbm::RowShare& share);
+  /// For the chains that visible_ has.
+  void MakeRoom(int32 num_temperatures, int32 num_hidden);
+  /// Calls draw(a generator, the first row, the rows) so that all of them get the next fill's
+  /// words, where each row takes `per_row`.
+  template <class Draw>
+  void DrawLevels(int32 per_row, const Draw& draw);
+  void DrawLayer(const RbmLayer& layer, const CuVectorBase<float>& bias,
+                 CuMatrixBase<float>* inputs);
+  void DrawUniforms();
   bool IsPackedFor(const Rbm& model);
   void SweepPacked(const Rbm& model, int32 count);
   void SweepTempered(const Rbm& model);
@@ -61,6 +77,7 @@ class RbmChains {
   void ForgetSwaps();
   void ApplyClamp(CuMatrixBase<float>* visible) const;
 
+  internal::rbm::RowShare share_;
   int32 chains_;
   CuMatrix<float> visible_, hidden_;  // All the chains at one temperature, then at the next. Only
                                       // the first are kept up in hidden_.

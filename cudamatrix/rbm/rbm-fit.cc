@@ -2,6 +2,8 @@
 
 #include "base/integer-math.h"
 #include "base/number-text.h"
+#include "cudamatrix/comm/collectives.h"
+#include "cudamatrix/comm/shared-checkpoint.h"
 #include "cudamatrix/rbm/judge.h"
 #include "cudamatrix/rbm/rbm-data.h"
 #include "cudamatrix/rbm/seed-uses.h"
@@ -21,32 +23,35 @@ class FitLoop {
  public:
   FitLoop(const FitPlan& plan, const RbmFitOptions& options)
       : options_(options),
-        trainer_(plan.model, plan.means, plan.train),
+        trainer_(plan.model, plan.means, plan.train, plan.ranks),
         reporter_(plan),
         judge_(plan, reporter_),
-        checkpoint_(options.checkpoint, plan.settings),
+        checkpoint_(options.ranks, options.checkpoint, plan.settings),
         batches_(plan.Rows(), plan.train.batch_size, SeedFor(SeedUse::kOrder, plan.seed),
                  options.max_device_bytes) {
+    batches_.KeepRows({trainer_.share_.First(), trainer_.share_.Count()});
     status_.seed = plan.seed;
     status_.num_rows = plan.num_rows;
     status_.num_held_out_rows = plan.held_out.NumRows();
     status_.num_epochs = plan.num_epochs;
     status_.learn_rate = plan.learn_rate;
-    status_.is_resumed = checkpoint_.CanResume();
+    status_.is_resumed = checkpoint_.IsResumed();
     status_.is_streamed = batches_.IsStreamed() && plan.model.Weights().IsOnGpu();
     status_.num_updates = plan.NumUpdates();
     status_.num_modes = plan.modes.Count();
     if (plan.modes.Count() > 1) {
       batches_.DrawInProportion(plan.RowWeights(), plan.modes.Of(plan.Rows()),
                                 plan.modes.OfBatch(plan.train.batch_size));
-      trainer_.fence_ = std::make_shared<ModeFence>(plan.modes, plan.train.batch_size);
+      trainer_.fence_ = std::make_shared<ModeFence>(plan.modes, trainer_.share_);
     } else if (plan.weights.Dim() > 0) {
       batches_.DrawInProportion(plan.RowWeights());
     }
   }
 
   RbmFit Run(const RbmFitObserver& observer) {
-    const auto goes_on = [&] { return !observer || observer(status_, trainer_.Model()); };
+    const auto goes_on = [&] {
+      return !comm::Any(options_.ranks, observer && !observer(status_, trainer_.Model()));
+    };
     status_.is_resumed ? Load() : Start();
     const int64 per_epoch = batches_.BatchesPerEpoch();
     const int64 per_report = per_epoch * DivideRoundingUp(status_.num_epochs, kMaxReports);
@@ -78,7 +83,7 @@ class FitLoop {
   }
 
   void Load() {
-    checkpoint_.Load(
+    checkpoint_.File().Load(
         [&](std::istream& is, bool binary) {
           trainer_.Read(is, binary);
           judge_.Read(is, binary, trainer_.Model());
@@ -103,7 +108,9 @@ class FitLoop {
 
   void Report(int32 epoch, bool is_judged) {
     RbmReport& report = status_.reports.emplace_back(reporter_.ReportOn(trainer_.Model(), epoch));
-    if (is_judged) judge_.Assess(trainer_.update_->ModelVisible(), &trainer_.model_, &report);
+    if (is_judged)
+      judge_.Assess(trainer_.share_.Whole(trainer_.update_->ModelVisible()), &trainer_.model_,
+                    &report);
   }
 
   float LearnRate() const {
@@ -126,7 +133,7 @@ class FitLoop {
   RbmTrainer trainer_;
   const Reporter reporter_;
   Judge judge_;
-  CheckpointFile checkpoint_;
+  comm::SharedCheckpoint checkpoint_;
   RbmBatches batches_;
   RbmFitStatus status_;
 };
@@ -134,9 +141,11 @@ class FitLoop {
 }  // namespace internal::rbm
 
 RbmFit FitRbm(RbmFitData data, const RbmFitOptions& options, const RbmFitObserver& observer) {
-  options.Check();
-  const FitPlan plan(std::move(data), options);
-  return FitLoop(plan, options).Run(observer);
+  return comm::Together(options.ranks, [&] {
+    options.Check();
+    const FitPlan plan(std::move(data), options);
+    return FitLoop(plan, options).Run(observer);
+  });
 }
 
 RbmFit FitRbm(const MatrixBase<float>& rows, const RbmFitOptions& options,

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "cudamatrix/comm/communicator.h"
 #include "cudamatrix/rbm/rbm-binarize.h"
 #include "cudamatrix/rbm/rbm-report.h"
 #include "cudamatrix/rbm/rbm-trainer.h"
@@ -75,6 +76,9 @@ struct RbmFitOptions {
   std::optional<uint64> seed;
   /// It is saved at each report too, and is kept at the end.
   CheckpointOptions checkpoint;
+  /// They share the rows of each batch, and the chains. Each has all the data, and gets the model
+  /// of one process.
+  Communicator ranks = {};
 
   /// Throws if one is out of range.
   void Check() const;
@@ -111,7 +115,8 @@ struct RbmFit {
   RbmFitStatus status;
 };
 
-/// Is called before the first update and after each. It returns false to cancel the run.
+/// Is called before the first update and after each. It returns false to cancel the run, on
+/// every rank.
 using RbmFitObserver = std::function<bool(const RbmFitStatus& status, const Rbm& model)>;
 
 /// A parameter is not finite, or a weight is too large. The last good checkpoint stays.

@@ -1,13 +1,15 @@
 #include "cudamatrix/rbm/rbm-likelihood.h"
 
 #include <cmath>
+#include <sstream>
 
 #include "base/number-text.h"
+#include "cudamatrix/comm/collectives.h"
+#include "cudamatrix/comm/shared-checkpoint.h"
 #include "cudamatrix/rbm/ais.h"
 #include "cudamatrix/rbm/rbm-data.h"
 #include "cudamatrix/rbm/rbm-scores.h"
 #include "cudamatrix/rbm/seed-uses.h"
-#include "util/fresh-seed.h"
 
 namespace kaldi {
 
@@ -35,7 +37,7 @@ void Anneal(const Rbm& model, const Matrix<float>& units, const RbmLikelihoodOpt
   int32 temperatures = options.num_temperatures.value_or(AisOptions().num_temperatures);
   Ais ais(model, units,
           {options.num_runs, temperatures, SeedFor(SeedUse::kAnnealing, result->seed),
-           PartOf(progress, 0, turn)});
+           PartOf(progress, 0, turn), options.ranks});
   for (int32 tries_left = options.num_temperatures ? 0 : 2;; --tries_left) {
     const std::vector<double> back = ais.Return(returns, PartOf(progress, turn, 1));
     result->round_trips = ShareOfRoundTrips(ais.ItsRuns(), back);
@@ -51,34 +53,62 @@ void Anneal(const Rbm& model, const Matrix<float>& units, const RbmLikelihoodOpt
   }
 }
 
+void CheckSameWork(const Rbm& model, const Matrix<float>& data, const RbmLikelihoodOptions& options,
+                   uint64 seed) {
+  if (options.ranks.Size() == 1) return;
+  std::ostringstream os;
+  model.Write(os, true);
+  options.weights.Write(os, true);
+  os << DigestOf(data) << ' ' << static_cast<int>(options.binarizing);
+  comm::CheckAgree(options.ranks, "the seed " + NumberText(seed) +
+                                      ", and a model and data of digest " +
+                                      NumberText(DigestOf(os.str())));
+}
+
+std::optional<RbmLikelihood> Measure(const Rbm& model, Matrix<float> data,
+                                     const RbmLikelihoodOptions& options,
+                                     const RbmLikelihoodObserver& observer) {
+  data = UnitsOfData(model, std::move(data));
+  CheckRowWeights(options.weights, data.NumRows());
+  RbmLikelihood result{options.method.value_or(UsualMethodFor(model)),
+                       comm::SeedOfRun(options.ranks, options.seed, {}),
+                       0,
+                       0,
+                       {}};
+  CheckSameWork(model, data, options, result.seed);
+  if (model.VisibleUnits() == RbmUnits::kBernoulli)
+    BinarizeRows(options.binarizing, result.seed, &data);
+
+  const int64 calls_between_votes = options.ranks.Size() == 1 ? 1 : 16;
+  int64 calls = 0;
+  bool is_cancelled = false;
+  const RbmProgress progress = [&](double done) {
+    is_cancelled = is_cancelled || (observer && !observer(done));
+    if (++calls % calls_between_votes == 0 && comm::Any(options.ranks, is_cancelled))
+      throw LikelihoodCancelled();
+  };
+  try {
+    if (result.method != LogZMethod::kExact) Anneal(model, data, options, progress, &result);
+    result.log_z =
+        result.estimate ? result.estimate->log_z : ExactLogZ(model, progress, options.ranks);
+  } catch (const LikelihoodCancelled&) {
+    return std::nullopt;
+  }
+  if (comm::Any(options.ranks, is_cancelled)) return std::nullopt;
+  result.log_likelihood =
+      MeanLogLikelihood(model, result.log_z, data, options.weights, options.ranks);
+  if (!std::isfinite(result.log_likelihood))
+    CUMATRIX_THROW << "the model's weights are too large: its energies overflow";
+  return result;
+}
+
 }  // namespace
 
 std::optional<RbmLikelihood> MeasureRbmLikelihood(const Rbm& model, Matrix<float> data,
                                                   const RbmLikelihoodOptions& options,
                                                   const RbmLikelihoodObserver& observer) {
-  data = UnitsOfData(model, std::move(data));
-  CheckRowWeights(options.weights, data.NumRows());
-  RbmLikelihood result{options.method.value_or(UsualMethodFor(model)),
-                       options.seed ? *options.seed : FreshSeed(),
-                       0,
-                       0,
-                       {}};
-  if (model.VisibleUnits() == RbmUnits::kBernoulli)
-    BinarizeRows(options.binarizing, result.seed, &data);
-
-  const RbmProgress progress = [&](double done) {
-    if (observer && !observer(done)) throw LikelihoodCancelled();
-  };
-  try {
-    if (result.method != LogZMethod::kExact) Anneal(model, data, options, progress, &result);
-    result.log_z = result.estimate ? result.estimate->log_z : ExactLogZ(model, progress);
-  } catch (const LikelihoodCancelled&) {
-    return std::nullopt;
-  }
-  result.log_likelihood = MeanLogLikelihood(model, result.log_z, data, options.weights);
-  if (!std::isfinite(result.log_likelihood))
-    CUMATRIX_THROW << "the model's weights are too large: its energies overflow";
-  return result;
+  return comm::Together(options.ranks,
+                        [&] { return Measure(model, std::move(data), options, observer); });
 }
 
 }  // namespace kaldi

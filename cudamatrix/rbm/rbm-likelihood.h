@@ -21,6 +21,8 @@ struct RbmLikelihoodOptions {
   RbmBinarizing binarizing = RbmBinarizing::kSample;  ///< For Bernoulli visible units.
   std::optional<uint64> seed;                         ///< By default a fresh one.
   Vector<float> weights = {};                         ///< Of the rows in the mean. It may be empty.
+  /// They share the runs and the rows. Each has all the data, and gets the result of one process.
+  Communicator ranks = {};
 };
 
 struct RbmLikelihood {
@@ -34,7 +36,7 @@ struct RbmLikelihood {
   std::optional<double> round_trips = {};
 };
 
-/// Gets the share of the work that is done, from 0 to 1. It returns false to cancel.
+/// Gets the share of the work that is done, from 0 to 1. It returns false to cancel, on every rank.
 using RbmLikelihoodObserver = std::function<bool(double done)>;
 
 /// `data` has an example in each row, before any scaling. It gives nothing only if it is cancelled.

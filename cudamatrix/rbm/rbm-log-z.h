@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "cudamatrix/comm/communicator.h"
 #include "cudamatrix/rbm/rbm.h"
 
 namespace kaldi {
@@ -18,13 +19,16 @@ int32 NumUnitsToEnumerate(const Rbm& model);
 
 /// Two Gaussian layers have a formula. Otherwise it sums over the states of a discrete layer of up
 /// to kMaxEnumeratedUnits, or over a fine grid for a real layer of up to kMaxIntegratedUnits.
-double ExactLogZ(const Rbm& model, const RbmProgress& progress = {});
+/// The ranks share the states.
+double ExactLogZ(const Rbm& model, const RbmProgress& progress = {},
+                 const Communicator& ranks = {});
 
 struct AisOptions {
   int32 num_runs = 400;
   int32 num_temperatures = 4000;
   uint64 seed = 0;
   RbmProgress progress = {};
+  Communicator ranks = {};  ///< They share the runs, and each gets the result of one process.
 };
 
 struct LogZEstimate {

@@ -49,30 +49,41 @@ void InitializeRbm(const CuVectorBase<float>& data_means, CuRand<float>* rand, R
 
 RbmTrainer::RbmTrainer(Rbm model, const CuVectorBase<float>& data_means,
                        const RbmTrainOptions& options)
+    : RbmTrainer(std::move(model), data_means, options, {}) {}
+
+RbmTrainer::RbmTrainer(Rbm model, const CuVectorBase<float>& data_means,
+                       const RbmTrainOptions& options, const Communicator& ranks)
     : options_(CheckedOptions(options)),
+      share_(options.batch_size, ranks),
       model_(std::move(model)),
       rand_(options.seed, RandEngine::kPhilox),
-      update_(std::in_place, model_, options.batch_size, options.optimizer == RbmOptimizer::kAdam),
-      hidden_states_(options.batch_size, model_.NumHidden()) {
+      update_(std::in_place, model_, share_, options.optimizer == RbmOptimizer::kAdam),
+      hidden_states_(share_.Count(), model_.NumHidden()) {
   CheckSameShape("RbmTrainer", SpanOf(model_.VisibleBias()), SpanOf(data_means));
   if (model_.VisibleUnits() == RbmUnits::kDrelu)
     CUMATRIX_THROW << "dReLU units can be trained only as the hidden layer";
   if (options.learn_variance && model_.VisibleUnits() == RbmUnits::kGaussian)
     update_->LearnVariances(model_);
   if (options.centring) update_->Centre(data_means);
-  CuSubMatrix<float> start = update_->ModelVisible();
-  start.CopyRowsFromVec(data_means);
-  if (options.method == RbmMethod::kPt)
-    tempered_.emplace(model_, start, StreamKey(options.seed, 0), options.num_temperatures);
+  update_->ModelVisible().CopyRowsFromVec(data_means);
+  if (options.method != RbmMethod::kPt) return;
+  tempered_
+      .emplace(model_, share_.Whole(update_->ModelVisible()), StreamKey(options.seed, 0),
+               options.num_temperatures)
+      .KeepOnly(share_);
+}
+
+CuRand<float>* RbmTrainer::RandFor(const RbmLayer& layer) {
+  return FromRow(share_.First(), layer, &rand_);
 }
 
 void RbmTrainer::RunChains() {
   CuSubMatrix<float> kept = update_->ModelVisible();
   States* const visible = fence_ ? fence_->Proposed() : &kept;
-  model_.SampleVisible(hidden_states_, &rand_, visible);
+  model_.SampleVisible(hidden_states_, RandFor(model_.VisibleLayer()), visible);
   for (int32 k = 1; k < options_.gibbs_steps; ++k) {
-    model_.SampleHidden(*visible, &rand_, &hidden_states_);
-    model_.SampleVisible(hidden_states_, &rand_, visible);
+    model_.SampleHidden(*visible, RandFor(model_.HiddenLayer()), &hidden_states_);
+    model_.SampleVisible(hidden_states_, RandFor(model_.VisibleLayer()), visible);
   }
   if (fence_) fence_->Accept(&kept);
 }
@@ -85,14 +96,14 @@ void RbmTrainer::Step(const CuMatrixBase<float>& batch, float learn_rate) {
   if (!(learn_rate >= 0 && std::isfinite(learn_rate)))
     CUMATRIX_THROW << "the learning rate must be finite, and 0 or more, not " << learn_rate;
   if (options_.binarize && model_.VisibleUnits() == RbmUnits::kBernoulli) {
-    rand_.BinarizeProbs(batch, &data);
+    RandFor(model_.VisibleLayer())->BinarizeProbs(batch, &data);
   } else {
     data.CopyFromMat(batch);
   }
 
   switch (options_.method) {
     case RbmMethod::kCd:
-      model_.SampleHidden(data, &rand_, &hidden_states_, &data_hidden);
+      model_.SampleHidden(data, RandFor(model_.HiddenLayer()), &hidden_states_, &data_hidden);
       RunChains();
       if (model_.HiddenUnits() == RbmUnits::kDrelu) {
         update_->InferHidden(model_);
@@ -104,10 +115,10 @@ void RbmTrainer::Step(const CuMatrixBase<float>& batch, float learn_rate) {
       // The chains rest at the hidden layer, whose means the gradient needs anyway.
       if (steps_ == 0) {
         update_->ModelVisible().CopyFromMat(data);
-        model_.SampleHidden(data, &rand_, &hidden_states_);
+        model_.SampleHidden(data, RandFor(model_.HiddenLayer()), &hidden_states_);
       }
       RunChains();
-      update_->InferHidden(model_, &rand_, &hidden_states_);
+      update_->InferHidden(model_, RandFor(model_.HiddenLayer()), &hidden_states_);
       break;
     case RbmMethod::kPt:
       tempered_->Sweep(model_, options_.gibbs_steps);
@@ -134,9 +145,9 @@ void RbmTrainer::Write(std::ostream& os, bool binary) const {
   WriteToken(os, binary, "<Training>");
   WriteField(os, binary, "<Version>", kTrainingVersion);
   WriteField(os, binary, "<Steps>", steps_);
-  rand_.Write(os, binary);
+  WriteWhole(os, binary, rand_);
   update_->Write(os, binary);
-  hidden_states_.Write(os, binary);
+  share_.Whole(hidden_states_).Write(os, binary);
   if (fence_) fence_->Write(os, binary, update_->ModelVisible());
   if (tempered_) tempered_->Write(os, binary);
   WriteLastToken(os, binary, "</Training>");
@@ -164,7 +175,9 @@ void RbmTrainer::ReadAfterModel(std::istream& is, bool binary) {
   if (steps_ < 0) CUMATRIX_THROW << "the saved trainer claims " << steps_ << " steps";
   rand_.Read(is, binary);
   update_->Read(is, binary, version);
-  ReadSized(is, binary, "the chains", options_.batch_size, model_.NumHidden(), &hidden_states_);
+  CuMatrix<float> states;
+  ReadSized(is, binary, "the chains", options_.batch_size, model_.NumHidden(), &states);
+  hidden_states_ = share_.Own(states);
   if (CuSubMatrix<float> visible = update_->ModelVisible(); fence_)
     fence_->Read(is, binary, &visible);
   if (tempered_) tempered_->Read(is, binary);

@@ -73,11 +73,18 @@ class RbmTrainer {
  private:
   friend class internal::rbm::FitLoop;
 
+  /// Step then takes only this rank's rows. Every rank must call it, and Write.
+  RbmTrainer(Rbm model, const CuVectorBase<float>& data_means, const RbmTrainOptions& options,
+             const Communicator& ranks);
+
+  /// The generator, set to draw that layer.
+  CuRand<float>* RandFor(const RbmLayer& layer);
   /// From hidden_states_ to the model's visible rows.
   void RunChains();
   void ReadAfterModel(std::istream& is, bool binary);
 
   RbmTrainOptions options_;
+  internal::rbm::RowShare share_;
   Rbm model_;
   CuRand<float> rand_;
   internal::Hidden<internal::rbm::Update> update_;

@@ -32,7 +32,8 @@ Matrix<float> EvenlySpacedRows(const MatrixBase<float>& all, const VectorBase<fl
 }  // namespace
 
 Reporter::Reporter(const FitPlan& plan)
-    : training_(EvenlySpacedRows(plan.Rows(), plan.RowWeights())),
+    : ranks_(plan.ranks),
+      training_(EvenlySpacedRows(plan.Rows(), plan.RowWeights())),
       held_out_(EvenlySpacedRows(plan.held_out, plan.held_out_weights)) {
   if (plan.model.VisibleUnits() != RbmUnits::kBernoulli) return;
   BinarizeRows(RbmBinarizing::kSample, plan.seed, &training_);
@@ -43,12 +44,14 @@ RbmReport Reporter::ReportOn(const Rbm& model, int32 epoch) const {
   constexpr double kAbsent = std::numeric_limits<double>::quiet_NaN();
   const bool is_bernoulli = model.VisibleUnits() == RbmUnits::kBernoulli;
   RbmReport report{epoch, kAbsent, kAbsent, kAbsent, kAbsent, kAbsent};
-  report.reconstruction_error = ReconstructionError(model, training_);
-  if (is_bernoulli) report.pseudo_log_likelihood = PseudoLogLikelihood(model, training_);
+  report.reconstruction_error = ReconstructionError(model, training_, ranks_);
+  if (is_bernoulli) report.pseudo_log_likelihood = PseudoLogLikelihood(model, training_, ranks_);
   if (held_out_.NumRows() == 0) return report;
-  report.held_out_reconstruction_error = ReconstructionError(model, held_out_);
-  if (is_bernoulli) report.held_out_pseudo_log_likelihood = PseudoLogLikelihood(model, held_out_);
-  report.free_energy_gap = MeanFreeEnergy(model, held_out_) - MeanFreeEnergy(model, training_);
+  report.held_out_reconstruction_error = ReconstructionError(model, held_out_, ranks_);
+  if (is_bernoulli)
+    report.held_out_pseudo_log_likelihood = PseudoLogLikelihood(model, held_out_, ranks_);
+  report.free_energy_gap =
+      MeanFreeEnergy(model, held_out_, ranks_) - MeanFreeEnergy(model, training_, ranks_);
   return report;
 }
 

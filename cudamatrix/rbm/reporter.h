@@ -21,6 +21,7 @@ class Reporter {
   RbmReport ReportOn(const Rbm& model, int32 epoch) const;
 
  private:
+  Communicator ranks_;
   Matrix<float> training_, held_out_;
 };
 

@@ -20,22 +20,30 @@ int32 Widened(int32 units) {
   return static_cast<int32>(cols);
 }
 
+CuVector<float> RowWeights(int32 rows, int32 batch_size) {
+  CuVector<float> weights(2 * rows, kUndefined);
+  weights.Range(0, rows).Set(1 / static_cast<float>(batch_size));
+  weights.Range(rows, rows).Set(-1 / static_cast<float>(batch_size));
+  return weights;
+}
+
 }  // namespace
 
-Update::Update(const Rbm& model, int32 batch_size, bool uses_adam)
-    : rows_(CheckedBatchSize(batch_size)),
+Update::Update(const Rbm& model, const RowShare& batch, bool uses_adam)
+    : rows_(CheckedBatchSize(batch.Count())),
+      batch_size_(CheckedBatchSize(batch.All())),
+      totals_(batch),
       visible_(2 * rows_, Widened(model.NumVisible())),
       hidden_(2 * rows_, Widened(model.NumHidden())),
       gradient_(hidden_.NumCols(), visible_.NumCols(), kUndefined),
-      row_weights_(2 * rows_),
+      row_weights_(RowWeights(rows_, batch_size_)),
+      all_row_weights_(RowWeights(batch_size_, batch_size_)),
       visible_centre_(model.NumVisible()),
       hidden_centre_(model.NumHidden()),
       weight_velocity_(NumHidden(), NumVisible()),
       memory_(kRows, NumVisible() + 2 * NumHidden()),
       pulls_(NumHidden()) {
   visible_.ColRange(NumVisible(), 1).Set(1);
-  row_weights_.Range(0, rows_).Set(1 / static_cast<float>(rows_));
-  row_weights_.Range(rows_, rows_).Set(-1 / static_cast<float>(rows_));
   hidden_.CopyColFromVec(row_weights_, NumHidden());
   if (uses_adam) weight_squares_.Resize(NumHidden(), NumVisible());
   if (model.HiddenUnits() != RbmUnits::kDrelu) return;
@@ -107,14 +115,22 @@ Optimizer Update::NextOptimizer(const StepSizes& sizes) {
 void Update::FindGradient() {
   if (is_centred_) {
     const float share = has_hidden_centre_ ? 0.01F : 1;
-    hidden_centre_.AddRowSumMat(share / static_cast<float>(rows_), DataHidden(), 1 - share);
+    totals_.OfColumns(DataHidden(), &hidden_centre_, [&](const States& columns, Biases* centre) {
+      centre->AddRowSumMat(share / static_cast<float>(batch_size_), columns, 1 - share);
+    });
     has_hidden_centre_ = true;
   }
   // The rows' weights sum to 0, so the centres drop out of the biases' gradients.
   CuSubMatrix<float> means = Hidden();
   Change(&means, op::CentreAndWeigh{}, Reading(hidden_centre_),
          PerRow<float>(SpanOf(row_weights_)));
-  MultiplyStates(visible_, kTrans, hidden_, kNoTrans, &gradient_, kTrans);
+  totals_.Multiply(hidden_, visible_, &gradient_);
+}
+
+void Update::FindWeightedTotals(const States& columns, Biases* totals) {
+  totals_.OfColumns(columns, totals, [&](const States& whole, Biases* part) {
+    part->AddMatVec(1, whole, kTrans, all_row_weights_, 0);
+  });
 }
 
 void Update::ChoosePrecisionFactors(const Optimizer& optimizer, const Rbm& model) {
@@ -124,7 +140,7 @@ void Update::ChoosePrecisionFactors(const Optimizer& optimizer, const Rbm& model
   of_means.MulElements(gradient_.Row(NumHidden()).Range(0, NumVisible()));
   of_means.AddDiagMatMat(1, model.Weights(), kTrans, OfWeights(), kNoTrans, 1);
   squares_.Pow(Visible(), 2);
-  of_squares.AddMatVec(1, squares_, kTrans, row_weights_, 0);
+  FindWeightedTotals(squares_, &of_squares);
   ForEachPosition<CuFamily>(
       SpanOf(factors_),
       op::ChoosePrecisionFactor{optimizer, of_means.Data(), of_squares.Data(),
@@ -162,7 +178,7 @@ void Update::MoveWeightsAndBiases(const Optimizer& optimizer, Rbm* model) {
 }
 
 void Update::MoveDreluShapes(const Optimizer& optimizer, Rbm* model) {
-  moment_gradients_.AddMatVec(1, moments_, kTrans, row_weights_, 0);
+  FindWeightedTotals(moments_, &moment_gradients_);
   CuMatrixBase<float>& shapes = model->HiddenShapes();
   ForEachPosition<CuFamily>(
       SpanOf(hidden_centre_),

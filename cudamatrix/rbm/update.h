@@ -2,6 +2,7 @@
 
 #include <iosfwd>
 
+#include "cudamatrix/rbm/batch-totals.h"
 #include "cudamatrix/rbm/ops/moves.h"
 #include "cudamatrix/rbm/rbm.h"
 
@@ -9,10 +10,10 @@ namespace kaldi::internal::rbm {
 
 /// Gradient ascent, from a batch of data and as many rows from the model. The caller fills the four
 /// blocks of rows, and Apply() uses them up. For dReLU units only InferHidden can fill the hidden
-/// ones.
+/// ones. Over ranks the blocks have only this rank's rows, and every rank makes the whole move.
 class Update {
  public:
-  Update(const Rbm& model, int32 batch_size, bool uses_adam = false);
+  Update(const Rbm& model, const RowShare& batch, bool uses_adam = false);
 
   /// Follows the gradient of the model as it would be with each layer's mean subtracted (Melchior,
   /// Fischer and Wiskott, 2016). The parameters keep their usual meaning.
@@ -49,15 +50,18 @@ class Update {
 
   Optimizer NextOptimizer(const StepSizes& sizes);
   void FindGradient();
+  /// Of each column, with the rows' weights.
+  void FindWeightedTotals(const States& columns, Biases* totals);
   void ChoosePrecisionFactors(const Optimizer& optimizer, const Rbm& model);
   void MoveWeightsAndBiases(const Optimizer& optimizer, Rbm* model);
   void MoveDreluShapes(const Optimizer& optimizer, Rbm* model);
 
-  int32 rows_;
+  int32 rows_, batch_size_;
+  BatchTotals totals_;
   // A unit that is always on follows each layer, so that one product has the biases' gradients too.
   // The hidden one has its row's weight: 1 / rows for the data, and minus that for the model.
   CuMatrix<float> visible_, hidden_, gradient_;
-  CuVector<float> row_weights_;
+  CuVector<float> row_weights_, all_row_weights_;
   bool is_centred_ = false, has_hidden_centre_ = false;
   CuVector<float> visible_centre_, hidden_centre_;
 

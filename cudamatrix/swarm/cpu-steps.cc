@@ -18,7 +18,8 @@ class TileDraws {
   void Draw(const Move<Real>& move, Purpose purpose, int64 begin, int64 end) {
     const int64 blocks = RoundUp((end - begin) / kQuad * kWords, cpu::kCountersAtOnce);
     cpu::DrawPhiloxWords(move.seed, SubsequenceOf(purpose, move.iteration),
-                         DrawPair<Real>::FirstBlock(begin / kQuad), blocks, words_.data());
+                         DrawPair<Real>::FirstBlock(move.first_quad + begin / kQuad), blocks,
+                         words_.data());
   }
   DrawPair<Real> operator[](int64 offset) const {
     return DrawPair<Real>::From(words_.data() + offset * kWords);

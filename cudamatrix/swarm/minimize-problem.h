@@ -56,6 +56,8 @@ struct MinimizeOptions {
   /// By default the checkpoint's, or else a fresh one.
   std::optional<uint64> seed = {};
   CheckpointOptions checkpoint = {};
+  /// They share the evaluations, or whole swarms or runs, and each gets the result of one process.
+  Communicator ranks = {};
 };
 
 template <class Real>

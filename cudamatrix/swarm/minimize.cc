@@ -1,5 +1,6 @@
 #include "cudamatrix/swarm/minimize.h"
 
+#include "cudamatrix/comm/collectives.h"
 #include "cudamatrix/swarm/methods/driver.h"
 #include "cudamatrix/swarm/names.h"
 #include "util/images/fit.h"
@@ -40,7 +41,7 @@ MinimizeOptions WithMethodAndSeed(MinimizeOptions options) {
         CheckpointError::kOtherRun, "--" + other);
   }
   options.method = method;
-  options.seed = SeedOfRun(options.seed, options.checkpoint);
+  options.seed = comm::SeedOfRun(options.ranks, options.seed, options.checkpoint);
   return options;
 }
 
@@ -58,10 +59,13 @@ std::string MinimizeMethodName(MinimizeMethod method) { return kMinimizeMethods.
 MinimizeMethod ParseMinimizeMethod(const std::string& name) { return kMinimizeMethods.Parse(name); }
 
 template <class Real>
-Minimizer<Real>::Minimizer(const MinimizeProblem<Real>& problem, const MinimizeOptions& options) {
-  const MinimizeOptions settled = WithMethodAndSeed(options);
-  driver_ = settled.method == MinimizeMethod::kSwarm ? NewSwarmDriver(problem, settled)
-                                                     : NewPortfolioDriver(problem, settled);
+Minimizer<Real>::Minimizer(const MinimizeProblem<Real>& problem, const MinimizeOptions& options)
+    : ranks_(options.ranks) {
+  RunOnAllRanks(ranks_, [&] {
+    const MinimizeOptions settled = WithMethodAndSeed(options);
+    driver_ = settled.method == MinimizeMethod::kSwarm ? NewSwarmDriver(problem, settled)
+                                                       : NewPortfolioDriver(problem, settled);
+  });
 }
 
 template <class Real>
@@ -73,7 +77,8 @@ Minimizer<Real>& Minimizer<Real>::operator=(Minimizer&&) noexcept = default;
 
 template <class Real>
 SwarmStop Minimizer<Real>::Run(const Observer& observer) {
-  return driver_->Run([&] { return !observer || observer(*this); });
+  const auto goes_on = [&] { return !comm::Any(ranks_, observer && !observer(*this)); };
+  return comm::Together(ranks_, [&] { return driver_->Run(goes_on); });
 }
 
 template <class Real>

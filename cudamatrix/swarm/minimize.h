@@ -21,7 +21,7 @@ MinimizeResult<Real> Minimize(const MinimizeProblem<Real>& problem,
 template <class Real>
 class Minimizer {
  public:
-  /// Returns false to cancel the run.
+  /// Returns false to cancel the run, on every rank.
   using Observer = std::function<bool(const Minimizer& search)>;
 
   /// Checks the problem, copies its data, and reads any checkpoint.
@@ -58,6 +58,7 @@ class Minimizer {
   void WriteFit(std::ostream& os) const;
 
  private:
+  Communicator ranks_;
   std::unique_ptr<internal::swarm::Driver<Real>> driver_;
 };
 

@@ -3,8 +3,8 @@
 
 #include <exception>
 
+#include "cudamatrix/comm/shared-checkpoint.h"
 #include "cudamatrix/swarm/minimize-problem.h"
-#include "util/checkpoint-file.h"
 
 namespace kaldi::internal::swarm {
 
@@ -31,10 +31,11 @@ std::string WhyValueIsStale(Real found, Real saved, double first_best);
 bool MustRescore(const CheckpointOptions& checkpoint, const std::string& doubt);
 
 /// Saves first, so that a bad name fails before any work, and again however `iterate` ends.
+/// save(may_gather) gets false after a failure, when the ranks cannot meet.
 template <class Save, class Iterate>
 SwarmStop BetweenSaves(const Save& save, const Iterate& iterate, const Timer& timer,
                        double* seconds) {
-  save();
+  save(true);
   SwarmStop stop = SwarmStop::kNotYet;
   std::exception_ptr failure;
   try {
@@ -43,7 +44,7 @@ SwarmStop BetweenSaves(const Save& save, const Iterate& iterate, const Timer& ti
     failure = std::current_exception();
   }
   *seconds = timer.Elapsed();
-  save();
+  save(!failure);
   if (failure) std::rethrow_exception(failure);
   return stop;
 }

@@ -1,5 +1,6 @@
 #include "cudamatrix/swarm/swarm-objective.h"
 
+#include "base/interruption.h"
 #include "cudamatrix/on-device.h"
 #include "cudamatrix/swarm/fused-work.h"
 
@@ -14,7 +15,10 @@ typename SwarmObjective<Real>::Batch SwarmObjective<Real>::OverRows(Host functio
     const Matrix<Real> copy = points.IsOnGpu() ? Matrix<Real>(points) : Matrix<Real>();
     const MatrixBase<Real>& rows = points.IsOnGpu() ? copy : points.Mat();
     Vector<Real> results(rows.NumRows(), kUndefined);
-    for (int32 r = 0; r < rows.NumRows(); ++r) results(r) = function(rows.Row(r));
+    for (int32 r = 0; r < rows.NumRows(); ++r) {
+      ThrowIfInterrupted();
+      results(r) = function(rows.Row(r));
+    }
     values->CopyFromVec(results);
   };
 }

@@ -1,7 +1,9 @@
 #include "cudamatrix/swarm/swarm-search.h"
 
 #include "base/number-text.h"
+#include "cudamatrix/swarm/fused-work.h"
 #include "cudamatrix/swarm/saved-search.h"
+#include "cudamatrix/swarm/sharing.h"
 
 namespace kaldi {
 
@@ -47,9 +49,9 @@ std::vector<RunSetting> SettingsOfSearch(const SwarmProblem<Real>& problem,
 }
 
 template <class Real>
-Swarm<Real> LoadedSwarm(const Hidden<CheckpointFile>& checkpoint, const SwarmLimits& limits) {
+Swarm<Real> LoadedSwarm(const CheckpointFile& checkpoint, const SwarmLimits& limits) {
   Swarm<Real> loaded;
-  checkpoint->Load([&](std::istream& is, bool binary) { loaded.Read(is, binary); });
+  checkpoint.Load([&](std::istream& is, bool binary) { loaded.Read(is, binary); });
   loaded.SetLimits(limits);
   return loaded;
 }
@@ -69,20 +71,44 @@ struct SearchCancelled {};
 
 template <class Real>
 SwarmSearch<Real>::SwarmSearch(const SwarmProblem<Real>& problem, const SwarmSearchOptions& options)
-    : SwarmSearch(problem, options, {}) {}
+    : SwarmSearch(problem, options, {}, {}) {}
 
 template <class Real>
 SwarmSearch<Real>::SwarmSearch(const SwarmProblem<Real>& problem, const SwarmSearchOptions& options,
-                               const std::vector<RunSetting>& settings)
+                               const std::vector<RunSetting>& settings, const Communicator& ranks)
     : options_(SettledOptions(problem, options)),
-      checkpoint_(std::in_place, options.checkpoint, SettingsOfSearch(problem, options_, settings)),
-      is_resumed_(checkpoint_->CanResume()),
-      is_confirmed_(!is_resumed_),
-      swarm_(is_resumed_ ? LoadedSwarm<Real>(checkpoint_, options.limits)
+      checkpoint_(std::in_place, ranks, options.checkpoint,
+                  SettingsOfSearch(problem, options_, settings)),
+      is_confirmed_(!IsResumed()),
+      swarm_(IsResumed() ? LoadedSwarm<Real>(checkpoint_->File(), options.limits)
                          : ScatteredSwarm(problem, options_, options.limits)),
       objective_(problem.objective
                      ? *problem.objective
-                     : BuiltInObjective(*problem.function, problem.shift, problem.rotation)) {}
+                     : BuiltInObjective(*problem.function, problem.shift, problem.rotation)) {
+  swarm_.ranks_ = ranks;
+  swarm_.timer_ = comm::SharedTimer(ranks);
+}
+
+template <class Real>
+void SwarmSearch<Real>::ShareWork() {
+  const Communicator& ranks = swarm_.ranks_;
+  if (ranks.Size() == 1) return;
+  if (const FusedWork<Real>* fused = objective_.Fused()) {
+    // In terms, for one particle of each swarm.
+    const int32 dim = swarm_.Box().Dim(), swarms = options_.num_swarms;
+    const double moving = dim, evaluating = static_cast<double>(fused->on_cpu.weight(dim));
+    const double exchanging = static_cast<double>(TermsOfExchange(ranks)) / options_.num_particles;
+    if (std::ceil(1.0 * swarms / ranks.Size()) * (moving + evaluating) <=
+        swarms * (moving + evaluating / ranks.Size()) + exchanging)
+      return;
+  }
+  objective_ = SharedObjective(ranks, objective_);
+}
+
+template <class Real>
+bool SwarmSearch<Real>::IsResumed() const {
+  return checkpoint_->IsResumed();
+}
 
 template <class Real>
 SwarmStop SwarmSearch<Real>::Run(const Observer& observer) {
@@ -95,20 +121,21 @@ SwarmStop SwarmSearch<Real>::Run(const Observer& observer) {
       return swarm_.Stop();
     }
   };
-  return BetweenSaves([&] { Save(); }, iterate, timer, &seconds_);
+  return BetweenSaves([&](bool may_gather) { Save(may_gather); }, iterate, timer, &seconds_);
 }
 
 // An objective's name may be as it was, and what it computes may not.
 template <class Real>
 void SwarmSearch<Real>::ConfirmSavedValues() {
-  if (MustRescore(checkpoint_->Options(), swarm_.WhyStale(objective_))) swarm_.Rescore(objective_);
+  if (MustRescore(checkpoint_->File().Options(), swarm_.WhyStale(objective_)))
+    swarm_.Rescore(objective_);
   is_confirmed_ = true;
 }
 
 template <class Real>
 SwarmStop SwarmSearch<Real>::Iterate(const Observer& observer) {
   const auto observe = [&](const Swarm<Real>& state) {
-    if (checkpoint_->IsDue()) Save();
+    if (checkpoint_->IsDue()) Save(true);
     if (observer && !observer(state)) throw SearchCancelled();
     return true;
   };
@@ -118,7 +145,9 @@ SwarmStop SwarmSearch<Real>::Iterate(const Observer& observer) {
 }
 
 template <class Real>
-void SwarmSearch<Real>::Save() {
+void SwarmSearch<Real>::Save(bool may_gather) {
+  if (may_gather) swarm_.MakeWhole();
+  if (swarm_.is_split_) return;
   checkpoint_->Save([&](std::ostream& os, bool binary) { swarm_.Write(os, binary); });
 }
 

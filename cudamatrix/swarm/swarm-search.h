@@ -11,8 +11,10 @@
 
 namespace kaldi {
 namespace internal {
-class CheckpointFile;
 struct RunSetting;
+namespace comm {
+class SharedCheckpoint;
+}
 namespace swarm {
 template <class Real>
 class SwarmDriver;
@@ -60,7 +62,7 @@ class SwarmSearch {
 
   /// It has the result, the history and the seed.
   const Swarm<Real>& State() const { return swarm_; }
-  bool IsResumed() const { return is_resumed_; }
+  bool IsResumed() const;
   /// The length of the last Run, without its last save.
   double Seconds() const { return seconds_; }
 
@@ -69,15 +71,18 @@ class SwarmSearch {
 
   /// The checkpoint records `settings` too.
   SwarmSearch(const SwarmProblem<Real>& problem, const SwarmSearchOptions& options,
-              const std::vector<internal::RunSetting>& settings);
+              const std::vector<internal::RunSetting>& settings, const Communicator& ranks);
+
+  /// Gives each rank whole swarms, or a part of each iteration's points, whichever is quicker.
+  void ShareWork();
 
   void ConfirmSavedValues();
   SwarmStop Iterate(const Observer& observer);
-  void Save();
+  void Save(bool may_gather);
 
   SwarmOptions options_;
-  internal::Hidden<internal::CheckpointFile> checkpoint_;
-  bool is_resumed_, is_confirmed_;
+  internal::Hidden<internal::comm::SharedCheckpoint> checkpoint_;
+  bool is_confirmed_;
   Swarm<Real> swarm_;
   SwarmObjective<Real> objective_;
   double seconds_ = 0;

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "base/number-text.h"
-#include "cudamatrix/on-device.h"
-#include "cudamatrix/swarm/fused-work.h"
 #include "cudamatrix/swarm/saved-search.h"
 #include "cudamatrix/swarm/scoreboard.h"
 #include "cudamatrix/swarm/swarm-steps.h"
@@ -18,7 +16,7 @@ namespace {
 
 /// Long enough to hide a launch, and short enough for an observer and a display's watchdog.
 constexpr double kFlightSeconds = 0.05;
-constexpr int64 kMaxFlightGrowth = 32, kMaxLogValues = 1 << 16;
+constexpr int64 kMaxFlightGrowth = 32;
 
 /// The iterations that should take `wanted` seconds, if the last `flown` took `seconds`.
 int64 NextFlightLength(int64 flown, double seconds, double wanted) {
@@ -121,32 +119,9 @@ std::vector<Real> Swarm<Real>::LowestOfEachSwarm() const {
 template <class Real>
 void Swarm<Real>::Advance(const SwarmObjective<Real>& objective, int64 most) {
   const FusedWork<Real>* fused = objective.Fused();
-  if (fused == nullptr || has_moved_) {
-    objective.Evaluate(Ask(), &values_);
-    return Tell(values_);
-  }
-
-  fused->check(SpanOf(positions_));
-  Move<Real> move(options_, board_->Iteration() + 1, box_.Lower().Data(), box_.Upper().Data(),
-                  SpanOf(positions_), SpanOf(velocities_), SpanOf(best_positions_));
-  const auto step = [&] {
-    FindNeighbourhoodBests(options_, move.iteration, best_values_, &leaders_);
-    move.leaders = leaders_.Data();
-    CpuSteps<Real>::MoveAndEvaluate(move, fused->on_cpu, values_.Data());
-    has_moved_ = true;
-    Tell(values_);
-  };
-  const auto fly = [&] {
-    const int32 swarms = options_.num_swarms;
-    const int64 count = std::min({most, board_->Horizon(limits_, options_.NumRows()),
-                                  DivideRoundingUp(kMaxLogValues, swarms)});
-    const FlightLog<Real> log = fused->fly_on_gpu(
-        {move, Neighbourhoods(options_), best_values_.Data(), swarms, static_cast<int32>(count),
-         board_->NumShortOf(limits_.target), limits_.target});
-    for (size_t first = 0; first < log.size(); first += swarms)
-      board_->Record(&log[first], limits_);
-  };
-  OnDevice({SpanOf(positions_), "Swarm::Minimize"}, step, fly);
+  if (fused != nullptr && !has_moved_) return Fly(*fused, most);
+  objective.Evaluate(Ask(), &values_);
+  Tell(values_);
 }
 
 template <class Real>
@@ -199,7 +174,7 @@ SwarmResult<Real> Swarm<Real>::Minimize(const SwarmObjective<Real>& objective,
                      << ". Rescore lets it go on with this one";
   }
   for (int64 most = 1; Stop() == SwarmStop::kNotYet;) {
-    const Timer flight;
+    const comm::SharedTimer flight(ranks_);
     const int64 before = board_->Iteration();
     Advance(objective, most);
     most = NextFlightLength(board_->Iteration() - before, flight.Elapsed(),

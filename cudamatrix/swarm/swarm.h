@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/hidden.h"
-#include "base/timer.h"
+#include "cudamatrix/comm/shared-timer.h"
 #include "cudamatrix/swarm/swarm-box.h"
 #include "cudamatrix/swarm/swarm-objective.h"
 #include "cudamatrix/swarm/swarm-options.h"
@@ -14,6 +14,8 @@ namespace kaldi {
 namespace internal::swarm {
 class Scoreboard;
 }
+template <class Real>
+class SwarmSearch;
 
 /// An iteration that lowered the best value of all the swarms.
 struct SwarmGain {
@@ -92,10 +94,21 @@ class Swarm {
   void Read(std::istream& is, bool binary);
 
  private:
+  friend class SwarmSearch<Real>;
+
   void CheckNotEmpty() const;
   void MakeRoom();
   /// Runs from 1 to `most` iterations.
   void Advance(const SwarmObjective<Real>& objective, int64 most);
+  /// The same for a fused objective. Each rank flies its own swarms.
+  void Fly(const internal::swarm::FusedWork<Real>& fused, int64 most);
+  /// Until the log has that many iterations, or all of them have reached the target.
+  void FlyOwnSwarms(const internal::swarm::FusedWork<Real>& fused, int64 until, double target,
+                    std::vector<Real>* log);
+  Stripe RowsOfRank(int32 rank) const;
+  /// Gives every rank the best values, and the best point.
+  void GatherBest();
+  void MakeWhole();
   /// Each swarm's lowest personal best.
   std::vector<Real> LowestOfEachSwarm() const;
   SwarmResult<Real> ResultAmong(int32 first_row, int32 rows) const;
@@ -113,7 +126,9 @@ class Swarm {
   bool has_moved_ = true;
   bool is_unchecked_ = false;  ///< Whether its values come from a file, and may be stale.
   internal::Hidden<internal::swarm::Scoreboard> board_;
-  Timer timer_;
+  Communicator ranks_;
+  bool is_split_ = false;  ///< Whether the rows of other ranks are out of date.
+  internal::comm::SharedTimer timer_;
 };
 
 }  // namespace kaldi

@@ -94,7 +94,7 @@ TEST_P(RbmSteps, AnUpdateFollowsItsFormula) {
   for (const Sizes& sizes : kSizes) {
     SCOPED_TRACE(NameOf(sizes));
     Rbm model = RandomRbm(sizes.visible, sizes.hidden, 0.1F, 3);
-    internal::rbm::Update update(model, sizes.rows);
+    internal::rbm::Update update(model, internal::rbm::RowShare(sizes.rows));
     // The biases are the weights from a last unit of each layer, which is always on.
     const auto parameters = [&] {
       CuMatrix<float> all(sizes.hidden + 1, sizes.visible + 1);
@@ -133,7 +133,7 @@ TEST(RbmStepsOnHost, ACentredUpdateFromBinaryRowsFollowsItsFormula) {
   const CuMatrix<float> centre(Uniforms(1, kVisible, 3)), hidden(Uniforms(2 * kRows, kHidden, 4));
   const CuMatrix<float> visible = Bits(2 * kRows, kVisible);
   Rbm model(kVisible, kHidden);
-  internal::rbm::Update update(model, kRows);
+  internal::rbm::Update update(model, internal::rbm::RowShare(kRows));
   update.Centre(centre.Row(0));
   update.DataVisible().CopyFromMat(visible.RowRange(0, kRows));
   update.ModelVisible().CopyFromMat(visible.RowRange(kRows, kRows));

@@ -46,10 +46,13 @@ class BandDraw {
       held = PartOf(draw_.drawn);
     }
     FindInputs(sums);
-    Drawing own{{Beta(draw_.betas, 0), Beta(draw_.betas, 1)}, {RowOf(0), RowOf(1)}}, moved{};
+    Drawing own{{Beta(draw_.betas, 0), Beta(draw_.betas, 1)},
+                {draw_.places.Of(RowOf(0)), draw_.places.Of(RowOf(1))}},
+        moved{};
     if constexpr (kRole == Role::kSwaps) {
       moved = {{Beta(draw_.to, 0), Beta(draw_.to, 1)},
-               {draw_.ladder.PartnerOf(RowOf(0)), draw_.ladder.PartnerOf(RowOf(1))}};
+               {draw_.places.Of(draw_.ladder.PartnerOf(RowOf(0))),
+                draw_.places.Of(draw_.ladder.PartnerOf(RowOf(1)))}};
     }
     const float from[2] = {Beta(draw_.from, 0), Beta(draw_.from, 1)};
     const auto draw_roughly = [&](bool straddles) {

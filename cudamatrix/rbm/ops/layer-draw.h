@@ -8,12 +8,23 @@
 
 namespace kaldi::internal::rbm {
 
+/// Where a rank's chains are among all, which gives their random words. With tempering, each level
+/// has `own` of its chains, and `others` of other ranks'.
+struct RowPlaces {
+  uint32 first = 0, own = 0, others = 0;
+
+  CUMATRIX_HOST_DEVICE uint32 Of(uint32 row) const {
+    return first + row + (others == 0 ? 0 : row / own * others);
+  }
+};
+
 /// The random words are those of a Philox fill. The units of `mask` are not drawn, and keep their
 /// states.
 struct LayerDraw {
   CutLayer layer;
   int32 rows;
   StateBits given, drawn, mask;
+  RowPlaces places{};
   Betas betas{nullptr, 0};  ///< With no data they are 1.
   Span<float> states{};     ///< If it has rows, a copy as floats. On a GPU it needs whole packs.
 

@@ -25,7 +25,8 @@ struct SitesDraw {
   StateBits given;
   const int32* first_groups;  ///< Of each block, and then the number of groups.
   int32 blocks, sites;
-  uint8* choices;  ///< A row for each chain, in whole bands, with the state of each site.
+  uint8* choices;         ///< A row for each chain, in whole bands, with the state of each site.
+  uint32 first_band = 0;  ///< Among those of all ranks, for the random words.
 
   CUMATRIX_HOST_DEVICE uint8* ChoicesOf(uint64 row, uint32 block) const {
     return choices + (row * blocks + block) * kGroupUnits;
@@ -33,7 +34,8 @@ struct SitesDraw {
   /// The first of eight Philox blocks for the turn that starts at a group. Each has the words of
   /// two sites, for a lane's first chain and then for its second.
   CUMATRIX_HOST_DEVICE uint64 BlockOfWords(uint32 row, uint32 group) const {
-    return (uint64{row / kBandRows * 8 + row % 8} * layer.Words() * (kWordUnits / kGroupUnits) +
+    return (uint64{(first_band + row / kBandRows) * 8 + row % 8} * layer.Words() *
+                (kWordUnits / kGroupUnits) +
             group) *
            8;
   }

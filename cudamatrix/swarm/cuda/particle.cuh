@@ -137,7 +137,7 @@ __device__ __forceinline__ Quad<Real> MoveQuad(const Move<Real>& move, int64 ite
                                                bool is_whole, const Particle<Real>& particle,
                                                int32 col) {
   const int count = move.positions.cols - col;
-  const int64 number = int64{particle.row} * move.QuadsPerRow() + col / kQuad;
+  const int64 number = move.first_quad + int64{particle.row} * move.QuadsPerRow() + col / kQuad;
   const bool is_lost = particle.leader_best == nullptr;
   MovingQuad<Real> quad;
   quad.x = quad.v = {};

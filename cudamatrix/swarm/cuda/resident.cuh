@@ -38,7 +38,7 @@ class Resident {
     before_ = SeatAt(neighbourhoods_.Before(own_.place, 1));
     after_ = SeatAt(neighbourhoods_.After(own_.place, 1));
     row_ = swarm_ * neighbourhoods_.NumParticles() + own_.place;
-    number_ = int64{row_} * move_.QuadsPerRow() + team_.lane;
+    number_ = move_.first_quad + int64{row_} * move_.QuadsPerRow() + team_.lane;
     count_ = is_active_ ? move_.positions.cols - col_ : 0;
     value_ = flight.best_values[row_];
     if (count_ > 0)

@@ -20,6 +20,9 @@ class Attempt {
   virtual bool IsOver() const = 0;
   /// One for each of its runs that has ended.
   virtual std::vector<Ending> Endings() const = 0;
+  /// Whether this rank has all that Transfer needs. If not, every rank must call MakeWhole.
+  virtual bool IsWhole() const { return true; }
+  virtual void MakeWhole() {}
   virtual void Transfer(SearchArchive* archive) = 0;
 };
 

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "cudamatrix/comm/buffers.h"
+#include "cudamatrix/comm/collectives.h"
 #include "cudamatrix/on-device.h"
 #include "cudamatrix/swarm/gpu/cma.h"
 #include "cudamatrix/swarm/methods/cma-cpu.h"
@@ -138,17 +140,38 @@ void CmaWave::ReadStandings() {
 }
 
 void CmaWave::ListActiveRuns() {
-  std::vector<int32> active;
+  active_.clear();
   for (int32 run = 0; run < std::ssize(standings_); ++run) {
-    if (standings_[run].status == CmaStanding::kRunning) active.push_back(run);
+    if (standings_[run].status == CmaStanding::kRunning) active_.push_back(run);
   }
-  if (active == active_) return;
-  active_ = std::move(active);
-  work_->num_active = static_cast<int32>(active_.size());
-  if (active_.empty()) return;
+  LaunchOnly(SharesRuns());
+}
+
+bool CmaWave::SharesRuns() const {
+  const int32 size = landscape_.Ranks().Size();
+  return size > 1 && landscape_.IsPure() && rows_.span.rows >= size;
+}
+
+void CmaWave::LaunchOnly(bool own_runs) {
+  std::vector<int32> runs = active_;
+  const Stripe own = landscape_.Ranks().OwnStripe(rows_.span.rows);
+  if (own_runs) std::erase_if(runs, [&](int32 run) { return !own.Holds(run); });
+  if (runs == launched_) return;
+  launched_ = std::move(runs);
+  work_->num_active = static_cast<int32>(launched_.size());
+  if (launched_.empty()) return;
   CopyBytes(RowPart(active_on_device_, 0, work_->num_active),
-            HostRow(active_.data(), work_->num_active));
+            HostRow(launched_.data(), work_->num_active));
   Launch(nullptr, 0, 0);
+}
+
+void CmaWave::Gather(int32 columns) const {
+  comm::GatherRows(landscape_.Ranks(), SpanOf(Columns(0, columns)));
+}
+
+void CmaWave::MakeWhole() {
+  if (is_split_) Gather(work_->layout.size);
+  is_split_ = false;
 }
 
 void CmaWave::Launch(const double* values, int64 turn, double target) const {
@@ -177,34 +200,53 @@ int64 CmaWave::FlightLength(const Ledger& ledger) const {
   if (!landscape_.IsPure()) return 0;
   const CmaLayout& at = work_->layout;
   const int64 each = landscape_.Weight() + (at.is_diagonal ? 16 : at.width) * int64{at.width};
-  const int64 points = Points().rows;
-  const double work = IsOnGpu(rows_.span.device) ? kWorkOfGpuFlight : kWorkOfCpuFlight;
+  const int64 points = std::ssize(active_) * plan_.population;
+  const int32 size = landscape_.Ranks().Size();
+  if (!SharesRuns() && landscape_.AreShared(points)) return 0;
+  // One rank could not stop another's runs at the target.
+  if (SharesRuns() && ledger.Target() > -HUGE_VAL)
+    return std::min<int64>(1, ledger.Horizon(points));
+  const double work =
+      (comm::Any(landscape_.Ranks(), !IsOnGpu(rows_.span.device)) ? kWorkOfCpuFlight
+                                                                  : kWorkOfGpuFlight) *
+      (SharesRuns() ? size : 1);
   const double wanted =
       std::clamp<double>(work / static_cast<double>(each * points), 1, kMostFlightLength);
   return std::min(static_cast<int64>(wanted), ledger.Horizon(points));
 }
 
 void CmaWave::Fly(int64 generations, Ledger* ledger) {
+  is_split_ = SharesRuns();
   const Span<double> points = Points();
   const Device& device = *points.device;
   const double first = standings_[active_[0]].generation;
   device.SetZero(log_.span.data, (1 + generations) * sizeof(uint64));
-  for (int64 turn = 0; turn < generations; ++turn) {
+  for (int64 turn = 0; turn < generations && !launched_.empty(); ++turn) {
     landscape_.Value(points, RowPart(values_, 0, points.rows));
     Launch(values_.span.data, turn, ledger->Target());
     if (device.IsGpu()) continue;
     ReadStandings();
-    if (std::ranges::count(standings_, CmaStanding::kRunning, &CmaStanding::status) == 0) break;
+    const auto is_running = [&](int32 run) {
+      return standings_[run].status == CmaStanding::kRunning;
+    };
+    if (std::ranges::none_of(launched_, is_running)) break;
   }
   std::vector<uint64> log(generations);
   CopyBytes(HostRow(log.data(), generations), RowPart(log_, 1, generations));
+  if (is_split_) {
+    Gather(work_->layout.steps);
+    for (int64 n = 0; const uint64 key : comm::Joined(landscape_.Ranks(), log)) {
+      uint64& highest = log[n++ % generations];
+      highest = std::max(highest, key);
+    }
+  }
   ReadStandings();
 
   std::vector<int64> runs_that_made(generations + 1);
   for (const int32 run : active_)
     ++runs_that_made[static_cast<int64>(standings_[run].generation - first)];
   bool has_gained = false;
-  for (int64 turn = 0, runs = work_->num_active; runs > 0; runs -= runs_that_made[++turn]) {
+  for (int64 turn = 0, runs = std::ssize(active_); runs > 0; runs -= runs_that_made[++turn]) {
     if (turn > 0) ledger->EndIteration();
     has_gained |= ledger->Enter(runs * plan_.population, ValueOfKey(log[turn]));
   }
@@ -215,6 +257,8 @@ void CmaWave::Fly(int64 generations, Ledger* ledger) {
 }
 
 void CmaWave::AskAndTell(Ledger* ledger) {
+  MakeWhole();
+  LaunchOnly(false);
   const Span<double> points = Points();
   Matrix<double> answers;
   ledger->Evaluate(points, &answers);
@@ -251,7 +295,7 @@ std::vector<Ending> CmaWave::Endings() const {
   std::vector<Ending> endings;
   if (landscape_.NumConstraints() > 0 && last_points_.empty()) return endings;
   const CmaLayout& at = work_->layout;
-  if (work_->num_active == rows_.span.rows) return endings;
+  if (std::ssize(active_) == rows_.span.rows) return endings;
   const Matrix<double> bests(Columns(at.best, at.dim));
   for (int32 run = 0; run < bests.NumRows(); ++run) {
     const CmaStanding& standing = standings_[run];

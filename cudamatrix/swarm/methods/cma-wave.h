@@ -33,6 +33,8 @@ class CmaWave : public Attempt {
   void Advance(Ledger* ledger) override;
   bool IsOver() const override;
   std::vector<Ending> Endings() const override;
+  bool IsWhole() const override { return !is_split_; }
+  void MakeWhole() override;
   void Transfer(SearchArchive* archive) override;
 
  private:
@@ -40,8 +42,14 @@ class CmaWave : public Attempt {
   void Place(const Matrix<double>& vectors);
   CuSubMatrix<double> Columns(int32 first, int32 count) const;
   void ReadStandings();
-  /// Draws their points again, if the list has changed.
   void ListActiveRuns();
+  /// Whether each rank flies only its own stripe of the runs.
+  bool SharesRuns() const;
+  /// Puts all the active runs on the device's list, or only this rank's. It draws their points
+  /// again, if that changes the list.
+  void LaunchOnly(bool own_runs);
+  /// Gives every rank the first columns of all runs.
+  void Gather(int32 columns) const;
   /// The generations that may be queued with no wait. 0 if each needs the host.
   int64 FlightLength(const Ledger& ledger) const;
   void Fly(int64 generations, Ledger* ledger);
@@ -55,7 +63,8 @@ class CmaWave : public Attempt {
   CmaPlan plan_;
   CmaPenalties penalties_;
   std::optional<CmaWork> work_;
-  std::vector<int32> active_;
+  std::vector<int32> active_, launched_;
+  bool is_split_ = false;  ///< Whether the matrices of other ranks' runs are out of date.
   std::vector<CmaStanding> standings_;  ///< Of every run.
   Storage<double> constants_, rows_, points_, values_;
   Storage<uint64> log_;

@@ -13,8 +13,9 @@ namespace kaldi::internal::swarm {
 template <class Real>
 class Driver {
  public:
-  Driver(const MinimizeProblem<Real>& problem, bool keeps_fixed_variables)
-      : landscape_(problem, keeps_fixed_variables) {}
+  Driver(const MinimizeProblem<Real>& problem, bool keeps_fixed_variables,
+         const Communicator& ranks)
+      : landscape_(problem, keeps_fixed_variables, ranks) {}
   virtual ~Driver() = default;
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;

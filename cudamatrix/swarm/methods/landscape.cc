@@ -1,7 +1,9 @@
 #include "cudamatrix/swarm/methods/landscape.h"
 
 #include "base/number-text.h"
+#include "cudamatrix/comm/buffers.h"
 #include "cudamatrix/cu-device.h"
+#include "cudamatrix/swarm/sharing.h"
 #include "util/words.h"
 
 namespace kaldi::internal::swarm {
@@ -49,11 +51,6 @@ auto InDouble(const SwarmObjective<Real>& objective) {
   };
 }
 
-[[noreturn]] void ThrowUnequalCounts(int64 first, int64 second) {
-  CUMATRIX_THROW << "one point has " << Counted(first, "constraint") << ", and another has "
-                 << second;
-}
-
 template <class Real, class Function>
 auto OfEachPoint(const Function& function) {
   return [=](const MatrixBase<double>& points, Matrix<double>* columns) {
@@ -77,8 +74,12 @@ SwarmObjective<Real> ObjectiveOf(const MinimizeProblem<Real>& problem, const For
 }
 
 template <class Real>
-Landscape::Landscape(const MinimizeProblem<Real>& problem, bool keeps_fixed_variables)
-    : selected_(&CuFamily::DeviceForNewObjects()), tolerance_(problem.constraint_tolerance) {
+Landscape::Landscape(const MinimizeProblem<Real>& problem, bool keeps_fixed_variables,
+                     const Communicator& ranks)
+    : ranks_(ranks),
+      terms_of_exchange_(TermsOfExchange(ranks)),
+      selected_(&CuFamily::DeviceForNewObjects()),
+      tolerance_(problem.constraint_tolerance) {
   CheckHasOneObjective(problem);
   TakeVariables(problem, keeps_fixed_variables);
   if (!problem.formula.empty() || !Trimmed(problem.constraints).empty()) {
@@ -87,6 +88,9 @@ Landscape::Landscape(const MinimizeProblem<Real>& problem, bool keeps_fixed_vari
   }
   TakeObjective(problem);
   TakeConstraints(problem);
+  is_formula_ =
+      (!problem.formula.empty() || (problem.function && problem.rotation.NumRows() == 0)) &&
+      !problem.inequalities && !problem.equalities;
 }
 
 template <class Real>
@@ -197,29 +201,51 @@ void Landscape::Value(const Span<double>& points, const Span<double>& values) co
   CopyBytes(values, results.span);
 }
 
-void Landscape::Answer(const Span<double>& points, Matrix<double>* answers) {
-  const auto value_into = [&](Matrix<double>* column) {
+void Landscape::FindParts(const Span<double>& points, std::vector<Matrix<double>>* parts) const {
+  const Matrix<double> whole = HasValueAlone() ? Matrix<double>() : WholePoints(points);
+  // The value comes last, so that the answers of a call that throws have their constraints.
+  for (size_t s = 0; s < constraints_.size(); ++s) constraints_[s].fill(whole, &(*parts)[s + 1]);
+  Matrix<double>& first = parts->front();
+  if (!with_value_.fill) {
     Matrix<double> values(points.rows, 1, kUndefined, kStrideEqualNumCols);
     Value(points, {values.Data(), 1, points.rows, points.rows, &CpuDevice()});
-    column->Swap(&values);
-  };
-  answers->Resize(0, 0);
-  if (HasValueAlone()) return value_into(answers);
-  const Matrix<double> whole = WholePoints(points);
-  // The value comes last, so that the answers of a call that throws have their constraints.
-  std::vector<Matrix<double>> parts(1 + constraints_.size());
-  for (size_t s = 0; s < constraints_.size(); ++s) constraints_[s].fill(whole, &parts[s + 1]);
+    return first.Swap(&values);
+  }
+  with_value_.fill(whole, &first);
+  if (first.NumRows() == points.rows) return;
+  CUMATRIX_THROW << "there are " << Counted(first.NumRows(), "row") << " of answers for "
+                 << Counted(points.rows, "point");
+}
+
+void Landscape::FindPartsTogether(const Span<double>& points,
+                                  std::vector<Matrix<double>>* parts) const {
+  const Span<double> own = comm::PartOf(points, {ranks_.OwnStripe(points.rows), {0, points.cols}});
+  std::exception_ptr failure;
   try {
-    with_value_.fill ? with_value_.fill(whole, parts.data()) : value_into(parts.data());
+    RunOnAllRanks(ranks_, [&] {
+      if (own.rows > 0) FindParts(own, parts);
+    });
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  std::vector<Matrix<double>> found = std::exchange(*parts, std::vector<Matrix<double>>(1));
+  if (found[0].NumRows() != own.rows) found.assign(found.size(), {});
+  GatherAnswers(ranks_, points.rows, &found);
+  *parts = std::move(found);
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Landscape::Answer(const Span<double>& points, Matrix<double>* answers) {
+  answers->Resize(0, 0);
+  std::vector<Matrix<double>> parts(1 + constraints_.size());
+  try {
+    AreShared(points.rows) && !points.Empty() ? FindPartsTogether(points, &parts)
+                                              : FindParts(points, &parts);
   } catch (...) {
     if (parts[0].NumRows() == points.rows) *answers = Joined(parts);
     throw;
   }
-  if (parts[0].NumRows() != points.rows) {
-    CUMATRIX_THROW << "there are " << Counted(parts[0].NumRows(), "row") << " of answers for "
-                   << Counted(points.rows, "point");
-  }
-  *answers = Joined(parts);
+  *answers = HasValueAlone() ? std::move(parts[0]) : Joined(parts);
 }
 
 Matrix<double> Landscape::Joined(const std::vector<Matrix<double>>& parts) {
@@ -292,8 +318,8 @@ Derivatives Landscape::DerivativesAt(const Numbers& x) const {
   return found;
 }
 
-template Landscape::Landscape(const MinimizeProblem<float>&, bool);
-template Landscape::Landscape(const MinimizeProblem<double>&, bool);
+template Landscape::Landscape(const MinimizeProblem<float>&, bool, const Communicator&);
+template Landscape::Landscape(const MinimizeProblem<double>&, bool, const Communicator&);
 template SwarmObjective<float> ObjectiveOf(const MinimizeProblem<float>&, const FormulaModel*);
 template SwarmObjective<double> ObjectiveOf(const MinimizeProblem<double>&, const FormulaModel*);
 

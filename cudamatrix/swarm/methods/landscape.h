@@ -18,7 +18,14 @@ class Landscape {
  public:
   /// Checks the problem. Its callbacks get their points on the device that is selected now.
   template <class Real>
-  Landscape(const MinimizeProblem<Real>& problem, bool keeps_fixed_variables);
+  Landscape(const MinimizeProblem<Real>& problem, bool keeps_fixed_variables,
+            const Communicator& ranks = {});
+
+  const Communicator& Ranks() const { return ranks_; }
+  /// Whether the ranks share that many evaluations. If not, each makes them all.
+  bool AreShared(int64 points) const {
+    return ranks_.Size() > 1 && (!is_formula_ || points * weight_ >= terms_of_exchange_);
+  }
 
   const Space& Variables() const { return space_; }
   const std::vector<Numbers>& Starts() const { return starts_; }
@@ -67,10 +74,14 @@ class Landscape {
   template <class Real>
   void TakeConstraints(const MinimizeProblem<Real>& problem);
   Matrix<double> WholePoints(const Span<double>& points) const;
-  /// The first part has the values.
+  /// The first part has the values, and each other the columns of a source of constraints.
+  void FindParts(const Span<double>& points, std::vector<Matrix<double>>* parts) const;
+  void FindPartsTogether(const Span<double>& points, std::vector<Matrix<double>>* parts) const;
   Matrix<double> Joined(const std::vector<Matrix<double>>& parts);
   void SettleConstraints(const std::vector<Matrix<double>>& parts);
 
+  Communicator ranks_;
+  int64 terms_of_exchange_;
   Space space_;
   std::vector<int32> dimension_of_;  ///< For each variable.
   Vector<double> whole_lower_;
@@ -84,6 +95,7 @@ class Landscape {
   std::vector<bool> is_equality_;
   double tolerance_;
   int64 weight_ = 0;
+  bool is_formula_ = false;  ///< Whether Weight() is all the work of an answer.
   bool knows_constraints_ = false, is_pure_ = false, has_derivatives_ = false;
 };
 

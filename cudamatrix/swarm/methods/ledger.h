@@ -5,7 +5,7 @@
 // was. A checkpoint has the last whole iteration, so no limit changes the course of a search.
 #pragma once
 
-#include "base/timer.h"
+#include "cudamatrix/comm/shared-timer.h"
 #include "cudamatrix/swarm/methods/archive.h"
 #include "cudamatrix/swarm/methods/landscape.h"
 #include "cudamatrix/swarm/search-history.h"
@@ -18,7 +18,7 @@ struct LimitReached {};
 class Ledger {
  public:
   Ledger(Landscape* landscape, const SwarmLimits& limits)
-      : landscape_(*landscape), limits_(limits) {}
+      : landscape_(*landscape), limits_(limits), timer_(landscape->Ranks()) {}
 
   Landscape& Problem() const { return landscape_; }
   const Space& Variables() const { return landscape_.Variables(); }
@@ -76,7 +76,7 @@ class Ledger {
   SwarmLimits limits_;
   State now_, committed_;
   std::vector<SearchGain> history_;
-  Timer timer_;
+  comm::SharedTimer timer_;
 };
 
 /// The point that a row of Landscape's answers belongs to.

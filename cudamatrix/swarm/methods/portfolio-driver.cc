@@ -53,15 +53,14 @@ template <class Real>
 class PortfolioDriver : public Driver<Real> {
  public:
   PortfolioDriver(const MinimizeProblem<Real>& problem, const MinimizeOptions& options)
-      : Driver<Real>(problem, false),
+      : Driver<Real>(problem, false, options.ranks),
         method_(options.method.value_or(MinimizeMethod::kAuto)),
         options_(CheckedPortfolioOptions(landscape_.Variables(), options)),
         ledger_(&landscape_, SettledLimits(landscape_, options)),
         portfolio_(&ledger_, options_),
-        checkpoint_(options.checkpoint, Settings(problem)),
-        is_resumed_(checkpoint_.CanResume()),
-        is_confirmed_(!is_resumed_) {
-    if (is_resumed_) Load();
+        checkpoint_(options.ranks, options.checkpoint, Settings(problem)),
+        is_confirmed_(!checkpoint_.IsResumed()) {
+    if (checkpoint_.IsResumed()) Load();
   }
 
   SwarmStop Run(const std::function<bool()>& goes_on) override {
@@ -69,7 +68,8 @@ class PortfolioDriver : public Driver<Real> {
     CheckNotCapturing(landscape_.SelectedDevice(), "Minimize");
     if (!is_confirmed_) ConfirmSavedValue();
     ledger_.Resume();
-    return BetweenSaves([&] { Save(); }, [&] { return Iterate(goes_on); }, timer, &seconds_);
+    return BetweenSaves([&](bool may_gather) { Save(may_gather); },
+                        [&] { return Iterate(goes_on); }, timer, &seconds_);
   }
 
   bool HasResult() const override { return ledger_.Best().IsFinite(); }
@@ -89,7 +89,7 @@ class PortfolioDriver : public Driver<Real> {
   Real BestValue() const override { return static_cast<Real>(ledger_.Best().FeasibleValue()); }
   int64 NumIterations() const override { return ledger_.NumIterations(); }
   int64 NumEvaluations() const override { return ledger_.NumEvaluations(); }
-  bool IsResumed() const override { return is_resumed_; }
+  bool IsResumed() const override { return checkpoint_.IsResumed(); }
   double Seconds() const override { return seconds_; }
   SearchHistory History() const override {
     return {ledger_.History(), NumIterations(), NumEvaluations(), 0, std::is_same_v<Real, float>};
@@ -112,7 +112,7 @@ class PortfolioDriver : public Driver<Real> {
     try {
       while (goes_on() && ledger_.Stop() == SwarmStop::kNotYet) {
         portfolio_.Advance();
-        if (checkpoint_.IsDue()) Save();
+        if (checkpoint_.IsDue()) Save(true);
       }
     } catch (const LimitReached&) {
       goes_on();
@@ -134,7 +134,7 @@ class PortfolioDriver : public Driver<Real> {
       if (doubt.empty() && (found.constraints.size() != saved.constraints.size() ||
                             found.IsFeasible() != saved.IsFeasible()))
         doubt = "the constraints at the saved best point have changed";
-      if (MustRescore(checkpoint_.Options(), doubt)) portfolio_.StartOver(found);
+      if (MustRescore(checkpoint_.File().Options(), doubt)) portfolio_.StartOver(found);
     }
     is_confirmed_ = true;
   }
@@ -144,7 +144,9 @@ class PortfolioDriver : public Driver<Real> {
     portfolio_.Transfer(&archive);
   }
 
-  void Save() {
+  void Save(bool may_gather) {
+    if (may_gather && checkpoint_.IsKept()) portfolio_.MakeWhole();
+    if (!portfolio_.IsWhole()) return;
     checkpoint_.Save([&](std::ostream& os, bool binary) {
       std::ostringstream state;
       TransferState({&state, binary});
@@ -162,7 +164,7 @@ class PortfolioDriver : public Driver<Real> {
   // The state is parsed only once the settings are known to be this run's.
   void Load() {
     std::string state;
-    checkpoint_.Load([&](std::istream& is, bool binary) {
+    checkpoint_.File().Load([&](std::istream& is, bool binary) {
       ExpectToken(is, binary, "<Search>");
       ExpectVersion(is, binary, "the saved search", kSearchVersion);
       for (std::string word; const char* name : {"<Precision>", "<Method>"}) {
@@ -177,7 +179,7 @@ class PortfolioDriver : public Driver<Real> {
       }
       ExpectToken(is, binary, "</Search>");
     });
-    checkpoint_.Parse([&] {
+    checkpoint_.File().Parse([&] {
       std::istringstream is(std::move(state));
       TransferState({&is, true});
     });
@@ -187,8 +189,8 @@ class PortfolioDriver : public Driver<Real> {
   const PortfolioOptions options_;
   Ledger ledger_;
   Portfolio portfolio_;
-  CheckpointFile checkpoint_;
-  bool is_resumed_, is_confirmed_;
+  comm::SharedCheckpoint checkpoint_;
+  bool is_confirmed_;
   double seconds_ = 0;
 };
 

@@ -26,6 +26,11 @@ class Portfolio {
   void StartOver(const Point& best);
   /// It has no agreeing starts unless one ended at the ledger's best point.
   Consensus Verdict() const;
+  // As an Attempt's.
+  bool IsWhole() const { return !attempt_ || attempt_->IsWhole(); }
+  void MakeWhole() {
+    if (attempt_) attempt_->MakeWhole();
+  }
   void Transfer(SearchArchive* archive);
 
  private:

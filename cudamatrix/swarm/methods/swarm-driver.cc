@@ -10,12 +10,15 @@ template <class Real>
 class SwarmDriver : public Driver<Real> {
  public:
   SwarmDriver(const MinimizeProblem<Real>& problem, const MinimizeOptions& options)
-      : Driver<Real>(problem, true),
+      : Driver<Real>(problem, true, options.ranks),
         search_(ProblemOfSwarm(problem),
                 {options.swarm.value_or(SwarmOptions()), options.limits, options.seed,
                  options.checkpoint},
-                IsPlain(problem) ? std::vector<RunSetting>() : this->SettingsBeyondSwarm(problem)),
-        unfinished_(State().Options().num_swarms) {}
+                IsPlain(problem) ? std::vector<RunSetting>() : this->SettingsBeyondSwarm(problem),
+                options.ranks),
+        unfinished_(State().Options().num_swarms) {
+    if (!NeedsMerits(problem)) search_.ShareWork();  // The landscape shares those.
+  }
 
   SwarmStop Run(const std::function<bool()>& goes_on) override {
     // A swarm that ran to its end would throw if it had no finite value.
@@ -87,6 +90,10 @@ class SwarmDriver : public Driver<Real> {
            !problem.inequalities && !problem.equalities && problem.num_equalities == 0;
   }
 
+  bool NeedsMerits(const MinimizeProblem<Real>& problem) const {
+    return !problem.integers.empty() || !landscape_.HasValueAlone();
+  }
+
   const Swarm<Real>& State() const { return search_.State(); }
   const Point& LowestUnfinished() const {
     return *std::ranges::min_element(unfinished_, &Point::Beats);
@@ -104,7 +111,7 @@ class SwarmDriver : public Driver<Real> {
 
   SwarmProblem<Real> ProblemOfSwarm(const MinimizeProblem<Real>& problem) {
     SwarmProblem<Real> plain = problem;
-    if (problem.integers.empty() && landscape_.HasValueAlone()) {
+    if (!NeedsMerits(problem)) {
       if (!problem.formula.empty()) plain.objective = ObjectiveOf(problem, landscape_.Formulas());
       return plain;
     }

@@ -38,8 +38,10 @@ struct Leader {
 /// Every topology but the global one, which is a reduction.
 class Neighbourhoods {
  public:
-  explicit Neighbourhoods(const SwarmOptions& options)
-      : particles_(options.num_particles),
+  /// Rows count from `first_row`, which starts a swarm.
+  explicit Neighbourhoods(const SwarmOptions& options, int32 first_row = 0)
+      : first_row_(first_row),
+        particles_(options.num_particles),
         width_(static_cast<int32>(std::lround(std::sqrt(static_cast<double>(particles_))))),
         informants_(options.num_informants),
         topology_(options.topology) {}
@@ -81,8 +83,8 @@ class Neighbourhoods {
       return leader;
     }
     for (int32 k = 0; k < informants_; ++k) {
-      const PhiloxBlock<uint32> block =
-          Philox(keys, SubsequenceOf(Purpose::kInformants, iteration), JoinWords(k, row));
+      const PhiloxBlock<uint32> block = Philox(keys, SubsequenceOf(Purpose::kInformants, iteration),
+                                               JoinWords(k, first_row_ + row));
       const uint64 share = JoinWords(block.at[1], block.at[0]);
       leader.Consider(at(static_cast<int32>(HighHalfOfProduct(share, particles_))));
     }
@@ -90,7 +92,7 @@ class Neighbourhoods {
   }
 
  private:
-  int32 particles_, width_, informants_;
+  int32 first_row_, particles_, width_, informants_;
   SwarmTopology topology_;
 };
 

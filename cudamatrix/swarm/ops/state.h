@@ -36,6 +36,8 @@ struct Move {
   Span<Real> positions, velocities, bests;
   /// A row whose leader is not a row is scattered, and so is every row if this is null.
   const int32* leaders = nullptr;
+  /// Of these rows among all, for the random words. It is not 0 if other ranks have earlier swarms.
+  int64 first_quad = 0;
 
   CUMATRIX_HOST_DEVICE int32 QuadsPerRow() const {
     return static_cast<int32>(DivideRoundingUp(positions.cols, kQuad));
