@@ -22,6 +22,7 @@ import host_calls
 import optimiser
 import page
 import python_package
+import ranks
 import rbm
 import repeatable
 import samples
@@ -45,6 +46,7 @@ SUITES = (
     swarm,
     assignment,
     dot,
+    ranks,
     files,
     python_package,
 )

@@ -8,8 +8,6 @@ add_executable(cumatrix-tests ${sources})
 target_link_libraries(cumatrix-tests PRIVATE cumatrix Eigen3::Eigen PNG::PNG GTest::gtest_main)
 target_compile_definitions(cumatrix-tests PRIVATE
   CUMATRIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-set_source_files_properties(bin/dot-tool-test.cc PROPERTIES
-                            COMPILE_DEFINITIONS CUMATRIX_HAVE_MPI=$<BOOL:${CUMATRIX_HAVE_MPI}>)
 # The tests spend their time in the library, so compiling them fully optimised does not pay.
 target_compile_options(cumatrix-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 target_precompile_headers(cumatrix-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/support.h>)
@@ -59,16 +57,17 @@ add_test(NAME Example.FitCurve COMMAND example-fit-curve)
 add_test(NAME Example.OwnFunctor COMMAND example-own-functor)
 
 if(CUMATRIX_HAVE_MPI)
-  add_executable(cumatrix-mpi-tests mpi/striped-vectors.cc support/support.cc)
+  add_executable(cumatrix-mpi-tests mpi/communicator.cc mpi/solvers.cc mpi/striped-vectors.cc
+                                    support/support.cc)
   target_link_libraries(cumatrix-mpi-tests PRIVATE cumatrix::mpi GTest::gtest)
   target_compile_definitions(cumatrix-mpi-tests PRIVATE CUMATRIX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_compile_options(cumatrix-mpi-tests PRIVATE -O0)
   foreach(ranks 1 2 3 7)
     foreach(device Cpu Gpu)
-      add_test(NAME StripedVectors.On${ranks}Ranks/${device}
+      add_test(NAME Mpi.On${ranks}Ranks/${device}
                COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mpi/run -n ${ranks}
-                       $<TARGET_FILE:cumatrix-mpi-tests> --gtest_filter=*/${device})
-      set_tests_properties(StripedVectors.On${ranks}Ranks/${device} PROPERTIES
+                       $<TARGET_FILE:cumatrix-mpi-tests> --gtest_filter=*/${device}:RanksOn*)
+      set_tests_properties(Mpi.On${ranks}Ranks/${device} PROPERTIES
                            SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
     endforeach()
   endforeach()

@@ -1,11 +1,14 @@
 #include "bin/support/ranks.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <filesystem>
+#include <iomanip>
 
 #include "bin/support/launch.h"
+#include "cudamatrix/comm/group.h"
 #include "util/streams/input-hook.h"
 #include "util/streams/system.h"
 
@@ -39,13 +42,28 @@ void PrepareForAllRanks(const std::string& path) {
     CUMATRIX_THROW << "it can be read only once, and several ranks need it; give a file";
 }
 
+void LogTraffic(const Communicator& ranks) {
+  const comm::Traffic& traffic = GroupOf(ranks)->TrafficSoFar();
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  Message own;
+  own << std::fixed << std::setprecision(3) << " waited " << traffic.seconds_waiting << " s at "
+      << traffic.meetings << " exchanges, took " << traffic.bytes_passed
+      << " bytes from single ranks and " << traffic.bytes_gathered << " from all in "
+      << traffic.seconds_moving << " s, and held at most " << usage.ru_maxrss << " KiB";
+  for (int32 rank = 0; const std::string& line : comm::TextsOfAll(ranks, own.Text()))
+    KALDI_LOG << "Rank " << rank++ << line;
+}
+
 }  // namespace
 
 int OnEachRank(int (*main)(const Communicator& ranks, int argc, char** argv), int argc,
                char** argv) {
   const Communicator& ranks = RanksOfThisRun();
   if (ranks.Size() > 1) SetInputHook(PrepareForAllRanks);
-  return comm::Together(ranks, [&] { return main(ranks, argc, argv); });
+  const int status = comm::Together(ranks, [&] { return main(ranks, argc, argv); });
+  if (ranks.Size() > 1 && comm::OfFirstRank(ranks, GetVerboseLevel()) >= 1) LogTraffic(ranks);
+  return status;
 }
 
 bool HaveArguments(const Communicator& ranks, const ParseOptions& options, int count) {

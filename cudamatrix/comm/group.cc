@@ -26,16 +26,15 @@ void Pause(double waited) {
   std::this_thread::sleep_for(std::chrono::duration<double>(std::min(waited / 64, kLongestSleep)));
 }
 
-/// Nothing for what only echoes another rank's failure.
-std::string MessageOf(const std::exception_ptr& thrown, bool was_alarmed) {
+std::string MessageOf(const std::exception_ptr& thrown) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Interrupted&) {
-    return was_alarmed ? "" : "it was interrupted";
+    return "it was interrupted";
   } catch (const std::bad_alloc&) {
     return "out of memory on the host";
   } catch (const std::exception& error) {
-    return *error.what() != '\0' ? error.what() : "an exception with no message";
+    return error.what();
   } catch (...) {
     return "an unknown exception";
   }
@@ -85,14 +84,10 @@ void Group::Run(const std::function<void()>& work) {
 }
 
 void Group::EndInFailure(const std::exception_ptr& thrown, bool was_alarmed) {
-  const std::string message = MessageOf(thrown, was_alarmed);
-  if (!verdict_)
-    Attend({}, (message.empty()       ? kNoFault
-                : IsRankError(thrown) ? kSecondHand
-                                      : kOwnFault) +
-                   message);
+  const char kind = IsRankError(thrown) ? kSecondHand : was_alarmed ? kNoFault : kOwnFault;
+  if (!verdict_) Attend({}, kind + MessageOf(thrown));
   const std::string verdict = std::exchange(verdict_, std::nullopt).value_or("");
-  if (message.empty() || IsRankError(thrown)) throw RankError(verdict);
+  if (kind != kOwnFault) throw RankError(verdict);
   std::rethrow_exception(thrown);
 }
 
@@ -124,13 +119,15 @@ int64 Group::Attend(const Agenda& agenda, const std::optional<std::string>& fail
 
 bool Group::AwaitOthers(bool is_impatient) {
   bool has_alarmed = false;
-  for (const Timer waited; !transport_->IsDone(); Pause(waited.Elapsed())) {
+  const Timer waited;
+  for (; !transport_->IsDone(); Pause(waited.Elapsed())) {
     if (!is_impatient || has_alarmed || waited.Elapsed() < kSecondsBeforeAlarm) continue;
     for (int32 rank = 0; rank < Size(); ++rank) {
       if (rank != Rank()) transport_->SendAlarm(rank);
     }
     has_alarmed = true;
   }
+  traffic_.seconds_waiting += waited.Elapsed();
   return has_alarmed;
 }
 
@@ -148,7 +145,9 @@ std::string Group::AgreeOnFailure(const std::string& own, bool has_alarmed) {
 }
 
 void Group::AwaitData() {
+  const Timer timer;
   while (!transport_->IsDone()) std::this_thread::yield();
+  traffic_.seconds_moving += timer.Elapsed();
 }
 
 void Group::Sum(std::span<int64> words) {
@@ -172,7 +171,7 @@ std::vector<std::string> Group::Texts(const std::string& own) {
 
 void Group::Gather(char* bytes, const std::vector<int64>& sizes) {
   const int64 total = std::accumulate(sizes.begin(), sizes.end(), int64{0});
-  traffic_.bytes_received += total - sizes[Rank()];
+  traffic_.bytes_gathered += total - sizes[Rank()];
   std::vector<int32> counts(Size()), offsets(Size());
   for (int64 done = 0; done < total; done += kMostBytesAtOnce) {
     int64 first = 0;
@@ -193,7 +192,7 @@ void Group::Exchange(const std::vector<Packet>& sends, const std::vector<Packet>
             static_cast<int32>(std::min(packet.size - done, kMostBytesAtOnce)));
   };
   for (const Packet& packet : receives) {
-    traffic_.bytes_received += packet.size;
+    traffic_.bytes_passed += packet.size;
     in_pieces(packet, [&](char* bytes, int32 count) {
       transport_->StartReceive(packet.rank, bytes, count);
     });

@@ -26,7 +26,8 @@ struct Agenda {
 
 /// What has come to this rank through MPI.
 struct Traffic {
-  int64 meetings = 0, bytes_received = 0;
+  int64 meetings = 0, bytes_passed = 0, bytes_gathered = 0;
+  double seconds_waiting = 0, seconds_moving = 0;  ///< At meetings, and for data.
 };
 
 class Group {

@@ -75,17 +75,23 @@ void RbmBatches::KeepRows(Stripe rows) {
 }
 
 void RbmBatches::Order(int64 epoch) {
+  const Stripe kept{first_kept_, kept_};
+  const int32 used = BatchesPerEpoch() * batch_size_;
+  auto next = order_.begin();
   if (groups_.empty()) {
     const RandOrder order(StreamKey(seed_, epoch), data_.NumRows());
-    for (int32 i = 0; i < data_.NumRows(); ++i) order_[i] = order(i);
+    for (int32 i = 0; i < used; ++i) {
+      if (kept.Holds(i % batch_size_)) *next++ = order(i);
+    }
     return;
   }
   std::map<int32, WeightedPicks> picks;
   for (const auto& [name, group] : groups_) picks.emplace(name, group.weights);
   RandStream rand(seed_, epoch, 0);
-  for (int32 i = 0; i < data_.NumRows(); ++i) {
+  for (int32 i = 0; i < used; ++i) {
     const int32 name = group_of_place_[i % batch_size_];
-    order_[i] = groups_.at(name).rows[picks.at(name).At(NextUniform(&rand))];
+    const double share = NextUniform(&rand);
+    if (kept.Holds(i % batch_size_)) *next++ = groups_.at(name).rows[picks.at(name).At(share)];
   }
 }
 
@@ -101,8 +107,6 @@ CuSubMatrix<float> RbmBatches::Batch(int64 step) {
 void RbmBatches::Gather(int64 epoch, int32 first_batch) {
   if (epoch != ordered_epoch_) {
     Order(epoch);
-    for (int32 i = 0; kept_ < batch_size_ && i < BatchesPerEpoch() * kept_; ++i)
-      order_[i] = order_[i / kept_ * batch_size_ + first_kept_ + i % kept_];
     if (!IsStreamed()) resident_order_.CopyFromVec(order_);
     ordered_epoch_ = epoch;
   }

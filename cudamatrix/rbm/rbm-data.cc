@@ -28,6 +28,10 @@ void CheckRow(const MatrixBase<float>& data, int32 row, const IsValid& is_valid,
 }  // namespace
 
 void CheckRbmData(const MatrixBase<float>& data, int32 width, RbmUnits units) {
+  CheckRowsOf(data, {0, data.NumRows()}, width, units);
+}
+
+void rbm::CheckRowsOf(const MatrixBase<float>& data, Stripe rows, int32 width, RbmUnits units) {
   if (data.NumRows() == 0) CUMATRIX_THROW << "the data has no rows";
   if (data.NumCols() != width) {
     CUMATRIX_THROW << "row 1 has " << data.NumCols() << " values, and the model has " << width
@@ -37,7 +41,7 @@ void CheckRbmData(const MatrixBase<float>& data, int32 width, RbmUnits units) {
     CheckRow(
         data, row, [](float x) { return Kind::Takes(x); }, Kind::kRule);
   };
-  for (int32 row = 0; row < data.NumRows(); ++row) {
+  for (auto row = static_cast<int32>(rows.first); row < rows.End(); ++row) {
     check(row, Continuous{});
     WithKind(units, [&](auto kind) { check(row, kind); });
   }

@@ -1,6 +1,7 @@
 // Data for an RBM: rows in host memory. Messages count rows and columns from 1.
 #pragma once
 
+#include "cudamatrix/comm/stripes.h"
 #include "cudamatrix/rbm/rbm-batches.h"
 #include "cudamatrix/rbm/rbm.h"
 
@@ -37,6 +38,8 @@ void KeepConstantsOf(const MatrixBase<float>& data, RbmColumns* columns);
 
 namespace internal::rbm {
 
+/// CheckRbmData, for the values of only some rows.
+void CheckRowsOf(const MatrixBase<float>& data, Stripe rows, int32 width, RbmUnits units);
 /// Throws unless that row is all 0 or 1.
 void CheckBinaryRow(const MatrixBase<float>& data, int32 row);
 

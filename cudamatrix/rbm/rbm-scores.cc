@@ -19,8 +19,8 @@ CuVector<double> ScoreRows(const Rbm& model, const MatrixBase<float>& data,
                            const Communicator& ranks, const Score& score) {
   CuVector<double> all(data.NumRows());
   RunOnAllRanks(ranks, [&] {
-    CheckRbmData(data, model.NumVisible(), model.VisibleUnits());
     const Stripe own = ranks.OwnStripe(data.NumRows());
+    CheckRowsOf(data, own, model.NumVisible(), model.VisibleUnits());
     for (auto first = static_cast<int32>(own.first), rows = 0; first < own.End(); first += rows) {
       rows = std::min(RowsAtOnce(model), static_cast<int32>(own.End() - first));
       CuMatrix<float> visible(data.RowRange(first, rows));

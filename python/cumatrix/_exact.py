@@ -9,32 +9,36 @@ from . import _core
 from ._arrays import FIT_FLOAT32, Site, dtype_name, site_of
 from ._core import Tensor
 from ._libraries import Array
+from ._ranks import over_ranks, ranks_of
 
 
-def exact_sum(values: Any, *, dtype: Any = "float64") -> float:
+@over_ranks
+def exact_sum(values: Any, *, dtype: Any = "float64", comm: Any = None) -> float:
     """Return the sum of all the elements, rounded once, as `math.fsum` does.
 
     >>> exact_sum([1e100, 1, -1e100])
     1.0
 
     So it is the same on any device and in any order. With a `dtype` of float32 it is rounded to
-    that. Integers count as the nearest doubles, and infinities and NaN follow IEEE's rules.
+    that. Integers count as the nearest doubles, and infinities and NaN follow IEEE's rules. With an
+    mpi4py communicator as `comm`, each rank gives its own part, and all get the sum of the parts.
     """
     if isinstance(values, Iterator | Set | ValuesView):
         values = list(values)
     site = site_of([values])
     with site.library.with_64_bits():
         (lent,) = _alike(site, [site.array(values)])
-    return _core.exact_sum(lent, None, _is_float32(dtype))
+    return _core.exact_sum(lent, None, _is_float32(dtype), ranks_of(comm))
 
 
-def exact_dot(a: Any, b: Any, *, dtype: Any = "float64") -> float:
+@over_ranks
+def exact_dot(a: Any, b: Any, *, dtype: Any = "float64", comm: Any = None) -> float:
     """Return the sum of the products of two arrays of one shape, rounded once.
 
     >>> exact_dot([1e8 + 1, 1e16], [1e8 - 1, -1])
     -1.0
 
-    No product is rounded. `dtype` is as for `exact_sum`.
+    No product is rounded. `dtype` and `comm` are as for `exact_sum`.
     """
     site = site_of([a, b])
     with site.library.with_64_bits():
@@ -42,7 +46,7 @@ def exact_dot(a: Any, b: Any, *, dtype: Any = "float64") -> float:
         if tuple(a.shape) != tuple(b.shape):
             raise ValueError(f"the shapes {tuple(a.shape)} and {tuple(b.shape)} differ")
         first, second = _alike(site, [a, b])
-    return _core.exact_sum(first, second, _is_float32(dtype))
+    return _core.exact_sum(first, second, _is_float32(dtype), ranks_of(comm))
 
 
 def _is_float32(dtype: Any) -> bool:

@@ -15,6 +15,7 @@ from ._core import Tensor
 from ._files import file_name
 from ._generator import seed_from
 from ._objective import DeviceBatches, Workers, over_rows, values_on_host, with_args
+from ._ranks import over_ranks, ranks_of
 from ._variables import box_of, integers_of, names_of
 
 _MESSAGES = {
@@ -64,6 +65,7 @@ class OptimizeResult(dict[str, Any]):
         return "\n".join(f"{name:>{width}}: {value}" for name, value in self.items())
 
 
+@over_ranks
 def minimize(
     fun: Callable[..., Any] | str,
     bounds: Any,
@@ -84,6 +86,7 @@ def minimize(
     stall_tolerance: float = 0,
     vectorized: bool = False,
     workers: Workers = 1,
+    comm: Any = None,
     device: Any = None,
     dtype: Any = None,
     method: Literal["auto", "cma", "swarm"] | None = None,
@@ -139,6 +142,8 @@ def minimize(
         workers: How many processes share each batch, or -1 for one on each core, or a callable
             that is used as `workers(function, points)`, such as a pool's `map`. The result is the
             same with any. For processes, `fun` and `args` must be picklable, and nothing else.
+        comm: An mpi4py communicator. All of its ranks make this call with the same arguments, share
+            the evaluations, and get the result of one process. Only rank 0 writes files.
         device: Where the search and its points are. By default it is where the arrays given are.
         dtype: float64, which is the default, or float32.
         method: "auto" is a portfolio of CMA-ES, searches along the axes, a swarm and a polish. It
@@ -156,6 +161,7 @@ def minimize(
     """
     settings = dict(locals())
     settings["seed"] = None if seed is None else seed_from(seed)
+    settings["ranks"] = ranks_of(comm)
     settings["checkpoint"] = checkpoint and os.fspath(checkpoint)
     settings["plot"] = None if plot is None else file_name(plot)
     if plot is not None and os.path.splitext(plot)[1].lower() not in ("", ".svg"):

@@ -12,6 +12,7 @@ from ._estimator import Estimator, column_names, rows_of
 from ._files import Name, file_name
 from ._generator import seed_from
 from ._libraries import NUMPY, Array
+from ._ranks import over_ranks, ranks_of
 from ._symbols import alphabets_of, indexes_of, symbols_at, text_of
 
 _Units = Literal["auto", "bernoulli", "spin", "categorical", "gaussian"]
@@ -142,11 +143,13 @@ class RBM(Estimator):
         """The biases of the hidden units."""
         return self._model.facts["hidden_bias"]
 
-    def fit(self, X: Any, y: object = None, *, row_weights: Any = None) -> Self:
+    @over_ranks
+    def fit(self, X: Any, y: object = None, *, row_weights: Any = None, comm: Any = None) -> Self:
         """Train a new model on the rows of X, which are copied to the host. `y` is ignored.
 
         Batches draw the rows in proportion to `row_weights`. If the model ends no better than
-        independent units, there is a RuntimeWarning.
+        independent units, there is a RuntimeWarning. With an mpi4py communicator as `comm`, every
+        rank gives all of X. They share each batch, and all get the model of one process.
         """
         text = text_of(X)
         alphabets = [] if text is None else alphabets_of(text)
@@ -159,6 +162,7 @@ class RBM(Estimator):
         if self.random_state is not None:
             settings["random_state"] = seed_from(self.random_state)
         settings["checkpoint"] = self.checkpoint and os.fspath(self.checkpoint)
+        settings["ranks"] = ranks_of(comm)
         place, lent = self._site_or(own).place(), ON_HOST.matrix(rows, "float32")
         weights = None
         if row_weights is not None:
@@ -170,7 +174,7 @@ class RBM(Estimator):
         self._adopt(saved)
         if not has_gained:
             message = "the model is no better than independent units"
-            warnings.warn(message, RuntimeWarning, stacklevel=2)
+            warnings.warn(message, RuntimeWarning, stacklevel=3)
         return self
 
     def transform(self, X: Any) -> Array:
@@ -190,20 +194,22 @@ class RBM(Estimator):
         """Return F for each row, where the model's probability is in proportion to exp(-F)."""
         return self._free_energies(*self._rows_like_fitted(X))
 
-    def score_samples(self, X: Any) -> Array:
+    @over_ranks
+    def score_samples(self, X: Any, *, comm: Any = None) -> Array:
         """Return the log-likelihood of each row, in nats.
 
         For Bernoulli visible units, grey values are first rounded to 0 or 1. The first call finds
         the model's normaliser. That is exact if a discrete layer is small, and is otherwise
         estimated by annealing, which takes half a minute on a CPU for 784 x 500 units. If that
-        gives too little evidence it raises ValueError; `free_energy` needs no normaliser.
+        gives too little evidence it raises ValueError; `free_energy` needs no normaliser. The
+        ranks of an mpi4py communicator `comm` share that work, and each scores the rows it gives.
         """
         site, rows = self._rows_like_fitted(X)
         if self.visible_ == "bernoulli":
             if site.library is NUMPY and not (rows.min() >= 0 and np.float32(rows.max()) <= 1):
                 raise ValueError("X must be from 0 to 1, since the visible units are Bernoulli")
             rows = rows > 0.5
-        return -self._log_z(self._site_or(site)) - self._free_energies(site, rows)
+        return -self._log_z(self._site_or(site), comm) - self._free_energies(site, rows)
 
     def sample(
         self,
@@ -292,7 +298,7 @@ class RBM(Estimator):
         site.finish(lent)
         return energies
 
-    def _log_z(self, site: Site) -> float:
+    def _log_z(self, site: Site, comm: Any) -> float:
         if self._model.log_z is None:
-            self._model.log_z = self._model.at(site.place()).log_z()
+            self._model.log_z = self._model.at(site.place()).log_z(ranks_of(comm))
         return self._model.log_z

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "base/number-text.h"
+#include "cudamatrix/comm/communicator.h"
 #include "util/words.h"
 
 namespace kaldi::python {
@@ -30,6 +31,8 @@ void Raise(const KaldiFatalError& error) {
   const nb::str message = MessageOf(error.what());
   if (const auto* refusal = dynamic_cast<const SystemCallError*>(&error))
     return PyErr_SetObject(PyExc_OSError, nb::make_tuple(refusal->number, message).ptr());
+  if (dynamic_cast<const RankError*>(&error) != nullptr)
+    return PyErr_SetObject(PyExc_RuntimeError, message.ptr());
   PyErr_SetObject(dynamic_cast<const OutOfMemoryError*>(&error) != nullptr ? PyExc_MemoryError
                   : dynamic_cast<const GpuError*>(&error) != nullptr       ? PyExc_RuntimeError
                                                                            : PyExc_ValueError,

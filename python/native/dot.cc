@@ -1,4 +1,5 @@
 #include "cudamatrix/dot/exact-dot.h"
+#include "cudamatrix/dot/over-ranks.h"
 #include "python/native/module.h"
 #include "python/native/tensor.h"
 
@@ -32,20 +33,23 @@ ExactAccumulator Accumulate(const expr::View& a, const std::optional<expr::View>
 }
 
 /// Of a, or of its products with b, which is folded alike and has the same type.
-double RoundedSum(const Tensor& a, const Tensor* b, bool rounds_to_float) {
-  const ExactAccumulator sum = Run(a.ItsPlace(), [&] {
+double RoundedSum(const Tensor& a, const Tensor* b, bool rounds_to_float,
+                  const Communicator* ranks) {
+  ExactAccumulator sum = Run(a.ItsPlace(), [&] {
     return WithRealOf(a, [&]<class Real>(Real) {
       return Accumulate<Real>(a.AsTarget(),
                               b != nullptr ? std::optional(b->AsTarget()) : std::nullopt);
     });
   });
+  if (ranks != nullptr)
+    sum = Run(kHost, [&] { return AccumulateOverRanks(*ranks, [&] { return sum; }); });
   return rounds_to_float ? sum.Round<float>() : sum.Round<double>();
 }
 
 }  // namespace
 
 void BindDot(nb::module_& module) {
-  module.def("exact_sum", RoundedSum, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("exact_sum", RoundedSum, nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace kaldi::python

@@ -30,7 +30,7 @@ NB_MODULE(_core, module) {
   module.def("set_num_threads", SetNumCpuThreads);
   module.def("enter_repeatable", [](bool is_on) { open_scopes.emplace_back(is_on); });
   module.def("leave_repeatable", LeaveScope);
-  for (const auto bind : {BindTensor, BindGenerator, BindFormula, BindDot, BindMatmul,
+  for (const auto bind : {BindTensor, BindRanks, BindGenerator, BindFormula, BindDot, BindMatmul,
                           BindAssignment, BindSwarm, BindRbm, BindFiles}) {
     bind(module);
   }

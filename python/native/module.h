@@ -12,6 +12,7 @@ void BindDot(nanobind::module_& module);
 void BindMatmul(nanobind::module_& module);
 void BindAssignment(nanobind::module_& module);
 void BindSwarm(nanobind::module_& module);
+void BindRanks(nanobind::module_& module);
 void BindRbm(nanobind::module_& module);
 void BindFiles(nanobind::module_& module);
 

@@ -61,6 +61,7 @@ RbmFitOptions FitOptionsOf(const Settings& settings) {
   settings.Take("validation_fraction", &options.held_out_share);
   settings.Take("random_state", &options.seed);
   settings.Take("checkpoint", &options.checkpoint.path);
+  settings.Take("ranks", &options.ranks);
   return options;
 }
 
@@ -141,9 +142,10 @@ nb::object Sample(const PlacedRbm& self, const Tensor* start, const Tensor* clam
 }
 
 /// log Z in the data's own units.
-double LogZ(const PlacedRbm& self) {
+double LogZ(const PlacedRbm& self, const Communicator* ranks) {
   RbmLikelihoodOptions options;
   options.seed = 0;
+  if (ranks != nullptr) options.ranks = *ranks;
   return Run(self.place, [&] {
     // The call scores some row, which must not be the caller's, or the result would depend on that.
     RbmSampleOptions any_row;
@@ -185,7 +187,7 @@ void BindRbm(nb::module_& module) {
       .def("hidden_means", HiddenMeans)
       .def("free_energies", FreeEnergies)
       .def("sample", Sample, nb::arg().none(), nb::arg().none(), nb::arg())
-      .def("log_z", LogZ)
+      .def("log_z", LogZ, nb::arg().none())
       .def("write", [](const PlacedRbm& self, const nb::bytes& name, bool binary) {
         Run(self.place, [&, file = StringOf(name)] { WriteKaldiObject(self.model, file, binary); });
       });

@@ -43,6 +43,7 @@ MinimizeOptions MinimizeOptionsOf(const Settings& settings) {
   settings.Take("stall_tolerance", &options.limits.stall_tolerance);
   settings.Take("seed", &options.seed);
   settings.Take("checkpoint", &options.checkpoint.path);
+  settings.Take("ranks", &options.ranks);
   return options;
 }
 
@@ -175,11 +176,11 @@ nb::tuple MinimizeIn(const Place& place, const MinimizeProblem<Real>& problem, n
     Output plot;
     if (plot_file) {
       search.CheckHasFit();
-      plot.OpenOrThrow(*plot_file, false, false);
+      if (options.ranks.Rank() == 0) plot.OpenOrThrow(*plot_file, false, false);
     }
     search.Run([&](const Minimizer<Real>& so_far) { return GoesOn(so_far, observe); });
     internal::ThrowIfInterrupted();
-    if (plot_file) search.WriteFit(plot.Stream());
+    if (plot.IsOpen()) search.WriteFit(plot.Stream());
     return search.Result();
   });
   return nb::make_tuple(OutcomeOf(result), SwarmStopName(result.stop));

@@ -1,6 +1,6 @@
 // vector-dot, alone and under mpirun.
 #include "cudamatrix/dot/exact-dot.h"
-#include "tests/bin/tools.h"
+#include "tests/bin/mpi-tools.h"
 #include "tests/support/exact-dots.h"
 #include "tests/support/sanitized.h"
 #include "util/array-files.h"
@@ -16,10 +16,6 @@ void SaveVector(const std::vector<Real>& values, const std::string& path) {
                     {},
                     {}};
   WriteArray(array, path);
-}
-
-std::string Mpirun(int ranks) {
-  return ParseOptions::Escape(FixturePath("../mpi/run")) + " -n " + std::to_string(ranks) + ' ';
 }
 
 /// What the tool's --random draws.
@@ -96,12 +92,8 @@ TEST_F(Tools, VectorDotTakesVectorsLargerThanItsMemory) {
             DotOfNormals<float>(1200000, 4));
 }
 
-class MpiTools : public Tools {
+class DotOnRanks : public MpiTools {
  protected:
-  void SetUp() override {
-    if (!CUMATRIX_HAVE_MPI) GTEST_SKIP() << "this build has no MPI";
-  }
-
   void ExpectSameOnAnyRanks(const std::string& use_gpu) {
     std::mt19937_64 random(1);
     const DotCase<double> given = DrawCancellingCase<double>(30000, -200, 600, &random);
@@ -125,9 +117,9 @@ class MpiTools : public Tools {
   }
 };
 
-TEST_F(MpiTools, GiveTheSameDotOnAnyRanks) { ExpectSameOnAnyRanks("no"); }
+TEST_F(DotOnRanks, GiveTheSameDotOnAnyRanks) { ExpectSameOnAnyRanks("no"); }
 
-TEST_F(MpiTools, ShareAFreshSeed) {
+TEST_F(DotOnRanks, ShareAFreshSeed) {
   Printed(Mpirun(3) + "vector-dot --use-gpu=no --json --double --random=1000");
   const uint64 seed = std::stoull(out.substr(out.find("\"seed\": ") + 8));
   EXPECT_EQ(std::stod(out.substr(out.find(':') + 1)), DotOfNormals<double>(1000, seed));
@@ -138,20 +130,21 @@ TEST_F(Tools, RanksThatCannotMeetDoNotRunAlone) {
       " OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_btl=self OMPI_MCA_pml=ob1 vector-dot "
       "--use-gpu=no --json --random=9";
   ExpectFailure("PMI_SIZE=3 PMI_RANK=1" + tool,
-                {"MPI", CUMATRIX_HAVE_MPI ? "MPICH's mpiexec started 3 ranks" : "no MPI"});
+                {"MPI", HasMpi() ? "MPICH's mpiexec started 3 ranks" : "no MPI"});
   ExpectFailure("SLURM_STEP_NUM_TASKS=3 SLURM_NTASKS=3 SLURM_PROCID=0" + tool, {"MPI", "srun"});
   for (const std::string alone :
-       {"SLURM_NTASKS=3 SLURM_PROCID=0", "SLURM_STEP_NUM_TASKS=1 SLURM_NTASKS=3", "PMI_SIZE=1"})
+       {"SLURM_NTASKS=3 SLURM_PROCID=0", "SLURM_STEP_NUM_TASKS=1 SLURM_NTASKS=3", "PMI_SIZE=1",
+        "PMI_SIZE=3 CUMATRIX_ALONE=1"})
     EXPECT_TRUE(Mentions(Printed(alone + tool), {"\"ranks\": 1"}));
 }
 
-TEST_F(MpiTools, ShareAGpu) {
+TEST_F(DotOnRanks, ShareAGpu) {
   SelectGpuOrSkip();
   SelectCpu();
   if (!IsSkipped() && !HasFailure()) ExpectSameOnAnyRanks("yes");
 }
 
-TEST_F(MpiTools, EndEveryRankWithOneMessage) {
+TEST_F(DotOnRanks, EndEveryRankWithOneMessage) {
   SaveVector<double>({1, 2, 3}, folder / "a.npy");
   SaveVector<double>({1, 2}, folder / "short.npy");
   // Only the last rank's stripe has a value that cannot be read.
@@ -162,7 +155,7 @@ TEST_F(MpiTools, EndEveryRankWithOneMessage) {
   ExpectFailure(mpirun + "a.npy short.npy", {"lengths differ"});
   ExpectFailure(mpirun + "a.npy odd.npy",
                 {"on rank 2 of 3", "'odd.npy', after its first 2 values", "would round"});
-  ExpectFailure(mpirun + "a.npy -", {"can be read only once"});
+  ExpectFailure(mpirun + "a.npy - <short.npy", {"lengths differ"});
   ExpectFailure(mpirun + "--exact=perhaps a.npy a.npy", {"perhaps"});
   ExpectFailure(mpirun + "a.npy", {"expected 2 arguments"}, 1);
   const auto last_in = [&](const std::string& place) {

@@ -1,12 +1,9 @@
-// Runs under mpirun. A test must not return early, or the other ranks would wait for it.
 #include "cudamatrix/dot/mpi/striped-vector.h"
+#include "tests/mpi/ranks.h"
 #include "tests/support/exact-dots.h"
 
 namespace kaldi::test {
 namespace {
-
-using internal::dot::RankIn;
-using internal::dot::SizeOf;
 
 template <class Real>
 std::vector<Real> OwnValues(const StripedVector<Real>& striped) {
@@ -22,11 +19,9 @@ SubVector<Real> PartOf(const std::vector<Real>& whole, Stripe stripe) {
   return {whole.data() + stripe.first, static_cast<int32>(stripe.count)};
 }
 
-CUMATRIX_DEVICE_SUITE(StripedVectors);
+CUMATRIX_RANKS_SUITE(StripedVectors);
 
 TEST_P(StripedVectors, HaveTheDotOfOneProcess) {
-  // With a GPU, every third rank still takes the CPU.
-  SelectGpuByLocalRank(MPI_COMM_WORLD, OnGpu() && RankIn(MPI_COMM_WORLD) % 3 != 2 ? "yes" : "no");
   InBothPrecisions([]<class Real>(Real) {
     std::mt19937_64 random(1);
     constexpr int kTop = std::numeric_limits<Real>::max_exponent - 1;
@@ -74,7 +69,6 @@ TEST_P(StripedVectors, DrawTheFillsOfOneProcess) {
 
 TEST_P(StripedVectors, FailOnAllRanksAtOnce) {
   using Striped = StripedVector<float>;
-  const int32 rank = RankIn(MPI_COMM_WORLD), ranks = SizeOf(MPI_COMM_WORLD);
   Striped five(MPI_COMM_WORLD, 5), six(MPI_COMM_WORLD, 6);
   EXPECT_TRUE(FailsWith([&] { ExactDot(five, six); }, {"lengths differ: 5 and 6"}));
   EXPECT_TRUE(FailsWith([] { Striped(MPI_COMM_WORLD, -1); }, {"length of -1"}));
@@ -83,13 +77,8 @@ TEST_P(StripedVectors, FailOnAllRanksAtOnce) {
   EXPECT_TRUE(FailsWith([] { Striped(MPI_COMM_WORLD, 99, 2).Local(); }, {"Piece()"}));
   CuRand<float> tausworthe(1);
   EXPECT_TRUE(FailsWith([&] { five.SetRandn(&tausworthe); }, {"Philox"}));
-  if (ranks == 1) return;
+  if (size == 1) return;
 
-  const auto last_fails = [&] {
-    if (rank == ranks - 1) throw std::runtime_error("no disk");
-  };
-  EXPECT_TRUE(FailsWith([&] { RunOnAllRanks(MPI_COMM_WORLD, last_fails); },
-                        {"on rank " + std::to_string(ranks - 1), "no disk"}));
   EXPECT_TRUE(FailsWith([&] { Striped(MPI_COMM_WORLD, rank == 1 ? 9 : 8); }, {"from 8 to 9"}));
   Striped own(MPI_COMM_SELF, 5);
   EXPECT_TRUE(FailsWith([&] { ExactDot(five, own); }, {"different ranks"}));
@@ -99,11 +88,3 @@ TEST_P(StripedVectors, FailOnAllRanksAtOnce) {
 
 }  // namespace
 }  // namespace kaldi::test
-
-int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
-  testing::InitGoogleTest(&argc, argv);
-  const int status = RUN_ALL_TESTS();
-  MPI_Finalize();
-  return status;
-}
