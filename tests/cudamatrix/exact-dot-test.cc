@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "cudamatrix/dot/stripes.h"
+#include "cudamatrix/comm/stripes.h"
 #include "tests/support/exact-dots.h"
 
 namespace kaldi::test {

@@ -3,8 +3,9 @@
 #include <array>
 
 #include "base/kaldi-error.h"
-#include "cudamatrix/gpu/cuda-support.h"
+#include "cudamatrix/gpu/card.h"
 #include "cudamatrix/gpu/cuda-library.h"
+#include "cudamatrix/gpu/cuda-support.h"
 #include "cudamatrix/gpu/runtime.h"
 
 // The toolkit has no header of NCCL's, so these are the calls of its version 2 that are needed.
@@ -66,8 +67,10 @@ void InOneGroup(const Device& device, const Queue& queue) {
 }  // namespace
 
 std::string IdOfCard(const Device& gpu) {
+  const gpu::ActiveGpu active(gpu);
   cudaDeviceProp properties{};
-  gpu::Check(cudaGetDeviceProperties(&properties, gpu.GpuId()), "asking for a GPU's identity");
+  gpu::Check(cudaGetDeviceProperties(&properties, gpu::Card::Current().Ordinal()),
+             "asking for a GPU's identity");
   return {properties.uuid.bytes, sizeof properties.uuid.bytes};
 }
 
@@ -94,7 +97,8 @@ void Nccl::Gather(char* bytes, const std::vector<int64>& sizes) const {
   InOneGroup(gpu_, [&](cudaStream_t stream) {
     for (int32 rank = 0; rank < std::ssize(sizes); bytes += sizes[rank++]) {
       if (sizes[rank] == 0) continue;
-      CheckNccl(Calls().broadcast(bytes, bytes, sizes[rank], kNcclChar, rank, communicator_, stream));
+      CheckNccl(
+          Calls().broadcast(bytes, bytes, sizes[rank], kNcclChar, rank, communicator_, stream));
     }
   });
 }
