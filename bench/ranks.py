@@ -10,16 +10,20 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from measure import NotMeasured, Setup, output_of
 from report import Part, Target, Unit, table, worst
 
+Works = dict[str, list[str]]  # Commands, by name.
+
 RANKS = 8
-FRAMES, POINTS = 66, 160
+FRAMES, POINTS = 98, 160
 # What the model assumes of a network: seconds for a message, and bytes a second for each GPU.
 LATENCY, BANDWIDTH = 5e-6, 25e9
+GPU_READS = 2.5e12  # Bytes a second.
 TRAFFIC = re.compile(
     r"at (?P<exchanges>\d+) exchanges, took (?P<passed>\d+) bytes from single ranks and "
     r"(?P<gathered>\d+) from all .* at most (?P<kib>\d+) KiB"
@@ -92,7 +96,7 @@ def searching(*options: str) -> list[str]:
 
 
 def training(data: str, batch: int, epochs: int, model: str, *more: str) -> list[str]:
-    sizes = "--hidden=1000", f"--batch-size={batch}", f"--epochs={epochs}"
+    sizes = "--hidden=500", f"--batch-size={batch}", f"--epochs={epochs}"
     return ["rbm-train", "--seed=1", "--require-gain=false", *sizes, *more, data, model]
 
 
@@ -101,37 +105,43 @@ def annealing(runs: int, temperatures: int, model: str, data: str) -> list[str]:
     return ["rbm-loglike", "--seed=1", "--json", *sizes, model, data]
 
 
-def works_on_cores(folder: Folder) -> dict[str, list[str]]:
+def solvers_on_cores(folder: Folder) -> Works:
     (folder.path / "slow.py").write_text(SLOW_PROGRAM)
     command = f"--command={sys.executable} slow.py", "--dim=10", "--lower=-5", "--upper=5"
-    rastrigin, data = ("--function=rastrigin", "--dim=100"), folder.bits(35000)
+    rastrigin = "--function=rastrigin", "--dim=100"
     return {
         f"`assign-multiframe`, {FRAMES} frames of {POINTS} points": [
             "assign-multiframe",
             *folder.costs(FRAMES, POINTS),
         ],
         "`pso-minimize`, a slow program, 64 points at a time": searching(
-            *command, "--method=cma", "--population=64", "--evaluations=1920"
+            *command, "--method=cma", "--population=64", "--evaluations=2560"
         ),
         "`pso-minimize`, 32 swarms of 400 particles": searching(
-            *rastrigin, "--swarms=32", "--particles=400", "--iterations=3000"
+            *rastrigin, "--swarms=32", "--particles=400", "--iterations=600"
         ),
-        "`pso-minimize`, 256 runs of CMA-ES": searching(
-            *rastrigin, "--method=cma", "--runs=256", "--iterations=300"
+        "`pso-minimize`, 1,024 runs of CMA-ES": searching(
+            *rastrigin, "--method=cma", "--runs=1024", "--iterations=300"
         ),
-        "`rbm-train`, 784 x 1,000 units, batches of 8,192": training(data, 8192, 60, "large.rbm"),
-        "`rbm-loglike`, that model, 2,000 runs": annealing(2000, 1000, "large.rbm", data),
-        "`rbm-train`, batches of 100": training(data, 100, 5, "small.rbm"),
     }
 
 
-def measure_cores(setup: Setup) -> dict[str, Any]:
+def rbms_on_cores(folder: Folder) -> Works:
+    data = folder.bits(35000)
+    return {
+        "`rbm-train`, 784 x 500 units, 800 batches of 8,192": training(data, 8192, 200, "a.rbm"),
+        "`rbm-train`, 1,660 batches of 100": training(data, 100, 5, "b.rbm"),
+        "`rbm-loglike`, that model, 1,600 runs": annealing(1600, 1200, "b.rbm", data),
+    }
+
+
+def measure_cores(works_in: Callable[[Folder], Works], setup: Setup) -> dict[str, Any]:
     if len(os.sched_getaffinity(0)) < RANKS:
         raise NotMeasured(f"it needs {RANKS} cores")
     results = {}
     with tempfile.TemporaryDirectory() as path:
         folder = Folder(setup, path, "no")
-        for name, words in works_on_cores(folder).items():
+        for name, words in works_in(folder).items():
             alone, shared = folder.run(1, words), folder.run(RANKS, words)
             if alone.output != shared.output:
                 sys.exit(f"The ranks give another output: {name}")
@@ -164,9 +174,9 @@ def targets_of_cores(works: dict[str, Any]) -> Iterator[Target]:
             if name.startswith(tool) and not name.endswith("batches of 100")
         }
         yield from worst(f"{tool} on {RANKS} ranks, over one", Unit.TIMES, 6, gains)
-    held = next(iter(works.values()))["kib"] * 1024
     share = (FRAMES - 2) * POINTS**3 * 4 / RANKS
-    yield Target("a rank's memory, over its share of the triplets", Unit.COST, 1.3, held / share)
+    held = {"": w["kib"] * 1024 / share for name, w in works.items() if "multiframe" in name}
+    yield from worst("a rank's memory, over its share of the triplets", Unit.COST, 1.3, held)
 
 
 @dataclass(frozen=True)
@@ -176,13 +186,14 @@ class Growing:
     command: Callable[[int, int], list[str]]
     timed_steps: int
     counted_steps: int
-    serial_share: float = 0  # Of one GPU's work, what the ranks do one after another.
+    turns: float = 0  # How often in a step the ranks read `bytes_held`, one after another.
+    bytes_held: float = 0
     gathers_grow: bool = True  # Or else what is gathered has one size, as a gradient does.
 
 
 def works_on_gpus(folder: Folder) -> dict[str, Growing]:
     data = {ranks: folder.bits(8192 * ranks) for ranks in (1, 3)}
-    folder.run(1, training(data[1], 8192, 200, "model.rbm"))
+    folder.run(1, training(data[1], 8192, 40, "model.rbm"))
     plain = "--held-out-share=0", "--checkpoint="
     return {
         "`assign-multiframe`, 6 frames of 400 points, a pass": Growing(
@@ -193,7 +204,8 @@ def works_on_gpus(folder: Folder) -> dict[str, Growing]:
             ],
             100,
             40,
-            serial_share=1 / 20,
+            turns=1 / 20,
+            bytes_held=6 * 400**3 * 4,
         ),
         "`pso-minimize`, 100 swarms of 1,000 in 100 dimensions, an iteration": Growing(
             lambda ranks, steps: searching(
@@ -206,16 +218,22 @@ def works_on_gpus(folder: Folder) -> dict[str, Growing]:
             8000,
             1000,
         ),
-        "`rbm-train`, 784 x 1,000 units and 8,192 rows, an update": Growing(
+        "`rbm-train`, 784 x 500 units and 8,192 rows, an update": Growing(
             lambda ranks, steps: training(data[ranks], 8192 * ranks, steps, "grown.rbm", *plain),
             1500,
             50,
             gathers_grow=False,
         ),
-        "`rbm-loglike`, that model and 8,192 runs, a temperature": Growing(
+        "`rbm-loglike`, as many units and 8,192 runs, a temperature": Growing(
             lambda ranks, steps: annealing(8192 * ranks, steps, "model.rbm", data[1]), 12000, 1000
         ),
     }
+
+
+def steps_between(short: Run, long: Run, asked: int) -> int:
+    """An assignment may stall before its limit."""
+    first, second = (re.search(rb"after (\d+) passes", run.output[:200]) for run in (short, long))
+    return int(second[1]) - int(first[1]) if first and second else asked
 
 
 def measure_gpu(setup: Setup) -> dict[str, Any]:
@@ -227,11 +245,14 @@ def measure_gpu(setup: Setup) -> dict[str, Any]:
             short, long = (folder.run(1, work.command(1, n * work.timed_steps)) for n in (1, 2))
             few, many = (folder.run(3, work.command(3, n * work.counted_steps)) for n in (1, 2))
             results[name] = {
-                "seconds": (long.seconds - short.seconds) / work.timed_steps,
-                "serial_share": work.serial_share,
+                "seconds": (long.seconds - short.seconds)
+                / steps_between(short, long, work.timed_steps),
+                "turns": work.turns,
+                "bytes_held": work.bytes_held,
                 "gathers_grow": work.gathers_grow,
             } | {
-                figure: (many.most[figure] - few.most[figure]) / work.counted_steps
+                figure: (many.most[figure] - few.most[figure])
+                / steps_between(few, many, work.counted_steps)
                 for figure in ("exchanges", "passed", "gathered")
             }
             print(name, results[name], file=sys.stderr)
@@ -246,8 +267,9 @@ def modelled_seconds(step: dict[str, Any], gpus: int) -> float:
         received = step["passed"] + others * step["gathered"]
     else:
         received = part * (step["passed"] + step["gathered"])
-    working = step["seconds"] * (1 + step["serial_share"] * (gpus - 1))
-    return float(working + 2 * step["exchanges"] * math.log2(gpus) * LATENCY + received / BANDWIDTH)
+    exchange = 2 * math.log2(gpus) * LATENCY
+    in_turn = step["turns"] * (gpus - 1) * (step["bytes_held"] / GPU_READS + exchange)
+    return float(step["seconds"] + step["exchanges"] * exchange + received / BANDWIDTH + in_turn)
 
 
 def tables_of_gpus(works: dict[str, Any]) -> Iterator[str]:
@@ -269,6 +291,9 @@ def tables_of_gpus(works: dict[str, Any]) -> Iterator[str]:
 
 
 PARTS = (
-    Part("ranks-cpu", "cpu", measure_cores, tables_of_cores, targets_of_cores),
+    *(
+        Part(name, "cpu", partial(measure_cores, works), tables_of_cores, targets_of_cores)
+        for name, works in (("ranks-solvers", solvers_on_cores), ("ranks-rbms", rbms_on_cores))
+    ),
     Part("ranks-gpu", "gpu", measure_gpu, tables_of_gpus),
 )

@@ -71,6 +71,12 @@ if(CUMATRIX_HAVE_MPI)
                            SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
     endforeach()
   endforeach()
+  # NCCL refuses ranks that share a card, unless it takes them for separate machines.
+  add_test(NAME Mpi.OverNccl/Gpu
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mpi/run -n 2 sh -c
+                   "NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1 NCCL_HOSTID=$OMPI_COMM_WORLD_RANK exec \"$0\" --gtest_filter=*/Gpu"
+                   $<TARGET_FILE:cumatrix-mpi-tests>)
+  set_tests_properties(Mpi.OverNccl/Gpu PROPERTIES SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 endif()
 
 if(TARGET CUDA::nvrtc)

@@ -49,9 +49,13 @@ class CostSource {
 
   virtual void WriteAll(Stack<Real> tensor) const = 0;
   virtual void Price(Stack<int32> points, Stack<double> prices) const = 0;
-  virtual void Price(Stack<int32> points, const Moves& moves, Stack<Real> costs) const = 0;
+  virtual void Price(Stack<int32> points, const Moves& moves, Stack<Real> terms) const = 0;
   /// As Points::axes. It has no data unless the costs come from points.
   virtual Stack<double> Positions() const { return {}; }
+
+  Tracks<Real> TracksOf(Stack<int32> points) const {
+    return {size.OwnLinks(), size.OwnSlices(), points, pairs};
+  }
 
   const ProblemSize size;
   const Stack<Real> pairs;

@@ -56,13 +56,6 @@ struct OwnMoves {
     }
   }
 
-  Moves Among(int32 first, int32 end, bool have_begun) const {
-    return {{moves.frames[first], moves.frames.every, end - first},
-            moves.are_cuts,
-            moves.penalty,
-            have_begun};
-  }
-
   Moves moves;
   /// Of the first and of the last, where a step is from one rank to the next. 0 is never.
   int32 arrives_at_step = 0, leaves_at_step = 0;
@@ -76,13 +69,22 @@ std::vector<int32> BestMoves(const CostSource<Real>& costs, const Moves& all,
   const OwnMoves own(size, all);
   const int32 side = size.points, count = own.moves.frames.count;
   const OwnedStack<int32> placed = OwnFrames(size, points);
-  const OwnedStack<Real> prices(*size.device, count, side, side);
-  const int32 first_new = own.arrives_at_step > 0 ? 1 : 0;
-  costs.Price(placed, own.Among(first_new, count, false), prices.From(first_new));
+  const int32 every = all.frames.every;
+  const OwnedStack<Real> terms(*size.device, count * every, side, side);
+  const Stack<Real> prices = terms.From(0, every);
+  const auto add_up = [&](int32 first, int32 end, bool have_begun) {
+    Moves some = own.moves;
+    some.frames = {own.moves.frames[first], every, end - first};
+    Runner{size.device}.Cells(
+        end - first, side, side,
+        AddUpMoves<Real>{costs.TracksOf(placed), some, have_begun, terms.From(first * every)});
+  };
+  costs.Price(placed, own.moves, terms);
+  add_up(own.arrives_at_step > 0 ? 1 : 0, count, false);
   for (const int32 step : {1, 2}) {
     Cross<Real>(size, {.to_after = MatrixIf<Real>(step == own.leaves_at_step, prices, count - 1),
                        .from_before = MatrixIf<Real>(step == own.arrives_at_step, prices)});
-    if (step == own.arrives_at_step) costs.Price(placed, own.Among(0, 1, true), prices);
+    if (step == own.arrives_at_step) add_up(0, 1, true);
   }
   const int32 whole = count - (own.leaves_at_step > 0 ? 1 : 0);
   const OwnedMatchings found(*size.device, whole, side, side);

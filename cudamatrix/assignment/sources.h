@@ -28,21 +28,16 @@ class LookedUpSource : public CostSource<Real> {
   }
   void Price(Stack<int32> points, Stack<double> prices) const override {
     runner_.Cells(this->size.OwnLinks(), 1, this->size.points,
-                  PriceTracks<Real, Triplets>{triplets_, TracksOf(points), prices});
+                  PriceTracks<Real, Triplets>{triplets_, this->TracksOf(points), prices});
   }
-  void Price(Stack<int32> points, const Moves& moves, Stack<Real> costs) const override {
-    runner_.Cells(moves.frames.count, this->size.points, this->size.points,
-                  PriceMoves<Real, Triplets>{triplets_, TracksOf(points), moves, costs});
+  void Price(Stack<int32> points, const Moves& moves, Stack<Real> terms) const override {
+    runner_.Cells(moves.frames.count * moves.frames.every, this->size.points, this->size.points,
+                  PriceMoves<Real, Triplets>{triplets_, this->TracksOf(points), moves, terms});
   }
 
  protected:
   const RunnerOf<Family> runner_;
   const Triplets triplets_;
-
- private:
-  Tracks<Real> TracksOf(Stack<int32> points) const {
-    return {this->size.OwnLinks(), this->size.OwnSlices(), points, this->pairs};
-  }
 };
 
 template <class Real, class Triplets, class Family>

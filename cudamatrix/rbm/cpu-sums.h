@@ -19,7 +19,7 @@ inline int32* StripOf(const CutLayer& layer, int64 strip) {
   return layer.steps + strip * layer.DepthWords() * kWordUnits * kStripUnits;
 }
 
-constexpr int32 kMostBlockRows = 25 * kBandRows, kFewestRowsForTables = 8;
+constexpr int32 kMostBlockRows = 25 * kBandRows, kFewestRowsForTables = 14;
 /// Sums of steps from this many words fit in 32 bits.
 constexpr int32 kWordsOfSum = INT32_MAX / kMostSteps / kWordUnits;
 

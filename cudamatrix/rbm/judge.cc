@@ -130,8 +130,8 @@ void Judge::Anneal(const MatrixBase<float>& chains, Stage stage, Candidate* cand
       StreamKey(SeedFor(SeedUse::kJudging, plan_.seed), is_last ? -1 : candidate->epoch);
   const bool has_modes = plan_.modes.Count() > 1;
   const int32 count = std::max(kRuns, 16 * plan_.modes.Count());
-  ModeFinder finder(model, Stacked(SomeRows(chains, 64), SomeRows(training, 256)),
-                    is_last ? 50 : 10, seed, {}, plan_.ranks);
+  ModeFinder finder(model, Stacked(chains, SomeRows(training, 256)), is_last ? 50 : 10, seed, {},
+                    plan_.ranks);
   Runs runs = finder.Anneal(is_last ? 2 * count : count, steps);
   if (has_modes && stage != Stage::kAsItIs)
     BalanceModes(plan_.ranks, plan_.modes, seed, &runs, &model);
@@ -146,9 +146,9 @@ void Judge::Anneal(const MatrixBase<float>& chains, Stage stage, Candidate* cand
   candidate->log_z_error = runs.Estimate().standard_error;
 }
 
-void Judge::Assess(const States& chains, Rbm* model, RbmReport* report) {
+void Judge::Assess(const RowShare& share, const States& chains, Rbm* model, RbmReport* report) {
   latest_ = {average_, report->epoch};
-  Weigh(Matrix<float>(chains), Stage::kTracked, &latest_);
+  Weigh(share.Whole(chains, SomePlaces(share.All(), 64)), Stage::kTracked, &latest_);
   if (!std::isfinite(latest_.score)) return;
   report->log_likelihood = ScoreOn(reporter_.Training(), latest_);
   if (reporter_.HeldOut().NumRows() > 0) report->held_out_log_likelihood = latest_.score;

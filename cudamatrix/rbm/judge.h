@@ -20,7 +20,7 @@ class Judge {
   /// Is called after each update.
   void Follow(const Rbm& model, int64 updates);
   /// Fills in the report's likelihoods. The weights of separate modes are set in `model` too.
-  void Assess(const States& chains, Rbm* model, RbmReport* report);
+  void Assess(const RowShare& share, const States& chains, Rbm* model, RbmReport* report);
   /// The model to keep, and its verdict.
   Rbm Conclude(const Rbm& last, RbmVerdict* verdict) const;
 

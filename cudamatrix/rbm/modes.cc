@@ -175,7 +175,7 @@ void ModeFence::Accept(States* visible) {
 }
 
 void ModeFence::Write(std::ostream& os, bool binary, const States& visible) const {
-  share_.Whole(visible).Write(os, binary);
+  share_.Write(os, binary, visible);
   const CuMatrix<float> refusals =
       share_.Whole(CuSubMatrix<float>(refusals_.Data(), refusals_.Dim(), 1, 1));
   CuSubVector<float>(refusals.Data(), share_.All()).Write(os, binary);

@@ -262,7 +262,7 @@ void RbmChains::Write(std::ostream& os, bool binary) const {
   WriteField(os, binary, "<Temperatures>", NumTemperatures());
   WriteField(os, binary, "<Parity>", parity_);
   WriteWhole(os, binary, rand_);
-  share_.Whole(visible_, NumTemperatures()).Write(os, binary);
+  share_.Write(os, binary, visible_, NumTemperatures());
   if (NumTemperatures() > 1) base_.Write(os, binary);
   WriteLastToken(os, binary, "</RbmChains>");
 }

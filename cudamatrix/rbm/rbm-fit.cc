@@ -109,8 +109,7 @@ class FitLoop {
   void Report(int32 epoch, bool is_judged) {
     RbmReport& report = status_.reports.emplace_back(reporter_.ReportOn(trainer_.Model(), epoch));
     if (is_judged)
-      judge_.Assess(trainer_.share_.Whole(trainer_.update_->ModelVisible()), &trainer_.model_,
-                    &report);
+      judge_.Assess(trainer_.share_, trainer_.update_->ModelVisible(), &trainer_.model_, &report);
   }
 
   float LearnRate() const {

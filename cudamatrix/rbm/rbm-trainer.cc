@@ -147,7 +147,7 @@ void RbmTrainer::Write(std::ostream& os, bool binary) const {
   WriteField(os, binary, "<Steps>", steps_);
   WriteWhole(os, binary, rand_);
   update_->Write(os, binary);
-  share_.Whole(hidden_states_).Write(os, binary);
+  share_.Write(os, binary, hidden_states_);
   if (fence_) fence_->Write(os, binary, update_->ModelVisible());
   if (tempered_) tempered_->Write(os, binary);
   WriteLastToken(os, binary, "</Training>");

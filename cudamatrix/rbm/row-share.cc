@@ -27,15 +27,45 @@ CuMatrix<float> RowShare::Own(const CuMatrixBase<float>& whole, int32 levels) co
   return own;
 }
 
-CuMatrix<float> RowShare::Whole(const CuMatrixBase<float>& own, int32 levels) const {
-  if (ranks_.Size() == 1) return CuMatrix<float>(own);
-  CuMatrix<float> whole(levels * all_, own.NumCols(), kUndefined);
-  for (int32 level = 0; level < levels; ++level) {
-    const CuSubMatrix<float> rows = whole.RowRange(level * all_, all_);
-    rows.RowRange(first_, count_).CopyFromMat(own.RowRange(level * count_, count_));
-    comm::GatherRows(ranks_, SpanOf(rows), [&](int32 rank) { return OwnedBy(rank); });
+void RowShare::Write(std::ostream& os, bool binary, const CuMatrixBase<float>& own,
+                     int32 levels) const {
+  if (ranks_.Size() == 1) return own.Write(os, binary);
+  const bool writes = ranks_.Rank() == 0;
+  const Stripe cols{0, own.NumCols()};
+  const Matrix<float> whole(writes ? levels * all_ : 0, writes ? own.NumCols() : 0, kUndefined);
+  std::vector<comm::Parcel> sends, receives;
+  for (int64 level = 0; level < levels; ++level) {
+    const Stripe rows{level * count_, OwnedBy(ranks_.Rank()).count};
+    sends.push_back({0, comm::PartOf(SpanOf(own), {rows, cols})});
+    for (int32 rank = 0; writes && rank < ranks_.Size(); ++rank) {
+      const Stripe place{level * all_ + OwnedBy(rank).first, OwnedBy(rank).count};
+      receives.push_back({rank, comm::PartOf(SpanOf(whole), {place, cols})});
+    }
   }
+  comm::Exchange(ranks_, std::move(sends), std::move(receives));
+  if (writes) whole.Write(os, binary);
+}
+
+CuMatrix<float> RowShare::Whole(const CuMatrixBase<float>& own) const {
+  CuMatrix<float> whole(all_, own.NumCols(), kUndefined);
+  whole.RowRange(first_, count_).CopyFromMat(own);
+  comm::GatherRows(ranks_, SpanOf(whole), [&](int32 rank) { return OwnedBy(rank); });
   return whole;
+}
+
+Matrix<float> RowShare::Whole(const CuMatrixBase<float>& own,
+                              const std::vector<int32>& rows) const {
+  const auto places_of = [&](int32 rank) {
+    const int64 first = std::ranges::lower_bound(rows, OwnedBy(rank).first) - rows.begin();
+    return Stripe{first,
+                  std::ranges::lower_bound(rows, OwnedBy(rank).End()) - rows.begin() - first};
+  };
+  Matrix<float> chosen(static_cast<int32>(rows.size()), own.NumCols(), kUndefined);
+  const Stripe places = places_of(ranks_.Rank());
+  for (auto place = static_cast<int32>(places.first); place < places.End(); ++place)
+    chosen.Row(place).CopyFromVec(own.Row(rows[place] - first_));
+  comm::GatherRows(ranks_, SpanOf(chosen), places_of);
+  return chosen;
 }
 
 std::vector<double> RowShare::Whole(const VectorBase<double>& own) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iosfwd>
 #include <vector>
 
 #include "cudamatrix/comm/communicator.h"
@@ -22,8 +23,11 @@ class RowShare {
 
   // With levels, a matrix has all of its rows once for each, one level after another.
   CuMatrix<float> Own(const CuMatrixBase<float>& whole, int32 levels = 1) const;
-  /// Every rank must call it.
-  CuMatrix<float> Whole(const CuMatrixBase<float>& own, int32 levels = 1) const;
+  /// Rank 0 writes the whole, and the others nothing. Every rank must call this, and each Whole.
+  void Write(std::ostream& os, bool binary, const CuMatrixBase<float>& own, int32 levels = 1) const;
+  CuMatrix<float> Whole(const CuMatrixBase<float>& own) const;
+  /// Only these of its rows, which are in rising order.
+  Matrix<float> Whole(const CuMatrixBase<float>& own, const std::vector<int32>& rows) const;
 
   template <class T>
   std::vector<T> Own(const std::vector<T>& whole) const {

@@ -50,9 +50,12 @@ inline Matrix<float> RowsAt(const MatrixBase<float>& all, const std::vector<int3
 }
 
 /// All the rows, or `most` that are evenly spaced.
+inline std::vector<int32> SomePlaces(int32 all, int32 most) {
+  return WeightedPicks(std::vector<double>(all, 1)).Evenly(std::min(all, most));
+}
+
 inline Matrix<float> SomeRows(const MatrixBase<float>& all, int32 most) {
-  if (all.NumRows() <= most) return Matrix<float>(all);
-  return RowsAt(all, WeightedPicks(std::vector<double>(all.NumRows(), 1)).Evenly(most));
+  return all.NumRows() <= most ? Matrix<float>(all) : RowsAt(all, SomePlaces(all.NumRows(), most));
 }
 
 inline Matrix<float> Stacked(const MatrixBase<float>& top, const MatrixBase<float>& bottom) {

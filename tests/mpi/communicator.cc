@@ -45,14 +45,11 @@ TEST_P(Ranks, PassViewsAroundARing) {
   EXPECT_EQ(got.Range(0, 299, 99, 601).Sum(), 0);
 
   const comm::Nccl* nccl = GroupOf(world)->WireForBuffers().ItsNccl();
-  if (size > 2 || !OnGpu()) {
-    EXPECT_EQ(nccl, nullptr);
-  } else if (size == 1) {
-    EXPECT_EQ(nccl != nullptr, comm::Nccl::Loads());
-    if (nccl != nullptr) nccl->Gather(comm::Block(SpanOf(own)).data, {own.NumCols() * int64{4}});
-    EXPECT_TRUE(ValuesOf(own) == ValuesOf(sent));
-    std::cout << (nccl != nullptr ? "NCCL" : "MPI") << " carried the buffers.\n";
+  const bool has_own_cards = OnGpu() && (size == 1 || are_apart);
+  if (has_own_cards || size > 2) {
+    EXPECT_EQ(nccl != nullptr, has_own_cards && comm::Nccl::Loads());
   }
+  std::cout << (nccl != nullptr ? "NCCL" : "MPI") << " carried the buffers.\n";
 }
 
 TEST_P(Ranks, GatherTheRowsOfAView) {

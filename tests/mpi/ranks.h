@@ -6,14 +6,16 @@
 
 namespace kaldi::test {
 
-/// With a GPU, every third rank still takes the CPU.
+/// With a GPU, every third rank still takes the CPU, unless NCCL is to see separate cards.
 class RanksTest : public DeviceTest {
  protected:
   void SetUp() override {
     DeviceTest::SetUp();
-    if (!IsSkipped()) SelectGpuByLocalRank(world, OnGpu() && rank % 3 != 2 ? "yes" : "no");
+    if (!IsSkipped())
+      SelectGpuByLocalRank(world, OnGpu() && (are_apart || rank % 3 != 2) ? "yes" : "no");
   }
 
+  const bool are_apart = std::getenv("NCCL_HOSTID") != nullptr;
   const Communicator world = MPI_COMM_WORLD;
   const int32 rank = world.Rank(), size = world.Size();
 };

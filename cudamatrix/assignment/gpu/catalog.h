@@ -52,6 +52,7 @@ CUMATRIX_FIBRES(ReduceCubes<float, Minimum<double>, false>)
 #define CUMATRIX_MAPS(Real)                                                                \
   template void Gpu::Map(Extent, assign::ShiftCost<Real>, assign::CubeOperand<Real, true>, \
                          assign::CubeOperand<Real, false>);                                \
+  CUMATRIX_CELLS(AddUpMoves<Real>)                                                         \
   CUMATRIX_CELLS(BalanceMinima<Real>)                                                      \
   CUMATRIX_CELLS(Standardise<Real, Real>)                                                  \
   CUMATRIX_CELLS(ReadChosen<Real>)                                                         \

@@ -80,39 +80,63 @@ struct PriceTracks {
 };
 
 /// Moves at the chosen frames, in which a track takes another's point. In a cut it also takes all
-/// the points after that.
+/// the points after that. A move changes the triplets that start from two frames before its own up
+/// to the next move's, so each has `frames.every` terms.
 struct Moves {
   Selection frames;
   bool are_cuts;
   double penalty;  ///< The cost of a forbidden term, so that a move can mend some of several.
-  bool have_begun =
-      false;  ///< Whether the costs hold the sums of terms from before the first frame.
+
+  /// Whose point the taker has in frame t, after the move at `frame`.
+  CUMATRIX_HOST_DEVICE int32 TrackAt(int32 t, int32 frame, int32 taker, int32 giver) const {
+    return t == frame || (t > frame && are_cuts) ? giver : taker;
+  }
+  template <class Real>
+  CUMATRIX_HOST_DEVICE Real Finite(Real cost) const {
+    return cost < kInfinity<Real> ? cost : static_cast<Real>(penalty);
+  }
 };
 
-/// costs(taker, giver) sums the terms that such a move can change.
+/// terms(taker, giver) is the triplet's cost after the move, for each term of each move in turn.
 template <class Real, class Triplets>
 struct PriceMoves {
   Triplets triplets;
   Tracks<Real> tracks;
   Moves moves;
-  Stack<Real> costs;
+  Stack<Real> terms;
 
-  CUMATRIX_HOST_DEVICE void operator()(int32 slice, int32 taker, int32 giver) const {
-    const int32 frame = moves.frames[slice];
+  CUMATRIX_HOST_DEVICE void operator()(int32 term, int32 taker, int32 giver) const {
+    const int32 frame = moves.frames[moves.are_cuts ? term / 2 : term / 3];
+    const int32 p = moves.frames.first - 2 + term;
+    if (p < 0 || p >= tracks.slices) return;
     const auto point = [&](int32 t) {
-      return tracks.points(t, 0, t == frame || (t > frame && moves.are_cuts) ? giver : taker);
+      return tracks.points(t, 0, moves.TrackAt(t, frame, taker, giver));
     };
-    const auto finite = [&](Real x) {
-      return x < kInfinity<Real> ? x : static_cast<Real>(moves.penalty);
+    terms(term, taker, giver) =
+        moves.Finite(triplets.template At<Real>(p, point(p), point(p + 1), point(p + 2)));
+  }
+};
+
+/// Adds up each move's terms and pairs, into the place of its first term.
+template <class Real>
+struct AddUpMoves {
+  Tracks<Real> tracks;
+  Moves moves;
+  bool have_begun;  ///< Whether that place has the sum of what comes before the first frame.
+  Stack<Real> terms;
+
+  CUMATRIX_HOST_DEVICE void operator()(int32 move, int32 taker, int32 giver) const {
+    const int32 frame = moves.frames[move], first = move * moves.frames.every;
+    const auto point = [&](int32 t) {
+      return tracks.points(t, 0, moves.TrackAt(t, frame, taker, giver));
     };
-    const int32 last = moves.are_cuts ? frame - 1 : frame;
-    Real cost = moves.have_begun ? costs(slice, taker, giver) : 0;
-    for (int32 p = frame < 2 ? 0 : frame - 2; p <= last && p < tracks.links; ++p) {
-      if (p + 1 >= frame) cost += finite(tracks.pairs.OrZero(p, point(p), point(p + 1)));
-      if (p < tracks.slices)
-        cost += finite(triplets.template At<Real>(p, point(p), point(p + 1), point(p + 2)));
+    Real cost = have_begun ? terms(first, taker, giver) : 0;
+    for (int32 term = 0, p = frame - 2; term < moves.frames.every; ++term, ++p) {
+      if (p < 0 || p >= tracks.links) continue;
+      if (term > 0) cost += moves.Finite(tracks.pairs.OrZero(p, point(p), point(p + 1)));
+      if (p < tracks.slices) cost += terms(first + term, taker, giver);
     }
-    costs(slice, taker, giver) = cost;
+    terms(first, taker, giver) = cost;
   }
 };
 

@@ -1,6 +1,7 @@
 #include "cudamatrix/comm/gpu/nccl.h"
 
 #include <array>
+#include <cstdlib>
 
 #include "base/kaldi-error.h"
 #include "cudamatrix/gpu/card.h"
@@ -71,7 +72,9 @@ std::string IdOfCard(const Device& gpu) {
   cudaDeviceProp properties{};
   gpu::Check(cudaGetDeviceProperties(&properties, gpu::Card::Current().Ordinal()),
              "asking for a GPU's identity");
-  return {properties.uuid.bytes, sizeof properties.uuid.bytes};
+  const char* host = std::getenv("NCCL_HOSTID");
+  return std::string(properties.uuid.bytes, sizeof properties.uuid.bytes) +
+         (host != nullptr ? host : "");
 }
 
 bool Nccl::Loads() {

@@ -15,7 +15,7 @@ struct Packet {
   int64 size;
 };
 
-/// No other card in any machine has it.
+/// It differs between any two ranks that NCCL takes for having different cards.
 std::string IdOfCard(const Device& gpu);
 
 /// Its work is queued on the calling thread's stream.

@@ -18,6 +18,7 @@ constexpr int64 kLeastCoordinatesForGpu = 2048;
 constexpr int32 kMostFlightLength = 128;
 /// The terms and multiply-adds of a flight, so that it lasts for milliseconds.
 constexpr double kWorkOfCpuFlight = 1e7, kWorkOfGpuFlight = 2e10;
+constexpr int32 kFlightsBetweenExchanges = 8;
 
 template <class T>
 Span<T> HostRow(const T* data, int64 count) {
@@ -209,7 +210,7 @@ int64 CmaWave::FlightLength(const Ledger& ledger) const {
   const double work =
       (comm::Any(landscape_.Ranks(), !IsOnGpu(rows_.span.device)) ? kWorkOfCpuFlight
                                                                   : kWorkOfGpuFlight) *
-      (SharesRuns() ? size : 1);
+      (SharesRuns() ? kFlightsBetweenExchanges * size : 1);
   const double wanted =
       std::clamp<double>(work / static_cast<double>(each * points), 1, kMostFlightLength);
   return std::min(static_cast<int64>(wanted), ledger.Horizon(points));
@@ -234,7 +235,7 @@ void CmaWave::Fly(int64 generations, Ledger* ledger) {
   std::vector<uint64> log(generations);
   CopyBytes(HostRow(log.data(), generations), RowPart(log_, 1, generations));
   if (is_split_) {
-    Gather(work_->layout.steps);
+    Gather(work_->layout.mean);  // The headers and the best points.
     for (int64 n = 0; const uint64 key : comm::Joined(landscape_.Ranks(), log)) {
       uint64& highest = log[n++ % generations];
       highest = std::max(highest, key);

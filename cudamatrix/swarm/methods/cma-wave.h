@@ -64,7 +64,7 @@ class CmaWave : public Attempt {
   CmaPenalties penalties_;
   std::optional<CmaWork> work_;
   std::vector<int32> active_, launched_;
-  bool is_split_ = false;  ///< Whether the matrices of other ranks' runs are out of date.
+  bool is_split_ = false;  ///< Whether other ranks' runs are out of date, but for their bests.
   std::vector<CmaStanding> standings_;  ///< Of every run.
   Storage<double> constants_, rows_, points_, values_;
   Storage<uint64> log_;
