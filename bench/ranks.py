@@ -175,8 +175,10 @@ def targets_of_cores(works: dict[str, Any]) -> Iterator[Target]:
         }
         yield from worst(f"{tool} on {RANKS} ranks, over one", Unit.TIMES, 6, gains)
     share = (FRAMES - 2) * POINTS**3 * 4 / RANKS
-    held = {"": w["kib"] * 1024 / share for name, w in works.items() if "multiframe" in name}
-    yield from worst("a rank's memory, over its share of the triplets", Unit.COST, 1.3, held)
+    for name, work in works.items():
+        if name.startswith("`assign-multiframe`"):
+            held = work["kib"] * 1024 / share
+            yield Target("a rank's memory, over its share of the triplets", Unit.COST, 1.3, held)
 
 
 @dataclass(frozen=True)

@@ -174,9 +174,11 @@ class MultiframeSolver {
   /// when it may end the run.
   void Review(bool is_checkpoint) {
     candidate_ = Follow(SourceOf(costs_), method_->Successors());
-    if (is_checkpoint)  // It leaves the time of a sweep for the certificate.
+    // It leaves time for the certificate, which takes less than a sweep on each rank in turn.
+    const double reserve = sweep_seconds_ * (1 + size_.OwnerOfLink(size_.NumLinks() - 1));
+    if (is_checkpoint)
       Improve(
-          SourceOf(costs_), [&] { return SecondsLeft() < sweep_seconds_; }, &candidate_);
+          SourceOf(costs_), [&] { return SecondsLeft() < reserve; }, &candidate_);
     KeepCandidate();
     if (!std::isfinite(best_.price.finite))
       CUMATRIX_THROW << "the costs are so large that their sums overflow";

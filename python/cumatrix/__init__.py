@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from . import _core
+from ._core import RankError
 
 if TYPE_CHECKING:
     from ._assignment import linear_sum_assignment, track
@@ -23,6 +24,7 @@ __all__ = [
     "RBM",
     "Generator",
     "OptimizeResult",
+    "RankError",
     "TableReader",
     "TableWriter",
     "allow_pipes",

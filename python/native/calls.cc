@@ -32,7 +32,7 @@ void Raise(const KaldiFatalError& error) {
   if (const auto* refusal = dynamic_cast<const SystemCallError*>(&error))
     return PyErr_SetObject(PyExc_OSError, nb::make_tuple(refusal->number, message).ptr());
   if (dynamic_cast<const RankError*>(&error) != nullptr)
-    return PyErr_SetObject(PyExc_RuntimeError, message.ptr());
+    return PyErr_SetObject(RankErrorType().ptr(), message.ptr());
   PyErr_SetObject(dynamic_cast<const OutOfMemoryError*>(&error) != nullptr ? PyExc_MemoryError
                   : dynamic_cast<const GpuError*>(&error) != nullptr       ? PyExc_RuntimeError
                                                                            : PyExc_ValueError,
@@ -40,6 +40,13 @@ void Raise(const KaldiFatalError& error) {
 }
 
 }  // namespace
+
+nb::handle RankErrorType() {
+  static PyObject* const type = PyErr_NewExceptionWithDoc(
+      "cumatrix.RankError", "Another rank has failed, or the ranks are out of step.",
+      PyExc_RuntimeError, nullptr);
+  return type;
+}
 
 bool HasRaisedForSignal() {
   if (!IsMainThread()) return false;

@@ -29,6 +29,8 @@ bool HasRaisedForSignal();
 /// Turns the warnings that the library has logged into Python's.
 void PassOnWarnings();
 void TakeOverErrorsAndLog();
+/// cumatrix.RankError
+nb::handle RankErrorType();
 
 /// Returns work(), which runs in that place and without the GIL.
 template <class Work>

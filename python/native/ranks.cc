@@ -99,18 +99,35 @@ Communicator Join(nb::handle comm) {
   return Communicator(std::make_shared<internal::comm::Group>(std::move(transport)));
 }
 
+/// Python's exception, with a message for the other ranks that leaves out its traceback.
+struct RaisedInPython : std::runtime_error, std::nested_exception {
+  explicit RaisedInPython(const nb::python_error& error)
+      : std::runtime_error(nb::repr(error.value()).c_str()) {}
+};
+
 void RunTogether(const Communicator& ranks, nb::handle work) {
-  const WithoutGil released;
-  RunOnAllRanks(ranks, [&] {
+  const auto in_python = [&] {
     const WithGil gil;
-    IntoPython(work);
-  });
+    try {
+      IntoPython(work);
+    } catch (const nb::python_error& error) {
+      if (!error.matches(RankErrorType())) throw RaisedInPython(error);
+      throw RankError(nb::str(error.value()).c_str());
+    }
+  };
+  try {
+    const WithoutGil released;
+    RunOnAllRanks(ranks, in_python);
+  } catch (const RaisedInPython& error) {
+    error.rethrow_nested();
+  }
 }
 
 }  // namespace
 
 void BindRanks(nb::module_& module) {
   const nb::class_<Communicator> type(module, "Ranks");
+  module.attr("RankError") = RankErrorType();
   module.def("join_ranks", Join);
   module.def("run_on_all_ranks", RunTogether);
 }

@@ -60,9 +60,10 @@ def one_failure_ends_every_call(comm):
     def model(x):
         return x[0] if comm.rank != 1 else {}["absent"]
 
-    with pytest.raises(KeyError if comm.rank == 1 else RuntimeError, match="absent"):
+    with pytest.raises(KeyError if comm.rank == 1 else cumatrix.RankError, match="absent"):
         cumatrix.minimize(model, [(0, 1)], comm=comm)
-    with pytest.raises(TypeError if comm.rank == 2 else RuntimeError, match="dtype"):
+    told = "dtype" if comm.rank == 2 else r"^on rank 2 of 3: TypeError\(.the dtype"
+    with pytest.raises(TypeError if comm.rank == 2 else cumatrix.RankError, match=told):
         cumatrix.exact_sum([1], dtype="int8" if comm.rank == 2 else "float64", comm=comm)
     with pytest.raises(TypeError, match="mpi4py"):
         cumatrix.exact_sum([1], comm=3)
