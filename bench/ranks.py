@@ -253,7 +253,7 @@ def measure_gpu(setup: Setup) -> dict[str, Any]:
                 "bytes_held": work.bytes_held,
                 "gathers_grow": work.gathers_grow,
             } | {
-                figure: (many.most[figure] - few.most[figure])
+                figure: max(many.most[figure] - few.most[figure], 0)
                 / steps_between(few, many, work.counted_steps)
                 for figure in ("exchanges", "passed", "gathered")
             }

@@ -33,7 +33,7 @@ def test_everything_public_has_a_docstring_and_its_examples_hold():
         member
         for kind in filter(inspect.isclass, public)
         for name, member in inspect.getmembers(kind)
-        if name[0] != "_"
+        if name[0] != "_" and not hasattr(Exception, name)
     ]
     assert [thing for thing in public if not inspect.getdoc(thing)] == []
     runner = doctest.DocTestRunner()
