@@ -126,12 +126,16 @@ def solvers_on_cores(folder: Folder) -> Works:
     }
 
 
-def rbms_on_cores(folder: Folder) -> Works:
+def training_on_cores(folder: Folder) -> Works:
+    command = training(folder.bits(35000), 8192, 200, "large.rbm")
+    return {"`rbm-train`, 784 x 500 units, 800 batches of 8,192": command}
+
+
+def annealing_on_cores(folder: Folder) -> Works:
     data = folder.bits(35000)
     return {
-        "`rbm-train`, 784 x 500 units, 800 batches of 8,192": training(data, 8192, 200, "a.rbm"),
-        "`rbm-train`, 1,660 batches of 100": training(data, 100, 5, "b.rbm"),
-        "`rbm-loglike`, that model, 1,600 runs": annealing(1600, 1200, "b.rbm", data),
+        "`rbm-train`, 1,660 batches of 100": training(data, 100, 5, "small.rbm"),
+        "`rbm-loglike`, that model, 1,600 runs": annealing(1600, 1200, "small.rbm", data),
     }
 
 
@@ -295,7 +299,11 @@ def tables_of_gpus(works: dict[str, Any]) -> Iterator[str]:
 PARTS = (
     *(
         Part(name, "cpu", partial(measure_cores, works), tables_of_cores, targets_of_cores)
-        for name, works in (("ranks-solvers", solvers_on_cores), ("ranks-rbms", rbms_on_cores))
+        for name, works in (
+            ("ranks-solvers", solvers_on_cores),
+            ("ranks-training", training_on_cores),
+            ("ranks-annealing", annealing_on_cores),
+        )
     ),
     Part("ranks-gpu", "gpu", measure_gpu, tables_of_gpus),
 )

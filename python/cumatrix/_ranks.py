@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
@@ -19,6 +20,7 @@ def ranks_of(comm: Any) -> _core.Ranks | None:
     if not hasattr(comm, "Iallreduce") or not comm or comm.is_inter:
         raise TypeError(f"comm must be an mpi4py communicator such as MPI.COMM_WORLD, not {comm!r}")
     if (kept := comm.Get_attr(_key())) is None:
+        os.environ["CUMATRIX_ALONE"] = "1"  # A tool that a rank starts is not one of the ranks.
         private = comm.Dup()
         kept = _core.join_ranks(private), private
         comm.Set_attr(_key(), kept)

@@ -18,6 +18,8 @@ def sums_are_exact(comm):
     pair = comm.Split(comm.rank // 2)
     assert cumatrix.exact_sum([1], comm=pair) == pair.size
     pair.Free()
+    tool = ["vector-dot", "--use-gpu=no", "--json", "--random=9"]
+    assert b'"ranks": 1' in subprocess.run(tool, capture_output=True, timeout=60).stdout
 
 
 def searches_share_the_points(comm):
