@@ -4,8 +4,6 @@
 
 namespace kaldi::internal::comm {
 
-using gpu::Refuse;
-
 std::string IdOfCard(const Device&) { Refuse(); }
 bool Nccl::Loads() { return false; }
 std::string Nccl::NewId() { Refuse(); }
