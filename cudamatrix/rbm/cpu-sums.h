@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "cudamatrix/rbm/cpu-packed.h"
 #include "matrix/cpu/tasks.h"
@@ -19,7 +20,7 @@ inline int32* StripOf(const CutLayer& layer, int64 strip) {
   return layer.steps + strip * layer.DepthWords() * kWordUnits * kStripUnits;
 }
 
-constexpr int32 kMostBlockRows = 25 * kBandRows, kFewestRowsForTables = 14;
+constexpr int32 kMostBlockRows = 25 * kBandRows;
 /// Sums of steps from this many words fit in 32 bits.
 constexpr int32 kWordsOfSum = INT32_MAX / kMostSteps / kWordUnits;
 
@@ -43,13 +44,24 @@ inline void FillTables(const int32* steps, LaneTables* tables) {
   }
 }
 
+/// Whether tables take less time than adding a line for each unit that is on, as judged by one row.
+/// A rank may have few rows.
+inline bool TablesPay(const StateBits& given, int32 depth, int32 top, int32 rows) {
+  constexpr int64 kLinesAsSlowAsTables = 400, kPlenty = 4 * kBandRows;
+  int64 on = 0;
+  for (int32 lane = 0; lane < 4 * depth && rows < kPlenty; ++lane)
+    on += std::popcount(given.Lane(top, lane / 4, lane % 4) >> StateBits::ShiftOf(top) &
+                        kFirstChainBits);
+  return rows >= kPlenty || on * rows > kLinesAsSlowAsTables * depth;
+}
+
 /// Adds what one word of the given layer gives a strip, for the rows from `top` on.
 inline void AddWord(const StateBits& given, int32 word, const int32* steps, int32 top, int32 rows,
-                    Line* sums) {
+                    bool has_tables, Line* sums) {
   for (int32 t = 0; t < 4; t += 2) {
     const int32* const first = steps + int64{4} * t * kStripUnits;
     std::array<LaneTables, 2> tables;
-    if (rows >= kFewestRowsForTables) {
+    if (has_tables) {
       FillTables(first, tables.data());
       FillTables(first + int64{4} * kStripUnits, &tables[1]);
     }
@@ -59,7 +71,7 @@ inline void AddWord(const StateBits& given, int32 word, const int32* steps, int3
       const uint64 bits =
           JoinWords(lanes[0] >> shift & kFirstChainBits, lanes[1] >> shift & kFirstChainBits);
       Line sum = sums[r];
-      if (rows >= kFewestRowsForTables) {
+      if (has_tables) {
         const auto chosen = [&](int32 n, int32 c) {
           return tables[n / 4][n % 4][bits >> 8 * n & 15][c];
         };
@@ -88,6 +100,7 @@ inline void SumSteps(const CutLayer& layer, const StateBits& given, int32 own_wo
   std::fill_n(totals, rows, Totals{});
   std::array<Line, kMostBlockRows> sums;
   const int32 depth = layer.DepthWords();
+  const bool has_tables = TablesPay(given, depth, top, rows);
   for (int32 part = 0; part < kWordStrips; ++part) {
     const int32 strip = own_word * kWordStrips + part;
     for (int32 first = 0; first < depth && strip * kStripUnits < layer.units;
@@ -95,7 +108,7 @@ inline void SumSteps(const CutLayer& layer, const StateBits& given, int32 own_wo
       std::fill_n(sums.begin(), rows, Line{});
       for (int32 word = first; word < std::min(depth, first + kWordsOfSum); ++word) {
         AddWord(given, word, StripOf(layer, strip) + int64{word} * kWordUnits * kStripUnits, top,
-                rows, sums.data());
+                rows, has_tables, sums.data());
       }
       for (int32 r = 0; r < rows; ++r) {
         for (int32 c = 0; c < kStripUnits; ++c) totals[r][part * kStripUnits + c] += sums[r][c];
