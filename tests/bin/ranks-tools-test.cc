@@ -11,7 +11,7 @@ class ToolsOnRanks : public MpiTools {
     Printed(
         "rand-matrix --seed=1 --rows=36 --cols=6 x.npy && rand-matrix --seed=2 --rows=180 --cols=6 "
         "y.npy && yes 0,0,1,1,0 1,1,0,0,0 1,1,0,1,1 | head -50 | xargs -n1 >bits.csv");
-    // It needs no flushing, and logs the rank that runs it.
+    // It leaves a file that names its rank.
     WriteFile(
         folder / "model.sh",
         "while read -r a b; do echo \"$a\" | tr -d -- -; done; touch ran-$OMPI_COMM_WORLD_RANK");
@@ -46,6 +46,35 @@ class ToolsOnRanks : public MpiTools {
 TEST_F(ToolsOnRanks, WriteWhatOneProcessDoes) {
   const std::string alone = OutputsAfter("");
   for (const int ranks : {2, 7}) EXPECT_EQ(OutputsAfter(Mpirun(ranks)), alone) << ranks;
+}
+
+TEST_F(ToolsOnRanks, ReadTheirPartOfAnyFormat) {
+  const std::string tool = "assign-multiframe --use-gpu=no --json x.npy ";
+  const std::string alone = Printed(tool + "'cat y.npy |'");
+  Printed(
+      "copy-matrix y.npy y.mat && copy-matrix --npy-order=F y.npy columns.npy && copy-matrix "
+      "--npy-type='>f4' y.npy swapped.npy && (cat y.mat; echo) >spaced.mat");
+  for (const char* name : {"y.mat", "columns.npy", "swapped.npy", "spaced.mat"})
+    EXPECT_EQ(Printed(Mpirun(3) + tool + name), alone) << name;
+}
+
+TEST_F(ToolsOnRanks, HoldOnlyTheirOwnFrames) {
+  // Triplets of 512 MiB, which are all holes.
+  constexpr int32 kSlices = 64, kSide = 128, kRanks = 4;
+  Output output(folder / "holes", true);
+  WriteToken(output.Stream(), true, "FM");
+  for (const int32 side : {kSlices * kSide * kSide, kSide})
+    WriteBasicType(output.Stream(), true, side);
+  output.Close();
+  constexpr int64 kBytes = int64{4} * kSlices * kSide * kSide * kSide;
+  std::filesystem::resize_file(folder / "holes",
+                               std::filesystem::file_size(folder / "holes") + kBytes);
+  Printed("rand-matrix --rows=8320 --cols=128 pairs.npy && " + Mpirun(kRanks) +
+          "assign-multiframe --use-gpu=no --verbose=1 --max-passes=2 pairs.npy holes");
+  int32 reports = 0;
+  for (size_t place = 0; (place = err.find("at most ", place)) != std::string::npos; ++reports)
+    EXPECT_LT(1024 * std::stod(err.substr(place += 8)), 1.5 * kBytes / kRanks);
+  EXPECT_EQ(reports, kRanks);
 }
 
 TEST_F(ToolsOnRanks, MixCpusAndAGpu) {
