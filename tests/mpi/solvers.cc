@@ -239,7 +239,8 @@ void ExpectSameRbm(const Communicator& world, const Matrix<float>& rows, RbmFitO
     options.checkpoint.path = path;
     const RbmFit fit = FitRbm(rows, options);
     EXPECT_EQ(fit.status.num_modes, modes);
-    const RbmLikelihoodOptions measuring{method, modes == 1 ? 37 : 5, 60, RbmBinarizing::kSample, 1, {}, ranks};
+    const RbmLikelihoodOptions measuring{
+        method, modes == 1 ? 37 : 5, 60, RbmBinarizing::kSample, 1, {}, ranks};
     const RbmLikelihood found = MeasureRbmLikelihood(fit.model, rows, measuring).value();
     return (internal::Message() << std::hexfloat << found.log_z << found.log_likelihood).Text() +
            BytesOf(fit.model);
