@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 
 #include "cudamatrix/assignment/multiframe-costs.h"
 #include "cudamatrix/assignment/ops/triplet-programs.h"
@@ -34,7 +35,8 @@ struct ProblemSize {
 template <class Real>
 class CostSource {
  public:
-  CostSource(ProblemSize problem, Stack<Real> pair_costs) : size(problem), pairs(pair_costs) {}
+  CostSource(ProblemSize problem, Stack<Real> pair_costs)
+      : size(std::move(problem)), pairs(pair_costs) {}
   CostSource(const CostSource&) = delete;
   CostSource& operator=(const CostSource&) = delete;
   virtual ~CostSource() = default;

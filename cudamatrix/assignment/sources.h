@@ -18,7 +18,7 @@ uint64 FirstFault(const RunnerOf<Family>& runner, FibreShape shape, const Triple
 template <class Real, class Triplets, class Family = CuFamily>
 class LookedUpSource : public CostSource<Real> {
  public:
-  LookedUpSource(ProblemSize problem, Stack<Real> pair_costs, const Triplets& triplets)
+  LookedUpSource(const ProblemSize& problem, Stack<Real> pair_costs, const Triplets& triplets)
       : CostSource<Real>(problem, pair_costs), runner_{problem.device}, triplets_(triplets) {}
 
   void WriteAll(Stack<Real> tensor) const override {

@@ -34,7 +34,8 @@ int64 TermsOfExchange(const Communicator& ranks) {
 }
 
 template <class Real>
-SwarmObjective<Real> SharedObjective(const Communicator& ranks, SwarmObjective<Real> objective) {
+SwarmObjective<Real> SharedObjective(const Communicator& ranks,
+                                     const SwarmObjective<Real>& objective) {
   return [ranks, objective](const CuMatrixBase<Real>& points, CuVectorBase<Real>* values) {
     const Stripe own = ranks.OwnStripe(points.NumRows());
     const auto first = static_cast<int32>(own.first), count = static_cast<int32>(own.count);
@@ -43,8 +44,8 @@ SwarmObjective<Real> SharedObjective(const Communicator& ranks, SwarmObjective<R
     comm::GatherRows(ranks, comm::AsColumn(SpanOf(*values)));
   };
 }
-template SwarmObjective<float> SharedObjective(const Communicator&, SwarmObjective<float>);
-template SwarmObjective<double> SharedObjective(const Communicator&, SwarmObjective<double>);
+template SwarmObjective<float> SharedObjective(const Communicator&, const SwarmObjective<float>&);
+template SwarmObjective<double> SharedObjective(const Communicator&, const SwarmObjective<double>&);
 
 void GatherAnswers(const Communicator& ranks, int32 rows, std::vector<Matrix<double>>* parts) {
   const std::vector<double> numbers = comm::Joined(ranks, Packed(*parts));

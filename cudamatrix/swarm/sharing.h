@@ -11,7 +11,8 @@ int64 TermsOfExchange(const Communicator& ranks);
 
 /// Each rank evaluates its stripe of the points, and all get every value.
 template <class Real>
-SwarmObjective<Real> SharedObjective(const Communicator& ranks, SwarmObjective<Real> objective);
+SwarmObjective<Real> SharedObjective(const Communicator& ranks,
+                                     const SwarmObjective<Real>& objective);
 
 /// Each rank has filled `parts` for its stripe of `rows` points, or has left some of them empty.
 /// Then every part that is not empty on all ranks has all the rows, with NaN for what is missing.
