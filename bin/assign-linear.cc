@@ -8,9 +8,8 @@ namespace kaldi::tool {
 namespace {
 
 constexpr const char* kUsage =
-    "Matches the rows of COSTS to distinct columns, for the least total. inf forbids a pair, and "
-    "so\n"
-    "does a missing entry of a sparse matrix. An array of three axes is a batch of matrices.\n"
+    "Matches the rows of COSTS to distinct columns, for the least total. inf forbids a pair, and\n"
+    "so does a missing entry of a sparse matrix. An array of three axes is a batch of matrices.\n"
     "It prints each row's column, counting from 0, or -1 for a row that is left over.\n"
     "\n"
     "Usage: assign-linear [options] COSTS\n"

@@ -5,9 +5,8 @@ namespace kaldi::tool {
 namespace {
 
 constexpr const char* kUsage =
-    "Replaces each probability p with 1 (by chance p) or 0, in a matrix or each matrix of a "
-    "table.\n"
-    "One seed gives the same bytes on any CPU or GPU.\n"
+    "Replaces each probability p with 1 (by chance p) or 0, in a matrix or each matrix of a\n"
+    "table. One seed gives the same bytes on any CPU or GPU.\n"
     "\n"
     "Usage: binarize-probs [options] IN OUT\n"
     "  e.g. echo '[ 0 0.5 1 ]' | binarize-probs --seed=7 --binary=false - -\n";

@@ -5,7 +5,7 @@ namespace kaldi::tool {
 namespace {
 
 constexpr const char* kUsage =
-    "Prints the rows and the columns of a matrix, between tabs. For a table, a line starts with "
+    "Prints the rows and the columns of a matrix, between tabs. For a table, a line starts with\n"
     "its key.\n"
     "\n"
     "Usage: matrix-dim [options] IN\n"

@@ -7,9 +7,8 @@ namespace kaldi::tool {
 namespace {
 
 constexpr const char* kUsage =
-    "Evaluates a formula in NumPy's notation, on files or on each entry of tables.\n"
-    "A NAME stands for a file, a table or a number. Results that commas separate need an OUT "
-    "each.\n"
+    "Evaluates a formula in NumPy's notation, on files or on each entry of tables. A NAME stands\n"
+    "for a file, a table or a number. Results that commas separate need an OUT each.\n"
     "\n"
     "Usage: matrix-eval [options] FORMULA NAME=IN... OUT...\n"
     "  e.g. printf '1,4\\n9,-2\\n' >in.csv\n"

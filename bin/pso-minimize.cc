@@ -19,9 +19,8 @@ namespace kaldi::tool {
 namespace {
 
 constexpr const char* kUsage =
-    "Minimises a formula, a program of yours or a built-in function, within bounds and "
-    "constraints.\n"
-    "Under mpirun the ranks share the work, and the result is the same.\n"
+    "Minimises a formula, a program of yours or a built-in function, within bounds and\n"
+    "constraints. Under mpirun the ranks share the work, and the result is the same.\n"
     "\n"
     "Usage: pso-minimize [options]\n"
     "  e.g. pso-minimize --formula='(a - 1)^2 + abs(a * b - 3)' --variables=a=-5:5,b=0:9 --json\n";

@@ -12,9 +12,8 @@ namespace kaldi::tool {
 namespace {
 
 constexpr const char* kUsage =
-    "Prints an RBM's log Z, and the mean log-likelihood of the rows of DATA, in nats. Under "
-    "mpirun\n"
-    "the ranks share the work, and the result is the same.\n"
+    "Prints an RBM's log Z, and the mean log-likelihood of the rows of DATA, in nats. Under\n"
+    "mpirun the ranks share the work, and the result is the same.\n"
     "\n"
     "Usage: rbm-loglike [options] MODEL DATA\n"
     "  e.g. yes 0,0,1,1 1,1,0,0 | head -100 | xargs -n1 >bits.csv &&\n"

@@ -14,9 +14,8 @@ namespace kaldi::tool {
 namespace {
 
 constexpr const char* kUsage =
-    "Writes samples of an RBM in the form of its data, or as tiles if OUT ends in .png. The "
-    "model's\n"
-    "modes get their true weights, and each sample comes from a Gibbs chain of its own.\n"
+    "Writes samples of an RBM in the form of its data, or as tiles if OUT ends in .png. The\n"
+    "model's modes get their true weights, and each sample comes from a Gibbs chain of its own.\n"
     "\n"
     "Usage: rbm-sample [options] MODEL OUT\n"
     "  e.g. yes 0,0,1,1 1,1,0,0 | head -100 | xargs -n1 | rbm-train --hidden=2 - - |\n"

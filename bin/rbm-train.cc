@@ -13,9 +13,8 @@ namespace {
 
 constexpr const char* kUsage =
     "Trains a restricted Boltzmann machine on the rows of DATA. If a run is stopped, the same\n"
-    "command goes on from its checkpoint. Under mpirun the ranks share each batch, and the model "
-    "is\n"
-    "the same.\n"
+    "command goes on from its checkpoint. Under mpirun the ranks share each batch, and the model\n"
+    "is the same.\n"
     "\n"
     "Usage: rbm-train [options] DATA MODEL\n"
     "  e.g. yes 0,0,1,1 1,1,0,0 | head -100 | xargs -n1 | rbm-train --hidden=2 - small.rbm\n";

@@ -4,9 +4,8 @@ namespace kaldi::tool {
 namespace {
 
 constexpr const char* kUsage =
-    "Writes an RBM's features for each row of DATA: the means of its hidden units, or the row's "
-    "free\n"
-    "energy. A table gives a table with the same keys.\n"
+    "Writes an RBM's features for each row of DATA: the means of its hidden units, or the row's\n"
+    "free energy. A table gives a table with the same keys.\n"
     "\n"
     "Usage: rbm-transform [options] MODEL DATA OUT\n"
     "  e.g. yes 0,0,1,1 1,1,0,0 | head -100 | xargs -n1 >bits.csv &&\n"
