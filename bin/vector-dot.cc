@@ -50,18 +50,14 @@ struct DotOptions {
   uint64 seed = 0;
 };
 
-void LogEachRank(const Communicator& ranks, Stripe stripe, const DotTimes& times,
-                 int element_bytes) {
+std::string WorkText(Stripe stripe, const DotTimes& times, int element_bytes) {
   const double billions =
       times.multiplying > 0 ? 2e-9 * static_cast<double>(stripe.count) / times.multiplying : 0;
-  const std::string own =
-      (Message() << std::setprecision(4) << CuDevice::Instantiate().DeviceName() << ", "
-                 << Counted(stripe.count, "element") << " in " << times.multiplying << " s, "
-                 << billions * element_bytes << " GB/s, " << billions << " GFLOP/s, after "
-                 << times.fetching << " s to read or draw them")
-          .Text();
-  for (int32 rank = 0; const std::string& line : comm::TextsOfAll(ranks, own))
-    KALDI_LOG << "Rank " << rank++ << ": " << line;
+  return (Message() << std::setprecision(4) << CuDevice::Instantiate().DeviceName() << ", "
+                    << Counted(stripe.count, "element") << " in " << times.multiplying << " s, "
+                    << billions * element_bytes << " GB/s, " << billions << " GFLOP/s, after "
+                    << times.fetching << " s to read or draw them")
+      .Text();
 }
 
 void RunDot(const Communicator& ranks, const DotOptions& options, DotOperands* operands) {
@@ -84,7 +80,7 @@ void RunDot(const Communicator& ranks, const DotOptions& options, DotOperands* o
       AccumulateOverRanks(ranks, [&] { return operands->Multiply(stripe, options.exact, &times); });
   const double seconds = timer.Elapsed();
   if (comm::OfFirstRank(ranks, GetVerboseLevel()) >= 1)
-    LogEachRank(ranks, stripe, times, element_bytes);
+    LogEachRank(ranks, ": " + WorkText(stripe, times, element_bytes));
   if (ranks.Rank() != 0) return;
 
   std::vector<Json::Member> keys = {

@@ -23,7 +23,7 @@ void ShareStandardInput(const Communicator& ranks) {
     piece.resize(ranks.Rank() == 0 ? 1 << 22 : 0);
     piece.resize(std::fread(piece.data(), 1, piece.size(), stdin));
     if (std::ferror(stdin) != 0) ThrowSystemError("read standard input");
-    piece = comm::TextsOfAll(ranks, piece)[0];
+    piece = comm::OfFirstRank(ranks, piece);
     if (piece.empty()) break;
     if (write(copy, piece.data(), piece.size()) != std::ssize(piece))
       ThrowSystemError("keep a copy of standard input");
@@ -51,8 +51,7 @@ void LogTraffic(const Communicator& ranks) {
       << traffic.meetings << " exchanges, took " << traffic.bytes_passed
       << " bytes from single ranks and " << traffic.bytes_gathered << " from all in "
       << traffic.seconds_moving << " s, and held at most " << usage.ru_maxrss << " KiB";
-  for (int32 rank = 0; const std::string& line : comm::TextsOfAll(ranks, own.Text()))
-    KALDI_LOG << "Rank " << rank++ << line;
+  LogEachRank(ranks, own.Text());
 }
 
 }  // namespace
@@ -64,6 +63,11 @@ int OnEachRank(int (*main)(const Communicator& ranks, int argc, char** argv), in
   const int status = comm::Together(ranks, [&] { return main(ranks, argc, argv); });
   if (ranks.Size() > 1 && comm::OfFirstRank(ranks, GetVerboseLevel()) >= 1) LogTraffic(ranks);
   return status;
+}
+
+void LogEachRank(const Communicator& ranks, const std::string& own) {
+  for (int32 rank = 0; const std::string& line : comm::TextsOfAll(ranks, own))
+    KALDI_LOG << "Rank " << rank++ << line;
 }
 
 bool HaveArguments(const Communicator& ranks, const ParseOptions& options, int count) {

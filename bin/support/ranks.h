@@ -11,6 +11,9 @@ namespace kaldi::tool {
 int OnEachRank(int (*main)(const Communicator& ranks, int argc, char** argv), int argc,
                char** argv);
 
+/// Logs a line for each rank, which is "Rank N" and then what that rank gave.
+void LogEachRank(const Communicator& ranks, const std::string& own);
+
 /// HasArguments, if that holds on all the ranks.
 bool HaveArguments(const Communicator& ranks, const ParseOptions& options, int count);
 

@@ -60,6 +60,7 @@ int64 BalanceOf(int32 own, const std::vector<Packet>& sends, const std::vector<P
 void Exchange(const Communicator& ranks, std::vector<Parcel> sends, std::vector<Parcel> receives) {
   Group* const group = GroupOf(ranks);
   if (ranks.Size() == 1 && sends.empty()) return;
+  KALDI_ASSERT(group != nullptr && "a process that is alone has no rank to send to");
   Wire& wire = group->WireForBuffers();
   int64 needed = 0;
   for (std::vector<Parcel>* parcels : {&sends, &receives}) {

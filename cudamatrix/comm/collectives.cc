@@ -13,6 +13,10 @@ int64 OfFirstRank(const Communicator& ranks, int64 own) {
   return GroupOf(ranks)->Meet({Agenda::kVote, 1, ranks.Rank() == 0 ? own : 0});
 }
 
+std::string OfFirstRank(const Communicator& ranks, const std::string& own) {
+  return TextsOfAll(ranks, ranks.Rank() == 0 ? own : "")[0];
+}
+
 void Sum(const Communicator& ranks, std::span<int64> words) {
   if (ranks.Size() == 1) return;
   GroupOf(ranks)->Meet({Agenda::kSum, words.size()});
@@ -21,12 +25,11 @@ void Sum(const Communicator& ranks, std::span<int64> words) {
 
 std::vector<std::string> TextsOfAll(const Communicator& ranks, const std::string& own) {
   if (ranks.Size() == 1) return {own};
-  GroupOf(ranks)->Meet({Agenda::kTexts});
-  return GroupOf(ranks)->Texts(own);
+  return GroupOf(ranks)->MeetForTexts(own);
 }
 
 void CheckAgree(const Communicator& ranks, const std::string& own) {
-  const std::string first = TextsOfAll(ranks, ranks.Rank() == 0 ? own : "")[0];
+  const std::string first = OfFirstRank(ranks, own);
   RunOnAllRanks(ranks, [&] {
     if (own != first) CUMATRIX_THROW << "it has " << own << ", but rank 0 has " << first;
   });

@@ -16,7 +16,7 @@ namespace kaldi::internal::comm {
 bool Any(const Communicator& ranks, bool holds);
 /// What rank 0 gives.
 int64 OfFirstRank(const Communicator& ranks, int64 own);
-inline void Barrier(const Communicator& ranks) { Any(ranks, false); }
+std::string OfFirstRank(const Communicator& ranks, const std::string& own);
 /// In place.
 void Sum(const Communicator& ranks, std::span<int64> words);
 

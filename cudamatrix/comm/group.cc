@@ -58,8 +58,7 @@ constexpr char kOwnFault = 'a', kSecondHand = 'b', kNoFault = 'c';
 }  // namespace
 
 Group::Group(std::unique_ptr<Transport> transport) : transport_(std::move(transport)) {
-  Meet({Agenda::kTexts});
-  place_ = PlaceOnMachine::Among(Texts(WhereThisProcessRuns()), Rank());
+  place_ = PlaceOnMachine::Among(MeetForTexts(WhereThisProcessRuns()), Rank());
 }
 
 void Group::Run(const std::function<void()>& work) {
@@ -99,6 +98,11 @@ int64 Group::Meet(const Agenda& agenda) {
   throw RankError(verdict);
 }
 
+std::vector<std::string> Group::MeetForTexts(const std::string& own) {
+  Meet({Agenda::kTexts});
+  return GatherTexts(own);
+}
+
 int64 Group::Attend(const Agenda& agenda, const std::optional<std::string>& failure) {
   // The marks are all equal only if their variance is 0.
   const auto mark = static_cast<int64>(SplitMix(agenda.digest, agenda.purpose) >> 44);
@@ -132,7 +136,8 @@ bool Group::AwaitOthers(bool is_impatient) {
 }
 
 std::string Group::AgreeOnFailure(const std::string& own, bool has_alarmed) {
-  const std::vector<std::string> reports = Texts((has_alarmed ? kHasAlarmed : kWasPatient) + own);
+  const std::vector<std::string> reports =
+      GatherTexts((has_alarmed ? kHasAlarmed : kWasPatient) + own);
   for (int32 rank = 0; rank < Size(); ++rank) {
     if (rank != Rank() && reports[rank][0] == kHasAlarmed) transport_->TakeAlarm(rank);
   }
@@ -155,7 +160,7 @@ void Group::Sum(std::span<int64> words) {
   AwaitData();
 }
 
-std::vector<std::string> Group::Texts(const std::string& own) {
+std::vector<std::string> Group::GatherTexts(const std::string& own) {
   std::vector<int64> sizes(Size());
   sizes[Rank()] = std::ssize(own);
   Sum(sizes);

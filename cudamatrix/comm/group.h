@@ -49,11 +49,11 @@ class Group {
   void Run(const std::function<void()>& work);
   /// Throws a RankError if a rank has failed, or has another agenda.
   int64 Meet(const Agenda& agenda);
+  /// Meets, and gives each rank's text, in order.
+  std::vector<std::string> MeetForTexts(const std::string& own);
 
   // Each of these must follow a meeting, with nothing in between that could throw.
   void Sum(std::span<int64> words);
-  /// Each rank's, in order.
-  std::vector<std::string> Texts(const std::string& own);
   /// `bytes` has the parts of all ranks in order, and only this one's is known.
   void Gather(char* bytes, const std::vector<int64>& sizes);
   void Exchange(const std::vector<Packet>& sends, const std::vector<Packet>& receives);
@@ -67,6 +67,7 @@ class Group {
   /// Returns whether it sent alarms, which it does only if it is impatient.
   bool AwaitOthers(bool is_impatient);
   std::string AgreeOnFailure(const std::string& own, bool has_alarmed);
+  std::vector<std::string> GatherTexts(const std::string& own);
   void AwaitData();
   [[noreturn]] void EndInFailure(const std::exception_ptr& thrown, bool was_alarmed);
 

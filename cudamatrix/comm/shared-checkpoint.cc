@@ -17,7 +17,7 @@ class Discarding : public std::streambuf {
 void CheckSameSettings(const Communicator& ranks, const std::vector<RunSetting>& settings) {
   std::string own;
   for (const RunSetting& setting : settings) own += setting.name + '=' + setting.value + ' ';
-  const std::string first = TextsOfAll(ranks, ranks.Rank() == 0 ? own : "")[0];
+  const std::string first = OfFirstRank(ranks, own);
   RunOnAllRanks(ranks, [&] {
     for (const auto& setting : settings) {
       const std::string text = setting.name + '=' + setting.value;

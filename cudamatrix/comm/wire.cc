@@ -8,17 +8,12 @@
 namespace kaldi::internal::comm {
 namespace {
 
-std::vector<std::string> AskAll(Group* group, const std::string& own) {
-  group->Meet({Agenda::kTexts});
-  return group->Texts(own);
-}
-
 std::unique_ptr<Nccl> NcclIfItSuits(Group* group, const Device& own,
                                     const std::vector<std::string>& cards) {
   const std::set<std::string> distinct(cards.begin(), cards.end());
   if (distinct.contains("") || distinct.size() < cards.size()) return nullptr;
   if (group->Meet({Agenda::kVote, 0, Nccl::Loads() ? 0 : 1}) > 0) return nullptr;
-  const std::string id = AskAll(group, group->Rank() == 0 ? Nccl::NewId() : "")[0];
+  const std::string id = group->MeetForTexts(group->Rank() == 0 ? Nccl::NewId() : "")[0];
   return std::make_unique<Nccl>(own, id, group->Rank(), group->Size());
 }
 
@@ -26,7 +21,7 @@ std::unique_ptr<Nccl> NcclIfItSuits(Group* group, const Device& own,
 
 void Wire::Choose(Group* group) {
   const Device& selected = CuFamily::DeviceForNewObjects();
-  std::vector<std::string> cards = AskAll(group, selected.IsGpu() ? IdOfCard(selected) : "");
+  std::vector<std::string> cards = group->MeetForTexts(selected.IsGpu() ? IdOfCard(selected) : "");
   if (cards != cards_) nccl_ = NcclIfItSuits(group, selected, cards);
   cards_ = std::move(cards);
   end_ = nccl_ ? &selected : &CpuDevice();

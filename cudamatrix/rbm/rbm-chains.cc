@@ -50,16 +50,13 @@ void Tile(const States& rows, States* tiled) {
 
 RbmChains::RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 seed,
                      int32 num_temperatures, const CuVectorBase<float>* hottest_means)
-    : share_(start.NumRows()),
-      chains_(start.NumRows()),
-      rand_(seed, RandEngine::kPhilox),
-      packed_(std::in_place) {
+    : share_(start.NumRows()), rand_(seed, RandEngine::kPhilox), packed_(std::in_place) {
   CheckLayer("RbmChains", "visible", model.VisibleBias(), start);
-  if (chains_ < 1 || num_temperatures < 1 || int64{chains_} * num_temperatures > INT32_MAX) {
-    CUMATRIX_THROW << "RbmChains: there are " << chains_ << " chains at " << num_temperatures
+  if (NumOwn() < 1 || num_temperatures < 1 || int64{NumOwn()} * num_temperatures > INT32_MAX) {
+    CUMATRIX_THROW << "RbmChains: there are " << NumOwn() << " chains at " << num_temperatures
                    << " temperatures; each must be 1 or more, and their product under 2^31";
   }
-  const int32 rows = chains_ * num_temperatures;
+  const int32 rows = NumOwn() * num_temperatures;
   visible_.Resize(rows, model.NumVisible(), kUndefined);
   Tile(start, &visible_);
   MakeRoom(num_temperatures, model.NumHidden());
@@ -67,7 +64,7 @@ RbmChains::RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 
 
   const CuRepeatable repeatable;
   CuVector<float> means(model.NumVisible(), kUndefined);
-  means.AddRowSumMat(1 / static_cast<float>(chains_), start, 0);
+  means.AddRowSumMat(1 / static_cast<float>(NumOwn()), start, 0);
   if (hottest_means != nullptr) means.CopyFromVec(*hottest_means);
   base_ = BiasesFor(model.VisibleLayer(), means);
 }
@@ -78,7 +75,7 @@ void RbmChains::MakeRoom(int32 num_temperatures, int32 num_hidden) {
   if (num_temperatures == 1) return;
   zeros_.Resize(num_hidden);
   uniforms_.Resize(rows);
-  betas_ = LadderOf(num_temperatures, chains_);
+  betas_ = LadderOf(num_temperatures, NumOwn());
   hidden_inputs_.Resize(rows, num_hidden);
   gains_.Resize(rows);
   sources_.Resize(rows);
@@ -90,18 +87,17 @@ void RbmChains::KeepOnly(const RowShare& share) {
   const int32 levels = NumTemperatures();
   visible_ = share.Own(visible_, levels);
   share_ = share;
-  chains_ = share.Count();
   MakeRoom(levels, hidden_.NumCols());
 }
 
 template <class Draw>
 void RbmChains::DrawLevels(int32 per_row, const Draw& draw) {
-  if (chains_ == share_.All()) return draw(&rand_, 0, visible_.NumRows());
+  if (NumOwn() == share_.All()) return draw(&rand_, 0, visible_.NumRows());
   const CuRand<float> before(rand_);
   for (int32 level = 0; level < NumTemperatures(); ++level) {
     rand_ = before;
     rand_.SetFirstElement((int64{level} * share_.All() + share_.First()) * per_row);
-    draw(&rand_, level * chains_, chains_);
+    draw(&rand_, level * NumOwn(), NumOwn());
   }
 }
 
@@ -123,13 +119,13 @@ void RbmChains::ForgetSwaps() {
   offers_[0] = offers_[1] = 0;
   if (NumTemperatures() == 1) return;
   swap_counts_.Resize(visible_.NumRows());
-  trip_counts_.Resize(chains_);
+  trip_counts_.Resize(NumOwn());
   legs_.Resize(visible_.NumRows());
-  CuSubArray<int32>(legs_, 0, chains_).Set(op::kWarming);
+  CuSubArray<int32>(legs_, 0, NumOwn()).Set(op::kWarming);
 }
 
 void RbmChains::Clamp(const CuMatrixBase<float>& mask) {
-  if (mask.NumCols() != visible_.NumCols() || (mask.NumRows() != 1 && mask.NumRows() != chains_)) {
+  if (mask.NumCols() != visible_.NumCols() || (mask.NumRows() != 1 && mask.NumRows() != NumOwn())) {
     ThrowMisfit("Clamp", SpanOf(mask), SpanOf(Visible()),
                 "the mask needs the shape of the chains, or of one of them");
   }
@@ -184,8 +180,8 @@ bool RbmChains::IsPackedFor(const Rbm& model) {
 void RbmChains::SweepPacked(const Rbm& model, int32 count) {
   packed_->Use(model, base_);
   const bool is_tempered = NumTemperatures() > 1;
-  packed_->Place({LowWord(share_.First()), LowWord(chains_),
-                  LowWord(is_tempered ? share_.All() - chains_ : 0)});
+  packed_->Place({LowWord(share_.First()), LowWord(NumOwn()),
+                  LowWord(is_tempered ? share_.All() - NumOwn() : 0)});
   const Betas betas(is_tempered ? betas_.RowData(0) : nullptr, 1);
   for (; count > 0; --count) {
     if (is_tempered) {
@@ -228,7 +224,7 @@ void RbmChains::SweepTempered(const Rbm& model) {
 }
 
 op::Ladder RbmChains::NextLadder() const {
-  return {LowWord(NumTemperatures()), LowWord(chains_), LowWord(parity_)};
+  return {LowWord(NumTemperatures()), LowWord(NumOwn()), LowWord(parity_)};
 }
 
 void RbmChains::ChooseSwaps() {
@@ -248,8 +244,8 @@ std::vector<double> RbmChains::SwapRates() const {
   const Vector<double> counts(swap_counts_);
   std::vector<double> rates;
   for (int32 level = 0; level + 1 < NumTemperatures(); ++level) {
-    const auto offers = static_cast<double>(offers_[level % 2] * chains_);
-    rates.push_back(offers == 0 ? 0 : counts.Range(level * chains_, chains_).Sum() / offers);
+    const auto offers = static_cast<double>(offers_[level % 2] * NumOwn());
+    rates.push_back(offers == 0 ? 0 : counts.Range(level * NumOwn(), NumOwn()).Sum() / offers);
   }
   return rates;
 }

@@ -26,7 +26,7 @@ class RbmChains {
   RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 seed,
             int32 num_temperatures = 1, const CuVectorBase<float>* hottest_means = nullptr);
 
-  int32 NumTemperatures() const { return visible_.NumRows() / chains_; }
+  int32 NumTemperatures() const { return visible_.NumRows() / NumOwn(); }
 
   /// Holds the visible units where `mask` is not 0 at their present values, in place of any held
   /// before. It has a row for each chain, or one for all. It must cover a categorical site whole.
@@ -38,8 +38,8 @@ class RbmChains {
 
   // The states at a temperature of 1, to read and not to change. The hidden ones are 0 until the
   // first sweep.
-  CuSubMatrix<float> Visible() const { return visible_.RowRange(0, chains_); }
-  CuSubMatrix<float> Hidden() const { return hidden_.RowRange(0, chains_); }
+  CuSubMatrix<float> Visible() const { return visible_.RowRange(0, NumOwn()); }
+  CuSubMatrix<float> Hidden() const { return hidden_.RowRange(0, NumOwn()); }
   /// The means that Visible() was drawn from, which make a smoother picture.
   void VisibleMeans(const Rbm& model, CuMatrixBase<float>* means) const;
 
@@ -58,6 +58,7 @@ class RbmChains {
   friend class internal::rbm::ModeFinder;
   friend class RbmTrainer;
 
+  int32 NumOwn() const { return share_.Count(); }
   /// Drops all but this rank's chains, before any sweep. Every rank must then call Write.
   void KeepOnly(const internal::rbm::RowShare& share);
   /// For the chains that visible_ has.
@@ -78,7 +79,6 @@ class RbmChains {
   void ApplyClamp(CuMatrixBase<float>* visible) const;
 
   internal::rbm::RowShare share_;
-  int32 chains_;
   CuMatrix<float> visible_, hidden_;  // All the chains at one temperature, then at the next. Only
                                       // the first are kept up in hidden_.
   CuMatrix<float> mask_, clamped_;

@@ -122,7 +122,7 @@ TEST_P(Ranks, LeaveEndlessWorkWhenOneFails) {
 TEST_P(Ranks, SayIfTheyAreOutOfStep) {
   const Vector<float> row(1 + rank % 2);
   const auto unlike_calls = [&] {
-    rank == 0 ? comm::Barrier(world) : void(comm::Joined(world, std::vector{1}));
+    rank == 0 ? void(comm::Any(world, false)) : void(comm::Joined(world, std::vector{1}));
   };
   const auto unlike_sizes = [&] {
     comm::Exchange(world, {{(rank + 1) % size, SpanOf(row)}},

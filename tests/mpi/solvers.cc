@@ -17,7 +17,7 @@ CUMATRIX_RANKS_SUITE(SolversOnRanks);
 void ExpectSame(const Communicator& world,
                 const std::function<std::string(const Communicator&, const std::string&)>& run) {
   const TempFolder folder;
-  const std::string path = comm::TextsOfAll(world, folder / "together")[0];
+  const std::string path = comm::OfFirstRank(world, folder / "together");
   const std::string together = run(world, path);
   std::string alone;
   if (world.Rank() == 0) {
@@ -25,7 +25,7 @@ void ExpectSame(const Communicator& world,
     alone = run({}, folder / "alone");
     EXPECT_TRUE(folder.Names().empty() || ReadFile(path) == ReadFile(folder / "alone"));
   }
-  EXPECT_TRUE(together == comm::TextsOfAll(world, alone)[0]) << together.substr(0, 200);
+  EXPECT_TRUE(together == comm::OfFirstRank(world, alone)) << together.substr(0, 200);
 }
 
 template <class Real>
