@@ -27,7 +27,7 @@ Loans& TheLoans() {
 }
 
 void* Lend(const char* call, internal::Extent bytes) {
-  internal::Buffer buffer(call, internal::CuFamily::DeviceForNewObjects(), bytes, 1);
+  internal::Buffer buffer(call, internal::CuTraits::DeviceForNewObjects(), bytes, 1);
   void* memory = buffer.As<void>();
   const std::lock_guard lock(TheLoans().mutex);
   if (memory != nullptr) TheLoans().buffers.emplace(memory, std::move(buffer));

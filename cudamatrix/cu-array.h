@@ -179,7 +179,7 @@ class CuArray : public CuArrayBase<T> {
     }
     CuArray resized;
     resized.buffer_ = {
-        "CuArray::Resize", internal::CuFamily::DeviceForNewObjects(), {1, dim}, sizeof(T)};
+        "CuArray::Resize", internal::CuTraits::DeviceForNewObjects(), {1, dim}, sizeof(T)};
     resized.span_ =
         internal::VectorSpan(resized.buffer_.template As<T>(), dim, resized.buffer_.Owner());
     if (contents != kUndefined) resized.SetZero();
@@ -232,7 +232,7 @@ class CuSubArray : public CuArrayBase<T> {
   /// Wraps the caller's memory, which may be GPU memory once a GPU is selected.
   CuSubArray(const T* data, MatrixIndexT dim)
       : CuArrayBase<T>(
-            internal::CallersVector(data, dim, internal::CuFamily::DeviceHolding(data))) {}
+            internal::CallersVector(data, dim, internal::CuTraits::DeviceHolding(data))) {}
 };
 
 template <class T>

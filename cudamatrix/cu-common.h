@@ -27,8 +27,8 @@ struct CuGpuId {
 
 namespace internal {
 
-/// The counterpart of HostFamily, for objects that live on the selected device.
-struct CuFamily {
+/// The counterpart of HostTraits, for objects that live on the selected device.
+struct CuTraits {
   template <class Real>
   using MatrixBase = CuMatrixBase<Real>;
   template <class Real>

@@ -29,7 +29,7 @@ void FixedPointMatrix<I>::CopyFrom(const Span<Real>& x) {
   if (x.rows != Steps().rows || x.cols != Steps().cols || x.device != Steps().device)
     steps_ = x.Empty() ? Storage<I>() : Storage<I>("CuCompressedMatrix", *x.device, x.rows, x.cols);
   const op::ToFixedPoint<I, Real> compress{range_ == 0 ? 0 : 1 / StepOf<I, Real>(range_)};
-  MapOver<CuFamily>({x, "CuCompressedMatrix::CopyFromMat"}, compress, Out<I>(Steps()), In<Real>(x));
+  MapOver<CuTraits>({x, "CuCompressedMatrix::CopyFromMat"}, compress, Out<I>(Steps()), In<Real>(x));
 }
 
 template <class I>
@@ -38,7 +38,7 @@ void FixedPointMatrix<I>::CopyTo(const Span<Real>& y) const {
   constexpr const char* kCall = "CuCompressedMatrix::CopyToMat";
   CheckElementwise(kCall, y, Steps());
   const op::FromFixedPoint<I, Real> expand{range_ == 0 ? 1 : StepOf<I, Real>(range_)};
-  MapOver<CuFamily>({y, kCall}, expand, Out<Real>(y), In<I>(Steps()));
+  MapOver<CuTraits>({y, kCall}, expand, Out<Real>(y), In<I>(Steps()));
 }
 
 #define CUMATRIX_WITH_OTHER(I, Real)                              \

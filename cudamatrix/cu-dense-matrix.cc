@@ -5,8 +5,8 @@
 
 namespace kaldi::internal {
 
-CUMATRIX_COMPILE_FAMILY(CuFamily, float)
-CUMATRIX_COMPILE_FAMILY(CuFamily, double)
+CUMATRIX_COMPILE_MEMBERS(CuTraits, float)
+CUMATRIX_COMPILE_MEMBERS(CuTraits, double)
 
 template <class Real>
 CuSubMatrix<Real> AsRow(const CuVectorBase<Real>& vector) {

@@ -15,7 +15,7 @@ namespace kaldi {
 
 /// What functions take: a CuMatrix or a CuSubMatrix.
 template <class Real>
-class CuMatrixBase : public internal::MatrixMembers<internal::CuFamily, Real> {
+class CuMatrixBase : public internal::MatrixMembers<internal::CuTraits, Real> {
  public:
   ::MatrixDim Dim() const { return {this->NumRows(), this->NumCols(), this->Stride()}; }
 
@@ -52,7 +52,7 @@ class CuMatrixBase : public internal::MatrixMembers<internal::CuFamily, Real> {
   const MatrixBase<Real>& Mat() const { return host_view_.Of("Mat", this->span_); }
 
  protected:
-  using internal::MatrixMembers<internal::CuFamily, Real>::MatrixMembers;
+  using internal::MatrixMembers<internal::CuTraits, Real>::MatrixMembers;
   CuMatrixBase(const CuMatrixBase&) = default;
 
  private:
@@ -60,10 +60,10 @@ class CuMatrixBase : public internal::MatrixMembers<internal::CuFamily, Real> {
 };
 
 template <class Real>
-class CuMatrix : public internal::MatrixOwner<internal::CuFamily, Real> {
+class CuMatrix : public internal::MatrixOwner<internal::CuTraits, Real> {
  public:
-  using internal::MatrixOwner<internal::CuFamily, Real>::MatrixOwner;
-  using internal::MatrixOwner<internal::CuFamily, Real>::operator=;
+  using internal::MatrixOwner<internal::CuTraits, Real>::MatrixOwner;
+  using internal::MatrixOwner<internal::CuTraits, Real>::operator=;
   CuMatrix() = default;
   explicit CuMatrix(const CuBlockMatrix<Real>& x, MatrixTransposeType trans = kNoTrans) {
     this->Resize(trans == kTrans ? x.NumCols() : x.NumRows(),
@@ -78,16 +78,16 @@ class CuMatrix : public internal::MatrixOwner<internal::CuFamily, Real> {
 };
 
 template <class Real>
-class CuSubMatrix : public internal::MatrixWindow<internal::CuFamily, Real> {
+class CuSubMatrix : public internal::MatrixWindow<internal::CuTraits, Real> {
  public:
-  using internal::MatrixWindow<internal::CuFamily, Real>::MatrixWindow;
+  using internal::MatrixWindow<internal::CuTraits, Real>::MatrixWindow;
 
   /// Wraps the caller's memory on that device, which need not be selected.
   CuSubMatrix(const Real* data, MatrixIndexT num_rows, MatrixIndexT num_cols, MatrixIndexT stride,
               CuGpuId device)
       : CuSubMatrix(internal::CallersMatrix(
             data, num_rows, num_cols, stride,
-            internal::CuFamily::NamedDevice(device.number, num_rows == 0 ? nullptr : data))) {}
+            internal::CuTraits::NamedDevice(device.number, num_rows == 0 ? nullptr : data))) {}
 };
 
 /// C[i] = alpha * A[i] * B[i] + beta * C[i], with A or B transposed as marked. Products of one
@@ -97,7 +97,7 @@ void AddMatMatBatched(internal::NotDeduced<Real> alpha, const std::vector<CuSubM
                       const std::vector<CuSubMatrix<Real>*>& a, MatrixTransposeType trans_a,
                       const std::vector<CuSubMatrix<Real>*>& b, MatrixTransposeType trans_b,
                       internal::NotDeduced<Real> beta) {
-  internal::Functions<internal::CuFamily, Real>::MultiplyEach(alpha, c, a, trans_a, b, trans_b,
+  internal::Functions<internal::CuTraits, Real>::MultiplyEach(alpha, c, a, trans_a, b, trans_b,
                                                               beta);
 }
 

@@ -12,7 +12,7 @@ namespace kaldi {
 
 /// What functions take: a CuVector or a CuSubVector.
 template <class Real>
-class CuVectorBase : public internal::VectorMembers<internal::CuFamily, Real> {
+class CuVectorBase : public internal::VectorMembers<internal::CuTraits, Real> {
  public:
   // Unlike the host's, these return nothing, and so do not wait for the GPU.
   void ApplySoftMax();
@@ -23,7 +23,7 @@ class CuVectorBase : public internal::VectorMembers<internal::CuFamily, Real> {
   const VectorBase<Real>& Vec() const { return host_view_.Of("Vec", this->span_); }
 
  protected:
-  using internal::VectorMembers<internal::CuFamily, Real>::VectorMembers;
+  using internal::VectorMembers<internal::CuTraits, Real>::VectorMembers;
   CuVectorBase(const CuVectorBase&) = default;
 
  private:
@@ -31,10 +31,10 @@ class CuVectorBase : public internal::VectorMembers<internal::CuFamily, Real> {
 };
 
 template <class Real>
-class CuVector : public internal::VectorOwner<internal::CuFamily, Real> {
+class CuVector : public internal::VectorOwner<internal::CuTraits, Real> {
  public:
-  using internal::VectorOwner<internal::CuFamily, Real>::VectorOwner;
-  using internal::VectorOwner<internal::CuFamily, Real>::operator=;
+  using internal::VectorOwner<internal::CuTraits, Real>::VectorOwner;
+  using internal::VectorOwner<internal::CuTraits, Real>::operator=;
   CuVector() = default;
   // Kaldi lets these two convert implicitly.
   CuVector(MatrixIndexT length, MatrixResizeType contents = kSetZero) {
@@ -44,15 +44,15 @@ class CuVector : public internal::VectorOwner<internal::CuFamily, Real> {
 };
 
 template <class Real>
-class CuSubVector : public internal::VectorWindow<internal::CuFamily, Real> {
+class CuSubVector : public internal::VectorWindow<internal::CuTraits, Real> {
  public:
-  using internal::VectorWindow<internal::CuFamily, Real>::VectorWindow;
+  using internal::VectorWindow<internal::CuTraits, Real>::VectorWindow;
 
   /// Wraps the caller's memory on that device, which need not be selected.
   CuSubVector(const Real* data, MatrixIndexT length, CuGpuId device)
       : CuSubVector(internal::CallersVector(
             data, length,
-            internal::CuFamily::NamedDevice(device.number, length == 0 ? nullptr : data))) {}
+            internal::CuTraits::NamedDevice(device.number, length == 0 ? nullptr : data))) {}
 };
 
 // Inherited constructors deduce nothing by themselves.

@@ -46,24 +46,24 @@ const internal::Device& DeviceNumbered(int32 gpu_id) {
 
 }  // namespace
 
-int32 internal::CuFamily::RowPadding() {
+int32 internal::CuTraits::RowPadding() {
   constexpr std::array kPaddings = {1, 4, 7, 128, 2};
   static std::atomic<size_t> turn{0};
   return debug_strides ? kPaddings[turn++ % kPaddings.size()] : 0;
 }
 
-const internal::Device& internal::CuFamily::DeviceForNewObjects() {
+const internal::Device& internal::CuTraits::DeviceForNewObjects() {
   if (device_of_scope != nullptr) return *device_of_scope;
   const Device* selected = device_of_all_threads;
   return selected != nullptr ? *selected : CpuDevice();
 }
 
-const internal::Device& internal::CuFamily::DeviceHolding(const void* pointer) {
+const internal::Device& internal::CuTraits::DeviceHolding(const void* pointer) {
   const Device* holder = gpu::GpuHolding(pointer, &DeviceForNewObjects());
   return holder != nullptr ? *holder : CpuDevice();
 }
 
-const internal::Device& internal::CuFamily::NamedDevice(int32 gpu_id, const void* pointer) {
+const internal::Device& internal::CuTraits::NamedDevice(int32 gpu_id, const void* pointer) {
   const Device& named = DeviceNumbered(gpu_id);
   if (pointer == nullptr) return named;
   if (named.IsGpu()) {
@@ -118,10 +118,10 @@ bool CuDevice::SelectAndInitializeGpuIdWithExistingCudaContext(int32 gpu_id) {
 
 bool CuDevice::Enabled() const { return ActiveGpuId() >= 0; }
 
-int32 CuDevice::ActiveGpuId() const { return internal::CuFamily::DeviceForNewObjects().GpuId(); }
+int32 CuDevice::ActiveGpuId() const { return internal::CuTraits::DeviceForNewObjects().GpuId(); }
 
 std::string CuDevice::DeviceName() const {
-  return internal::CuFamily::DeviceForNewObjects().Name();
+  return internal::CuTraits::DeviceForNewObjects().Name();
 }
 
 void CuDevice::DeviceGetName(char* name, int32 size, int32 gpu_id) const {

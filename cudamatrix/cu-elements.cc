@@ -48,19 +48,19 @@ void AddListed(const char* call, const Span<Real>& y, Real alpha, const Span<Int
                const Real* values) {
   const Storage<Int32Pair> pairs = ListBeside(call, y, indexes);
   const Storage<Real> terms =
-      ListBeside(call, y, CallersVector(values, indexes.cols, CuFamily::DeviceHolding(values)));
+      ListBeside(call, y, CallersVector(values, indexes.cols, CuTraits::DeviceHolding(values)));
   const rule::Listed<Real> listed{Bounded(y), {call, IndexRule::kElement, y.Shape(), pairs.span}};
-  AddScattered<CuFamily>(call, alpha, listed, AsColumn(terms.span));
+  AddScattered<CuTraits>(call, alpha, listed, AsColumn(terms.span));
 }
 
 template <class Real>
 void ReadListed(const char* call, const Span<Real>& x, const Span<Int32Pair>& indexes,
                 Real* values) {
   if (indexes.Empty()) return;
-  const Span<Real> target = CallersVector(values, indexes.cols, CuFamily::DeviceHolding(values));
+  const Span<Real> target = CallersVector(values, indexes.cols, CuTraits::DeviceHolding(values));
   const Storage<Int32Pair> pairs = ListBeside(call, x, indexes);
   const Storage<Real> found(call, *x.device, indexes.cols, 1);
-  MapOver<CuFamily>(
+  MapOver<CuTraits>(
       {found.span, call}, op::Copy{}, Out<Real>(found.span),
       Fetched(rule::Listed<Real>{Bounded(x), {call, IndexRule::kElement, x.Shape(), pairs.span}}));
   CopyBytes(AsColumn(target), found.span);
@@ -76,7 +76,7 @@ void CuMatrixBase<Real>::FindRowMaxId(CuArray<int32>* columns) const {
   CuArray<int32> resized(columns->Dim() == x.rows ? 0 : x.rows, kUndefined);
   CuArray<int32>& found = columns->Dim() == x.rows ? *columns : resized;
   CheckSeparate("FindRowMaxId", x, SpanOf(found));
-  TotalOfEachRow<CuFamily>(x, op::ArgMax<Real>{}, op::StoreColumn{found.Data()}, In<Real>(x),
+  TotalOfEachRow<CuTraits>(x, op::ArgMax<Real>{}, op::StoreColumn{found.Data()}, In<Real>(x),
                            Coordinates{});
   columns->Swap(&found);
 }

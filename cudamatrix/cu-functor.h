@@ -78,7 +78,7 @@ auto RunChecked(const char* call, const Work& work, const IfEmpty& if_empty, con
   const Job job(first.layout.device, first.layout.Shape(), call);
   if (job.Empty()) return if_empty();
 #ifdef __CUDACC__
-  return OnDevice(CuFamily{}, job, [&](auto backend) { return work(backend, job.extent); });
+  return OnDevice(CuTraits{}, job, [&](auto backend) { return work(backend, job.extent); });
 #else
   if (job.device->IsGpu())
     CUMATRIX_THROW << call << ": " << first.layout

@@ -13,7 +13,7 @@ void CopyMatrices(int count, const int* rows, const int* cols, const Real* const
                   const int* input_strides, Real* const* outputs, const int* output_strides) {
   constexpr const char* kCall = "cuda_batched_copy_mats";
   CheckLength(kCall, count);
-  const Device& device = CuFamily::DeviceForNewObjects();
+  const Device& device = CuTraits::DeviceForNewObjects();
   std::vector<ByteCopy> copies;
   for (int i = 0; i < count; ++i) {
     if (rows[i] == 0 || cols[i] == 0) continue;

@@ -69,7 +69,7 @@ void Forward(const Object& input, const Object& params, Object* output) {
   const Job job(SpanOf(input).device, {input.NumRows(), cells.count}, kCall);
   if (job.Empty()) return;
   cells.WithBlocks([&](auto... blocks) {
-    MapOver<CuFamily>(job, op::LstmForward<Real>{cells}, Out<Real>(results.data, results.stride),
+    MapOver<CuTraits>(job, op::LstmForward<Real>{cells}, Out<Real>(results.data, results.stride),
                       Out<Real>(results.data + cells.count, results.stride), Coordinates{},
                       blocks...);
   });
@@ -103,11 +103,11 @@ void Backward(const Object& input, const Object& params, const Object& output_di
   // Each strength takes a division in double, which no frame should repeat.
   const Storage<Real> strengths(kCall, IsOnGpu(job.device) ? *job.device : CpuDevice(),
                                 op::kLstmParts, static_cast<int32>(cells.count));
-  MapOver<CuFamily>({job.device, stats, kCall}, repair, Out<Real>(strengths.span),
+  MapOver<CuTraits>({job.device, stats, kCall}, repair, Out<Real>(strengths.span),
                     SingleCoordinates{});
   const op::LstmBackward<Real> step{cells, In<Real>(strengths.span), results};
   cells.WithBlocks([&](auto... blocks) {
-    TotalOfEachColumn<CuFamily>(job, step, sink, SingleCoordinates{}, diffs,
+    TotalOfEachColumn<CuTraits>(job, step, sink, SingleCoordinates{}, diffs,
                                 op::BlockOf(diffs, 1, cells.count), blocks...);
   });
 }

@@ -14,7 +14,7 @@ namespace {
 template <class Real, class Object>
 void PushFromZero(const Object& x, Real epsilon, const Span<Real>& y) {
   if (!(epsilon > 0)) CUMATRIX_THROW << "EnsureNonzero: epsilon must be positive, not " << epsilon;
-  MapFrom<CuFamily>("EnsureNonzero", y, op::EnsureNonzero<Real>{epsilon}, x);
+  MapFrom<CuTraits>("EnsureNonzero", y, op::EnsureNonzero<Real>{epsilon}, x);
 }
 
 // The output of NormalizePerRow, or its derivative.
@@ -43,7 +43,7 @@ void RegularizeL1(CuMatrixBase<Real>* weight, CuMatrixBase<Real>* gradient,
   const Span<Real>&w = SpanOf(*weight), &g = SpanOf(*gradient);
   CheckSameShape("RegularizeL1", w, g);
   CheckSeparate("RegularizeL1", w, g);
-  MapOver<CuFamily>(w, op::RegularizeL1<Real>{penalty, learning_rate}, InOut<Real>(w),
+  MapOver<CuTraits>(w, op::RegularizeL1<Real>{penalty, learning_rate}, InOut<Real>(w),
                     InOut<Real>(g));
 }
 
@@ -66,7 +66,7 @@ void Splice(const CuMatrixBase<Real>& x, const CuArrayBase<int32>& offsets, CuMa
   }
   CheckSeparate("Splice", out, SpanOf(x));
   CheckSeparate("Splice", out, SpanOf(offsets));
-  MapOver<CuFamily>(out, op::Copy{}, Out<Real>(out),
+  MapOver<CuTraits>(out, op::Copy{}, Out<Real>(out),
                     Fetched(rule::Spliced<Real>{Bounded(SpanOf(x)), offsets.Data()}));
 }
 
@@ -87,7 +87,7 @@ void NormalizePerRow(const CuMatrixBase<Real>& x, NotDeduced<Real> target_rms, b
   const Normalized<Real> out(kCall, SpanOf(x), SpanOf(*y), target_rms, add_log_stddev);
   CheckElementwise(kCall, out.values, SpanOf(x));
   CheckSeparate(kCall, out.log_rms, SpanOf(x));
-  ForEachRowOf<CuFamily>(out.values, op::Normalize<Real>{out.target, In<Real>(out.log_rms)},
+  ForEachRowOf<CuTraits>(out.values, op::Normalize<Real>{out.target, In<Real>(out.log_rms)},
                          Out<Real>(out.values), In<Real>(SpanOf(x)));
 }
 
@@ -101,7 +101,7 @@ void DiffNormalizePerRow(const CuMatrixBase<Real>& x, const CuMatrixBase<Real>& 
   CheckElementwise(kCall, out, SpanOf(x));
   CheckElementwise(kCall, out, diff.values);
   CheckSeparate(kCall, out, diff.log_rms);
-  ForEachRowOf<CuFamily>(out, op::DiffNormalize<Real>{diff.target, In<Real>(diff.log_rms)},
+  ForEachRowOf<CuTraits>(out, op::DiffNormalize<Real>{diff.target, In<Real>(diff.log_rms)},
                          Blended<Real>(out, AreSameElements(out, diff.values) ? 0 : 1),
                          In<Real>(SpanOf(x)), In<Real>(diff.values));
 }

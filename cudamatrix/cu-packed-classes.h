@@ -9,24 +9,24 @@
 namespace kaldi {
 
 template <class Real>
-class CuPackedMatrix : public internal::PackedMembers<internal::CuFamily, Real> {
+class CuPackedMatrix : public internal::PackedMembers<internal::CuTraits, Real> {
  public:
-  using internal::PackedMembers<internal::CuFamily, Real>::PackedMembers;
+  using internal::PackedMembers<internal::CuTraits, Real>::PackedMembers;
 };
 
 template <class Real>
-class CuSpMatrix : public internal::SymmetricMembers<internal::CuFamily, Real> {
+class CuSpMatrix : public internal::SymmetricMembers<internal::CuTraits, Real> {
  public:
-  using internal::SymmetricMembers<internal::CuFamily, Real>::SymmetricMembers;
+  using internal::SymmetricMembers<internal::CuTraits, Real>::SymmetricMembers;
 
   /// The sum of (Y(r, c) - I(r, c))^2 <= tolerance * NumRows()
   bool IsUnit(Real tolerance = 0.001) const;
 };
 
 template <class Real>
-class CuTpMatrix : public internal::TriangularMembers<internal::CuFamily, Real> {
+class CuTpMatrix : public internal::TriangularMembers<internal::CuTraits, Real> {
  public:
-  using internal::TriangularMembers<internal::CuFamily, Real>::TriangularMembers;
+  using internal::TriangularMembers<internal::CuTraits, Real>::TriangularMembers;
 };
 
 }  // namespace kaldi

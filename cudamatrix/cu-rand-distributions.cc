@@ -12,12 +12,12 @@ namespace {
 
 /// Each parameter as an operand, and then unused ones.
 template <class Real>
-std::array<InOrScalar<Real>, kMostLawParameters> CheckedOperands(
+std::array<InOrScalar<Real>, kMostDistributionParameters> CheckedOperands(
     const DistributionEntry& entry, const Layout& target,
     std::span<const RandParameter<Real>> parameters) {
   const InOrScalar<Real> unused(Real{0});
   std::array operands{unused, unused, unused, unused};
-  LawNumbers numbers{};
+  ParameterValues numbers{};
   bool are_all_numbers = true;
   for (size_t i = 0; i < parameters.size(); ++i) {
     const RandParameter<Real>& given = parameters[i];
@@ -45,37 +45,39 @@ std::array<InOrScalar<Real>, kMostLawParameters> CheckedOperands(
 }  // namespace
 
 template <class Real>
-void FillElements(Generator& generator, Law law, const Span<Real>& target,
+void FillElements(Generator& generator, DistributionId distribution, const Span<Real>& target,
                   std::span<const RandParameter<Real>> parameters) {
-  const DistributionEntry& entry = EntryOf(law);
+  const DistributionEntry& entry = EntryOf(distribution);
   const Out<Real> output(target);
   std::array operands = CheckedOperands(entry, target, parameters);
   // Rounded to float, a survival of 0.9999999 would kill a fifth too many.
-  if (portable::kIsFloat<Real> && law == Law::kBinomial && parameters[1].number > 0.5) {
-    law = Law::kSurvivors;
+  if (portable::kIsFloat<Real> && distribution == DistributionId::kBinomial &&
+      parameters[1].number > 0.5) {
+    distribution = DistributionId::kSurvivors;
     operands[1].scalar = static_cast<Real>(1 - parameters[1].number);
   }
   const auto draw = [&]<class Backend>(Backend backend, const RandomSource& source) {
-    DrawElements<Backend, Real>(backend, law, source, target.Shape(), operands, output);
+    DrawElements<Backend, Real>(backend, distribution, source, target.Shape(), operands, output);
   };
-  TakesEngineWords(law) ? WithWords(generator, {target, "a random fill"}, draw)
-                        : WithStreams<KeyUse::kOneSample>(generator, {target, entry.call}, draw);
+  TakesEngineWords(distribution)
+      ? WithWords(generator, {target, "a random fill"}, draw)
+      : WithStreams<KeyUse::kOneSample>(generator, {target, entry.call}, draw);
 }
 
-void FillCounts(Generator& generator, Law law, const Span<int64>& target,
+void FillCounts(Generator& generator, DistributionId distribution, const Span<int64>& target,
                 std::span<const RandParameter<double>> parameters) {
-  const DistributionEntry& entry = EntryOf(law);
+  const DistributionEntry& entry = EntryOf(distribution);
   const std::array operands = CheckedOperands(entry, target, parameters);
   WithStreams<KeyUse::kOneSample>(
       generator, {target, entry.call}, [&](auto backend, const RandomSource& source) {
-        DrawCounts(backend, law, source, target.Shape(), operands, Out<int64>(target));
+        DrawCounts(backend, distribution, source, target.Shape(), operands, Out<int64>(target));
       });
 }
 
 void FillLongIntegers(Generator& generator, const Span<int64>& target, int64 low, int64 high) {
   constexpr auto kMost = static_cast<int64>(kLargestCount<double>);
   if (-kMost <= low && low <= high && high <= kMost)
-    return FillCounts(generator, Law::kInteger, target,
+    return FillCounts(generator, DistributionId::kInteger, target,
                       std::array<RandParameter<double>, 2>{low, high});
   WithStreams(generator, {target, "RandInteger"}, [&](auto backend, const RandomSource& source) {
     DrawLongIntegers(backend, source, target.Shape(), low, high, Out<int64>(target));
@@ -87,8 +89,9 @@ void FillLongIntegers(Generator& generator, const Span<int64>& target, int64 low
 using namespace internal;
 
 template <class Real>
-void CuRand<Real>::Fill(Law law, const Span& target, std::initializer_list<Parameter> parameters) {
-  FillElements<Real>(Source(), law, target, parameters);
+void CuRand<Real>::Fill(DistributionId distribution, const Span& target,
+                        std::initializer_list<Parameter> parameters) {
+  FillElements<Real>(Source(), distribution, target, parameters);
 }
 
 template <class Real>
@@ -99,7 +102,7 @@ void CuRand<Real>::RandInteger(CuArrayBase<int32>* target, long double low, long
                      << ParameterText(bound);
   }
   const internal::Span<int32>& span = SpanOf(*target);
-  const auto operands = CheckedOperands<double>(EntryOf(Law::kInteger), span,
+  const auto operands = CheckedOperands<double>(EntryOf(DistributionId::kInteger), span,
                                                 std::array<RandParameter<double>, 2>{low, high});
   WithStreams<KeyUse::kOneSample>(Source(), {span, "RandInteger"},
                                   [&](auto backend, const RandomSource& source) {
@@ -117,15 +120,15 @@ void CuRand<Real>::RandInteger(CuArrayBase<int64>* target, int64 low, int64 high
 
 template <class Real>
 void CuRand<Real>::RandWords(CuArrayBase<uint32>* target) {
-  Draw<CuFamily>(Source(), SpanOf(*target), op::DrawWord{}, Out<uint32>(SpanOf(*target)));
+  Draw<CuTraits>(Source(), SpanOf(*target), op::DrawWord{}, Out<uint32>(SpanOf(*target)));
 }
 
-#define CUMATRIX_INSTANTIATE(Real)                                                        \
-  template void internal::FillElements(Generator&, Law, const internal::Span<Real>&,      \
-                                       std::span<const RandParameter<Real>>);             \
-  template void CuRand<Real>::Fill(Law, const Span&, std::initializer_list<Parameter>);   \
-  template void CuRand<Real>::RandInteger(CuArrayBase<int32>*, long double, long double); \
-  template void CuRand<Real>::RandInteger(CuArrayBase<int64>*, int64, int64);             \
+#define CUMATRIX_INSTANTIATE(Real)                                                                 \
+  template void internal::FillElements(Generator&, DistributionId, const internal::Span<Real>&,    \
+                                       std::span<const RandParameter<Real>>);                      \
+  template void CuRand<Real>::Fill(DistributionId, const Span&, std::initializer_list<Parameter>); \
+  template void CuRand<Real>::RandInteger(CuArrayBase<int32>*, long double, long double);          \
+  template void CuRand<Real>::RandInteger(CuArrayBase<int64>*, int64, int64);                      \
   template void CuRand<Real>::RandWords(CuArrayBase<uint32>*);
 CUMATRIX_INSTANTIATE(float)
 CUMATRIX_INSTANTIATE(double)

@@ -8,8 +8,8 @@
 // not valid give NaN.
 #pragma once
 
-#include "kernels/random/laws.h"
 #include "kernels/random/permutation.h"
+#include "kernels/random/samplers.h"
 #include "kernels/random/weights.h"
 
 namespace kaldi::internal {
@@ -18,11 +18,11 @@ namespace kaldi::internal {
 template <class Real>
 using Given = std::enable_if_t<std::is_floating_point_v<Real>, Real>;
 
-template <class Law, class Real, class Generator, class... Reals>
+template <class Sampler, class Real, class Generator, class... Reals>
 CUMATRIX_HOST_DEVICE Real DrawIfValid(Generator* generator, Reals... parameters) {
-  const Arguments<Law, Real> arguments{{portable::Unfused(parameters)...}};
+  const Arguments<Sampler, Real> arguments{{portable::Unfused(parameters)...}};
   if (!arguments.AreValid()) return portable::kNan<Real>;
-  return portable::Unfused(static_cast<Real>(DrawFrom(arguments.ToLaw(), generator)));
+  return portable::Unfused(static_cast<Real>(DrawFrom(arguments.ToSampler(), generator)));
 }
 
 template <class Functor, class Real, class Generator, class... Reals>
@@ -75,13 +75,13 @@ CUMATRIX_HOST_DEVICE Real DropoutMask(Generator* generator, internal::Given<Real
 template <class Real = float, class Generator>
 CUMATRIX_HOST_DEVICE Real Gamma(Generator* generator, internal::Given<Real> shape,
                                 internal::Given<Real> scale = 1) {
-  return internal::DrawIfValid<internal::GammaLaw<Real>, Real>(generator, shape, scale);
+  return internal::DrawIfValid<internal::GammaSampler<Real>, Real>(generator, shape, scale);
 }
 
 template <class Real = float, class Generator>
 CUMATRIX_HOST_DEVICE Real Beta(Generator* generator, internal::Given<Real> alpha,
                                internal::Given<Real> beta) {
-  return internal::DrawIfValid<internal::BetaLaw<Real>, Real>(generator, alpha, beta);
+  return internal::DrawIfValid<internal::BetaSampler<Real>, Real>(generator, alpha, beta);
 }
 
 /// A normal, given that it lies from `low` to `high`. Either may be infinite.
@@ -89,8 +89,8 @@ template <class Real = float, class Generator>
 CUMATRIX_HOST_DEVICE Real TruncatedNormal(Generator* generator, internal::Given<Real> mean,
                                           internal::Given<Real> stddev, internal::Given<Real> low,
                                           internal::Given<Real> high) {
-  return internal::DrawIfValid<internal::TruncatedNormalLaw, Real>(generator, mean, stddev, low,
-                                                                   high);
+  return internal::DrawIfValid<internal::TruncatedNormalSampler, Real>(generator, mean, stddev, low,
+                                                                       high);
 }
 
 /// Its density falls as exp(-|y - loc| / scale).
@@ -156,46 +156,48 @@ CUMATRIX_HOST_DEVICE Real Triangular(Generator* generator, internal::Given<Real>
 /// A gamma of the shape df / 2 and the scale 2.
 template <class Real = float, class Generator>
 CUMATRIX_HOST_DEVICE Real ChiSquare(Generator* generator, internal::Given<Real> df) {
-  return internal::DrawIfValid<internal::ChiSquareLaw<Real>, Real>(generator, df);
+  return internal::DrawIfValid<internal::ChiSquareSampler<Real>, Real>(generator, df);
 }
 
 /// Its mean is df + nonc.
 template <class Real = float, class Generator>
 CUMATRIX_HOST_DEVICE Real NoncentralChiSquare(Generator* generator, internal::Given<Real> df,
                                               internal::Given<Real> nonc) {
-  return internal::DrawIfValid<internal::NoncentralChiSquareLaw<Real>, Real>(generator, df, nonc);
+  return internal::DrawIfValid<internal::NoncentralChiSquareSampler<Real>, Real>(generator, df,
+                                                                                 nonc);
 }
 
 template <class Real = float, class Generator>
 CUMATRIX_HOST_DEVICE Real StudentT(Generator* generator, internal::Given<Real> df) {
-  return internal::DrawIfValid<internal::StudentTLaw<Real>, Real>(generator, df);
+  return internal::DrawIfValid<internal::StudentTSampler<Real>, Real>(generator, df);
 }
 
 /// The ratio of two chi-squares, each over its degrees.
 template <class Real = float, class Generator>
 CUMATRIX_HOST_DEVICE Real F(Generator* generator, internal::Given<Real> dfnum,
                             internal::Given<Real> dfden) {
-  return internal::DrawIfValid<internal::FLaw<Real>, Real>(generator, dfnum, dfden);
+  return internal::DrawIfValid<internal::FSampler<Real>, Real>(generator, dfnum, dfden);
 }
 
 template <class Real = float, class Generator>
 CUMATRIX_HOST_DEVICE Real NoncentralF(Generator* generator, internal::Given<Real> dfnum,
                                       internal::Given<Real> dfden, internal::Given<Real> nonc) {
-  return internal::DrawIfValid<internal::NoncentralFLaw<Real>, Real>(generator, dfnum, dfden, nonc);
+  return internal::DrawIfValid<internal::NoncentralFSampler<Real>, Real>(generator, dfnum, dfden,
+                                                                         nonc);
 }
 
 /// The inverse Gaussian, whose variance is mean^3 / scale.
 template <class Real = float, class Generator>
 CUMATRIX_HOST_DEVICE Real Wald(Generator* generator, internal::Given<Real> mean,
                                internal::Given<Real> scale) {
-  return internal::DrawIfValid<internal::WaldLaw<Real>, Real>(generator, mean, scale);
+  return internal::DrawIfValid<internal::WaldSampler<Real>, Real>(generator, mean, scale);
 }
 
 /// An angle from -pi to pi, whose density follows exp(kappa cos(y - mu)).
 template <class Real = float, class Generator>
 CUMATRIX_HOST_DEVICE Real VonMises(Generator* generator, internal::Given<Real> mu,
                                    internal::Given<Real> kappa) {
-  return internal::DrawIfValid<internal::VonMisesLaw<Real>, Real>(generator, mu, kappa);
+  return internal::DrawIfValid<internal::VonMisesSampler<Real>, Real>(generator, mu, kappa);
 }
 
 // Counts. A double holds each up to 2^53 exactly, and holds NaN too.
@@ -203,13 +205,13 @@ CUMATRIX_HOST_DEVICE Real VonMises(Generator* generator, internal::Given<Real> m
 /// The successes in n trials of chance p, for whole n up to 2^53.
 template <class Generator>
 CUMATRIX_HOST_DEVICE double Binomial(Generator* generator, double n, double p) {
-  return internal::DrawIfValid<internal::BinomialLaw<double>, double>(generator, n, p);
+  return internal::DrawIfValid<internal::BinomialSampler<double>, double>(generator, n, p);
 }
 
 /// For a mean up to 9e15.
 template <class Generator>
 CUMATRIX_HOST_DEVICE double Poisson(Generator* generator, double mean) {
-  return internal::DrawIfValid<internal::PoissonLaw<double>, double>(generator, mean);
+  return internal::DrawIfValid<internal::PoissonSampler<double>, double>(generator, mean);
 }
 
 /// The trials up to and including the first success.
@@ -221,27 +223,27 @@ CUMATRIX_HOST_DEVICE double Geometric(Generator* generator, double p) {
 /// The failures before n successes. n need not be whole.
 template <class Generator>
 CUMATRIX_HOST_DEVICE double NegativeBinomial(Generator* generator, double n, double p) {
-  return internal::DrawIfValid<internal::NegativeBinomialLaw, double>(generator, n, p);
+  return internal::DrawIfValid<internal::NegativeBinomialSampler, double>(generator, n, p);
 }
 
 /// The good items among `nsample` that are taken without replacement.
 template <class Generator>
 CUMATRIX_HOST_DEVICE double Hypergeometric(Generator* generator, double ngood, double nbad,
                                            double nsample) {
-  return internal::DrawIfValid<internal::HypergeometricLaw, double>(generator, ngood, nbad,
-                                                                    nsample);
+  return internal::DrawIfValid<internal::HypergeometricSampler, double>(generator, ngood, nbad,
+                                                                        nsample);
 }
 
 /// From 1 on, with chances in proportion to k^-a.
 template <class Generator>
 CUMATRIX_HOST_DEVICE double Zipf(Generator* generator, double a) {
-  return internal::DrawIfValid<internal::ZipfLaw, double>(generator, a);
+  return internal::DrawIfValid<internal::ZipfSampler, double>(generator, a);
 }
 
 /// From 1 on, with chances in proportion to p^k / k.
 template <class Generator>
 CUMATRIX_HOST_DEVICE double LogSeries(Generator* generator, double p) {
-  return internal::DrawIfValid<internal::LogSeriesLaw, double>(generator, p);
+  return internal::DrawIfValid<internal::LogSeriesSampler, double>(generator, p);
 }
 
 /// Deals n trials among `length` columns in proportion to their weights.
@@ -263,7 +265,7 @@ CUMATRIX_HOST_DEVICE bool Bernoulli(Generator* generator, double p) {
 /// From `low` to `high`, both included. If high < low, it gives low.
 template <class Generator>
 CUMATRIX_HOST_DEVICE int64 Integer(Generator* generator, int64 low, int64 high) {
-  return high < low ? low : internal::DrawFrom(internal::IntegerLaw(low, high), generator);
+  return high < low ? low : internal::DrawFrom(internal::IntegerSampler(low, high), generator);
 }
 
 /// An index, in proportion to its weight. It is -1 if a weight is negative or not finite, or if

@@ -91,7 +91,7 @@ void CuRand<Real>::Multinomial(const Span& counts, const Parameter& n, const Spa
   }
   const InOrScalar<Real> trials =
       n.elements ? InOrScalar<Real>(*n.elements)
-                 : CheckedNumber<Real>(job.call, BinomialLaw<Real>::kRules[0], n.number);
+                 : CheckedNumber<Real>(job.call, BinomialSampler<Real>::kRules[0], n.number);
   WithOwnRows(counts);
   WithStreams(Source(), job, [&](auto backend, const RandomSource& source) {
     DealMultinomials(backend, source, trials, weights, counts);
@@ -118,7 +118,7 @@ void CuRand<Real>::MultivariateNormal(const Span& target, const Parameter& mean,
   if (!job.Empty()) {
     if (covariance.cols != target.cols)
       ThrowMisfit(job.call, target, covariance, "the covariance needs a row for each column");
-    OnDevice(CuFamily{}, job, [&](auto) { normals.emplace(job.call, covariance, *job.device); });
+    OnDevice(CuTraits{}, job, [&](auto) { normals.emplace(job.call, covariance, *job.device); });
   }
   WithWords(Source(), job, [&](auto backend, const RandomSource& source) {
     normals->Draw(backend, source, centre, target);
@@ -139,7 +139,7 @@ void CuRand<Real>::RandPermutation(CuArrayBase<int32>* target) {
 template <class Real>
 void CuRand<Real>::Choice(const Span& target, int64 items, bool replace) {
   CheckChoiceFits(target, items, replace);
-  replace ? Fill(Law::kInteger, target, {0, std::max<int64>(items, 1) - 1})
+  replace ? Fill(DistributionId::kInteger, target, {0, std::max<int64>(items, 1) - 1})
           : Permute(Source(), "RandChoice", target, static_cast<int32>(items));
 }
 

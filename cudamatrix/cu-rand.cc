@@ -10,7 +10,7 @@
 
 namespace kaldi {
 
-using internal::CuFamily;
+using internal::CuTraits;
 using internal::Generator;
 using internal::In;
 using internal::InOut;
@@ -105,7 +105,7 @@ size_t CuRand<Real>::StateBytes() const {
 
 template <class Real>
 void CuRand<Real>::Uniform(const Span& target) {
-  internal::FillUniform<CuFamily>(Source(), target);
+  internal::FillUniform<CuTraits>(Source(), target);
 }
 
 template <class Real>
@@ -118,23 +118,23 @@ void CuRand<Real>::Uniform(const Span& target, Real low, Real high) {
                    << "), with a number between them and a finite difference";
   }
   if (low == 0 && high == 1) return Uniform(target);
-  internal::Draw<CuFamily>(Source(), target, stretch, Out<Real>(target));
+  internal::Draw<CuTraits>(Source(), target, stretch, Out<Real>(target));
 }
 
 template <class Real>
 void CuRand<Real>::Gaussian(const Span& target) {
-  internal::FillNormal<CuFamily>(Source(), target);
+  internal::FillNormal<CuTraits>(Source(), target);
 }
 
 template <class Real>
 void CuRand<Real>::AddNoise(const Span& target, Real stddev) {
   if (!std::isfinite(stddev)) CUMATRIX_THROW << "AddGaussNoise: stddev is " << stddev;
-  internal::Draw<CuFamily>(Source(), target, op::AddNoise<Real>{stddev}, InOut<Real>(target));
+  internal::Draw<CuTraits>(Source(), target, op::AddNoise<Real>{stddev}, InOut<Real>(target));
 }
 
 template <class Real>
 void CuRand<Real>::Binarize(const Span& probs, const Span& states) {
-  internal::FillBernoulli<CuFamily>(Source(), states, probs);
+  internal::FillBernoulli<CuTraits>(Source(), states, probs);
 }
 
 template <class Real>
@@ -147,7 +147,7 @@ void CuRand<Real>::SampleLayer(const Span& input, const Span& bias, const Span& 
     internal::CheckOnePer(internal::Axis::kCols, kCall, *output, bias);
   }
   if (probs != nullptr) internal::CheckSeparate(kCall, states, *probs);
-  internal::Draw<CuFamily>(Source(), states, op::SigmoidBinarize<Real>{}, Out<Real>(states),
+  internal::Draw<CuTraits>(Source(), states, op::SigmoidBinarize<Real>{}, Out<Real>(states),
                            OptionalOut<Real>(probs ? *probs : Span{}), In<Real>(input),
                            In<Real>(bias));
 }

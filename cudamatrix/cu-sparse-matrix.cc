@@ -41,7 +41,7 @@ template <class Real>
 void CuSparseMatrix<Real>::Take(Csr<Real> rows) {
   if (rows.NumRows() == 0) return contents_.reset();
   auto contents = std::make_unique<Contents>();
-  contents->rows = std::move(rows).MoveTo(CuFamily::DeviceForNewObjects());
+  contents->rows = std::move(rows).MoveTo(CuTraits::DeviceForNewObjects());
   contents_ = std::move(contents);
 }
 
@@ -110,20 +110,20 @@ bool CuSparseMatrix<Real>::IsOnGpu() const {
 template <class Real>
 Real CuSparseMatrix<Real>::Sum() const {
   const Span<Real>& values = Rows().Values();
-  return static_cast<Real>(TotalOver<CuFamily>(values, op::Sum{}, In<Real>(values)));
+  return static_cast<Real>(TotalOver<CuTraits>(values, op::Sum{}, In<Real>(values)));
 }
 
 template <class Real>
 Real CuSparseMatrix<Real>::FrobeniusNorm() const {
   const In<Real> values(Rows().Values());
   return static_cast<Real>(
-      std::sqrt(TotalOver<CuFamily>(Rows().Values(), op::Dot{}, values, values)));
+      std::sqrt(TotalOver<CuTraits>(Rows().Values(), op::Dot{}, values, values)));
 }
 
 template <class Real>
 template <class OtherReal>
 void CuSparseMatrix<Real>::CopyToMat(CuMatrixBase<OtherReal>* y, MatrixTransposeType trans) const {
-  CopyCsr<CuFamily>("CopyToMat", Rows(), trans, SpanOf(*y));
+  CopyCsr<CuTraits>("CopyToMat", Rows(), trans, SpanOf(*y));
 }
 
 template <class Real>
@@ -145,7 +145,7 @@ void CuSparseMatrix<Real>::CopyFromSmat(const SparseMatrix<OtherReal>& x) {
 
 template <class Real>
 void CuSparseMatrix<Real>::CopyFromSmat(const CuSparseMatrix& x, MatrixTransposeType trans) {
-  Take(trans == kTrans ? x.Rows().Transpose() : x.Rows().CopyOn(CuFamily::DeviceForNewObjects()));
+  Take(trans == kTrans ? x.Rows().Transpose() : x.Rows().CopyOn(CuTraits::DeviceForNewObjects()));
 }
 
 // The host lays out the rows, and the device gathers their elements.
@@ -164,7 +164,7 @@ void CuSparseMatrix<Real>::SelectRows(const CuArrayBase<int32>& indexes, const C
   }
   Csr<Real> to(*from.Where(), indexes.Dim(), from.NumCols(), starts.back());
   CopyBytes(to.Starts(), HostSpan(starts.data(), to.Starts().cols));
-  ForEachPosition<CuFamily>(to.Pieces("SelectRows"),
+  ForEachPosition<CuTraits>(to.Pieces("SelectRows"),
                             op::GatherSparseRows<Real>{from.Rows(), to.Rows(), indexes.Data()});
   Take(std::move(to));
 }
@@ -198,7 +198,7 @@ void CuSparseMatrix<Real>::Read(std::istream& is, bool binary) {
 template <class Real>
 Real TraceMatSmat(const CuMatrixBase<Real>& a, const CuSparseMatrix<Real>& b,
                   MatrixTransposeType trans) {
-  return TraceWithCsr<CuFamily>(SpanOf(a), CsrOf(b, kNoTrans), trans);
+  return TraceWithCsr<CuTraits>(SpanOf(a), CsrOf(b, kNoTrans), trans);
 }
 
 #define CUMATRIX_WITH_OTHER(Real, Other)                                                          \

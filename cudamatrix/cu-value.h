@@ -12,7 +12,7 @@ class CuValue {
  public:
   CuValue(Real* address, const internal::Device& device)
       : element_(internal::VectorSpan(address, 1, &device)) {}
-  CuValue(Real* address) : CuValue(address, internal::CuFamily::DeviceHolding(address)) {}
+  CuValue(Real* address) : CuValue(address, internal::CuTraits::DeviceHolding(address)) {}
   CuValue(const CuValue&) = default;
 
   operator Real() const {

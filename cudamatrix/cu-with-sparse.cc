@@ -4,16 +4,16 @@
 
 namespace kaldi {
 
-template class internal::MatrixWithSparse<internal::CuFamily, float>;
-template class internal::MatrixWithSparse<internal::CuFamily, double>;
+template class internal::MatrixWithSparse<internal::CuTraits, float>;
+template class internal::MatrixWithSparse<internal::CuTraits, double>;
 
 void GeneralMatrix::CopyToMat(CuMatrixBase<BaseFloat>* y, MatrixTransposeType trans) const {
-  internal::CopyGeneral<internal::CuFamily>("CopyToMat", *this, trans, SpanOf(*y));
+  internal::CopyGeneral<internal::CuTraits>("CopyToMat", *this, trans, SpanOf(*y));
 }
 
 void GeneralMatrix::AddToMat(BaseFloat alpha, CuMatrixBase<BaseFloat>* y,
                              MatrixTransposeType trans) const {
-  internal::AddGeneral<internal::CuFamily>(alpha, *this, trans, SpanOf(*y));
+  internal::AddGeneral<internal::CuTraits>(alpha, *this, trans, SpanOf(*y));
 }
 
 }  // namespace kaldi

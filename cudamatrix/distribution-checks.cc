@@ -81,7 +81,7 @@ void CheckInOrder(const std::vector<Rule>& rules, std::span<const HostParameter>
 template <class Real>
 void CheckTogether(const DistributionEntry& entry, std::span<const HostParameter> given) {
   CheckEachPlace(given, [&](int32 row, int32 col) {
-    LawNumbers numbers{};
+    ParameterValues numbers{};
     for (size_t i = 0; i < given.size(); ++i) numbers[i] = static_cast<Real>(given[i].At(row, col));
     return entry.AllowsTogether(numbers) ? "" : entry.ObjectionTo(numbers);
   });

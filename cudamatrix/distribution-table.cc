@@ -8,7 +8,7 @@
 
 namespace kaldi::internal {
 
-std::string DistributionEntry::ObjectionTo(const LawNumbers& numbers) const {
+std::string DistributionEntry::ObjectionTo(const ParameterValues& numbers) const {
   std::string text = joint_rule;
   for (size_t i = 0; i < rules.size(); ++i) {
     text += i == 0 ? ", but " : (i + 1 < rules.size() ? ", " : " and ");
@@ -32,15 +32,17 @@ const std::vector<DistributionEntry>& DistributionTable() {
   return table;
 }
 
-const DistributionEntry& EntryOf(Law law) {
+const DistributionEntry& EntryOf(DistributionId distribution) {
   static const auto entries = [] {
-    std::array<const DistributionEntry*, static_cast<size_t>(Law::kMultivariateNormal) + 1> all{};
+    std::array<const DistributionEntry*,
+               static_cast<size_t>(DistributionId::kMultivariateNormal) + 1>
+        all{};
     for (const DistributionEntry& entry : DistributionTable()) {
-      for (const Law one : entry.laws) all.at(static_cast<size_t>(one)) = &entry;
+      for (const DistributionId one : entry.ids) all.at(static_cast<size_t>(one)) = &entry;
     }
     return all;
   }();
-  return *entries[static_cast<size_t>(law)];
+  return *entries[static_cast<size_t>(distribution)];
 }
 
 const DistributionEntry& EntryNamed(std::string_view name) {

@@ -12,7 +12,7 @@
 namespace kaldi::internal {
 
 /// A number for each parameter, rounded as its fill would round it.
-using LawNumbers = std::array<double, kMostLawParameters>;
+using ParameterValues = std::array<double, kMostDistributionParameters>;
 
 struct DistributionEntry {
   /// The parameters are in the order of the rules. The target may be on any device.
@@ -21,38 +21,38 @@ struct DistributionEntry {
                         const std::vector<RandParameter<Real>>& parameters);
 
   const char* name;
-  std::vector<Law> laws;  ///< Those that follow its rules.
+  std::vector<DistributionId> ids;  ///< Those that follow its rules.
   Distribution::Kind kind;
   std::vector<Rule> rules;
   std::vector<std::optional<double>> defaults;
-  std::tuple<Fill<float>, Fill<double>> fill;  ///< Null for a law of law-list.h.
+  std::tuple<Fill<float>, Fill<double>> fill;  ///< Null for a distribution of distribution-list.h.
   Distribution::Range range = Distribution::kReals;
-  // Only a law of law-list.h has these.
+  // Only a distribution of distribution-list.h has these.
   const char* call = nullptr;
   const char* joint_rule = nullptr;
-  bool (*follows_joint_rule)(const LawNumbers&) = nullptr;
+  bool (*follows_joint_rule)(const ParameterValues&) = nullptr;
 
-  bool AllowsTogether(const LawNumbers& numbers) const {
+  bool AllowsTogether(const ParameterValues& numbers) const {
     return joint_rule == nullptr || follows_joint_rule(numbers);
   }
   /// For numbers that it does not allow together.
-  std::string ObjectionTo(const LawNumbers& numbers) const;
+  std::string ObjectionTo(const ParameterValues& numbers) const;
   size_t PlaceOfLowBound() const;
 };
 
 const std::vector<DistributionEntry>& DistributionTable();
 /// An unknown name throws.
 const DistributionEntry& EntryNamed(std::string_view name);
-const DistributionEntry& EntryOf(Law law);
+const DistributionEntry& EntryOf(DistributionId distribution);
 
-/// The fill of a law of law-list.h.
+/// The fill of a distribution of distribution-list.h.
 template <class Real>
-void FillElements(Generator& generator, Law law, const Span<Real>& target,
+void FillElements(Generator& generator, DistributionId distribution, const Span<Real>& target,
                   std::span<const RandParameter<Real>> parameters);
 
-/// The same values as it gives in double, for a law of whole numbers that has a RandStream for each
-/// element. The parameters must be numbers.
-void FillCounts(Generator& generator, Law law, const Span<int64>& target,
+/// The same values as it gives in double, for a distribution of whole numbers that has a RandStream
+/// for each element. The parameters must be numbers.
+void FillCounts(Generator& generator, DistributionId distribution, const Span<int64>& target,
                 std::span<const RandParameter<double>> parameters);
 
 /// From `low` to `high`, both included. The range wraps around, so it also serves unsigned bits.

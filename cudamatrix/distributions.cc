@@ -67,7 +67,7 @@ void FillSpanByName(std::string_view name, const NamedParameters<Real>& paramete
   for (size_t i = 0; i < entry.rules.size(); ++i)
     ordered.push_back(ParameterAt(i, entry, parameters));
   const auto fill = std::get<DistributionEntry::Fill<Real>>(entry.fill);
-  if (fill == nullptr) return FillElements<Real>(GeneratorOf(rand), entry.laws[0], target, ordered);
+  if (fill == nullptr) return FillElements<Real>(GeneratorOf(rand), entry.ids[0], target, ordered);
   CuSubMatrix<Real> view(target);
   fill(*rand, &view, ordered);
 }

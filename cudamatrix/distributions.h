@@ -57,10 +57,10 @@ void FillSpanByName(std::string_view name, const NamedParameters<Real>& paramete
 
 /// Fills any matrix, vector or view with the values of CuRand's own call. A name or a number that
 /// is not valid throws. Such an element does not; CheckParameterValues finds those.
-template <class Family, class Real, class Self>
+template <class Traits, class Real, class Self>
 void FillByName(std::string_view distribution,
                 const internal::NotDeduced<NamedParameters<Real>>& parameters, CuRand<Real>* rand,
-                internal::DenseMembers<Family, Real, Self>* target) {
+                internal::DenseMembers<Traits, Real, Self>* target) {
   internal::FillSpanByName(distribution, parameters, rand, SpanOf(*target));
 }
 

@@ -6,14 +6,14 @@
 #include "cudamatrix/gpu/patterns.h"
 #include "kernels/ops/elementwise.h"
 #include "kernels/ops/samples.h"
-#include "kernels/random/laws.h"
+#include "kernels/random/samplers.h"
 
 namespace kaldi::internal {
 namespace {
 
-/// `Type` is a law of rejection.h, or a functor for Draw.
+/// `Type` is a sampler of rejection.h, or a functor for Draw.
 template <class Type, class Backend, class... Operands>
-void RunLaw(Backend backend, const RandomSource& source, Extent extent, Operands... operands) {
+void RunPattern(Backend backend, const RandomSource& source, Extent extent, Operands... operands) {
   if constexpr (requires { typename Type::Variate; }) {
     backend.Draw(source, extent, Type{}, operands...);
   } else {
@@ -22,19 +22,19 @@ void RunLaw(Backend backend, const RandomSource& source, Extent extent, Operands
 }
 
 template <class Backend, class T>
-void FillStrips(Backend backend, const RandomSource& source, Extent extent, IntegerLaw law,
+void FillStrips(Backend backend, const RandomSource& source, Extent extent, IntegerSampler sampler,
                 Out<T> output) {
   const auto [rows, length] = Flattened(extent, output);
   const int64 strips = DivideRoundingUp(length, op::FillIntegers<T>::kStrip);
-  backend.Map({rows, strips}, op::FillIntegers<T>{source, law, output, length, strips},
+  backend.Map({rows, strips}, op::FillIntegers<T>{source, sampler, output, length, strips},
               SingleCoordinates{});
   if (source.readers != nullptr)
     backend.Map({1, 1}, op::StepFirstState{source.table}, SingleCoordinates{});
 }
 
-template <std::same_as<IntegerLaw> Type, class T, class Real>
-void RunLaw(Gpu backend, const RandomSource& source, Extent extent, Out<T> output,
-            InOrScalar<Real> low, InOrScalar<Real> high) {
+template <std::same_as<IntegerSampler> Type, class T, class Real>
+void RunPattern(Gpu backend, const RandomSource& source, Extent extent, Out<T> output,
+                InOrScalar<Real> low, InOrScalar<Real> high) {
   constexpr int64 kFewestWorthTwoLaunches = 1 << 19;
   if (low.data != nullptr || high.data != nullptr ||
       extent.rows * extent.cols < kFewestWorthTwoLaunches ||
@@ -48,32 +48,34 @@ template <class Type, size_t... kPlaces, class Backend, class T, class Real>
 void RunWithParameters(std::index_sequence<kPlaces...> /*places*/, Backend backend,
                        const RandomSource& source, Extent extent, Out<T> output,
                        [[maybe_unused]] std::span<const InOrScalar<Real>> parameters) {
-  RunLaw<Type>(backend, source, extent, output, parameters[kPlaces]...);
+  RunPattern<Type>(backend, source, extent, output, parameters[kPlaces]...);
 }
 
 }  // namespace
 
 #define CUMATRIX_RUN(Name, Type, Real, count, ...)                                             \
-  case Law::k##Name:                                                                           \
+  case DistributionId::k##Name:                                                                \
     return RunWithParameters<Type>(std::make_index_sequence<count>{}, backend, source, extent, \
                                    results, parameters);
 
 template <class Backend, class Real>
-void DrawElements(Backend backend, Law law, const RandomSource& source, Extent extent,
-                  std::span<const InOrScalar<Real>> parameters, const Out<Real>& results) {
-  switch (law) {
-    CUMATRIX_LISTED_LAWS(CUMATRIX_RUN, Real)
+void DrawElements(Backend backend, DistributionId distribution, const RandomSource& source,
+                  Extent extent, std::span<const InOrScalar<Real>> parameters,
+                  const Out<Real>& results) {
+  switch (distribution) {
+    CUMATRIX_LISTED_DISTRIBUTIONS(CUMATRIX_RUN, Real)
     CUMATRIX_RUN(Uniform, op::DrawUniform<Real>, Real, 0, )
     CUMATRIX_RUN(Normal, op::DrawNormal<Real>, Real, 0, )
-    case Law::kBernoulli:
+    case DistributionId::kBernoulli:
       if (parameters[0].data == nullptr)
         backend.Map(extent, op::Set<Real>{parameters[0].scalar}, results);
       return backend.Draw(
           source, extent, op::Binarize<Real>{}, results,
           In<Real>(parameters[0].data == nullptr ? results.data : parameters[0].data, extent.cols));
-    case Law::kSurvivors:
+    case DistributionId::kSurvivors:
       if constexpr (portable::kIsFloat<Real>)
-        RunLaw<SurvivorLaw<Real>>(backend, source, extent, results, parameters[0], parameters[1]);
+        RunPattern<SurvivorSampler<Real>>(backend, source, extent, results, parameters[0],
+                                          parameters[1]);
       return;
     default:
       return;
@@ -81,12 +83,13 @@ void DrawElements(Backend backend, Law law, const RandomSource& source, Extent e
 }
 
 template <class Backend>
-void DrawCounts(Backend backend, Law law, const RandomSource& source, Extent extent,
-                std::span<const InOrScalar<double>> parameters, const Out<int64>& results) {
-  switch (law) {
+void DrawCounts(Backend backend, DistributionId distribution, const RandomSource& source,
+                Extent extent, std::span<const InOrScalar<double>> parameters,
+                const Out<int64>& results) {
+  switch (distribution) {
 #define CUMATRIX_RUN_COUNTS(Name, Type, Real, count, name, range, ...) \
   CUMATRIX_FOR_COUNTS(range, CUMATRIX_RUN(Name, Type, Real, count, ))
-    CUMATRIX_SAMPLED_LAWS(CUMATRIX_RUN_COUNTS, double)
+    CUMATRIX_SAMPLED_DISTRIBUTIONS(CUMATRIX_RUN_COUNTS, double)
 #undef CUMATRIX_RUN_COUNTS
     default:
       KALDI_ASSERT(false);
@@ -98,22 +101,22 @@ void DrawCounts(Backend backend, Law law, const RandomSource& source, Extent ext
 template <class Backend>
 void DrawLongIntegers(Backend backend, const RandomSource& source, Extent extent, int64 low,
                       int64 high, const Out<int64>& results) {
-  FillStrips(backend, source, extent, IntegerLaw(low, high), results);
+  FillStrips(backend, source, extent, IntegerSampler(low, high), results);
 }
 
 template <class Backend>
 void DrawIntegers(Backend backend, const RandomSource& source, Extent extent, double low,
                   double high, const Out<int32>& results) {
-  RunLaw<IntegerLaw>(backend, source, extent, results, InOrScalar<double>(low),
-                     InOrScalar<double>(high));
+  RunPattern<IntegerSampler>(backend, source, extent, results, InOrScalar<double>(low),
+                             InOrScalar<double>(high));
 }
 
 #define CUMATRIX_INSTANTIATE(Backend)                                                  \
-  template void DrawElements(Backend, Law, const RandomSource&, Extent,                \
+  template void DrawElements(Backend, DistributionId, const RandomSource&, Extent,     \
                              std::span<const InOrScalar<float>>, const Out<float>&);   \
-  template void DrawElements(Backend, Law, const RandomSource&, Extent,                \
+  template void DrawElements(Backend, DistributionId, const RandomSource&, Extent,     \
                              std::span<const InOrScalar<double>>, const Out<double>&); \
-  template void DrawCounts(Backend, Law, const RandomSource&, Extent,                  \
+  template void DrawCounts(Backend, DistributionId, const RandomSource&, Extent,       \
                            std::span<const InOrScalar<double>>, const Out<int64>&);    \
   template void DrawLongIntegers(Backend, const RandomSource&, Extent, int64, int64,   \
                                  const Out<int64>&);                                   \

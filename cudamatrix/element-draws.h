@@ -1,22 +1,24 @@
-// The pattern that each law takes, for CuRand and for expressions.
+// The pattern that each distribution takes, for CuRand and for expressions.
 #pragma once
 
 #include <span>
 
-#include "kernels/random/law-list.h"
+#include "kernels/random/distribution-list.h"
 #include "matrix/patterns.h"
 
 namespace kaldi::internal {
 
-/// Any law that does not work on rows. kUniform and kNormal are the standard ones.
+/// Any distribution that does not work on rows. kUniform and kNormal are the standard ones.
 template <class Backend, class Real>
-void DrawElements(Backend backend, Law law, const RandomSource& source, Extent extent,
-                  std::span<const InOrScalar<Real>> parameters, const Out<Real>& results);
+void DrawElements(Backend backend, DistributionId distribution, const RandomSource& source,
+                  Extent extent, std::span<const InOrScalar<Real>> parameters,
+                  const Out<Real>& results);
 
-/// A law for Sample whose values are whole numbers. The parameters must be valid.
+/// A distribution for Sample whose values are whole numbers. The parameters must be valid.
 template <class Backend>
-void DrawCounts(Backend backend, Law law, const RandomSource& source, Extent extent,
-                std::span<const InOrScalar<double>> parameters, const Out<int64>& results);
+void DrawCounts(Backend backend, DistributionId distribution, const RandomSource& source,
+                Extent extent, std::span<const InOrScalar<double>> parameters,
+                const Out<int64>& results);
 
 // These draw from `low` to `high`, both included.
 template <class Backend>

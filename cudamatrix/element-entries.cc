@@ -1,33 +1,33 @@
-// The table's entries for the laws that give a value for each element.
+// The table's entries for the distributions that give a value for each element.
 #include <algorithm>
 
 #include "cudamatrix/distribution-entries.h"
 #include "cudamatrix/on-device.h"
-#include "kernels/random/laws.h"
+#include "kernels/random/samplers.h"
 #include "matrix/random/fills.h"
 
 namespace kaldi::internal {
 namespace {
 
 template <class Type>
-DistributionEntry ListedEntry(Law law, const char* call, const char* name,
+DistributionEntry ListedEntry(DistributionId distribution, const char* call, const char* name,
                               Distribution::Range range,
                               std::vector<std::optional<double>> defaults) {
   DistributionEntry entry{name,
-                          {law},
+                          {distribution},
                           Distribution::kPerElement,
                           {std::begin(Type::kRules), std::end(Type::kRules)},
                           std::move(defaults),
                           {},
                           range,
                           call};
-  if (law == Law::kBinomial) entry.laws.push_back(Law::kSurvivors);
+  if (distribution == DistributionId::kBinomial) entry.ids.push_back(DistributionId::kSurvivors);
   if constexpr (kHasJointRule<Type>) {
     entry.joint_rule = Type::kJointRule;
-    entry.follows_joint_rule = [](const LawNumbers& numbers) {
+    entry.follows_joint_rule = [](const ParameterValues& numbers) {
       Arguments<Type, double> arguments{};
       std::copy_n(numbers.begin(), kParameterCount<Type>, arguments.at);
-      return arguments.ToLaw().FollowsJointRule();
+      return arguments.ToSampler().FollowsJointRule();
     };
   }
   return entry;
@@ -41,7 +41,7 @@ Real RoundedNumber(const RandParameter<Real>& parameter) {
 template <class Real>
 void FillNormals(CuRand<Real>& rand, CuSubMatrix<Real>* target, Real mean, Real stddev) {
   if (mean == 0 && stddev == 1) return rand.RandGaussian(target);
-  Draw<CuFamily>(GeneratorOf(&rand), SpanOf(*target), op::DrawScaledNormal<Real>{mean, stddev},
+  Draw<CuTraits>(GeneratorOf(&rand), SpanOf(*target), op::DrawScaledNormal<Real>{mean, stddev},
                  Out<Real>(SpanOf(*target)));
 }
 
@@ -58,9 +58,9 @@ std::vector<DistributionEntry> EntriesForElements() {
   using enum Distribution::Kind;
   using enum Distribution::Range;
 #define CUMATRIX_ENTRY(Name, Type, Real, count, name, range, call, ...) \
-  ListedEntry<Type>(Law::k##Name, "Rand" #Name, name, range, {__VA_ARGS__}),
+  ListedEntry<Type>(DistributionId::k##Name, "Rand" #Name, name, range, {__VA_ARGS__}),
   return {{"uniform",
-           {Law::kUniform},
+           {DistributionId::kUniform},
            kOfNumbers,
            {{"low", Domain::kFinite}, {"high", Domain::kFinite}},
            {0, 1},
@@ -69,7 +69,7 @@ std::vector<DistributionEntry> EntriesForElements() {
            }),
            kInsideBounds},
           {"normal",
-           {Law::kNormal},
+           {DistributionId::kNormal},
            kOfNumbers,
            {{"mean", Domain::kFinite}, {"stddev", Domain::kNotNegative}},
            {0, 1},
@@ -77,12 +77,12 @@ std::vector<DistributionEntry> EntriesForElements() {
              FillNormals(rand, y, RoundedNumber(p[0]), RoundedNumber(p[1]));
            })},
           {"bernoulli",
-           {Law::kBernoulli},
+           {DistributionId::kBernoulli},
            kPerElement,
            {{"p", Domain::kProbability}},
            {0.5},
            InBoth([](auto& rand, auto* y, auto& p) { FillBits(rand, y, p[0]); })},
-          CUMATRIX_LISTED_LAWS(CUMATRIX_ENTRY, double)};
+          CUMATRIX_LISTED_DISTRIBUTIONS(CUMATRIX_ENTRY, double)};
 #undef CUMATRIX_ENTRY
 }
 

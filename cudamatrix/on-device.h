@@ -19,7 +19,7 @@ auto OnDevice(const Job& job, const OnCpu& on_cpu, const OnGpu& on_gpu) {
 
 /// Returns work(the patterns of the job's device).
 template <class Work>
-auto OnDevice(CuFamily /*family*/, const Job& job, const Work& work) {
+auto OnDevice(CuTraits /*traits*/, const Job& job, const Work& work) {
   return OnDevice(
       job, [&] { return work(Cpu{}); }, [&] { return work(Gpu{}); });
 }

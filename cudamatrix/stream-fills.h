@@ -16,9 +16,9 @@ template <KeyUse kUse = KeyUse::kAny, class Use>
 void WithStreams(Generator& generator, const Job& job, const Use& use) {
   generator.Next(job.device, job.Empty() ? 0 : 1, [&](RandomSource source) {
     if (kUse == KeyUse::kOneSample) source.readers = generator.ReadersOf(source);
-    OnDevice(CuFamily{}, job, [&](auto backend) { use(backend, source); });
+    OnDevice(CuTraits{}, job, [&](auto backend) { use(backend, source); });
     if (source.engine == RandEngine::kTausworthe && source.readers == nullptr)
-      ForEachPosition<CuFamily>({job.device, {1, 1}, job.call}, op::StepFirstState{source.table});
+      ForEachPosition<CuTraits>({job.device, {1, 1}, job.call}, op::StepFirstState{source.table});
   });
 }
 
@@ -26,7 +26,7 @@ void WithStreams(Generator& generator, const Job& job, const Use& use) {
 template <class Use>
 void WithWords(Generator& generator, const Job& job, const Use& use) {
   generator.Next(job.device, job.extent.rows * job.extent.cols, [&](const RandomSource& source) {
-    OnDevice(CuFamily{}, job, [&](auto backend) { use(backend, source); });
+    OnDevice(CuTraits{}, job, [&](auto backend) { use(backend, source); });
   });
 }
 

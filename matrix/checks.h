@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include "kernels/span.h"
-#include "matrix/families.h"
+#include "matrix/matrix-fwd.h"
 
 namespace kaldi::internal {
 

@@ -122,7 +122,7 @@ void CompressedMatrix::CopyFromMat(const MatrixBase<Real>& x, CompressionMethod 
 
 template <class Real>
 void CompressedMatrix::CopyToMat(MatrixBase<Real>* y, MatrixTransposeType trans) const {
-  CopyCompressed<HostFamily>("CopyToMat", *this, trans, SpanOf(*y));
+  CopyCompressed<HostTraits>("CopyToMat", *this, trans, SpanOf(*y));
 }
 
 template <class Real>

@@ -6,13 +6,13 @@
 #include <iosfwd>
 
 #include "matrix/device.h"
-#include "matrix/families.h"
+#include "matrix/matrix-fwd.h"
 #include "matrix/views.h"
 
 namespace kaldi::internal {
 
 /// y = x or its transpose, between any devices.
-template <class Family, class Real>
+template <class Traits, class Real>
 void CopyEither(const char* call, const Span<Real>& y, const EitherSpan& x,
                 MatrixTransposeType trans = kNoTrans);
 
@@ -25,9 +25,9 @@ bool IsShortHostCopy(const Span<Real>& y, const Span<Real>& x) {
          !y.device->IsGpu() && AreFarApart(y, x);
 }
 
-/// Self is the family's MatrixBase or VectorBase. A source may be this very object. In the
+/// Self is Traits::MatrixBase or Traits::VectorBase. A source may be this very object. In the
 /// formulas y is an element of this object, and x the same element of the source.
-template <class Family, class Real, class Self>
+template <class Traits, class Real, class Self>
 class DenseMembers {
  public:
   /// The first element, in the memory of the object's device.
@@ -47,12 +47,12 @@ class DenseMembers {
   void Scale(Real alpha);
   /// y *= x, of either precision
   template <class OtherReal, class Other>
-  void MulElements(const DenseMembers<Family, OtherReal, Other>& x) {
+  void MulElements(const DenseMembers<Traits, OtherReal, Other>& x) {
     Multiply(SpanOf(x));
   }
   /// y /= x, of either precision
   template <class OtherReal, class Other>
-  void DivElements(const DenseMembers<Family, OtherReal, Other>& x) {
+  void DivElements(const DenseMembers<Traits, OtherReal, Other>& x) {
     Divide(SpanOf(x));
   }
   /// y = 1 / y
@@ -154,7 +154,7 @@ class DenseMembers {
         return;
       }
     }
-    CopyEither<Family>(call, span_, source, trans);
+    CopyEither<Traits>(call, span_, source, trans);
   }
 
   Span<Real> span_;
@@ -166,14 +166,14 @@ class DenseMembers {
   void Divide(const EitherSpan& x);
 };
 
-template <class Family, class Real, class Self>
-std::ostream& operator<<(std::ostream& os, const DenseMembers<Family, Real, Self>& object) {
+template <class Traits, class Real, class Self>
+std::ostream& operator<<(std::ostream& os, const DenseMembers<Traits, Real, Self>& object) {
   object.Write(os, false);
   return os;
 }
 
-template <class Family, class Real, class Self>
-std::istream& operator>>(std::istream& is, DenseMembers<Family, Real, Self>& object) {
+template <class Traits, class Real, class Self>
+std::istream& operator>>(std::istream& is, DenseMembers<Traits, Real, Self>& object) {
   object.Read(is, false);
   return is;
 }

@@ -4,11 +4,11 @@
 
 #include "base/kaldi-error.h"
 #include "base/number-text.h"
-#include "matrix/families.h"
+#include "matrix/matrix-fwd.h"
 
 namespace kaldi::internal {
 
-const Device& HostFamily::DeviceForNewObjects() { return CpuDevice(); }
+const Device& HostTraits::DeviceForNewObjects() { return CpuDevice(); }
 
 void CheckNotCapturing(const Device& device, const char* what) {
   if (device.IsCapturing()) {

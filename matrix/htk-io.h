@@ -5,7 +5,7 @@
 #include <iosfwd>
 #include <string_view>
 
-#include "matrix/families.h"
+#include "matrix/matrix-fwd.h"
 
 namespace kaldi {
 

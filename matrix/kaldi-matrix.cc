@@ -4,8 +4,8 @@
 
 namespace kaldi::internal {
 
-CUMATRIX_COMPILE_FAMILY(HostFamily, float)
-CUMATRIX_COMPILE_FAMILY(HostFamily, double)
+CUMATRIX_COMPILE_MEMBERS(HostTraits, float)
+CUMATRIX_COMPILE_MEMBERS(HostTraits, double)
 
 }  // namespace kaldi::internal
 

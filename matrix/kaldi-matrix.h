@@ -11,8 +11,8 @@ namespace kaldi {
 
 /// What functions take: a Matrix or a SubMatrix.
 template <class Real>
-class MatrixBase : public internal::MatrixMembers<internal::HostFamily, Real>,
-                   public internal::MatrixAlgebra<internal::HostFamily, Real> {
+class MatrixBase : public internal::MatrixMembers<internal::HostTraits, Real>,
+                   public internal::MatrixAlgebra<internal::HostTraits, Real> {
  public:
   Real& Index(MatrixIndexT r, MatrixIndexT c) { return (*this)(r, c); }
 
@@ -26,21 +26,21 @@ class MatrixBase : public internal::MatrixMembers<internal::HostFamily, Real>,
   void TestUninitialized() const;
 
  protected:
-  using internal::MatrixMembers<internal::HostFamily, Real>::MatrixMembers;
+  using internal::MatrixMembers<internal::HostTraits, Real>::MatrixMembers;
   MatrixBase(const MatrixBase&) = default;
 };
 
 template <class Real>
-class Matrix : public internal::MatrixOwner<internal::HostFamily, Real> {
+class Matrix : public internal::MatrixOwner<internal::HostTraits, Real> {
  public:
-  using internal::MatrixOwner<internal::HostFamily, Real>::MatrixOwner;
-  using internal::MatrixOwner<internal::HostFamily, Real>::operator=;
+  using internal::MatrixOwner<internal::HostTraits, Real>::MatrixOwner;
+  using internal::MatrixOwner<internal::HostTraits, Real>::operator=;
 };
 
 template <class Real>
-class SubMatrix : public internal::MatrixWindow<internal::HostFamily, Real> {
+class SubMatrix : public internal::MatrixWindow<internal::HostTraits, Real> {
  public:
-  using internal::MatrixWindow<internal::HostFamily, Real>::MatrixWindow;
+  using internal::MatrixWindow<internal::HostTraits, Real>::MatrixWindow;
 };
 
 // Inherited constructors deduce nothing by themselves.

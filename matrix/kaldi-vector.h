@@ -11,27 +11,27 @@ namespace kaldi {
 
 /// What functions take: a Vector or a SubVector.
 template <class Real>
-class VectorBase : public internal::VectorMembers<internal::HostFamily, Real> {
+class VectorBase : public internal::VectorMembers<internal::HostTraits, Real> {
  public:
   /// An index, drawn with a probability in proportion to its element.
   MatrixIndexT RandCategorical() const;
 
  protected:
-  using internal::VectorMembers<internal::HostFamily, Real>::VectorMembers;
+  using internal::VectorMembers<internal::HostTraits, Real>::VectorMembers;
   VectorBase(const VectorBase&) = default;
 };
 
 template <class Real>
-class Vector : public internal::VectorOwner<internal::HostFamily, Real> {
+class Vector : public internal::VectorOwner<internal::HostTraits, Real> {
  public:
-  using internal::VectorOwner<internal::HostFamily, Real>::VectorOwner;
-  using internal::VectorOwner<internal::HostFamily, Real>::operator=;
+  using internal::VectorOwner<internal::HostTraits, Real>::VectorOwner;
+  using internal::VectorOwner<internal::HostTraits, Real>::operator=;
 };
 
 template <class Real>
-class SubVector : public internal::VectorWindow<internal::HostFamily, Real> {
+class SubVector : public internal::VectorWindow<internal::HostTraits, Real> {
  public:
-  using internal::VectorWindow<internal::HostFamily, Real>::VectorWindow;
+  using internal::VectorWindow<internal::HostTraits, Real>::VectorWindow;
   /// The triangle's elements, by row.
   SubVector(const PackedMatrix<Real>& matrix)
       : SubVector(matrix.Data(), TriangleLength(matrix.NumRows())) {}

@@ -1,5 +1,5 @@
-// Kaldi's name for families.h, with all that it brings in there.
+// Kaldi's name for matrix-fwd.h, with all that it brings in there.
 #pragma once
 
 #include "base/kaldi-common.h"
-#include "matrix/families.h"
+#include "matrix/matrix-fwd.h"

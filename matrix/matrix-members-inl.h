@@ -1,4 +1,4 @@
-// Definitions for matrix-members.h, compiled once per family.
+// Definitions for matrix-members.h, compiled for the host and for the Cu classes.
 #pragma once
 
 #include "base/kaldi-error.h"
@@ -8,50 +8,50 @@
 
 namespace kaldi::internal {
 
-template <class Family, class Real>
-MatrixWindow<Family, Real>::MatrixWindow(const Base& matrix, MatrixIndexT row_offset,
+template <class Traits, class Real>
+MatrixWindow<Traits, Real>::MatrixWindow(const Base& matrix, MatrixIndexT row_offset,
                                          MatrixIndexT num_rows, MatrixIndexT col_offset,
                                          MatrixIndexT num_cols)
     : Base(BlockOf(SpanOf(matrix), row_offset, num_rows, col_offset, num_cols)) {}
 
-template <class Family, class Real>
-MatrixWindow<Family, Real>::MatrixWindow(const Real* data, MatrixIndexT num_rows,
+template <class Traits, class Real>
+MatrixWindow<Traits, Real>::MatrixWindow(const Real* data, MatrixIndexT num_rows,
                                          MatrixIndexT num_cols, MatrixIndexT stride)
-    : Base(CallersMatrix(data, num_rows, num_cols, stride, Family::DeviceHolding(data))) {}
+    : Base(CallersMatrix(data, num_rows, num_cols, stride, Traits::DeviceHolding(data))) {}
 
-template <class Family, class Real>
-auto MatrixMembers<Family, Real>::Range(MatrixIndexT row_offset, MatrixIndexT num_rows,
+template <class Traits, class Real>
+auto MatrixMembers<Traits, Real>::Range(MatrixIndexT row_offset, MatrixIndexT num_rows,
                                         MatrixIndexT col_offset, MatrixIndexT num_cols) const
     -> MatrixView {
   return MatrixView(BlockOf(span_, row_offset, num_rows, col_offset, num_cols));
 }
 
-template <class Family, class Real>
-auto MatrixMembers<Family, Real>::RowRange(MatrixIndexT row_offset, MatrixIndexT num_rows) const
+template <class Traits, class Real>
+auto MatrixMembers<Traits, Real>::RowRange(MatrixIndexT row_offset, MatrixIndexT num_rows) const
     -> MatrixView {
   return Range(row_offset, num_rows, 0, NumCols());
 }
 
-template <class Family, class Real>
-auto MatrixMembers<Family, Real>::ColRange(MatrixIndexT col_offset, MatrixIndexT num_cols) const
+template <class Traits, class Real>
+auto MatrixMembers<Traits, Real>::ColRange(MatrixIndexT col_offset, MatrixIndexT num_cols) const
     -> MatrixView {
   return Range(0, NumRows(), col_offset, num_cols);
 }
 
-template <class Family, class Real>
-auto MatrixMembers<Family, Real>::Row(MatrixIndexT r) const -> VectorView {
+template <class Traits, class Real>
+auto MatrixMembers<Traits, Real>::Row(MatrixIndexT r) const -> VectorView {
   return VectorView(VectorSpan(CheckedRow(r), span_.cols, span_.device));
 }
 
-template <class Family, class Real>
-void MatrixMembers<Family, Real>::CopyLines(Axis axis, const EitherSpan& x) {
+template <class Traits, class Real>
+void MatrixMembers<Traits, Real>::CopyLines(Axis axis, const EitherSpan& x) {
   const bool by_row = axis == Axis::kRows;
   const char* call = by_row ? "CopyRowsFromVec" : "CopyColsFromVec";
   const auto copy = [&](const auto& vector) {
     if (vector.cols == span_.Size()) {
       if (by_row)
-        return CopyElements<Family>(call, span_, Folded(vector, span_.rows, span_.cols), kNoTrans);
-      return CopyElements<Family>(call, span_, Folded(vector, span_.cols, span_.rows), kTrans);
+        return CopyElements<Traits>(call, span_, Folded(vector, span_.rows, span_.cols), kNoTrans);
+      return CopyElements<Traits>(call, span_, Folded(vector, span_.cols, span_.rows), kTrans);
     }
     if (vector.cols != (by_row ? span_.cols : span_.rows)) {
       ThrowMisfit(call, span_, vector,
@@ -59,28 +59,28 @@ void MatrixMembers<Family, Real>::CopyLines(Axis axis, const EitherSpan& x) {
                          : "the vector must fill one column or all");
     }
     const auto repeat = [&](const Span<Real>& line) {
-      by_row ? MapOver<Family>({span_, call}, op::Copy{}, Out<Real>(span_), In<Real>(line))
-             : MapOver<Family>({span_, call}, op::Copy{}, Out<Real>(span_), PerRow<Real>(line));
+      by_row ? MapOver<Traits>({span_, call}, op::Copy{}, Out<Real>(span_), In<Real>(line))
+             : MapOver<Traits>({span_, call}, op::Copy{}, Out<Real>(span_), PerRow<Real>(line));
     };
     const auto* same = std::get_if<Span<Real>>(&x);
     if (same && same->device == span_.device && !Overlap(span_, *same)) return repeat(*same);
     const Storage<Real> line(call, *span_.device, 1, vector.cols);
-    CopyElements<Family>(call, line.span, vector, kNoTrans);
+    CopyElements<Traits>(call, line.span, vector, kNoTrans);
     repeat(line.span);
   };
   std::visit(copy, x);
 }
 
-template <class Family, class Real>
-Real MatrixMembers<Family, Real>::Trace(bool check_square) const {
+template <class Traits, class Real>
+Real MatrixMembers<Traits, Real>::Trace(bool check_square) const {
   if (check_square) CheckSquare("Trace", span_);
   const Span<Real> diagonal = DiagonalOf(span_);
-  return static_cast<Real>(TotalOver<Family>(diagonal, op::Sum{}, In<Real>(diagonal)));
+  return static_cast<Real>(TotalOver<Traits>(diagonal, op::Sum{}, In<Real>(diagonal)));
 }
 
-template <class Family, class Real>
-double MatrixMembers<Family, Real>::DistanceFromUnit(double p) const {
-  return NormOfGaps<Family>({span_, "IsUnit"}, p, In<Real>(span_), Coordinates{});
+template <class Traits, class Real>
+double MatrixMembers<Traits, Real>::DistanceFromUnit(double p) const {
+  return NormOfGaps<Traits>({span_, "IsUnit"}, p, In<Real>(span_), Coordinates{});
 }
 
 }  // namespace kaldi::internal

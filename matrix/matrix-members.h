@@ -14,19 +14,19 @@
 namespace kaldi::internal {
 
 /// In the formulas Y is this matrix. Wherever there is a beta, beta == 0 ignores Y, even NaN.
-template <class Family, class Real>
+template <class Traits, class Real>
 class MatrixMembers
-    : public DenseMembers<Family, Real, typename Family::template MatrixBase<Real>>,
-      public MatrixArithmetic<Family, Real>,
-      public MatrixLayers<Family, Real>,
-      public MatrixIndexing<Family, Real>,
-      public MatrixStatistics<Family, Real>,
-      public SolvingMembers<Family, Real, typename Family::template MatrixBase<Real>>,
-      public MatrixWithPacked<Family, Real>,
-      public MatrixWithSparse<Family, Real> {
-  using AnyMatrix = typename Family::template MatrixBase<Real>;
-  using MatrixView = typename Family::template SubMatrix<Real>;
-  using VectorView = typename Family::template SubVector<Real>;
+    : public DenseMembers<Traits, Real, typename Traits::template MatrixBase<Real>>,
+      public MatrixArithmetic<Traits, Real>,
+      public MatrixLayers<Traits, Real>,
+      public MatrixIndexing<Traits, Real>,
+      public MatrixStatistics<Traits, Real>,
+      public SolvingMembers<Traits, Real, typename Traits::template MatrixBase<Real>>,
+      public MatrixWithPacked<Traits, Real>,
+      public MatrixWithSparse<Traits, Real> {
+  using AnyMatrix = typename Traits::template MatrixBase<Real>;
+  using MatrixView = typename Traits::template SubMatrix<Real>;
+  using VectorView = typename Traits::template SubVector<Real>;
 
  public:
   MatrixIndexT NumRows() const { return span_.rows; }
@@ -38,11 +38,11 @@ class MatrixMembers
   const Real* RowData(MatrixIndexT r) const { return CheckedRow(r); }
 
   /// On a GPU each access is a copy, so use these for a few elements only.
-  typename Family::template Element<Real> operator()(MatrixIndexT r, MatrixIndexT c) {
-    return Family::ElementAt(CheckedElement(r, c), span_.device);
+  typename Traits::template Element<Real> operator()(MatrixIndexT r, MatrixIndexT c) {
+    return Traits::ElementAt(CheckedElement(r, c), span_.device);
   }
   Real operator()(MatrixIndexT r, MatrixIndexT c) const {
-    return Family::ElementAt(CheckedElement(r, c), span_.device);
+    return Traits::ElementAt(CheckedElement(r, c), span_.device);
   }
 
   // Views share this matrix's memory. As in Kaldi, those of a const matrix are writable.
@@ -53,8 +53,8 @@ class MatrixMembers
   VectorView Row(MatrixIndexT r) const;
 
   /// Y = X or its transpose, from either precision and any device.
-  template <class OtherReal, class OtherFamily>
-  void CopyFromMat(const MatrixMembers<OtherFamily, OtherReal>& x,
+  template <class OtherReal, class OtherTraits>
+  void CopyFromMat(const MatrixMembers<OtherTraits, OtherReal>& x,
                    MatrixTransposeType trans = kNoTrans) {
     this->CopyFrom("CopyFromMat", SpanOf(x), trans);
   }
@@ -64,41 +64,41 @@ class MatrixMembers
   void CopyFromMat(const Compressed& x) {
     this->CopyFromCompressed(x);
   }
-  template <class OtherReal, class OtherFamily>
-  void CopyToMat(MatrixMembers<OtherFamily, OtherReal>* y,
+  template <class OtherReal, class OtherTraits>
+  void CopyToMat(MatrixMembers<OtherTraits, OtherReal>* y,
                  MatrixTransposeType trans = kNoTrans) const {
     y->CopyFromMat(*this, trans);
   }
 
   // A vector to copy from may also be of either precision, and on any device.
   /// The rows one after another; or, if x has NumCols() elements, every row = x.
-  template <class OtherReal, class OtherFamily>
-  void CopyRowsFromVec(const VectorMembers<OtherFamily, OtherReal>& x) {
+  template <class OtherReal, class OtherTraits>
+  void CopyRowsFromVec(const VectorMembers<OtherTraits, OtherReal>& x) {
     CopyLines(Axis::kRows, SpanOf(x));
   }
   /// The columns one after another; or, if x has NumRows() elements, every column = x.
-  template <class OtherReal, class OtherFamily>
-  void CopyColsFromVec(const VectorMembers<OtherFamily, OtherReal>& x) {
+  template <class OtherReal, class OtherTraits>
+  void CopyColsFromVec(const VectorMembers<OtherTraits, OtherReal>& x) {
     CopyLines(Axis::kCols, SpanOf(x));
   }
   /// Y(row, c) = x(c)
-  template <class OtherReal, class OtherFamily>
-  void CopyRowFromVec(const VectorMembers<OtherFamily, OtherReal>& x, MatrixIndexT row) {
+  template <class OtherReal, class OtherTraits>
+  void CopyRowFromVec(const VectorMembers<OtherTraits, OtherReal>& x, MatrixIndexT row) {
     CheckFits(Axis::kCols, "CopyRowFromVec", span_, SpanOf(x));
-    CopyEither<Family>("CopyRowFromVec", BlockOf(span_, row, 1, 0, span_.cols), SpanOf(x));
+    CopyEither<Traits>("CopyRowFromVec", BlockOf(span_, row, 1, 0, span_.cols), SpanOf(x));
   }
   /// Y(r, col) = x(r)
-  template <class OtherReal, class OtherFamily>
-  void CopyColFromVec(const VectorMembers<OtherFamily, OtherReal>& x, MatrixIndexT col) {
+  template <class OtherReal, class OtherTraits>
+  void CopyColFromVec(const VectorMembers<OtherTraits, OtherReal>& x, MatrixIndexT col) {
     CheckFits(Axis::kRows, "CopyColFromVec", span_, SpanOf(x));
-    CopyEither<Family>("CopyColFromVec", ColumnOf("CopyColFromVec", span_, col),
+    CopyEither<Traits>("CopyColFromVec", ColumnOf("CopyColFromVec", span_, col),
                        AsColumn(SpanOf(x)));
   }
   /// Y(i, i) = x(i)
-  template <class OtherReal, class OtherFamily>
-  void CopyDiagFromVec(const VectorMembers<OtherFamily, OtherReal>& x) {
+  template <class OtherReal, class OtherTraits>
+  void CopyDiagFromVec(const VectorMembers<OtherTraits, OtherReal>& x) {
     CheckFits(ShorterAxis(span_), "CopyDiagFromVec", span_, SpanOf(x));
-    CopyEither<Family>("CopyDiagFromVec", DiagonalOf(span_), AsColumn(SpanOf(x)));
+    CopyEither<Traits>("CopyDiagFromVec", DiagonalOf(span_), AsColumn(SpanOf(x)));
   }
 
   /// The sum of Y(i, i).
@@ -107,7 +107,7 @@ class MatrixMembers
   bool IsZero(Real cutoff = 1e-5) const { return this->LargestAbsElem() <= cutoff; }
 
  protected:
-  using Dense = DenseMembers<Family, Real, AnyMatrix>;
+  using Dense = DenseMembers<Traits, Real, AnyMatrix>;
   using Dense::Dense;
   using Dense::span_;
 
@@ -128,9 +128,9 @@ class MatrixMembers
 };
 
 /// SubMatrix and CuSubMatrix: a window onto memory that something else owns.
-template <class Family, class Real>
-class MatrixWindow : public Family::template MatrixBase<Real> {
-  using Base = typename Family::template MatrixBase<Real>;
+template <class Traits, class Real>
+class MatrixWindow : public Traits::template MatrixBase<Real> {
+  using Base = typename Traits::template MatrixBase<Real>;
 
  public:
   /// A range with no rows or no columns is 0 x 0.

@@ -14,7 +14,7 @@ template <class Real>
 struct DenseValues;
 
 /// Whatever fails here leaves the object as it was.
-template <class Family, class Real, class Base>
+template <class Traits, class Real, class Base>
 class Owner : public Base {
  public:
   /// Reads Kaldi's format, in either precision, and takes its size. With `add`, an object that is
@@ -30,15 +30,15 @@ class Owner : public Base {
   friend void Adopt(DenseValues<Real>* read, Owner* object) { object->Take(read); }
 
   /// Exchanges contents. It copies between precisions, and between the host and a GPU.
-  template <class OtherFamily, class OtherReal, class OtherBase>
-  void Swap(Owner<OtherFamily, OtherReal, OtherBase>* other) {
-    static_assert(kIsVector == Owner<OtherFamily, OtherReal, OtherBase>::kIsVector);
+  template <class OtherTraits, class OtherReal, class OtherBase>
+  void Swap(Owner<OtherTraits, OtherReal, OtherBase>* other) {
+    static_assert(kIsVector == Owner<OtherTraits, OtherReal, OtherBase>::kIsVector);
     if constexpr (std::is_same_v<Real, OtherReal>) {
       const auto is_on_cpu = [&] {
         return !this->IsOnGpu() && !other->IsOnGpu() &&
-               &Family::DeviceForNewObjects() == &OtherFamily::DeviceForNewObjects();
+               &Traits::DeviceForNewObjects() == &OtherTraits::DeviceForNewObjects();
       };
-      if (std::is_same_v<Family, OtherFamily> || is_on_cpu()) {
+      if (std::is_same_v<Traits, OtherTraits> || is_on_cpu()) {
         std::swap(this->span_, other->span_);
         std::swap(buffer_, other->buffer_);
         return;
@@ -88,7 +88,7 @@ class Owner : public Base {
   template <class, class, class>
   friend class Owner;
   static constexpr bool kIsVector =
-      std::is_same_v<Base, typename Family::template VectorBase<Real>>;
+      std::is_same_v<Base, typename Traits::template VectorBase<Real>>;
 
   void Take(DenseValues<Real>* read);
 
@@ -108,8 +108,8 @@ class Owner : public Base {
   Buffer buffer_;
 };
 
-template <class Family, class Real>
-class MatrixOwner : public Owner<Family, Real, typename Family::template MatrixBase<Real>> {
+template <class Traits, class Real>
+class MatrixOwner : public Owner<Traits, Real, typename Traits::template MatrixBase<Real>> {
  public:
   MatrixOwner() = default;
   MatrixOwner(MatrixIndexT rows, MatrixIndexT cols, MatrixResizeType contents = kSetZero,
@@ -117,8 +117,8 @@ class MatrixOwner : public Owner<Family, Real, typename Family::template MatrixB
     Resize(rows, cols, contents, stride);
   }
   /// A copy of a matrix of either precision, on any device.
-  template <class OtherFamily, class OtherReal>
-  explicit MatrixOwner(const MatrixMembers<OtherFamily, OtherReal>& other,
+  template <class OtherTraits, class OtherReal>
+  explicit MatrixOwner(const MatrixMembers<OtherTraits, OtherReal>& other,
                        MatrixTransposeType trans = kNoTrans) {
     this->Assign(SpanOf(other), trans);
   }
@@ -149,11 +149,11 @@ class MatrixOwner : public Owner<Family, Real, typename Family::template MatrixB
     this->CopyFromMat(x);
   }
 
-  template <class OtherFamily, class OtherReal>
+  template <class OtherTraits, class OtherReal>
   // NOLINTNEXTLINE(misc-unconventional-assign-operator): programs know the derived class.
-  auto& operator=(const MatrixMembers<OtherFamily, OtherReal>& other) {
+  auto& operator=(const MatrixMembers<OtherTraits, OtherReal>& other) {
     this->Assign(SpanOf(other));
-    return static_cast<typename Family::template Matrix<Real>&>(*this);
+    return static_cast<typename Traits::template Matrix<Real>&>(*this);
   }
 
   /// kCopyData keeps the elements that still fit, and zeroes the rest.
@@ -165,7 +165,7 @@ class MatrixOwner : public Owner<Family, Real, typename Family::template MatrixB
 
   /// In place if the matrix is square.
   void Transpose() {
-    if (this->NumRows() == this->NumCols()) return MatrixArithmetic<Family, Real>::Transpose();
+    if (this->NumRows() == this->NumCols()) return MatrixArithmetic<Traits, Real>::Transpose();
     this->Assign(this->span_, kTrans);
   }
 
@@ -179,27 +179,27 @@ class MatrixOwner : public Owner<Family, Real, typename Family::template MatrixB
   }
 };
 
-template <class Family, class Real>
-class VectorOwner : public Owner<Family, Real, typename Family::template VectorBase<Real>> {
+template <class Traits, class Real>
+class VectorOwner : public Owner<Traits, Real, typename Traits::template VectorBase<Real>> {
  public:
   VectorOwner() = default;
   explicit VectorOwner(MatrixIndexT length, MatrixResizeType contents = kSetZero) {
     Resize(length, contents);
   }
-  VectorOwner(const typename Family::template VectorBase<Real>& other) {
+  VectorOwner(const typename Traits::template VectorBase<Real>& other) {
     this->Assign(SpanOf(other));
   }
   /// A copy of a vector of either precision, on any device.
-  template <class OtherFamily, class OtherReal>
-  explicit VectorOwner(const VectorMembers<OtherFamily, OtherReal>& other) {
+  template <class OtherTraits, class OtherReal>
+  explicit VectorOwner(const VectorMembers<OtherTraits, OtherReal>& other) {
     this->Assign(SpanOf(other));
   }
 
-  template <class OtherFamily, class OtherReal>
+  template <class OtherTraits, class OtherReal>
   // NOLINTNEXTLINE(misc-unconventional-assign-operator): programs know the derived class.
-  auto& operator=(const VectorMembers<OtherFamily, OtherReal>& other) {
+  auto& operator=(const VectorMembers<OtherTraits, OtherReal>& other) {
     this->Assign(SpanOf(other));
-    return static_cast<typename Family::template Vector<Real>&>(*this);
+    return static_cast<typename Traits::template Vector<Real>&>(*this);
   }
 
   /// kCopyData keeps the elements that still fit, and zeroes the rest.

@@ -7,15 +7,15 @@
 namespace kaldi {
 namespace internal {
 
-CUMATRIX_COMPILE_PACKED(HostFamily, float)
-CUMATRIX_COMPILE_PACKED(HostFamily, double)
+CUMATRIX_COMPILE_PACKED(HostTraits, float)
+CUMATRIX_COMPILE_PACKED(HostTraits, double)
 
 }  // namespace internal
 
 template <class Real>
 void PackedMatrix<Real>::Swap(Matrix<Real>* other) {
   Matrix<Real> given(this->NumRows(), this->NumRows(), kUndefined);
-  internal::packed::Unpack<internal::HostFamily>("Swap", SpanOf(given),
+  internal::packed::Unpack<internal::HostTraits>("Swap", SpanOf(given),
                                                  internal::packed::Triangular(*this));
   *this = TpMatrix<Real>(*other);
   other->Swap(&given);

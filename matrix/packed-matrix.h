@@ -7,8 +7,8 @@
 namespace kaldi {
 
 template <class Real>
-class PackedMatrix : public internal::PackedMembers<internal::HostFamily, Real> {
-  using Members = internal::PackedMembers<internal::HostFamily, Real>;
+class PackedMatrix : public internal::PackedMembers<internal::HostTraits, Real> {
+  using Members = internal::PackedMembers<internal::HostTraits, Real>;
 
  public:
   using Members::Members;

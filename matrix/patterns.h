@@ -9,7 +9,7 @@
 #include "kernels/random/source.h"
 #include "matrix/checks.h"
 #include "matrix/cpu/tasks.h"
-#include "matrix/families.h"
+#include "matrix/matrix-fwd.h"
 
 namespace kaldi::internal {
 
@@ -66,9 +66,9 @@ struct Cpu {
   static void Draw(const RandomSource& source, Extent extent, Functor functor,
                    Operands... operands);
 
-  /// A draw from a law (see kernels/random/rejection.h) at every position, with that element's
+  /// A draw from a sampler (see kernels/random/rejection.h) at every position, with that element's
   /// RandStream.
-  template <class Law, class T, class... Parameters>
+  template <class Sampler, class T, class... Parameters>
   static void Sample(const RandomSource& source, Extent extent, Out<T> output,
                      Parameters... parameters);
 
@@ -127,7 +127,7 @@ struct Job {
 
 /// Calls work(backend) with the backend for the job's device. Host objects have only one.
 template <class Work>
-auto OnDevice(HostFamily /*family*/, const Job& /*job*/, const Work& work) {
+auto OnDevice(HostTraits /*traits*/, const Job& /*job*/, const Work& work) {
   return work(Cpu{});
 }
 

@@ -63,7 +63,7 @@ template <class Real>
 void Rebuild(const char* call, const SymmetricSpectrum& spectrum, SpMatrix<Real>* y) {
   SpMatrix<double> rebuilt(y->NumRows(), kUndefined);
   rebuilt.AddMat2Vec(1, spectrum.vectors, kNoTrans, spectrum.values);
-  internal::algebra::CheckResultFits<internal::HostFamily, Real>(call, PackedElementsOf(rebuilt));
+  internal::algebra::CheckResultFits<internal::HostTraits, Real>(call, PackedElementsOf(rebuilt));
   y->CopyFromSp(rebuilt);
 }
 
@@ -126,7 +126,7 @@ void SpMatrix<Real>::TopEigs(VectorBase<Real>* s, MatrixBase<Real>* p,
   }
   if (wanted == 0) return;
   const SpMatrix<double> y(*this);
-  internal::algebra::CheckFinite<internal::HostFamily>("TopEigs", PackedElementsOf(y));
+  internal::algebra::CheckFinite<internal::HostTraits>("TopEigs", PackedElementsOf(y));
 
   // Each row of the basis is Y times the one before, made orthogonal to all before it.
   const int32 steps =
@@ -187,7 +187,7 @@ template <class Real>
 int SpMatrix<Real>::ApplyFloor(const SpMatrix& floor, Real alpha, bool verbose) {
   internal::packed::CheckAlike("ApplyFloor", Symmetric(*this), Symmetric(floor).Square());
   // Y is floored at 1 in the coordinates where alpha * floor is the identity.
-  internal::algebra::WorkingCopy<internal::HostFamily> root("ApplyFloor", Symmetric(floor));
+  internal::algebra::WorkingCopy<internal::HostTraits> root("ApplyFloor", Symmetric(floor));
   root.View().Scale(alpha);
   root.Cholesky();
   SpMatrix<double> whitened(*this);

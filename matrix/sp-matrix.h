@@ -14,9 +14,9 @@ namespace kaldi {
 
 /// Eigenvalues are found in double. A member that needs them throws if Y holds NaN or infinity.
 template <class Real>
-class SpMatrix : public internal::SymmetricMembers<internal::HostFamily, Real> {
+class SpMatrix : public internal::SymmetricMembers<internal::HostTraits, Real> {
  public:
-  using internal::SymmetricMembers<internal::HostFamily, Real>::SymmetricMembers;
+  using internal::SymmetricMembers<internal::HostTraits, Real>::SymmetricMembers;
 
   // A matrix that holds NaN is none of these.
   /// Every |Y(r, c)| <= cutoff

@@ -8,8 +8,8 @@
 namespace kaldi {
 
 template <class Real>
-class TpMatrix : public internal::TriangularMembers<internal::HostFamily, Real> {
-  using Members = internal::TriangularMembers<internal::HostFamily, Real>;
+class TpMatrix : public internal::TriangularMembers<internal::HostTraits, Real> {
+  using Members = internal::TriangularMembers<internal::HostTraits, Real>;
 
  public:
   using Members::Members;

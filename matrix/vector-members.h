@@ -11,75 +11,75 @@
 namespace kaldi::internal {
 
 /// In the formulas y is this vector. Wherever there is a beta, beta == 0 ignores y, even NaN.
-template <class Family, class Real>
+template <class Traits, class Real>
 class VectorMembers
-    : public DenseMembers<Family, Real, typename Family::template VectorBase<Real>>,
-      public VectorArithmetic<Family, Real>,
-      public VectorStatistics<Family, Real>,
-      public SolvingMembers<Family, Real, typename Family::template VectorBase<Real>>,
-      public VectorWithPacked<Family, Real> {
-  using AnyMatrix = typename Family::template MatrixBase<Real>;
-  using AnyVector = typename Family::template VectorBase<Real>;
-  using Dense = DenseMembers<Family, Real, AnyVector>;
-  using VectorView = typename Family::template SubVector<Real>;
+    : public DenseMembers<Traits, Real, typename Traits::template VectorBase<Real>>,
+      public VectorArithmetic<Traits, Real>,
+      public VectorStatistics<Traits, Real>,
+      public SolvingMembers<Traits, Real, typename Traits::template VectorBase<Real>>,
+      public VectorWithPacked<Traits, Real> {
+  using AnyMatrix = typename Traits::template MatrixBase<Real>;
+  using AnyVector = typename Traits::template VectorBase<Real>;
+  using Dense = DenseMembers<Traits, Real, AnyVector>;
+  using VectorView = typename Traits::template SubVector<Real>;
 
  public:
   MatrixIndexT Dim() const { return span_.cols; }
 
   /// On a GPU each access is a copy, so use these for a few elements only.
-  typename Family::template Element<Real> operator()(MatrixIndexT i) {
-    return Family::ElementAt(CheckedElement(i), span_.device);
+  typename Traits::template Element<Real> operator()(MatrixIndexT i) {
+    return Traits::ElementAt(CheckedElement(i), span_.device);
   }
   Real operator()(MatrixIndexT i) const {
-    return Family::ElementAt(CheckedElement(i), span_.device);
+    return Traits::ElementAt(CheckedElement(i), span_.device);
   }
 
   /// A view that shares this vector's memory. As in Kaldi, that of a const vector is writable.
   VectorView Range(MatrixIndexT offset, MatrixIndexT length) const;
 
   /// y = x, from either precision and any device.
-  template <class OtherReal, class OtherFamily>
-  void CopyFromVec(const VectorMembers<OtherFamily, OtherReal>& x) {
+  template <class OtherReal, class OtherTraits>
+  void CopyFromVec(const VectorMembers<OtherTraits, OtherReal>& x) {
     this->CopyFrom("CopyFromVec", SpanOf(x), kNoTrans);
   }
-  template <class OtherReal, class OtherFamily>
-  void CopyToVec(VectorMembers<OtherFamily, OtherReal>* y) const {
+  template <class OtherReal, class OtherTraits>
+  void CopyToVec(VectorMembers<OtherTraits, OtherReal>* y) const {
     y->CopyFromVec(*this);
   }
 
   // A matrix to copy from may also be of either precision, and on any device.
   /// y = the rows of X, one after another
-  template <class OtherReal, class OtherFamily>
-  void CopyRowsFromMat(const MatrixMembers<OtherFamily, OtherReal>& x) {
+  template <class OtherReal, class OtherTraits>
+  void CopyRowsFromMat(const MatrixMembers<OtherTraits, OtherReal>& x) {
     Unfold("CopyRowsFromMat", SpanOf(x), kNoTrans);
   }
   /// y = the columns of X, one after another
-  template <class OtherReal, class OtherFamily>
-  void CopyColsFromMat(const MatrixMembers<OtherFamily, OtherReal>& x) {
+  template <class OtherReal, class OtherTraits>
+  void CopyColsFromMat(const MatrixMembers<OtherTraits, OtherReal>& x) {
     Unfold("CopyColsFromMat", SpanOf(x), kTrans);
   }
   /// y(c) = X(row, c)
-  template <class OtherReal, class OtherFamily>
-  void CopyRowFromMat(const MatrixMembers<OtherFamily, OtherReal>& x, MatrixIndexT row) {
+  template <class OtherReal, class OtherTraits>
+  void CopyRowFromMat(const MatrixMembers<OtherTraits, OtherReal>& x, MatrixIndexT row) {
     CheckFits(Axis::kCols, "CopyRowFromMat", SpanOf(x), span_);
     this->CopyFrom("CopyRowFromMat", BlockOf(SpanOf(x), row, 1, 0, Dim()), kNoTrans);
   }
   /// y(r) = X(r, col)
-  template <class OtherReal, class OtherFamily>
-  void CopyColFromMat(const MatrixMembers<OtherFamily, OtherReal>& x, MatrixIndexT col) {
+  template <class OtherReal, class OtherTraits>
+  void CopyColFromMat(const MatrixMembers<OtherTraits, OtherReal>& x, MatrixIndexT col) {
     CheckFits(Axis::kRows, "CopyColFromMat", SpanOf(x), span_);
-    CopyEither<Family>("CopyColFromMat", AsColumn(span_),
+    CopyEither<Traits>("CopyColFromMat", AsColumn(span_),
                        ColumnOf("CopyColFromMat", SpanOf(x), col));
   }
   /// y(i) = X(i, i)
-  template <class OtherReal, class OtherFamily>
-  void CopyDiagFromMat(const MatrixMembers<OtherFamily, OtherReal>& x) {
+  template <class OtherReal, class OtherTraits>
+  void CopyDiagFromMat(const MatrixMembers<OtherTraits, OtherReal>& x) {
     CheckFits(ShorterAxis(SpanOf(x)), "CopyDiagFromMat", SpanOf(x), span_);
-    CopyEither<Family>("CopyDiagFromMat", AsColumn(span_), DiagonalOf(SpanOf(x)));
+    CopyEither<Traits>("CopyDiagFromMat", AsColumn(span_), DiagonalOf(SpanOf(x)));
   }
   /// y(i) = X(i, indexes[i]), or X(indexes[i], i). An index outside X gives 0.
   void CopyElements(const AnyMatrix& x, MatrixTransposeType trans,
-                    typename Family::template List<int32> indexes);
+                    typename Traits::template List<int32> indexes);
 
   // As for matrices. They also count the elements that met the limit, if `count` is not null.
   void Floor(const AnyVector& x, Real floor, MatrixIndexT* count = nullptr);
@@ -123,13 +123,13 @@ class VectorMembers
 };
 
 /// SubVector and CuSubVector: a window onto memory that something else owns.
-template <class Family, class Real>
-class VectorWindow : public Family::template VectorBase<Real> {
-  using Base = typename Family::template VectorBase<Real>;
+template <class Traits, class Real>
+class VectorWindow : public Traits::template VectorBase<Real> {
+  using Base = typename Traits::template VectorBase<Real>;
 
  public:
   VectorWindow(const Base& vector, MatrixIndexT offset, MatrixIndexT length);
-  VectorWindow(const typename Family::template MatrixBase<Real>& matrix, MatrixIndexT row);
+  VectorWindow(const typename Traits::template MatrixBase<Real>& matrix, MatrixIndexT row);
   /// Wraps the caller's memory. For a CuSubVector that may be GPU memory, once a GPU is selected.
   VectorWindow(const Real* data, MatrixIndexT length);
   explicit VectorWindow(const Span<Real>& span) : Base(span) {}

@@ -44,8 +44,8 @@ void ReadObject(InputBase& input, Object* object) {
 }
 
 /// Writes a dense matrix or vector in the format that the name asks for, if that is not Kaldi's.
-template <class Family, class Real, class Self>
-bool WriteIfOtherFormat(const DenseMembers<Family, Real, Self>* dense, const std::string& name) {
+template <class Traits, class Real, class Self>
+bool WriteIfOtherFormat(const DenseMembers<Traits, Real, Self>* dense, const std::string& name) {
   if (FormatForName(name) == FileFormat::kKaldi) return false;
   ArrayFileWriter(name, {}).Write(SpanOf(*dense), nullptr).Close();
   return true;

@@ -37,7 +37,7 @@ CuMatrix<Real> CostFile::Take(Stripe stripe) {
   if (rows > INT32_MAX) {
     CUMATRIX_THROW << name_ << ": (K - 2) N^2 may be 2^31 - 1 at most for each rank, not " << rows;
   }
-  CheckMemory(CuFamily::DeviceForNewObjects(), static_cast<double>(rows) * side * sizeof(Real),
+  CheckMemory(CuTraits::DeviceForNewObjects(), static_cast<double>(rows) * side * sizeof(Real),
               name_);
   CuMatrix<Real> part(static_cast<int32>(rows), side, kUndefined);
   const int64 first = stripe.first * rows_each * side;

@@ -12,7 +12,7 @@
 
 namespace kaldi::internal::assign {
 
-/// The team of one thread.
+/// The group of one thread.
 struct Solo {
   template <class Visit>
   void ForEach(int32 count, Visit visit) const {
@@ -59,11 +59,11 @@ struct CpuLoops {
   static constexpr int32 kStepsBetweenChecks = 4096;
 
   template <class Program>
-  static void Fibres(FibreShape shape, Program program) {
+  static void Lines(LineShape shape, Program program) {
     const auto run = [=](int64 begin, int64 end) {
-      for (int64 line = begin; line < end; ++line) {
-        const Fibre first{static_cast<int32>(line / shape.fixed),
-                          static_cast<int32>(line % shape.fixed), 0};
+      for (int64 stack_row = begin; stack_row < end; ++stack_row) {
+        const Line first{static_cast<int32>(stack_row / shape.fixed),
+                         static_cast<int32>(stack_row % shape.fixed), 0};
         if constexpr (Program::kAlong) {
           InLanes(shape, first, program);
         } else {
@@ -75,7 +75,8 @@ struct CpuLoops {
   }
 
   template <class Program>
-  static void Teams(TeamShape shape, Program program, int32 steps_at_once = kStepsBetweenChecks) {
+  static void ThreadGroups(GroupShape shape, Program program,
+                           int32 steps_at_once = kStepsBetweenChecks) {
     const int64 bytes = RoundUp(static_cast<int64>(shape.scratch_bytes), 64);
     const Buffer scratch("an assignment", CpuDevice(), {shape.items, bytes}, 1);
     const auto run = [&](int64 begin, int64 end) {
@@ -95,39 +96,39 @@ struct CpuLoops {
  private:
   // Programs come by value, so that the compiler knows that no store changes them.
   template <class Program>
-  static void SideBySide(FibreShape shape, Fibre first, Program program) {
+  static void SideBySide(LineShape shape, Line first, Program program) {
     constexpr int32 kStrip = 512;
     const auto reducer = program.ReducerOf(first.slice);
     std::array<typename Program::Reducer::Total, kStrip> totals;
     for (int32 left = 0; left < shape.across; left += kStrip) {
       const int32 width = std::min(kStrip, shape.across - left);
-      const auto fibre = [=](int32 n) { return Fibre{first.slice, first.fixed, left + n}; };
+      const auto line = [=](int32 n) { return Line{first.slice, first.fixed, left + n}; };
       std::fill_n(totals.begin(), width, reducer.Start());
       for (int32 along = 0; along < shape.along; ++along) {
         CUMATRIX_INDEPENDENT_ITERATIONS
         for (int32 n = 0; n < width; ++n)
-          totals[n] = reducer.Add(totals[n], program.Term(fibre(n), along), along);
+          totals[n] = reducer.Add(totals[n], program.Term(line(n), along), along);
       }
-      for (int32 n = 0; n < width; ++n) program.Store(fibre(n), reducer.Result(totals[n]));
+      for (int32 n = 0; n < width; ++n) program.Store(line(n), reducer.Result(totals[n]));
     }
   }
 
   template <class Program>
-  static void InLanes(FibreShape shape, Fibre fibre, Program program) {
-    const auto reducer = program.ReducerOf(fibre.slice);
+  static void InLanes(LineShape shape, Line line, Program program) {
+    const auto reducer = program.ReducerOf(line.slice);
     std::array<typename Program::Reducer::Total, kLanes> lanes;
-    for (; fibre.across < shape.across; ++fibre.across) {
+    for (; line.across < shape.across; ++line.across) {
       lanes.fill(reducer.Start());
       for (int32 done = 0; done < shape.along; done += kLanes) {
         const int32 width = std::min(kLanes, shape.along - done);
         CUMATRIX_INDEPENDENT_ITERATIONS
         for (int32 n = 0; n < width; ++n)
-          lanes[n] = reducer.Add(lanes[n], program.Term(fibre, done + n), done + n);
+          lanes[n] = reducer.Add(lanes[n], program.Term(line, done + n), done + n);
       }
       for (int32 left = kLanes / 2; left > 0; left /= 2) {
         for (int32 n = 0; n < left; ++n) lanes[n] = reducer.Merge(lanes[2 * n], lanes[2 * n + 1]);
       }
-      program.Store(fibre, reducer.Result(lanes[0]));
+      program.Store(line, reducer.Result(lanes[0]));
     }
   }
 };

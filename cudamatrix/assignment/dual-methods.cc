@@ -132,12 +132,12 @@ class BlockAscent : public DualMethod {
     constexpr int kSinkhornSteps = 10;
     const auto at_ends = SoftMinimum<Real>::At(temperature);
     const auto inside = SoftMinimum<Real>::At(2 * temperature);
-    const FibreShape shape{links.chosen.count, 1, size_.points, size_.points};
+    const LineShape shape{links.chosen.count, 1, size_.points, size_.points};
     for (int step = 0; step < kSinkhornSteps; ++step) {
-      runner_.Fibres(shape,
-                     SoftenDuals<Real, true>{links, at_ends, inside, collected, duals.v, duals.u});
-      runner_.Fibres(shape,
-                     SoftenDuals<Real, false>{links, at_ends, inside, collected, duals.u, duals.v});
+      runner_.Lines(shape,
+                    SoftenDuals<Real, true>{links, at_ends, inside, collected, duals.v, duals.u});
+      runner_.Lines(shape,
+                    SoftenDuals<Real, false>{links, at_ends, inside, collected, duals.u, duals.v});
     }
   }
 

@@ -7,7 +7,7 @@
 #include "cudamatrix/cu-functor.h"
 
 #ifdef __CUDACC__
-#include "cudamatrix/assignment/gpu/fibres.cuh"
+#include "cudamatrix/assignment/gpu/lines.cuh"
 #endif
 
 namespace kaldi {
@@ -33,20 +33,20 @@ template <class Real, class Functor>
 MultiframeCosts<Real> FunctorCosts(int32 num_frames, int32 num_points, const Functor& functor,
                                    const CuMatrixBase<Real>& pairs = CuMatrix<Real>()) {
   namespace assign = internal::assign;
-  const assign::ProblemSize size{&internal::CuFamily::DeviceForNewObjects(), num_frames,
+  const assign::ProblemSize size{&internal::CuTraits::DeviceForNewObjects(), num_frames,
                                  num_points};
 #ifdef __CUDACC__
-  using Family = internal::CuFamily;
+  using Traits = internal::CuTraits;
 #else
-  using Family = internal::HostFamily;
+  using Traits = internal::HostTraits;
   if (size.device->IsGpu())
     CUMATRIX_THROW << "FunctorCosts: a GPU is selected, so nvcc must compile this call";
 #endif
   size.Check();
   const assign::FunctorTriplets<Functor> triplets{functor};
   const assign::Stack<Real> checked = assign::CheckedPairs("FunctorCosts", size, SpanOf(pairs));
-  assign::CheckTriplets<Real>(assign::RunnerOf<Family>{size.device}, size, triplets);
-  using Source = assign::ComputedSource<Real, assign::FunctorTriplets<Functor>, Family>;
+  assign::CheckTriplets<Real>(assign::RunnerOf<Traits>{size.device}, size, triplets);
+  using Source = assign::ComputedSource<Real, assign::FunctorTriplets<Functor>, Traits>;
   return MultiframeCosts<Real>(std::make_shared<Source>(size, checked, triplets));
 }
 

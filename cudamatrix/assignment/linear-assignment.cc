@@ -19,7 +19,7 @@ namespace internal::assign {
 
 template <class Real>
 void Match(const Device& device, int32 count, const MatchEach<Real>& problems) {
-  Runner{&device}.Teams(problems.Shape(count), problems);
+  Runner{&device}.ThreadGroups(problems.Shape(count), problems);
 }
 
 namespace {
@@ -63,7 +63,7 @@ class DenseMatcher {
  private:
   std::vector<Assignment> Answers() {
     const FindHidingTerms<Real> find_hiding_terms{problems_};
-    Runner{&device_}.Teams(find_hiding_terms.Shape(count_), find_hiding_terms);
+    Runner{&device_}.ThreadGroups(find_hiding_terms.Shape(count_), find_hiding_terms);
     const std::vector<Outcome> outcomes = found_.outcomes.Download();
     const std::vector<int32> columns = found_.columns.Download();
     const std::vector<double> u = found_.u.Download(), v = found_.v.Download();

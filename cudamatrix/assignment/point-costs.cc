@@ -75,7 +75,7 @@ MultiframeCosts<Real> WeightedPointCosts(const MatrixBase<double>& positions,
     CUMATRIX_THROW << "PointCosts: " << positions.NumRows() << " rows do not make frames of "
                    << points_per_frame << " points";
   }
-  const ProblemSize size{&CuFamily::DeviceForNewObjects(), positions.NumRows() / points_per_frame,
+  const ProblemSize size{&CuTraits::DeviceForNewObjects(), positions.NumRows() / points_per_frame,
                          points_per_frame};
   size.Check();
   CheckPositions(positions);

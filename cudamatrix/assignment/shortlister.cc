@@ -58,7 +58,7 @@ std::vector<Partner> DenseShortlister<Real>::Pick(const std::vector<int32>& rows
   const PickShortlists<Real> pick{costs_,      static_cast<int32>(v.size()),
                                   chosen.data, {v_.data, noise_.data, loudness, passes_},
                                   lists,       is_first ? sizes.data : nullptr};
-  Runner{&device_}.Teams(pick.Shape(count), pick);
+  Runner{&device_}.ThreadGroups(pick.Shape(count), pick);
   for (const double size : sizes.Download()) largest_size_ = std::max(largest_size_, size);
   return lists.Download();
 }
@@ -79,18 +79,18 @@ std::vector<Partner> SparseShortlister::Pick(const std::vector<int32>& rows,
   std::vector<Partner> picked(rows.size() * kShortlistLength);
   const auto pick = [&](int64 begin, int64 end) {
     if (IsInterrupted()) return;
-    Groups groups;
+    Buckets buckets;
     std::vector<Partner> room;
     for (int64 n = begin; n < end; ++n) {
       const Ranking rank = ranking.OfRow(rows[n]);
       const auto row = Contenders(lists_[rows[n]], ShortlistOf(latest_, rows[n]), rank, &room);
       const auto itself = [](int64 /*n*/, Partner pair) { return pair; };
       Partner* const list = &latest_[size_t{kShortlistLength} * rows[n]];
-      groups.Pick(Solo{}, row.data(), static_cast<int32>(row.size()), itself, rank, list);
+      buckets.Pick(Solo{}, row.data(), static_cast<int32>(row.size()), itself, rank, list);
       std::copy_n(list, kShortlistLength, &picked[n * kShortlistLength]);
     }
   };
-  cpu::ForEachChunk(std::ssize(rows), pick, Groups::kCount + lists_.NumPairs() / lists_.NumRows());
+  cpu::ForEachChunk(std::ssize(rows), pick, Buckets::kCount + lists_.NumPairs() / lists_.NumRows());
   ThrowIfInterrupted();
   return picked;
 }

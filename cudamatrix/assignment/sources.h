@@ -6,16 +6,16 @@
 
 namespace kaldi::internal::assign {
 
-template <class Real, class Family, class Triplets>
-uint64 FirstFault(const RunnerOf<Family>& runner, FibreShape shape, const Triplets& triplets) {
+template <class Real, class Traits, class Triplets>
+uint64 FirstFault(const RunnerOf<Traits>& runner, LineShape shape, const Triplets& triplets) {
   OwnedStack<uint64> first(*runner.device, 1, 1, 1);
   first.Upload({~uint64{0}});
-  runner.Fibres(shape, FindFault<Real, Triplets>{triplets, shape, first.data});
+  runner.Lines(shape, FindFault<Real, Triplets>{triplets, shape, first.data});
   return first.Download()[0];
 }
 
 /// The parts that look triplets up one at a time.
-template <class Real, class Triplets, class Family = CuFamily>
+template <class Real, class Triplets, class Traits = CuTraits>
 class LookedUpSource : public CostSource<Real> {
  public:
   LookedUpSource(const ProblemSize& problem, Stack<Real> pair_costs, const Triplets& triplets)
@@ -36,12 +36,12 @@ class LookedUpSource : public CostSource<Real> {
   }
 
  protected:
-  const RunnerOf<Family> runner_;
+  const RunnerOf<Traits> runner_;
   const Triplets triplets_;
 };
 
-template <class Real, class Triplets, class Family>
-void CheckTriplets(const RunnerOf<Family>& runner, const ProblemSize& size,
+template <class Real, class Triplets, class Traits>
+void CheckTriplets(const RunnerOf<Traits>& runner, const ProblemSize& size,
                    const Triplets& triplets) {
   const int32 slices = size.OwnSlices(), side = size.points;
   ReportFault(FirstFault<Real>(runner, {slices, side, side, side}, triplets), size, 4,
@@ -49,10 +49,10 @@ void CheckTriplets(const RunnerOf<Family>& runner, const ProblemSize& size,
 }
 
 /// Triplets that are worked out again in every pass.
-template <class Real, class Triplets, class Family = CuFamily>
-class ComputedSource : public LookedUpSource<Real, Triplets, Family> {
+template <class Real, class Triplets, class Traits = CuTraits>
+class ComputedSource : public LookedUpSource<Real, Triplets, Traits> {
  public:
-  using LookedUpSource<Real, Triplets, Family>::LookedUpSource;
+  using LookedUpSource<Real, Triplets, Traits>::LookedUpSource;
 
   void Forward(Selection slices, Real temperature, Stack<Real> addend,
                Stack<Real> results) const override {
@@ -76,9 +76,9 @@ class ComputedSource : public LookedUpSource<Real, Triplets, Family> {
   template <bool kForward, class Reducer, class T>
   void Reduce(Reducer reducer, Selection slices, Stack<T> addend, Stack<T> results) const {
     const int32 side = this->size.points;
-    this->runner_.Fibres({slices.count, side, side, side},
-                         ReduceComputed<Triplets, Reducer, kForward>{reducer, this->triplets_,
-                                                                     slices, addend, results});
+    this->runner_.Lines({slices.count, side, side, side},
+                        ReduceComputed<Triplets, Reducer, kForward>{reducer, this->triplets_,
+                                                                    slices, addend, results});
   }
 };
 

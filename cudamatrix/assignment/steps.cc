@@ -14,15 +14,15 @@ void ReduceAxis(const CubeSteps<Real>& steps, int axis, Reducer reducer, Cubes<R
   zero.SetZero();
   if (addend.data == nullptr) addend = {zero.data, 0, 0, 0, 0};
   const Runner runner{steps.device};
-  const FibreShape shape{steps.slices, steps.side, steps.side, steps.side};
+  const LineShape shape{steps.slices, steps.side, steps.side, steps.side};
   if (axis == 2)
-    return runner.Fibres(shape,
-                         ReduceCubes<Real, Reducer, true>{reducer, steps.cubes, addend, results});
+    return runner.Lines(shape,
+                        ReduceCubes<Real, Reducer, true>{reducer, steps.cubes, addend, results});
   const auto turned = [axis](Cubes<Real> cubes) {
     return axis == 1 ? cubes.WithIAndJSwapped() : cubes;
   };
-  runner.Fibres(shape, ReduceCubes<Real, Reducer, false>{reducer, turned(steps.cubes),
-                                                         turned(addend), results});
+  runner.Lines(shape, ReduceCubes<Real, Reducer, false>{reducer, turned(steps.cubes),
+                                                        turned(addend), results});
 }
 
 }  // namespace
@@ -42,13 +42,13 @@ void CubeSteps<Real>::ArgMin(int axis, const Cubes<Real>& addend, Stack<int32> r
 
 template <class Real>
 void CubeSteps<Real>::MinOverIInDouble(const Cubes<double>& addend, Stack<double> results) const {
-  Runner{device}.Fibres({slices, side, side, side},
-                        ReduceCubes<Real, Minimum<double>, false>{{}, cubes, addend, results});
+  Runner{device}.Lines({slices, side, side, side},
+                       ReduceCubes<Real, Minimum<double>, false>{{}, cubes, addend, results});
 }
 
 template <class Real>
 void CubeSteps<Real>::Shift(int axis, Real sign, Stack<Real> matrices) const {
-  MapOver<CuFamily>(Job(device, {int64{slices} * side * side, side}), ShiftCost<Real>{sign},
+  MapOver<CuTraits>(Job(device, {int64{slices} * side * side, side}), ShiftCost<Real>{sign},
                     CubeOperand<Real, true>(cubes, side),
                     CubeOperand<Real, false>(Cubes<Real>::Repeating(matrices, axis), side));
 }
@@ -94,15 +94,15 @@ void Centre(const Device& device, int32 count, int32 side, Stack<Real> costs,
   const OwnedStack<Real> among(device, count, most, most);
   const OwnedStack<Real> into(device, count, most, side), out_of(device, count, most, side);
   runner.Cells(count, side, side, StartDistances<Real>{costs, distances, duals});
-  runner.Fibres({count, 1, side, side}, FindLongestEdges<Real>{{}, distances, longest});
+  runner.Lines({count, 1, side, side}, FindLongestEdges<Real>{{}, distances, longest});
   Pacer pacer(device);
   for (int32 first = 0; first < side; first += kPivots) {
     const Pivots<Real> pivots{first, std::min(kPivots, side - first), distances, among, into,
                               out_of};
     const JoinPivots<Real> join{pivots};
-    runner.Teams(join.Shape(count), join);
-    runner.Fibres({count, pivots.count, side, pivots.count}, LeavePivots<Real>{{}, pivots});
-    runner.Fibres({count, side, side, pivots.count}, PassThroughPivots<Real>{{}, pivots});
+    runner.ThreadGroups(join.Shape(count), join);
+    runner.Lines({count, pivots.count, side, pivots.count}, LeavePivots<Real>{{}, pivots});
+    runner.Lines({count, side, side, pivots.count}, PassThroughPivots<Real>{{}, pivots});
     pacer.Queued(1.0 * count * side * side * pivots.count);
   }
   runner.Cells(count, 1, side, CentreDuals<Real>{distances, longest, duals, side});

@@ -136,7 +136,7 @@ MultiframeCosts<Real> StoredCosts(const Communicator& ranks, int32 num_frames, i
   const Span<Real>&pairs = SpanOf(own_pairs), &triplets = SpanOf(own_triplets);
   const Device* device = !triplets.Empty() ? triplets.device
                          : !pairs.Empty()  ? pairs.device
-                                           : &CuFamily::DeviceForNewObjects();
+                                           : &CuTraits::DeviceForNewObjects();
   const assign::ProblemSize size{device, num_frames, num_points, ranks};
   return comm::Together(ranks, [&] {
     comm::CheckAgree(ranks, size.Text() + (sizeof(Real) == sizeof(float) ? " in float" : ""));

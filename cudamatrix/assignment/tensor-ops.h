@@ -49,7 +49,7 @@ void TensorSubtract(const CuMatrixBase<Real>& matrices, TensorAxis axis,
 template <class Real>
 void TransferCosts(const CuMatrixBase<Real>& slacks, CuMatrixBase<Real>* triplets);
 
-/// Shifts cost between the whole fibres y_p[:, j, k] and y_{p+1}[j, k, :], so that the first has
+/// Shifts cost between the whole lines y_p[:, j, k] and y_{p+1}[j, k, :], so that the first has
 /// 0.56 of the sum of their minima: for even p, and then for odd p.
 template <class Real>
 void UpdateMultipliers(CuMatrixBase<Real>* triplets);

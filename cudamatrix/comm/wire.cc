@@ -20,7 +20,7 @@ std::unique_ptr<Nccl> NcclIfItSuits(Group* group, const Device& own,
 }  // namespace
 
 void Wire::Choose(Group* group) {
-  const Device& selected = CuFamily::DeviceForNewObjects();
+  const Device& selected = CuTraits::DeviceForNewObjects();
   std::vector<std::string> cards = group->MeetForTexts(selected.IsGpu() ? IdOfCard(selected) : "");
   if (cards != cards_) nccl_ = NcclIfItSuits(group, selected, cards);
   cards_ = std::move(cards);

@@ -50,7 +50,7 @@ ExactAccumulator AddUp(Gpu /*backend*/, Extent extent, Operands... operands) {
 template <class... Operands>
 ExactAccumulator ExactTotalOver(const Job& job, Operands... operands) {
   if (job.Empty()) return {};
-  return OnDevice(CuFamily{}, job,
+  return OnDevice(CuTraits{}, job,
                   [&](auto backend) { return AddUp(backend, job.extent, operands...); });
 }
 
@@ -73,7 +73,7 @@ ExactAccumulator QuickDot(const Span<Real>& a, const Span<Real>& b) {
   CheckSameShape("VecVec", a, b);
   CheckSameDevice("VecVec", a, b);
   ExactAccumulator sum;
-  sum.Add(TotalOver<CuFamily>({a, "VecVec"}, op::Dot{}, In<Real>(a), In<Real>(b)));
+  sum.Add(TotalOver<CuTraits>({a, "VecVec"}, op::Dot{}, In<Real>(a), In<Real>(b)));
   return sum;
 }
 

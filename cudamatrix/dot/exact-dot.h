@@ -19,33 +19,33 @@ ExactAccumulator QuickDot(const Span<Real>& a, const Span<Real>& b);
 }  // namespace internal::dot
 
 /// The sum of a(i) * b(i), or for matrices of a(r, c) * b(r, c).
-template <class Family, class Real, class Self>
-ExactAccumulator AccumulateDot(const internal::DenseMembers<Family, Real, Self>& a,
-                               const internal::DenseMembers<Family, Real, Self>& b) {
+template <class Traits, class Real, class Self>
+ExactAccumulator AccumulateDot(const internal::DenseMembers<Traits, Real, Self>& a,
+                               const internal::DenseMembers<Traits, Real, Self>& b) {
   return internal::dot::AccumulateProducts(SpanOf(a), SpanOf(b));
 }
-template <class Family, class Real, class Self>
-ExactAccumulator AccumulateSum(const internal::DenseMembers<Family, Real, Self>& a) {
+template <class Traits, class Real, class Self>
+ExactAccumulator AccumulateSum(const internal::DenseMembers<Traits, Real, Self>& a) {
   return internal::dot::AccumulateValues(SpanOf(a));
 }
-template <class Family, class Real, class Self>
-ExactAccumulator AccumulateSumOfSquares(const internal::DenseMembers<Family, Real, Self>& a) {
+template <class Traits, class Real, class Self>
+ExactAccumulator AccumulateSumOfSquares(const internal::DenseMembers<Traits, Real, Self>& a) {
   return AccumulateDot(a, a);
 }
 
 // The same three, rounded to Real.
 
-template <class Family, class Real, class Self>
-Real ExactDot(const internal::DenseMembers<Family, Real, Self>& a,
-              const internal::DenseMembers<Family, Real, Self>& b) {
+template <class Traits, class Real, class Self>
+Real ExactDot(const internal::DenseMembers<Traits, Real, Self>& a,
+              const internal::DenseMembers<Traits, Real, Self>& b) {
   return AccumulateDot(a, b).template Round<Real>();
 }
-template <class Family, class Real, class Self>
-Real ExactSum(const internal::DenseMembers<Family, Real, Self>& a) {
+template <class Traits, class Real, class Self>
+Real ExactSum(const internal::DenseMembers<Traits, Real, Self>& a) {
   return AccumulateSum(a).template Round<Real>();
 }
-template <class Family, class Real, class Self>
-Real ExactSumOfSquares(const internal::DenseMembers<Family, Real, Self>& a) {
+template <class Traits, class Real, class Self>
+Real ExactSumOfSquares(const internal::DenseMembers<Traits, Real, Self>& a) {
   return ExactDot(a, a);
 }
 

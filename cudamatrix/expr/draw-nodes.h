@@ -7,7 +7,8 @@
 namespace kaldi::internal::fusion {
 
 /// A draw whose parameters broadcast to its shape.
-Expr Drawn(Law law, std::span<const Expr> parameters, const expr::DrawSize& size);
+Expr Drawn(DistributionId distribution, std::span<const Expr> parameters,
+           const expr::DrawSize& size);
 
 /// Throws unless each parameter that is a number suits a fill of Real.
 template <class Real>

@@ -22,7 +22,7 @@ double EvaluateNumber(const Expr& value, const Options& options) {
   const internal::Span<double> on_host = internal::HostSpan(&number, 1);
   const internal::Device* const of_operands = NodeOf(value)->device;
   const internal::Device& device =
-      of_operands != nullptr ? *of_operands : internal::CuFamily::DeviceForNewObjects();
+      of_operands != nullptr ? *of_operands : internal::CuTraits::DeviceForNewObjects();
   const internal::Storage<double> room("EvaluateNumber", device, device.IsGpu() ? 1 : 0, 1);
   CheckNotCapturing(device, "EvaluateNumber");
   const Assignment only{View(device.IsGpu() ? room.span : on_host), value};

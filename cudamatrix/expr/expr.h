@@ -19,8 +19,8 @@ class Expr {
  public:
   Expr(double number = 0);
   Expr(const View& view);
-  template <class Family, class Real, class Self>
-  Expr(const internal::DenseMembers<Family, Real, Self>& object) : Expr(View(object)) {}
+  template <class Traits, class Real, class Self>
+  Expr(const internal::DenseMembers<Traits, Real, Self>& object) : Expr(View(object)) {}
   template <class Element>
   Expr(const CuArrayBase<Element>& array) : Expr(View(array)) {}
   template <class Element>

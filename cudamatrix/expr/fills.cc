@@ -21,27 +21,27 @@ void DrawWholeRows(Backend backend, const Pass& pass, const Graph& graph, const 
     const auto length = static_cast<int32>(results.Size());
     return Span<Real>{results.data, 1, length, length, results.device, true};
   };
-  switch (draw.law) {
-    case Law::kCategorical:
+  switch (draw.distribution) {
+    case DistributionId::kCategorical:
       return PickInto(backend, source, given(0), results);
-    case Law::kMultinomial: {
+    case DistributionId::kMultinomial: {
       const InOrScalar<Real> trials(VectorSpan(given(1).data, given(1).rows, given(1).device));
       return DealMultinomials(backend, source, trials, given(0), results);
     }
-    case Law::kPermutation:
+    case DistributionId::kPermutation:
       return PermuteRows(backend, source, results, results.cols);
-    case Law::kDirichlet:
+    case DistributionId::kDirichlet:
       return DrawDirichlets(backend, source, InOrScalar<Real>(given(0)), results);
-    case Law::kChoice:
+    case DistributionId::kChoice:
       return PermuteRows(backend, source, as_one_row(),
                          static_cast<int32>(graph.numbers[pass.steps[draw.arguments[0]].source]));
-    case Law::kWeightedChoice:
+    case DistributionId::kWeightedChoice:
       return PickWithoutReplacement(backend, source, given(0), as_one_row());
-    case Law::kShuffledRows:
+    case DistributionId::kShuffledRows:
       return ShuffleRows(backend, source, given(0), results);
-    case Law::kShuffledElements:
+    case DistributionId::kShuffledElements:
       return ShuffleRows(backend, source, given(0), as_one_row());
-    case Law::kMultivariateNormal:
+    case DistributionId::kMultivariateNormal:
       return MultivariateNormals<Real>("multivariate_normal", given(1), *results.device)
           .Draw(backend, source, InOrScalar<Real>(given(0)), results);
     default:
@@ -74,14 +74,14 @@ void DrawApartIn(const Pass& pass, const Graph& graph, const Arrays& arrays,
     parameters.push_back(ParameterOf<Real>(pass.steps[a], graph, arrays));
   if (std::max(pass.extent.rows, pass.extent.cols) > INT32_MAX)
     CUMATRIX_THROW << "on a GPU, this draw may have no axis longer than 2^31 - 1";
-  DrawElements<Backend, Real>({}, draw.law, source, pass.extent, parameters,
+  DrawElements<Backend, Real>({}, draw.distribution, source, pass.extent, parameters,
                               Out<Real>(arrays.SpanAt<Real>(stored)));
 }
 
 }  // namespace
 
-RandomSource SourceFrom(RandomSource source, Law law, int64 first) {
-  if (TakesEngineWords(law) && source.engine == RandEngine::kTausworthe) {
+RandomSource SourceFrom(RandomSource source, DistributionId distribution, int64 first) {
+  if (TakesEngineWords(distribution) && source.engine == RandEngine::kTausworthe) {
     source.table.words += first % source.table.size;
   } else {
     source.first_element += first;

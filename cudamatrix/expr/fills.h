@@ -9,7 +9,7 @@ namespace kaldi::internal::fusion {
 
 /// The source of a fill's elements from `first` on. Tausworthe's states must not wrap around within
 /// what is drawn from it, and each state's elements must be drawn once and in order.
-RandomSource SourceFrom(RandomSource source, Law law, int64 first);
+RandomSource SourceFrom(RandomSource source, DistributionId distribution, int64 first);
 
 /// All of a pass whose last step is a draw that has a pass to itself.
 template <class Backend>

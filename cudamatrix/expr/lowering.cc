@@ -94,12 +94,12 @@ class Lowering {
       draw.arguments[i] =
           ValueOf(parameter, draw.DrawsWholeRows() ? OwnExtent(parameter) : draw.extent, false);
     }
-    if (draw.law == Law::kSurvivors) {
-      draw.law = is_double_ ? Law::kBinomial : Law::kSurvivors;
+    if (draw.distribution == DistributionId::kSurvivors) {
+      draw.distribution = is_double_ ? DistributionId::kBinomial : DistributionId::kSurvivors;
       draw.arguments = {draw.arguments[0], draw.arguments[is_double_ ? 1 : 2]};
       draw.arity = 2;
     }
-    if (draw.law == Law::kMultinomial) {
+    if (draw.distribution == DistributionId::kMultinomial) {
       draw.arguments[1] = Copied(draw.arguments[1], {draw.extent.rows, 1});
     } else if (draw.DrawsApart(is_on_gpu_) && !draw.DrawsWholeRows()) {
       for (int i = 0; i < draw.arity; ++i) {
@@ -107,11 +107,12 @@ class Lowering {
           draw.arguments[i] = Copied(draw.arguments[i], draw.extent);
       }
     }
-    if (draw.law > Law::kNormal || draw.arity == 0) return Fill(draw);
-    const Function function =
-        draw.law == Law::kNormal ? Function::kScaledNormal : Function::kStretchedUniform;
-    const int32 standard =
-        Fill({{{.op = Op::kDraw, .law = draw.law}, {}, draw.source}, draw.extent});
+    if (draw.distribution > DistributionId::kNormal || draw.arity == 0) return Fill(draw);
+    const Function function = draw.distribution == DistributionId::kNormal
+                                  ? Function::kScaledNormal
+                                  : Function::kStretchedUniform;
+    const int32 standard = Fill(
+        {{{.op = Op::kDraw, .distribution = draw.distribution}, {}, draw.source}, draw.extent});
     return Applied({{.op = Op::kFunction, .function = function, .arity = 3},
                     {standard, draw.arguments[0], draw.arguments[1]}});
   }
@@ -139,9 +140,10 @@ class Lowering {
       CUMATRIX_THROW << "one draw is needed in the shapes " << Shape(first.rows, first.cols)
                      << " and " << Shape(draw.extent.rows, draw.extent.cols) << "; give it a size";
     }
-    if (draw.law == Law::kCategorical && SizeOf(draw.extent) > INT32_MAX)
+    if (draw.distribution == DistributionId::kCategorical && SizeOf(draw.extent) > INT32_MAX)
       CUMATRIX_THROW << "categorical: there may be at most 2^31 - 1 draws";
-    if (draw.law == Law::kChoice || draw.law == Law::kWeightedChoice)
+    if (draw.distribution == DistributionId::kChoice ||
+        draw.distribution == DistributionId::kWeightedChoice)
       CheckCanChoose("choice", SizeOf(draw.extent), lowered.values[draw.arguments[0]].extent.cols,
                      false);
     return fills[draw.source] = Kept(draw);

@@ -25,10 +25,11 @@ Expr FirstFrom(const Expr& bound, bool is_open, Type type) {
 }
 
 Expr KeptInBounds(const Expr& x, const Node& draw, Type type) {
-  const Expr low =
-      draw.arity == 0 ? Expr(0) : Expr(draw.arguments[EntryOf(draw.law).PlaceOfLowBound()]);
+  const Expr low = draw.arity == 0
+                       ? Expr(0)
+                       : Expr(draw.arguments[EntryOf(draw.distribution).PlaceOfLowBound()]);
   const Expr high = draw.arity == 0 ? Expr(1) : Expr(draw.arguments[draw.arity - 1]);
-  const Expr kept = KeptWithin(x, low, high, draw.law == Law::kUniform, type);
+  const Expr kept = KeptWithin(x, low, high, draw.distribution == DistributionId::kUniform, type);
   if (AsNumber(kept) != nullptr)
     CUMATRIX_THROW << "the target's type has no value between low and high";
   return kept;
@@ -53,7 +54,7 @@ Expr ReadyToNarrow(const Expr& value, const Shape& shape, Type type, expr::Round
   }
   const Node& root = *NodeOf(value);
   const bool is_bounded =
-      root.op == Op::kDraw && EntryOf(root.law).range >= Distribution::kInsideBounds;
+      root.op == Op::kDraw && EntryOf(root.distribution).range >= Distribution::kInsideBounds;
   return is_bounded && !IsInteger(type) ? KeptInBounds(ready, root, type) : ready;
 }
 

@@ -7,7 +7,7 @@
 #include "cudamatrix/expr/expr.h"
 #include "cudamatrix/expr/ops/totals.h"
 #include "cudamatrix/expr/types.h"
-#include "kernels/random/law-list.h"
+#include "kernels/random/distribution-list.h"
 
 namespace kaldi::internal::fusion {
 
@@ -33,14 +33,14 @@ struct Operation {
   Function function{};
   Reducer reducer{};
   Over over{};
-  Law law{};
+  DistributionId distribution{};
   uint8 arity = 0;
 
-  bool Is(Law which) const { return op == Op::kDraw && law == which; }
-  bool DrawsWholeRows() const { return op == Op::kDraw && WorksOnRows(law); }
+  bool Is(DistributionId which) const { return op == Op::kDraw && distribution == which; }
+  bool DrawsWholeRows() const { return op == Op::kDraw && WorksOnRows(distribution); }
   /// Whether it is a fill of its own. A GPU's samplers are too fast to be written into a formula.
   bool DrawsApart(bool is_on_gpu) const {
-    return DrawsWholeRows() || (is_on_gpu && op == Op::kDraw && !TakesEngineWords(law));
+    return DrawsWholeRows() || (is_on_gpu && op == Op::kDraw && !TakesEngineWords(distribution));
   }
   auto operator<=>(const Operation&) const = default;
 };

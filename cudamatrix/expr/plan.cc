@@ -42,7 +42,8 @@ class Planner {
         results_(lowered.results),
         values_(lowered.values),
         schedule_(schedule) {
-    for (const int32 v : lowered.fills) plan.fills.push_back({values_[v].law, values_[v].extent});
+    for (const int32 v : lowered.fills)
+      plan.fills.push_back({values_[v].distribution, values_[v].extent});
     for (int32 v = 0; v < std::ssize(values_); ++v) {
       plan.largest_index = std::max(plan.largest_index, LargestIndexOf(values_[v]));
       if (schedule.is_stored[v]) stored_[v] = {NewTemporary({values_[v].extent}), -1};
@@ -78,9 +79,10 @@ class Planner {
 
   int64 LargestIndexOf(const Value& value) const {
     if (value.op == Op::kRowIndex || value.op == Op::kColumnIndex) return SizeOf(value.extent);
-    if (value.Is(Law::kCategorical) || value.Is(Law::kChoice) || value.Is(Law::kWeightedChoice))
+    if (value.Is(DistributionId::kCategorical) || value.Is(DistributionId::kChoice) ||
+        value.Is(DistributionId::kWeightedChoice))
       return values_[value.arguments[0]].extent.cols;
-    return value.Is(Law::kPermutation) ? value.extent.cols : 0;
+    return value.Is(DistributionId::kPermutation) ? value.extent.cols : 0;
   }
 
   int32 NewTemporary(const Temporary& temporary) {

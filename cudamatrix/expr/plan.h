@@ -59,7 +59,7 @@ struct Temporary {
 };
 
 struct Fill {
-  Law law;
+  DistributionId distribution;
   Extent extent;
 };
 

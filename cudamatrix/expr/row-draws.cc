@@ -33,9 +33,10 @@ Shape ShapeOfRows(const char* name, const Shape& given, std::optional<int64> row
 }
 
 /// A draw whose shape need not be that of its parameters. With none, it is open.
-Expr DrawnFrom(Law law, std::initializer_list<const Expr*> parameters, const expr::DrawSize& size) {
+Expr DrawnFrom(DistributionId distribution, std::initializer_list<const Expr*> parameters,
+               const expr::DrawSize& size) {
   if (size) CheckShape(*size);
-  const auto node = NewNode({.op = Op::kDraw, .law = law}, {});
+  const auto node = NewNode({.op = Op::kDraw, .distribution = distribution}, {});
   for (const Expr* parameter : parameters)
     AddArgument(*parameter, node.get(), /*broadcasts=*/false);
   node->shape = size.value_or(Shape());
@@ -50,17 +51,17 @@ Expr DrawnFrom(Law law, std::initializer_list<const Expr*> parameters, const exp
 namespace expr {
 
 using namespace internal::fusion;
-using internal::Law;
+using internal::DistributionId;
 
 Expr Categorical(const Expr& weights, const DrawSize& size) {
   const Shape& given = weights.ItsShape();
   CheckHasRows("categorical", "the weights", given);
-  if (given.rank == 1) return DrawnFrom(Law::kCategorical, {&weights}, size);
+  if (given.rank == 1) return DrawnFrom(DistributionId::kCategorical, {&weights}, size);
   if (size && *size != Shape(given.rows)) {
     CUMATRIX_THROW << "categorical: weights of the shape " << given << " give " << given.rows
                    << " draws, not " << *size;
   }
-  return DrawnFrom(Law::kCategorical, {&weights}, Shape(given.rows));
+  return DrawnFrom(DistributionId::kCategorical, {&weights}, Shape(given.rows));
 }
 
 Expr CategoricalFromLogits(const Expr& logits, const DrawSize& size) {
@@ -78,12 +79,13 @@ Expr Multinomial(const Expr& n, const Expr& weights, std::optional<int64> rows) 
   Shape shape = Broadcast(per_row.ItsShape(), weights.ItsShape());
   if (rows) shape = {*rows, shape.cols};
   CheckFitsFill("multinomial", shape);
-  return Drawn(Law::kMultinomial, std::array{weights, per_row}, shape);
+  return Drawn(DistributionId::kMultinomial, std::array{weights, per_row}, shape);
 }
 
 Expr Dirichlet(const Expr& alpha, std::optional<int64> rows) {
   CheckHasRows("dirichlet", "the alphas", alpha.ItsShape());
-  return DrawnFrom(Law::kDirichlet, {&alpha}, ShapeOfRows("dirichlet", alpha.ItsShape(), rows));
+  return DrawnFrom(DistributionId::kDirichlet, {&alpha},
+                   ShapeOfRows("dirichlet", alpha.ItsShape(), rows));
 }
 
 Expr MultivariateNormal(const Expr& mean, const Expr& covariance, std::optional<int64> rows) {
@@ -97,14 +99,14 @@ Expr MultivariateNormal(const Expr& mean, const Expr& covariance, std::optional<
     CUMATRIX_THROW << kName << ": a mean of the shape " << mean.ItsShape()
                    << " does not go with a covariance of the shape " << square;
   }
-  return DrawnFrom(Law::kMultivariateNormal, {&means, &covariance},
+  return DrawnFrom(DistributionId::kMultivariateNormal, {&means, &covariance},
                    ShapeOfRows(kName, means.ItsShape(), rows));
 }
 
 Expr Permutation(int64 length, std::optional<int64> rows) {
   const Shape shape = rows ? Shape(*rows, length) : Shape(length);
   CheckFitsFill("permutation", shape);
-  return DrawnFrom(Law::kPermutation, {}, shape);
+  return DrawnFrom(DistributionId::kPermutation, {}, shape);
 }
 
 Expr Choice(int64 items, const DrawSize& size, bool replace) {
@@ -112,7 +114,7 @@ Expr Choice(int64 items, const DrawSize& size, bool replace) {
   if (replace) return Integer(0, static_cast<double>(std::max<int64>(items, 1) - 1), size);
   // The plan learns their number from its shape, and the fill from its value.
   const Expr all = Filled(static_cast<double>(items), Shape(items));
-  return DrawnFrom(Law::kChoice, {&all}, size);
+  return DrawnFrom(DistributionId::kChoice, {&all}, size);
 }
 
 Expr WeightedChoice(const Expr& weights, const DrawSize& size, bool replace) {
@@ -121,14 +123,17 @@ Expr WeightedChoice(const Expr& weights, const DrawSize& size, bool replace) {
     CUMATRIX_THROW << "choice: the weights must be a vector, and have the shape " << given;
   CheckFitsFill("choice", given);
   internal::CheckCanChoose("choice", size ? size->Size() : 1, given.cols, replace);
-  return DrawnFrom(replace ? Law::kCategorical : Law::kWeightedChoice, {&weights}, size);
+  return DrawnFrom(replace ? DistributionId::kCategorical : DistributionId::kWeightedChoice,
+                   {&weights}, size);
 }
 
 Expr ShuffledRows(const Expr& x) {
   const Shape& shape = x.ItsShape();
   if (shape.rank == 0) CUMATRIX_THROW << "a shuffle needs a vector or a matrix";
   CheckFitsFill("permutation", shape);
-  return DrawnFrom(shape.rank == 1 ? Law::kShuffledElements : Law::kShuffledRows, {&x}, shape);
+  return DrawnFrom(
+      shape.rank == 1 ? DistributionId::kShuffledElements : DistributionId::kShuffledRows, {&x},
+      shape);
 }
 
 }  // namespace expr

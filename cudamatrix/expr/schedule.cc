@@ -32,8 +32,8 @@ class Scheduler {
 
  private:
   bool UsesStates(const Value& value) const {
-    return structure_.setting.has_states && value.op == Op::kDraw && TakesEngineWords(value.law) &&
-           !value.DrawsWholeRows();
+    return structure_.setting.has_states && value.op == Op::kDraw &&
+           TakesEngineWords(value.distribution) && !value.DrawsWholeRows();
   }
   bool DrawsApart(const Value& value) const {
     return value.DrawsApart(structure_.setting.IsOnGpu());
@@ -59,7 +59,7 @@ class Scheduler {
     for (auto v = std::ssize(values_); v-- > 0;) {
       const Value& value = values_[v];
       if (DrawsApart(value) || (UsesStates(value) && is_out_of_order[v])) is_stored[v] = true;
-      if (value.Is(Law::kChoice)) continue;  // Its argument only counts the items.
+      if (value.Is(DistributionId::kChoice)) continue;  // Its argument only counts the items.
       const bool is_total = value.op == Op::kTotal;
       const bool disorders =
           is_total ? !CanFollowStates(value.over) : is_out_of_order[v] && !is_stored[v];

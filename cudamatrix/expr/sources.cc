@@ -14,7 +14,7 @@ void SkipFill(const Device& device, const TauswortheTable& table, int64 elements
   constexpr int64 kBatch = 1024;
   const int64 drawn = DrawnCount(elements);
   if (device.IsGpu()) {
-    return ForEachPosition<CuFamily>({&device, {1, std::min(drawn, table.size)}, "Evaluate"},
+    return ForEachPosition<CuTraits>({&device, {1, std::min(drawn, table.size)}, "Evaluate"},
                                      op::SkipDraws{table, drawn, words_each});
   }
   const int64 batches = DivideRoundingUp(std::min(drawn, table.size), kBatch);
@@ -38,10 +38,11 @@ class Sources {
 
   /// With `lends`, the last draw of the fill works on the generator's own states.
   void Take(int32 fill, const RandomSource& source, bool lends) {
-    const auto [law, extent] = plan_.fills[fill];
+    const auto [distribution, extent] = plan_.fills[fill];
     const bool has_states = source.engine == RandEngine::kTausworthe;
-    const int64 states =
-        TakesEngineWords(law) ? std::min(DrawnCount(SizeOf(extent)), source.table.size) : 1;
+    const int64 states = TakesEngineWords(distribution)
+                             ? std::min(DrawnCount(SizeOf(extent)), source.table.size)
+                             : 1;
     bool is_lent = false;
     for (size_t d = all_.size(); d-- > 0;) {
       if (plan_.draws[d] != fill) continue;
@@ -50,10 +51,10 @@ class Sources {
         all_[d].table = CopyOf(source.table, states);
     }
     if (!has_states || is_lent) return;
-    if (!TakesEngineWords(law))
-      return ForEachPosition<CuFamily>({&device_, {1, 1}, "Evaluate"},
+    if (!TakesEngineWords(distribution))
+      return ForEachPosition<CuTraits>({&device_, {1, 1}, "Evaluate"},
                                        op::StepFirstState{source.table});
-    SkipFill(device_, source.table, SizeOf(extent), WordsPerElement(law, is_double_));
+    SkipFill(device_, source.table, SizeOf(extent), WordsPerElement(distribution, is_double_));
   }
 
   /// A count on the device has passed `done` of the fills by the time that the draws read it.
@@ -88,7 +89,7 @@ void WithSources(const Plan& plan, bool is_double, const Device& device, Generat
   Sources sources(plan, is_double, device);
   bool has_run = false;
   for (int32 fill = 0; fill < std::ssize(plan.fills); ++fill) {
-    const bool takes_words = TakesEngineWords(plan.fills[fill].law);
+    const bool takes_words = TakesEngineWords(plan.fills[fill].distribution);
     const int64 size = SizeOf(plan.fills[fill].extent);
     generator->Next(&device, takes_words ? size : std::min<int64>(size, 1),
                     [&](const RandomSource& source) {

@@ -21,7 +21,7 @@ std::ostream& operator<<(std::ostream& os, const Shape& shape) {
 
 View::View(const void* data, Type type, Shape shape, int64 stride)
     : View(data, type, shape, stride, internal::CpuDevice()) {
-  if (device_ != nullptr) device_ = &internal::CuFamily::DeviceHolding(data);
+  if (device_ != nullptr) device_ = &internal::CuTraits::DeviceHolding(data);
 }
 
 View::View(const void* data, Type type, Shape shape, int64 stride, const internal::Device& device)

@@ -51,8 +51,8 @@ class View {
  public:
   View() = default;
   /// Any matrix, vector or view of one.
-  template <class Family, class Real, class Self>
-  View(const internal::DenseMembers<Family, Real, Self>& object) : View(SpanOf(object)) {}
+  template <class Traits, class Real, class Self>
+  View(const internal::DenseMembers<Traits, Real, Self>& object) : View(SpanOf(object)) {}
   template <class T>
   View(const CuArrayBase<T>& array) : View(SpanOf(array).data, array.Dim(), SpanOf(array).device) {}
   template <class T>

@@ -12,7 +12,7 @@ struct Gpu {
   static void Map(Extent, Functor, Operands...);
   template <class Functor, class... Operands>
   static void Draw(const RandomSource&, Extent, Functor, Operands...);
-  template <class Law, class T, class... Parameters>
+  template <class Sampler, class T, class... Parameters>
   static void Sample(const RandomSource&, Extent, Out<T>, Parameters...);
   template <class Reducer, class... Operands>
   static typename Reducer::Total ReduceAll(Extent, Reducer, Operands...);

@@ -57,15 +57,15 @@ bool TryShortRows(Extent extent, bool has_whole_packs, Program program, Output o
 }
 
 template <class Kernel, class... Arguments>
-void LaunchTeams(Kernel kernel, int threads, Extent extent, int64 blocks_in_team,
-                 const Arguments&... arguments) {
+void LaunchBlockGroups(Kernel kernel, int threads, Extent extent, int64 blocks_in_group,
+                       const Arguments&... arguments) {
   const int64 blocks =
-      blocks_in_team * std::min(extent.rows, ResidentBlocks(kernel, threads) / blocks_in_team);
-  const Extent size{blocks, 2 * Teams::kMostWords};
+      blocks_in_group * std::min(extent.rows, ResidentBlocks(kernel, threads) / blocks_in_group);
+  const Extent size{blocks, 2 * BlockGroups::kMostWords};
   const Buffer boards("a call on long rows", ActiveDevice(), size, sizeof(uint64));
   ActiveDevice().SetZero(boards.As<uint64>(), size.rows * size.cols * sizeof(uint64));
   LaunchTogether(kernel, blocks, threads, extent,
-                 Teams{static_cast<int>(blocks_in_team), boards.As<uint64>()}, arguments...);
+                 BlockGroups{static_cast<int>(blocks_in_group), boards.As<uint64>()}, arguments...);
 }
 
 template <int N, class Program, class Output, class... Inputs>
@@ -80,23 +80,24 @@ void RunRows(Extent extent, Program program, Output output, Inputs... inputs) {
   if (TryShortHeldRows<N, kLongestShort>(extent, program, output, inputs...)) return;
   if (TryLongHeldRows<N>(extent, program, output, inputs...)) return;
 
-  // Setting up teams takes as long as one block does for this much, if the cache holds it all.
+  // Setting up block groups takes as long as one block does for this much, if the cache holds it
+  // all.
   constexpr int64 kMostColsAlone = 40000, kMostElementsAlone = 1 << 23;
   const auto streamed = StreamedRowKernel<N, Program, Output, Inputs...>;
   if (extent.cols <= kMostColsAlone && extent.rows * extent.cols <= kMostElementsAlone)
-    return Launch(streamed, extent.rows, kMaxBlockSize, extent, Teams{1, nullptr}, program, output,
-                  inputs...);
+    return Launch(streamed, extent.rows, kMaxBlockSize, extent, BlockGroups{1, nullptr}, program,
+                  output, inputs...);
 
-  const auto held = TeamRowKernel<N, Program, Output, Inputs...>;
+  const auto held = BlockGroupRowKernel<N, Program, Output, Inputs...>;
   const int64 blocks = DivideRoundingUp(
-      extent.cols, kBlockSize / kWarpSize * TeamRowShare<N, Output, Inputs...>::kSegment);
-  const auto largest_team = [](auto kernel, int threads) {
-    return std::min<int64>(ResidentBlocks(kernel, threads), Teams::kMostBlocks);
+      extent.cols, kBlockSize / kWarpSize * BlockGroupRowShare<N, Output, Inputs...>::kSegment);
+  const auto largest_group = [](auto kernel, int threads) {
+    return std::min<int64>(ResidentBlocks(kernel, threads), BlockGroups::kMostBlocks);
   };
-  if (blocks <= largest_team(held, kBlockSize))
-    return LaunchTeams(held, kBlockSize, extent, blocks, program, output, inputs...);
-  LaunchTeams(streamed, kMaxBlockSize, extent, largest_team(streamed, kMaxBlockSize), program,
-              output, inputs...);
+  if (blocks <= largest_group(held, kBlockSize))
+    return LaunchBlockGroups(held, kBlockSize, extent, blocks, program, output, inputs...);
+  LaunchBlockGroups(streamed, kMaxBlockSize, extent, largest_group(streamed, kMaxBlockSize),
+                    program, output, inputs...);
 }
 
 template <int N, class Reducer, class Sink, class... Operands>

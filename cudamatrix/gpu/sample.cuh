@@ -7,12 +7,12 @@
 
 namespace kaldi::internal {
 
-template <class Law, class T, class... Parameters>
+template <class Sampler, class T, class... Parameters>
 void Gpu::Sample(const RandomSource& source, Extent extent, Out<T> output,
                  Parameters... parameters) {
   const int64 elements = extent.rows * extent.cols;
   const auto launch = [&]<class Locate>(Locate locate) {
-    const auto kernel = gpu::SampleKernel<Law, Locate, T, Parameters...>;
+    const auto kernel = gpu::SampleKernel<Sampler, Locate, T, Parameters...>;
     // No more are launched, since each warp ends with a few attempts in which most lanes are idle.
     const int64 resident = gpu::ResidentBlocks(kernel, gpu::kSampleThreads);
     gpu::Launch(

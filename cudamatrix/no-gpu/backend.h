@@ -35,7 +35,7 @@ template <class Program, class Input>
 void Gpu::SearchEachRow(Extent, Program, Input) {
   Refuse();
 }
-template <class Law, class T, class... Parameters>
+template <class Sampler, class T, class... Parameters>
 void Gpu::Sample(const RandomSource&, Extent, Out<T>, Parameters...) {
   Refuse();
 }

@@ -164,7 +164,7 @@ void Annealer::DrawLabels(double beta, double change_of_beta) {
   }
   spare_rand_.SetFirstElement(own_.First());
   spare_rand_.RandUniform(&uniforms_);
-  ForEachPosition<CuFamily>(
+  ForEachPosition<CuTraits>(
       SpanOf(log_weights_),
       op::DrawLabel{Reading(sides_[0].scores), Reading(sides_[1].scores), constants_.Data(),
                     zeros_.Data(), uniforms_.Data(), constants_.Dim(), beta, change_of_beta,

@@ -50,7 +50,7 @@ double SumOverVisible(const Rbm& model, const Enumeration& all, const RbmProgres
     const int32 used = std::min(rows, all.count - first);
     CuSubMatrix<float> states = state_room.RowRange(0, used);
     CuSubVector<double> energies = energy_room.Range(0, used);
-    MapOver<CuFamily>(SpanOf(states), op::EnumerateStates{first, digits.Data()},
+    MapOver<CuTraits>(SpanOf(states), op::EnumerateStates{first, digits.Data()},
                       Out<float>(SpanOf(states)), Coordinates{});
     model.FreeEnergy(states, &energies);
     energies.Scale(-1);

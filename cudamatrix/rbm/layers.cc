@@ -107,7 +107,7 @@ void InferLayer(const char* call, const Rbm& model, Layer layer, const States& g
 void InputsToMeans(const RbmLayer& layer, const Biases& bias, States* inputs) {
   WithKind(layer.Units(), [&]<class Kind>(Kind) {
     if constexpr (kHasSites<Kind>) {
-      ForEachPosition<CuFamily>(JobOverSites(layer, *inputs),
+      ForEachPosition<CuTraits>(JobOverSites(layer, *inputs),
                                 op::SiteMeans{SitesOf(layer, bias, *inputs)});
     } else {
       WithBiasAndShape(layer, bias,
@@ -126,7 +126,7 @@ void InputsToSamples(const RbmLayer& layer, const Biases& bias, CuRand<float>* r
   WithKind(layer.Units(), [&]<class Kind>(Kind) {
     Kind::kNoise == Noise::kNormal ? rand->RandGaussian(&noise) : rand->RandUniform(&noise);
     if constexpr (kHasSites<Kind>) {
-      ForEachPosition<CuFamily>(JobOverSites(layer, *inputs),
+      ForEachPosition<CuTraits>(JobOverSites(layer, *inputs),
                                 op::SiteDraw{SitesOf(layer, bias, *inputs), Reading(noise)});
     } else {
       WithBiasAndShape(layer, bias, [&](auto... unit) {
@@ -141,7 +141,7 @@ void AddSummedLogWeights(CuVectorBase<double>* totals, double alpha, double beta
   WithKind(layer.Units(), [&]<class Kind>(Kind) {
     if constexpr (kHasSites<Kind>) {
       const CuRepeatable repeatable;
-      TotalOfEachRow<CuFamily>(JobOverSites(layer, inputs),
+      TotalOfEachRow<CuTraits>(JobOverSites(layer, inputs),
                                op::SumOf<op::SiteLogMass>{{}, {SitesOf(layer, bias, inputs)}},
                                op::BlendTotal<double>{alpha, {SpanOf(*totals), beta}},
                                Coordinates{});

@@ -19,7 +19,7 @@ inline CuSubMatrix<float> AsRow(const Biases& row) { return {row.Data(), 1, row.
 /// functor(element of `states`, values...) at every position.
 template <class Functor, class... Operands>
 void Change(States* states, Functor functor, Operands... operands) {
-  MapOver<CuFamily>({SpanOf(*states), "an RBM step"}, functor, InOut<float>(SpanOf(*states)),
+  MapOver<CuTraits>({SpanOf(*states), "an RBM step"}, functor, InOut<float>(SpanOf(*states)),
                     operands...);
 }
 
@@ -29,7 +29,7 @@ void AddRowTotals(CuVectorBase<double>* totals, double alpha, double beta, Term 
                   const States& states, Operands... operands) {
   CheckOnePer(Axis::kRows, "an RBM's totals", SpanOf(states), SpanOf(*totals));
   const CuRepeatable repeatable;
-  TotalOfEachRow<CuFamily>({SpanOf(states), "an RBM's totals"}, op::SumOf<Term>{{}, term},
+  TotalOfEachRow<CuTraits>({SpanOf(states), "an RBM's totals"}, op::SumOf<Term>{{}, term},
                            op::BlendTotal<double>{alpha, {SpanOf(*totals), beta}}, Reading(states),
                            operands...);
 }

@@ -167,7 +167,7 @@ ModeFence::ModeFence(const Modes& modes, const RowShare& batch)
 
 void ModeFence::Accept(States* visible) {
   MultiplyStates(proposed_, kNoTrans, centres_, kTrans, &products_);
-  ForEachPosition<CuFamily>(
+  ForEachPosition<CuTraits>(
       SpanOf(answers_),
       op::MayMove{Reading(products_), half_squares_.Data(), mode_of_centre_.Data(),
                   mode_of_row_.Data(), centres_.NumRows(), refusals_.Data(), answers_.Data()});

@@ -63,7 +63,7 @@ bool PackedChains::Pack(const Rbm& model, const States& visible, const States& m
     const CuMatrix<float> arranged = blocks_ ? blocks_->Arranged(given) : CuMatrix<float>();
     const States& states = blocks_ ? arranged : given;
     ReserveBits(*device_, rows_, states.NumCols(), room);
-    ForEachPosition<CuFamily>(
+    ForEachPosition<CuTraits>(
         {room->span, kCall},
         op::PackStates{Reading(states), SpanOf(states).Shape(), BitsOf(*room), grey});
   };
@@ -126,7 +126,7 @@ LayerDraw PackedChains::DrawOf(Layer layer) const {
 void PackedChains::Run(const LayerDraw& draw, CuRand<float>* rand) const {
   const Job job{device_, {rows_, draw.layer.units}, kCall};
   GeneratorOf(rand).Next(device_, int64{rows_} * draw.layer.units, [&](const RandomSource& source) {
-    OnDevice(CuFamily{}, job, [&](auto backend) { DrawLayer(backend, draw, source); });
+    OnDevice(CuTraits{}, job, [&](auto backend) { DrawLayer(backend, draw, source); });
   });
 }
 
@@ -161,10 +161,10 @@ void PackedChains::DrawVisibleSites(CuRand<float>* rand) {
                        choices_.span.data,
                        places_.first / kBandRows};
   GeneratorOf(rand).Next(device_, rows_ * sites, [&](const RandomSource& source) {
-    OnDevice(CuFamily{}, {device_, {rows_, sites}, kCall},
+    OnDevice(CuTraits{}, {device_, {rows_, sites}, kCall},
              [&](auto backend) { DrawSites(backend, draw, source); });
   });
-  ForEachPosition<CuFamily>(
+  ForEachPosition<CuTraits>(
       {visible_.states.span, kCall},
       op::PackChoices{draw.choices, LowWord(sites), draw.first_groups, blocks.block_of_group.Data(),
                       BitsOf(visible_.states), BitsOf(mask_)});
@@ -210,26 +210,26 @@ void PackedChains::DrawForSwaps(CuRand<float>* rand, Betas own, Betas partners,
                                visible_terms, In<float>(draw.gains, draw.gains_stride),
                                own,           partners};
   const CuRepeatable repeatable;
-  TotalOfEachRow<CuFamily>(
+  TotalOfEachRow<CuTraits>(
       {device_, {rows_, visible_terms + DivideRoundingUp(draw.layer.units, kGroupUnits)}, kCall},
       op::SumOf<op::GainOfSixteen>{{}, term}, op::BlendTotal<double>{1, {SpanOf(*gains), 0}},
       Coordinates{});
 }
 
 void PackedChains::TakeSwaps(const int32* sources) {
-  ForEachPosition<CuFamily>(
+  ForEachPosition<CuTraits>(
       {moved_.span, kCall},
       op::TakeSwappedStates{BitsOf(hidden_.states), BitsOf(moved_), sources, rows_});
 }
 
 void PackedChains::Unpack(Layer layer, States* states) const {
   if (blocks_ && layer == Layer::kVisible) {
-    return MapOver<CuFamily>(
+    return MapOver<CuTraits>(
         {SpanOf(*states), kCall},
         op::UnpackArranged{BitsOf(visible_.states), blocks_->place_of_unit.Data()},
         Out<float>(SpanOf(*states)), Coordinates{});
   }
-  MapOver<CuFamily>({SpanOf(*states), kCall}, op::UnpackStates{BitsOf(RoomOf(layer).states)},
+  MapOver<CuTraits>({SpanOf(*states), kCall}, op::UnpackStates{BitsOf(RoomOf(layer).states)},
                     Out<float>(SpanOf(*states)), Coordinates{});
 }
 

@@ -202,7 +202,7 @@ void RbmChains::SweepTempered(const Rbm& model) {
   const Betas betas(betas_.RowData(0), 1), partners(betas_.RowData(1 + parity_), 1);
   const auto temper = [](const States& inputs, const Biases& bias, const Biases& base, Betas at,
                          States* tempered) {
-    MapOver<CuFamily>({SpanOf(inputs), "Sweep"}, op::Temper{}, Out<float>(SpanOf(*tempered)),
+    MapOver<CuTraits>({SpanOf(inputs), "Sweep"}, op::Temper{}, Out<float>(SpanOf(*tempered)),
                       Reading(inputs), Reading(bias), Reading(base), at);
   };
   InputsOf("Sweep", model, Layer::kHidden, visible_, &hidden_inputs_);
@@ -228,7 +228,7 @@ op::Ladder RbmChains::NextLadder() const {
 }
 
 void RbmChains::ChooseSwaps() {
-  ForEachPosition<CuFamily>(
+  ForEachPosition<CuTraits>(
       SpanOf(gains_), op::ChooseSwap{gains_.Data(), uniforms_.Data(), sources_.Data(), legs_.Data(),
                                      swap_counts_.Data(), trip_counts_.Data(), NextLadder()});
   ++offers_[parity_];

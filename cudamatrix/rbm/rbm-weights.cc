@@ -101,7 +101,7 @@ Vector<float> SequenceWeights(const MatrixBase<float>& indexes, double identity,
   search.words = static_cast<int32>(DivideRoundingUp(indexes.NumCols(), 4));
   search.most_differences = indexes.NumCols() - FewestAgreements(identity, indexes.NumCols());
 
-  const Device& device = CuFamily::DeviceForNewObjects();
+  const Device& device = CuTraits::DeviceForNewObjects();
   Storage<uint32> packed = PackedInTiles(indexes, search);
   if (device.IsGpu()) packed = CopyOnDevice(kWeightsCall, device, packed.span);
   const Storage<int32> counts(kWeightsCall, device, 1, search.rows);

@@ -141,7 +141,7 @@ void Update::ChoosePrecisionFactors(const Optimizer& optimizer, const Rbm& model
   of_means.AddDiagMatMat(1, model.Weights(), kTrans, OfWeights(), kNoTrans, 1);
   squares_.Pow(Visible(), 2);
   FindWeightedTotals(squares_, &of_squares);
-  ForEachPosition<CuFamily>(
+  ForEachPosition<CuTraits>(
       SpanOf(factors_),
       op::ChoosePrecisionFactor{optimizer, of_means.Data(), of_squares.Data(),
                                 model.VisibleLayer().Precisions().Data(), is_learned_.Data(),
@@ -166,7 +166,7 @@ void Update::MoveWeightsAndBiases(const Optimizer& optimizer, Rbm* model) {
     Change(&weights, op::MoveWeight{optimizer}, velocity, Reading(gradient), of_hidden,
            Reading(visible_centre_));
   }
-  ForEachPosition<CuFamily>(
+  ForEachPosition<CuTraits>(
       {SpanOf(gradient_).device, {1, int64{NumVisible()} + NumHidden()}, "an RBM step"},
       op::MoveBiases{optimizer, Reading(gradient_), NumVisible(), NumHidden(),
                      model->VisibleBias().Data(), model->HiddenBias().Data(),
@@ -180,7 +180,7 @@ void Update::MoveWeightsAndBiases(const Optimizer& optimizer, Rbm* model) {
 void Update::MoveDreluShapes(const Optimizer& optimizer, Rbm* model) {
   FindWeightedTotals(moments_, &moment_gradients_);
   CuMatrixBase<float>& shapes = model->HiddenShapes();
-  ForEachPosition<CuFamily>(
+  ForEachPosition<CuTraits>(
       SpanOf(hidden_centre_),
       op::MoveDreluShape{optimizer, moment_gradients_.Data(), NumHidden(), shapes.RowData(0),
                          shapes.RowData(1), shapes.RowData(2),

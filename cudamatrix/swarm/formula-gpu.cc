@@ -13,7 +13,7 @@ class GpuFormula {
  public:
   GpuFormula(const FormulaProgram& program, RowEvaluator<Real> on_cpu)
       : program_(program), source_(WriteFormulaSource(program)), on_cpu_(std::move(on_cpu)) {
-    const Device& selected = CuFamily::DeviceForNewObjects();
+    const Device& selected = CuTraits::DeviceForNewObjects();
     if (source_ && selected.IsGpu()) OperandsOn(selected);
   }
 

@@ -56,8 +56,9 @@ class FormulaWriter {
         ";\nstatic constexpr bool kByCoordinate = ", by_coordinate_, ";\n", members_,
         "static __forceinline__ int32 Length(const Operands& o) { return ", length, "; }\n",
         "template <bool kIsInWarp>\n",
-        "__forceinline__ void Start(const Operands& o, const Team& team, const Real* x) {\n", start,
-        "}\n__forceinline__ void Fetch(const Operands& o, uint32 k) {\n", fetch_,
+        "__forceinline__ void Start(const Operands& o, const ThreadGroup& group, const Real* x) "
+        "{\n",
+        start, "}\n__forceinline__ void Fetch(const Operands& o, uint32 k) {\n", fetch_,
         "}\n__forceinline__ void Add(const Operands& o, ",
         by_coordinate_ ? "Pack<Real, kQuad>" : "const Real*", " x, uint32 k, Total* slots) {\n",
         add,
@@ -154,12 +155,12 @@ class FormulaWriter {
   std::string EarlierPass(const FormulaPass& pass) {
     const std::string length = LengthOf(pass);
     std::string text = Text("{\nconst auto none = ", TallyOf(pass), "::OfNone();\n", TallyOf(pass),
-                            " slots[] = {none, none, none, none};\nForEachQuad(team, ", length,
+                            " slots[] = {none, none, none, none};\nForEachQuad(group, ", length,
                             ", [&](uint32 k) {\n", Quads(pass, length, false),
                             "});\nconst auto own = SumOfQuad(slots);\n");
     for (size_t t = 0; t < pass.totals.size(); ++t) {
       text += Kept(pass.totals[t], Text("TotalInEveryLane<kIsInWarp, ", ReducerOf(pass.totals[t]),
-                                        ">(own.at[", t, "], team)"));
+                                        ">(own.at[", t, "], group)"));
     }
     return text + "}\n";
   }

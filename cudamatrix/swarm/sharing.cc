@@ -30,7 +30,7 @@ std::vector<double> Packed(const std::vector<Matrix<double>>& parts) {
 
 int64 TermsOfExchange(const Communicator& ranks) {
   constexpr int64 kOnCpu = 20'000, kOnGpu = 20'000'000;
-  return comm::Any(ranks, !CuFamily::DeviceForNewObjects().IsGpu()) ? kOnCpu : kOnGpu;
+  return comm::Any(ranks, !CuTraits::DeviceForNewObjects().IsGpu()) ? kOnCpu : kOnGpu;
 }
 
 template <class Real>

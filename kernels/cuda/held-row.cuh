@@ -2,7 +2,7 @@
 // kernels/ops/row.h describes.
 #pragma once
 
-#include "kernels/cuda/team.cuh"
+#include "kernels/cuda/block-group.cuh"
 
 namespace kaldi::internal::gpu {
 
@@ -16,7 +16,7 @@ constexpr int kLongShare = 8 * kPackLength / N;
 ///
 /// The threads of a short row are a power of two, and take turns along it. A long row is cut into a
 /// segment for each warp, so that the steps between a thread's packs are constants.
-enum class Holders { kGroup, kWarps, kTeam };
+enum class Holders { kGroup, kWarps, kBlockGroup };
 
 /// A thread's share of a row: K packs of N elements.
 template <int N, int K, Holders kHolders>
@@ -29,7 +29,7 @@ struct RowShare {
   /// Of the segment, which for a short row is all of it.
   int begin = 0, length;
   int own;  ///< Where in the segment the thread starts.
-  Team* team = nullptr;
+  BlockGroup* block_group = nullptr;
 
   __device__ RowShare(Extent extent, int group_size) : group(group_size) {
     const bool shares_block = group < blockDim.x;  // It is then a power of two.
@@ -40,9 +40,12 @@ struct RowShare {
     Place(shares_block ? threadIdx.x & (group - 1) : threadIdx.x);
   }
 
-  __device__ RowShare(int64 row_index, int64 row_length, Team* its_team)
-      : row(row_index), cols(static_cast<int>(row_length)), group(kBlockSize), team(its_team) {
-    Place(team->Member());
+  __device__ RowShare(int64 row_index, int64 row_length, BlockGroup* its_block_group)
+      : row(row_index),
+        cols(static_cast<int>(row_length)),
+        group(kBlockSize),
+        block_group(its_block_group) {
+    Place(block_group->Member());
   }
 
   __device__ bool IsLeader() const { return begin + own == 0 && cols > 0; }
@@ -50,8 +53,8 @@ struct RowShare {
   template <class Reducer>
   __device__ __forceinline__ auto Merge(const Reducer& reducer,
                                         typename Reducer::Total total) const {
-    if constexpr (kHolders == Holders::kTeam) {
-      return team->Merge(reducer, MergeGroup(reducer, total, kWarpSize));
+    if constexpr (kHolders == Holders::kBlockGroup) {
+      return block_group->Merge(reducer, MergeGroup(reducer, total, kWarpSize));
     } else {
       if constexpr (kHolders == Holders::kWarps) __builtin_assume(group >= kWarpSize);
       return MergeGroup(reducer, total, group);
@@ -160,7 +163,7 @@ struct HeldRow {
       VisitPack(k, [&](int i, auto... values) { functor(results.at[k].at[i], values...); });
       output.Store(p, results.at[k]);
     });
-    if (kHolders != Holders::kTeam && is_leader) CompleteRow(output, index, share.cols);
+    if (kHolders != Holders::kBlockGroup && is_leader) CompleteRow(output, index, share.cols);
   }
 
   template <class Function>

@@ -13,7 +13,7 @@ constexpr int kFewestRowThreads = 128;
 template <int N, class... Operands>
 using LongRowShare = RowShare<N, kLongShare<N, kPackSize<Operands...>>, Holders::kWarps>;
 template <int N, class... Operands>
-using TeamRowShare = RowShare<N, kLongShare<N, kPackSize<Operands...>>, Holders::kTeam>;
+using BlockGroupRowShare = RowShare<N, kLongShare<N, kPackSize<Operands...>>, Holders::kBlockGroup>;
 
 /// Asks for the warp's segment of a later row.
 template <class Share, class Operand>
@@ -55,46 +55,48 @@ __global__ void __launch_bounds__(kMostLongRowThreads<Inputs...>)
   program(row);
 }
 
-/// For a row that only a team can hold. The next row is on its way while the blocks wait for each
-/// other.
+/// For a row that only a block group can hold. The next row is on its way while the blocks wait for
+/// each other.
 template <int N, class Program, class Output, class... Inputs>
 __global__ void __launch_bounds__(kBlockSize, sizeof...(Inputs) == 1 ? 4 : 2)
-    TeamRowKernel(Extent extent, Teams teams, Program program, Output output, Inputs... inputs) {
+    BlockGroupRowKernel(Extent extent, BlockGroups block_groups, Program program, Output output,
+                        Inputs... inputs) {
   AwaitEarlierWork();
   __builtin_assume(blockDim.x == kBlockSize);
-  Team team(teams);
-  for (int64 index = team.Index(); index < extent.rows; index += team.Count()) {
-    const TeamRowShare<N, Output, Inputs...> share(index, extent.cols, &team);
+  BlockGroup block_group(block_groups);
+  for (int64 index = block_group.Index(); index < extent.rows; index += block_group.Count()) {
+    const BlockGroupRowShare<N, Output, Inputs...> share(index, extent.cols, &block_group);
     const HeldRow row(share, output, Together(Hold(share, inputs)...));
-    if (const int64 next = index + team.Count(); next < extent.rows)
+    if (const int64 next = index + block_group.Count(); next < extent.rows)
       (Prefetch(share, next, inputs), ...);
     __syncthreads();
     program(row);
   }
 }
 
-/// For a row too long to hold. A team passes over it once for each step of the program.
+/// For a row too long to hold. A block group passes over it once for each step of the program.
 template <int N, class Program, class Output, class... Inputs>
 __global__ void __launch_bounds__(kMaxBlockSize)
-    StreamedRowKernel(Extent extent, Teams teams, Program program, Output output,
+    StreamedRowKernel(Extent extent, BlockGroups block_groups, Program program, Output output,
                       Inputs... inputs) {
   AwaitEarlierWork();
   constexpr int kUnroll = N == 1 ? 2 * kReduceUnroll : kReduceUnroll;
-  Team team(teams);
-  const int64 first = team.Member() * N, step = team.Threads() * N;
-  for (int64 index = team.Index(); index < extent.rows; index += team.Count()) {
+  BlockGroup block_group(block_groups);
+  const int64 first = block_group.Member() * N, step = block_group.Threads() * N;
+  for (int64 index = block_group.Index(); index < extent.rows; index += block_group.Count()) {
     const auto in_row = [index](int64 col) { return Position{index, col}; };
     const auto reduce = [&](auto reducer) {
       if constexpr (N == 1) {
         constexpr int kSegment = ordered::kSegment<Output, Inputs...>;
         const uint32 run =
             1 << CeilingOfLog2(LowWord(DivideRoundingUp(extent.cols, step / kWarpSize * kSegment)));
-        return team.Merge(reducer,
-                          MergeSegments<kSegment>(in_row, first / kWarpSize * run * kSegment, run,
-                                                  extent.cols, reducer, inputs...));
+        return block_group.Merge(
+            reducer, MergeSegments<kSegment>(in_row, first / kWarpSize * run * kSegment, run,
+                                             extent.cols, reducer, inputs...));
       } else {
-        return team.Merge(reducer, ReduceStrided<N, kUnroll>(in_row, first, step, extent.cols,
-                                                             kWarpSize, reducer, inputs...));
+        return block_group.Merge(
+            reducer, ReduceStrided<N, kUnroll>(in_row, first, step, extent.cols, kWarpSize, reducer,
+                                               inputs...));
       }
     };
     const auto map = [&](auto functor) {

@@ -1,4 +1,4 @@
-// Sample on the GPU. A warp gives each element one attempt, the quick kind if the law has one.
+// Sample on the GPU. A warp gives each element one attempt, the quick kind if the sampler has one.
 // Those that fail wait until there are 32, so the costly attempts and the repeats run with no idle
 // lane.
 #pragma once
@@ -19,11 +19,11 @@ template <class... Parameters>
 constexpr int kSampleBlocks = (Parameters::kElementBytes + ...) <= 8 ? 8 : 5;
 
 /// An element and the number of its next attempt.
-template <class Law, class Real>
+template <class Sampler, class Real>
 struct alignas(16) Ticket {
   static constexpr uint64 kOneAttempt = uint64{1} << 56;
   uint64 attempt_and_index;
-  Arguments<Law, Real> arguments;
+  Arguments<Sampler, Real> arguments;
 
   __device__ int64 Index() const { return attempt_and_index % kOneAttempt; }
   __device__ int Attempt() const { return attempt_and_index / kOneAttempt; }
@@ -81,21 +81,21 @@ class FillWords {
 
 /// Calls use(i, trial) with the first attempt of element + 32 i. Lane 0's element starts a
 /// leading block.
-template <class Law, class Real, class Use>
-__device__ __forceinline__ void StartTrip(const FillWords& words, uint64 element,
-                                          const Arguments<Law, Real> (&arguments)[kTriesPerTrip],
-                                          const Use& use) {
+template <class Sampler, class Real, class Use>
+__device__ __forceinline__ void StartTrip(
+    const FillWords& words, uint64 element,
+    const Arguments<Sampler, Real> (&arguments)[kTriesPerTrip], const Use& use) {
   const auto own_words = [&](int i) {
-    return words.OfAttempt<Law::kWords>(element + i * kWarpSize, 0);
+    return words.OfAttempt<Sampler::kWords>(element + i * kWarpSize, 0);
   };
-  if constexpr (kIsCountLaw<Law>) {
+  if constexpr (kIsCountSampler<Sampler>) {
     __shared__ Pack<uint32, 4> blocks[kSampleThreads];
     const int lane = threadIdx.x % kWarpSize;
     bool any_walks = false, all_walk = true;
 #pragma unroll
-    for (const Arguments<Law, Real>& one : arguments) {
-      any_walks |= one.ToLaw().SurelyWalks();
-      all_walk &= one.ToLaw().SurelyWalks();
+    for (const Arguments<Sampler, Real>& one : arguments) {
+      any_walks |= one.ToSampler().SurelyWalks();
+      all_walk &= one.ToSampler().SurelyWalks();
     }
     if (__any_sync(~0U, any_walks)) {
       __syncwarp();
@@ -105,7 +105,7 @@ __device__ __forceinline__ void StartTrip(const FillWords& words, uint64 element
     }
     const uint32* leading = blocks[threadIdx.x - lane].at + lane;
     const auto walk = [&](int i) {
-      return arguments[i].ToLaw().TryRoughWalk(leading + i * kWarpSize);
+      return arguments[i].ToSampler().TryRoughWalk(leading + i * kWarpSize);
     };
     if (__all_sync(~0U, all_walk)) {  // With the other method out of the way, it is a tenth faster.
 #pragma unroll
@@ -114,43 +114,44 @@ __device__ __forceinline__ void StartTrip(const FillWords& words, uint64 element
     }
 #pragma unroll
     for (int i = 0; i < kTriesPerTrip; ++i) {
-      const Law law = arguments[i].ToLaw();
-      use(i, law.SurelyWalks() ? walk(i) : law.TrySqueeze(own_words(i).at));
+      const Sampler sampler = arguments[i].ToSampler();
+      use(i, sampler.SurelyWalks() ? walk(i) : sampler.TrySqueeze(own_words(i).at));
     }
   } else {
 #pragma unroll
-    for (int i = 0; i < kTriesPerTrip; ++i) use(i, FirstTry(arguments[i].ToLaw(), own_words(i).at));
+    for (int i = 0; i < kTriesPerTrip; ++i)
+      use(i, FirstTry(arguments[i].ToSampler(), own_words(i).at));
   }
 }
 
 /// Makes the ticket's attempt in full, and counts it. A bad element is accepted as NaN.
-template <class T, class Law, class Real>
-__device__ __forceinline__ Trial<T> Redeem(const FillWords& words, Ticket<Law, Real>* ticket) {
+template <class T, class Sampler, class Real>
+__device__ __forceinline__ Trial<T> Redeem(const FillWords& words, Ticket<Sampler, Real>* ticket) {
   if (!ticket->arguments.AreValid()) return {portable::kNan<T>, true};
-  const Law law = ticket->arguments.ToLaw();
+  const Sampler sampler = ticket->arguments.ToSampler();
   const uint64 element = words.Element(ticket->Index());
-  Words<Law::kWords> own = words.OfAttempt<Law::kWords>(element, ticket->Attempt());
-  if constexpr (kIsCountLaw<Law>) {
-    if (law.Walks() && ticket->Attempt() == 0) own.at[0] = words.LeadingWord(element);
+  Words<Sampler::kWords> own = words.OfAttempt<Sampler::kWords>(element, ticket->Attempt());
+  if constexpr (kIsCountSampler<Sampler>) {
+    if (sampler.Walks() && ticket->Attempt() == 0) own.at[0] = words.LeadingWord(element);
   }
-  auto trial = law.Try(own.at);
+  auto trial = sampler.Try(own.at);
   ticket->attempt_and_index += ticket->kOneAttempt;
-  if (!trial.accepted && ticket->Attempt() == kMostAttempts) trial = {law.Fallback(), true};
+  if (!trial.accepted && ticket->Attempt() == kMostAttempts) trial = {sampler.Fallback(), true};
   return {static_cast<T>(trial.value), trial.accepted};
 }
 
-template <class Law, class Locate, class T, class... Parameters>
+template <class Sampler, class Locate, class T, class... Parameters>
 __global__ void __launch_bounds__(kSampleThreads, kSampleBlocks<Parameters...>)
     SampleKernel(RandomSource source, Locate locate, int64 elements, Out<T> output,
                  Parameters... parameters) {
   AwaitEarlierWork();
   using Real = std::common_type_t<typename Parameters::Value...>;
-  using Item = Ticket<Law, Real>;
+  using Item = Ticket<Sampler, Real>;
   __shared__ Item rooms[kSampleThreads / kWarpSize][kTripElements + kWarpSize];
   WarpQueue<Item> queue(rooms[threadIdx.x / kWarpSize]);
   const FillWords words(source);
   const auto load = [&](int64 index) {
-    return Arguments<Law, Real>{{parameters.template Load<1>(locate(index)).at[0]...}};
+    return Arguments<Sampler, Real>{{parameters.template Load<1>(locate(index)).at[0]...}};
   };
 
   // Trips cover [head, end). The few elements outside go straight to the first warp's queue.
@@ -166,7 +167,7 @@ __global__ void __launch_bounds__(kSampleThreads, kSampleBlocks<Parameters...>)
   int64 index = head + (thread - lane) * kTriesPerTrip + lane;
   const uint32 step = gridDim.x * kSampleThreads * kTriesPerTrip;
   uint32 trips = index < end ? (end - 1 - index) / step + 1 : 0;
-  Arguments<Law, Real> ahead[kTriesPerTrip] = {};
+  Arguments<Sampler, Real> ahead[kTriesPerTrip] = {};
   const auto load_ahead = [&](int64 first) {
 #pragma unroll
     for (int i = 0; i < kTriesPerTrip; ++i) ahead[i] = load(first + i * kWarpSize);
@@ -174,7 +175,7 @@ __global__ void __launch_bounds__(kSampleThreads, kSampleBlocks<Parameters...>)
   if (trips > 0) load_ahead(index);
   while (true) {
     for (; trips > 0 && !queue.FillsWarp(); index += step) {
-      Arguments<Law, Real> arguments[kTriesPerTrip];
+      Arguments<Sampler, Real> arguments[kTriesPerTrip];
       memcpy(arguments, ahead, sizeof ahead);
       if (--trips > 0) load_ahead(index + step);
       // Bad parameters do no harm in an attempt, and a branch around it would cost.
@@ -183,7 +184,7 @@ __global__ void __launch_bounds__(kSampleThreads, kSampleBlocks<Parameters...>)
         // Even a rejected value is stored, since a sector with a gap would first have to be read.
         *output.Address(locate(mine)) = static_cast<T>(trial.value);
         queue.PushIf(!(trial.accepted & arguments[i].AreValid()),
-                     {mine + (kHasShortcut<Law> ? 0 : Item::kOneAttempt), arguments[i]});
+                     {mine + (kHasShortcut<Sampler> ? 0 : Item::kOneAttempt), arguments[i]});
       });
     }
     if (queue.Empty()) return;

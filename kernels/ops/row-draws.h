@@ -9,7 +9,7 @@ namespace kaldi::internal {
 /// ln of a gamma, which for a small shape is far below ln of the least double. A shape of 0 gives
 /// minus infinity.
 template <class Real>
-struct LogOfGammaLaw {
+struct LogOfGammaSampler {
   using Value = double;
   static constexpr Rule kRules[1] = {{"alpha", Domain::kNotNegative}};
   static constexpr int kWords = StandardGamma<Real>::kWords;
@@ -28,7 +28,7 @@ struct LogOfGammaLaw {
 
 /// ln of an exponential time at the rate of a weight. Items finish in the order in which successive
 /// draws would take them (Efraimidis and Spirakis, 2006). One of no weight never does.
-struct FinishLaw {
+struct FinishSampler {
   using Value = double;
   static constexpr Rule kRules[1] = {{"weight", Domain::kNotNegative}};
   static constexpr int kWords = 4;

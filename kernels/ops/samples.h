@@ -35,7 +35,7 @@ struct FillIntegers {
   static constexpr bool kHasLongLoop = true;
   static constexpr int kStrip = 8;
   RandomSource source;
-  IntegerLaw law;
+  IntegerSampler sampler;
   Out<T> output;
   int64 length, strips;
 
@@ -50,15 +50,17 @@ struct FillIntegers {
     CUMATRIX_UNROLL
     for (int i = 0; i < kStrip; ++i) {
       const int64 col = p.col + i * strips;
-      const Trial<int64> trial = law.TryWithoutDividing(blocks[i].at);
+      const Trial<int64> trial = sampler.TryWithoutDividing(blocks[i].at);
       if (col < length)
-        row[col] = static_cast<T>(trial.accepted ? trial.value : DrawInFull(law, key, first + col));
+        row[col] =
+            static_cast<T>(trial.accepted ? trial.value : DrawInFull(sampler, key, first + col));
     }
   }
 
-  CUMATRIX_SELDOM_CALLED static int64 DrawInFull(IntegerLaw law, uint64 key, uint64 element) {
+  CUMATRIX_SELDOM_CALLED static int64 DrawInFull(IntegerSampler sampler, uint64 key,
+                                                 uint64 element) {
     RandStream stream = RandStream::WithKey(key, element);
-    return DrawFrom(law, &stream);
+    return DrawFrom(sampler, &stream);
   }
 };
 

@@ -1,5 +1,5 @@
-// The laws whose inverse distribution function has a closed form, as functors for Draw. As in
-// kernels/random/rejection.h, no product feeds a sum except through Fma.
+// The distributions whose inverse distribution function has a closed form, as functors for Draw. As
+// in kernels/random/rejection.h, no product feeds a sum except through Fma.
 #pragma once
 
 #include "kernels/functions/exponentials.h"

@@ -1,4 +1,5 @@
-// The chi-square, and the laws that are made from it: F, their noncentral forms, and Student's t.
+// The chi-square, and the distributions that are made from it: F, their noncentral forms, and
+// Student's t.
 #pragma once
 
 #include "kernels/functions/exponentials.h"
@@ -7,9 +8,9 @@
 namespace kaldi::internal {
 
 template <class Real>
-struct ChiSquareLaw : GammaLaw<Real> {
+struct ChiSquareSampler : GammaSampler<Real> {
   static constexpr Rule kRules[1] = {{"df", Domain::kPositive}};
-  CUMATRIX_HOST_DEVICE explicit ChiSquareLaw(Real df) : GammaLaw<Real>{df / 2, 2} {}
+  CUMATRIX_HOST_DEVICE explicit ChiSquareSampler(Real df) : GammaSampler<Real>{df / 2, 2} {}
 };
 
 /// What noncentrality adds to a chi-square: two more degrees for each arrival of a Poisson process
@@ -35,20 +36,21 @@ struct NoncentralExcess {
 };
 
 template <class Real>
-struct NoncentralChiSquareLaw {
+struct NoncentralChiSquareSampler {
   using Value = Real;
   static constexpr Rule kRules[2] = {{"df", Domain::kPositive}, {"nonc", Domain::kNotNegative}};
   static constexpr int kGammas = 1;
-  static constexpr int kWords = ChiSquareLaw<Real>::kWords + NoncentralExcess<Real>::kWords;
+  static constexpr int kWords = ChiSquareSampler<Real>::kWords + NoncentralExcess<Real>::kWords;
   Real df, nonc;
 
   CUMATRIX_HOST_DEVICE StandardGamma<Real> Gamma(int g) const {
-    return ChiSquareLaw<Real>(df).Gamma(g);
+    return ChiSquareSampler<Real>(df).Gamma(g);
   }
   template <bool kMayShrink>
   CUMATRIX_HOST_DEVICE Trial<Real> FromGammas(const Real* unshrunk, const uint32* words) const {
-    Trial<Real> central = ChiSquareLaw<Real>(df).template FromGammas<kMayShrink>(unshrunk, words);
-    NoncentralExcess<Real> excess(nonc, words + ChiSquareLaw<Real>::kWords);
+    Trial<Real> central =
+        ChiSquareSampler<Real>(df).template FromGammas<kMayShrink>(unshrunk, words);
+    NoncentralExcess<Real> excess(nonc, words + ChiSquareSampler<Real>::kWords);
     return {excess.AddedTo(central.value), true};
   }
   CUMATRIX_HOST_DEVICE Trial<Real> Try(const uint32* words) const {
@@ -73,7 +75,7 @@ struct MeanSquare {
 };
 
 template <class Real>
-struct FLaw {
+struct FSampler {
   using Value = Real;
   static constexpr Rule kRules[2] = {{"dfnum", Domain::kPositive}, {"dfden", Domain::kPositive}};
   static constexpr int kGammas = 2, kWords = kGammas * StandardGamma<Real>::kWords;
@@ -109,25 +111,26 @@ struct FLaw {
 };
 
 template <class Real>
-struct NoncentralFLaw {
+struct NoncentralFSampler {
   using Value = Real;
   static constexpr Rule kRules[3] = {
       {"dfnum", Domain::kPositive}, {"dfden", Domain::kPositive}, {"nonc", Domain::kNotNegative}};
-  static constexpr int kGammas = 2, kWords = FLaw<Real>::kWords + NoncentralExcess<Real>::kWords;
+  static constexpr int kGammas = 2,
+                       kWords = FSampler<Real>::kWords + NoncentralExcess<Real>::kWords;
   Real dfnum, dfden, nonc;
 
   CUMATRIX_HOST_DEVICE StandardGamma<Real> Gamma(int g) const {
-    return FLaw<Real>{dfnum, dfden}.Gamma(g);
+    return FSampler<Real>{dfnum, dfden}.Gamma(g);
   }
   template <bool kMayShrink>
   CUMATRIX_HOST_DEVICE Trial<Real> FromGammas(const Real* unshrunk, const uint32* words) const {
     MeanSquare<Real, kMayShrink> above(dfnum, unshrunk[0], words),
         below(dfden, unshrunk[1], words + StandardGamma<Real>::kWords);
-    const Real excess = NoncentralExcess<Real>(nonc, words + FLaw<Real>::kWords).AddedTo(0);
+    const Real excess = NoncentralExcess<Real>(nonc, words + FSampler<Real>::kWords).AddedTo(0);
     const Real growth =
         kMayShrink ? portable::Exp(below.log_of_divisor - 2 * below.log_of_shrinker / dfden) : 1;
     const Real ratio = portable::Fma(excess / dfnum / below.modest, excess > 0 ? growth : 0,
-                                     FLaw<Real>{dfnum, dfden}.Ratio(above, below));
+                                     FSampler<Real>{dfnum, dfden}.Ratio(above, below));
     return {ratio, ratio == ratio};
   }
   CUMATRIX_HOST_DEVICE Trial<Real> Try(const uint32* words) const {
@@ -139,7 +142,7 @@ struct NoncentralFLaw {
 /// Bailey, "Polar generation of random variates with the t-distribution" (1994): Box-Muller, with
 /// the radius sqrt(df (u^(-2 / df) - 1)).
 template <class Real>
-struct StudentTLaw {
+struct StudentTSampler {
   using Value = Real;
   static constexpr Rule kRules[1] = {{"df", Domain::kPositive}};
   static constexpr int kWords = 4;

@@ -1,4 +1,4 @@
-// The laws of real numbers that need rejection: gamma, beta and the truncated normal.
+// The samplers of real numbers that need rejection: gamma, beta and the truncated normal.
 #pragma once
 
 #include "kernels/random/rejection.h"
@@ -74,29 +74,30 @@ struct StandardGamma {
   }
 };
 
-/// The attempt of a law that starts from kGammas gammas, which take its first words. It has
-///   Gamma(g)                                  the law of each;
+/// The attempt of a sampler that starts from kGammas gammas, which take its first words. It has
+///   Gamma(g)                                  the sampler of each;
 ///   FromGammas<kMayShrink>(unshrunk, words)   the rest of the attempt. kMayShrink may be false if
 ///                                             no gamma Shrinks().
 /// The CPU takes these steps in loops of their own.
-template <bool kTestsFully, class Law>
-CUMATRIX_HOST_DEVICE Trial<typename Law::Value> TryWithGammas(const Law& law, const uint32* words) {
-  using Real = typename Law::Value;
-  Real unshrunk[Law::kGammas];
+template <bool kTestsFully, class Sampler>
+CUMATRIX_HOST_DEVICE Trial<typename Sampler::Value> TryWithGammas(const Sampler& sampler,
+                                                                  const uint32* words) {
+  using Real = typename Sampler::Value;
+  Real unshrunk[Sampler::kGammas];
   bool accepted = true;
   CUMATRIX_UNROLL
-  for (int g = 0; g < Law::kGammas; ++g) {
+  for (int g = 0; g < Sampler::kGammas; ++g) {
     const Trial<Real> gamma =
-        law.Gamma(g).template TryUnshrunk<kTestsFully>(words + g * StandardGamma<Real>::kWords);
+        sampler.Gamma(g).template TryUnshrunk<kTestsFully>(words + g * StandardGamma<Real>::kWords);
     unshrunk[g] = gamma.value;
     accepted &= gamma.accepted;
   }
-  const Trial<Real> trial = law.template FromGammas<true>(unshrunk, words);
+  const Trial<Real> trial = sampler.template FromGammas<true>(unshrunk, words);
   return {trial.value, static_cast<bool>(accepted & trial.accepted)};
 }
 
 template <class Real>
-struct GammaLaw {
+struct GammaSampler {
   using Value = Real;
   static constexpr Rule kRules[2] = {{"shape", Domain::kPositive}, {"scale", Domain::kPositive}};
   static constexpr int kGammas = 1, kWords = StandardGamma<Real>::kWords;
@@ -128,7 +129,7 @@ struct GammaLaw {
 /// x / (x + y) for two gammas. Small shapes would make that 0 / 0, so their shrinking is combined
 /// as logarithms.
 template <class Real>
-struct BetaLaw {
+struct BetaSampler {
   using Value = Real;
   static constexpr Rule kRules[2] = {{"alpha", Domain::kPositive}, {"beta", Domain::kPositive}};
   static constexpr int kGammas = 2, kWords = kGammas * StandardGamma<Real>::kWords;
@@ -182,7 +183,7 @@ struct NormalSlice {
   }
 };
 
-struct TruncatedNormalLaw {
+struct TruncatedNormalSampler {
   using Value = double;
   static constexpr Rule kRules[4] = {{"mean", Domain::kFinite},
                                      {"stddev", Domain::kPositive},

@@ -1,5 +1,5 @@
-// The laws of whole numbers: binomial, Poisson and uniform. They work in double whatever the fill's
-// precision, so float and double get the same counts.
+// The samplers of whole numbers: binomial, Poisson and uniform. They work in double whatever the
+// fill's precision, so float and double get the same counts.
 #pragma once
 
 #include "kernels/random/mass-walk.h"
@@ -117,7 +117,7 @@ struct PoissonMasses {
 
 /// Each method has a quick form, which leaves the close cases to its full form.
 template <class Real, class Masses>
-struct CountLaw : Masses {
+struct CountSampler : Masses {
   using Masses::Masses;
   using Value = Real;
   static constexpr int kWords = 4;
@@ -170,25 +170,25 @@ struct CountLaw : Masses {
   }
 };
 
-template <class Law>
-inline constexpr bool kIsCountLaw = false;
+template <class Sampler>
+inline constexpr bool kIsCountSampler = false;
 template <class Real, class Masses>
-inline constexpr bool kIsCountLaw<CountLaw<Real, Masses>> = true;
+inline constexpr bool kIsCountSampler<CountSampler<Real, Masses>> = true;
 
 /// A walk seldom needs a second word, so a block of its own would be mostly waste. In a fill, if
 /// element e walks, its first word is replaced by its leading word: word e of this subsequence.
 constexpr uint64 kLeadingSubsequence = ~uint64{0};
 
 template <class Real>
-using BinomialLaw = CountLaw<Real, BinomialMasses<Real>>;
+using BinomialSampler = CountSampler<Real, BinomialMasses<Real>>;
 template <class Real>
-using SurvivorLaw = CountLaw<Real, SurvivorMasses<Real>>;
+using SurvivorSampler = CountSampler<Real, SurvivorMasses<Real>>;
 template <class Real>
-using PoissonLaw = CountLaw<Real, PoissonMasses<Real>>;
+using PoissonSampler = CountSampler<Real, PoissonMasses<Real>>;
 
 /// From low to high, both included. Lemire's method: the high half of a 64-bit word times the
 /// count.
-struct IntegerLaw {
+struct IntegerSampler {
   using Value = int64;
   static constexpr Rule kRules[2] = {{"low", Domain::kInteger}, {"high", Domain::kInteger, true}};
   static constexpr int kWords = 4;
@@ -196,7 +196,7 @@ struct IntegerLaw {
   uint64 count;  ///< 0 stands for 2^64.
 
   template <class T>
-  CUMATRIX_HOST_DEVICE IntegerLaw(T first, T last)
+  CUMATRIX_HOST_DEVICE IntegerSampler(T first, T last)
       : low(static_cast<int64>(first)),
         count(static_cast<uint64>(static_cast<int64>(last)) - static_cast<uint64>(low) + 1) {}
 

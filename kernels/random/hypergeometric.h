@@ -1,4 +1,4 @@
-// The hypergeometric law. It works in double whatever the fill's precision.
+// The hypergeometric sampler. It works in double whatever the fill's precision.
 #pragma once
 
 #include "kernels/random/counts.h"
@@ -79,7 +79,7 @@ struct RatioHat {
   }
 };
 
-struct HypergeometricLaw {
+struct HypergeometricSampler {
   using Value = double;
   static constexpr Rule kRules[3] = {
       {"ngood", Domain::kCount}, {"nbad", Domain::kCount}, {"nsample", Domain::kCount}};

@@ -1,9 +1,9 @@
-// What the rejection samplers share. A law is made from valid parameters, and has
+// What the rejection samplers share. A sampler is made from valid parameters, and has
 //   Value, kRules, kWords  its result, its parameters, and the words that one attempt takes;
 //   Try(words)             one attempt, which depends on no other, so attempts can be regrouped;
 //   Fallback()             a value in its range, for a generator that is stuck.
-// No product in a law feeds a sum, except through Fma. So a compiler that fuses the two has nothing
-// to fuse, and users' kernels get the library's bits.
+// No product in a sampler feeds a sum, except through Fma. So a compiler that fuses the two has
+// nothing to fuse, and users' kernels get the library's bits.
 #pragma once
 
 #include "kernels/random/rules.h"
@@ -76,31 +76,33 @@ CUMATRIX_HOST_DEVICE uint64 NextLongWord(Generator* generator) {
   return JoinWords(words.at[1], words.at[0]);
 }
 
-/// Such a law has TryQuickly(words). If that accepts, Try(words) would accept the same value.
-template <class Law, class = void>
+/// Such a sampler has TryQuickly(words). If that accepts, Try(words) would accept the same value.
+template <class Sampler, class = void>
 inline constexpr bool kHasShortcut = false;
-template <class Law>
-inline constexpr bool kHasShortcut<Law, std::void_t<decltype(&Law::TryQuickly)>> = true;
+template <class Sampler>
+inline constexpr bool kHasShortcut<Sampler, std::void_t<decltype(&Sampler::TryQuickly)>> = true;
 
-template <class Law>
-CUMATRIX_HOST_DEVICE Trial<typename Law::Value> FirstTry(const Law& law, const uint32* words) {
-  if constexpr (kHasShortcut<Law>) {
-    return law.TryQuickly(words);
+template <class Sampler>
+CUMATRIX_HOST_DEVICE Trial<typename Sampler::Value> FirstTry(const Sampler& sampler,
+                                                             const uint32* words) {
+  if constexpr (kHasShortcut<Sampler>) {
+    return sampler.TryQuickly(words);
   } else {
-    return law.Try(words);
+    return sampler.Try(words);
   }
 }
 
 /// The definition of a draw. The fills get the same values in another order of work.
-template <class Law, class Generator>
-CUMATRIX_HOST_DEVICE typename Law::Value DrawFrom(const Law& law, Generator* generator) {
+template <class Sampler, class Generator>
+CUMATRIX_HOST_DEVICE typename Sampler::Value DrawFrom(const Sampler& sampler,
+                                                      Generator* generator) {
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
-    const Words<Law::kWords> words = NextWords<Law::kWords>(generator);
-    Trial<typename Law::Value> trial = FirstTry(law, words.at);
-    if (kHasShortcut<Law> && !trial.accepted) trial = law.Try(words.at);
+    const Words<Sampler::kWords> words = NextWords<Sampler::kWords>(generator);
+    Trial<typename Sampler::Value> trial = FirstTry(sampler, words.at);
+    if (kHasShortcut<Sampler> && !trial.accepted) trial = sampler.Try(words.at);
     if (trial.accepted) return trial.value;
   }
-  return law.Fallback();
+  return sampler.Fallback();
 }
 
 }  // namespace kaldi::internal

@@ -76,42 +76,44 @@ CUMATRIX_HOST_DEVICE bool IsIn(Domain domain, T x) {
 }
 
 // As constants, since GPU code cannot read the array.
-template <class Law>
-constexpr int kParameterCount = std::extent_v<decltype(Law::kRules)>;
-template <class Law, int kIndex>
-constexpr Domain kDomainOf = Law::kRules[kIndex].domain;
-template <class Law, int kIndex>
-constexpr bool kIsAtLeastPrevious = Law::kRules[kIndex].is_at_least_previous;
+template <class Sampler>
+constexpr int kParameterCount = std::extent_v<decltype(Sampler::kRules)>;
+template <class Sampler, int kIndex>
+constexpr Domain kDomainOf = Sampler::kRules[kIndex].domain;
+template <class Sampler, int kIndex>
+constexpr bool kIsAtLeastPrevious = Sampler::kRules[kIndex].is_at_least_previous;
 
-/// Such a law limits its parameters together. FollowsJointRule() tests that, and kJointRule says
-/// it.
-template <class Law, class = void>
+/// Such a sampler limits its parameters together. FollowsJointRule() tests that, and kJointRule
+/// says it.
+template <class Sampler, class = void>
 inline constexpr bool kHasJointRule = false;
-template <class Law>
-inline constexpr bool kHasJointRule<Law, std::void_t<decltype(&Law::FollowsJointRule)>> = true;
+template <class Sampler>
+inline constexpr bool kHasJointRule<Sampler, std::void_t<decltype(&Sampler::FollowsJointRule)>> =
+    true;
 
 /// One element's parameters.
-template <class Law, class Real>
+template <class Sampler, class Real>
 struct Arguments {
-  Real at[kParameterCount<Law>];
+  Real at[kParameterCount<Sampler>];
 
   template <int kIndex = 0>
   CUMATRIX_HOST_DEVICE bool AreValid() const {
-    bool valid = IsIn<Real>(kDomainOf<Law, kIndex>, at[kIndex]);
-    if constexpr (kIsAtLeastPrevious<Law, kIndex>) valid &= at[kIndex] >= at[kIndex - 1];
-    if constexpr (kIndex + 1 < kParameterCount<Law>) valid &= AreValid<kIndex + 1>();
-    if constexpr (kIndex == 0 && kHasJointRule<Law>) valid &= ToLaw().FollowsJointRule();
+    bool valid = IsIn<Real>(kDomainOf<Sampler, kIndex>, at[kIndex]);
+    if constexpr (kIsAtLeastPrevious<Sampler, kIndex>) valid &= at[kIndex] >= at[kIndex - 1];
+    if constexpr (kIndex + 1 < kParameterCount<Sampler>) valid &= AreValid<kIndex + 1>();
+    if constexpr (kIndex == 0 && kHasJointRule<Sampler>) valid &= ToSampler().FollowsJointRule();
     return valid;
   }
 
-  CUMATRIX_HOST_DEVICE Law ToLaw() const {
-    return ToLaw(std::make_integer_sequence<int, kParameterCount<Law>>{});
+  CUMATRIX_HOST_DEVICE Sampler ToSampler() const {
+    return ToSampler(std::make_integer_sequence<int, kParameterCount<Sampler>>{});
   }
 
  private:
   template <int... kIndexes>
-  CUMATRIX_HOST_DEVICE Law ToLaw(std::integer_sequence<int, kIndexes...> /*indexes*/) const {
-    return Law{at[kIndexes]...};
+  CUMATRIX_HOST_DEVICE Sampler
+  ToSampler(std::integer_sequence<int, kIndexes...> /*indexes*/) const {
+    return Sampler{at[kIndexes]...};
   }
 };
 

@@ -10,12 +10,12 @@ namespace kaldi::internal {
 
 /// A Poisson count whose mean is a gamma. An attempt draws both, so the Poisson's part must succeed
 /// equally often at every mean, or the means that it favours would be too common.
-struct NegativeBinomialLaw {
+struct NegativeBinomialSampler {
   using Value = double;
   static constexpr Rule kRules[2] = {{"n", Domain::kPositive}, {"p", Domain::kChanceAboveZero}};
   static constexpr const char* kJointRule =
       "(n + 10 sqrt(n) + 40) (1 - p) / p must be at most 9e15";
-  static constexpr int kWords = GammaLaw<double>::kWords + PoissonLaw<double>::kWords;
+  static constexpr int kWords = GammaSampler<double>::kWords + PoissonSampler<double>::kWords;
   /// A CountHat takes Height() / b attempts on average, which is less than this.
   static constexpr double kAttemptsOfPoisson = 1.25;
   double n, p;
@@ -25,15 +25,15 @@ struct NegativeBinomialLaw {
     return portable::Fma(10.0, std::sqrt(n), n + 40) * (1 - p) <= kLargestPoissonMean<double> * p;
   }
 
-  CUMATRIX_HOST_DEVICE GammaLaw<double> Mixer() const { return {n, 1}; }
+  CUMATRIX_HOST_DEVICE GammaSampler<double> Mixer() const { return {n, 1}; }
   CUMATRIX_HOST_DEVICE double MeanOfPoisson(double gamma) const {
     return portable::Fma(gamma, (1 - p) / p, 0.0);
   }
   CUMATRIX_HOST_DEVICE Trial<double> Try(const uint32* words) const {
     const Trial<double> gamma = Mixer().Try(words);
     if (!gamma.accepted) return {0, false};
-    return TryPoisson(PoissonLaw<double>(MeanOfPoisson(gamma.value)),
-                      words + GammaLaw<double>::kWords);
+    return TryPoisson(PoissonSampler<double>(MeanOfPoisson(gamma.value)),
+                      words + GammaSampler<double>::kWords);
   }
   CUMATRIX_HOST_DEVICE double Fallback() const { return std::floor(n * (1 - p) / p); }
 
@@ -41,14 +41,14 @@ struct NegativeBinomialLaw {
   CUMATRIX_HOST_DEVICE static double Level(const uint32* words) {
     return kAttemptsOfPoisson * UniformVariate<double>::Convert(words + 2);
   }
-  CUMATRIX_HOST_DEVICE static Trial<double> TryPoisson(const PoissonLaw<double>& poisson,
+  CUMATRIX_HOST_DEVICE static Trial<double> TryPoisson(const PoissonSampler<double>& poisson,
                                                        const uint32* words) {
     const double level = Level(words);
     if (poisson.Walks()) return level < 1 ? poisson.TryWalk(words) : Trial<double>{0, false};
     return TryHat(poisson, level, words);
   }
-  CUMATRIX_HOST_DEVICE static Trial<double> TryHat(const PoissonLaw<double>& poisson, double level,
-                                                   const uint32* words) {
+  CUMATRIX_HOST_DEVICE static Trial<double> TryHat(const PoissonSampler<double>& poisson,
+                                                   double level, const uint32* words) {
     const CountHat hat = poisson.Hat();
     const double u = UniformVariate<double>::Convert(words) - 0.5, v = level * hat.b / hat.Height();
     const double k = hat.Propose(u);
@@ -59,7 +59,7 @@ struct NegativeBinomialLaw {
 
 /// Devroye, "Non-uniform random variate generation" (1986), chapter X.6. The whole part of a Pareto
 /// proposes k with the chance k^-c - (k + 1)^-c, for c = a - 1.
-struct ZipfLaw {
+struct ZipfSampler {
   using Value = double;
   static constexpr Rule kRules[1] = {{"a", Domain::kAboveOne}};
   static constexpr int kWords = 4;
@@ -82,7 +82,7 @@ struct ZipfLaw {
 
 /// Kemp, "Efficient generation of logarithmically distributed pseudo-random variables" (1981): a
 /// geometric count, whose chance of stopping is (1 - p)^u.
-struct LogSeriesLaw {
+struct LogSeriesSampler {
   using Value = double;
   static constexpr Rule kRules[1] = {{"p", Domain::kChanceBelowOne}};
   static constexpr int kWords = 4;

@@ -1,4 +1,4 @@
-// The von Mises law of angles.
+// The sampler of von Mises angles.
 #pragma once
 
 #include "kernels/functions/trigonometry.h"
@@ -11,7 +11,7 @@ namespace kaldi::internal {
 /// proposes an angle, which is kept with the chance g e^(1 - g), for g = least + kappa (1 - cos
 /// angle). Worked in half angles, it needs no special case for any kappa.
 template <class Real>
-struct VonMisesLaw {
+struct VonMisesSampler {
   using Value = Real;
   static constexpr Rule kRules[2] = {{"mu", Domain::kAngle}, {"kappa", Domain::kNotNegative}};
   static constexpr int kWords = 4;

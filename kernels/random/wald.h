@@ -1,4 +1,4 @@
-// The Wald law, which is also called the inverse Gaussian.
+// The sampler of the Wald distribution, which is also called the inverse Gaussian.
 #pragma once
 
 #include "kernels/functions/exponentials.h"
@@ -11,7 +11,7 @@ namespace kaldi::internal {
 /// roots" (1976). A normal gives two values, mean / r^2 and mean r^2, whose odds are r^2 to 1. The
 /// paper's form of the smaller one cancels where the mean dwarfs the scale.
 template <class Real>
-struct WaldLaw {
+struct WaldSampler {
   using Value = Real;
   static constexpr Rule kRules[2] = {{"mean", Domain::kPositive}, {"scale", Domain::kPositive}};
   static constexpr int kWords = 4 * UniformVariate<Real>::kWords;

@@ -116,7 +116,7 @@ CUMATRIX_HOST_DEVICE void DealByShares(Generator* generator, double trials, Scal
       const double chance =
           static_cast<double>(share < later ? share : later) / static_cast<double>(shares_left);
       const double rarer =
-          later == 0 ? 0 : DrawFrom(BinomialLaw<double>(trials_left, chance), generator);
+          later == 0 ? 0 : DrawFrom(BinomialSampler<double>(trials_left, chance), generator);
       count = share < later ? rarer : trials_left - rarer;
     }
     counts[i] = static_cast<T>(count);

@@ -8,7 +8,7 @@
 namespace kaldi::internal::algebra {
 
 inline Eigen::MatrixXd FiniteCopy(const char* call, const MatrixBase<double>& a) {
-  CheckFinite<HostFamily>(call, SpanOf(a));
+  CheckFinite<HostTraits>(call, SpanOf(a));
   return AsEigen(a);
 }
 

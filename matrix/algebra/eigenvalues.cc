@@ -10,7 +10,7 @@ SymmetricSpectrum::SymmetricSpectrum(const char* call, const MatrixBase<double>&
                                      bool with_vectors) {
   if (a.NumRows() == 0) return;
   if (CuRepeatable::IsOn()) {
-    CheckFinite<HostFamily>(call, SpanOf(a));
+    CheckFinite<HostTraits>(call, SpanOf(a));
     DiagonaliseInOrder(call, a, with_vectors, this);
     return;
   }
@@ -56,7 +56,7 @@ GeneralSpectrum::GeneralSpectrum(const char* call, const MatrixBase<double>& a) 
 TridiagonalForm::TridiagonalForm(const char* call, const MatrixBase<double>& a) {
   if (a.NumRows() == 0) return;
   if (CuRepeatable::IsOn()) {
-    CheckFinite<HostFamily>(call, SpanOf(a));
+    CheckFinite<HostTraits>(call, SpanOf(a));
     TridiagonaliseInOrder(a, /*with_q=*/true, this);
     return;
   }

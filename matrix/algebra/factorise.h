@@ -37,20 +37,20 @@ inline bool DeterminantHasTrueDigit(double sensitivity) {
 }
 
 /// Whether every element is finite as a Real.
-template <class Family, class Real>
+template <class Traits, class Real>
 bool FitsIn(const Span<double>& a) {
-  return typename Family::template SubMatrix<double>(a).LargestAbsElem() <=
+  return typename Traits::template SubMatrix<double>(a).LargestAbsElem() <=
          std::numeric_limits<Real>::max();
 }
 
-template <class Family>
+template <class Traits>
 void CheckFinite(const char* call, const Span<double>& input) {
-  if (!FitsIn<Family, double>(input)) ThrowNotFinite(call, input);
+  if (!FitsIn<Traits, double>(input)) ThrowNotFinite(call, input);
 }
 
-template <class Family, class Real>
+template <class Traits, class Real>
 void CheckResultFits(const char* call, const Span<double>& result) {
-  if (!FitsIn<Family, Real>(result)) ThrowOverflow(call);
+  if (!FitsIn<Traits, Real>(result)) ThrowOverflow(call);
 }
 
 /// sign * exp(log_magnitude). The sign is 0 if the matrix is singular.
@@ -91,33 +91,33 @@ double ProductInOrder(const VectorBase<Real>& factors) {
 }
 
 /// A square matrix A of doubles, on the device of the matrix that it was copied from.
-template <class Family>
+template <class Traits>
 class WorkingCopy {
  public:
   template <class Real>
   WorkingCopy(const char* call, const Span<Real>& source)
       : WorkingCopy(call, source.device, SideOf(call, source)) {
-    MapOver<Family>(source, op::Copy{}, Out<double>(Elements()), In<Real>(source));
+    MapOver<Traits>(source, op::Copy{}, Out<double>(Elements()), In<Real>(source));
   }
   template <class Real>
   WorkingCopy(const char* call, const PackedSpan<Real>& source)
       : WorkingCopy(call, source.elements.device, source.rows) {
-    MapOver<Family>(Elements(), op::Copy{}, Out<double>(Elements()), Unpacked<Real>(source));
+    MapOver<Traits>(Elements(), op::Copy{}, Out<double>(Elements()), Unpacked<Real>(source));
   }
 
   const Span<double>& Elements() const { return storage_.span; }
-  auto View() const { return typename Family::template SubMatrix<double>(Elements()); }
+  auto View() const { return typename Traits::template SubMatrix<double>(Elements()); }
 
   // Both throw, and write nothing, if a Real cannot hold every element.
   template <class Real>
   void CopyTo(const Span<Real>& y) const {
-    CheckResultFits<Family, Real>(call_, Elements());
-    MapOver<Family>(y, op::Copy{}, Out<Real>(y), In<double>(Elements()));
+    CheckResultFits<Traits, Real>(call_, Elements());
+    MapOver<Traits>(y, op::Copy{}, Out<Real>(y), In<double>(Elements()));
   }
   template <class Real>
   void CopyTo(const PackedSpan<Real>& y) const {
-    CheckResultFits<Family, Real>(call_, Elements());
-    packed::Pack<Family>(call_, y, Elements(),
+    CheckResultFits<Traits, Real>(call_, Elements());
+    packed::Pack<Traits>(call_, y, Elements(),
                          y.form == PackedForm::kSymmetric ? kTakeMean : kTakeLower);
   }
 
@@ -126,10 +126,10 @@ class WorkingCopy {
   bool TryCholesky() {
     if (Elements().Empty()) return true;
     View().SetZeroAboveDiag();
-    if (!FitsIn<Family, double>(Elements())) return false;
+    if (!FitsIn<Traits, double>(Elements())) return false;
     if (!Run([&](auto backend) { return FactorCholesky(backend, Elements()); })) return false;
     View().SetZeroAboveDiag();
-    return FitsIn<Family, double>(Elements());
+    return FitsIn<Traits, double>(Elements());
   }
 
   void Cholesky() {
@@ -141,7 +141,7 @@ class WorkingCopy {
 
   /// The inverse of a lower triangular A.
   WorkingCopy TriangularInverse() const {
-    CheckFinite<Family>(call_, Elements());
+    CheckFinite<Traits>(call_, Elements());
     if (DiagonalProduct().sign == 0) ThrowSingular(call_, Elements());
     WorkingCopy inverse = Identity();
     if (Elements().Empty()) return inverse;
@@ -157,7 +157,7 @@ class WorkingCopy {
     if (found.sign == 0) return std::nullopt;
     const op::DeterminantSensitivity reducer{
         {}, In<double>(Elements()), In<double>(inverse.Elements())};
-    const double sensitivity = TotalOver<Family>(Elements(), reducer, SingleCoordinates{});
+    const double sensitivity = TotalOver<Traits>(Elements(), reducer, SingleCoordinates{});
     if (!DeterminantHasTrueDigit(sensitivity)) return std::nullopt;
     return inverse;
   }
@@ -176,7 +176,7 @@ class WorkingCopy {
   /// The determinant of A, which is overwritten.
   Determinant Eliminate(const Span<double>& identity_to_invert = {}) {
     if (Elements().Empty()) return {};
-    CheckFinite<Family>(call_, Elements());
+    CheckFinite<Traits>(call_, Elements());
     const int sign =
         Run([&](auto backend) { return FactorLu(backend, Elements(), identity_to_invert); });
     return DiagonalProduct(sign);
@@ -205,7 +205,7 @@ class WorkingCopy {
 
   template <class Work>
   auto Run(const Work& work) const {
-    return WithSolver<Family>({Elements(), call_}, work);
+    return WithSolver<Traits>({Elements(), call_}, work);
   }
 
   const char* call_;

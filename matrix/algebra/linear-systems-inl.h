@@ -1,5 +1,6 @@
-// Definitions for linear-systems.h, compiled once per family. Each call tries a quick way, and
-// turns to a sure one if the pivots or the residual show that too many digits were lost.
+// Definitions for linear-systems.h, compiled for the host and for the Cu classes. Each call tries a
+// quick way, and turns to a sure one if the pivots or the residual show that too many digits were
+// lost.
 #pragma once
 
 #include "matrix/algebra/linear-systems.h"
@@ -19,8 +20,8 @@ double ToleranceOf(const Span<Real>& a) {
 }
 
 /// Gaussian elimination in the precision of Work. False if floats will not do.
-template <class Work, class Family, class Real>
-bool TrySolve(const System<Family, Real>& system) {
+template <class Work, class Traits, class Real>
+bool TrySolve(const System<Traits, Real>& system) {
   constexpr bool kIsLastTry = std::is_same_v<Work, double>;
   const int32 side = system.a.rows;
   const Storage<Work> columns = system.template ByColumn<Work>();
@@ -29,9 +30,9 @@ bool TrySolve(const System<Family, Real>& system) {
 
   // The equations are brought to one size, so that their units do not choose the pivots.
   const Storage<Work> units = system.template Room<Work>(1, side);
-  TotalOfEachColumn<Family>({u, system.call}, op::LargestOf<op::Gap>{},
+  TotalOfEachColumn<Traits>({u, system.call}, op::LargestOf<op::Gap>{},
                             op::StoreUnit<Work>{units.span.data}, In<Work>(u));
-  MapOver<Family>({all, system.call}, op::Divide<Work>{}, InOut<Work>(all), In<Work>(units.span));
+  MapOver<Traits>({all, system.call}, op::Divide<Work>{}, InOut<Work>(all), In<Work>(units.span));
   system.Run([&](auto backend) {
     EliminateColumns(backend, all, side);
     SolveUpper(backend, u, kNoTrans, sides);
@@ -48,10 +49,10 @@ bool TrySolve(const System<Family, Real>& system) {
 }
 
 /// Least squares, in double. The solution and B are kept transposed.
-template <class Family, class Real>
+template <class Traits, class Real>
 class Fitter {
  public:
-  explicit Fitter(const System<Family, Real>& system)
+  explicit Fitter(const System<Traits, Real>& system)
       : system_(system), a_(system.InDouble(system.a)), b_(system.InDouble(system.b)) {}
 
   /// Returns the rank.
@@ -62,7 +63,7 @@ class Fitter {
   }
 
  private:
-  using View = typename Family::template SubMatrix<double>;
+  using View = typename Traits::template SubMatrix<double>;
 
   /// By the Cholesky factor of A' * A, or of A * A'. That takes far less time than reflections.
   bool FitByGram() const {
@@ -98,7 +99,7 @@ class Fitter {
     const Storage<double> correction = system_.template Room<double>(rows, cols);
     const Storage<double> residual = system_.template Room<double>(rows, system_.a.rows);
     for (const Span<double>& step : {y.span, correction.span}) {
-      CopyEither<Family>(system_.call, residual.span, b_.span, kTrans);
+      CopyEither<Traits>(system_.call, residual.span, b_.span, kTrans);
       if (step.data != y.span.data) AddTimesA(residual.span, -1, y.span, kTrans, 1);
       const auto multiply = [&] { AddTimesA(step, 1, residual.span, kNoTrans, 0); };
       if (is_tall_) multiply();
@@ -122,11 +123,11 @@ class Fitter {
     const Storage<double> units = system_.template Room<double>(1, columns.rows);
     const PerRow<double> unit(units.span);
     const Span<double> kept = BlockOf(columns, 0, columns.rows, 0, side_);
-    TotalOfEachRow<Family>({columns, system_.call}, op::LargestOf<op::Gap>{},
+    TotalOfEachRow<Traits>({columns, system_.call}, op::LargestOf<op::Gap>{},
                            op::StoreUnit<double>{units.span.data}, In<double>(columns));
-    MapOver<Family>({columns, system_.call}, op::Divide<double>{}, InOut<double>(columns), unit);
+    MapOver<Traits>({columns, system_.call}, op::Divide<double>{}, InOut<double>(columns), unit);
     system_.Run([&](auto backend) { ReflectColumns(backend, columns, side_); });
-    MapOver<Family>({kept, system_.call}, op::Multiply<double>{}, InOut<double>(kept), unit);
+    MapOver<Traits>({kept, system_.call}, op::Multiply<double>{}, InOut<double>(kept), unit);
     if (!std::isfinite(system_.Largest(kept))) system_.ThrowOverflow();
   }
 
@@ -157,7 +158,7 @@ class Fitter {
     const auto on_host = [&](const Span<double>& x) {
       Storage<double> copy(system_.call, CpuDevice(), trans == kTrans ? x.cols : x.rows,
                            trans == kTrans ? x.rows : x.cols);
-      CopyEither<Family>(system_.call, copy.span, x, trans);
+      CopyEither<Traits>(system_.call, copy.span, x, trans);
       return copy;
     };
     const Storage<double> y(system_.call, CpuDevice(), system_.y.cols, system_.y.rows);
@@ -166,7 +167,7 @@ class Fitter {
     return rank;
   }
 
-  const System<Family, Real>& system_;
+  const System<Traits, Real>& system_;
   Storage<double> a_, b_;
   bool is_tall_ = system_.a.rows >= system_.a.cols;
   int32 side_ = std::min(system_.a.rows, system_.a.cols);
@@ -177,18 +178,18 @@ class Fitter {
 
 }  // namespace algebra
 
-template <class Family, class Real>
-void LinearSystems<Family, Real>::Solve(const Span<Real>& y, const Span<Real>& a,
+template <class Traits, class Real>
+void LinearSystems<Traits, Real>::Solve(const Span<Real>& y, const Span<Real>& a,
                                         const Span<Real>& b) {
   CheckSquare("SolveLinear", a);
-  const algebra::System<Family, Real> system("SolveLinear", y, a, b);
+  const algebra::System<Traits, Real> system("SolveLinear", y, a, b);
   if (!a.Empty() && !algebra::TrySolve<Real>(system)) algebra::TrySolve<double>(system);
 }
 
-template <class Family, class Real>
-int32 LinearSystems<Family, Real>::Fit(const Span<Real>& y, const Span<Real>& a,
+template <class Traits, class Real>
+int32 LinearSystems<Traits, Real>::Fit(const Span<Real>& y, const Span<Real>& a,
                                        const Span<Real>& b) {
-  const algebra::System<Family, Real> system("SolveLeastSquares", y, a, b);
+  const algebra::System<Traits, Real> system("SolveLeastSquares", y, a, b);
   return a.Empty() ? 0 : algebra::Fitter(system).Fit();
 }
 

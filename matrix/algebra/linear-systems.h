@@ -6,24 +6,24 @@
 namespace kaldi::internal {
 
 // A and B are left as they are, and Y may be either. If a call throws, Y is left too.
-template <class Family, class Real>
+template <class Traits, class Real>
 struct LinearSystems {
   static void Solve(const Span<Real>& y, const Span<Real>& a, const Span<Real>& b);
   static int32 Fit(const Span<Real>& y, const Span<Real>& a, const Span<Real>& b);
 };
 
-template <class Family, class Real, class Self>
+template <class Traits, class Real, class Self>
 class SolvingMembers {
-  using AnyMatrix = typename Family::template MatrixBase<Real>;
+  using AnyMatrix = typename Traits::template MatrixBase<Real>;
 
  public:
   /// Y solves A * Y = B. Throws if A is singular.
   void SolveLinear(const AnyMatrix& a, const Self& b) {
-    LinearSystems<Family, Real>::Solve(SpanOf(static_cast<Self&>(*this)), SpanOf(a), SpanOf(b));
+    LinearSystems<Traits, Real>::Solve(SpanOf(static_cast<Self&>(*this)), SpanOf(a), SpanOf(b));
   }
   /// Y minimises |A * Y - B|, and is the smallest that does. Returns the rank of A.
   int32 SolveLeastSquares(const AnyMatrix& a, const Self& b) {
-    return LinearSystems<Family, Real>::Fit(SpanOf(static_cast<Self&>(*this)), SpanOf(a),
+    return LinearSystems<Traits, Real>::Fit(SpanOf(static_cast<Self&>(*this)), SpanOf(a),
                                             SpanOf(b));
   }
 };

@@ -47,26 +47,26 @@ Matrix<double> Recomposed(const algebra::GeneralSpectrum& spectrum,
 
 }  // namespace
 
-template <class Family, class Real>
-void MatrixAlgebra<Family, Real>::Invert(Real* log_det, Real* det_sign, bool inverse_needed) {
+template <class Traits, class Real>
+void MatrixAlgebra<Traits, Real>::Invert(Real* log_det, Real* det_sign, bool inverse_needed) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   if (inverse_needed) return algebra::InvertOnHost(y, log_det, det_sign);
-  algebra::WorkingCopy<Family>("Invert", y).Eliminate().Report(log_det, det_sign);
+  algebra::WorkingCopy<Traits>("Invert", y).Eliminate().Report(log_det, det_sign);
 }
 
-template <class Family, class Real>
-Real MatrixAlgebra<Family, Real>::LogDet(Real* det_sign) const {
+template <class Traits, class Real>
+Real MatrixAlgebra<Traits, Real>::LogDet(Real* det_sign) const {
   Real log_det = 0;
-  algebra::WorkingCopy<Family> copy("LogDet", SpanOf(AsMatrixBase(this)));
+  algebra::WorkingCopy<Traits> copy("LogDet", SpanOf(AsMatrixBase(this)));
   copy.Eliminate().Report(&log_det, det_sign);
   return log_det;
 }
 
-template <class Family, class Real>
-void MatrixAlgebra<Family, Real>::Eig(MatrixBase<Real>* p, VectorBase<Real>* eigs_real,
+template <class Traits, class Real>
+void MatrixAlgebra<Traits, Real>::Eig(MatrixBase<Real>* p, VectorBase<Real>* eigs_real,
                                       VectorBase<Real>* eigs_imag) const {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const algebra::WorkingCopy<Family> copy("Eig", y);
+  const algebra::WorkingCopy<Traits> copy("Eig", y);
   CheckOutput("Eig", y, p, y.rows, y.rows);
   CheckOutput("Eig", y, eigs_real, 1, y.rows);
   CheckOutput("Eig", y, eigs_imag, 1, y.rows);
@@ -76,13 +76,13 @@ void MatrixAlgebra<Family, Real>::Eig(MatrixBase<Real>* p, VectorBase<Real>* eig
   if (eigs_imag != nullptr) eigs_imag->CopyFromVec(spectrum.imag);
 }
 
-template <class Family, class Real>
-bool MatrixAlgebra<Family, Real>::Power(Real power) {
+template <class Traits, class Real>
+bool MatrixAlgebra<Traits, Real>::Power(Real power) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const algebra::WorkingCopy<Family> copy("Power", y);
+  const algebra::WorkingCopy<Traits> copy("Power", y);
   algebra::GeneralSpectrum spectrum("Power", copy.View());
   // With too few eigenvectors, P is singular or the decomposition does not give Y back.
-  const auto inverse = algebra::WorkingCopy<Family>("Power", SpanOf(spectrum.vectors)).TryInverse();
+  const auto inverse = algebra::WorkingCopy<Traits>("Power", SpanOf(spectrum.vectors)).TryInverse();
   if (!inverse || !copy.View().ApproxEqual(Recomposed(spectrum, inverse->View()), 1e-6F)) {
     return false;
   }
@@ -94,12 +94,12 @@ bool MatrixAlgebra<Family, Real>::Power(Real power) {
   return true;
 }
 
-template <class Family, class Real>
-void MatrixAlgebra<Family, Real>::SymPosSemiDefEig(VectorBase<Real>* s, MatrixBase<Real>* p,
+template <class Traits, class Real>
+void MatrixAlgebra<Traits, Real>::SymPosSemiDefEig(VectorBase<Real>* s, MatrixBase<Real>* p,
                                                    Real check_thresh) const {
   constexpr const char* kCall = "SymPosSemiDefEig";
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const algebra::WorkingCopy<Family> copy(kCall, y);
+  const algebra::WorkingCopy<Traits> copy(kCall, y);
   CheckOutput(kCall, y, s, 1, y.rows);
   CheckOutput(kCall, y, p, y.rows, y.rows);
   algebra::SymmetricSpectrum spectrum(kCall, copy.View());
@@ -116,8 +116,8 @@ void MatrixAlgebra<Family, Real>::SymPosSemiDefEig(VectorBase<Real>* s, MatrixBa
   if (p != nullptr) p->CopyFromMat(spectrum.vectors);
 }
 
-template <class Family, class Real>
-void MatrixAlgebra<Family, Real>::Svd(VectorBase<Real>* s, MatrixBase<Real>* u,
+template <class Traits, class Real>
+void MatrixAlgebra<Traits, Real>::Svd(VectorBase<Real>* s, MatrixBase<Real>* u,
                                       MatrixBase<Real>* vt) const {
   const MatrixBase<Real>& y = AsMatrixBase(this);
   const int32 count = std::min(y.NumRows(), y.NumCols());
@@ -130,34 +130,34 @@ void MatrixAlgebra<Family, Real>::Svd(VectorBase<Real>* s, MatrixBase<Real>* u,
   if (vt != nullptr) vt->CopyFromMat(spectrum.vt);
 }
 
-template <class Family, class Real>
-Real MatrixAlgebra<Family, Real>::MinSingularValue() const {
+template <class Traits, class Real>
+Real MatrixAlgebra<Traits, Real>::MinSingularValue() const {
   return static_cast<Real>(SingularValuesOf("MinSingularValue", AsMatrixBase(this)).Min());
 }
 
-template <class Family, class Real>
-Real MatrixAlgebra<Family, Real>::Cond() const {
+template <class Traits, class Real>
+Real MatrixAlgebra<Traits, Real>::Cond() const {
   const Vector<double> values = SingularValuesOf("Cond", AsMatrixBase(this));
   if (values.Min() == 0) return std::numeric_limits<Real>::infinity();
   return static_cast<Real>(values.Max() / values.Min());
 }
 
-template <class Family, class Real>
-void MatrixAlgebra<Family, Real>::OrthogonalizeRows() {
+template <class Traits, class Real>
+void MatrixAlgebra<Traits, Real>::OrthogonalizeRows() {
   MatrixBase<Real>& y = AsMatrixBase(this);
   if (y.NumRows() > y.NumCols()) {
     CUMATRIX_THROW << "OrthogonalizeRows: " << Layout(SpanOf(y)) << " has more rows than columns";
   }
   Matrix<double> copy(y);
-  if (!algebra::FitsIn<Family, double>(SpanOf(copy))) {
+  if (!algebra::FitsIn<Traits, double>(SpanOf(copy))) {
     KALDI_WARN << "rows that hold NaN or infinity are replaced by random ones";
   }
   for (int32 r = 0; r < y.NumRows(); ++r) algebra::OrthonormalizeRow(r, &copy);
   y.CopyFromMat(copy);
 }
 
-template class MatrixAlgebra<HostFamily, float>;
-template class MatrixAlgebra<HostFamily, double>;
+template class MatrixAlgebra<HostTraits, float>;
+template class MatrixAlgebra<HostTraits, double>;
 
 }  // namespace internal
 

@@ -1,13 +1,13 @@
 // The decompositions of host matrices.
 #pragma once
 
-#include "matrix/families.h"
+#include "matrix/matrix-fwd.h"
 
 namespace kaldi {
 namespace internal {
 
 /// These work on a copy in double. If Y holds NaN or infinity they throw, and change nothing.
-template <class Family, class Real>
+template <class Traits, class Real>
 class MatrixAlgebra {
  public:
   /// Y = its inverse, if `inverse_needed`. The old determinant is det_sign * exp(log_det).

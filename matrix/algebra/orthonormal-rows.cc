@@ -14,14 +14,14 @@ namespace {
 // order makes the bits of a random rotation, which a swarm's checkpoint has a digest of.
 double LengthOf(const VectorBase<double>& v) {
   const In<double> values(SpanOf(v));
-  return std::sqrt(TotalOver<HostFamily>(SpanOf(v), op::Dot{}, values, values));
+  return std::sqrt(TotalOver<HostTraits>(SpanOf(v), op::Dot{}, values, values));
 }
 
 void SubtractProjection(const Span<double>& rows, const Span<double>& v) {
   Vector<double> weights(rows.rows);
-  TotalOfEachRow<HostFamily>(rows, op::Dot{}, op::BlendTotal<double>{1, {SpanOf(weights), 0}},
+  TotalOfEachRow<HostTraits>(rows, op::Dot{}, op::BlendTotal<double>{1, {SpanOf(weights), 0}},
                              In<double>(rows), In<double>(v));
-  TotalOfEachColumn<HostFamily>(rows, op::Dot{}, op::BlendTotal<double>{-1, {v, 1}},
+  TotalOfEachColumn<HostTraits>(rows, op::Dot{}, op::BlendTotal<double>{-1, {v, 1}},
                                 In<double>(rows), PerRow<double>(SpanOf(weights)));
 }
 
@@ -40,7 +40,7 @@ bool TryToNormalize(VectorBase<double>* v) {
 void Redraw(int32 r, uint32 attempt, VectorBase<double>* row) {
   if (!CuRepeatable::IsOn()) return row->SetRandn();
   Generator own({JoinWords(r, attempt), RandEngine::kPhilox});
-  FillNormal<HostFamily>(own, SpanOf(*row));
+  FillNormal<HostTraits>(own, SpanOf(*row));
 }
 
 }  // namespace

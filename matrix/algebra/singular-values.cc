@@ -22,7 +22,7 @@ Matrix<double> RoughRightVectors(const char* call, const MatrixBase<double>& a) 
 SingularSpectrum::SingularSpectrum(const char* call, const MatrixBase<double>& a, bool with_u,
                                    bool with_vt) {
   if (a.NumRows() == 0) return;
-  CheckFinite<HostFamily>(call, SpanOf(a));
+  CheckFinite<HostTraits>(call, SpanOf(a));
   if (a.NumRows() < a.NumCols()) {
     const SingularSpectrum flipped(call, Matrix<double>(a, kTrans), with_vt, with_u);
     values = flipped.values;

@@ -11,9 +11,9 @@ struct Gpu;
 struct InOrder {};
 
 /// Calls work(the backend for these steps).
-template <class Family, class Work>
+template <class Traits, class Work>
 auto WithSolver(const Job& job, const Work& work) {
-  return CuRepeatable::IsOn() ? work(InOrder{}) : OnDevice(Family{}, job, work);
+  return CuRepeatable::IsOn() ? work(InOrder{}) : OnDevice(Traits{}, job, work);
 }
 
 // These take square, contiguous and finite matrices.

@@ -18,7 +18,7 @@
 namespace kaldi::internal::algebra {
 
 /// A * Y = B, with a vector as one column.
-template <class Family, class Real>
+template <class Traits, class Real>
 struct System {
   System(const char* name, const Span<Real>& solution, const Span<Real>& matrix,
          const Span<Real>& sides)
@@ -39,7 +39,7 @@ struct System {
 
   template <class Step>
   auto Run(const Step& step) const {
-    return WithSolver<Family>({a, call}, step);
+    return WithSolver<Traits>({a, call}, step);
   }
 
   template <class Work>
@@ -52,8 +52,8 @@ struct System {
   Storage<Work> ByColumn() const {
     CheckLength(call, int64{a.cols} + b.cols);
     Storage<Work> columns = Room<Work>(a.cols + b.cols, a.rows);
-    CopyEither<Family>(call, BlockOf(columns.span, 0, a.cols, 0, a.rows), a, kTrans);
-    CopyEither<Family>(call, BlockOf(columns.span, a.cols, b.cols, 0, a.rows), b, kTrans);
+    CopyEither<Traits>(call, BlockOf(columns.span, 0, a.cols, 0, a.rows), a, kTrans);
+    CopyEither<Traits>(call, BlockOf(columns.span, a.cols, b.cols, 0, a.rows), b, kTrans);
     return columns;
   }
 
@@ -65,20 +65,20 @@ struct System {
     }
     if (result.span.Empty()) {
       result = Room<double>(x.rows, x.cols);
-      CopyEither<Family>(call, result.span, x);
+      CopyEither<Traits>(call, result.span, x);
     }
     return result;
   }
 
   template <class T>
   double Largest(const Span<T>& x) const {
-    return TotalOver<Family>({x, call}, op::LargestOf<op::Gap>{}, In<T>(x));
+    return TotalOver<Traits>({x, call}, op::LargestOf<op::Gap>{}, In<T>(x));
   }
 
   /// The most that an element of an upper triangle, stored by column, is of its column's pivot.
   template <class Work>
   double PivotRatio(const Span<Work>& r) const {
-    return TotalOver<Family>({r, call}, op::LargestOf<op::OverPivot>{}, In<Work>(r),
+    return TotalOver<Traits>({r, call}, op::LargestOf<op::OverPivot>{}, In<Work>(r),
                              PerRow<Work>(r.data, int64{r.stride} + 1), Coordinates{});
   }
 
@@ -93,7 +93,7 @@ struct System {
   template <class Work>
   bool Accept(const Span<Work>& found) const {
     if (!(Largest(found) <= std::numeric_limits<Real>::max())) return false;
-    CopyEither<Family>(call, y, found, kTrans);
+    CopyEither<Traits>(call, y, found, kTrans);
     return true;
   }
 

@@ -22,9 +22,9 @@
   CUMATRIX_ROW_TOTALS(__VA_ARGS__) CUMATRIX_COLUMN_TOTALS(__VA_ARGS__)
 #define CUMATRIX_ROW_PROGRAM(...) template void CUMATRIX_BACKEND::RowWise(Extent, __VA_ARGS__);
 #define CUMATRIX_ROW_SEARCH(...) template void CUMATRIX_BACKEND::SearchEachRow(Extent, __VA_ARGS__);
-#define CUMATRIX_SAMPLE(Law, ...) \
-  template void CUMATRIX_BACKEND::Sample<Law>(const RandomSource&, Extent, __VA_ARGS__);
-// These are for a line of kernels/random/law-list.h.
+#define CUMATRIX_SAMPLE(Sampler, ...) \
+  template void CUMATRIX_BACKEND::Sample<Sampler>(const RandomSource&, Extent, __VA_ARGS__);
+// These are for a line of kernels/random/distribution-list.h.
 #define CUMATRIX_SAMPLE_LISTED(Name, Type, Real, count, ...) \
   CUMATRIX_SAMPLE(Type, Out<Real>, CUMATRIX_PARAMETERS_##count(Real))
 #define CUMATRIX_SAMPLE_COUNTS(Name, Type, Real, count, name, range, ...) \

@@ -6,12 +6,12 @@
 namespace kaldi::internal {
 
 #define CUMATRIX_CATALOG(Real)                                                      \
-  CUMATRIX_SAMPLE(LogOfGammaLaw<Real>, Out<double>, InOrScalar<Real>)               \
+  CUMATRIX_SAMPLE(LogOfGammaSampler<Real>, Out<double>, InOrScalar<Real>)           \
   CUMATRIX_MAP(op::ShareOfExponential<Real>, Out<Real>, In<double>, PerRow<double>, \
                PerRow<double>)                                                      \
   CUMATRIX_ROW_TOTALS(op::Max<Real>, op::StoreTotal<Real>, In<Real>)                \
   CUMATRIX_MAP(op::WeightOfLogit<Real>, Out<Real>, In<Real>, PerRow<Real>)          \
-  CUMATRIX_SAMPLE(FinishLaw, Out<double>, InOrScalar<Real>)                         \
+  CUMATRIX_SAMPLE(FinishSampler, Out<double>, InOrScalar<Real>)                     \
   CUMATRIX_MAP(op::TakeFinishers, Out<Real>, SingleCoordinates)                     \
   CUMATRIX_FOR_EACH(op::CorrelateNormals<Real>)
 

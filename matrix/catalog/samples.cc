@@ -4,13 +4,13 @@
 #include "kernels/ops/elementwise.h"
 #include "kernels/ops/picks.h"
 #include "kernels/random/continuous.h"
-#include "kernels/random/law-list.h"
+#include "kernels/random/distribution-list.h"
 #include "matrix/catalog/catalog.h"
 
 namespace kaldi::internal {
 
 #define CUMATRIX_CATALOG(Real)                                            \
-  CUMATRIX_BASIC_SAMPLED_LAWS(CUMATRIX_SAMPLE_LISTED, Real)               \
+  CUMATRIX_BASIC_SAMPLED_DISTRIBUTIONS(CUMATRIX_SAMPLE_LISTED, Real)      \
   CUMATRIX_FOR_EACH(op::FillIntegers<Real>)                               \
   CUMATRIX_ROW_SEARCH(op::PickInRow<Real>, In<Real>)                      \
   CUMATRIX_FOR_EACH(op::PickInShortRow<Real>)                             \
@@ -26,9 +26,9 @@ namespace kaldi::internal {
 
 CUMATRIX_CATALOG(float)
 CUMATRIX_CATALOG(double)
-CUMATRIX_BASIC_SAMPLED_LAWS(CUMATRIX_SAMPLE_COUNTS, double)
-CUMATRIX_SAMPLE(SurvivorLaw<float>, Out<float>, InOrScalar<float>, InOrScalar<float>)
-CUMATRIX_SAMPLE(IntegerLaw, Out<int32>, InOrScalar<double>, InOrScalar<double>)
+CUMATRIX_BASIC_SAMPLED_DISTRIBUTIONS(CUMATRIX_SAMPLE_COUNTS, double)
+CUMATRIX_SAMPLE(SurvivorSampler<float>, Out<float>, InOrScalar<float>, InOrScalar<float>)
+CUMATRIX_SAMPLE(IntegerSampler, Out<int32>, InOrScalar<double>, InOrScalar<double>)
 CUMATRIX_FOR_EACH(op::FillIntegers<int32>)
 CUMATRIX_FOR_EACH(op::FillIntegers<int64>)
 CUMATRIX_FOR_EACH(op::PermuteShortRow<int32>)

@@ -13,12 +13,12 @@ int64 CountFlags(const StripRow<Flag>& flags, int64 count) {
   return std::accumulate(flags.begin(), flags.begin() + count, Flag{0}, std::plus<Flag>{});
 }
 
-// NegativeBinomialLaw::TryPoisson, for a strip.
-void TryPoissons(Strip<NegativeBinomialLaw, double>& strip, const StripRow<double>& means) {
-  using Law = NegativeBinomialLaw;
-  using Poisson = PoissonLaw<double>;
+// NegativeBinomialSampler::TryPoisson, for a strip.
+void TryPoissons(Strip<NegativeBinomialSampler, double>& strip, const StripRow<double>& means) {
+  using Sampler = NegativeBinomialSampler;
+  using Poisson = PoissonSampler<double>;
   const auto words_at = [&](int64 i) {
-    return WordsAt<Poisson::kWords>(strip.words + GammaLaw<double>::kWords, i);
+    return WordsAt<Poisson::kWords>(strip.words + GammaSampler<double>::kWords, i);
   };
   alignas(64) StripRow<Flag> walks, is_decided;
   ForEachLane(strip.count, [&](int64 i) {
@@ -31,8 +31,8 @@ void TryPoissons(Strip<NegativeBinomialLaw, double>& strip, const StripRow<doubl
   if (strip.count - walkers > few) {
     ForEachLane(strip.count, [&](int64 i) {
       Words<Poisson::kWords> words = words_at(i);
-      strip.Note(i, Law::TryHat(Poisson(std::max(means[i], kLeastMeanOfHat)), Law::Level(words.at),
-                                words.at));
+      strip.Note(i, Sampler::TryHat(Poisson(std::max(means[i], kLeastMeanOfHat)),
+                                    Sampler::Level(words.at), words.at));
       is_decided[i] = walks[i] ^ 1;
     });
   }
@@ -45,7 +45,8 @@ void TryPoissons(Strip<NegativeBinomialLaw, double>& strip, const StripRow<doubl
     rough.Run(strip.count);
     ForEachLane(strip.count, [&](int64 i) {
       Trial<int32> trial = rough.Result(i);
-      const Flag is_kept = Law::Level(words_at(i).at) < 1 ? 1 : 0, is_sure = trial.accepted ? 1 : 0;
+      const Flag is_kept = Sampler::Level(words_at(i).at) < 1 ? 1 : 0,
+                 is_sure = trial.accepted ? 1 : 0;
       const double under_hat = strip.values[i];
       strip.values[i] = Poisson(means[i]).Walks() ? trial.value : under_hat;
       strip.accepted[i] = (walks[i] & is_kept) | (~walks[i] & strip.accepted[i]);
@@ -53,18 +54,18 @@ void TryPoissons(Strip<NegativeBinomialLaw, double>& strip, const StripRow<doubl
     });
   }
   ForEachUnflagged(is_decided.data(), strip.count, [&](int64 i) {
-    strip.Note(i, Law::TryPoisson(Poisson(means[i]), words_at(i).at));
+    strip.Note(i, Sampler::TryPoisson(Poisson(means[i]), words_at(i).at));
   });
 }
 
 // The attempts of the elements that walk. They step together while many go on.
-void TryWalks(Strip<HypergeometricLaw, double>& strip, const StripRow<double>& squared_masses) {
-  using Law = HypergeometricLaw;
+void TryWalks(Strip<HypergeometricSampler, double>& strip, const StripRow<double>& squared_masses) {
+  using Sampler = HypergeometricSampler;
   alignas(64) StripRow<double> masses, rests, steps;
   alignas(64) StripRow<Flag> has_ended;
-  strip.ForEach([&](int64 i, Law law, const uint32* words) {
+  strip.ForEach([&](int64 i, Sampler sampler, const uint32* words) {
     const double mass = std::sqrt(squared_masses[i]);
-    const double rest = law.Count().Walks() ? UniformVariate<double>::Convert(words) - mass : 0;
+    const double rest = sampler.Count().Walks() ? UniformVariate<double>::Convert(words) - mass : 0;
     masses[i] = mass;
     rests[i] = rest;
     steps[i] = 0;
@@ -73,23 +74,23 @@ void TryWalks(Strip<HypergeometricLaw, double>& strip, const StripRow<double>& s
   const int64 few = std::max(strip.count / 8, kStripLanes / 2);
   int k = 0;
   for (; k < kMostSteps && strip.count - CountFlags(has_ended, strip.count) > few; ++k) {
-    strip.ForEachSharingLaw([&, k](int64 i, Law law, const uint32* /*words*/) {
+    strip.ForEachSharingSampler([&, k](int64 i, Sampler sampler, const uint32* /*words*/) {
       double mass = masses[i], rest = rests[i];
       steps[i] += rest > 0 ? 1.0 : 0.0;
-      law.Count().Step(k, mass, rest);
+      sampler.Count().Step(k, mass, rest);
       masses[i] = rest > 0 ? mass : 0;  // Or it might become denormal, which is slow on some CPUs.
       rests[i] = rest;
       has_ended[i] = rest > 0 ? 0 : 1;
     });
   }
   ForEachUnflagged(has_ended.data(), strip.count, [&](int64 i) {
-    steps[i] = strip.LawAt(i).Count().WalkOn(k, masses[i], rests[i]);
+    steps[i] = strip.SamplerAt(i).Count().WalkOn(k, masses[i], rests[i]);
   });
-  strip.ForEach([&](int64 i, Law law, const uint32* /*words*/) {
-    Trial<double> walked = law.FinishWalk(steps[i]);
+  strip.ForEach([&](int64 i, Sampler sampler, const uint32* /*words*/) {
+    Trial<double> walked = sampler.FinishWalk(steps[i]);
     const double under_hat = strip.values[i];
-    const Flag walks = law.Count().Walks() ? 1 : 0, is_kept = walked.accepted ? 1 : 0;
-    strip.values[i] = law.Count().Walks() ? walked.value : under_hat;
+    const Flag walks = sampler.Count().Walks() ? 1 : 0, is_kept = walked.accepted ? 1 : 0;
+    strip.values[i] = sampler.Count().Walks() ? walked.value : under_hat;
     strip.accepted[i] = (walks & is_kept) | (~walks & strip.accepted[i]);
   });
 }
@@ -142,24 +143,27 @@ template struct UnshrunkGammas<float>;
 template struct UnshrunkGammas<double>;
 
 // AVX2 has no products of 64 bits.
-void TryStrip(Strip<IntegerLaw, double>& strip) {
-  if (!strip.has_one_law)
-    return strip.TryOneByOne([](IntegerLaw law, const uint32* words) { return law.Try(words); });
-  strip.TryOneByOne(
-      [law = strip.LawAt(0)](IntegerLaw /*same*/, const uint32* words) { return law.Try(words); });
+void TryStrip(Strip<IntegerSampler, double>& strip) {
+  if (!strip.has_one_sampler)
+    return strip.TryOneByOne(
+        [](IntegerSampler sampler, const uint32* words) { return sampler.Try(words); });
+  strip.TryOneByOne([sampler = strip.SamplerAt(0)](IntegerSampler /*same*/, const uint32* words) {
+    return sampler.Try(words);
+  });
 }
 
 // Its branches keep it from being vectorised.
-void TryStrip(Strip<TruncatedNormalLaw, double>& strip) {
-  strip.TryOneByOne([](TruncatedNormalLaw law, const uint32* words) { return law.Try(words); });
+void TryStrip(Strip<TruncatedNormalSampler, double>& strip) {
+  strip.TryOneByOne(
+      [](TruncatedNormalSampler sampler, const uint32* words) { return sampler.Try(words); });
 }
 
-void TryStrip(Strip<HypergeometricLaw, double>& strip) {
-  using Law = HypergeometricLaw;
+void TryStrip(Strip<HypergeometricSampler, double>& strip) {
+  using Sampler = HypergeometricSampler;
   alignas(64) StripRow<double> squared_masses;
-  if (strip.has_one_law && strip.LawAt(0).Count().Walks()) {
+  if (strip.has_one_sampler && strip.SamplerAt(0).Count().Walks()) {
     double of_zero = 0;
-    RunSerially([&] { of_zero = strip.LawAt(0).Begin(strip.WordsOf(0).at); });
+    RunSerially([&] { of_zero = strip.SamplerAt(0).Begin(strip.WordsOf(0).at); });
     ForEachLane(strip.count, [&, of_zero](int64 i) {
       squared_masses[i] = of_zero;
       strip.Note(i, {0, false});
@@ -170,30 +174,32 @@ void TryStrip(Strip<HypergeometricLaw, double>& strip) {
   // The masses are most of the work, so a short strip skips half of the spare lanes.
   std::fill(squared_masses.begin() + strip.count,
             squared_masses.begin() + InWholeLanes(strip.count), 0);
-  strip.ForEachSharingLaw<kStripLanes / 2>(
-      [&](int64 i, Law law, const uint32* words) { squared_masses[i] = law.Begin(words); });
-  strip.ForEachSharingLaw([&](int64 i, Law law, const uint32* words) {
-    strip.Note(i, law.FinishHat(squared_masses[i], words));
-    walks[i] = law.Count().Walks() ? 1 : 0;
+  strip.ForEachSharingSampler<kStripLanes / 2>([&](int64 i, Sampler sampler, const uint32* words) {
+    squared_masses[i] = sampler.Begin(words);
+  });
+  strip.ForEachSharingSampler([&](int64 i, Sampler sampler, const uint32* words) {
+    strip.Note(i, sampler.FinishHat(squared_masses[i], words));
+    walks[i] = sampler.Count().Walks() ? 1 : 0;
   });
   if (CountFlags(walks, strip.count) > 0) TryWalks(strip, squared_masses);
 }
 
-void TryStrip(Strip<NegativeBinomialLaw, double>& strip) {
-  using Law = NegativeBinomialLaw;
+void TryStrip(Strip<NegativeBinomialSampler, double>& strip) {
+  using Sampler = NegativeBinomialSampler;
   UnshrunkGammas<double> gammas;
-  strip.ForEach(
-      [&](int64 i, Law law, const uint32* /*words*/) { gammas.shapes[i] = law.Mixer().shape; });
+  strip.ForEach([&](int64 i, Sampler sampler, const uint32* /*words*/) {
+    gammas.shapes[i] = sampler.Mixer().shape;
+  });
   alignas(64) StripRow<double> means;
   const auto find_means = [&]<bool kMayShrink>(std::bool_constant<kMayShrink>) {
-    strip.ForEach([&](int64 i, Law law, const uint32* words) {
-      const double mean =
-          law.MeanOfPoisson(law.Mixer().FromGammas<kMayShrink>(&gammas.values[i], words).value);
+    strip.ForEach([&](int64 i, Sampler sampler, const uint32* words) {
+      const double mean = sampler.MeanOfPoisson(
+          sampler.Mixer().FromGammas<kMayShrink>(&gammas.values[i], words).value);
       means[i] = mean > 0 ? mean : 0;  // A rejected gamma may be negative.
     });
   };
-  gammas.Try(strip.words, strip.count, strip.has_one_law) ? find_means(std::true_type{})
-                                                          : find_means(std::false_type{});
+  gammas.Try(strip.words, strip.count, strip.has_one_sampler) ? find_means(std::true_type{})
+                                                              : find_means(std::false_type{});
   TryPoissons(strip, means);
   ForEachLane(strip.count, [&](int64 i) { strip.accepted[i] &= gammas.accepted[i]; });
 }

@@ -1,4 +1,4 @@
-// TryStrip gives each element of a strip what its law's Try would. Where one loop would pay for
+// TryStrip gives each element of a strip what its sampler's Try would. Where one loop would pay for
 // both sides of a branch, or could not be vectorised, the attempt is taken in steps.
 #pragma once
 
@@ -8,20 +8,21 @@
 
 namespace kaldi::internal {
 
-struct HypergeometricLaw;
-struct NegativeBinomialLaw;
+struct HypergeometricSampler;
+struct NegativeBinomialSampler;
 
 namespace cpu {
 
-template <class Law, class Real>
-void TryStrip(Strip<Law, Real>& strip) {
-  strip.ForEach([&](int64 i, Law law, const uint32* words) { strip.Note(i, law.Try(words)); });
+template <class Sampler, class Real>
+void TryStrip(Strip<Sampler, Real>& strip) {
+  strip.ForEach(
+      [&](int64 i, Sampler sampler, const uint32* words) { strip.Note(i, sampler.Try(words)); });
 }
 
-void TryStrip(Strip<IntegerLaw, double>& strip);
-void TryStrip(Strip<TruncatedNormalLaw, double>& strip);
-void TryStrip(Strip<HypergeometricLaw, double>& strip);
-void TryStrip(Strip<NegativeBinomialLaw, double>& strip);
+void TryStrip(Strip<IntegerSampler, double>& strip);
+void TryStrip(Strip<TruncatedNormalSampler, double>& strip);
+void TryStrip(Strip<HypergeometricSampler, double>& strip);
+void TryStrip(Strip<NegativeBinomialSampler, double>& strip);
 
 /// InvertRoughly, for a strip. All take their strides together, until the last has ended.
 class RoughWalks {
@@ -49,16 +50,17 @@ class RoughWalks {
   StripRow<uint32> least_rests_;
 };
 
-/// CountLaw::TryRoughWalk. It reads only the first row of words.
-template <class Law, class Real>
-void TryRoughWalks(Strip<Law, Real>& strip) {
+/// CountSampler::TryRoughWalk. It reads only the first row of words.
+template <class Sampler, class Real>
+void TryRoughWalks(Strip<Sampler, Real>& strip) {
   RoughWalks walks;
-  strip.ForEachSharingLaw(
-      [&](int64 i, Law law, const uint32* words) { walks.Start(i, law.RoughWalk(), words); });
+  strip.ForEachSharingSampler([&](int64 i, Sampler sampler, const uint32* words) {
+    walks.Start(i, sampler.RoughWalk(), words);
+  });
   walks.Run(strip.count);
-  strip.ForEach([&](int64 i, Law law, const uint32* /*words*/) {
+  strip.ForEach([&](int64 i, Sampler sampler, const uint32* /*words*/) {
     Trial<int32> k = walks.Result(i);
-    strip.Note(i, {law.Result(static_cast<Real>(k.value)), k.accepted});
+    strip.Note(i, {sampler.Result(static_cast<Real>(k.value)), k.accepted});
   });
 }
 
@@ -72,24 +74,24 @@ struct UnshrunkGammas {
   bool Try(const WordRow* words, int64 count, bool has_one_shape);
 };
 
-template <class Law, class Real>
-requires(Law::kGammas > 0) void TryStrip(Strip<Law, Real>& strip) {
-  UnshrunkGammas<Real> gammas[Law::kGammas];
-  strip.ForEach([&](int64 i, Law law, const uint32* /*words*/) {
+template <class Sampler, class Real>
+requires(Sampler::kGammas > 0) void TryStrip(Strip<Sampler, Real>& strip) {
+  UnshrunkGammas<Real> gammas[Sampler::kGammas];
+  strip.ForEach([&](int64 i, Sampler sampler, const uint32* /*words*/) {
     CUMATRIX_UNROLL
-    for (int g = 0; g < Law::kGammas; ++g) gammas[g].shapes[i] = law.Gamma(g).shape;
+    for (int g = 0; g < Sampler::kGammas; ++g) gammas[g].shapes[i] = sampler.Gamma(g).shape;
   });
   bool any_shrinks = false;
-  for (int g = 0; g < Law::kGammas; ++g) {
+  for (int g = 0; g < Sampler::kGammas; ++g) {
     any_shrinks |= gammas[g].Try(strip.words + g * StandardGamma<Real>::kWords, strip.count,
-                                 strip.has_one_law);
+                                 strip.has_one_sampler);
   }
   const auto finish = [&]<bool kMayShrink>(std::bool_constant<kMayShrink>) {
-    strip.ForEach([&](int64 i, Law law, const uint32* words) {
-      Real unshrunk[Law::kGammas];
+    strip.ForEach([&](int64 i, Sampler sampler, const uint32* words) {
+      Real unshrunk[Sampler::kGammas];
       CUMATRIX_UNROLL
-      for (int g = 0; g < Law::kGammas; ++g) unshrunk[g] = gammas[g].values[i];
-      strip.Note(i, law.template FromGammas<kMayShrink>(unshrunk, words));
+      for (int g = 0; g < Sampler::kGammas; ++g) unshrunk[g] = gammas[g].values[i];
+      strip.Note(i, sampler.template FromGammas<kMayShrink>(unshrunk, words));
       CUMATRIX_UNROLL
       for (const auto& gamma : gammas) strip.accepted[i] &= gamma.accepted[i];
     });

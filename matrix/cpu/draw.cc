@@ -96,7 +96,7 @@ void Transform(const Value* values, int64 count, Real* results, cpu::Flag* widen
   for (int64 i = 0; i < count; ++i) Functor{}(values[i], results[i], parameters.lanes[i]...);
 }
 
-// A law's maths is long, so it takes one wide loop, however short the target's rows are.
+// A sampler's maths is long, so it takes one wide loop, however short the target's rows are.
 template <class Functor, class Real, class... Reals>
 void Apply(const typename Functor::Variate::Value* values, Stretch stretch, Functor /*functor*/,
            const Out<Real>& target,

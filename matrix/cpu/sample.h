@@ -29,10 +29,10 @@ struct Offsets {
 };
 
 /// It does not depend on the type of the target, so fills of any type share its code.
-template <class Law, class Real>
+template <class Sampler, class Real>
 class SampleBatch {
  public:
-  using Value = typename Law::Value;
+  using Value = typename Sampler::Value;
 
   explicit SampleBatch(uint64 key) : key_(key) {}
 
@@ -42,16 +42,16 @@ class SampleBatch {
                               int64 count) {
     count_ = count;
     invalid_.count = 0;
-    Arguments<Law, Given> numbers;
+    Arguments<Sampler, Given> numbers;
     bool are_numbers = true;
     for (int p = 0; p < kParameters; ++p) {
       parameters_[p][0] = numbers.at[p] = given[p].scalar;
       are_numbers &= given[p].data == nullptr;
     }
-    strip_.has_one_law = are_numbers && numbers.AreValid();
+    strip_.has_one_sampler = are_numbers && numbers.AreValid();
     for (int p = 0; p < kParameters; ++p) {
       Real* next = parameters_[p].data();
-      if (strip_.has_one_law) {
+      if (strip_.has_one_sampler) {
         std::fill_n(strip_.parameters[p].begin(), InWholeLanes(std::min(count, kStripLength)),
                     *next);
         continue;
@@ -65,7 +65,7 @@ class SampleBatch {
       }
       std::fill(parameters_[p].begin() + count, parameters_[p].begin() + InWholeLanes(count), 0);
     }
-    if (strip_.has_one_law) return;
+    if (strip_.has_one_sampler) return;
     ForEachLane(count,
                 [this](int64 i) { is_valid_[i] = ArgumentsAt<Given>(i).AreValid() ? 1 : 0; });
     invalid_.TakeUnflagged(is_valid_, count);
@@ -76,10 +76,10 @@ class SampleBatch {
     first_ = first;
     for (int64 i = 0; i < invalid_.count; ++i) results_[invalid_.at[i]] = 0;
     Offsets pending;
-    if constexpr (kIsCountLaw<Law>) {
-      Select(pending, [](auto arguments) { return arguments.ToLaw().Walks(); });
+    if constexpr (kIsCountSampler<Sampler>) {
+      Select(pending, [](auto arguments) { return arguments.ToSampler().Walks(); });
       if (pending.count > 0) SettleWalks(pending);
-      Select(pending, [](auto arguments) { return !arguments.ToLaw().Walks(); });
+      Select(pending, [](auto arguments) { return !arguments.ToSampler().Walks(); });
       SettleHats(pending);
     } else {
       Select(pending, [](auto /*arguments*/) { return true; });
@@ -91,11 +91,11 @@ class SampleBatch {
   const Offsets& Invalid() const { return invalid_; }
 
  private:
-  static constexpr int kParameters = kParameterCount<Law>;
+  static constexpr int kParameters = kParameterCount<Sampler>;
 
   template <class T = Real>
-  Arguments<Law, T> ArgumentsAt(int64 offset) const {
-    Arguments<Law, T> arguments;
+  Arguments<Sampler, T> ArgumentsAt(int64 offset) const {
+    Arguments<Sampler, T> arguments;
     CUMATRIX_UNROLL
     for (int p = 0; p < kParameters; ++p) arguments.at[p] = static_cast<T>(parameters_[p][offset]);
     return arguments;
@@ -104,7 +104,7 @@ class SampleBatch {
   /// The valid elements whose arguments are wanted. It asks about the invalid ones too.
   template <class Test>
   void Select(Offsets& selected, Test is_wanted) const {
-    if (strip_.has_one_law) return selected.TakeAll(is_wanted(ArgumentsAt(0)) ? count_ : 0);
+    if (strip_.has_one_sampler) return selected.TakeAll(is_wanted(ArgumentsAt(0)) ? count_ : 0);
     BatchFlags is_left;
     ForEachLane(count_, [&](int64 i) {
       const Flag wanted = is_wanted(ArgumentsAt(i)) ? 1 : 0;
@@ -116,8 +116,8 @@ class SampleBatch {
   void SettleHats(Offsets& pending) {
     const auto try_hat = [&]<bool kTestsMass>(int attempt, std::bool_constant<kTestsMass>) {
       TryAll(pending, attempt, [&] {
-        strip_.ForEachSharingLaw([this](int64 i, Law law, const uint32* words) {
-          strip_.Note(i, law.template TryHat<kTestsMass>(words));
+        strip_.ForEachSharingSampler([this](int64 i, Sampler sampler, const uint32* words) {
+          strip_.Note(i, sampler.template TryHat<kTestsMass>(words));
         });
       });
     };
@@ -142,7 +142,8 @@ class SampleBatch {
       ForEachStrip(pending, [&](const uint16* offsets) {
         DrawWords(offsets, attempt);
         if (attempt == 0) Gather(&blocks[lead], offsets, false, strip_.words[0]);
-        strip_.TryOneByOne([](Law law, const uint32* words) { return law.TryWalk(words); });
+        strip_.TryOneByOne(
+            [](Sampler sampler, const uint32* words) { return sampler.TryWalk(words); });
       });
     });
   }
@@ -152,7 +153,7 @@ class SampleBatch {
     for (int attempt = 0; pending.count > 0 && attempt < kMostAttempts; ++attempt) try_all(attempt);
     for (int64 i = 0; i < pending.count; ++i)
       results_[pending.at[i]] =
-          ArgumentsAt(strip_.has_one_law ? 0 : pending.at[i]).ToLaw().Fallback();
+          ArgumentsAt(strip_.has_one_sampler ? 0 : pending.at[i]).ToSampler().Fallback();
   }
 
   template <class Try>
@@ -164,8 +165,8 @@ class SampleBatch {
   }
 
   void DrawWords(const uint16* offsets, int attempt) {
-    for (int w = 0; w < Law::kWords; w += 4) {
-      DrawStreamWords(key_, (attempt * Law::kWords + w) / 4, first_, offsets,
+    for (int w = 0; w < Sampler::kWords; w += 4) {
+      DrawStreamWords(key_, (attempt * Sampler::kWords + w) / 4, first_, offsets,
                       InWholeLanes(strip_.count), strip_.words + w);
     }
   }
@@ -180,7 +181,7 @@ class SampleBatch {
     for (int64 done = 0; done < pending.count; done += kStripLength) {
       const uint16* offsets = &pending.at[done];
       strip_.count = std::min(kStripLength, pending.count - done);
-      for (int p = 0; p < kParameters && !strip_.has_one_law; ++p)
+      for (int p = 0; p < kParameters && !strip_.has_one_sampler; ++p)
         Gather(parameters_[p].data(), offsets, is_whole, strip_.parameters[p]);
       try_strip(offsets);
       if (is_whole) {
@@ -203,8 +204,8 @@ class SampleBatch {
 
   uint64 key_, first_ = 0;
   int64 count_ = 0;
-  Strip<Law, Real> strip_;
-  /// With one law, only the first of each row is set.
+  Strip<Sampler, Real> strip_;
+  /// With one sampler, only the first of each row is set.
   alignas(64) std::array<Real, kSampleBatch> parameters_[kParameters];
   alignas(64) std::array<Value, kSampleBatch> results_;
   BatchFlags is_valid_;
@@ -232,19 +233,19 @@ void StoreResults(const Value* results, int64 count, T* target) {
 
 }  // namespace cpu
 
-template <class Law, class T, class... Parameters>
+template <class Sampler, class T, class... Parameters>
 void Cpu::Sample(const RandomSource& source, Extent extent, Out<T> output,
                  Parameters... parameters) {
   using Given = std::common_type_t<typename Parameters::Value...>;
-  // A law that works in double is compiled once, for parameters of either precision.
-  constexpr bool kTakesDoubles = requires { Law{double{parameters.scalar}...}; };
+  // A sampler that works in double is compiled once, for parameters of either precision.
+  constexpr bool kTakesDoubles = requires { Sampler{double{parameters.scalar}...}; };
   using Real = std::conditional_t<kTakesDoubles, double, Given>;
   constexpr int64 kCostInMaps = 8;
   const Extent flat = Flattened(extent, output, parameters...);
   const uint64 key = source.KeyOfStreams();
   const InOrScalar<Given> given[] = {parameters...};
   const auto run = [&](int64 begin, int64 end) {
-    cpu::SampleBatch<Law, Real> batch(key);
+    cpu::SampleBatch<Sampler, Real> batch(key);
     for (int64 first = begin, count = 0; first < end; first += count) {
       const uint64 index = source.first_element + first;
       count = std::min({cpu::kSampleBatch, end - first, cpu::CountBeforeCarry(index)});

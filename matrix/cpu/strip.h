@@ -1,5 +1,5 @@
-// A strip is a few attempts at a law, with a row for each of their parameters and words. A step of
-// an attempt is then one loop, which the compiler can vectorise.
+// A strip is a few attempts at a sampler, with a row for each of their parameters and words. A step
+// of an attempt is then one loop, which the compiler can vectorise.
 #pragma once
 
 #include <array>
@@ -88,51 +88,52 @@ Words<kCount> WordsAt(const WordRow* rows, int64 i) {
 }
 
 /// The rows hold valid parameters up to InWholeLanes(count).
-template <class Law, class Real>
+template <class Sampler, class Real>
 struct Strip {
   int64 count;
-  bool has_one_law;
-  alignas(64) StripRow<Real> parameters[kParameterCount<Law>];
-  alignas(64) WordRow words[Law::kWords];
-  alignas(64) StripRow<typename Law::Value> values;
+  bool has_one_sampler;
+  alignas(64) StripRow<Real> parameters[kParameterCount<Sampler>];
+  alignas(64) WordRow words[Sampler::kWords];
+  alignas(64) StripRow<typename Sampler::Value> values;
   alignas(64) StripRow<Flag> accepted;
 
-  Law LawAt(int64 i) const {
-    Arguments<Law, Real> arguments;
+  Sampler SamplerAt(int64 i) const {
+    Arguments<Sampler, Real> arguments;
     CUMATRIX_UNROLL
-    for (int p = 0; p < kParameterCount<Law>; ++p) arguments.at[p] = parameters[p][i];
-    return arguments.ToLaw();
+    for (int p = 0; p < kParameterCount<Sampler>; ++p) arguments.at[p] = parameters[p][i];
+    return arguments.ToSampler();
   }
-  Words<Law::kWords> WordsOf(int64 i) const { return WordsAt<Law::kWords>(words, i); }
+  Words<Sampler::kWords> WordsOf(int64 i) const { return WordsAt<Sampler::kWords>(words, i); }
 
   // g++ 12 keeps a const struct in memory, and then does not vectorise.
-  void Note(int64 i, Trial<typename Law::Value> trial) {
+  void Note(int64 i, Trial<typename Sampler::Value> trial) {
     values[i] = trial.value;
     accepted[i] = trial.accepted ? 1 : 0;
   }
 
-  /// Calls visit(i, law, words) for each lane.
+  /// Calls visit(i, sampler, words) for each lane.
   template <int64 kWidth = kStripLanes, class Visit>
   void ForEach(Visit visit) const {
-    ForEachLane<kWidth>(count, [this, visit](int64 i) { visit(i, LawAt(i), WordsOf(i).at); });
+    ForEachLane<kWidth>(count, [this, visit](int64 i) { visit(i, SamplerAt(i), WordsOf(i).at); });
   }
 
-  /// ForEach, with a second loop for a strip of one law. The compiler moves what depends on the law
-  /// alone out of that one. g++ 12 then fails to vectorise some laws, such as Zipf's.
+  /// ForEach, with a second loop for a strip of one sampler. The compiler moves what depends on the
+  /// sampler alone out of that one. g++ 12 then fails to vectorise some samplers, such as Zipf's.
   template <int64 kWidth = kStripLanes, class Visit>
-  void ForEachSharingLaw(Visit visit) const {
-    if (!has_one_law) return ForEach<kWidth>(visit);
-    ForEachLane<kWidth>(count,
-                        [this, visit, law = LawAt(0)](int64 i) { visit(i, law, WordsOf(i).at); });
+  void ForEachSharingSampler(Visit visit) const {
+    if (!has_one_sampler) return ForEach<kWidth>(visit);
+    ForEachLane<kWidth>(count, [this, visit, sampler = SamplerAt(0)](int64 i) {
+      visit(i, sampler, WordsOf(i).at);
+    });
   }
 
-  /// Notes attempt(law, words) for each element. It is for what cannot be vectorised, and so should
-  /// skip the spare lanes.
+  /// Notes attempt(sampler, words) for each element. It is for what cannot be vectorised, and so
+  /// should skip the spare lanes.
   template <class Attempt>
   void TryOneByOne(Attempt attempt) {
     RunSerially([this, &attempt] {
       const Attempt own = attempt;
-      for (int64 i = 0, end = count; i < end; ++i) Note(i, own(LawAt(i), WordsOf(i).at));
+      for (int64 i = 0, end = count; i < end; ++i) Note(i, own(SamplerAt(i), WordsOf(i).at));
     });
   }
 };

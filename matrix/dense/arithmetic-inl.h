@@ -1,4 +1,4 @@
-// Definitions for arithmetic.h, compiled once per family.
+// Definitions for arithmetic.h, compiled for the host and for the Cu classes.
 #pragma once
 
 #include "kernels/ops/rules.h"
@@ -7,33 +7,33 @@
 
 namespace kaldi::internal {
 
-template <class Family, class Real>
+template <class Traits, class Real>
 void MixMirrored(const char* call, const Span<Real>& y,
                  typename op::MixMirrored<Real>::Weights lower,
                  typename op::MixMirrored<Real>::Weights upper) {
   using Mix = op::MixMirrored<Real>;
   CheckSquare(call, y);
-  ForEachPosition<Family>({y.device, Mix::Positions(y.rows), call},
+  ForEachPosition<Traits>({y.device, Mix::Positions(y.rows), call},
                           Mix{InOut<Real>(y), y.rows, lower, upper});
 }
 
 /// y = beta * y, and then functor(y, x or its transpose, more...).
-template <class Family, class Real, class Functor, class... More>
+template <class Traits, class Real, class Functor, class... More>
 void BlendOriented(const char* call, const Span<Real>& y, NotDeduced<Real> beta, Functor functor,
                    const Span<Real>& x, MatrixTransposeType trans, More... more) {
   CheckElementwise(call, y, {x, trans});
   trans == kTrans
-      ? MapOver<Family>({y, call}, functor, Blended<Real>(y, beta), Transposed<Real>(x), more...)
-      : MapOver<Family>({y, call}, functor, Blended<Real>(y, beta), In<Real>(x), more...);
+      ? MapOver<Traits>({y, call}, functor, Blended<Real>(y, beta), Transposed<Real>(x), more...)
+      : MapOver<Traits>({y, call}, functor, Blended<Real>(y, beta), In<Real>(x), more...);
 }
 
 /// y = beta * y, and then functor(y, a, b).
-template <class Family, class Real, class Functor, class Other>
+template <class Traits, class Real, class Functor, class Other>
 void BlendPair(const char* call, const Span<Real>& y, NotDeduced<Real> beta, Functor functor,
                const Span<Other>& a, const Span<Other>& b) {
   CheckElementwise(call, y, a);
   CheckElementwise(call, y, b);
-  MapOver<Family>({y, call}, functor, Blended<Real>(y, beta), In<Other>(a), In<Other>(b));
+  MapOver<Traits>({y, call}, functor, Blended<Real>(y, beta), In<Other>(a), In<Other>(b));
 }
 
 inline bool TilesExactly(Extent block, Extent whole) {
@@ -49,16 +49,16 @@ inline void CheckInnerDims(const char* call, const Layout& left, const Layout& r
 }
 
 /// A temporary on the device of its factors, whatever is selected now.
-template <class Family, class Real>
-class ProductOf : Storage<Real>, public Family::template SubMatrix<Real> {
-  using AnyMatrix = typename Family::template MatrixBase<Real>;
+template <class Traits, class Real>
+class ProductOf : Storage<Real>, public Traits::template SubMatrix<Real> {
+  using AnyMatrix = typename Traits::template MatrixBase<Real>;
 
  public:
   ProductOf(const AnyMatrix& a, MatrixTransposeType trans_a, const AnyMatrix& b,
             MatrixTransposeType trans_b)
       : Storage<Real>("a product", *SpanOf(a).device, trans_a == kTrans ? a.NumCols() : a.NumRows(),
                       trans_b == kTrans ? b.NumRows() : b.NumCols()),
-        Family::template SubMatrix<Real>(this->span) {
+        Traits::template SubMatrix<Real>(this->span) {
     this->AddMatMat(1, a, trans_a, b, trans_b, 0);
   }
 };
@@ -72,55 +72,55 @@ void CheckProduct(const char* call, const Product<Real>& p) {
   p.CheckStrides();
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::SetUnit() {
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::SetUnit() {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  MapOver<Family>(y, op::SetUnit<Real>{}, Out<Real>(y), Coordinates{});
+  MapOver<Traits>(y, op::SetUnit<Real>{}, Out<Real>(y), Coordinates{});
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::SetZeroAboveDiag() {
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::SetZeroAboveDiag() {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  MapOver<Family>(y, op::ZeroAboveDiagonal<Real>{}, InOut<Real>(y), Coordinates{});
+  MapOver<Traits>(y, op::ZeroAboveDiagonal<Real>{}, InOut<Real>(y), Coordinates{});
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::AddToDiag(Real value) {
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::AddToDiag(Real value) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   const Span<Real> diagonal = DiagonalOf(y);
-  MapOver<Family>(diagonal, op::Add<Real>{value}, InOut<Real>(diagonal));
+  MapOver<Traits>(diagonal, op::Add<Real>{value}, InOut<Real>(diagonal));
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::CopyLowerToUpper() {
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::CopyLowerToUpper() {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  MixMirrored<Family>("CopyLowerToUpper", y, {1, 0}, {0, 1});
+  MixMirrored<Traits>("CopyLowerToUpper", y, {1, 0}, {0, 1});
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::CopyUpperToLower() {
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::CopyUpperToLower() {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  MixMirrored<Family>("CopyUpperToLower", y, {0, 1}, {1, 0});
+  MixMirrored<Traits>("CopyUpperToLower", y, {0, 1}, {1, 0});
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::Transpose() {
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::Transpose() {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  MixMirrored<Family>("Transpose", y, {0, 1}, {0, 1});
+  MixMirrored<Traits>("Transpose", y, {0, 1}, {0, 1});
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::AddMat(Real alpha, const AnyMatrix& x,
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::AddMat(Real alpha, const AnyMatrix& x,
                                             MatrixTransposeType trans) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   if (trans == kTrans && y.rows == y.cols && AreSameElements(y, SpanOf(x))) {
-    return MixMirrored<Family>("AddMat", y, {1, alpha}, {1, alpha});
+    return MixMirrored<Traits>("AddMat", y, {1, alpha}, {1, alpha});
   }
-  BlendOriented<Family>("AddMat", y, 1, op::AddScaled<Real>{alpha}, SpanOf(x), trans);
+  BlendOriented<Traits>("AddMat", y, 1, op::AddScaled<Real>{alpha}, SpanOf(x), trans);
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::AddMatBlocks(Real alpha, const AnyMatrix& x,
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::AddMatBlocks(Real alpha, const AnyMatrix& x,
                                                   MatrixTransposeType trans) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   const Layout source(SpanOf(x), trans);
@@ -128,7 +128,7 @@ void MatrixArithmetic<Family, Real>::AddMatBlocks(Real alpha, const AnyMatrix& x
   if (shape.rows == y.rows && shape.cols == y.cols) return AddMat(alpha, x, trans);
   CheckSeparate("AddMatBlocks", y, source);
   const auto add = [&](auto blocks) {
-    MapOver<Family>({y, "AddMatBlocks"}, op::AddScaled<Real>{alpha}, InOut<Real>(y),
+    MapOver<Traits>({y, "AddMatBlocks"}, op::AddScaled<Real>{alpha}, InOut<Real>(y),
                     Fetched(blocks));
   };
   if (TilesExactly(y.Shape(), shape)) {
@@ -143,97 +143,97 @@ void MatrixArithmetic<Family, Real>::AddMatBlocks(Real alpha, const AnyMatrix& x
   }
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::AddMatMatElements(Real alpha, const AnyMatrix& a,
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::AddMatMatElements(Real alpha, const AnyMatrix& a,
                                                        const AnyMatrix& b, Real beta) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  BlendPair<Family>("AddMatMatElements", y, beta, op::AddProduct<Real>{alpha}, SpanOf(a),
+  BlendPair<Traits>("AddMatMatElements", y, beta, op::AddProduct<Real>{alpha}, SpanOf(a),
                     SpanOf(b));
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::SetMatMatDivMat(const AnyMatrix& a, const AnyMatrix& b,
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::SetMatMatDivMat(const AnyMatrix& a, const AnyMatrix& b,
                                                      const AnyMatrix& c) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  MapFrom<Family>("SetMatMatDivMat", y, op::ScaleByRatio<Real>{}, a, b, c);
+  MapFrom<Traits>("SetMatMatDivMat", y, op::ScaleByRatio<Real>{}, a, b, c);
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::EqualElementMask(
-    const AnyMatrix& x, typename Family::template Matrix<Real>* mask) const {
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::EqualElementMask(
+    const AnyMatrix& x, typename Traits::template Matrix<Real>* mask) const {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   CheckSameShape("EqualElementMask", y, SpanOf(x));
   CheckSameDevice("EqualElementMask", y, SpanOf(x));
   // A source may be a view of the mask, so the old memory lasts until the end.
   const bool fits = mask->NumRows() == y.rows && mask->NumCols() == y.cols;
-  typename Family::template Matrix<Real> resized(fits ? 0 : y.rows, fits ? 0 : y.cols, kUndefined);
-  MapFrom<Family>("EqualElementMask", SpanOf(fits ? *mask : resized), op::MarkEqual<Real>{},
+  typename Traits::template Matrix<Real> resized(fits ? 0 : y.rows, fits ? 0 : y.cols, kUndefined);
+  MapFrom<Traits>("EqualElementMask", SpanOf(fits ? *mask : resized), op::MarkEqual<Real>{},
                   AsMatrixBase(this), x);
   if (!fits) mask->Swap(&resized);
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::MulRowsVec(const AnyVector& scale) {
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::MulRowsVec(const AnyVector& scale) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   CheckOnePer(Axis::kRows, "MulRowsVec", y, SpanOf(scale));
-  MapOver<Family>(y, op::Multiply<Real>{}, InOut<Real>(y), PerRow<Real>(SpanOf(scale)));
+  MapOver<Traits>(y, op::Multiply<Real>{}, InOut<Real>(y), PerRow<Real>(SpanOf(scale)));
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::MulColsVec(const AnyVector& scale) {
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::MulColsVec(const AnyVector& scale) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   CheckOnePer(Axis::kCols, "MulColsVec", y, SpanOf(scale));
-  MapOver<Family>(y, op::Multiply<Real>{}, InOut<Real>(y), In<Real>(SpanOf(scale)));
+  MapOver<Traits>(y, op::Multiply<Real>{}, InOut<Real>(y), In<Real>(SpanOf(scale)));
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::DivRowsVec(const AnyVector& divisor) {
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::DivRowsVec(const AnyVector& divisor) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   CheckOnePer(Axis::kRows, "DivRowsVec", y, SpanOf(divisor));
-  MapOver<Family>(y, op::Divide<Real>{}, InOut<Real>(y), PerRow<Real>(SpanOf(divisor)));
+  MapOver<Traits>(y, op::Divide<Real>{}, InOut<Real>(y), PerRow<Real>(SpanOf(divisor)));
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::AddDiagVecMat(Real alpha, const AnyVector& v,
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::AddDiagVecMat(Real alpha, const AnyVector& v,
                                                    const AnyMatrix& x, MatrixTransposeType trans,
                                                    Real beta) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   CheckOnePer(Axis::kRows, "AddDiagVecMat", y, SpanOf(v));
-  BlendOriented<Family>("AddDiagVecMat", y, beta, op::AddProduct<Real>{alpha}, SpanOf(x), trans,
+  BlendOriented<Traits>("AddDiagVecMat", y, beta, op::AddProduct<Real>{alpha}, SpanOf(x), trans,
                         PerRow<Real>(SpanOf(v)));
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::AddMatDiagVec(Real alpha, const AnyMatrix& x,
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::AddMatDiagVec(Real alpha, const AnyMatrix& x,
                                                    MatrixTransposeType trans, const AnyVector& v,
                                                    Real beta) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   CheckOnePer(Axis::kCols, "AddMatDiagVec", y, SpanOf(v));
-  BlendOriented<Family>("AddMatDiagVec", y, beta, op::AddProduct<Real>{alpha}, SpanOf(x), trans,
+  BlendOriented<Traits>("AddMatDiagVec", y, beta, op::AddProduct<Real>{alpha}, SpanOf(x), trans,
                         In<Real>(SpanOf(v)));
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::AddMatMat(Real alpha, const AnyMatrix& a,
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::AddMatMat(Real alpha, const AnyMatrix& a,
                                                MatrixTransposeType trans_a, const AnyMatrix& b,
                                                MatrixTransposeType trans_b, Real beta) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   const Product<Real> product{alpha, SpanOf(a), trans_a, SpanOf(b), trans_b, beta, y};
   CheckProduct("AddMatMat", product);
-  if (!y.Empty()) OnDevice(Family{}, y, [&](auto backend) { backend.Gemm(product); });
+  if (!y.Empty()) OnDevice(Traits{}, y, [&](auto backend) { backend.Gemm(product); });
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::SymAddMat2(Real alpha, const AnyMatrix& x,
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::SymAddMat2(Real alpha, const AnyMatrix& x,
                                                 MatrixTransposeType trans, Real beta) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   const Product<Real> product{alpha, SpanOf(x), trans, SpanOf(x), Flipped(trans), beta, y};
   CheckProduct("SymAddMat2", product);
-  if (!y.Empty()) OnDevice(Family{}, y, [&](auto backend) { backend.Syrk(product); });
+  if (!y.Empty()) OnDevice(Traits{}, y, [&](auto backend) { backend.Syrk(product); });
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::AddMatMatMat(Real alpha, const AnyMatrix& a,
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::AddMatMatMat(Real alpha, const AnyMatrix& a,
                                                   MatrixTransposeType trans_a, const AnyMatrix& b,
                                                   MatrixTransposeType trans_b, const AnyMatrix& c,
                                                   MatrixTransposeType trans_c, Real beta) {
@@ -251,14 +251,14 @@ void MatrixArithmetic<Family, Real>::AddMatMatMat(Real alpha, const AnyMatrix& a
              k = static_cast<double>(middle.Shape().cols);
   // A repeatable row may not depend on how many others there are.
   if (CuRepeatable::IsOn() || m * k * (j + n) <= j * n * (k + m)) {
-    AddMatMat(alpha, ProductOf<Family, Real>(a, trans_a, b, trans_b), kNoTrans, c, trans_c, beta);
+    AddMatMat(alpha, ProductOf<Traits, Real>(a, trans_a, b, trans_b), kNoTrans, c, trans_c, beta);
   } else {
-    AddMatMat(alpha, a, trans_a, ProductOf<Family, Real>(b, trans_b, c, trans_c), kNoTrans, beta);
+    AddMatMat(alpha, a, trans_a, ProductOf<Traits, Real>(b, trans_b, c, trans_c), kNoTrans, beta);
   }
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::AddToLines(Axis axis, Real alpha, const EitherSpan& x,
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::AddToLines(Axis axis, Real alpha, const EitherSpan& x,
                                                 Real beta) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   const char* call = axis == Axis::kCols ? "AddVecToRows" : "AddVecToCols";
@@ -266,21 +266,21 @@ void MatrixArithmetic<Family, Real>::AddToLines(Axis axis, Real alpha, const Eit
   const auto add = [&]<class Other>(const Span<Other>& line) {
     CheckOnePer(axis, call, y, line);
     axis == Axis::kCols
-        ? MapOver<Family>({y, call}, functor, Blended<Real>(y, beta), In<Other>(line))
-        : MapOver<Family>({y, call}, functor, Blended<Real>(y, beta), PerRow<Other>(line));
+        ? MapOver<Traits>({y, call}, functor, Blended<Real>(y, beta), In<Other>(line))
+        : MapOver<Traits>({y, call}, functor, Blended<Real>(y, beta), PerRow<Other>(line));
   };
   std::visit(add, x);
 }
 
-template <class Family, class Real>
-void MatrixArithmetic<Family, Real>::AddOuterProduct(Real alpha, const EitherSpan& col,
+template <class Traits, class Real>
+void MatrixArithmetic<Traits, Real>::AddOuterProduct(Real alpha, const EitherSpan& col,
                                                      const EitherSpan& row) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   const auto add = [&]<class Other>(const Span<Other>& across) {
     const auto& down = std::get<Span<Other>>(col);
     CheckOnePer(Axis::kRows, "AddVecVec", y, down);
     CheckOnePer(Axis::kCols, "AddVecVec", y, across);
-    MapOver<Family>({y, "AddVecVec"}, op::AddProduct<Real>{alpha}, Blended<Real>(y, 1),
+    MapOver<Traits>({y, "AddVecVec"}, op::AddProduct<Real>{alpha}, Blended<Real>(y, 1),
                     In<Other>(across), PerRow<Other>(down));
   };
   std::visit(add, row);

@@ -5,12 +5,12 @@
 
 namespace kaldi::internal {
 
-template <class Family, class Real>
+template <class Traits, class Real>
 class MatrixArithmetic {
-  using AnyMatrix = typename Family::template MatrixBase<Real>;
-  using AnyVector = typename Family::template VectorBase<Real>;
+  using AnyMatrix = typename Traits::template MatrixBase<Real>;
+  using AnyVector = typename Traits::template VectorBase<Real>;
   template <class Other>
-  using VectorOf = VectorMembers<Family, Other>;
+  using VectorOf = VectorMembers<Traits, Other>;
 
  public:
   /// Y(r, c) = 1 where r == c, else 0
@@ -36,7 +36,7 @@ class MatrixArithmetic {
   /// Y = A .* B ./ C, or A where C is 0
   void SetMatMatDivMat(const AnyMatrix& a, const AnyMatrix& b, const AnyMatrix& c);
   /// mask = 1 where Y == X, else 0. It is resized.
-  void EqualElementMask(const AnyMatrix& x, typename Family::template Matrix<Real>* mask) const;
+  void EqualElementMask(const AnyMatrix& x, typename Traits::template Matrix<Real>* mask) const;
 
   // In the templates the vectors may have either precision.
   /// Y(r, c) = alpha * row(c) + beta * Y(r, c)

@@ -10,7 +10,7 @@
 
 namespace kaldi::internal {
 
-template <class Family, class Real, class Other>
+template <class Traits, class Real, class Other>
 void CopyElements(const char* call, const Span<Real>& y, const Span<Other>& x,
                   MatrixTransposeType trans) {
   CheckSameShape(call, y, {x, trans});
@@ -19,12 +19,12 @@ void CopyElements(const char* call, const Span<Real>& y, const Span<Other>& x,
     if (trans == kTrans && (from.rows == 1 || to.rows == 1)) {
       // Turning a single line moves nothing, and would leave the tiles nearly empty.
       const auto column = [](const auto& line) { return line.rows == 1 ? AsColumn(line) : line; };
-      return MapOver<Family>({column(to), call}, op::Copy{}, Out<Real>(column(to)),
+      return MapOver<Traits>({column(to), call}, op::Copy{}, Out<Real>(column(to)),
                              In<Other>(column(from)));
     }
     trans == kTrans
-        ? MapOver<Family>({to, call}, op::Copy{}, Out<Real>(to), Transposed<Other>(from))
-        : MapOver<Family>({to, call}, op::Copy{}, Out<Real>(to), In<Other>(from));
+        ? MapOver<Traits>({to, call}, op::Copy{}, Out<Real>(to), Transposed<Other>(from))
+        : MapOver<Traits>({to, call}, op::Copy{}, Out<Real>(to), In<Other>(from));
   };
   if (AreSameDevice(y.device, x.device)) {
     CheckSeparate(call, y, {x, trans});
@@ -36,10 +36,10 @@ void CopyElements(const char* call, const Span<Real>& y, const Span<Other>& x,
   ForEachStagedBlock(call, y, x, trans, convert);
 }
 
-template <class Family, class Real>
+template <class Traits, class Real>
 void CopyEither(const char* call, const Span<Real>& y, const EitherSpan& x,
                 MatrixTransposeType trans) {
-  std::visit([&](const auto& span) { CopyElements<Family>(call, y, span, trans); }, x);
+  std::visit([&](const auto& span) { CopyElements<Traits>(call, y, span, trans); }, x);
 }
 
 }  // namespace kaldi::internal

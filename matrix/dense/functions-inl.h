@@ -1,4 +1,4 @@
-// Definitions for functions.h, compiled once per family.
+// Definitions for functions.h, compiled for the host and for the Cu classes.
 #pragma once
 
 #include <algorithm>
@@ -15,42 +15,42 @@ double DotProduct(Backend backend, const Span<Real>& a, const Span<Other>& b) {
   return backend.ReduceAll(a.Shape(), op::Dot{}, In<Real>(a), In<Other>(b));
 }
 
-template <class Family, class Real>
+template <class Traits, class Real>
 template <class Other>
-[[gnu::flatten]] Real Functions<Family, Real>::Dot(const Span<Real>& a, const Span<Other>& b) {
+[[gnu::flatten]] Real Functions<Traits, Real>::Dot(const Span<Real>& a, const Span<Other>& b) {
   if (!HaveOneShapeAndDevice(a, b)) {
     CheckInFull(CheckSameShape, "VecVec", a, b);
     CheckInFull(CheckSameDevice, "VecVec", a, b);
   }
   if (a.cols == 0) return 0;
   return static_cast<Real>(
-      OnDevice(Family{}, {a, "VecVec"}, [&](auto backend) { return DotProduct(backend, a, b); }));
+      OnDevice(Traits{}, {a, "VecVec"}, [&](auto backend) { return DotProduct(backend, a, b); }));
 }
 
-template <class Family, class Real>
-Real Functions<Family, Real>::Form(const Span<Real>& left, const Span<Real>& matrix,
+template <class Traits, class Real>
+Real Functions<Traits, Real>::Form(const Span<Real>& left, const Span<Real>& matrix,
                                    const Span<Real>& right) {
   CheckFits(Axis::kRows, "VecMatVec", matrix, left);
   CheckFits(Axis::kCols, "VecMatVec", matrix, right);
   CheckSameDevice("VecMatVec", matrix, left);
   CheckSameDevice("VecMatVec", matrix, right);
-  return static_cast<Real>(TotalOver<Family>({matrix, "VecMatVec"}, op::SumOf<op::TripleProduct>{},
+  return static_cast<Real>(TotalOver<Traits>({matrix, "VecMatVec"}, op::SumOf<op::TripleProduct>{},
                                              PerRow<Real>(left), In<Real>(matrix),
                                              In<Real>(right)));
 }
 
 /// The sum of a(r, c) * b(c, r). Column totals read both matrices in runs.
-template <class Family, class Real>
+template <class Traits, class Real>
 double CrossedDot(const char* call, const Span<Real>& a, const Span<Real>& b) {
-  if (a.cols > a.rows) return CrossedDot<Family>(call, b, a);
+  if (a.cols > a.rows) return CrossedDot<Traits>(call, b, a);
   const Storage<double> totals(call, *a.device, 1, a.cols);
-  TotalOfEachColumn<Family>({a, call}, op::Dot{}, op::StoreTotal<double>{totals.span.data},
+  TotalOfEachColumn<Traits>({a, call}, op::Dot{}, op::StoreTotal<double>{totals.span.data},
                             In<Real>(a), Transposed<Real>(b));
-  return TotalOver<Family>({totals.span, call}, op::Sum{}, In<double>(totals.span));
+  return TotalOver<Traits>({totals.span, call}, op::Sum{}, In<double>(totals.span));
 }
 
-template <class Family, class Real>
-Real Functions<Family, Real>::Trace(const char* call, std::vector<Factor> factors) {
+template <class Traits, class Real>
+Real Functions<Traits, Real>::Trace(const char* call, std::vector<Factor> factors) {
   // A trace does not change when the factors rotate, so the last must fit the first.
   const size_t count = factors.size();
   for (size_t i = 0; i < count; ++i) CheckInnerDims(call, factors[i], factors[(i + 1) % count]);
@@ -58,8 +58,8 @@ Real Functions<Family, Real>::Trace(const char* call, std::vector<Factor> factor
   if (a.Empty()) return 0;
   if (count == 2) {
     if (factors[0].trans == factors[1].trans)
-      return static_cast<Real>(CrossedDot<Family>(call, a, b));
-    return static_cast<Real>(TotalOver<Family>({a, call}, op::Dot{}, In<Real>(a), In<Real>(b)));
+      return static_cast<Real>(CrossedDot<Traits>(call, a, b));
+    return static_cast<Real>(TotalOver<Traits>({a, call}, op::Dot{}, In<Real>(a), In<Real>(b)));
   }
   const auto product_size = [&](size_t i) {
     return Layout(factors[i]).Shape().rows * Layout(factors[(i + 1) % count]).Shape().cols;
@@ -68,7 +68,7 @@ Real Functions<Family, Real>::Trace(const char* call, std::vector<Factor> factor
   for (size_t i = 1; i < count; ++i)
     smallest = product_size(i) < product_size(smallest) ? i : smallest;
   std::rotate(factors.begin(), factors.begin() + smallest, factors.end());
-  const ProductOf<Family, Real> product(*factors[0].matrix, factors[0].trans, *factors[1].matrix,
+  const ProductOf<Traits, Real> product(*factors[0].matrix, factors[0].trans, *factors[1].matrix,
                                         factors[1].trans);
   factors.erase(factors.begin());
   factors[0] = {&product, kNoTrans};
@@ -106,8 +106,8 @@ void CheckIndependent(const char* call, const std::vector<Product<Real>>& produc
   }
 }
 
-template <class Family, class Real>
-void Functions<Family, Real>::MultiplyEach(Real alpha, const Views& c, const Views& a,
+template <class Traits, class Real>
+void Functions<Traits, Real>::MultiplyEach(Real alpha, const Views& c, const Views& a,
                                            MatrixTransposeType trans_a, const Views& b,
                                            MatrixTransposeType trans_b, Real beta) {
   constexpr const char* kCall = "AddMatMatBatched";
@@ -124,7 +124,7 @@ void Functions<Family, Real>::MultiplyEach(Real alpha, const Views& c, const Vie
   }
   if (products.empty()) return;
   CheckIndependent(kCall, products);
-  OnDevice(Family{}, {products[0].c, kCall}, [&](auto backend) { backend.GemmBatch(products); });
+  OnDevice(Traits{}, {products[0].c, kCall}, [&](auto backend) { backend.GemmBatch(products); });
 }
 
 }  // namespace kaldi::internal

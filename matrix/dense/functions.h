@@ -11,10 +11,10 @@ namespace kaldi {
 namespace internal {
 
 /// The compiled parts of the functions below.
-template <class Family, class Real>
+template <class Traits, class Real>
 struct Functions {
-  using AnyMatrix = typename Family::template MatrixBase<Real>;
-  using Views = std::vector<typename Family::template SubMatrix<Real>*>;
+  using AnyMatrix = typename Traits::template MatrixBase<Real>;
+  using Views = std::vector<typename Traits::template SubMatrix<Real>*>;
   struct Factor {
     const AnyMatrix* matrix;
     MatrixTransposeType trans;
@@ -33,80 +33,80 @@ struct Functions {
 }  // namespace internal
 
 /// The dot product, accumulated in double.
-template <class Real, class OtherReal, class Family>
-Real VecVec(const internal::VectorMembers<Family, Real>& a,
-            const internal::VectorMembers<Family, OtherReal>& b) {
-  return internal::Functions<Family, Real>::Dot(SpanOf(a), SpanOf(b));
+template <class Real, class OtherReal, class Traits>
+Real VecVec(const internal::VectorMembers<Traits, Real>& a,
+            const internal::VectorMembers<Traits, OtherReal>& b) {
+  return internal::Functions<Traits, Real>::Dot(SpanOf(a), SpanOf(b));
 }
 
 /// a' X b
-template <class Real, class Family>
-Real VecMatVec(const internal::VectorMembers<Family, Real>& a,
-               const internal::MatrixMembers<Family, Real>& x,
-               const internal::VectorMembers<Family, Real>& b) {
-  return internal::Functions<Family, Real>::Form(SpanOf(a), SpanOf(x), SpanOf(b));
+template <class Real, class Traits>
+Real VecMatVec(const internal::VectorMembers<Traits, Real>& a,
+               const internal::MatrixMembers<Traits, Real>& x,
+               const internal::VectorMembers<Traits, Real>& b) {
+  return internal::Functions<Traits, Real>::Form(SpanOf(a), SpanOf(x), SpanOf(b));
 }
 
-template <class Real, class Family>
-double TraceMat(const internal::MatrixMembers<Family, Real>& x) {
+template <class Real, class Traits>
+double TraceMat(const internal::MatrixMembers<Traits, Real>& x) {
   return x.Trace();
 }
 
 /// The trace of A B. With kTrans that of A B', which is the sum of A .* B.
-template <class Real, class Family>
-Real TraceMatMat(const internal::MatrixMembers<Family, Real>& a,
-                 const typename Family::template MatrixBase<Real>& b,
+template <class Real, class Traits>
+Real TraceMatMat(const internal::MatrixMembers<Traits, Real>& a,
+                 const typename Traits::template MatrixBase<Real>& b,
                  MatrixTransposeType trans = kNoTrans) {
-  return internal::Functions<Family, Real>::Trace("TraceMatMat",
+  return internal::Functions<Traits, Real>::Trace("TraceMatMat",
                                                   {{&AsMatrixBase(&a), kNoTrans}, {&b, trans}});
 }
 
-template <class Real, class Family>
-Real TraceMatMatMat(const internal::MatrixMembers<Family, Real>& a, MatrixTransposeType trans_a,
-                    const typename Family::template MatrixBase<Real>& b,
+template <class Real, class Traits>
+Real TraceMatMatMat(const internal::MatrixMembers<Traits, Real>& a, MatrixTransposeType trans_a,
+                    const typename Traits::template MatrixBase<Real>& b,
                     MatrixTransposeType trans_b,
-                    const typename Family::template MatrixBase<Real>& c,
+                    const typename Traits::template MatrixBase<Real>& c,
                     MatrixTransposeType trans_c) {
-  return internal::Functions<Family, Real>::Trace(
+  return internal::Functions<Traits, Real>::Trace(
       "TraceMatMatMat", {{&AsMatrixBase(&a), trans_a}, {&b, trans_b}, {&c, trans_c}});
 }
 
-template <class Real, class Family>
-Real TraceMatMatMatMat(const internal::MatrixMembers<Family, Real>& a, MatrixTransposeType trans_a,
-                       const typename Family::template MatrixBase<Real>& b,
+template <class Real, class Traits>
+Real TraceMatMatMatMat(const internal::MatrixMembers<Traits, Real>& a, MatrixTransposeType trans_a,
+                       const typename Traits::template MatrixBase<Real>& b,
                        MatrixTransposeType trans_b,
-                       const typename Family::template MatrixBase<Real>& c,
+                       const typename Traits::template MatrixBase<Real>& c,
                        MatrixTransposeType trans_c,
-                       const typename Family::template MatrixBase<Real>& d,
+                       const typename Traits::template MatrixBase<Real>& d,
                        MatrixTransposeType trans_d) {
-  return internal::Functions<Family, Real>::Trace(
+  return internal::Functions<Traits, Real>::Trace(
       "TraceMatMatMatMat",
       {{&AsMatrixBase(&a), trans_a}, {&b, trans_b}, {&c, trans_c}, {&d, trans_d}});
 }
 
-template <class Real, class Family>
-bool SameDim(const internal::MatrixMembers<Family, Real>& a,
-             const internal::MatrixMembers<Family, Real>& b) {
+template <class Real, class Traits>
+bool SameDim(const internal::MatrixMembers<Traits, Real>& a,
+             const internal::MatrixMembers<Traits, Real>& b) {
   return a.NumRows() == b.NumRows() && a.NumCols() == b.NumCols();
 }
 
-template <class Real, class Family>
-bool SameDimAndStride(const internal::MatrixMembers<Family, Real>& a,
-                      const internal::MatrixMembers<Family, Real>& b) {
+template <class Real, class Traits>
+bool SameDimAndStride(const internal::MatrixMembers<Traits, Real>& a,
+                      const internal::MatrixMembers<Traits, Real>& b) {
   return SameDim(a, b) && a.Stride() == b.Stride();
 }
 
 /// Whether |A - B| <= tolerance * |A|, for two matrices or two vectors.
-template <class Real, class Family, class Self>
-bool ApproxEqual(const internal::DenseMembers<Family, Real, Self>& a,
-                 const internal::DenseMembers<Family, Real, Self>& b, double tolerance = 0.01) {
+template <class Real, class Traits, class Self>
+bool ApproxEqual(const internal::DenseMembers<Traits, Real, Self>& a,
+                 const internal::DenseMembers<Traits, Real, Self>& b, double tolerance = 0.01) {
   return a.ApproxEqual(static_cast<const Self&>(b), tolerance);
 }
 
 /// Throws unless they are ApproxEqual.
-template <class Real, class Family, class Self>
-void AssertEqual(const internal::DenseMembers<Family, Real, Self>& a,
-                 const internal::DenseMembers<Family, Real, Self>& b, double tolerance = 0.01) {
+template <class Real, class Traits, class Self>
+void AssertEqual(const internal::DenseMembers<Traits, Real, Self>& a,
+                 const internal::DenseMembers<Traits, Real, Self>& b, double tolerance = 0.01) {
   if (ApproxEqual(a, b, tolerance)) return;
   CUMATRIX_THROW << "AssertEqual: " << internal::Layout(SpanOf(a)) << " of norm "
                  << a.FrobeniusNorm() << " and one of norm " << b.FrobeniusNorm()

@@ -1,4 +1,4 @@
-// Definitions for indexing.h, compiled once per family.
+// Definitions for indexing.h, compiled for the host and for the Cu classes.
 #pragma once
 
 #include "kernels/ops/rules.h"
@@ -9,10 +9,10 @@
 namespace kaldi::internal {
 
 /// A list that must have one per row or column of `matrix`.
-template <class Family, class List>
+template <class Traits, class List>
 auto ListFor(Axis axis, const char* call, const Layout& matrix, const List& list) {
   const auto count = static_cast<int32>(axis == Axis::kRows ? matrix.rows : matrix.cols);
-  const auto span = Family::SpanOfList(list, count);
+  const auto span = Traits::SpanOfList(list, count);
   if (span.data == nullptr && span.cols > 0)
     CUMATRIX_THROW << call << ": the list is a null pointer";
   CheckOnePer(axis, call, matrix, span);
@@ -30,122 +30,122 @@ inline void CheckLines(Axis axis, const char* call, const Layout& y, const Layou
 }
 
 /// A list that has an entry for each row or column of `y`, which names whole ones of `x`.
-template <class Family, class List, class Real>
+template <class Traits, class List, class Real>
 auto LinesFor(IndexRule::Kind kind, const char* call, const Layout& y, const Span<Real>& x,
               const List& list) {
   const bool are_rows = kind == IndexRule::kRow || kind == IndexRule::kRowRange;
   const Axis axis = are_rows ? Axis::kRows : Axis::kCols;
-  const auto span = ListFor<Family>(axis, call, y, list);
+  const auto span = ListFor<Traits>(axis, call, y, list);
   CheckLines(axis, call, y, x);
   return GuardedList(call, kind, x.Shape(), span);
 }
 
-template <class Family, class Real>
-void MatrixIndexing<Family, Real>::CopyRows(const AnyMatrix& x, List<int32> indexes) {
+template <class Traits, class Real>
+void MatrixIndexing<Traits, Real>::CopyRows(const AnyMatrix& x, List<int32> indexes) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto list = LinesFor<Family>(IndexRule::kRow, "CopyRows", y, SpanOf(x), indexes);
-  MapOver<Family>(y, op::Copy{}, Out<Real>(y), GatheredRows<Real>(SpanOf(x), list));
+  const auto list = LinesFor<Traits>(IndexRule::kRow, "CopyRows", y, SpanOf(x), indexes);
+  MapOver<Traits>(y, op::Copy{}, Out<Real>(y), GatheredRows<Real>(SpanOf(x), list));
 }
 
-template <class Family, class Real>
-void MatrixIndexing<Family, Real>::AddRows(Real alpha, const AnyMatrix& x, List<int32> indexes) {
+template <class Traits, class Real>
+void MatrixIndexing<Traits, Real>::AddRows(Real alpha, const AnyMatrix& x, List<int32> indexes) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto list = LinesFor<Family>(IndexRule::kRow, "AddRows", y, SpanOf(x), indexes);
-  MapOver<Family>(y, op::AddScaled<Real>{alpha}, InOut<Real>(y),
+  const auto list = LinesFor<Traits>(IndexRule::kRow, "AddRows", y, SpanOf(x), indexes);
+  MapOver<Traits>(y, op::AddScaled<Real>{alpha}, InOut<Real>(y),
                   GatheredRows<Real>(SpanOf(x), list));
 }
 
-template <class Family, class Real>
-void MatrixIndexing<Family, Real>::MulRows(const AnyMatrix& x, List<int32> indexes) {
+template <class Traits, class Real>
+void MatrixIndexing<Traits, Real>::MulRows(const AnyMatrix& x, List<int32> indexes) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto list = LinesFor<Family>(IndexRule::kRow, "MulRows", y, SpanOf(x), indexes);
-  MapOver<Family>(y, op::Multiply<Real>{}, InOut<Real>(y), GatheredRows<Real>(SpanOf(x), list, 1));
+  const auto list = LinesFor<Traits>(IndexRule::kRow, "MulRows", y, SpanOf(x), indexes);
+  MapOver<Traits>(y, op::Multiply<Real>{}, InOut<Real>(y), GatheredRows<Real>(SpanOf(x), list, 1));
 }
 
-template <class Family, class Real>
-void MatrixIndexing<Family, Real>::AddToRows(Real alpha, List<int32> indexes, AnyMatrix* x) const {
+template <class Traits, class Real>
+void MatrixIndexing<Traits, Real>::AddToRows(Real alpha, List<int32> indexes, AnyMatrix* x) const {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto list = LinesFor<Family>(IndexRule::kRow, "AddToRows", y, SpanOf(*x), indexes);
-  AddScattered<Family>("AddToRows", alpha, rule::IndexedRow<Real>{Bounded(SpanOf(*x)), list}, y);
+  const auto list = LinesFor<Traits>(IndexRule::kRow, "AddToRows", y, SpanOf(*x), indexes);
+  AddScattered<Traits>("AddToRows", alpha, rule::IndexedRow<Real>{Bounded(SpanOf(*x)), list}, y);
 }
 
-template <class Family, class Real>
-void MatrixIndexing<Family, Real>::AddToElements(Real alpha, List<int32> indexes) {
+template <class Traits, class Real>
+void MatrixIndexing<Traits, Real>::AddToElements(Real alpha, List<int32> indexes) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   const GuardedList list("AddToElements", IndexRule::kColumn, y.Shape(),
-                         ListFor<Family>(Axis::kRows, "AddToElements", y, indexes));
+                         ListFor<Traits>(Axis::kRows, "AddToElements", y, indexes));
   const Job job{y.device, {y.rows, 1}};
   const rule::OnePerLine<Real> element{Bounded(y), list, false};
-  CuRepeatable::IsOn() ? MapOver<Family>(job, op::Add<Real>{alpha}, UpdatedAt(element))
-                       : MapOver<Family>(job, op::Set<Real>{alpha}, AddedAt(element));
+  CuRepeatable::IsOn() ? MapOver<Traits>(job, op::Add<Real>{alpha}, UpdatedAt(element))
+                       : MapOver<Traits>(job, op::Set<Real>{alpha}, AddedAt(element));
 }
 
-template <class Family, class Real>
-void MatrixIndexing<Family, Real>::CopyRows(List<const Real*> rows) {
+template <class Traits, class Real>
+void MatrixIndexing<Traits, Real>::CopyRows(List<const Real*> rows) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kRows, "CopyRows", y, rows).data;
-  MapOver<Family>(y, op::Copy{}, Out<Real>(y), Fetched(rule::PointedRow<const Real>{list}));
+  const auto* list = ListFor<Traits>(Axis::kRows, "CopyRows", y, rows).data;
+  MapOver<Traits>(y, op::Copy{}, Out<Real>(y), Fetched(rule::PointedRow<const Real>{list}));
 }
 
-template <class Family, class Real>
-void MatrixIndexing<Family, Real>::AddRows(Real alpha, List<const Real*> rows) {
+template <class Traits, class Real>
+void MatrixIndexing<Traits, Real>::AddRows(Real alpha, List<const Real*> rows) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kRows, "AddRows", y, rows).data;
-  MapOver<Family>(y, op::AddScaled<Real>{alpha}, InOut<Real>(y),
+  const auto* list = ListFor<Traits>(Axis::kRows, "AddRows", y, rows).data;
+  MapOver<Traits>(y, op::AddScaled<Real>{alpha}, InOut<Real>(y),
                   Fetched(rule::PointedRow<const Real>{list}));
 }
 
-template <class Family, class Real>
-void MatrixIndexing<Family, Real>::CopyToRows(List<Real*> rows) const {
+template <class Traits, class Real>
+void MatrixIndexing<Traits, Real>::CopyToRows(List<Real*> rows) const {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kRows, "CopyToRows", y, rows).data;
+  const auto* list = ListFor<Traits>(Axis::kRows, "CopyToRows", y, rows).data;
   if (CuRepeatable::IsOn())
-    return ScatterInOrder<Family>("CopyToRows", op::Copy{}, rule::PointedRow<Real>{list}, y);
-  MapOver<Family>(y, op::Copy{}, StoredAt(rule::PointedRow<Real>{list}), In<Real>(y));
+    return ScatterInOrder<Traits>("CopyToRows", op::Copy{}, rule::PointedRow<Real>{list}, y);
+  MapOver<Traits>(y, op::Copy{}, StoredAt(rule::PointedRow<Real>{list}), In<Real>(y));
 }
 
-template <class Family, class Real>
-void MatrixIndexing<Family, Real>::AddToRows(Real alpha, List<Real*> rows) const {
+template <class Traits, class Real>
+void MatrixIndexing<Traits, Real>::AddToRows(Real alpha, List<Real*> rows) const {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto* list = ListFor<Family>(Axis::kRows, "AddToRows", y, rows).data;
-  AddScattered<Family>("AddToRows", alpha, rule::PointedRow<Real>{list}, y);
+  const auto* list = ListFor<Traits>(Axis::kRows, "AddToRows", y, rows).data;
+  AddScattered<Traits>("AddToRows", alpha, rule::PointedRow<Real>{list}, y);
 }
 
-template <class Family, class Real>
-void MatrixIndexing<Family, Real>::CopyCols(const AnyMatrix& x, List<int32> indexes) {
+template <class Traits, class Real>
+void MatrixIndexing<Traits, Real>::CopyCols(const AnyMatrix& x, List<int32> indexes) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto list = LinesFor<Family>(IndexRule::kColumn, "CopyCols", y, SpanOf(x), indexes);
-  MapOver<Family>(y, op::Copy{}, Out<Real>(y),
+  const auto list = LinesFor<Traits>(IndexRule::kColumn, "CopyCols", y, SpanOf(x), indexes);
+  MapOver<Traits>(y, op::Copy{}, Out<Real>(y),
                   Fetched(rule::IndexedColumn<Real>{Bounded(SpanOf(x)), list}));
 }
 
-template <class Family, class Real>
-void MatrixIndexing<Family, Real>::AddCols(const AnyMatrix& x, List<int32> indexes) {
+template <class Traits, class Real>
+void MatrixIndexing<Traits, Real>::AddCols(const AnyMatrix& x, List<int32> indexes) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto list = LinesFor<Family>(IndexRule::kColumn, "AddCols", y, SpanOf(x), indexes);
-  MapOver<Family>(y, op::AddScaled<Real>{1}, InOut<Real>(y),
+  const auto list = LinesFor<Traits>(IndexRule::kColumn, "AddCols", y, SpanOf(x), indexes);
+  MapOver<Traits>(y, op::AddScaled<Real>{1}, InOut<Real>(y),
                   Fetched(rule::IndexedColumn<Real>{Bounded(SpanOf(x)), list}));
 }
 
-template <class Family, class Real>
-void MatrixIndexing<Family, Real>::SumColumnRanges(const AnyMatrix& x, List<Int32Pair> ranges) {
+template <class Traits, class Real>
+void MatrixIndexing<Traits, Real>::SumColumnRanges(const AnyMatrix& x, List<Int32Pair> ranges) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   const auto list =
-      LinesFor<Family>(IndexRule::kColumnRange, "SumColumnRanges", y, SpanOf(x), ranges);
-  MapOver<Family>(y, op::Copy{}, Out<Real>(y),
+      LinesFor<Traits>(IndexRule::kColumnRange, "SumColumnRanges", y, SpanOf(x), ranges);
+  MapOver<Traits>(y, op::Copy{}, Out<Real>(y),
                   Fetched(rule::SumOfRange<Real>{Bounded(SpanOf(x)), list, false}));
 }
 
-template <class Family, class Real>
-void MatrixIndexing<Family, Real>::AddRowRanges(const AnyMatrix& x, List<Int32Pair> ranges) {
+template <class Traits, class Real>
+void MatrixIndexing<Traits, Real>::AddRowRanges(const AnyMatrix& x, List<Int32Pair> ranges) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  const auto list = LinesFor<Family>(IndexRule::kRowRange, "AddRowRanges", y, SpanOf(x), ranges);
-  MapOver<Family>(y, op::AddScaled<Real>{1}, InOut<Real>(y),
+  const auto list = LinesFor<Traits>(IndexRule::kRowRange, "AddRowRanges", y, SpanOf(x), ranges);
+  MapOver<Traits>(y, op::AddScaled<Real>{1}, InOut<Real>(y),
                   Fetched(rule::SumOfRange<Real>{Bounded(SpanOf(x)), list, true}));
 }
 
-template <class Family, class Real>
-void MatrixIndexing<Family, Real>::CopyRangeFromMatClamped(const AnyMatrix& x, int32 start,
+template <class Traits, class Real>
+void MatrixIndexing<Traits, Real>::CopyRangeFromMatClamped(const AnyMatrix& x, int32 start,
                                                            int32 end, int32 low, int32 high) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   CheckLines(Axis::kRows, "CopyRangeFromMatClamped", y, SpanOf(x));
@@ -157,7 +157,7 @@ void MatrixIndexing<Family, Real>::CopyRangeFromMatClamped(const AnyMatrix& x, i
                    << ", held within " << low << " to " << high << ", are not all in "
                    << Layout(SpanOf(x));
   }
-  MapOver<Family>({y.device, {rows, y.cols}}, op::Copy{}, Out<Real>(y),
+  MapOver<Traits>({y.device, {rows, y.cols}}, op::Copy{}, Out<Real>(y),
                   Fetched(rule::ClampedRow<Real>{In<Real>(SpanOf(x)), start, low, high}));
 }
 

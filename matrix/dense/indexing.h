@@ -7,11 +7,11 @@
 
 namespace kaldi::internal {
 
-template <class Family, class Real>
+template <class Traits, class Real>
 class MatrixIndexing {
-  using AnyMatrix = typename Family::template MatrixBase<Real>;
+  using AnyMatrix = typename Traits::template MatrixBase<Real>;
   template <class T>
-  using List = typename Family::template List<T>;
+  using List = typename Traits::template List<T>;
 
  public:
   // One index per row of Y. -1 gives zeros in a copy and is skipped otherwise. Any other that

@@ -5,10 +5,10 @@
 
 namespace kaldi::internal {
 
-template <class Family, class Real>
+template <class Traits, class Real>
 class MatrixLayers {
-  using AnyMatrix = typename Family::template MatrixBase<Real>;
-  using AnyVector = typename Family::template VectorBase<Real>;
+  using AnyMatrix = typename Traits::template MatrixBase<Real>;
+  using AnyVector = typename Traits::template VectorBase<Real>;
 
  public:
   // `value` is what the function gave, and `diff` the derivative with respect to that.

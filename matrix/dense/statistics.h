@@ -11,9 +11,9 @@ namespace kaldi::internal {
 // keeps equal values in their order. A quantile lies between the two nearest values, at place
 // p * (count - 1). NaN in the data makes a mean, a variance or a quantile NaN.
 
-template <class Family, class Real>
+template <class Traits, class Real>
 class MatrixStatistics {
-  using AnyMatrix = typename Family::template MatrixBase<Real>;
+  using AnyMatrix = typename Traits::template MatrixBase<Real>;
 
  public:
   // Of all the elements.
@@ -29,7 +29,7 @@ class MatrixStatistics {
   void SortPerRow(const AnyMatrix& x, bool descending = false);
   /// columns[r * NumCols() + k] = the column of the value that sorts to place k of row r. It is
   /// resized.
-  void ArgSortPerRow(typename Family::template OwnedList<int32>* columns,
+  void ArgSortPerRow(typename Traits::template OwnedList<int32>* columns,
                      bool descending = false) const;
 
   /// Y(r, k) = the quantile of row r of X at probabilities[k]
@@ -38,10 +38,10 @@ class MatrixStatistics {
   void QuantilesPerCol(const AnyMatrix& x, const std::vector<double>& probabilities);
 };
 
-template <class Family, class Real>
+template <class Traits, class Real>
 class VectorStatistics {
-  using AnyMatrix = typename Family::template MatrixBase<Real>;
-  using AnyVector = typename Family::template VectorBase<Real>;
+  using AnyMatrix = typename Traits::template MatrixBase<Real>;
+  using AnyVector = typename Traits::template VectorBase<Real>;
 
  public:
   Real Mean() const;
@@ -59,7 +59,7 @@ class VectorStatistics {
   /// y = x, in order
   void Sort(const AnyVector& x, bool descending = false);
   /// indexes[k] = the index of the value that sorts to place k. It is resized.
-  void ArgSort(typename Family::template OwnedList<int32>* indexes, bool descending = false) const;
+  void ArgSort(typename Traits::template OwnedList<int32>* indexes, bool descending = false) const;
   /// y(k) = the quantile of x at probabilities[k]
   void Quantiles(const AnyVector& x, const std::vector<double>& probabilities);
 };

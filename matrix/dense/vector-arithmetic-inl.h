@@ -1,4 +1,4 @@
-// Definitions for vector-arithmetic.h, compiled once per family.
+// Definitions for vector-arithmetic.h, compiled for the host and for the Cu classes.
 #pragma once
 
 #include "matrix/cpu/vector-products.h"
@@ -30,38 +30,38 @@ inline void CheckSquareProduct(const char* call, const Layout& left, const Layou
     ThrowMisfit(call, left, right, "their product must be square");
 }
 
-template <class Family, class Real>
-void VectorArithmetic<Family, Real>::AddVecVec(Real alpha, const AnyVector& a, const AnyVector& b,
+template <class Traits, class Real>
+void VectorArithmetic<Traits, Real>::AddVecVec(Real alpha, const AnyVector& a, const AnyVector& b,
                                                Real beta) {
   const Span<Real>& y = SpanOf(AsVectorBase(this));
-  BlendPair<Family>("AddVecVec", y, beta, op::AddProduct<Real>{alpha}, SpanOf(a), SpanOf(b));
+  BlendPair<Traits>("AddVecVec", y, beta, op::AddProduct<Real>{alpha}, SpanOf(a), SpanOf(b));
 }
 
-template <class Family, class Real>
-void VectorArithmetic<Family, Real>::AddVecDivVec(Real alpha, const AnyVector& a,
+template <class Traits, class Real>
+void VectorArithmetic<Traits, Real>::AddVecDivVec(Real alpha, const AnyVector& a,
                                                   const AnyVector& b, Real beta) {
   const Span<Real>& y = SpanOf(AsVectorBase(this));
-  BlendPair<Family>("AddVecDivVec", y, beta, op::AddQuotient<Real>{alpha}, SpanOf(a), SpanOf(b));
+  BlendPair<Traits>("AddVecDivVec", y, beta, op::AddQuotient<Real>{alpha}, SpanOf(a), SpanOf(b));
 }
 
-template <class Family, class Real>
-void VectorArithmetic<Family, Real>::AddRowSumMat(Real alpha, const AnyMatrix& x, Real beta) {
+template <class Traits, class Real>
+void VectorArithmetic<Traits, Real>::AddRowSumMat(Real alpha, const AnyMatrix& x, Real beta) {
   const Span<Real>& y = SpanOf(AsVectorBase(this));
-  TotalOfEachColumn<Family>(SpanOf(x), op::Sum{},
+  TotalOfEachColumn<Traits>(SpanOf(x), op::Sum{},
                             BlendInto("AddRowSumMat", y, alpha, beta, Axis::kCols, SpanOf(x)),
                             In<Real>(SpanOf(x)));
 }
 
-template <class Family, class Real>
-void VectorArithmetic<Family, Real>::AddColSumMat(Real alpha, const AnyMatrix& x, Real beta) {
+template <class Traits, class Real>
+void VectorArithmetic<Traits, Real>::AddColSumMat(Real alpha, const AnyMatrix& x, Real beta) {
   const Span<Real>& y = SpanOf(AsVectorBase(this));
-  TotalOfEachRow<Family>(SpanOf(x), op::Sum{},
+  TotalOfEachRow<Traits>(SpanOf(x), op::Sum{},
                          BlendInto("AddColSumMat", y, alpha, beta, Axis::kRows, SpanOf(x)),
                          In<Real>(SpanOf(x)));
 }
 
-template <class Family, class Real>
-[[gnu::flatten]] void VectorArithmetic<Family, Real>::AddMatVec(Real alpha, const AnyMatrix& x,
+template <class Traits, class Real>
+[[gnu::flatten]] void VectorArithmetic<Traits, Real>::AddMatVec(Real alpha, const AnyMatrix& x,
                                                                 MatrixTransposeType trans,
                                                                 const AnyVector& v, Real beta) {
   const Span<Real>& y = SpanOf(AsVectorBase(this));
@@ -77,22 +77,22 @@ template <class Family, class Real>
   CheckSeparate("AddMatVec", y, vector);
   if (matrix.Empty()) return;
   const op::BlendTotal<Real> sink{alpha, Blended<Real>(y, beta)};
-  OnDevice(Family{}, matrix,
+  OnDevice(Traits{}, matrix,
            [&](auto backend) { TimesVector(backend, matrix, trans, vector, sink); });
 }
 
-template <class Family, class Real>
-void VectorArithmetic<Family, Real>::AddDiagMat2(Real alpha, const AnyMatrix& x,
+template <class Traits, class Real>
+void VectorArithmetic<Traits, Real>::AddDiagMat2(Real alpha, const AnyMatrix& x,
                                                  MatrixTransposeType trans, Real beta) {
   const Span<Real>& y = SpanOf(AsVectorBase(this));
   const Span<Real>& matrix = SpanOf(x);
   const auto sink = BlendInto("AddDiagMat2", y, alpha, beta, Axis::kRows, {matrix, trans});
-  trans == kTrans ? TotalOfEachColumn<Family>(matrix, op::SumOfSquares{}, sink, In<Real>(matrix))
-                  : TotalOfEachRow<Family>(matrix, op::SumOfSquares{}, sink, In<Real>(matrix));
+  trans == kTrans ? TotalOfEachColumn<Traits>(matrix, op::SumOfSquares{}, sink, In<Real>(matrix))
+                  : TotalOfEachRow<Traits>(matrix, op::SumOfSquares{}, sink, In<Real>(matrix));
 }
 
-template <class Family, class Real>
-void VectorArithmetic<Family, Real>::AddDiagMatMat(Real alpha, const AnyMatrix& a,
+template <class Traits, class Real>
+void VectorArithmetic<Traits, Real>::AddDiagMatMat(Real alpha, const AnyMatrix& a,
                                                    MatrixTransposeType trans_a, const AnyMatrix& b,
                                                    MatrixTransposeType trans_b, Real beta) {
   const Span<Real>& y = SpanOf(AsVectorBase(this));
@@ -103,29 +103,29 @@ void VectorArithmetic<Family, Real>::AddDiagMatMat(Real alpha, const AnyMatrix& 
   if (trans_a == trans_b) {
     const auto& [direct, flipped] =
         trans_a == kTrans ? std::pair(left, right) : std::pair(right, left);
-    TotalOfEachColumn<Family>(direct, op::Dot{}, sink, In<Real>(direct), Transposed<Real>(flipped));
+    TotalOfEachColumn<Traits>(direct, op::Dot{}, sink, In<Real>(direct), Transposed<Real>(flipped));
   } else if (trans_a == kTrans) {
-    TotalOfEachColumn<Family>(left, op::Dot{}, sink, In<Real>(left), In<Real>(right));
+    TotalOfEachColumn<Traits>(left, op::Dot{}, sink, In<Real>(left), In<Real>(right));
   } else {
-    TotalOfEachRow<Family>(left, op::Dot{}, sink, In<Real>(left), In<Real>(right));
+    TotalOfEachRow<Traits>(left, op::Dot{}, sink, In<Real>(left), In<Real>(right));
   }
 }
 
-template <class Family, class Real>
+template <class Traits, class Real>
 template <class Other>
-[[gnu::flatten]] void VectorArithmetic<Family, Real>::AddSpan(Real alpha, const Span<Other>& x,
+[[gnu::flatten]] void VectorArithmetic<Traits, Real>::AddSpan(Real alpha, const Span<Other>& x,
                                                               Real beta) {
   const Span<Real>& y = SpanOf(AsVectorBase(this));
   CheckElementwise("AddVec", y, x);
-  MapOver<Family>({y, "AddVec"}, op::AddScaled<Real>{alpha}, Blended<Real>(y, beta), In<Other>(x));
+  MapOver<Traits>({y, "AddVec"}, op::AddScaled<Real>{alpha}, Blended<Real>(y, beta), In<Other>(x));
 }
 
-template <class Family, class Real>
-void VectorArithmetic<Family, Real>::AddSquares(Real alpha, const EitherSpan& x) {
+template <class Traits, class Real>
+void VectorArithmetic<Traits, Real>::AddSquares(Real alpha, const EitherSpan& x) {
   const Span<Real>& y = SpanOf(AsVectorBase(this));
   std::visit(
       [&](const auto& span) {
-        BlendPair<Family>("AddVec2", y, 1, op::AddProduct<Real>{alpha}, span, span);
+        BlendPair<Traits>("AddVec2", y, 1, op::AddProduct<Real>{alpha}, span, span);
       },
       x);
 }

@@ -5,12 +5,12 @@
 
 namespace kaldi::internal {
 
-template <class Family, class Real>
+template <class Traits, class Real>
 class VectorArithmetic {
-  using AnyMatrix = typename Family::template MatrixBase<Real>;
-  using AnyVector = typename Family::template VectorBase<Real>;
+  using AnyMatrix = typename Traits::template MatrixBase<Real>;
+  using AnyVector = typename Traits::template VectorBase<Real>;
   template <class Other>
-  using VectorOf = VectorMembers<Family, Other>;
+  using VectorOf = VectorMembers<Traits, Other>;
 
  public:
   /// y = alpha * x + beta * y, for x of either precision

@@ -1,4 +1,4 @@
-// Definitions for copies.h, compiled once per family.
+// Definitions for copies.h, compiled for the host and for the Cu classes.
 #pragma once
 
 #include "kernels/ops/elementwise.h"
@@ -9,36 +9,36 @@
 
 namespace kaldi::internal::packed {
 
-template <class Family, class Real, class OtherReal>
+template <class Traits, class Real, class OtherReal>
 void UnpackBlock(const char* call, const Span<Real>& y, const PackedSpan<OtherReal>& x,
                  Position corner) {
   if (y.Empty()) return;
   const Storage<OtherReal> near = Beside(call, y, x.elements);
-  MapOver<Family>({y, call}, op::Copy{}, Out<Real>(y),
+  MapOver<Traits>({y, call}, op::Copy{}, Out<Real>(y),
                   Unpacked<OtherReal>({near.span, x.rows, x.form}, corner));
 }
 
-template <class Family, class Real, class OtherReal>
+template <class Traits, class Real, class OtherReal>
 void Unpack(const char* call, const Span<Real>& y, const PackedSpan<OtherReal>& x) {
   CheckSameShape(call, y, x.Square());
-  UnpackBlock<Family>(call, y, x, {});
+  UnpackBlock<Traits>(call, y, x, {});
 }
 
-template <class Family, class Real, class OtherReal>
+template <class Traits, class Real, class OtherReal>
 void UnpackRow(const char* call, const Span<Real>& y, const PackedSpan<OtherReal>& x, int32 row) {
   Layout square = x.Square();
   square.device = nullptr;  // Any device will do.
   CheckOnePer(Axis::kCols, call, square, y);
   CheckRange(call, "rows", row, 1, x.rows);
-  UnpackBlock<Family>(call, y, x, {row, 0});
+  UnpackBlock<Traits>(call, y, x, {row, 0});
 }
 
-template <class Family, class Real, class OtherReal>
+template <class Traits, class Real, class OtherReal>
 void Pack(const char* call, const PackedSpan<Real>& y, const Span<OtherReal>& x, SpCopyType type) {
   CheckSameShape(call, y.Square(), x);
   if (x.Empty()) return;
   const Storage<OtherReal> near = Beside(call, y.elements, x);
-  MapOver<Family>({y.Square(), call}, op::TakeTriangle<OtherReal>{In<OtherReal>(near.span), type},
+  MapOver<Traits>({y.Square(), call}, op::TakeTriangle<OtherReal>{In<OtherReal>(near.span), type},
                   PackedRows<Real>(y, 0), SingleCoordinates{});
 }
 

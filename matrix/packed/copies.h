@@ -6,15 +6,15 @@
 namespace kaldi::internal::packed {
 
 /// Y = the whole square of X
-template <class Family, class Real, class OtherReal>
+template <class Traits, class Real, class OtherReal>
 void Unpack(const char* call, const Span<Real>& y, const PackedSpan<OtherReal>& x);
 
 /// y = one row of X
-template <class Family, class Real, class OtherReal>
+template <class Traits, class Real, class OtherReal>
 void UnpackRow(const char* call, const Span<Real>& y, const PackedSpan<OtherReal>& x, int32 row);
 
 /// Y = a triangle of X, or the mean of the two
-template <class Family, class Real, class OtherReal>
+template <class Traits, class Real, class OtherReal>
 void Pack(const char* call, const PackedSpan<Real>& y, const Span<OtherReal>& x, SpCopyType type);
 
 }  // namespace kaldi::internal::packed

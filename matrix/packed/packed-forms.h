@@ -5,15 +5,15 @@
 
 #include "kernels/packed-span.h"
 #include "matrix/checks.h"
-#include "matrix/families.h"
+#include "matrix/matrix-fwd.h"
 
 namespace kaldi::internal {
 
-template <class Family, class Real>
+template <class Traits, class Real>
 class PackedMembers;
-template <class Family, class Real>
+template <class Traits, class Real>
 class SymmetricMembers;
-template <class Family, class Real>
+template <class Traits, class Real>
 class TriangularMembers;
 
 namespace packed {
@@ -21,13 +21,13 @@ namespace packed {
 /// The most rows whose triangle is no longer than a vector can be.
 constexpr int32 kMaxRows = 65535;
 
-template <class Family, class Real>
-PackedSpan<Real> Symmetric(const PackedMembers<Family, Real>& x) {
+template <class Traits, class Real>
+PackedSpan<Real> Symmetric(const PackedMembers<Traits, Real>& x) {
   return {PackedElementsOf(x), x.NumRows(), PackedForm::kSymmetric};
 }
 
-template <class Family, class Real>
-PackedSpan<Real> Triangular(const PackedMembers<Family, Real>& x,
+template <class Traits, class Real>
+PackedSpan<Real> Triangular(const PackedMembers<Traits, Real>& x,
                             MatrixTransposeType trans = kNoTrans) {
   return {PackedElementsOf(x), x.NumRows(),
           trans == kTrans ? PackedForm::kUpper : PackedForm::kLower};

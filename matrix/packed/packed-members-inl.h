@@ -1,4 +1,4 @@
-// Definitions for packed-members.h, compiled once per family.
+// Definitions for packed-members.h, compiled for the host and for the Cu classes.
 #pragma once
 
 #include "kernels/ops/elementwise.h"
@@ -10,53 +10,53 @@
 
 namespace kaldi::internal {
 
-template <class Family, class Real>
-void PackedMembers<Family, Real>::SetUnit() {
+template <class Traits, class Real>
+void PackedMembers<Traits, Real>::SetUnit() {
   SetZero();
   SetDiag(1);
 }
 
-template <class Family, class Real>
-void PackedMembers<Family, Real>::SetDiag(Real value) {
+template <class Traits, class Real>
+void PackedMembers<Traits, Real>::SetDiag(Real value) {
   const PackedSpan<Real> y = packed::Symmetric(*this);
-  MapOver<Family>(DiagonalShape(y), op::Set<Real>{value}, PackedDiagonalInOut<Real>(y));
+  MapOver<Traits>(DiagonalShape(y), op::Set<Real>{value}, PackedDiagonalInOut<Real>(y));
 }
 
-template <class Family, class Real>
-void PackedMembers<Family, Real>::AddToDiag(Real value) {
+template <class Traits, class Real>
+void PackedMembers<Traits, Real>::AddToDiag(Real value) {
   const PackedSpan<Real> y = packed::Symmetric(*this);
-  MapOver<Family>(DiagonalShape(y), op::Add<Real>{value}, PackedDiagonalInOut<Real>(y));
+  MapOver<Traits>(DiagonalShape(y), op::Add<Real>{value}, PackedDiagonalInOut<Real>(y));
 }
 
-template <class Family, class Real>
-void PackedMembers<Family, Real>::ScaleDiag(Real alpha) {
+template <class Traits, class Real>
+void PackedMembers<Traits, Real>::ScaleDiag(Real alpha) {
   const PackedSpan<Real> y = packed::Symmetric(*this);
-  MapOver<Family>(DiagonalShape(y), op::Scale<Real>{alpha}, PackedDiagonalInOut<Real>(y));
+  MapOver<Traits>(DiagonalShape(y), op::Scale<Real>{alpha}, PackedDiagonalInOut<Real>(y));
 }
 
-template <class Family, class Real>
-Real PackedMembers<Family, Real>::Trace() const {
+template <class Traits, class Real>
+Real PackedMembers<Traits, Real>::Trace() const {
   const PackedSpan<Real> y = packed::Symmetric(*this);
   return static_cast<Real>(
-      TotalOver<Family>(DiagonalShape(y), op::Sum{}, PackedDiagonalIn<Real>(y)));
+      TotalOver<Traits>(DiagonalShape(y), op::Sum{}, PackedDiagonalIn<Real>(y)));
 }
 
-template <class Family, class Real>
-void PackedMembers<Family, Real>::AddAs(const char* call, Real alpha, const PackedMembers& x) {
+template <class Traits, class Real>
+void PackedMembers<Traits, Real>::AddAs(const char* call, Real alpha, const PackedMembers& x) {
   packed::CheckAlike(call, packed::Symmetric(*this), packed::Symmetric(x).Square());
   elements_.AddVec(alpha, x.elements_);
 }
 
-template <class Family, class Real>
-void PackedMembers<Family, Real>::Read(std::istream& is, bool binary, bool add) {
+template <class Traits, class Real>
+void PackedMembers<Traits, Real>::Read(std::istream& is, bool binary, bool add) {
   const PackedValues<Real> read = ReadPacked<Real>(is, binary);
   PackedMembers loaded(read.rows, kUndefined);
   CopyBytes(SpanOf(loaded.elements_), HostSpan(read.values.data(), loaded.elements_.Dim()));
   add&& rows_ > 0 ? AddAs("Read", 1, loaded) : Swap(&loaded);
 }
 
-template <class Family, class Real>
-void PackedMembers<Family, Real>::Write(std::ostream& os, bool binary) const {
+template <class Traits, class Real>
+void PackedMembers<Traits, Real>::Write(std::ostream& os, bool binary) const {
   if (!IsOnGpu()) return WritePacked(os, binary, rows_, Data());
   WritePacked(os, binary, rows_, Vector<Real>(elements_).Data());
 }

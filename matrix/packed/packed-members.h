@@ -13,7 +13,7 @@
 namespace kaldi::internal {
 
 /// A square matrix of at most 65535 rows, which stores its lower triangle by rows.
-template <class Family, class Real>
+template <class Traits, class Real>
 class PackedMembers {
  public:
   PackedMembers() = default;
@@ -21,8 +21,8 @@ class PackedMembers {
     Resize(rows, contents);
   }
   /// A copy from either precision and any device.
-  template <class OtherFamily, class OtherReal>
-  explicit PackedMembers(const PackedMembers<OtherFamily, OtherReal>& other)
+  template <class OtherTraits, class OtherReal>
+  explicit PackedMembers(const PackedMembers<OtherTraits, OtherReal>& other)
       : elements_(other.elements_), rows_(other.rows_) {}
   PackedMembers(const PackedMembers&) = default;
   PackedMembers(PackedMembers&& other) noexcept { Swap(&other); }
@@ -55,24 +55,24 @@ class PackedMembers {
   }
   void Destroy() { Resize(0); }
   /// Exchanges contents. Between a host and a Cu object this copies.
-  template <class OtherFamily>
-  void Swap(PackedMembers<OtherFamily, Real>* other) {
+  template <class OtherTraits>
+  void Swap(PackedMembers<OtherTraits, Real>* other) {
     elements_.Swap(&other->elements_);
     std::swap(rows_, other->rows_);
   }
 
   /// Y = X, from either precision and any device.
-  template <class OtherReal, class OtherFamily>
-  void CopyFromPacked(const PackedMembers<OtherFamily, OtherReal>& x) {
+  template <class OtherReal, class OtherTraits>
+  void CopyFromPacked(const PackedMembers<OtherTraits, OtherReal>& x) {
     CopyAs("CopyFromPacked", x);
   }
-  template <class OtherReal, class OtherFamily>
-  void CopyToPacked(PackedMembers<OtherFamily, OtherReal>* y) const {
+  template <class OtherReal, class OtherTraits>
+  void CopyToPacked(PackedMembers<OtherTraits, OtherReal>* y) const {
     y->CopyAs("CopyToPacked", *this);
   }
   /// The stored elements = x
-  template <class OtherReal, class OtherFamily>
-  void CopyFromVec(const VectorMembers<OtherFamily, OtherReal>& x) {
+  template <class OtherReal, class OtherTraits>
+  void CopyFromVec(const VectorMembers<OtherTraits, OtherReal>& x) {
     elements_.CopyFromVec(x);
   }
 
@@ -105,8 +105,8 @@ class PackedMembers {
   friend const Span<Real>& PackedElementsOf(const PackedMembers& x) { return SpanOf(x.elements_); }
 
  protected:
-  template <class OtherFamily, class OtherReal>
-  void CopyAs(const char* call, const PackedMembers<OtherFamily, OtherReal>& x) {
+  template <class OtherTraits, class OtherReal>
+  void CopyAs(const char* call, const PackedMembers<OtherTraits, OtherReal>& x) {
     CheckSameShape(call, packed::Symmetric(*this).Square(), packed::Symmetric(x).Square());
     elements_.CopyFromVec(x.elements_);
   }
@@ -120,7 +120,7 @@ class PackedMembers {
     return static_cast<MatrixIndexT>(row * (row + 1) / 2 + std::min(r, c));
   }
 
-  typename Family::template Vector<Real> elements_;
+  typename Traits::template Vector<Real> elements_;
 
  private:
   template <class, class>
@@ -129,14 +129,14 @@ class PackedMembers {
   MatrixIndexT rows_ = 0;
 };
 
-template <class Family, class Real>
-std::ostream& operator<<(std::ostream& os, const PackedMembers<Family, Real>& x) {
+template <class Traits, class Real>
+std::ostream& operator<<(std::ostream& os, const PackedMembers<Traits, Real>& x) {
   x.Write(os, false);
   return os;
 }
 
-template <class Family, class Real>
-std::istream& operator>>(std::istream& is, PackedMembers<Family, Real>& x) {
+template <class Traits, class Real>
+std::istream& operator>>(std::istream& is, PackedMembers<Traits, Real>& x) {
   x.Read(is, false);
   return is;
 }

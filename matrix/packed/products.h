@@ -63,7 +63,7 @@ class Factor {
             stored_.device};
   }
   /// The same for either kind. Only a packed block needs memory of its own.
-  template <class Family>
+  template <class Traits>
   Storage<Real> Densified() const {
     Storage<Real> dense;
     if (!is_packed_) {
@@ -71,7 +71,7 @@ class Factor {
       return dense;
     }
     dense = {"a packed product", *stored_.device, block_.rows, block_.cols};
-    MapOver<Family>(dense.span, op::Copy{}, Out<Real>(dense.span),
+    MapOver<Traits>(dense.span, op::Copy{}, Out<Real>(dense.span),
                     Unpacked<Real>({stored_, 0, form_}, corner_));
     return dense;
   }
@@ -86,60 +86,60 @@ class Factor {
 };
 
 /// Y = alpha * A * B + beta * Y, unchecked
-template <class Family, class Real>
+template <class Traits, class Real>
 void Multiply(Real alpha, const Factor<Real>& a, const Factor<Real>& b, Real beta,
               const Span<Real>& y) {
   const auto add_panel = [&](int32 first, int32 count) {
-    const Storage<Real> left = a.Cols(first, count).template Densified<Family>();
-    const Storage<Real> right = b.Rows(first, count).template Densified<Family>();
+    const Storage<Real> left = a.Cols(first, count).template Densified<Traits>();
+    const Storage<Real> right = b.Rows(first, count).template Densified<Traits>();
     const Product<Real> product{
         alpha, left.span, a.Trans(), right.span, b.Trans(), first == 0 ? beta : 1, y};
     product.CheckStrides();
-    OnDevice(Family{}, {y, "a packed product"}, [&](auto backend) { backend.Gemm(product); });
+    OnDevice(Traits{}, {y, "a packed product"}, [&](auto backend) { backend.Gemm(product); });
   };
   ForEachPanel(a.NumCols(), add_panel, a.IsPacked() || b.IsPacked() ? kPanelWidth : a.NumCols());
 }
 
 /// A * B, unchecked and not empty
-template <class Family, class Real>
+template <class Traits, class Real>
 Storage<Real> ProductOf(const Factor<Real>& a, const Factor<Real>& b) {
   Storage<Real> product("a packed product", *a.Stored().device, a.NumRows(), b.NumCols());
-  Multiply<Family, Real>(1, a, b, 0, product.span);
+  Multiply<Traits, Real>(1, a, b, 0, product.span);
   return product;
 }
 
 /// Y = alpha * A * B + beta * Y
-template <class Family, class Real>
+template <class Traits, class Real>
 void AddProduct(const char* call, Real alpha, const Factor<Real>& a, const Factor<Real>& b,
                 Real beta, const Span<Real>& y) {
   CheckChain(call, {a.Outline(), b.Outline()}, y);
   CheckSeparate(call, y, a.Stored());
   CheckSeparate(call, y, b.Stored());
-  Multiply<Family>(alpha, a, b, beta, y);
+  Multiply<Traits>(alpha, a, b, beta, y);
 }
 
 /// Rows of Y from `first_row` on = alpha * A * B + beta * those rows, unchecked
-template <class Family, class Real>
+template <class Traits, class Real>
 void AddToRows(Real alpha, const Factor<Real>& a, const Factor<Real>& b, Real beta,
                const PackedSpan<Real>& y, int32 first_row) {
-  const Storage<Real> rows = ProductOf<Family>(a, b.Cols(0, first_row + a.NumRows()));
-  MapOver<Family>(rows.span, op::AddScaled<Real>{alpha}, PackedRows<Real>(y, beta, first_row),
+  const Storage<Real> rows = ProductOf<Traits>(a, b.Cols(0, first_row + a.NumRows()));
+  MapOver<Traits>(rows.span, op::AddScaled<Real>{alpha}, PackedRows<Real>(y, beta, first_row),
                   In<Real>(rows.span));
 }
 
 /// Y = alpha * M * M' + beta * Y
-template <class Family, class Real>
+template <class Traits, class Real>
 void AddSquare(const char* call, Real alpha, const Factor<Real>& m, Real beta,
                const PackedSpan<Real>& y) {
   CheckChain(call, {m.Outline(), m.Transpose().Outline()}, y.Square());
   CheckSeparate(call, y.elements, m.Stored());
   ForEachPanel(y.rows, [&](int32 first, int32 count) {
-    AddToRows<Family>(alpha, m.Rows(first, count), m.Transpose(), beta, y, first);
+    AddToRows<Traits>(alpha, m.Rows(first, count), m.Transpose(), beta, y, first);
   });
 }
 
 /// Y = alpha * M * S * M' + beta * Y, where S may be Y
-template <class Family, class Real>
+template <class Traits, class Real>
 void AddSandwich(const char* call, Real alpha, const Factor<Real>& m, PackedSpan<Real> s, Real beta,
                  const PackedSpan<Real>& y) {
   CheckChain(call, {m.Outline(), s.Square(), m.Transpose().Outline()}, y.Square());
@@ -151,8 +151,8 @@ void AddSandwich(const char* call, Real alpha, const Factor<Real>& m, PackedSpan
     s.elements = old.span;
   }
   ForEachPanel(y.rows, [&](int32 first, int32 count) {
-    const Storage<Real> left = ProductOf<Family, Real>(m.Rows(first, count), s);
-    AddToRows<Family, Real>(alpha, left.span, m.Transpose(), beta, y, first);
+    const Storage<Real> left = ProductOf<Traits, Real>(m.Rows(first, count), s);
+    AddToRows<Traits, Real>(alpha, left.span, m.Transpose(), beta, y, first);
   });
 }
 

@@ -11,15 +11,15 @@ namespace kaldi::internal {
 
 /// Wherever there is a beta, beta == 0 ignores the old contents, even NaN. With kTrans, M and T
 /// stand for their transposes.
-template <class Family, class Real>
-class SymmetricMembers : public Family::template PackedMatrix<Real> {
-  using Base = typename Family::template PackedMatrix<Real>;
-  using AnyMatrix = typename Family::template MatrixBase<Real>;
-  using AnyVector = typename Family::template VectorBase<Real>;
-  using AnyTriangle = typename Family::template TpMatrix<Real>;
+template <class Traits, class Real>
+class SymmetricMembers : public Traits::template PackedMatrix<Real> {
+  using Base = typename Traits::template PackedMatrix<Real>;
+  using AnyMatrix = typename Traits::template MatrixBase<Real>;
+  using AnyVector = typename Traits::template VectorBase<Real>;
+  using AnyTriangle = typename Traits::template TpMatrix<Real>;
 
-  // Kaldi's two families have different defaults.
-  static constexpr bool kIsHost = std::is_same_v<Family, HostFamily>;
+  // Kaldi's host and Cu classes have different defaults.
+  static constexpr bool kIsHost = std::is_same_v<Traits, HostTraits>;
   static constexpr SpCopyType kDefaultCopy = kIsHost ? kTakeMean : kTakeLower;
 
  public:
@@ -29,17 +29,17 @@ class SymmetricMembers : public Family::template PackedMatrix<Real> {
   explicit SymmetricMembers(MatrixIndexT rows, MatrixResizeType contents = kSetZero)
       : Base(rows, contents) {}
   /// A copy from either precision and any device.
-  template <class OtherFamily, class OtherReal>
-  explicit SymmetricMembers(const SymmetricMembers<OtherFamily, OtherReal>& other) : Base(other) {}
-  template <class OtherFamily>
-  explicit SymmetricMembers(const MatrixMembers<OtherFamily, Real>& x,
+  template <class OtherTraits, class OtherReal>
+  explicit SymmetricMembers(const SymmetricMembers<OtherTraits, OtherReal>& other) : Base(other) {}
+  template <class OtherTraits>
+  explicit SymmetricMembers(const MatrixMembers<OtherTraits, Real>& x,
                             SpCopyType type = kDefaultCopy)
       : Base(x.NumRows(), kUndefined) {
     CopyFromMat(x, type);
   }
 
   /// (r, c) and (c, r) are one element. On a GPU each access is a copy.
-  typename Family::template Element<Real> operator()(MatrixIndexT r, MatrixIndexT c) {
+  typename Traits::template Element<Real> operator()(MatrixIndexT r, MatrixIndexT c) {
     return this->elements_(this->MirroredIndex(r, c));
   }
   Real operator()(MatrixIndexT r, MatrixIndexT c) const {
@@ -47,33 +47,33 @@ class SymmetricMembers : public Family::template PackedMatrix<Real> {
   }
 
   /// Y = X, from either precision and any device.
-  template <class OtherReal, class OtherFamily>
-  void CopyFromSp(const SymmetricMembers<OtherFamily, OtherReal>& x) {
+  template <class OtherReal, class OtherTraits>
+  void CopyFromSp(const SymmetricMembers<OtherTraits, OtherReal>& x) {
     this->CopyAs("CopyFromSp", x);
   }
-  template <class OtherReal, class OtherFamily>
-  void CopyToSp(SymmetricMembers<OtherFamily, OtherReal>* y) const {
+  template <class OtherReal, class OtherTraits>
+  void CopyToSp(SymmetricMembers<OtherTraits, OtherReal>* y) const {
     y->CopyFromSp(*this);
   }
   /// Y = a triangle of X, or (X + X') / 2, from any device. kTakeMeanAndCheck throws unless
   /// X.IsSymmetric(0.01).
-  template <class OtherFamily>
-  void CopyFromMat(const MatrixMembers<OtherFamily, Real>& x, SpCopyType type = kDefaultCopy) {
+  template <class OtherTraits>
+  void CopyFromMat(const MatrixMembers<OtherTraits, Real>& x, SpCopyType type = kDefaultCopy) {
     CheckSameShape("CopyFromMat", packed::Symmetric(*this).Square(), SpanOf(x));
     if (type == kTakeMeanAndCheck && !Matrix<Real>(x).IsSymmetric(static_cast<Real>(0.01))) {
       CUMATRIX_THROW << "CopyFromMat: " << Layout(SpanOf(x)) << " is not symmetric";
     }
-    packed::Pack<Family>("CopyFromMat", packed::Symmetric(*this), SpanOf(x), type);
+    packed::Pack<Traits>("CopyFromMat", packed::Symmetric(*this), SpanOf(x), type);
   }
 
   /// Y += alpha * S
   void AddSp(Real alpha, const SymmetricMembers& s) { this->AddAs("AddSp", alpha, s); }
   /// Y += alpha * diag(v)
   template <class OtherReal>
-  void AddDiagVec(Real alpha, const VectorMembers<Family, OtherReal>& v);
+  void AddDiagVec(Real alpha, const VectorMembers<Traits, OtherReal>& v);
   /// Y += alpha * v * v'
   template <class OtherReal>
-  void AddVec2(Real alpha, const VectorMembers<Family, OtherReal>& v);
+  void AddVec2(Real alpha, const VectorMembers<Traits, OtherReal>& v);
   /// Y += alpha * (v * w' + w * v')
   void AddVecVec(Real alpha, const AnyVector& v, const AnyVector& w);
   /// Y = alpha * diag(v) * S * diag(v) + beta * Y. S may be Y.
@@ -119,9 +119,9 @@ class SymmetricMembers : public Family::template PackedMatrix<Real> {
 namespace packed {
 
 /// The sum of A(r, c) * B(r, c): over the lower triangles if `form` is kLower, else the squares.
-template <class Family, class Real, class OtherReal>
-double Dot(const char* call, const PackedMembers<Family, Real>& a,
-           const PackedMembers<Family, OtherReal>& b, PackedForm form);
+template <class Traits, class Real, class OtherReal>
+double Dot(const char* call, const PackedMembers<Traits, Real>& a,
+           const PackedMembers<Traits, OtherReal>& b, PackedForm form);
 
 }  // namespace packed
 }  // namespace kaldi::internal
@@ -129,33 +129,33 @@ double Dot(const char* call, const PackedMembers<Family, Real>& a,
 namespace kaldi {
 
 /// trace(A * B), accumulated in double.
-template <class Real, class OtherReal, class Family>
-Real TraceSpSp(const internal::SymmetricMembers<Family, Real>& a,
-               const internal::SymmetricMembers<Family, OtherReal>& b) {
+template <class Real, class OtherReal, class Traits>
+Real TraceSpSp(const internal::SymmetricMembers<Traits, Real>& a,
+               const internal::SymmetricMembers<Traits, OtherReal>& b) {
   return static_cast<Real>(
       internal::packed::Dot("TraceSpSp", a, b, internal::PackedForm::kSymmetric));
 }
 
 /// The sum of A(r, c) * B(r, c) over c <= r.
-template <class Real, class Family>
-Real TraceSpSpLower(const internal::SymmetricMembers<Family, Real>& a,
-                    const internal::SymmetricMembers<Family, Real>& b) {
+template <class Real, class Traits>
+Real TraceSpSpLower(const internal::SymmetricMembers<Traits, Real>& a,
+                    const internal::SymmetricMembers<Traits, Real>& b) {
   return static_cast<Real>(
       internal::packed::Dot("TraceSpSpLower", a, b, internal::PackedForm::kLower));
 }
 
-template <class Real, class Family>
-bool ApproxEqual(const internal::SymmetricMembers<Family, Real>& a,
-                 const internal::SymmetricMembers<Family, Real>& b,
-                 double tolerance = internal::SymmetricMembers<Family, Real>::kDefaultTolerance) {
+template <class Real, class Traits>
+bool ApproxEqual(const internal::SymmetricMembers<Traits, Real>& a,
+                 const internal::SymmetricMembers<Traits, Real>& b,
+                 double tolerance = internal::SymmetricMembers<Traits, Real>::kDefaultTolerance) {
   return a.ApproxEqual(b, tolerance);
 }
 
 /// Throws unless ApproxEqual(a, b, tolerance).
-template <class Real, class Family>
-void AssertEqual(const internal::SymmetricMembers<Family, Real>& a,
-                 const internal::SymmetricMembers<Family, Real>& b,
-                 double tolerance = internal::SymmetricMembers<Family, Real>::kDefaultTolerance) {
+template <class Real, class Traits>
+void AssertEqual(const internal::SymmetricMembers<Traits, Real>& a,
+                 const internal::SymmetricMembers<Traits, Real>& b,
+                 double tolerance = internal::SymmetricMembers<Traits, Real>::kDefaultTolerance) {
   if (!a.ApproxEqual(b, tolerance)) {
     CUMATRIX_THROW << "AssertEqual: two symmetric matrices differ by more than " << tolerance;
   }

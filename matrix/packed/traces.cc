@@ -5,7 +5,7 @@
 namespace kaldi {
 namespace {
 
-using internal::HostFamily;
+using internal::HostTraits;
 using internal::packed::Factor;
 using internal::packed::ProductOf;
 using internal::packed::Symmetric;
@@ -16,7 +16,7 @@ Real TraceWithRows(const SpMatrix<Real>& s, const RowsOfX& rows_of_x) {
   double trace = 0;
   internal::packed::ForEachPanel(s.NumRows(), [&](int32 first, int32 count) {
     const internal::Storage<Real> x = rows_of_x(first, count);
-    trace += internal::TotalOver<HostFamily>(x.span, internal::op::Dot{},
+    trace += internal::TotalOver<HostTraits>(x.span, internal::op::Dot{},
                                              internal::Unpacked<Real>(Symmetric(s), {first, 0}),
                                              internal::In<Real>(x.span));
   });
@@ -46,7 +46,7 @@ template <class Real>
 Real TraceSpMat(const SpMatrix<Real>& a, const MatrixBase<Real>& b) {
   internal::packed::CheckAlike("TraceSpMat", Symmetric(a), SpanOf(b));
   return TraceWithRows(a, [&](int32 first, int32 count) {
-    return Factor<Real>(SpanOf(b)).Rows(first, count).template Densified<HostFamily>();
+    return Factor<Real>(SpanOf(b)).Rows(first, count).template Densified<HostTraits>();
   });
 }
 
@@ -57,7 +57,7 @@ Real TraceMatSpMat(const MatrixBase<Real>& a, MatrixTransposeType trans_a, const
   internal::CheckChain("TraceMatSpMat", {left.Outline(), Symmetric(b).Square(), right.Outline()},
                        SquareFrom(left));
   return TraceWithRows(b, [&](int32 first, int32 count) {
-    return ProductOf<HostFamily>(right.Rows(first, count), left);
+    return ProductOf<HostTraits>(right.Rows(first, count), left);
   });
 }
 
@@ -70,8 +70,8 @@ Real TraceMatSpMatSp(const MatrixBase<Real>& a, MatrixTransposeType trans_a,
                        {left.Outline(), Symmetric(b).Square(), right.Outline(), last.Outline()},
                        SquareFrom(left));
   return TraceWithRows(b, [&](int32 first, int32 count) {
-    const internal::Storage<Real> rows = ProductOf<HostFamily>(right.Rows(first, count), last);
-    return ProductOf<HostFamily, Real>(rows.span, left);
+    const internal::Storage<Real> rows = ProductOf<HostTraits>(right.Rows(first, count), last);
+    return ProductOf<HostTraits, Real>(rows.span, left);
   });
 }
 

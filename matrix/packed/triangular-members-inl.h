@@ -1,4 +1,4 @@
-// Definitions for triangular-members.h, compiled once per family.
+// Definitions for triangular-members.h, compiled for the host and for the Cu classes.
 #pragma once
 
 #include "matrix/algebra/factorise.h"
@@ -7,12 +7,12 @@
 
 namespace kaldi::internal {
 
-template <class Family, class Real>
-Real TriangularMembers<Family, Real>::Determinant() const {
+template <class Traits, class Real>
+Real TriangularMembers<Traits, Real>::Determinant() const {
   const int32 rows = this->NumRows();
   if (rows == 0) return 1;
   const Storage<Real> diagonal("Determinant", *PackedElementsOf(*this).device, 1, rows);
-  MapOver<Family>(diagonal.span, op::Copy{}, Out<Real>(diagonal.span),
+  MapOver<Traits>(diagonal.span, op::Copy{}, Out<Real>(diagonal.span),
                   PackedDiagonalIn<Real>(packed::Triangular(*this)));
   Vector<Real> on_host(rows, kUndefined);
   CopyBytes(SpanOf(on_host), diagonal.span);
@@ -22,20 +22,20 @@ Real TriangularMembers<Family, Real>::Determinant() const {
   return static_cast<Real>(product);
 }
 
-template <class Family, class Real>
-void TriangularMembers<Family, Real>::Cholesky(const typename Family::template SpMatrix<Real>& s) {
+template <class Traits, class Real>
+void TriangularMembers<Traits, Real>::Cholesky(const typename Traits::template SpMatrix<Real>& s) {
   const PackedSpan<Real> y = packed::Triangular(*this), source = packed::Triangular(s);
   packed::CheckAlike("Cholesky", y, source.Square());
-  algebra::WorkingCopy<Family> factor("Cholesky", source);
+  algebra::WorkingCopy<Traits> factor("Cholesky", source);
   factor.Cholesky();
   factor.CopyTo(y);
 }
 
-template <class Family, class Real>
-void TriangularMembers<Family, Real>::Invert() {
+template <class Traits, class Real>
+void TriangularMembers<Traits, Real>::Invert() {
   const PackedSpan<Real> y = packed::Triangular(*this);
   if (!IsOnGpu(y.elements.device)) return algebra::InvertOnHost<Real>(y, nullptr, nullptr);
-  algebra::WorkingCopy<Family>("Invert", y).TriangularInverse().CopyTo(y);
+  algebra::WorkingCopy<Traits>("Invert", y).TriangularInverse().CopyTo(y);
 }
 
 }  // namespace kaldi::internal

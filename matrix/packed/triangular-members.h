@@ -6,20 +6,20 @@
 
 namespace kaldi::internal {
 
-template <class Family, class Real>
-class TriangularMembers : public Family::template PackedMatrix<Real> {
-  using Base = typename Family::template PackedMatrix<Real>;
+template <class Traits, class Real>
+class TriangularMembers : public Traits::template PackedMatrix<Real> {
+  using Base = typename Traits::template PackedMatrix<Real>;
 
  public:
   TriangularMembers() = default;
   explicit TriangularMembers(MatrixIndexT rows, MatrixResizeType contents = kSetZero)
       : Base(rows, contents) {}
   /// A copy from either precision and any device.
-  template <class OtherFamily, class OtherReal>
-  explicit TriangularMembers(const TriangularMembers<OtherFamily, OtherReal>& other)
+  template <class OtherTraits, class OtherReal>
+  explicit TriangularMembers(const TriangularMembers<OtherTraits, OtherReal>& other)
       : Base(other) {}
-  template <class OtherFamily>
-  explicit TriangularMembers(const MatrixMembers<OtherFamily, Real>& x,
+  template <class OtherTraits>
+  explicit TriangularMembers(const MatrixMembers<OtherTraits, Real>& x,
                              MatrixTransposeType trans = kNoTrans)
       : Base(x.NumRows(), kUndefined) {
     CopyFromMat(x, trans);
@@ -32,19 +32,19 @@ class TriangularMembers : public Family::template PackedMatrix<Real> {
   }
 
   /// Y = X, from either precision and any device.
-  template <class OtherReal, class OtherFamily>
-  void CopyFromTp(const TriangularMembers<OtherFamily, OtherReal>& x) {
+  template <class OtherReal, class OtherTraits>
+  void CopyFromTp(const TriangularMembers<OtherTraits, OtherReal>& x) {
     this->CopyAs("CopyFromTp", x);
   }
-  template <class OtherFamily>
-  void CopyFromMat(const TriangularMembers<OtherFamily, Real>& x) {
+  template <class OtherTraits>
+  void CopyFromMat(const TriangularMembers<OtherTraits, Real>& x) {
     this->CopyAs("CopyFromMat", x);
   }
   /// Y = the lower triangle of X or of its transpose, from any device.
-  template <class OtherFamily>
-  void CopyFromMat(const MatrixMembers<OtherFamily, Real>& x,
+  template <class OtherTraits>
+  void CopyFromMat(const MatrixMembers<OtherTraits, Real>& x,
                    MatrixTransposeType trans = kNoTrans) {
-    packed::Pack<Family>("CopyFromMat", packed::Triangular(*this), SpanOf(x),
+    packed::Pack<Traits>("CopyFromMat", packed::Triangular(*this), SpanOf(x),
                          trans == kTrans ? kTakeUpper : kTakeLower);
   }
 
@@ -54,7 +54,7 @@ class TriangularMembers : public Family::template PackedMatrix<Real> {
   Real Determinant() const;
 
   /// Y * Y' = S. Throws unless S is positive definite.
-  void Cholesky(const typename Family::template SpMatrix<Real>& s);
+  void Cholesky(const typename Traits::template SpMatrix<Real>& s);
   /// Y = its inverse
   void Invert();
   /// The same as Invert, which works in double too.

@@ -1,4 +1,4 @@
-// Definitions for with-packed.h, compiled once per family.
+// Definitions for with-packed.h, compiled for the host and for the Cu classes.
 #pragma once
 
 #include "matrix/algebra/factorise.h"
@@ -9,64 +9,64 @@
 
 namespace kaldi::internal {
 
-template <class Family, class Real>
+template <class Traits, class Real>
 template <class OtherReal>
-void MatrixWithPacked<Family, Real>::AddSp(Real alpha,
-                                           const SymmetricMembers<Family, OtherReal>& s) {
+void MatrixWithPacked<Traits, Real>::AddSp(Real alpha,
+                                           const SymmetricMembers<Traits, OtherReal>& s) {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
   const PackedSpan<OtherReal> x = packed::Symmetric(s);
   packed::CheckAlike("AddSp", x, y);
   CheckSeparate("AddSp", y, x.elements);
-  MapOver<Family>(y, op::AddScaled<Real>{alpha}, InOut<Real>(y), Unpacked<OtherReal>(x));
+  MapOver<Traits>(y, op::AddScaled<Real>{alpha}, InOut<Real>(y), Unpacked<OtherReal>(x));
 }
 
-template <class Family, class Real>
-void MatrixWithPacked<Family, Real>::AddSpMat(Real alpha, const Sp& a, const Full& b,
+template <class Traits, class Real>
+void MatrixWithPacked<Traits, Real>::AddSpMat(Real alpha, const Sp& a, const Full& b,
                                               MatrixTransposeType trans_b, Real beta) {
-  packed::AddProduct<Family, Real>("AddSpMat", alpha, packed::Symmetric(a), {SpanOf(b), trans_b},
+  packed::AddProduct<Traits, Real>("AddSpMat", alpha, packed::Symmetric(a), {SpanOf(b), trans_b},
                                    beta, SpanOf(AsMatrixBase(this)));
 }
 
-template <class Family, class Real>
-void MatrixWithPacked<Family, Real>::AddMatSp(Real alpha, const Full& a,
+template <class Traits, class Real>
+void MatrixWithPacked<Traits, Real>::AddMatSp(Real alpha, const Full& a,
                                               MatrixTransposeType trans_a, const Sp& b, Real beta) {
-  packed::AddProduct<Family, Real>("AddMatSp", alpha, {SpanOf(a), trans_a}, packed::Symmetric(b),
+  packed::AddProduct<Traits, Real>("AddMatSp", alpha, {SpanOf(a), trans_a}, packed::Symmetric(b),
                                    beta, SpanOf(AsMatrixBase(this)));
 }
 
-template <class Family, class Real>
-void MatrixWithPacked<Family, Real>::AddSpSp(Real alpha, const Sp& a, const Sp& b, Real beta) {
-  packed::AddProduct<Family, Real>("AddSpSp", alpha, packed::Symmetric(a), packed::Symmetric(b),
+template <class Traits, class Real>
+void MatrixWithPacked<Traits, Real>::AddSpSp(Real alpha, const Sp& a, const Sp& b, Real beta) {
+  packed::AddProduct<Traits, Real>("AddSpSp", alpha, packed::Symmetric(a), packed::Symmetric(b),
                                    beta, SpanOf(AsMatrixBase(this)));
 }
 
-template <class Family, class Real>
-void MatrixWithPacked<Family, Real>::AddTpMat(Real alpha, const Tp& a, MatrixTransposeType trans_a,
+template <class Traits, class Real>
+void MatrixWithPacked<Traits, Real>::AddTpMat(Real alpha, const Tp& a, MatrixTransposeType trans_a,
                                               const Full& b, MatrixTransposeType trans_b,
                                               Real beta) {
-  packed::AddProduct<Family, Real>("AddTpMat", alpha, {packed::Triangular(a), trans_a},
+  packed::AddProduct<Traits, Real>("AddTpMat", alpha, {packed::Triangular(a), trans_a},
                                    {SpanOf(b), trans_b}, beta, SpanOf(AsMatrixBase(this)));
 }
 
-template <class Family, class Real>
-void MatrixWithPacked<Family, Real>::AddMatTp(Real alpha, const Full& a,
+template <class Traits, class Real>
+void MatrixWithPacked<Traits, Real>::AddMatTp(Real alpha, const Full& a,
                                               MatrixTransposeType trans_a, const Tp& b,
                                               MatrixTransposeType trans_b, Real beta) {
-  packed::AddProduct<Family, Real>("AddMatTp", alpha, {SpanOf(a), trans_a},
+  packed::AddProduct<Traits, Real>("AddMatTp", alpha, {SpanOf(a), trans_a},
                                    {packed::Triangular(b), trans_b}, beta,
                                    SpanOf(AsMatrixBase(this)));
 }
 
-template <class Family, class Real>
-void MatrixWithPacked<Family, Real>::AddTpTp(Real alpha, const Tp& a, MatrixTransposeType trans_a,
+template <class Traits, class Real>
+void MatrixWithPacked<Traits, Real>::AddTpTp(Real alpha, const Tp& a, MatrixTransposeType trans_a,
                                              const Tp& b, MatrixTransposeType trans_b, Real beta) {
-  packed::AddProduct<Family, Real>("AddTpTp", alpha, {packed::Triangular(a), trans_a},
+  packed::AddProduct<Traits, Real>("AddTpTp", alpha, {packed::Triangular(a), trans_a},
                                    {packed::Triangular(b), trans_b}, beta,
                                    SpanOf(AsMatrixBase(this)));
 }
 
-template <class Family, class Real>
-void MatrixWithPacked<Family, Real>::AddSpMatSp(Real alpha, const Sp& a, const Full& b,
+template <class Traits, class Real>
+void MatrixWithPacked<Traits, Real>::AddSpMatSp(Real alpha, const Sp& a, const Full& b,
                                                 MatrixTransposeType trans_b, const Sp& c,
                                                 Real beta) {
   const Full& y = AsMatrixBase(this);
@@ -77,15 +77,15 @@ void MatrixWithPacked<Family, Real>::AddSpMatSp(Real alpha, const Sp& a, const F
     CheckSeparate("AddSpMatSp", SpanOf(y), factor.Stored());
   }
   packed::ForEachPanel(y.NumRows(), [&](int32 first, int32 count) {
-    const Storage<Real> rows = packed::ProductOf<Family>(left.Rows(first, count), middle);
-    packed::Multiply<Family, Real>(alpha, rows.span, right, beta, SpanOf(y.RowRange(first, count)));
+    const Storage<Real> rows = packed::ProductOf<Traits>(left.Rows(first, count), middle);
+    packed::Multiply<Traits, Real>(alpha, rows.span, right, beta, SpanOf(y.RowRange(first, count)));
   });
 }
 
-template <class Family, class Real>
-void MatrixWithPacked<Family, Real>::Cholesky(Full* inv_cholesky) {
+template <class Traits, class Real>
+void MatrixWithPacked<Traits, Real>::Cholesky(Full* inv_cholesky) {
   Full& y = AsMatrixBase(this);
-  algebra::WorkingCopy<Family> factor("Cholesky", SpanOf(y));
+  algebra::WorkingCopy<Traits> factor("Cholesky", SpanOf(y));
   if (inv_cholesky != nullptr) {
     CheckSameShape("Cholesky", SpanOf(y), SpanOf(*inv_cholesky));
     CheckSeparate("Cholesky", SpanOf(y), SpanOf(*inv_cholesky));
@@ -95,10 +95,10 @@ void MatrixWithPacked<Family, Real>::Cholesky(Full* inv_cholesky) {
   factor.CopyTo(SpanOf(y));
 }
 
-template <class Family, class Real>
-void MatrixWithPacked<Family, Real>::SymInvertPosDef() {
+template <class Traits, class Real>
+void MatrixWithPacked<Traits, Real>::SymInvertPosDef() {
   const Span<Real>& y = SpanOf(AsMatrixBase(this));
-  algebra::WorkingCopy<Family> copy("SymInvertPosDef", y);
+  algebra::WorkingCopy<Traits> copy("SymInvertPosDef", y);
   copy.Cholesky();
   const auto inverse_factor = copy.TriangularInverse();
   copy.View().AddMatMat(1, inverse_factor.View(), kTrans, inverse_factor.View(), kNoTrans, 0);
@@ -106,11 +106,11 @@ void MatrixWithPacked<Family, Real>::SymInvertPosDef() {
   copy.CopyTo(y);
 }
 
-template <class Family, class Real>
-void VectorWithPacked<Family, Real>::CopyDiagFromPacked(const Packed& x) {
+template <class Traits, class Real>
+void VectorWithPacked<Traits, Real>::CopyDiagFromPacked(const Packed& x) {
   const Span<Real>& y = SpanOf(AsVectorBase(this));
   packed::CheckOnePerRow("CopyDiagFromPacked", packed::Symmetric(x), y);
-  MapOver<Family>(y, op::Copy{}, Out<Real>(y), PackedDiagonalIn<Real>(packed::Symmetric(x)));
+  MapOver<Traits>(y, op::Copy{}, Out<Real>(y), PackedDiagonalIn<Real>(packed::Symmetric(x)));
 }
 
 namespace packed {
@@ -137,7 +137,7 @@ void Substitute(Backend backend, const PackedSpan<Real>& t, const Span<Real>& x)
 }
 
 /// y = alpha * M * v + beta * y, where v may be y
-template <class Family, class Real>
+template <class Traits, class Real>
 void AddTimesVector(const char* call, Real alpha, const PackedSpan<Real>& m, Span<Real> v,
                     Real beta, const Span<Real>& y) {
   CheckOnePerRow(call, m, y);
@@ -152,7 +152,7 @@ void AddTimesVector(const char* call, Real alpha, const PackedSpan<Real>& m, Spa
     v = old.span;
   }
   const op::BlendTotal<Real> sink{alpha, Blended<Real>(y, beta)};
-  OnDevice(Family{}, {y, call}, [&]<class Backend>(Backend backend) {
+  OnDevice(Traits{}, {y, call}, [&]<class Backend>(Backend backend) {
     is_repeatable ? TimesVector<Backend, Real>(backend, m, v.data, sink)
                   : TimesVector(backend, m, v.data, sink);
   });
@@ -160,32 +160,32 @@ void AddTimesVector(const char* call, Real alpha, const PackedSpan<Real>& m, Spa
 
 }  // namespace packed
 
-template <class Family, class Real>
-void VectorWithPacked<Family, Real>::AddSpVec(Real alpha, const Sp& s, const Full& v, Real beta) {
-  packed::AddTimesVector<Family>("AddSpVec", alpha, packed::Symmetric(s), SpanOf(v), beta,
+template <class Traits, class Real>
+void VectorWithPacked<Traits, Real>::AddSpVec(Real alpha, const Sp& s, const Full& v, Real beta) {
+  packed::AddTimesVector<Traits>("AddSpVec", alpha, packed::Symmetric(s), SpanOf(v), beta,
                                  SpanOf(AsVectorBase(this)));
 }
 
-template <class Family, class Real>
-void VectorWithPacked<Family, Real>::AddTpVec(Real alpha, const Tp& t, MatrixTransposeType trans,
+template <class Traits, class Real>
+void VectorWithPacked<Traits, Real>::AddTpVec(Real alpha, const Tp& t, MatrixTransposeType trans,
                                               const Full& v, Real beta) {
-  packed::AddTimesVector<Family>("AddTpVec", alpha, packed::Triangular(t, trans), SpanOf(v), beta,
+  packed::AddTimesVector<Traits>("AddTpVec", alpha, packed::Triangular(t, trans), SpanOf(v), beta,
                                  SpanOf(AsVectorBase(this)));
 }
 
-template <class Family, class Real>
-void VectorWithPacked<Family, Real>::MulTp(const Tp& t, MatrixTransposeType trans) {
+template <class Traits, class Real>
+void VectorWithPacked<Traits, Real>::MulTp(const Tp& t, MatrixTransposeType trans) {
   const Span<Real>& y = SpanOf(AsVectorBase(this));
-  packed::AddTimesVector<Family, Real>("MulTp", 1, packed::Triangular(t, trans), y, 0, y);
+  packed::AddTimesVector<Traits, Real>("MulTp", 1, packed::Triangular(t, trans), y, 0, y);
 }
 
-template <class Family, class Real>
-void VectorWithPacked<Family, Real>::Solve(const Tp& t, MatrixTransposeType trans) {
+template <class Traits, class Real>
+void VectorWithPacked<Traits, Real>::Solve(const Tp& t, MatrixTransposeType trans) {
   const Span<Real>& y = SpanOf(AsVectorBase(this));
   const PackedSpan<Real> matrix = packed::Triangular(t, trans);
   packed::CheckOnePerRow("Solve", matrix, y);
   if (y.Empty()) return;
-  OnDevice(Family{}, y, [&]<class Backend>(Backend backend) {
+  OnDevice(Traits{}, y, [&]<class Backend>(Backend backend) {
     CuRepeatable::IsOn() ? packed::Substitute<Backend, Real>(backend, matrix, y)
                          : packed::Substitute(backend, matrix, y);
   });

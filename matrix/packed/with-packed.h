@@ -1,35 +1,35 @@
 // The members of dense matrices and vectors that take packed ones, or that factorise.
 #pragma once
 
-#include "matrix/families.h"
+#include "matrix/matrix-fwd.h"
 #include "matrix/packed/copies.h"
 #include "matrix/packed/packed-forms.h"
 
 namespace kaldi::internal {
 
 /// In each product, a factor that is marked kTrans stands for its transpose.
-template <class Family, class Real>
+template <class Traits, class Real>
 class MatrixWithPacked {
-  using Full = typename Family::template MatrixBase<Real>;
-  using Sp = typename Family::template SpMatrix<Real>;
-  using Tp = typename Family::template TpMatrix<Real>;
+  using Full = typename Traits::template MatrixBase<Real>;
+  using Sp = typename Traits::template SpMatrix<Real>;
+  using Tp = typename Traits::template TpMatrix<Real>;
 
  public:
   /// Y = S, from either precision and any device.
-  template <class OtherReal, class OtherFamily>
-  void CopyFromSp(const SymmetricMembers<OtherFamily, OtherReal>& s) {
-    packed::Unpack<Family>("CopyFromSp", SpanOf(AsMatrixBase(this)), packed::Symmetric(s));
+  template <class OtherReal, class OtherTraits>
+  void CopyFromSp(const SymmetricMembers<OtherTraits, OtherReal>& s) {
+    packed::Unpack<Traits>("CopyFromSp", SpanOf(AsMatrixBase(this)), packed::Symmetric(s));
   }
   /// Y = T or its transpose, from either precision and any device.
-  template <class OtherReal, class OtherFamily>
-  void CopyFromTp(const TriangularMembers<OtherFamily, OtherReal>& t,
+  template <class OtherReal, class OtherTraits>
+  void CopyFromTp(const TriangularMembers<OtherTraits, OtherReal>& t,
                   MatrixTransposeType trans = kNoTrans) {
-    packed::Unpack<Family>("CopyFromTp", SpanOf(AsMatrixBase(this)), packed::Triangular(t, trans));
+    packed::Unpack<Traits>("CopyFromTp", SpanOf(AsMatrixBase(this)), packed::Triangular(t, trans));
   }
 
   /// Y += alpha * S
   template <class OtherReal>
-  void AddSp(Real alpha, const SymmetricMembers<Family, OtherReal>& s);
+  void AddSp(Real alpha, const SymmetricMembers<Traits, OtherReal>& s);
   /// Y = alpha * A * B + beta * Y
   void AddSpMat(Real alpha, const Sp& a, const Full& b, MatrixTransposeType trans_b, Real beta);
   /// Y = alpha * A * B + beta * Y
@@ -57,25 +57,25 @@ class MatrixWithPacked {
   void SymInvertPosDef();
 };
 
-template <class Family, class Real>
+template <class Traits, class Real>
 class VectorWithPacked {
-  using Full = typename Family::template VectorBase<Real>;
-  using Packed = typename Family::template PackedMatrix<Real>;
-  using Sp = typename Family::template SpMatrix<Real>;
-  using Tp = typename Family::template TpMatrix<Real>;
+  using Full = typename Traits::template VectorBase<Real>;
+  using Packed = typename Traits::template PackedMatrix<Real>;
+  using Sp = typename Traits::template SpMatrix<Real>;
+  using Tp = typename Traits::template TpMatrix<Real>;
 
  public:
   /// y = the stored elements of X, from either precision and any device.
-  template <class OtherReal, class OtherFamily>
-  void CopyFromPacked(const PackedMembers<OtherFamily, OtherReal>& x) {
+  template <class OtherReal, class OtherTraits>
+  void CopyFromPacked(const PackedMembers<OtherTraits, OtherReal>& x) {
     CheckSameShape("CopyFromPacked", SpanOf(AsVectorBase(this)), PackedElementsOf(x));
     AsVectorBase(this).CopyFromVec(
-        typename OtherFamily::template SubVector<OtherReal>(PackedElementsOf(x)));
+        typename OtherTraits::template SubVector<OtherReal>(PackedElementsOf(x)));
   }
   /// y(c) = S(row, c), from either precision and any device.
-  template <class OtherReal, class OtherFamily>
-  void CopyRowFromSp(const SymmetricMembers<OtherFamily, OtherReal>& s, MatrixIndexT row) {
-    packed::UnpackRow<Family>("CopyRowFromSp", SpanOf(AsVectorBase(this)), packed::Symmetric(s),
+  template <class OtherReal, class OtherTraits>
+  void CopyRowFromSp(const SymmetricMembers<OtherTraits, OtherReal>& s, MatrixIndexT row) {
+    packed::UnpackRow<Traits>("CopyRowFromSp", SpanOf(AsVectorBase(this)), packed::Symmetric(s),
                               row);
   }
   /// y(i) = X(i, i)

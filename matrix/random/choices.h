@@ -48,8 +48,8 @@ void PickWithoutReplacement(Backend backend, RandomSource source, const Span<Rea
     const auto rows = static_cast<int32>(std::min<int64>(step, target.rows - first));
     const Storage<double> times("RandChoice", *target.device, rows, items);
     const Storage<int32> order("RandChoice", *target.device, rows, items);
-    backend.template Sample<FinishLaw>(source, times.span.Shape(), Out<double>(times.span),
-                                       InOrScalar<Real>(weights));
+    backend.template Sample<FinishSampler>(source, times.span.Shape(), Out<double>(times.span),
+                                           InOrScalar<Real>(weights));
     SortRows(backend, op::ByColumn<double>{false}, order.span, times.span);
     backend.Map(
         {rows, target.cols},

@@ -15,8 +15,8 @@ void DrawDirichlets(Backend backend, const RandomSource& source, const InOrScala
     return Storage<double>("RandDirichlet", *target.device, target.rows, static_cast<int32>(cols));
   };
   const Storage<double> logs = room(target.cols);
-  backend.template Sample<LogOfGammaLaw<Real>>(source, target.Shape(), Out<double>(logs.span),
-                                               alpha);
+  backend.template Sample<LogOfGammaSampler<Real>>(source, target.Shape(), Out<double>(logs.span),
+                                                   alpha);
   op::ScaledSums terms{InOut<double>(logs.span), {nullptr, 0}};
   Storage<double> largest, sums;
   int64 length = target.cols;

@@ -8,28 +8,28 @@
 
 namespace kaldi::internal {
 
-template <class Family, class Real, class Functor, class... Operands>
+template <class Traits, class Real, class Functor, class... Operands>
 void Draw(Generator& generator, const Span<Real>& target, Functor functor, Operands... operands) {
   generator.Next(target.device, target.Size(), [&](const RandomSource& source) {
-    OnDevice(Family{}, {target, "a random fill"},
+    OnDevice(Traits{}, {target, "a random fill"},
              [&](auto backend) { backend.Draw(source, target.Shape(), functor, operands...); });
   });
 }
 
-template <class Family, class Real>
+template <class Traits, class Real>
 void FillUniform(Generator& generator, const Span<Real>& target) {
-  Draw<Family>(generator, target, op::DrawUniform<Real>{}, Out<Real>(target));
+  Draw<Traits>(generator, target, op::DrawUniform<Real>{}, Out<Real>(target));
 }
 
-template <class Family, class Real>
+template <class Traits, class Real>
 void FillNormal(Generator& generator, const Span<Real>& target) {
-  Draw<Family>(generator, target, op::DrawNormal<Real>{}, Out<Real>(target));
+  Draw<Traits>(generator, target, op::DrawNormal<Real>{}, Out<Real>(target));
 }
 
-template <class Family, class Real>
+template <class Traits, class Real>
 void FillBernoulli(Generator& generator, const Span<Real>& states, const Span<Real>& probs) {
   CheckElementwise("BinarizeProbs", states, probs);
-  Draw<Family>(generator, states, op::Binarize<Real>{}, Out<Real>(states), In<Real>(probs));
+  Draw<Traits>(generator, states, op::Binarize<Real>{}, Out<Real>(states), In<Real>(probs));
 }
 
 }  // namespace kaldi::internal

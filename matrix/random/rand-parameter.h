@@ -13,8 +13,8 @@ template <class Real>
 struct RandParameter {
   template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
   RandParameter(Number value) : number(value) {}
-  template <class Family, class Self>
-  RandParameter(const internal::DenseMembers<Family, Real, Self>& values)
+  template <class Traits, class Self>
+  RandParameter(const internal::DenseMembers<Traits, Real, Self>& values)
       : elements(SpanOf(values)) {}
 
   /// Not yet rounded, so that a count too large for Real is refused, not changed.

@@ -54,25 +54,25 @@ Csr<Real> CsrOf(const SparseMatrix<Real>& x, MatrixTransposeType trans) {
 }
 
 /// Y += alpha * X, or its transpose
-template <class Family, class Real, class From>
+template <class Traits, class Real, class From>
 void AddCsr(const char* call, Real alpha, const Csr<From>& x, MatrixTransposeType trans,
             const Span<Real>& y) {
   CheckSameShape(call, y, Outline(x, trans));
   CheckSameDevice(call, y, Outline(x, trans, x.Where()));
-  ForEachPosition<Family>(x.Pieces(call),
+  ForEachPosition<Traits>(x.Pieces(call),
                           op::AddSparse<Real, From>{alpha, x.Rows(), {y, trans == kTrans}});
 }
 
 /// Y = X or its transpose, from any device
-template <class Family, class Real, class From>
+template <class Traits, class Real, class From>
 void CopyCsr(const char* call, const Csr<From>& x, MatrixTransposeType trans, const Span<Real>& y) {
   CheckSameShape(call, y, Outline(x, trans));
   if (y.Empty()) return;
   if (!AreSameDevice(x.Where(), y.device)) {
-    return CopyCsr<Family>(call, x.CopyOn(*y.device), trans, y);
+    return CopyCsr<Traits>(call, x.CopyOn(*y.device), trans, y);
   }
-  typename Family::template SubMatrix<Real>(y).SetZero();
-  AddCsr<Family>(call, Real{1}, x, trans, y);
+  typename Traits::template SubMatrix<Real>(y).SetZero();
+  AddCsr<Traits>(call, Real{1}, x, trans, y);
 }
 
 /// y = the stored values, from any device
@@ -86,7 +86,7 @@ void CopyCsrValues(const Csr<Real>& x, AnyVector* y) {
 }
 
 /// The trace of A * B, with B transposed as marked.
-template <class Family, class Real>
+template <class Traits, class Real>
 Real TraceWithCsr(const Span<Real>& a, const Csr<Real>& b, MatrixTransposeType trans) {
   const Layout right = Outline(b, trans, b.Where());
   if (a.cols != right.Shape().rows || a.rows != right.Shape().cols) {
@@ -99,7 +99,7 @@ Real TraceWithCsr(const Span<Real>& a, const Csr<Real>& b, MatrixTransposeType t
     dot.b.piece_is_row = false;
     pieces.extent.cols = b.Values().cols;
   }
-  return static_cast<Real>(TotalOver<Family>(pieces, dot, SingleCoordinates{}));
+  return static_cast<Real>(TotalOver<Traits>(pieces, dot, SingleCoordinates{}));
 }
 
 }  // namespace kaldi::internal

@@ -84,13 +84,13 @@ Real SparseMatrix<Real>::FrobeniusNorm() const {
 template <class Real>
 template <class OtherReal>
 void SparseMatrix<Real>::CopyToMat(MatrixBase<OtherReal>* y, MatrixTransposeType trans) const {
-  CopyCsr<HostFamily>("CopyToMat", Csr<Real>(*this), trans, SpanOf(*y));
+  CopyCsr<HostTraits>("CopyToMat", Csr<Real>(*this), trans, SpanOf(*y));
 }
 
 template <class Real>
 void SparseMatrix<Real>::AddToMat(Real alpha, MatrixBase<Real>* y,
                                   MatrixTransposeType trans) const {
-  AddCsr<HostFamily>("AddToMat", alpha, Csr<Real>(*this), trans, SpanOf(*y));
+  AddCsr<HostTraits>("AddToMat", alpha, Csr<Real>(*this), trans, SpanOf(*y));
 }
 
 template <class Real>
@@ -166,7 +166,7 @@ void SparseMatrix<Real>::Resize(MatrixIndexT rows, MatrixIndexT cols, MatrixResi
 template <class Real>
 Real TraceMatSmat(const MatrixBase<Real>& a, const SparseMatrix<Real>& b,
                   MatrixTransposeType trans) {
-  return TraceWithCsr<HostFamily>(SpanOf(a), Csr<Real>(b), trans);
+  return TraceWithCsr<HostTraits>(SpanOf(a), Csr<Real>(b), trans);
 }
 
 #define CUMATRIX_WITH_OTHER(Real, Other)                                                      \

@@ -2,16 +2,16 @@
 
 namespace kaldi {
 
-template class internal::MatrixWithSparse<internal::HostFamily, float>;
-template class internal::MatrixWithSparse<internal::HostFamily, double>;
+template class internal::MatrixWithSparse<internal::HostTraits, float>;
+template class internal::MatrixWithSparse<internal::HostTraits, double>;
 
 void GeneralMatrix::CopyToMat(MatrixBase<BaseFloat>* y, MatrixTransposeType trans) const {
-  internal::CopyGeneral<internal::HostFamily>("CopyToMat", *this, trans, SpanOf(*y));
+  internal::CopyGeneral<internal::HostTraits>("CopyToMat", *this, trans, SpanOf(*y));
 }
 
 void GeneralMatrix::AddToMat(BaseFloat alpha, MatrixBase<BaseFloat>* y,
                              MatrixTransposeType trans) const {
-  internal::AddGeneral<internal::HostFamily>(alpha, *this, trans, SpanOf(*y));
+  internal::AddGeneral<internal::HostTraits>(alpha, *this, trans, SpanOf(*y));
 }
 
 }  // namespace kaldi

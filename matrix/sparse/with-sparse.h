@@ -1,15 +1,15 @@
 // The members of dense matrices that take sparse, compressed or general ones.
 #pragma once
 
-#include "matrix/families.h"
+#include "matrix/matrix-fwd.h"
 
 namespace kaldi::internal {
 
 /// An element that a sparse matrix does not store adds nothing, even times NaN.
-template <class Family, class Real>
+template <class Traits, class Real>
 class MatrixWithSparse {
-  using DenseOperand = typename Family::template MatrixBase<Real>;
-  using SparseOperand = typename Family::template SparseMatrix<Real>;
+  using DenseOperand = typename Traits::template MatrixBase<Real>;
+  using SparseOperand = typename Traits::template SparseMatrix<Real>;
 
  public:
   /// Y += alpha * X, or its transpose

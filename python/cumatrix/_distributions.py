@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias, TypedDict, Unpack
 
 from . import _core
-from ._draws import Law, Wanted, draw_elements, try_plain_draws
+from ._draws import Distribution, Wanted, draw_elements, try_plain_draws
 from ._libraries import Array
 
 #: A number, or an array that broadcasts to the size.
@@ -23,38 +23,40 @@ class Result(TypedDict, total=False):
     out: Array
 
 
-_UNIFORM = Law("uniform(low, high)")
-_NORMAL = Law("normal(loc, scale)")
-_TRUNCATED_NORMAL = Law("truncated_normal(loc, scale, low, high)")
-_LOGNORMAL = Law("lognormal(mean, sigma)", "log-normal")
-_EXPONENTIAL = Law("exponential(scale)")
-_GAMMA = Law("gamma(shape, scale)")
-_BETA = Law("beta(a, b)")
-_CHISQUARE = Law("chisquare(df)")
-_NONCENTRAL_CHISQUARE = Law("noncentral_chisquare(df, nonc)")
-_STANDARD_T = Law("standard_t(df)")
-_F = Law("f(dfnum, dfden)")
-_NONCENTRAL_F = Law("noncentral_f(dfnum, dfden, nonc)")
-_LAPLACE = Law("laplace(loc, scale)")
-_LOGISTIC = Law("logistic(loc, scale)")
-_GUMBEL = Law("gumbel(loc, scale)")
-_CAUCHY = Law("cauchy(loc, scale)")
-_WEIBULL = Law("weibull(a)")
-_PARETO = Law("pareto(a)")
-_POWER = Law("power_law(a)")
-_RAYLEIGH = Law("rayleigh(scale)")
-_WALD = Law("wald(mean, scale)")
-_VONMISES = Law("vonmises(mu, kappa)")
-_TRIANGULAR = Law("triangular(left, mode, right)")
-_DROPOUT_MASK = Law("dropout_mask(p)", "dropout")
-_BERNOULLI = Law("bernoulli(p)", counts=True)
-_BINOMIAL = Law("binomial(n, p)", counts=True, most=lambda n, _: n)
-_NEGATIVE_BINOMIAL = Law("negative_binomial(n, p)", counts=True)
-_GEOMETRIC = Law("geometric(p)", counts=True)
-_HYPERGEOMETRIC = Law("hypergeometric(ngood, nbad, nsample)", counts=True, most=lambda *n: n[2])
-_POISSON = Law("poisson(lam)", counts=True, most=lambda lam: lam + 8 * abs(lam) ** 0.5 + 8)
-_ZIPF = Law("zipf(a)", counts=True)
-_LOGSERIES = Law("logseries(p)", counts=True)
+_UNIFORM = Distribution("uniform(low, high)")
+_NORMAL = Distribution("normal(loc, scale)")
+_TRUNCATED_NORMAL = Distribution("truncated_normal(loc, scale, low, high)")
+_LOGNORMAL = Distribution("lognormal(mean, sigma)", "log-normal")
+_EXPONENTIAL = Distribution("exponential(scale)")
+_GAMMA = Distribution("gamma(shape, scale)")
+_BETA = Distribution("beta(a, b)")
+_CHISQUARE = Distribution("chisquare(df)")
+_NONCENTRAL_CHISQUARE = Distribution("noncentral_chisquare(df, nonc)")
+_STANDARD_T = Distribution("standard_t(df)")
+_F = Distribution("f(dfnum, dfden)")
+_NONCENTRAL_F = Distribution("noncentral_f(dfnum, dfden, nonc)")
+_LAPLACE = Distribution("laplace(loc, scale)")
+_LOGISTIC = Distribution("logistic(loc, scale)")
+_GUMBEL = Distribution("gumbel(loc, scale)")
+_CAUCHY = Distribution("cauchy(loc, scale)")
+_WEIBULL = Distribution("weibull(a)")
+_PARETO = Distribution("pareto(a)")
+_POWER = Distribution("power_law(a)")
+_RAYLEIGH = Distribution("rayleigh(scale)")
+_WALD = Distribution("wald(mean, scale)")
+_VONMISES = Distribution("vonmises(mu, kappa)")
+_TRIANGULAR = Distribution("triangular(left, mode, right)")
+_DROPOUT_MASK = Distribution("dropout_mask(p)", "dropout")
+_BERNOULLI = Distribution("bernoulli(p)", counts=True)
+_BINOMIAL = Distribution("binomial(n, p)", counts=True, most=lambda n, _: n)
+_NEGATIVE_BINOMIAL = Distribution("negative_binomial(n, p)", counts=True)
+_GEOMETRIC = Distribution("geometric(p)", counts=True)
+_HYPERGEOMETRIC = Distribution(
+    "hypergeometric(ngood, nbad, nsample)", counts=True, most=lambda *n: n[2]
+)
+_POISSON = Distribution("poisson(lam)", counts=True, most=lambda lam: lam + 8 * abs(lam) ** 0.5 + 8)
+_ZIPF = Distribution("zipf(a)", counts=True)
+_LOGSERIES = Distribution("logseries(p)", counts=True)
 
 
 class ElementDraws:
@@ -64,7 +66,7 @@ class ElementDraws:
 
     def _fill(
         self,
-        law: Law,
+        distribution: Distribution,
         given: tuple[Any, ...],
         size: Size,
         dtype: Any = None,
@@ -72,10 +74,10 @@ class ElementDraws:
         out: Array = None,
     ) -> Array:
         if (
-            result := try_plain_draws(self._rand, law, given, size, dtype, device, out)
+            result := try_plain_draws(self._rand, distribution, given, size, dtype, device, out)
         ) is not None:
             return result
-        return draw_elements(self._rand, law, given, Wanted(size, dtype, device, out))
+        return draw_elements(self._rand, distribution, given, Wanted(size, dtype, device, out))
 
     def random(
         self, size: Size = None, dtype: Any = None, out: Array = None, *, device: Any = None

@@ -52,7 +52,7 @@ class Wanted(NamedTuple):
     out: Array = None
 
 
-class Law:
+class Distribution:
     """A distribution, by its call in a formula and its name in the library's table."""
 
     def __init__(
@@ -70,15 +70,15 @@ class Law:
         self._table_name = table_name or self.name.replace("_", "-")
 
     @cached_property
-    def native(self) -> _core.Law:
-        return _core.Law(self._table_name, self.name)
+    def native(self) -> _core.Distribution:
+        return _core.Distribution(self._table_name, self.name)
 
 
 class Draw:
     """One call of a method. Its parameters become Python floats, or arrays of its site."""
 
-    def __init__(self, law: Law, given: Sequence[Any], wanted: Wanted) -> None:
-        self.law, self.wanted = law, wanted
+    def __init__(self, distribution: Distribution, given: Sequence[Any], wanted: Wanted) -> None:
+        self.distribution, self.wanted = distribution, wanted
         outs = () if wanted.out is None else (wanted.out,)
         self.site: Site = site_of(given, outs, wanted.device, wanted.dtype)
         self.values: list[Any] = [float(x) if is_number(x) else self.site.array(x) for x in given]
@@ -95,10 +95,10 @@ class Draw:
             dtype = dtype_name(asked)
         else:
             reals = {dtype_name(array.dtype) for array in self.arrays}.intersection(REALS)
-            usual = "int64" if self.law.counts else widest_real(reals)
+            usual = "int64" if self.distribution.counts else widest_real(reals)
             dtype = self.site.library.default_dtype(usual)
-        if not self.law.counts and dtype not in REALS:
-            raise TypeError(f"{self.law.name} draws reals, which {dtype} cannot hold")
+        if not self.distribution.counts and dtype not in REALS:
+            raise TypeError(f"{self.distribution.name} draws reals, which {dtype} cannot hold")
         return dtype
 
     def shape(self, of_parameters: Sequence[Shape], last: Shape = ()) -> Shape:
@@ -139,12 +139,12 @@ class Draw:
                 array = numpy_array(value)
                 value = ON_HOST.matrix(array, "float32" if array.dtype == "f4" else "float64")
             lent.append(value)
-        self.law.native.check(labels, lent, types <= FIT_FLOAT32)
+        self.distribution.native.check(labels, lent, types <= FIT_FLOAT32)
 
     def check_range(self) -> None:
         """The library's own limits are those of the types that it draws in."""
-        if self.law.most and self.dtype not in DRAWN_COUNTS and self.is_on_host():
-            most = np.max(self.law.most(*map(numpy_array, self.values)), initial=0)
+        if self.distribution.most and self.dtype not in DRAWN_COUNTS and self.is_on_host():
+            most = np.max(self.distribution.most(*map(numpy_array, self.values)), initial=0)
             if np.isfinite(most):
                 check_holds(self.dtype, 0, int(most))
 
@@ -157,7 +157,7 @@ class Draw:
         )
 
     def run_on_elements(self, rand: _core.Rand, call: str, target: Array) -> None:
-        operands = dict(zip(self.law.parameters, self.values, strict=True))
+        operands = dict(zip(self.distribution.parameters, self.values, strict=True))
         formula, is_new = formula_from(self.marked(call)), self.wanted.out is None
         formula.into([target], self.site, operands, Chance(rand), are_new=is_new)
 
@@ -180,7 +180,7 @@ class Draw:
 
 def try_plain_draws(
     rand: _core.Rand,
-    law: Law,
+    distribution: Distribution,
     given: tuple[Any, ...],
     size: Any,
     dtype: Any,
@@ -192,7 +192,11 @@ def try_plain_draws(
     if out is not None:
         library = LIBRARY_OF[type(out)]
         if library and is_usual and size is None:
-            return out if law.native.try_fill_array(rand, given, out, library.lender) else None
+            return (
+                out
+                if distribution.native.try_fill_array(rand, given, out, library.lender)
+                else None
+            )
         return None
     for value in given:
         if type(value) is not float and type(value) is not int:
@@ -200,30 +204,36 @@ def try_plain_draws(
     library, place = ON_HOST if is_usual else site_of((), (), device, dtype)
     if not library.names_its_stream or (size is None and not is_usual):
         return None
-    name = ("int64" if law.counts else "float64") if dtype is None else dtype_name(dtype)
+    name = ("int64" if distribution.counts else "float64") if dtype is None else dtype_name(dtype)
     out = library.empty(() if size is None else shape_from(size), name, place)
-    if not law.native.try_fill_array(rand, given, out, library.lender):
+    if not distribution.native.try_fill_array(rand, given, out, library.lender):
         return None
     return out.item() if size is None else out
 
 
 def draw_elements(
-    rand: _core.Rand, law: Law, given: tuple[Any, ...], wanted: Wanted, call: str | None = None
+    rand: _core.Rand,
+    distribution: Distribution,
+    given: tuple[Any, ...],
+    wanted: Wanted,
+    call: str | None = None,
 ) -> Array:
-    """Of a law with one value for each element."""
-    draw = Draw(law, given, wanted)
+    """Of a distribution with one value for each element."""
+    draw = Draw(distribution, given, wanted)
     site, is_new = draw.site, wanted.out is None
     target = draw.target(draw.shape([tuple(array.shape) for array in draw.arrays]))
     draw.check_range()
     if not draw.arrays:
         lent = site.library.lend(target) if is_new else site.library.lend_to_write(target)
-        if law.native.try_fill(rand, tuple(draw.values), lent):
+        if distribution.native.try_fill(rand, tuple(draw.values), lent):
             site.finish(lent)
             return draw.result(target)
     if draw.is_on_host():
         arrays = iter(np.broadcast_arrays(*map(numpy_array, draw.arrays)))
-        draw.check(law.parameters, [x if type(x) is float else next(arrays) for x in draw.values])
-    draw.run_on_elements(rand, call or law.call, target)
+        draw.check(
+            distribution.parameters, [x if type(x) is float else next(arrays) for x in draw.values]
+        )
+    draw.run_on_elements(rand, call or distribution.call, target)
     return draw.result(target)
 
 

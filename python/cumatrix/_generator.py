@@ -13,7 +13,7 @@ from ._arrays import is_number, numpy_array, site_of
 from ._distributions import ElementDraws, Parameter, Result, Size
 from ._draws import (
     Draw,
-    Law,
+    Distribution,
     Wanted,
     as_rows,
     check_holds,
@@ -23,14 +23,14 @@ from ._draws import (
 )
 from ._libraries import LIBRARY_OF, Array
 
-_INTEGERS = Law("integers(low, high)", "integer", counts=True)
-_CATEGORICAL = Law("categorical(weights)", counts=True)
-_LOGITS = Law("categorical(logits)", "categorical-logits", counts=True)
-_CHOICE = Law("choice(a, replace, p)", counts=True)
-_PERMUTATION = Law("permutation()", counts=True)
-_MULTINOMIAL = Law("multinomial(pvals, n)", counts=True, most=lambda _, n: n)
-_DIRICHLET = Law("dirichlet(alpha)")
-_MULTIVARIATE_NORMAL = Law("multivariate_normal(mean, cov)")
+_INTEGERS = Distribution("integers(low, high)", "integer", counts=True)
+_CATEGORICAL = Distribution("categorical(weights)", counts=True)
+_LOGITS = Distribution("categorical(logits)", "categorical-logits", counts=True)
+_CHOICE = Distribution("choice(a, replace, p)", counts=True)
+_PERMUTATION = Distribution("permutation()", counts=True)
+_MULTINOMIAL = Distribution("multinomial(pvals, n)", counts=True, most=lambda _, n: n)
+_DIRICHLET = Distribution("dirichlet(alpha)")
+_MULTIVARIATE_NORMAL = Distribution("multivariate_normal(mean, cov)")
 
 _PICKLE_VERSION = 1
 
@@ -206,8 +206,11 @@ class Generator(ElementDraws):
         """Draw indexes along the last axis, in proportion to `weights` or to exp(`logits`)."""
         if (weights is None) == (logits is None):
             raise TypeError("give either weights or logits")
-        law, given = (_CATEGORICAL, weights) if logits is None else (_LOGITS, logits)
-        draw, name = Draw(law, (given,), Wanted(size, **wanted)), law.parameters[0]
+        distribution, given = (_CATEGORICAL, weights) if logits is None else (_LOGITS, logits)
+        draw, name = (
+            Draw(distribution, (given,), Wanted(size, **wanted)),
+            distribution.parameters[0],
+        )
         rows = needs_axis(name, draw.values[0])
         batch = draw.shape([tuple(rows.shape[:-1])])
         check_holds(draw.dtype, 0, rows.shape[-1] - 1)

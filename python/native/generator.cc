@@ -51,14 +51,14 @@ namespace {
 using namespace internal;
 
 /// A distribution of the table, and the draw of a formula that takes the same parameters.
-class NamedLaw {
+class NamedDistribution {
  public:
-  NamedLaw(const std::string& in_table, const std::string& in_formulas)
+  NamedDistribution(const std::string& in_table, const std::string& in_formulas)
       : entry_(EntryNamed(in_table)), builtin_(*fusion::BuiltinNamed(in_formulas)) {}
 
   /// False, with nothing done, unless the parameters are valid numbers and the strides suit.
   bool TryFill(SharedRand& shared, const nb::tuple& given, const Tensor& array) const {
-    LawNumbers numbers{};
+    ParameterValues numbers{};
     for (size_t i = 0; i < given.size(); ++i) {
       const std::optional<double> number = NumberOf(given[i]);
       if (!number) return false;
@@ -67,7 +67,7 @@ class NamedLaw {
     const std::optional<Tensor> target = array.Flattest();
     const bool in_float = fusion::FitsFloat(array.ItsType());
     const bool gives_counts =
-        entry_.range == Distribution::kWholeNumbers || entry_.laws[0] == Law::kBernoulli;
+        entry_.range == Distribution::kWholeNumbers || entry_.ids[0] == DistributionId::kBernoulli;
     if (!target || !(array.HoldsReals() || gives_counts)) return false;
     if (!(in_float ? Allows<float>(numbers) : Allows<double>(numbers))) return false;
     Run(array.ItsPlace(), [&] {
@@ -77,7 +77,7 @@ class NamedLaw {
             [&](CuRand<double>& rand) { expr::Evaluate(view, Draw(numbers), &rand); });
       if (!array.HoldsReals()) {
         return shared.With([&](CuRand<double>& rand) {
-          FillCounts(GeneratorOf(&rand), entry_.laws[0], target->AsSpan<int64>(),
+          FillCounts(GeneratorOf(&rand), entry_.ids[0], target->AsSpan<int64>(),
                      std::span(ParametersOf<double>(numbers).data(), entry_.rules.size()));
         });
       }
@@ -123,7 +123,7 @@ class NamedLaw {
 
  private:
   template <class Real>
-  bool Allows(const LawNumbers& numbers) const {
+  bool Allows(const ParameterValues& numbers) const {
     for (size_t i = 0; i < entry_.rules.size(); ++i) {
       const Rule& rule = entry_.rules[i];
       if (!Suits<Real>(rule.domain, numbers[i])) return false;
@@ -132,7 +132,7 @@ class NamedLaw {
     return entry_.AllowsTogether(numbers);
   }
 
-  bool AreDefaults(const LawNumbers& numbers) const {
+  bool AreDefaults(const ParameterValues& numbers) const {
     return std::equal(entry_.defaults.begin(), entry_.defaults.end(), numbers.begin());
   }
 
@@ -140,30 +140,30 @@ class NamedLaw {
   bool HasPlainFill(const expr::View& target) const {
     const expr::Shape& shape = target.ItsShape();
     if (std::max({shape.rows, shape.cols, target.Stride()}) > INT32_MAX) return false;
-    if (target.ItsType() == expr::Type::kInt64) return !TakesEngineWords(entry_.laws[0]);
-    return target.ItsType() >= expr::Type::kFloat && entry_.laws[0] != Law::kBernoulli;
+    if (target.ItsType() == expr::Type::kInt64) return !TakesEngineWords(entry_.ids[0]);
+    return target.ItsType() >= expr::Type::kFloat && entry_.ids[0] != DistributionId::kBernoulli;
   }
 
   template <class Real>
-  static std::array<RandParameter<Real>, kMostLawParameters> ParametersOf(
-      const LawNumbers& numbers) {
+  static std::array<RandParameter<Real>, kMostDistributionParameters> ParametersOf(
+      const ParameterValues& numbers) {
     return {numbers[0], numbers[1], numbers[2], numbers[3]};
   }
 
   template <class Real>
-  void Fill(CuRand<Real>& rand, const Span<Real>& target, const LawNumbers& numbers) const {
+  void Fill(CuRand<Real>& rand, const Span<Real>& target, const ParameterValues& numbers) const {
     const std::array all = ParametersOf<Real>(numbers);
     const std::span parameters(all.data(), entry_.rules.size());
     if (entry_.call != nullptr)
-      return FillElements<Real>(GeneratorOf(&rand), entry_.laws[0], target, parameters);
+      return FillElements<Real>(GeneratorOf(&rand), entry_.ids[0], target, parameters);
     CuSubMatrix<Real> matrix(target);
     std::get<DistributionEntry::Fill<Real>>(entry_.fill)(rand, &matrix,
                                                          {parameters.begin(), parameters.end()});
   }
 
-  expr::Expr Draw(const LawNumbers& numbers) const {
-    if (entry_.laws[0] == Law::kInteger) return expr::Integer(numbers[0], numbers[1]);
-    std::array<fusion::Meaning, kMostLawParameters> meanings;
+  expr::Expr Draw(const ParameterValues& numbers) const {
+    if (entry_.ids[0] == DistributionId::kInteger) return expr::Integer(numbers[0], numbers[1]);
+    std::array<fusion::Meaning, kMostDistributionParameters> meanings;
     fusion::Passed passed{};
     // A standard normal or uniform needs no scaling.
     const size_t count = AreDefaults(numbers) ? builtin_.required : entry_.rules.size();
@@ -223,11 +223,11 @@ void BindGenerator(nb::module_& module) {
              Using(self, [&](Rand& rand) { rand.Read(is, true); });
            })
       .def("fill_wide", FillWide);
-  nb::class_<NamedLaw>(module, "Law")
+  nb::class_<NamedDistribution>(module, "Distribution")
       .def(nb::init<const std::string&, const std::string&>())
-      .def("try_fill", &NamedLaw::TryFill)
-      .def("try_fill_array", &NamedLaw::TryFillArray)
-      .def("check", &NamedLaw::Check);
+      .def("try_fill", &NamedDistribution::TryFill)
+      .def("try_fill_array", &NamedDistribution::TryFillArray)
+      .def("check", &NamedDistribution::Check);
   module.def("fresh_seed", FreshSeed);
   module.def("child_seed", ChildSeed);
 }

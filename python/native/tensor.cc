@@ -221,7 +221,7 @@ expr::View Tensor::ViewOf(const Grid& grid, int32 rank) const {
   expr::Shape shape(grid.down.length, grid.across.length);
   shape.rank = rank;
   return {data_, type_, shape, grid.down.length > 1 ? grid.down.stride : grid.across.length,
-          internal::CuFamily::DeviceForNewObjects()};
+          internal::CuTraits::DeviceForNewObjects()};
 }
 
 expr::View Tensor::AsTarget() const {
@@ -290,7 +290,7 @@ void BindTensor(nb::module_& module) {
       .def("folded", &Tensor::Folded);
   module.def("has_exchange", [](nb::handle type) { return ExchangeOf(type) != nullptr; });
   module.def("wait", [](const Place& place) {
-    Run(place, [] { internal::CuFamily::DeviceForNewObjects().Synchronize(); });
+    Run(place, [] { internal::CuTraits::DeviceForNewObjects().Synchronize(); });
   });
 }
 

@@ -139,8 +139,8 @@ TEST_P(RbmData, RowsCountByTheirWeights) {
 }
 
 TEST_P(RbmData, NoiseIsNoBetterThanIndependentUnits) {
-  for (const std::string law : {"--dist=bernoulli", "--dist=normal"}) {
-    Printed("rand-matrix --seed=1 --rows=2000 --cols=16 " + law + " noise.npy");
+  for (const std::string distribution : {"--dist=bernoulli", "--dist=normal"}) {
+    Printed("rand-matrix --seed=1 --rows=2000 --cols=16 " + distribution + " noise.npy");
     ExpectFailure(train + "--hidden=8 --epochs=20 --checkpoint= noise.npy old",
                   {"no better than independent units", "--require-gain=false"});
   }

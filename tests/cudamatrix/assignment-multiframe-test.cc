@@ -131,7 +131,7 @@ TEST_P(Multiframe, BoundsEncloseTheOptimum) {
   EXPECT_GT(solved, 0.9 * feasible);
 }
 
-// Shifting only the least entry of each fibre claims a bound of 3.44 here.
+// Shifting only the least entry of each line claims a bound of 3.44 here.
 TEST_P(Multiframe, TheCounterexampleHasATrueBound) {
   const SmallProblem problem{
       4, 2, std::vector<double>(12), {1, 2, 1, 2, 1, 1, 2, 1, 0, 2, 3, 2, 2, 2, 3, 1}};

@@ -18,8 +18,8 @@ auto SolveInStints(const Matrix<double>& costs, int32 steps) {
   const assign::MatchEach<double> match{assign::Stack<double>::Of(SpanOf(costs), rows), rows, cols,
                                         false, found.View()};
   const assign::FindHidingTerms<double> find{match};
-  assign::CpuLoops::Teams(match.Shape(1), match, steps);
-  assign::CpuLoops::Teams(find.Shape(1), find, steps);
+  assign::CpuLoops::ThreadGroups(match.Shape(1), match, steps);
+  assign::CpuLoops::ThreadGroups(find.Shape(1), find, steps);
   const assign::Outcome outcome = found.outcomes.Download()[0];
   return std::tuple(outcome.status, outcome.hiding_term, outcome.cost, found.columns.Download(),
                     found.u.Download(), found.v.Download());

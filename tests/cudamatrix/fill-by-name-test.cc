@@ -1,7 +1,7 @@
 #include <set>
 
 #include "tests/bin/tools.h"
-#include "tests/support/further-laws.h"
+#include "tests/support/further-distributions.h"
 
 namespace kaldi::test {
 namespace {
@@ -49,7 +49,8 @@ TEST_P(FillsByName, GiveTheValuesOfTheGeneratorsOwnCalls) {
     expect("choice", {{"a", 3}, {"p", each.Row(0)}},
            [&](R r) { r.RandChoice(&want, each.Row(0)); });
     expect("shuffle", {{"source", each}}, [&](R r) { r.RandShuffleRows(&want, each); });
-    for (const FurtherLaw& tested_elsewhere : kFurtherLaws) untested.erase(tested_elsewhere.name);
+    for (const FurtherDistribution& tested_elsewhere : kFurtherDistributions)
+      untested.erase(tested_elsewhere.name);
     EXPECT_EQ(untested, (std::set<std::string>{"categorical", "categorical-logits"}));
   });
 }

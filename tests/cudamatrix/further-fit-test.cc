@@ -1,5 +1,5 @@
-// The further laws against their distribution functions in long double, on both sides of every
-// switch of method and at extreme parameters.
+// The further distributions against their distribution functions in long double, on both sides of
+// every switch of method and at extreme parameters.
 #include <numbers>
 #include <numeric>
 
@@ -18,14 +18,14 @@ using Cdf = std::function<Long(Long)>;
 constexpr Long kPi = std::numbers::pi_v<Long>;
 
 template <class Real>
-std::vector<double> DrawsOf(const Distribution& law, const Numbers& numbers, uint64 seed,
+std::vector<double> DrawsOf(const Distribution& distribution, const Numbers& numbers, uint64 seed,
                             int32 count) {
   NamedParameters<Real> parameters;
   for (size_t i = 0; i < numbers.size(); ++i)
-    parameters.emplace(law.parameters[i].name, numbers[i]);
+    parameters.emplace(distribution.parameters[i].name, numbers[i]);
   CuRand<Real> rand(seed, kEngines[seed % 2]);
   CuVector<Real> draws(count, kUndefined);
-  FillByName(law.name, parameters, &rand, &draws);
+  FillByName(distribution.name, parameters, &rand, &draws);
   const std::vector<Real> values = ValuesOf(draws);
   return {values.begin(), values.end()};
 }
@@ -44,20 +44,20 @@ std::vector<double> EdgesAmong(std::vector<double> draws, bool are_counts) {
 }
 
 template <class Real>
-void ExpectFitsIn(const Distribution& law, Numbers numbers, uint64 seed,
+void ExpectFitsIn(const Distribution& distribution, Numbers numbers, uint64 seed,
                   const std::function<Cdf(const Numbers&)>& theory) {
-  SCOPED_TRACE(law.name + (sizeof(Real) == 4 ? " in float " : " in double ") +
+  SCOPED_TRACE(distribution.name + (sizeof(Real) == 4 ? " in float " : " in double ") +
                testing::PrintToString(numbers));
   for (Long& number : numbers) number = static_cast<Real>(number);
-  const bool are_counts = law.range == Distribution::kWholeNumbers;
+  const bool are_counts = distribution.range == Distribution::kWholeNumbers;
   const Cdf cdf = theory(numbers);
   const auto up_to_rounding = [&](double edge) {
     const Long last = (Long{edge} + std::nextafter(static_cast<Real>(edge), Real{INFINITY})) / 2;
     return cdf(are_counts ? std::floor(last) : last);
   };
   const std::vector<double> edges =
-      EdgesAmong(DrawsOf<Real>(law, numbers, seed + 1000, 4096), are_counts);
-  const std::vector<double> draws = DrawsOf<Real>(law, numbers, seed, 1 << 17);
+      EdgesAmong(DrawsOf<Real>(distribution, numbers, seed + 1000, 4096), are_counts);
+  const std::vector<double> draws = DrawsOf<Real>(distribution, numbers, seed, 1 << 17);
   ASSERT_GE(edges.size(), 2U);
   EXPECT_LT(ChiSquareScore(draws, edges, up_to_rounding), kScoreLimit);
   EXPECT_TRUE(!are_counts ||
@@ -80,7 +80,7 @@ void ExpectFits(const char* name, const std::vector<Numbers>& in_both,
 #define CUMATRIX_CDF(...) \
   [](const Numbers& p) -> Cdf { return [p](Long x) -> Long { return __VA_ARGS__; }; }
 
-TEST_P(FurtherFit, LawsOfLocationAndScale) {
+TEST_P(FurtherFit, DistributionsOfLocationAndScale) {
   const auto expect = [](const char* name, Long (*standard)(Long)) {
     ExpectFits(name, {{0, 1}, {-7, 0.01}, {3e38, 1e38}}, {{1e-300, 1e300}},
                [=](const Numbers& p) -> Cdf {
@@ -93,7 +93,7 @@ TEST_P(FurtherFit, LawsOfLocationAndScale) {
   expect("cauchy", [](Long z) { return 0.5L + std::atan(z) / kPi; });
 }
 
-TEST_P(FurtherFit, LawsOfOneShape) {
+TEST_P(FurtherFit, DistributionsOfOneShape) {
   ExpectFits("weibull", {{0.01}, {1}, {2.5}, {1000}}, {{1e12}},
              CUMATRIX_CDF(-std::expm1(-std::pow(x, p[0]))));
   ExpectFits("pareto", {{0.01}, {3}, {1e30}}, {{1e-3}},

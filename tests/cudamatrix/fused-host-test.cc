@@ -3,8 +3,8 @@
 #include <random>
 
 #include "matrix/cpu/tasks.h"
-#include "tests/support/every-law.h"
-#include "tests/support/further-laws.h"
+#include "tests/support/every-distribution.h"
+#include "tests/support/further-distributions.h"
 #include "tests/support/theory.h"
 
 namespace kaldi::test {
@@ -13,37 +13,38 @@ namespace {
 TEST(OwnHostCode, DrawsWhatAFillDoesEvenIfProductsAreFused) {
   InBothPrecisions([]<class Real>(Real) {
     constexpr int32 kLength = 20000;
-    for (const LawName law : kLawNames) {
-      const MixedInputs<Real> inputs(law, kLength);
+    for (const DistributionName distribution : kDistributionNames) {
+      const MixedInputs<Real> inputs(distribution, kLength);
       CuMatrix<Real> a(AsMatrix(inputs.a, kLength)), b(AsMatrix(inputs.b, kLength));
       CuRand<Real> rand(11, RandEngine::kPhilox);
-      FillWith<Real>(law, rand, &a, a, b);
+      FillWith<Real>(distribution, rand, &a, a, b);
       std::vector<Real> values(kLength);
       internal::cpu::RunSerially([&] {  // It turns on the CPU's fused instructions.
         for (int32 i = 0; i < kLength; ++i) {
-          values[i] = ElementOfFill(law, 11, 0, i, inputs.a[i], inputs.b[i]);
+          values[i] = ElementOfFill(distribution, 11, 0, i, inputs.a[i], inputs.b[i]);
         }
       });
-      EXPECT_TRUE(values == ValuesOf(a)) << static_cast<int>(law);
+      EXPECT_TRUE(values == ValuesOf(a)) << static_cast<int>(distribution);
     }
   });
 }
 
-TEST(OwnHostCode, DrawsTheFurtherLawsAsTheirFillsDo) {
+TEST(OwnHostCode, DrawsTheFurtherDistributionsAsTheirFillsDo) {
   InBothPrecisions([]<class Real>(Real) {
     constexpr int32 kLength = 5000;
-    for (const FurtherLaw& one : kFurtherLaws) {
-      if (!SamplesAsItFills<Real>(one.law)) continue;
-      const FurtherInputs<Real> in(one.law, kLength);
+    for (const FurtherDistribution& one : kFurtherDistributions) {
+      if (!SamplesAsItFills<Real>(one.distribution)) continue;
+      const FurtherInputs<Real> in(one.distribution, kLength);
       std::vector<Real> values(kLength);
       internal::cpu::RunSerially([&] {
         for (int32 i = 0; i < kLength; ++i) {
-          WordsOfElement words(one.law, 11, i, sizeof(Real) / 4);
-          values[i] = SampleFurther(one.law, &words, in.x[i], in.y[i], in.z[i]);
+          WordsOfElement words(one.distribution, 11, i, sizeof(Real) / 4);
+          values[i] = SampleFurther(one.distribution, &words, in.x[i], in.y[i], in.z[i]);
         }
       });
       CuRand<Real> rand(11, RandEngine::kPhilox);
-      EXPECT_TRUE(values == PlacedInputs<Real>(in, kLength).Filled(one.law, rand)) << one.name;
+      EXPECT_TRUE(values == PlacedInputs<Real>(in, kLength).Filled(one.distribution, rand))
+          << one.name;
     }
   });
 }

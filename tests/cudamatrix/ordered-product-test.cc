@@ -161,17 +161,17 @@ TEST_P(RepeatableOrder, ThreeFactorsGoFromTheLeft) {
   }
 }
 
-template <class Family>
+template <class Traits>
 std::vector<double> PackedProducts(int32 rows) {
   constexpr int32 kSide = 300;
   const ExactMatrix square = ExactMatrix::PosDef(kSide, 1);
-  const auto s = square.AsPacked<typename Family::template SpMatrix<double>>();
-  const auto t = square.AsPacked<typename Family::template TpMatrix<double>>();
-  const typename Family::template Matrix<double> x(SeededMatrix<double>(rows, kSide, 2));
-  typename Family::template Matrix<double> y(rows, kSide);
+  const auto s = square.AsPacked<typename Traits::template SpMatrix<double>>();
+  const auto t = square.AsPacked<typename Traits::template TpMatrix<double>>();
+  const typename Traits::template Matrix<double> x(SeededMatrix<double>(rows, kSide, 2));
+  typename Traits::template Matrix<double> y(rows, kSide);
   y.AddMatSp(1, x, kNoTrans, s, 0);
   y.AddMatTp(0.3, x, kNoTrans, t, kTrans, 0.7);
-  typename Family::template Vector<double> v(y.Row(0));
+  typename Traits::template Vector<double> v(y.Row(0));
   ExactMatrix exact = square * ExactMatrix(v);
   v.AddSpVec(1, s, v, 0);
   for (const auto trans : kBothWays) {
@@ -184,8 +184,8 @@ std::vector<double> PackedProducts(int32 rows) {
 
 TEST_P(RepeatableOrder, PackedFactorsAgreeWithTheHostsForAnyBatch) {
   const CuRepeatable scope;
-  EXPECT_TRUE(HaveSameBits(PackedProducts<internal::CuFamily>(40),
-                           PackedProducts<internal::HostFamily>(1)));
+  EXPECT_TRUE(HaveSameBits(PackedProducts<internal::CuTraits>(40),
+                           PackedProducts<internal::HostTraits>(1)));
 }
 
 TEST_P(RepeatableOrder, ASparseTraceAgreesWithTheHosts) {

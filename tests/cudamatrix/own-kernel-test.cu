@@ -1,8 +1,8 @@
 // The samplers in a user's kernel. Unlike the library, this file lets both compilers fuse products.
 #include <curand_kernel.h>
 
-#include "tests/support/every-law.h"
-#include "tests/support/further-laws.h"
+#include "tests/support/every-distribution.h"
+#include "tests/support/further-distributions.h"
 #include "tests/support/theory.h"
 
 namespace kaldi::test {
@@ -11,28 +11,29 @@ namespace {
 cudaStream_t LibraryStream() { return CuDevice::Instantiate().Stream(); }
 
 template <class Real>
-__global__ void SampleEachKernel(LawName law, int32 count, const Real* a, const Real* b, Real* y) {
+__global__ void SampleEachKernel(DistributionName distribution, int32 count, const Real* a,
+                                 const Real* b, Real* y) {
   const int block = blockIdx.y * gridDim.x + blockIdx.x, threads = blockDim.x * blockDim.y;
   for (int i = block * threads + threadIdx.y * blockDim.x + threadIdx.x; i < count;
        i += gridDim.x * gridDim.y * threads) {
-    y[i] = ElementOfFill(law, 11, 0, i, a[i], b[i]);
+    y[i] = ElementOfFill(distribution, 11, 0, i, a[i], b[i]);
   }
 }
 
 template <class Real>
 void CheckKernelsAgainstFills() {
   constexpr int32 kCount = (1 << 21) + 5;
-  for (const LawName law : kLawNames) {
-    const MixedInputs<Real> inputs(law, kCount);
+  for (const DistributionName distribution : kDistributionNames) {
+    const MixedInputs<Real> inputs(distribution, kCount);
     CuMatrix<Real> a(AsMatrix(inputs.a, kCount)), b(AsMatrix(inputs.b, kCount)), y(1, kCount);
     CuRand<Real> rand(11, RandEngine::kPhilox);
-    FillWith<Real>(law, rand, &y, a, b);
+    FillWith<Real>(distribution, rand, &y, a, b);
     const std::vector<Real> filled = ValuesOf(y);
     for (const dim3 shape : {dim3(128), dim3(7, 9)}) {
       y.SetZero();
-      SampleEachKernel<<<shape, shape, 0, LibraryStream()>>>(law, kCount, a.Data(), b.Data(),
-                                                             y.Data());
-      EXPECT_TRUE(ValuesOf(y) == filled) << static_cast<int>(law);
+      SampleEachKernel<<<shape, shape, 0, LibraryStream()>>>(distribution, kCount, a.Data(),
+                                                             b.Data(), y.Data());
+      EXPECT_TRUE(ValuesOf(y) == filled) << static_cast<int>(distribution);
     }
   }
 }
@@ -43,28 +44,28 @@ TEST_F(GpuTest, AKernelOfAnyShapeDrawsWhatAFillDoes) {
 }
 
 template <class Real>
-__global__ void SampleFurtherKernel(Law law, const Real* x, const Real* y, const Real* z,
-                                    Real* values) {
+__global__ void SampleFurtherKernel(DistributionId distribution, const Real* x, const Real* y,
+                                    const Real* z, Real* values) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  WordsOfElement words(law, 11, i, sizeof(Real) / 4);
-  values[i] = SampleFurther(law, &words, x[i], y[i], z[i]);
+  WordsOfElement words(distribution, 11, i, sizeof(Real) / 4);
+  values[i] = SampleFurther(distribution, &words, x[i], y[i], z[i]);
 }
 
 template <class Real>
 void CheckFurtherKernelsAgainstFills() {
   constexpr int32 kCount = 1 << 18;
-  for (const FurtherLaw& one : kFurtherLaws) {
-    if (!SamplesAsItFills<Real>(one.law)) continue;
-    const PlacedInputs<Real> in(FurtherInputs<Real>(one.law, kCount), kCount);
+  for (const FurtherDistribution& one : kFurtherDistributions) {
+    if (!SamplesAsItFills<Real>(one.distribution)) continue;
+    const PlacedInputs<Real> in(FurtherInputs<Real>(one.distribution, kCount), kCount);
     CuVector<Real> values(kCount);
     SampleFurtherKernel<<<kCount / 128, 128, 0, LibraryStream()>>>(
-        one.law, in.x.Data(), in.y.Data(), in.z.Data(), values.Data());
+        one.distribution, in.x.Data(), in.y.Data(), in.z.Data(), values.Data());
     CuRand<Real> rand(11, RandEngine::kPhilox);
-    EXPECT_TRUE(ValuesOf(values) == in.Filled(one.law, rand)) << one.name;
+    EXPECT_TRUE(ValuesOf(values) == in.Filled(one.distribution, rand)) << one.name;
   }
 }
 
-TEST_F(GpuTest, AKernelDrawsTheFurtherLawsAsTheirFillsDo) {
+TEST_F(GpuTest, AKernelDrawsTheFurtherDistributionsAsTheirFillsDo) {
   CheckFurtherKernelsAgainstFills<float>();
   CheckFurtherKernelsAgainstFills<double>();
 }

@@ -44,7 +44,7 @@ TEST_P(RepeatableScatters, RowsAreAddedInTheirOrder) {
       const Span<Real> span = SpanOf(sorted.view);
       const rule::IndexedRow<Real> rule{Bounded(span),
                                         {"a test", IndexRule::kRow, span.Shape(), SpanOf(list)}};
-      ScatterInOrder<CuFamily>("a test", op::AddRounded<Real>{0.3F}, rule, SpanOf(sources.view));
+      ScatterInOrder<CuTraits>("a test", op::AddRounded<Real>{0.3F}, rule, SpanOf(sources.view));
       EXPECT_TRUE(HaveSameBits(sorted.Values(), ValuesOf(expected)));
     }
   });

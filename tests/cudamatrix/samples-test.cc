@@ -1,6 +1,6 @@
 // The contract of the distributions with parameters: their bits, and what bad input does.
 #include "kernels/random/tausworthe.h"
-#include "tests/support/every-law.h"
+#include "tests/support/every-distribution.h"
 #include "tests/support/framed.h"
 #include "tests/support/hashes.h"
 #include "tests/support/reference-rand.h"
@@ -38,11 +38,11 @@ TEST(RandStream, GivesTheWordsOfPhiloxUnderASplitMixKey) {
 }
 
 template <class Real>
-void CheckAgainstStreams(LawName law, RandEngine engine) {
+void CheckAgainstStreams(DistributionName distribution, RandEngine engine) {
   CuRand<Real> rand(kSamplesSeed, engine);
   int call = 0;
   for (const auto& [rows, cols] : {std::pair{1, 1}, {5, 7}, {4, 32}, {33, 17}, {70, 132}}) {
-    const MixedInputs<Real> inputs(law, rows * cols);
+    const MixedInputs<Real> inputs(distribution, rows * cols);
     for (const Margins margins : kMargins) {
       SCOPED_TRACE(Describe(rows, cols, margins));
       Framed<Real> a(inputs.a, cols, margins), b(inputs.b, cols, kMargins[0]),
@@ -52,13 +52,14 @@ void CheckAgainstStreams(LawName law, RandEngine engine) {
         const auto [seed, stream] = SeedAndStream(engine, call++);
         for (size_t i = 0; i < inputs.a.size(); ++i) {
           const size_t at = are_numbers ? 0 : i;
-          values.push_back(ElementOfFill(law, seed, stream, i, inputs.a[at], inputs.b[at]));
+          values.push_back(
+              ElementOfFill(distribution, seed, stream, i, inputs.a[at], inputs.b[at]));
         }
         return values;
       };
-      FillWith<Real>(law, rand, &y.view, inputs.a[0], inputs.b[0]);
+      FillWith<Real>(distribution, rand, &y.view, inputs.a[0], inputs.b[0]);
       ASSERT_EQ(y.Values(), expected(true));
-      FillWith<Real>(law, rand, &a.view, a.view, b.view);
+      FillWith<Real>(distribution, rand, &a.view, a.view, b.view);
       ASSERT_EQ(a.Values(), expected(false));
     }
   }
@@ -66,9 +67,9 @@ void CheckAgainstStreams(LawName law, RandEngine engine) {
 
 TEST_P(Samples, AFillIsTheSamplerOnEachElementsStreamAtAnyStride) {
   InBothPrecisions([]<class Real>(Real) {
-    for (const LawName law : kLawNames) {
-      SCOPED_TRACE(static_cast<int>(law));
-      for (const RandEngine engine : kEngines) CheckAgainstStreams<Real>(law, engine);
+    for (const DistributionName distribution : kDistributionNames) {
+      SCOPED_TRACE(static_cast<int>(distribution));
+      for (const RandEngine engine : kEngines) CheckAgainstStreams<Real>(distribution, engine);
     }
   });
 }
@@ -109,10 +110,10 @@ TEST_P(Samples, RowsAreDrawnFromTheStreamOfTheirFirstElement) {
                               {5, 4100},
                               {2, 70001}}) {
       const int32 rows = shape.first, cols = shape.second;
-      std::vector<Real> values = MixedInputs<Real>(LawName::kGamma, rows * cols).a;
+      std::vector<Real> values = MixedInputs<Real>(DistributionName::kGamma, rows * cols).a;
       for (size_t i = 2; i < values.size(); i += 3) values[i] = 0;
       const CuVector<Real> trials(
-          SubVector<Real>(MixedInputs<Real>(LawName::kBinomial, rows).a.data(), rows));
+          SubVector<Real>(MixedInputs<Real>(DistributionName::kBinomial, rows).a.data(), rows));
       for (const Margins margins : kMargins) {
         SCOPED_TRACE(Describe(rows, cols, margins));
         const RandEngine engine = kEngines[margins.left % 2];
@@ -171,7 +172,7 @@ TEST_P(Samples, TheSimpleDistributionsTransformTheEnginesOwnValues) {
 template <class Real>
 void HashEverySample(RandEngine engine, NamedHashes* hashes) {
   constexpr int32 kRows = 1001, kCols = 99;
-  const auto hash = [&](const std::string& name, LawName inputs_of, const auto& fill) {
+  const auto hash = [&](const std::string& name, DistributionName inputs_of, const auto& fill) {
     const MixedInputs<Real> inputs(inputs_of, kRows * kCols);
     CuMatrix<Real> a(AsMatrix(inputs.a, kCols)), b(AsMatrix(inputs.b, kCols)), y(kRows, kCols);
     CuRand<Real> rand(kSamplesSeed, engine);
@@ -181,27 +182,29 @@ void HashEverySample(RandEngine engine, NamedHashes* hashes) {
     }
   };
   const char* names[] = {"binomial", "poisson", "integer", "gamma", "beta", "truncated"};
-  for (const LawName law : kLawNames)
-    hash(names[static_cast<int>(law)], law,
-         [=](auto& rand, auto* y, auto& a, auto& b) { FillWith<Real>(law, rand, y, a, b); });
-  hash("survivors", LawName::kBinomial,
+  for (const DistributionName distribution : kDistributionNames)
+    hash(names[static_cast<int>(distribution)], distribution,
+         [=](auto& rand, auto* y, auto& a, auto& b) {
+           FillWith<Real>(distribution, rand, y, a, b);
+         });
+  hash("survivors", DistributionName::kBinomial,
        [](auto& rand, auto* y, auto& a, auto&) { rand.RandBinomial(y, a, 0.999); });
-  hash("exponential", LawName::kGamma,
+  hash("exponential", DistributionName::kGamma,
        [](auto& rand, auto* y, auto& a, auto&) { rand.RandExponential(y, a); });
-  hash("log-normal", LawName::kGamma,
+  hash("log-normal", DistributionName::kGamma,
        [](auto& rand, auto* y, auto&, auto& b) { rand.RandLogNormal(y, -2, b); });
-  hash("dropout", LawName::kBinomial,
+  hash("dropout", DistributionName::kBinomial,
        [](auto& rand, auto* y, auto&, auto& b) { rand.RandDropoutMask(y, b); });
-  hash("multinomial", LawName::kGamma,
+  hash("multinomial", DistributionName::kGamma,
        [](auto& rand, auto* y, auto& a, auto&) { rand.RandMultinomial(y, 9999, a); });
   // It has enough leaves for several threads.
-  hash("long multinomial", LawName::kGamma, [](auto& rand, auto* y, auto& a, auto&) {
+  hash("long multinomial", DistributionName::kGamma, [](auto& rand, auto* y, auto& a, auto&) {
     y->Resize(11, kRows * kCols);
     rand.RandMultinomial(y, 9999, CuSubMatrix<Real>(a.Data(), 11, kRows * kCols, 0));
   });
-  hash("permutation", LawName::kGamma,
+  hash("permutation", DistributionName::kGamma,
        [](auto& rand, auto* y, auto&, auto&) { rand.RandPermutation(y); });
-  hash("categorical", LawName::kGamma, [](auto& rand, auto* y, auto& a, auto& b) {
+  hash("categorical", DistributionName::kGamma, [](auto& rand, auto* y, auto& a, auto& b) {
     CuArray<int32> picks;
     rand.RandCategorical(&picks, a);
     y->CopyRows(b, picks);

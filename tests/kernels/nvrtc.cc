@@ -69,13 +69,14 @@ TEST(Nvrtc, CompilesAKernelOfEachPattern) {
        "TransposingKernel<4, op::Copy, Y, float>",
        "PackedDrawKernel<PhiloxEngine<4>, 4, 1, FlatLocator, op::DrawNormal<float>, Y>",
        "UnalignedDrawKernel<TauswortheEngine<4>, 4, op::DrawUniform<float>, Y>",
-       "SampleKernel<PoissonLaw<float>, FlatLocator, float, InOrScalar<float>>",
+       "SampleKernel<PoissonSampler<float>, FlatLocator, float, InOrScalar<float>>",
        "SearchKernel<4, op::PickInRow<float>, X>", "TotalKernel<4, FlatLocator, op::Dot, X, X>",
        "ColumnKernel<4, op::Dot, Sink, X, X>", "RowPieceKernel<4, op::Dot, Sink, X, X>",
        "ShortHeldRowKernel<4, 256, op::SoftMax<float>, Y, X>",
        "LongHeldRowKernel<1, op::SoftMax<float>, Y, X>",
        "SegmentKernel<RowLists, op::Dot, Sink, X, X>", "ColumnSegmentKernel<op::Dot, Sink, X, X>",
-       "ShortRowKernel<op::SoftMax<float>, Y, X>", "TeamRowKernel<4, op::SoftMax<float>, Y, X>",
+       "ShortRowKernel<op::SoftMax<float>, Y, X>",
+       "BlockGroupRowKernel<4, op::SoftMax<float>, Y, X>",
        "StreamedRowKernel<4, op::SoftMax<float>, Y, X>"}));
 }
 

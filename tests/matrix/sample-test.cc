@@ -2,7 +2,7 @@
 // plain loop gives.
 #include <random>
 
-#include "kernels/random/laws.h"
+#include "kernels/random/samplers.h"
 #include "matrix/patterns.h"
 #include "tests/support/support.h"
 
@@ -16,23 +16,23 @@ struct Spread {
   double least, most = least;
 };
 
-template <class Law, class Real>
-Real PlainDraw(const RandomSource& source, int64 element, Arguments<Law, Real> arguments) {
+template <class Sampler, class Real>
+Real PlainDraw(const RandomSource& source, int64 element, Arguments<Sampler, Real> arguments) {
   if (!arguments.AreValid()) return portable::kNan<Real>;
-  const Law law = arguments.ToLaw();
+  const Sampler sampler = arguments.ToSampler();
   RandStream stream = source.StreamOf(element);
-  if constexpr (kIsCountLaw<Law>) {
-    if (law.Walks()) {
+  if constexpr (kIsCountSampler<Sampler>) {
+    if (sampler.Walks()) {
       const uint64 index = source.first_element + element;
       RandStream::Block block = stream.NextBlock();
       block.at[0] = Philox(source.KeyOfStreams(), kLeadingSubsequence, index / 4).at[index % 4];
-      if (const Trial<Real> trial = law.Try(block.at); trial.accepted) return trial.value;
+      if (const Trial<Real> trial = sampler.Try(block.at); trial.accepted) return trial.value;
     }
   }
-  return static_cast<Real>(DrawFrom(law, &stream));
+  return static_cast<Real>(DrawFrom(sampler, &stream));
 }
 
-template <class Law, class Real, size_t... kPlaces>
+template <class Sampler, class Real, size_t... kPlaces>
 void CheckFill(Extent extent, const Spread* spreads, std::index_sequence<kPlaces...> /*places*/) {
   const int64 size = extent.rows * extent.cols, stride = extent.cols + 3;
   std::mt19937 twister(1);
@@ -44,7 +44,7 @@ void CheckFill(Extent extent, const Spread* spreads, std::index_sequence<kPlaces
     if (least == most) return given;
     for (Real& x : parameters[p]) {
       x = static_cast<Real>(least * std::pow(most / least, twister() * 0x1p-32));
-      if (!IsIn<Real>(Law::kRules[p].domain, x)) x = std::floor(x);
+      if (!IsIn<Real>(Sampler::kRules[p].domain, x)) x = std::floor(x);
     }
     if (size > 100) parameters[p][100 - p] = portable::kNan<Real>;
     given.data = parameters[p].data();
@@ -55,10 +55,10 @@ void CheckFill(Extent extent, const Spread* spreads, std::index_sequence<kPlaces
   // A long fill's streams carry into their high word.
   const RandomSource source{RandEngine::kPhilox, {}, 7, 3, (int64{5} << 32) - 1301};
   std::vector<Real> target(extent.rows * stride, -7), expected = target;
-  Cpu::Sample<Law>(source, extent, Out<Real>(target.data(), stride), operands[kPlaces]...);
+  Cpu::Sample<Sampler>(source, extent, Out<Real>(target.data(), stride), operands[kPlaces]...);
   for (int64 i = 0; i < size; ++i) {
     expected[i / extent.cols * stride + i % extent.cols] =
-        PlainDraw<Law, Real>(source, i, {{parameters[kPlaces][i]...}});
+        PlainDraw<Sampler, Real>(source, i, {{parameters[kPlaces][i]...}});
   }
   for (size_t i = 0; i < target.size(); ++i) {
     ASSERT_EQ(portable::BitCast<portable::Bits<Real>>(target[i]),
@@ -67,43 +67,44 @@ void CheckFill(Extent extent, const Spread* spreads, std::index_sequence<kPlaces
   }
 }
 
-template <class Law, class Real>
-void Check(std::initializer_list<std::array<Spread, kParameterCount<Law>>> cases) {
+template <class Sampler, class Real>
+void Check(std::initializer_list<std::array<Spread, kParameterCount<Sampler>>> cases) {
   for (const auto& spreads : cases) {
-    SCOPED_TRACE(std::string(Law::kRules[0].name) + " from " + std::to_string(spreads[0].least));
+    SCOPED_TRACE(std::string(Sampler::kRules[0].name) + " from " +
+                 std::to_string(spreads[0].least));
     for (const Extent extent : {Extent{1, 1}, {1, 17}, {1, 257}, {29, 113}})
-      CheckFill<Law, Real>(extent, spreads.data(),
-                           std::make_index_sequence<kParameterCount<Law>>{});
+      CheckFill<Sampler, Real>(extent, spreads.data(),
+                               std::make_index_sequence<kParameterCount<Sampler>>{});
   }
 }
 
 TEST(CpuSample, GammasShrinkOrNot) {
   InBothPrecisions([]<class Real>(Real) {
     const Spread large{3}, small{0.3}, mixed{0.1, 50}, seldom_small{0.99, 50};
-    Check<GammaLaw<Real>, Real>({{large, small},
-                                 {small, large},
-                                 {mixed, mixed},
-                                 {seldom_small, large},
-                                 {Spread{-1}, large}});
-    Check<BetaLaw<Real>, Real>({{large, large}, {large, small}, {mixed, mixed}});
-    Check<NoncentralChiSquareLaw<Real>, Real>({{large, large}, {mixed, mixed}});
-    Check<FLaw<Real>, Real>({{large, large}, {large, small}, {mixed, mixed}});
-    Check<NoncentralFLaw<Real>, Real>({{large, large, small}, {mixed, mixed, mixed}});
+    Check<GammaSampler<Real>, Real>({{large, small},
+                                     {small, large},
+                                     {mixed, mixed},
+                                     {seldom_small, large},
+                                     {Spread{-1}, large}});
+    Check<BetaSampler<Real>, Real>({{large, large}, {large, small}, {mixed, mixed}});
+    Check<NoncentralChiSquareSampler<Real>, Real>({{large, large}, {mixed, mixed}});
+    Check<FSampler<Real>, Real>({{large, large}, {large, small}, {mixed, mixed}});
+    Check<NoncentralFSampler<Real>, Real>({{large, large, small}, {mixed, mixed, mixed}});
   });
 }
 
 TEST(CpuSample, CountsWalkOrUseAHat) {
   InBothPrecisions([]<class Real>(Real) {
     const Spread chance{0.3}, chances{0.01, 1}, five{5}, many{300}, few_to_many{1, 1e4};
-    Check<BinomialLaw<Real>, Real>({{five, chance}, {many, chance}, {few_to_many, chances}});
-    Check<PoissonLaw<Real>, Real>({{Spread{0}}, {Spread{19.9}}, {many}, {few_to_many}});
-    Check<IntegerLaw, Real>({{five, many}, {five, few_to_many}});
-    Check<NegativeBinomialLaw, Real>(
+    Check<BinomialSampler<Real>, Real>({{five, chance}, {many, chance}, {few_to_many, chances}});
+    Check<PoissonSampler<Real>, Real>({{Spread{0}}, {Spread{19.9}}, {many}, {few_to_many}});
+    Check<IntegerSampler, Real>({{five, many}, {five, few_to_many}});
+    Check<NegativeBinomialSampler, Real>(
         {{five, chance}, {Spread{16}, chance}, {chance, chance}, {few_to_many, chances}});
-    Check<HypergeometricLaw, Real>({{many, many, Spread{30}},
-                                    {many, many, many},
-                                    {Spread{0}, Spread{0}, Spread{0}},
-                                    {few_to_many, few_to_many, Spread{1, 500}}});
+    Check<HypergeometricSampler, Real>({{many, many, Spread{30}},
+                                        {many, many, many},
+                                        {Spread{0}, Spread{0}, Spread{0}},
+                                        {few_to_many, few_to_many, Spread{1, 500}}});
   });
 }
 

@@ -1,4 +1,4 @@
-// The parts of the CPU's Sample that no law needs to be compiled for.
+// The parts of the CPU's Sample that no sampler needs to be compiled for.
 #include <numeric>
 
 #include "matrix/cpu/sample.h"

@@ -57,8 +57,12 @@ COUNTS = [
 ]
 
 
-def cases(laws):
-    return pytest.mark.parametrize(("name", "given", "law"), laws, ids=[law[0] for law in laws])
+def cases(distributions):
+    return pytest.mark.parametrize(
+        ("name", "given", "distribution"),
+        distributions,
+        ids=[distribution[0] for distribution in distributions],
+    )
 
 
 def fit_of(counted, chances):
@@ -69,26 +73,26 @@ def fit_of(counted, chances):
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 @cases(REALS)
-def test_reals_fit_scipys(name, given, law, dtype):
+def test_reals_fit_scipys(name, given, distribution, dtype):
     drawn = getattr(Generator(1), name)(*given, size=COUNT, dtype=dtype)
     assert drawn.dtype == dtype
     few = drawn[: 5000 if name in ("noncentral_f", "vonmises") else None]
-    assert stats.kstest(few.astype(float), law.cdf).pvalue > LEAST_P
+    assert stats.kstest(few.astype(float), distribution.cdf).pvalue > LEAST_P
 
 
 @cases(COUNTS)
-def test_counts_fit_scipys(name, given, law):
+def test_counts_fit_scipys(name, given, distribution):
     drawn = getattr(Generator(1), name)(*given, size=COUNT)
     assert drawn.dtype == np.int64
-    edges = np.unique(law.ppf(np.linspace(0.02, 0.98, 40)))
-    edges = edges[law.cdf(edges) < 1]
-    expected = np.diff([0, *law.cdf(edges), 1]) * COUNT
+    edges = np.unique(distribution.ppf(np.linspace(0.02, 0.98, 40)))
+    edges = edges[distribution.cdf(edges) < 1]
+    expected = np.diff([0, *distribution.cdf(edges), 1]) * COUNT
     seen = np.bincount(np.searchsorted(edges, drawn), minlength=len(expected))
     assert stats.chisquare(seen, expected).pvalue > LEAST_P
 
 
 @cases(REALS + COUNTS)
-def test_every_kind_of_array_gets_the_same_bits(kind, name, given, law):
+def test_every_kind_of_array_gets_the_same_bits(kind, name, given, distribution):
     for engine, dtype in (("tausworthe", None), ("philox", "float32")):
         expected = getattr(Generator(2, engine), name)(*given, size=(7, 33), dtype=dtype)
         drawn = getattr(Generator(2, engine), name)(
@@ -98,8 +102,8 @@ def test_every_kind_of_array_gets_the_same_bits(kind, name, given, law):
         assert_array_equal(kind.get(drawn), expected, strict=True)
 
 
-@cases([law for law in REALS + COUNTS if law[1]])
-def test_an_array_of_one_parameter_draws_as_that_number(name, given, law):
+@cases([distribution for distribution in REALS + COUNTS if distribution[1]])
+def test_an_array_of_one_parameter_draws_as_that_number(name, given, distribution):
     expected = getattr(Generator(3), name)(*given, size=(2, 3, 50))
     drawn = getattr(Generator(3), name)(np.full((3, 1), given[0]), *given[1:], size=(2, 3, 50))
     assert_array_equal(drawn, expected, strict=True)
@@ -166,8 +170,8 @@ def test_multivariate_normals_are_normal_in_any_direction():
     drawn = Generator(7).multivariate_normal(mean, cov, COUNT)
     assert_allclose(drawn @ [1, 1, -1], -1, atol=1e-12)
     for way in np.array([[1, 0, 0], [1, -2, 0.5]]):
-        law = stats.norm(way @ mean, math.sqrt(way @ cov @ way))
-        assert stats.kstest(drawn @ way, law.cdf).pvalue > LEAST_P
+        distribution = stats.norm(way @ mean, math.sqrt(way @ cov @ way))
+        assert stats.kstest(drawn @ way, distribution.cdf).pvalue > LEAST_P
 
 
 def test_a_weighted_choice_without_replacement_samples_in_turn():

@@ -22,18 +22,18 @@ struct ExactMatrix {
     for (int32 i = 0; i < rows * cols; ++i) values.push_back(at(i / cols, i % cols));
   }
   /// A vector is a column.
-  template <class Family, class Real, class Self>
-  ExactMatrix(const internal::DenseMembers<Family, Real, Self>& dense)
+  template <class Traits, class Real, class Self>
+  ExactMatrix(const internal::DenseMembers<Traits, Real, Self>& dense)
       : rows(SpanOf(dense).rows), cols(SpanOf(dense).cols) {
     const std::vector<Real> elements = ValuesOf(dense);
     values.assign(elements.begin(), elements.end());
     if (SpanOf(dense).is_vector) std::swap(rows, cols);
   }
-  template <class Family, class Real>
-  ExactMatrix(const internal::SymmetricMembers<Family, Real>& s)
+  template <class Traits, class Real>
+  ExactMatrix(const internal::SymmetricMembers<Traits, Real>& s)
       : ExactMatrix(FromPacked(PackedMatrix<Real>(s), true)) {}
-  template <class Family, class Real>
-  ExactMatrix(const internal::TriangularMembers<Family, Real>& t)
+  template <class Traits, class Real>
+  ExactMatrix(const internal::TriangularMembers<Traits, Real>& t)
       : ExactMatrix(FromPacked(PackedMatrix<Real>(t), false)) {}
 
   /// Uniform in (-1, 1), and exact as floats.

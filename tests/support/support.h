@@ -56,8 +56,8 @@ testing::AssertionResult FailsWith(const std::function<void()>& call,
                                    std::initializer_list<std::string> parts);
 
 /// The elements of any matrix or vector, row by row.
-template <class Family, class Real, class Self>
-std::vector<Real> ValuesOf(const internal::DenseMembers<Family, Real, Self>& object) {
+template <class Traits, class Real, class Self>
+std::vector<Real> ValuesOf(const internal::DenseMembers<Traits, Real, Self>& object) {
   const internal::Span<Real>& span = SpanOf(object);
   std::vector<Real> values(span.Size());
   internal::CopyBytes(

@@ -10,22 +10,22 @@
 #include "cudamatrix/assignment/ops/triplet-programs.h"
 #include "cudamatrix/gpu/patterns.h"
 
-#define CUMATRIX_FIBRES(...) template void GpuLoops::Fibres(FibreShape, __VA_ARGS__);
-#define CUMATRIX_TEAMS(...) template void GpuLoops::Teams(TeamShape, __VA_ARGS__);
+#define CUMATRIX_LINES(...) template void GpuLoops::Lines(LineShape, __VA_ARGS__);
+#define CUMATRIX_THREAD_GROUPS(...) template void GpuLoops::ThreadGroups(GroupShape, __VA_ARGS__);
 
-#define CUMATRIX_BOTH_WAYS(Program, ...)      \
-  CUMATRIX_FIBRES(Program<__VA_ARGS__, true>) \
-  CUMATRIX_FIBRES(Program<__VA_ARGS__, false>)
+#define CUMATRIX_BOTH_WAYS(Program, ...)     \
+  CUMATRIX_LINES(Program<__VA_ARGS__, true>) \
+  CUMATRIX_LINES(Program<__VA_ARGS__, false>)
 
 #define CUMATRIX_LOOPS(Real)                                       \
-  CUMATRIX_TEAMS(MatchEach<Real>)                                  \
-  CUMATRIX_TEAMS(FindHidingTerms<Real>)                            \
-  CUMATRIX_TEAMS(PickShortlists<Real>)                             \
-  CUMATRIX_TEAMS(JoinPivots<Real>)                                 \
-  CUMATRIX_FIBRES(FindLongestEdges<Real>)                          \
-  CUMATRIX_FIBRES(LeavePivots<Real>)                               \
-  CUMATRIX_FIBRES(PassThroughPivots<Real>)                         \
-  CUMATRIX_FIBRES(FindFault<Real, StoredTriplets<Real>>)           \
+  CUMATRIX_THREAD_GROUPS(MatchEach<Real>)                          \
+  CUMATRIX_THREAD_GROUPS(FindHidingTerms<Real>)                    \
+  CUMATRIX_THREAD_GROUPS(PickShortlists<Real>)                     \
+  CUMATRIX_THREAD_GROUPS(JoinPivots<Real>)                         \
+  CUMATRIX_LINES(FindLongestEdges<Real>)                           \
+  CUMATRIX_LINES(LeavePivots<Real>)                                \
+  CUMATRIX_LINES(PassThroughPivots<Real>)                          \
+  CUMATRIX_LINES(FindFault<Real, StoredTriplets<Real>>)            \
   CUMATRIX_BOTH_WAYS(SoftenDuals, Real)                            \
   CUMATRIX_BOTH_WAYS(ReduceCubes, Real, Minimum<Real>)             \
   CUMATRIX_BOTH_WAYS(ReduceCubes, Real, ArgMinimum<Real>)          \
@@ -37,7 +37,7 @@ namespace kaldi::internal::assign {
 
 CUMATRIX_LOOPS(float)
 CUMATRIX_LOOPS(double)
-CUMATRIX_FIBRES(ReduceCubes<float, Minimum<double>, false>)
+CUMATRIX_LINES(ReduceCubes<float, Minimum<double>, false>)
 
 }  // namespace kaldi::internal::assign
 

@@ -8,9 +8,9 @@ namespace kaldi::internal::assign {
 /// These are compiled for the programs in catalog.h.
 struct GpuLoops {
   template <class Program>
-  static void Fibres(FibreShape shape, Program program);
+  static void Lines(LineShape shape, Program program);
   template <class Program>
-  static void Teams(TeamShape shape, Program program);
+  static void ThreadGroups(GroupShape shape, Program program);
 };
 
 }  // namespace kaldi::internal::assign

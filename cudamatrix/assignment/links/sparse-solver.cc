@@ -14,7 +14,7 @@ constexpr int32 kLeastFrameForGpu = 500;
 constexpr int kSweepsBetweenReviews = 3, kRoundsOfAsking = 3;
 
 const Device& DeviceFor(const Scene& scene) {
-  return scene.Size() / scene.NumFrames() >= kLeastFrameForGpu ? CuFamily::DeviceForNewObjects()
+  return scene.Size() / scene.NumFrames() >= kLeastFrameForGpu ? CuTraits::DeviceForNewObjects()
                                                                : CpuDevice();
 }
 

@@ -5,11 +5,11 @@
 namespace kaldi::internal::assign {
 
 template <class Program>
-void GpuLoops::Fibres(FibreShape, Program) {
+void GpuLoops::Lines(LineShape, Program) {
   Refuse();
 }
 template <class Program>
-void GpuLoops::Teams(TeamShape, Program) {
+void GpuLoops::ThreadGroups(GroupShape, Program) {
   Refuse();
 }
 

@@ -1,5 +1,5 @@
-// Linear assignment by shortest augmenting paths, as a team program. The duals and distances are in
-// double, and nothing is compared with a tolerance.
+// Linear assignment by shortest augmenting paths, as a group program. The duals and distances are
+// in double, and nothing is compared with a tolerance.
 #pragma once
 
 #include "cudamatrix/assignment/ops/loops.h"
@@ -44,12 +44,12 @@ struct alignas(16) Bookmark {
 };
 
 /// The work on one matrix, which has no more rows than columns.
-template <class Real, class Team>
+template <class Real, class ThreadGroup>
 class PathSearch {
  public:
-  CUMATRIX_HOST_DEVICE PathSearch(Team team, const Real* costs, int64 stride, int32 rows,
+  CUMATRIX_HOST_DEVICE PathSearch(ThreadGroup group, const Real* costs, int64 stride, int32 rows,
                                   int32 cols, char* scratch)
-      : team_(team),
+      : group_(group),
         costs_(costs),
         stride_(stride),
         rows_(rows),
@@ -69,7 +69,7 @@ class PathSearch {
     Bookmark from;
     if (stint.resumes) {
       from = *bookmark_;
-      team_.Once([] {});  // All have read it before the next is written.
+      group_.Once([] {});  // All have read it before the next is written.
     }
     steps_left_ = stint.steps;
     scale_ = from.scale;
@@ -94,14 +94,14 @@ class PathSearch {
 
   CUMATRIX_HOST_DEVICE void Report(AssignmentStatus status, const Matchings& answers, int32 item) {
     const bool is_solved = status == AssignmentStatus::kOptimal;
-    team_.ForEach(cols_, [&](int32 n) {
+    group_.ForEach(cols_, [&](int32 n) {
       answers.v(item, 0, n) = is_solved ? v_[n] / scale_ : 0;
       if (n >= rows_) return;
       answers.u(item, 0, n) = is_solved ? u_[n] / scale_ : 0;
       answers.columns(item, 0, n) = is_solved ? col_of_[n] : -1;
       distance_[n] = is_solved ? Row(n)[col_of_[n]] * scale_ : 0;
     });
-    team_.Once([&] {
+    group_.Once([&] {
       double cost = 0;
       for (int32 row = 0; row < rows_; ++row) cost += distance_[row];
       cost /= scale_;
@@ -119,12 +119,12 @@ class PathSearch {
   CUMATRIX_HOST_DEVICE const Real* Row(int32 row) const { return costs_ + row * stride_; }
 
   CUMATRIX_HOST_DEVICE void Pause(const Bookmark& here) const {
-    team_.Once([&] { *bookmark_ = here; });
+    group_.Once([&] { *bookmark_ = here; });
   }
 
   /// Finds each column's least cost and its row, and the largest size of its costs.
   CUMATRIX_HOST_DEVICE bool SurveyColumns(int32 first_row) {
-    team_.ForEach(first_row == 0 ? cols_ : 0, [&](int32 col) {
+    group_.ForEach(first_row == 0 ? cols_ : 0, [&](int32 col) {
       v_[col] = kInfinity<double>;
       reached_from_[col] = row_of_[col] = -1;
       distance_[col] = 0;
@@ -133,7 +133,7 @@ class PathSearch {
     const int32 count = rows_ - first_row < steps_left_ ? rows_ - first_row : steps_left_;
     const int32 end = first_row + count;
     for (int32 row = first_row; row < end; ++row) {
-      team_.Scan(Row(row), cols_, [*this, row](int32 col, double cost) {
+      group_.Scan(Row(row), cols_, [*this, row](int32 col, double cost) {
         const double known = SizeOfCost(cost);
         const double largest = distance_[col], least = v_[col];
         const int32 best_row = reached_from_[col];
@@ -150,14 +150,14 @@ class PathSearch {
   /// The largest size of a finite cost, or infinity if a cost is NaN or minus infinity.
   CUMATRIX_HOST_DEVICE double LargestSurveyed() const {
     const auto negated = [](int32 col, double size) { return Candidate{-size, col}; };
-    return -team_.Least(distance_, cols_, negated).value;
+    return -group_.Least(distance_, cols_, negated).value;
   }
 
   /// A column that may stay free needs a dual of 0. Otherwise any will do, and the least cost gives
   /// many columns their row at once.
   CUMATRIX_HOST_DEVICE void Start(const double* guess) {
     const bool is_square = rows_ == cols_;
-    team_.Once([&] {
+    group_.Once([&] {
       for (int32 col = 0; is_square && guess == nullptr && col < cols_; ++col) {
         const int32 row = reached_from_[col];
         if (row < 0 || col_of_[row] >= 0) continue;
@@ -165,7 +165,7 @@ class PathSearch {
         row_of_[col] = row;
       }
     });
-    team_.ForEach(cols_, [&](int32 col) {
+    group_.ForEach(cols_, [&](int32 col) {
       const double dual = guess != nullptr ? guess[col] : v_[col];
       v_[col] = is_square && std::abs(dual) < kInfinity<double> ? dual * scale_ : 0;
       if (col < rows_) u_[col] = 0;
@@ -190,10 +190,10 @@ class PathSearch {
       if (nearest.value == kInfinity<double>) return Search::kStuck;
       if (nearest.rank < kTaken) break;
       const int32 col = nearest.rank - kTaken;
-      if (team_.Owns(col)) rank_[col] = kClosed;
+      if (group_.Owns(col)) rank_[col] = kClosed;
       row = row_of_[col];
     }
-    team_.ForEach(cols_, [*this, nearest](int32 col) {
+    group_.ForEach(cols_, [*this, nearest](int32 col) {
       if (rank_[col] == kClosed) {
         const double lead = nearest.value - distance_[col];
         v_[col] -= lead;
@@ -201,7 +201,7 @@ class PathSearch {
       }
       Reopen(col);
     });
-    team_.Once([&] {
+    group_.Once([&] {
       u_[root] = nearest.value;
       rank_[nearest.rank] += kTaken;
       for (int32 col = nearest.rank; col >= 0;) {
@@ -215,7 +215,7 @@ class PathSearch {
   }
 
   CUMATRIX_HOST_DEVICE Candidate Relax(int32 row, double base) const {
-    return team_.Least(Row(row), cols_, [*this, row, base](int32 col, double cost) {
+    return group_.Least(Row(row), cols_, [*this, row, base](int32 col, double cost) {
       const int32 rank = rank_[col];
       const double known = distance_[col], through_row = (cost * scale_ - v_[col]) + base;
       const bool is_nearer = (rank != kClosed) & (through_row < known);
@@ -228,7 +228,7 @@ class PathSearch {
     });
   }
 
-  Team team_;
+  ThreadGroup group_;
   const Real* costs_;
   int64 stride_;
   int32 rows_, cols_;
@@ -247,16 +247,17 @@ struct MatchEach {
   bool starts_from_v;
   Matchings answers;
 
-  TeamShape Shape(int32 count) const {
+  GroupShape Shape(int32 count) const {
     const size_t bytes = sizeof(Bookmark) + (2 * sizeof(double) + 3 * sizeof(int32)) * cols +
                          (sizeof(double) + sizeof(int32)) * rows;
     // The survey, and then a search from each row through all that were matched before it.
     return {count, cols, bytes, rows + int64{rows} * (rows + 1) / 2};
   }
 
-  template <class Team>
-  CUMATRIX_HOST_DEVICE bool operator()(Team team, int32 item, char* scratch, Stint stint) const {
-    PathSearch<Real, Team> search(team, costs.Row(item), costs.stride, rows, cols, scratch);
+  template <class ThreadGroup>
+  CUMATRIX_HOST_DEVICE bool operator()(ThreadGroup group, int32 item, char* scratch,
+                                       Stint stint) const {
+    PathSearch<Real, ThreadGroup> search(group, costs.Row(item), costs.stride, rows, cols, scratch);
     AssignmentStatus status{};
     if (!search.Solve(starts_from_v ? answers.v.Row(item) : nullptr, stint, &status)) return false;
     search.Report(status, answers, item);

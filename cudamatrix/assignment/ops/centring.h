@@ -8,7 +8,7 @@ namespace kaldi::internal::assign {
 
 constexpr int32 kPivots = 32;
 
-/// What a fibre program with a plain minimum starts from.
+/// What a line program with a plain minimum starts from.
 template <class T, int kNeighbours>
 struct MinimumProgram {
   using Reducer = Minimum<T>;
@@ -34,12 +34,12 @@ template <class Real>
 struct FindLongestEdges : MinimumProgram<Real, 1> {
   Stack<Real> distances, longest;
 
-  CUMATRIX_HOST_DEVICE Real Term(Fibre fibre, int32 along) const {
-    const Real length = distances(fibre.slice, along, fibre.across);
+  CUMATRIX_HOST_DEVICE Real Term(Line line, int32 along) const {
+    const Real length = distances(line.slice, along, line.across);
     return length < kInfinity<Real> ? -length : 0;
   }
-  CUMATRIX_HOST_DEVICE void Store(Fibre fibre, Real negated) const {
-    longest(fibre.slice, 0, fibre.across) = -negated;
+  CUMATRIX_HOST_DEVICE void Store(Line line, Real negated) const {
+    longest(line.slice, 0, line.across) = -negated;
   }
 };
 
@@ -57,17 +57,17 @@ struct JoinPivots {
   Pivots<Real> pivots;
 
   /// It is so short that it counts as one step.
-  TeamShape Shape(int32 count) const {
+  GroupShape Shape(int32 count) const {
     return {count, kPivots * kPivots, sizeof(Real) * kPivots * kPivots, 1};
   }
 
-  template <class Team>
-  CUMATRIX_HOST_DEVICE bool operator()(Team team, int32 item, char* scratch,
+  template <class ThreadGroup>
+  CUMATRIX_HOST_DEVICE bool operator()(ThreadGroup group, int32 item, char* scratch,
                                        Stint /*stint*/) const {
     const Pivots<Real> p = pivots;
     Real* const square = reinterpret_cast<Real*>(scratch);
     const auto for_each_pair = [&](auto visit) {
-      team.ForEach(p.count * kPivots, [&](int32 n) {
+      group.ForEach(p.count * kPivots, [&](int32 n) {
         if (n % kPivots < p.count) visit(n / kPivots, n % kPivots, square[n]);
       });
     };
@@ -89,14 +89,14 @@ template <class Real>
 struct LeavePivots : MinimumProgram<Real, 1> {
   Pivots<Real> pivots;
 
-  CUMATRIX_HOST_DEVICE Real Term(Fibre fibre, int32 last) const {
-    return pivots.among(fibre.slice, fibre.fixed, last) +
-           pivots.distances(fibre.slice, pivots.first + last, fibre.across);
+  CUMATRIX_HOST_DEVICE Real Term(Line line, int32 last) const {
+    return pivots.among(line.slice, line.fixed, last) +
+           pivots.distances(line.slice, pivots.first + last, line.across);
   }
-  CUMATRIX_HOST_DEVICE void Store(Fibre fibre, Real shortest) const {
-    pivots.out_of(fibre.slice, fibre.fixed, fibre.across) = shortest;
-    pivots.into(fibre.slice, fibre.fixed, fibre.across) =
-        pivots.distances(fibre.slice, fibre.across, pivots.first + fibre.fixed);
+  CUMATRIX_HOST_DEVICE void Store(Line line, Real shortest) const {
+    pivots.out_of(line.slice, line.fixed, line.across) = shortest;
+    pivots.into(line.slice, line.fixed, line.across) =
+        pivots.distances(line.slice, line.across, pivots.first + line.fixed);
   }
 };
 
@@ -105,12 +105,12 @@ template <class Real>
 struct PassThroughPivots : MinimumProgram<Real, 4> {
   Pivots<Real> pivots;
 
-  CUMATRIX_HOST_DEVICE Real Term(Fibre fibre, int32 pivot) const {
-    return pivots.into(fibre.slice, pivot, fibre.fixed) +
-           pivots.out_of(fibre.slice, pivot, fibre.across);
+  CUMATRIX_HOST_DEVICE Real Term(Line line, int32 pivot) const {
+    return pivots.into(line.slice, pivot, line.fixed) +
+           pivots.out_of(line.slice, pivot, line.across);
   }
-  CUMATRIX_HOST_DEVICE void Store(Fibre fibre, Real shortest) const {
-    Real& known = pivots.distances(fibre.slice, fibre.fixed, fibre.across);
+  CUMATRIX_HOST_DEVICE void Store(Line line, Real shortest) const {
+    Real& known = pivots.distances(line.slice, line.fixed, line.across);
     known = op::Min<Real>::Add(known, shortest);
   }
 };

@@ -15,7 +15,7 @@ CUMATRIX_HOST_DEVICE double HidingTerm(double largest, double smallest) {
   return largest / kSafeRatio > smallest ? largest : 0;
 }
 
-/// A team program. It notes the largest term that the solver added up, a dual or a chosen cost, if
+/// A group program. It notes the largest term that the solver added up, a dual or a chosen cost, if
 /// that may have hidden a small cost that matters. A better matching gives up a small cost that
 /// was chosen, or else a 0 for a negative one.
 template <class Real>
@@ -23,12 +23,13 @@ struct FindHidingTerms {
   static constexpr const char* kName = MatchEach<Real>::kName;
   MatchEach<Real> solved;
 
-  TeamShape Shape(int32 count) const {
+  GroupShape Shape(int32 count) const {
     return {count, solved.cols, sizeof(double) * (solved.cols + 1), solved.rows};
   }
 
-  template <class Team>
-  CUMATRIX_HOST_DEVICE bool operator()(Team team, int32 item, char* scratch, Stint stint) const {
+  template <class ThreadGroup>
+  CUMATRIX_HOST_DEVICE bool operator()(ThreadGroup group, int32 item, char* scratch,
+                                       Stint stint) const {
     const Matchings& answers = solved.answers;
     Outcome& outcome = *answers.outcomes.Row(item);
     if (outcome.status != AssignmentStatus::kOptimal) return true;
@@ -36,7 +37,7 @@ struct FindHidingTerms {
     auto* const next_row = reinterpret_cast<int32*>(of_column + solved.cols);
     const int32 first = stint.resumes ? *next_row : 0;
     const auto least = [&](const auto* values, int32 count, auto size) {
-      return team
+      return group
           .Least(values, count,
                  [&](int32 n, auto value) {
                    return Candidate{size(n, value), n};
@@ -54,19 +55,19 @@ struct FindHidingTerms {
                                           least(answers.v.Row(item), solved.cols, negated_size)));
     double smallest = least_of_chosen([](double size) { return IfPositive(size); });
     if (largest > 0 && least_of_chosen([](double size) { return size; }) == 0) {
-      if (first == 0) team.ForEach(solved.cols, [=](int32 col) { of_column[col] = smallest; });
+      if (first == 0) group.ForEach(solved.cols, [=](int32 col) { of_column[col] = smallest; });
       for (int32 row = first; row < solved.rows; ++row) {
         if (row - first == stint.steps) {
-          team.Once([=] { *next_row = row; });
+          group.Once([=] { *next_row = row; });
           return false;
         }
-        team.Scan(solved.costs.Row(item, row), solved.cols, [of_column](int32 col, double cost) {
+        group.Scan(solved.costs.Row(item, row), solved.cols, [of_column](int32 col, double cost) {
           of_column[col] = Lesser(of_column[col], IfPositive(-cost));
         });
       }
       smallest = least(of_column, solved.cols, [](int32 /*col*/, double size) { return size; });
     }
-    team.Once([&] { outcome.hiding_term = HidingTerm(largest, smallest); });
+    group.Once([&] { outcome.hiding_term = HidingTerm(largest, smallest); });
     return true;
   }
 

@@ -103,13 +103,13 @@ struct SoftenDuals {
   CUMATRIX_HOST_DEVICE Reducer ReducerOf(int32 slice) const {
     return links.IsFirst(slice) || links.IsLast(slice) ? at_ends : inside;
   }
-  CUMATRIX_HOST_DEVICE Real Term(Fibre fibre, int32 along) const {
+  CUMATRIX_HOST_DEVICE Real Term(Line line, int32 along) const {
     const Real cost =
-        kOfRows ? costs(fibre.slice, fibre.across, along) : costs(fibre.slice, along, fibre.across);
-    return cost - static_cast<Real>(given(fibre.slice, 0, along));
+        kOfRows ? costs(line.slice, line.across, along) : costs(line.slice, along, line.across);
+    return cost - static_cast<Real>(given(line.slice, 0, along));
   }
-  CUMATRIX_HOST_DEVICE void Store(Fibre fibre, Real dual) const {
-    updated(fibre.slice, 0, fibre.across) = dual;
+  CUMATRIX_HOST_DEVICE void Store(Line line, Real dual) const {
+    updated(line.slice, 0, line.across) = dual;
   }
 };
 

@@ -8,32 +8,32 @@
 namespace kaldi::internal::assign {
 
 /// A line of values that is reduced to one.
-struct Fibre {
+struct Line {
   int32 slice, fixed, across;
 };
 
-struct FibreShape {
+struct LineShape {
   int32 slices, fixed, across, along;
 
-  int64 Fibres() const { return int64{slices} * fixed * across; }
+  int64 Lines() const { return int64{slices} * fixed * across; }
 };
 
-// A fibre program has a `Reducer` (see minima.h), and
-//   ReducerOf(slice), Term(fibre, along), Store(fibre, result);
-//   kAlong  false if neighbouring fibres are neighbours in memory, and each is added up in order;
-//           true if a fibre's own terms are, and term n goes to lane n % kLanes;
+// A line program has a `Reducer` (see minima.h), and
+//   ReducerOf(slice), Term(line, along), Store(line, result);
+//   kAlong  false if neighbouring lines are neighbours in memory, and each is added up in order;
+//           true if a line's own terms are, and term n goes to lane n % kLanes;
 //   kWidth  how many neighbours a GPU thread takes. If they can be read as one pack, it also has
-//           HasPacks(shape) and Terms(fibre, along); and Sharing(), a program that reads their
+//           HasPacks(shape) and Terms(line, along); and Sharing(), a program that reads their
 //           common addend once, which serves if CanShare().
 
 /// Lanes are merged in pairs of neighbours, then the pairs likewise, and so on. More lanes spend
 /// longer merging, and fewer read memory in pieces that are too small for a GPU.
 constexpr int kLanes = 16;
 
-// A team program is called as program(team, index, scratch, stint) by threads that work on one item
-// together: a block on the GPU, and a single thread on the CPU. It returns whether it has finished,
-// and if not, it is called again with the same scratch. Position n of a loop always goes to the
-// same thread. A team has
+// A group program is called as program(group, index, scratch, stint) by threads that work on one
+// item together: a block on the GPU, and a single thread on the CPU. It returns whether it has
+// finished, and if not, it is called again with the same scratch. Position n of a loop always goes
+// to the same thread. A group has
 //   ForEach(count, f)           f(n) at every position, and then all wait;
 //   Once(f)                     f() on one thread, and then all wait;
 //   Owns(n)                     whether position n is this thread's;
@@ -50,7 +50,7 @@ struct Candidate {
   }
 };
 
-struct TeamShape {
+struct GroupShape {
   int32 items;
   int32 width;  ///< The usual count of a loop.
   size_t scratch_bytes;

@@ -1,4 +1,4 @@
-// The reducers of fibres: Start(), Add(total, value, its index), Merge(total, total) and
+// The reducers of lines: Start(), Add(total, value, its index), Merge(total, total) and
 // Result(total). All of them skip NaN.
 #pragma once
 

@@ -31,54 +31,55 @@ struct Ranking {
   }
 };
 
-/// Deals a row's pairs into groups, and lists the winners of the best groups. So the first is the
+/// Deals a row's pairs into buckets, and lists the winners of the best buckets. So the first is the
 /// best of all, and the others are nearly always the next best.
-struct Groups {
-  /// No power of two, so that neighbours in an image seldom share a group.
+struct Buckets {
+  /// No power of two, so that neighbours in an image seldom share a bucket.
   static constexpr int32 kCount = 88;
   double least[kCount];
   double start_of_least[kCount];  ///< In double, so that the loop is vectorised.
 
-  /// Calls visit(start, group, row[start + group]) for the whole row. It does not wait.
-  template <class Team, class T, class Visit>
-  static CUMATRIX_HOST_DEVICE void Deal(Team team, const T* row, int32 length, Visit visit) {
+  /// Calls visit(start, bucket, row[start + bucket]) for the whole row. It does not wait.
+  template <class ThreadGroup, class T, class Visit>
+  static CUMATRIX_HOST_DEVICE void Deal(ThreadGroup group, const T* row, int32 length,
+                                        Visit visit) {
     int32 start = 0;
-    const auto in_run = [&start, visit](int32 group, T value) { visit(start, group, value); };
-    for (; start + kCount <= length; start += kCount) team.Scan(row + start, kCount, in_run);
-    team.Scan(row + start, length - start, in_run);
+    const auto in_run = [&start, visit](int32 bucket, T value) { visit(start, bucket, value); };
+    for (; start + kCount <= length; start += kCount) group.Scan(row + start, kCount, in_run);
+    group.Scan(row + start, length - start, in_run);
   }
 
   /// pair_at(n, row[n]) gives a Partner.
-  template <class Team, class T, class PairAt>
-  CUMATRIX_HOST_DEVICE void Pick(Team team, const T* row, int32 length, PairAt pair_at,
+  template <class ThreadGroup, class T, class PairAt>
+  CUMATRIX_HOST_DEVICE void Pick(ThreadGroup group, const T* row, int32 length, PairAt pair_at,
                                  Ranking rank, Partner* list) {
-    team.ForEach(kCount, [this, list](int32 group) {
-      least[group] = kInfinity<double>;
-      start_of_least[group] = 0;
-      if (group < kShortlistLength) list[group] = {kInfinity<double>, 0};
+    group.ForEach(kCount, [this, list](int32 bucket) {
+      least[bucket] = kInfinity<double>;
+      start_of_least[bucket] = 0;
+      if (bucket < kShortlistLength) list[bucket] = {kInfinity<double>, 0};
     });
-    Deal(team, row, length, [this, pair_at, rank](int32 start, int32 group, T value) {
-      const double key = rank(pair_at(int64{start} + group, value)), known = least[group];
+    Deal(group, row, length, [this, pair_at, rank](int32 start, int32 bucket, T value) {
+      const double key = rank(pair_at(int64{start} + bucket, value)), known = least[bucket];
       // Written as a choice, this would compile to a branch that is hard to predict.
-      start_of_least[group] += (key < known ? 1.0 : 0.0) * (start - start_of_least[group]);
-      least[group] = key < known ? key : known;
+      start_of_least[bucket] += (key < known ? 1.0 : 0.0) * (start - start_of_least[bucket]);
+      least[bucket] = key < known ? key : known;
     });
-    team.Once([] {});
+    group.Once([] {});
     const int32 used = length < kCount - 8 ? (length + 7) / 8 * 8 : kCount;
-    team.ForEach(used, [this, row, pair_at, list, used](int32 group) {
-      const double key = least[group];
+    group.ForEach(used, [this, row, pair_at, list, used](int32 bucket) {
+      const double key = least[bucket];
       int64 place = 0;
       for (int32 other = 0; other < used; ++other) place += least[other] < key ? 1 : 0;
       if (place >= kShortlistLength || key == kInfinity<double>) return;
       for (int32 other = 0; other < used; ++other)
-        place += ((least[other] == key) & (other < group)) ? 1 : 0;
-      const int32 n = static_cast<int32>(start_of_least[group]) + group;
+        place += ((least[other] == key) & (other < bucket)) ? 1 : 0;
+      const int32 n = static_cast<int32>(start_of_least[bucket]) + bucket;
       if (place < kShortlistLength) list[place] = pair_at(n, row[n]);
     });
   }
 };
 
-/// A team program, whose items are some rows of one matrix.
+/// A group program, whose items are some rows of one matrix.
 template <class Real>
 struct PickShortlists {
   static constexpr const char* kName = MatchEach<Real>::kName;
@@ -89,26 +90,26 @@ struct PickShortlists {
   Stack<Partner> lists;
   double* sizes;  ///< Null, or where each row's largest SizeOfCost goes.
 
-  TeamShape Shape(int32 count) const { return {count, Groups::kCount, sizeof(Groups), 1}; }
+  GroupShape Shape(int32 count) const { return {count, Buckets::kCount, sizeof(Buckets), 1}; }
 
-  template <class Team>
-  CUMATRIX_HOST_DEVICE bool operator()(Team team, int32 item, char* scratch,
+  template <class ThreadGroup>
+  CUMATRIX_HOST_DEVICE bool operator()(ThreadGroup group, int32 item, char* scratch,
                                        Stint /*stint*/) const {
     const Real* const row = costs.Row(0, rows[item]);
-    auto* const groups = reinterpret_cast<Groups*>(scratch);
+    auto* const buckets = reinterpret_cast<Buckets*>(scratch);
     const auto pair_at = [](int64 col, Real cost) { return Partner{cost, col}; };
-    groups->Pick(team, row, cols, pair_at, ranking.OfRow(rows[item]), lists.Row(item));
+    buckets->Pick(group, row, cols, pair_at, ranking.OfRow(rows[item]), lists.Row(item));
     if (sizes == nullptr) return true;
 
-    double* const least = groups->least;
-    team.ForEach(Groups::kCount, [least](int32 group) { least[group] = 0; });
-    Groups::Deal(team, row, cols, [least](int32 /*start*/, int32 group, double cost) {
-      const double negated = -SizeOfCost(cost), known = least[group];
-      least[group] = negated < known ? negated : known;
+    double* const least = buckets->least;
+    group.ForEach(Buckets::kCount, [least](int32 bucket) { least[bucket] = 0; });
+    Buckets::Deal(group, row, cols, [least](int32 /*start*/, int32 bucket, double cost) {
+      const double negated = -SizeOfCost(cost), known = least[bucket];
+      least[bucket] = negated < known ? negated : known;
     });
-    const auto itself = [](int32 group, double negated) { return Candidate{negated, group}; };
-    const double size = -team.Least(least, Groups::kCount, itself).value;
-    team.Once([&] { sizes[item] = size; });
+    const auto itself = [](int32 bucket, double negated) { return Candidate{negated, bucket}; };
+    const double size = -group.Least(least, Buckets::kCount, itself).value;
+    group.Once([&] { sizes[item] = size; });
     return true;
   }
 };

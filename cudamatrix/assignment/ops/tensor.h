@@ -26,8 +26,8 @@ CUMATRIX_HOST_DEVICE Pack<T, N> PackOfRow(const T* row, int32 k, int32 k_step) {
   return LoadPack<N>(row + k * k_step);
 }
 
-/// Reduces values + addend over k if kOverK, and otherwise over i. A fibre's `fixed` is j, so that
-/// neighbouring fibres share the addends that the solver uses.
+/// Reduces values + addend over k if kOverK, and otherwise over i. A line's `fixed` is j, so that
+/// neighbouring lines share the addends that the solver uses.
 template <class Stored, class TheReducer, bool kOverK, bool kSharesAddend = false>
 struct ReduceCubes {
   using Reducer = TheReducer;
@@ -41,7 +41,7 @@ struct ReduceCubes {
   Cubes<Value> addend;
   Stack<Result> results;
 
-  bool HasPacks(FibreShape shape) const {
+  bool HasPacks(LineShape shape) const {
     return shape.along % kWidth == 0 && HasAlignedRows(values, kWidth) &&
            HasAlignedRows(addend, kWidth);
   }
@@ -54,21 +54,21 @@ struct ReduceCubes {
   CUMATRIX_HOST_DEVICE Reducer ReducerOf(int32 /*slice*/) const { return reducer; }
 
   template <int N = kWidth>
-  CUMATRIX_HOST_DEVICE Pack<Value, N> Terms(Fibre fibre, int32 along) const {
-    const int32 i = kOverK ? fibre.across : along, k = kOverK ? along : fibre.across;
-    const Pack<Stored, N> stored = LoadPack<N>(values.Row(fibre.slice, i, fibre.fixed) + k);
-    const Value* row = addend.Row(fibre.slice, kSharesAddend && kOverK ? 0 : i, fibre.fixed);
+  CUMATRIX_HOST_DEVICE Pack<Value, N> Terms(Line line, int32 along) const {
+    const int32 i = kOverK ? line.across : along, k = kOverK ? along : line.across;
+    const Pack<Stored, N> stored = LoadPack<N>(values.Row(line.slice, i, line.fixed) + k);
+    const Value* row = addend.Row(line.slice, kSharesAddend && kOverK ? 0 : i, line.fixed);
     Pack<Value, N> sums = PackOfRow<N>(row, k, kSharesAddend ? int32{kOverK} : addend.k_step);
     CUMATRIX_UNROLL
     for (int n = 0; n < N; ++n) sums.at[n] += stored.at[n];
     return sums;
   }
-  CUMATRIX_HOST_DEVICE Value Term(Fibre fibre, int32 along) const {
-    return Terms<1>(fibre, along).at[0];
+  CUMATRIX_HOST_DEVICE Value Term(Line line, int32 along) const {
+    return Terms<1>(line, along).at[0];
   }
-  CUMATRIX_HOST_DEVICE void Store(Fibre fibre, Result result) const {
-    (kOverK ? results(fibre.slice, fibre.across, fibre.fixed)
-            : results(fibre.slice, fibre.fixed, fibre.across)) = result;
+  CUMATRIX_HOST_DEVICE void Store(Line line, Result result) const {
+    (kOverK ? results(line.slice, line.across, line.fixed)
+            : results(line.slice, line.fixed, line.across)) = result;
   }
 };
 
@@ -107,7 +107,7 @@ struct ShiftCost {
   }
 };
 
-/// Turns the minima of the two fibres that share a pair into what must be added to each.
+/// Turns the minima of the two lines that share a pair into what must be added to each.
 template <class Real>
 struct BalanceMinima {
   Stack<Real> earlier, later;

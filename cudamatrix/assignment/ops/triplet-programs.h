@@ -32,14 +32,14 @@ struct ReduceComputed {
   Stack<Value> addend, results;
 
   CUMATRIX_HOST_DEVICE Reducer ReducerOf(int32 /*slice*/) const { return reducer; }
-  CUMATRIX_HOST_DEVICE Value Term(Fibre fibre, int32 along) const {
-    const int32 i = kForward ? along : fibre.across, k = kForward ? fibre.across : along;
-    return triplets.template At<Value>(slices[fibre.slice], i, fibre.fixed, k) +
-           (kForward ? addend(fibre.slice, i, fibre.fixed) : addend(fibre.slice, fibre.fixed, k));
+  CUMATRIX_HOST_DEVICE Value Term(Line line, int32 along) const {
+    const int32 i = kForward ? along : line.across, k = kForward ? line.across : along;
+    return triplets.template At<Value>(slices[line.slice], i, line.fixed, k) +
+           (kForward ? addend(line.slice, i, line.fixed) : addend(line.slice, line.fixed, k));
   }
-  CUMATRIX_HOST_DEVICE void Store(Fibre fibre, Value result) const {
-    (kForward ? results(fibre.slice, fibre.fixed, fibre.across)
-              : results(fibre.slice, fibre.across, fibre.fixed)) = result;
+  CUMATRIX_HOST_DEVICE void Store(Line line, Value result) const {
+    (kForward ? results(line.slice, line.fixed, line.across)
+              : results(line.slice, line.across, line.fixed)) = result;
   }
 };
 
@@ -154,21 +154,21 @@ struct FindFault {
   static constexpr int kWidth = 1;
 
   Triplets triplets;
-  FibreShape shape;
+  LineShape shape;
   uint64* first;
 
   CUMATRIX_HOST_DEVICE static Reducer ReducerOf(int32 /*slice*/) { return {}; }
-  CUMATRIX_HOST_DEVICE int32 Term(Fibre fibre, int32 i) const {
-    const auto y = triplets.template At<double>(fibre.slice, i, fibre.fixed, fibre.across);
+  CUMATRIX_HOST_DEVICE int32 Term(Line line, int32 i) const {
+    const auto y = triplets.template At<double>(line.slice, i, line.fixed, line.across);
     const int32 fault = y != y ? kNotANumber : y == -kInfinity<double> ? kMinusInfinity : kTooLarge;
     const bool is_usable = y == kInfinity<double> || std::abs(y) <= kLargestCost<Real>;
     return is_usable ? INT32_MAX : i * kFaults + fault;
   }
-  CUMATRIX_HOST_DEVICE void Store(Fibre fibre, int32 found) const {
+  CUMATRIX_HOST_DEVICE void Store(Line line, int32 found) const {
     if (found == INT32_MAX) return;
-    const int64 plane = int64{fibre.slice} * shape.along + found / kFaults;
+    const int64 plane = int64{line.slice} * shape.along + found / kFaults;
     const uint64 code =
-        ((plane * shape.fixed + fibre.fixed) * shape.across + fibre.across) * kFaults +
+        ((plane * shape.fixed + line.fixed) * shape.across + line.across) * kFaults +
         found % kFaults;
 #ifdef __CUDA_ARCH__
     atomicMin(reinterpret_cast<unsigned long long*>(first), code);

@@ -53,7 +53,7 @@ StripedVector<Real>::StripedVector(MPI_Comm comm, int64 length, int32 max_piece)
     if (max_piece < 1)
       CUMATRIX_THROW << "StripedVector: a piece cannot have " << max_piece << " elements";
     stripe_ = kaldi::Communicator(comm).OwnStripe(length);
-    const internal::Device& device = internal::CuFamily::DeviceForNewObjects();
+    const internal::Device& device = internal::CuTraits::DeviceForNewObjects();
     internal::CheckMemory(device, static_cast<double>(stripe_.count) * sizeof(Real),
                           "a vector's stripe");
     pieces_.resize(std::max<int64>(1, internal::DivideRoundingUp(stripe_.count, max_piece)));

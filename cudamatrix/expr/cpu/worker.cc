@@ -23,7 +23,7 @@ void DrawTile(const Step& step, const RandomSource& source, const Values<Real>* 
                : InOrScalar<Real>(HostSpan(given.data, static_cast<int32>(count)));
   };
   const std::array parameters{operand(0), operand(1), operand(2), operand(3)};
-  DrawElements<Cpu, Real>({}, step.law, source, {1, count}, parameters, {slot, count});
+  DrawElements<Cpu, Real>({}, step.distribution, source, {1, count}, parameters, {slot, count});
 }
 
 int64 HeldSize(const Temporary& temporary) {
@@ -95,8 +95,8 @@ void Worker<Real>::Run(const Pass& pass, const Tile& tile) {
       Load(AccessTo(step.place), tile, slot, &values);
     } else if (step.op == Op::kDraw) {
       const int64 first = tile.start.row * pass.extent.cols + tile.start.col;
-      DrawTile(step, SourceFrom(memory_.sources[step.source], step.law, first), values_, tile.count,
-               slot);
+      DrawTile(step, SourceFrom(memory_.sources[step.source], step.distribution, first), values_,
+               tile.count, slot);
       values = Padded(slot, tile.count);
     } else {
       values = LoadIndexes(step.op == Op::kRowIndex, tile, slot);

@@ -22,16 +22,16 @@ const char* NameOf(Type type) {
 
 std::string NameOf(Reducer reducer) { return Text("Reducer{", static_cast<int>(reducer), '}'); }
 
-const char* FunctorOf(Law law) {
-  switch (law) {
+const char* FunctorOf(DistributionId distribution) {
+  switch (distribution) {
 #define CUMATRIX_SPELL(Name, Type, ...) \
-  case Law::k##Name:                    \
+  case DistributionId::k##Name:         \
     return #Type;
-    CUMATRIX_DRAWN_LAWS(CUMATRIX_SPELL, Real)
+    CUMATRIX_DRAWN_DISTRIBUTIONS(CUMATRIX_SPELL, Real)
 #undef CUMATRIX_SPELL
-    case Law::kUniform:
+    case DistributionId::kUniform:
       return "op::DrawUniform<Real>";
-    case Law::kNormal:
+    case DistributionId::kNormal:
       return "op::DrawNormal<Real>";
     default:
       return "op::Binarize<Real>";
@@ -162,9 +162,9 @@ class Writer {
   std::string VariatesOf(const Step& step) {
     const std::string draws = NewName();
     const bool has_states = graph_.structure.setting.has_states;
-    opening_ +=
-        Text(has_states ? "Tausworthe" : "Philox", "Draws<", FunctorOf(step.law), ", Walk::N> ",
-             draws, "(sources.at[", stage_.draws.size(), ']', has_states ? ", walk" : "", ");\n");
+    opening_ += Text(has_states ? "Tausworthe" : "Philox", "Draws<", FunctorOf(step.distribution),
+                     ", Walk::N> ", draws, "(sources.at[", stage_.draws.size(), ']',
+                     has_states ? ", walk" : "", ");\n");
     stage_.draws.push_back(step.source);
     if (has_states) ending_ += draws + ".Finish(walk);\n";
     return is_narrow_ ? PackOf({draws + ".From(walk.Row()).at[0]", true})
@@ -186,7 +186,8 @@ class Writer {
                   static_cast<int>(step.function), "}>(", arguments.substr(2), ')');
     }
     if (step.op == Op::kDraw)
-      return Text("Drawn<", FunctorOf(step.law), ", Real>(", VariatesOf(step), arguments, ')');
+      return Text("Drawn<", FunctorOf(step.distribution), ", Real>(", VariatesOf(step), arguments,
+                  ')');
     const bool of_rows = step.op == Op::kRowIndex;
     if (is_narrow_) return PackOf({of_rows ? "Real(walk.Row())" : "Real(0)", true});
     return Text("IndexesOf<Real, ", of_rows, ">(walk, k)");

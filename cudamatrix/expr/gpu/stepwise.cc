@@ -116,8 +116,8 @@ class PassRunner {
     } else if (step.op == Op::kArray) {
       Launch(stretch, LoadStep<Real>{stretch, arrays_[step.place], slot});
     } else if (step.op == Op::kDraw) {
-      DrawElements<Gpu, Real>({}, step.law,
-                              SourceFrom(sources_[step.source], step.law, stretch.first),
+      DrawElements<Gpu, Real>({}, step.distribution,
+                              SourceFrom(sources_[step.source], step.distribution, stretch.first),
                               {1, stretch.count}, values, {slot, stretch.count});
     } else if (step.op != Op::kNumber) {
       Launch(stretch, IndexStep<Real>{stretch, step.op == Op::kRowIndex, slot});

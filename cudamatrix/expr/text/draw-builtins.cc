@@ -38,21 +38,21 @@ Builtin Drawing(std::string_view name, std::vector<std::string_view> parameters,
   return {name, parameters, required, make, Builtin::kDraw};
 }
 
-Expr DrawnFromList(Law law, const Passed& given) {
+Expr DrawnFromList(DistributionId distribution, const Passed& given) {
   std::vector<Expr> parameters;
-  for (const std::optional<double>& otherwise : EntryOf(law).defaults) {
+  for (const std::optional<double>& otherwise : EntryOf(distribution).defaults) {
     const Meaning* next = given[parameters.size()];
     parameters.push_back(otherwise ? ExprOr(next, *otherwise) : next->AsExpr());
   }
-  return Drawn(law, parameters, SizeIn(given[parameters.size()]));
+  return Drawn(distribution, parameters, SizeIn(given[parameters.size()]));
 }
 
 /// `call` is such as "gamma(shape, scale)".
-void AddListedDraw(std::string_view call, Law law, Meaning (*make)(const Passed&),
-                   std::vector<Builtin>* all) {
+void AddListedDraw(std::string_view call, DistributionId distribution,
+                   Meaning (*make)(const Passed&), std::vector<Builtin>* all) {
   if (call.empty()) return;
   const size_t open = call.find('(');
-  const auto required = std::ranges::count_if(EntryOf(law).defaults, std::logical_not{});
+  const auto required = std::ranges::count_if(EntryOf(distribution).defaults, std::logical_not{});
   all->push_back(Drawing(call.substr(0, open),
                          Split(call.substr(open + 1, call.size() - open - 2), ','), required,
                          make));
@@ -109,8 +109,9 @@ std::vector<Builtin> WrittenOutDraws() {
 std::vector<Builtin> ListedDraws() {
   std::vector<Builtin> all;
 #define CUMATRIX_ADD(Name, Type, Real, count, name, range, call, ...) \
-  AddListedDraw(call, Law::k##Name, CUMATRIX_GIVES(DrawnFromList(Law::k##Name, g)), &all);
-  CUMATRIX_LISTED_LAWS(CUMATRIX_ADD, )
+  AddListedDraw(call, DistributionId::k##Name,                        \
+                CUMATRIX_GIVES(DrawnFromList(DistributionId::k##Name, g)), &all);
+  CUMATRIX_LISTED_DISTRIBUTIONS(CUMATRIX_ADD, )
 #undef CUMATRIX_ADD
   return all;
 }

@@ -11,13 +11,13 @@ template <class Real, class Functor>
 __global__ void __launch_bounds__(kMaxLanes)
     EvaluateKernel(Terms<Real, Functor> terms, Span<Real> points, Real* values) {
   gpu::AwaitEarlierWork();
-  const Team team(terms.Lanes());
-  const int32 row = team.RowIn(blockIdx.x);
+  const ThreadGroup group(terms.Lanes());
+  const int32 row = group.RowIn(blockIdx.x);
   Slots<Real, Functor> slots;
-  slots.template Start<false>(terms, team, RowOf(points, row < points.rows ? row : 0));
-  if (row < points.rows) slots.AddTerms(terms, team, RowOf(points, row));
-  const auto total = SumInTeam(SumOfQuad(slots.at), team);
-  if (row < points.rows && team.lane == 0) values[row] = slots.Finish(terms, total);
+  slots.template Start<false>(terms, group, RowOf(points, row < points.rows ? row : 0));
+  if (row < points.rows) slots.AddTerms(terms, group, RowOf(points, row));
+  const auto total = SumInGroup(SumOfQuad(slots.at), group);
+  if (row < points.rows && group.lane == 0) values[row] = slots.Finish(terms, total);
 }
 
 /// One thread's part in a flight.
@@ -26,7 +26,7 @@ struct Pilot {
   const Flight<Real>& flight;
   const Terms<Real, Functor>& terms;
   const Board<Real>& board;
-  const Team team;
+  const ThreadGroup group;
   const bool is_whole;
 
   __device__ int32 NumRows() const { return flight.move.positions.rows; }
@@ -95,18 +95,18 @@ struct Pilot {
                                   LeaderBest(row, swarm, flown), RowIn(free, row)};
     Slots<Real, Functor> slots;
     const int32 cols = is_active ? flight.move.positions.cols : 0;
-    for (int32 col = kQuad * team.lane; col < cols; col += kQuad * team.lanes) {
+    for (int32 col = kQuad * group.lane; col < cols; col += kQuad * group.lanes) {
       [[maybe_unused]] const Quad<Real> x =
           MoveQuad(flight.move, flight.move.iteration + flown, is_whole, particle, col);
       if constexpr (Terms<Real, Functor>::kByCoordinate) slots.AddCoordinates(terms, x, col);
     }
     if constexpr (!Terms<Real, Functor>::kByCoordinate) {
-      team.Sync();
-      slots.template Start<false>(terms, team, particle.new_position);
-      if (is_active) slots.AddTerms(terms, team, particle.new_position);
+      group.Sync();
+      slots.template Start<false>(terms, group, particle.new_position);
+      if (is_active) slots.AddTerms(terms, group, particle.new_position);
     }
-    const auto total = SumInTeam(SumOfQuad(slots.at), team);
-    if (!is_active || team.lane != 0) return;
+    const auto total = SumInGroup(SumOfQuad(slots.at), group);
+    if (!is_active || group.lane != 0) return;
     const Real value = Ranked(slots.Finish(terms, total));
     StandingsAfter(flown + 1)[row] = Replaces(value, before.value)
                                          ? Standing<Real>{value, free, free}
@@ -118,9 +118,9 @@ struct Pilot {
   __device__ void Land(int32 row, int32 flown) const {
     if (row >= NumRows()) return;
     const Standing<Real> last = StandingsAfter(flown)[row];
-    if (team.lane == 0) flight.best_values[row] = last.value;
+    if (group.lane == 0) flight.best_values[row] = last.value;
     if (last.position_in == 0 && last.best_in == 1) return;
-    for (int32 col = team.lane; col < flight.move.positions.cols; col += team.lanes) {
+    for (int32 col = group.lane; col < flight.move.positions.cols; col += group.lanes) {
       const Real position = RowIn(last.position_in, row)[col], best = RowIn(last.best_in, row)[col];
       if (last.position_in != 0) RowIn(0, row)[col] = position;
       if (last.best_in != 1) RowIn(1, row)[col] = best;
@@ -155,7 +155,7 @@ __global__ void __launch_bounds__(kMaxLanes, sizeof(Real) == 4 ? 3 : 2)
                  const __grid_constant__ Terms<Real, Functor> terms,
                  const __grid_constant__ Board<Real> board, int32 tiles, bool is_whole) {
   gpu::AwaitEarlierWork();
-  const Pilot<Real, Functor> pilot{flight, terms, board, Team(terms.Lanes()), is_whole};
+  const Pilot<Real, Functor> pilot{flight, terms, board, ThreadGroup(terms.Lanes()), is_whole};
   pilot.TakeOff();
   SyncGrid(board.barrier);
   int32 flown = 0;
@@ -166,13 +166,13 @@ __global__ void __launch_bounds__(kMaxLanes, sizeof(Real) == 4 ? 3 : 2)
       SyncGrid(board.barrier);
     }
     for (int32 tile = blockIdx.x; tile < tiles; tile += gridDim.x)
-      pilot.Fly(pilot.team.RowIn(tile), flown);
+      pilot.Fly(pilot.group.RowIn(tile), flown);
     SyncGrid(board.barrier);
     if (flight.target > -portable::kInfinity<double>)
       short_of_target -= static_cast<int32>(board.arrivals[flown]);
   }
   for (int32 tile = blockIdx.x; tile < tiles; tile += gridDim.x)
-    pilot.Land(pilot.team.RowIn(tile), flown);
+    pilot.Land(pilot.group.RowIn(tile), flown);
   if (blockIdx.x == 0 && threadIdx.x == 0) *board.flown = flown;
 }
 

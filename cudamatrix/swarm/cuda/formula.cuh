@@ -46,9 +46,10 @@ __device__ __forceinline__ Pack<Real, kQuad> VariableQuad(const Real* x, uint32 
 }
 
 template <class Visit>
-__device__ __forceinline__ void ForEachQuad(const Team& team, uint32 length, const Visit& visit) {
+__device__ __forceinline__ void ForEachQuad(const ThreadGroup& group, uint32 length,
+                                            const Visit& visit) {
 #pragma unroll 1
-  for (uint32 k = kQuad * team.lane; k < length; k += kQuad * team.lanes) visit(k);
+  for (uint32 k = kQuad * group.lane; k < length; k += kQuad * group.lanes) visit(k);
 }
 
 /// There is a pack of terms for each of the totals. The first term exists.
@@ -61,17 +62,17 @@ __device__ __forceinline__ void AddQuad(Total* slots, uint32 k, uint32 length,
   }
 }
 
-/// Every lane gets the team's total. All threads of the block must call it.
+/// Every lane gets the group's total. All threads of the block must call it.
 template <bool kIsInWarp, Reducer kWhich, class Real>
-__device__ __forceinline__ Pack<Real, 1> TotalInEveryLane(Real own, const Team& team) {
+__device__ __forceinline__ Pack<Real, 1> TotalInEveryLane(Real own, const ThreadGroup& group) {
   const Tally<Real, kWhich> part{{own}};
   if constexpr (kIsInWarp) {
-    return {{SumInWarp(part, team).at[0]}};
+    return {{SumInWarp(part, group).at[0]}};
   } else {
-    const Real total = SumInTeam(part, team).at[0];
-    if (team.lanes <= kWarpLanes) return {{total}};
-    __shared__ Real common;  // The barriers of the next SumInTeam come before the next write.
-    if (team.lane == 0) common = total;
+    const Real total = SumInGroup(part, group).at[0];
+    if (group.lanes <= kWarpLanes) return {{total}};
+    __shared__ Real common;  // The barriers of the next SumInGroup come before the next write.
+    if (group.lane == 0) common = total;
     __syncthreads();
     return {{common}};
   }
@@ -105,9 +106,10 @@ struct Slots<Real, Generated<Code>> {
   }
 
   template <bool kIsInWarp>
-  __device__ __forceinline__ void Start(const Operands& operands, const Team& team, const Real* x) {
+  __device__ __forceinline__ void Start(const Operands& operands, const ThreadGroup& group,
+                                        const Real* x) {
     point_ = x;
-    code_.template Start<kIsInWarp>(operands, team, x);
+    code_.template Start<kIsInWarp>(operands, group, x);
   }
 
   __device__ __forceinline__ void AddCoordinates(const Operands& operands, const Quad<Real>& x,
@@ -115,7 +117,7 @@ struct Slots<Real, Generated<Code>> {
     if (col < Code::Length(operands)) Add(operands, AsPack(x), col);
   }
 
-  __device__ __forceinline__ void AddTerms(const Operands& operands, const Team& team,
+  __device__ __forceinline__ void AddTerms(const Operands& operands, const ThreadGroup& group,
                                            const Real* x) {
     const auto add = [&](uint32 k) {
       if constexpr (Code::kByCoordinate) {
@@ -124,8 +126,8 @@ struct Slots<Real, Generated<Code>> {
         Add(operands, x, k);
       }
     };
-    if (!is_settled_) return ForEachQuad(team, Code::Length(operands), add);
-    if (kQuad * team.lane < Code::Length(operands)) add(kQuad * team.lane);
+    if (!is_settled_) return ForEachQuad(group, Code::Length(operands), add);
+    if (kQuad * group.lane < Code::Length(operands)) add(kQuad * group.lane);
   }
 
   __device__ __forceinline__ Real Finish(const Operands& operands, const Total& total) {

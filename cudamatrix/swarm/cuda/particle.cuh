@@ -1,4 +1,4 @@
-// What a team of adjacent threads does for one particle: moving it, and adding its terms.
+// What a group of adjacent threads does for one particle: moving it, and adding its terms.
 #pragma once
 
 #include "cudamatrix/swarm/ops/state.h"
@@ -9,11 +9,11 @@ namespace kaldi::internal::swarm {
 
 static_assert(kMaxLanes == gpu::kBlockSize && kWarpLanes == gpu::kWarpSize);
 
-/// A block's teams take a tile of adjacent rows. A team is part of a warp, or the whole block.
-struct Team {
+/// A block's groups take a tile of adjacent rows. A group is part of a warp, or the whole block.
+struct ThreadGroup {
   int lanes, lane, index, per_block;
 
-  __device__ explicit Team(int size)
+  __device__ explicit ThreadGroup(int size)
       : lanes(size),
         lane(threadIdx.x & (size - 1)),
         index(threadIdx.x / size),
@@ -160,32 +160,33 @@ __device__ __forceinline__ Quad<Real> MoveQuad(const Move<Real>& move, int64 ite
   return quad.x;
 }
 
-/// Every lane gets the total of a team that is within a warp. All threads of the warp must call it.
+/// Every lane gets the total of a group that is within a warp. All threads of the warp must call
+/// it.
 template <class Total>
-__device__ __forceinline__ Total SumInWarp(Total total, const Team& team) {
+__device__ __forceinline__ Total SumInWarp(Total total, const ThreadGroup& group) {
 #pragma unroll
   for (int half = kWarpLanes / 2; half > 0; half /= 2) {
     const Total other = gpu::FromPartner(total, half);  // A branch around it would cost more.
-    if (half < team.lanes) total = total + other;
+    if (half < group.lanes) total = total + other;
   }
   return total;
 }
 
-/// Lane 0 gets the total of any team. All threads of the block must call it.
+/// Lane 0 gets the total of any group. All threads of the block must call it.
 template <class Total>
-__device__ __forceinline__ Total SumInTeam(Total total, const Team& team) {
-  if (team.lanes > kWarpLanes) {
+__device__ __forceinline__ Total SumInGroup(Total total, const ThreadGroup& group) {
+  if (group.lanes > kWarpLanes) {
     __shared__ alignas(Total) char bytes[kMaxLanes * sizeof(Total)];
     auto* lanes = reinterpret_cast<Total*>(bytes);
 #pragma unroll 1
     for (int half = kMaxLanes / 2; half >= kWarpLanes; half /= 2) {
-      if (team.lane >= half && team.lane < 2 * half) lanes[team.lane] = total;
+      if (group.lane >= half && group.lane < 2 * half) lanes[group.lane] = total;
       __syncthreads();
-      if (team.lane < half) total = total + lanes[team.lane + half];
+      if (group.lane < half) total = total + lanes[group.lane + half];
     }
   }
-  total = SumInWarp(total, team);
-  if (team.lanes > kWarpLanes) __syncthreads();  // The next call writes `lanes` again.
+  total = SumInWarp(total, group);
+  if (group.lanes > kWarpLanes) __syncthreads();  // The next call writes `lanes` again.
   return total;
 }
 
@@ -199,8 +200,8 @@ struct Slots {
   __device__ __forceinline__ void Settle(const Terms<Real, Functor>& /*terms*/, int32 /*first*/) {}
   /// It comes before AddTerms, and all threads of the block call it, each with some point.
   template <bool kIsInWarp>
-  __device__ __forceinline__ void Start(const Terms<Real, Functor>& /*terms*/, const Team& /*team*/,
-                                        const Real* /*x*/) {}
+  __device__ __forceinline__ void Start(const Terms<Real, Functor>& /*terms*/,
+                                        const ThreadGroup& /*group*/, const Real* /*x*/) {}
 
   __device__ __forceinline__ void AddCoordinates(const Terms<Real, Functor>& terms,
                                                  const Quad<Real>& x, int32 col) {
@@ -210,11 +211,11 @@ struct Slots {
     }
   }
 
-  __device__ __forceinline__ void AddTerms(const Terms<Real, Functor>& terms, const Team& team,
-                                           const Real* x) {
+  __device__ __forceinline__ void AddTerms(const Terms<Real, Functor>& terms,
+                                           const ThreadGroup& group, const Real* x) {
     constexpr int kUsed = Terms<Real, Functor>::kIsWhole ? 1 : kQuad;
     const uint32 count = terms.Count();
-    for (uint32 k = kQuad * team.lane; k < count; k += kQuad * team.lanes) {
+    for (uint32 k = kQuad * group.lane; k < count; k += kQuad * group.lanes) {
 #pragma unroll
       for (int i = 0; i < kUsed; ++i) {
         if (k + i < count) at[i] = at[i] + terms.Of(x, k + i);

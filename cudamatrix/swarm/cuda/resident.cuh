@@ -12,7 +12,7 @@ namespace kaldi::internal::swarm {
 template <class Real>
 struct Showcase {
   Quad<Real> bests[2][kResidentThreads];
-  Real values[2][kResidentThreads];  ///< One for each team.
+  Real values[2][kResidentThreads];  ///< One for each group.
   int32 last_iteration;
 };
 
@@ -26,19 +26,19 @@ class Resident {
         move_(flight.move),
         neighbourhoods_(flight.neighbourhoods),
         terms_(terms),
-        team_(terms.Lanes()),
+        group_(terms.Lanes()),
         cluster_(cluster),
         showcase_(showcase),
         swarm_(blockIdx.x / cluster.blocks),
-        col_(kQuad * team_.lane) {
+        col_(kQuad * group_.lane) {
     const int32 place =
-        blockIdx.x % cluster.blocks * (kResidentThreads / team_.lanes) + team_.index;
+        blockIdx.x % cluster.blocks * (kResidentThreads / group_.lanes) + group_.index;
     is_active_ = place < neighbourhoods_.NumParticles();
     own_ = SeatAt(is_active_ ? place : 0);
     before_ = SeatAt(neighbourhoods_.Before(own_.place, 1));
     after_ = SeatAt(neighbourhoods_.After(own_.place, 1));
     row_ = swarm_ * neighbourhoods_.NumParticles() + own_.place;
-    number_ = move_.first_quad + int64{row_} * move_.QuadsPerRow() + team_.lane;
+    number_ = move_.first_quad + int64{row_} * move_.QuadsPerRow() + group_.lane;
     count_ = is_active_ ? move_.positions.cols - col_ : 0;
     value_ = flight.best_values[row_];
     if (count_ > 0)
@@ -68,7 +68,7 @@ class Resident {
       quad_.own = quad_.x;
     }
     Show(1 - side);
-    leads_ = (value < leader.standing.value) & is_active_ & (team_.lane == 0);
+    leads_ = (value < leader.standing.value) & is_active_ & (group_.lane == 0);
     if (leads_ & (value <= flight_.target)) EndAfter(flown);
   }
 
@@ -77,7 +77,7 @@ class Resident {
     quad_.x.Store(false, RowOf(move_.positions, row_) + col_, count_);
     quad_.v.Store(false, RowOf(move_.velocities, row_) + col_, count_);
     quad_.own.Store(false, RowOf(move_.bests, row_) + col_, count_);
-    if (team_.lane == 0) flight_.best_values[row_] = value_;
+    if (group_.lane == 0) flight_.best_values[row_] = value_;
   }
 
  private:
@@ -93,15 +93,15 @@ class Resident {
   };
 
   __device__ __forceinline__ Seat SeatAt(int32 place) const {
-    const uint32 thread = place * team_.lanes, in_block = thread % kResidentThreads;
+    const uint32 thread = place * group_.lanes, in_block = thread % kResidentThreads;
     const Showcase<Real>* showcase = cluster_.In(thread / kResidentThreads, showcase_);
-    return {place, &showcase->values[0][in_block >> (__ffs(team_.lanes) - 1)],
-            &showcase->bests[0][in_block + team_.lane]};
+    return {place, &showcase->values[0][in_block >> (__ffs(group_.lanes) - 1)],
+            &showcase->bests[0][in_block + group_.lane]};
   }
 
   __device__ __forceinline__ void Show(int side) const {
     showcase_->bests[side][threadIdx.x] = quad_.own;
-    if (team_.lane == 0) showcase_->values[side][team_.index] = value_;
+    if (group_.lane == 0) showcase_->values[side][group_.index] = value_;
   }
 
   __device__ __forceinline__ Leader<Shown> FindLeader(int32 flown, int side) const {
@@ -143,14 +143,14 @@ class Resident {
       Quad<Real>* mine = &showcase_->bests[free_side][threadIdx.x];
       *mine = quad_.x;
       __syncwarp();
-      const auto* x = reinterpret_cast<const Real*>(mine - team_.lane);
-      slots.template Start<true>(terms_, team_, x);
-      if (is_active_) slots.AddTerms(terms_, team_, x);
+      const auto* x = reinterpret_cast<const Real*>(mine - group_.lane);
+      slots.template Start<true>(terms_, group_, x);
+      if (is_active_) slots.AddTerms(terms_, group_, x);
     }
-    const auto total = SumInWarp(SumOfQuad(slots.at), team_);
-    const Real value = is_active_ && team_.lane == 0 ? Ranked(slots.Finish(terms_, total)) : 0;
+    const auto total = SumInWarp(SumOfQuad(slots.at), group_);
+    const Real value = is_active_ && group_.lane == 0 ? Ranked(slots.Finish(terms_, total)) : 0;
     if constexpr (!Terms<Real, Functor>::kByCoordinate) __syncwarp();  // Show overwrites the point.
-    return __shfl_sync(~0U, value, 0, team_.lanes);
+    return __shfl_sync(~0U, value, 0, group_.lanes);
   }
 
   __device__ __forceinline__ void EndAfter(int32 flown) const {
@@ -164,7 +164,7 @@ class Resident {
   const Move<Real>& move_;
   const Neighbourhoods& neighbourhoods_;
   const Terms<Real, Functor>& terms_;
-  const Team team_;
+  const ThreadGroup group_;
   const gpu::Cluster cluster_;
   Showcase<Real>* const showcase_;
   const int32 swarm_, col_;

@@ -29,7 +29,7 @@ struct PairsInRows {
   }
 };
 
-struct BlockTeam {
+struct WholeBlock {
   template <class Visit>
   __device__ __forceinline__ void ForEach(int32 count, const Visit& visit) const {
     for (int32 i = threadIdx.x; i < count; i += blockDim.x) visit(i);
@@ -51,7 +51,7 @@ struct BlockTeam {
     return __syncthreads_or(holds) != 0;
   }
 
-  __device__ __forceinline__ void Multiply(const TeamProduct<ProductForm::kMean>& p) const {
+  __device__ __forceinline__ void Multiply(const GroupProduct<ProductForm::kMean>& p) const {
     ForEach(p.b.width, [&](int32 c) {
       double sum = 0;
 #pragma unroll 4
@@ -61,7 +61,7 @@ struct BlockTeam {
   }
 
   // In these two, a thread makes a pair of columns in four rows.
-  __device__ __forceinline__ void Multiply(const TeamProduct<ProductForm::kSteps>& p) const {
+  __device__ __forceinline__ void Multiply(const GroupProduct<ProductForm::kSteps>& p) const {
     ForEachCell((p.rows + kQuad - 1) / kQuad, p.b.width / 2, [&](int32 tile, int32 pair) {
       const int32 first = kQuad * tile, c = 2 * pair;
       PairsInRows sums{};
@@ -88,7 +88,7 @@ struct BlockTeam {
     });
   }
 
-  __device__ __forceinline__ void Multiply(const TeamProduct<ProductForm::kSquares>& p) const {
+  __device__ __forceinline__ void Multiply(const GroupProduct<ProductForm::kSquares>& p) const {
     // A long row of tiles is paired with a short one, so that few threads are idle.
     const int32 tiles = p.rows / kQuad, pairs = (p.b.width - p.first_row) / 2;
     ForEachCell((tiles + 1) / 2, pairs + 2, [&](int32 upper, int32 place) {
@@ -165,8 +165,8 @@ __global__ void __launch_bounds__(kMostCmaThreads, 2)
   const auto& header = *reinterpret_cast<const CmaHeader*>(row);
   if (header.status != CmaHeader::kRunning) return;
 
-  const BlockTeam team;
-  CmaRun<BlockTeam>(team, work, blockIdx.x, row, matrices).Advance();
+  const WholeBlock group;
+  CmaRun<WholeBlock>(group, work, blockIdx.x, row, matrices).Advance();
   if (threadIdx.x == 0 && work.values != nullptr && header.best_generation == header.generation)
     atomicMax(reinterpret_cast<unsigned long long*>(work.log + 1), KeyOf(header.best_key));
   const auto store = [](double2* to, const double2* from) { *to = *from; };

@@ -53,18 +53,18 @@ template <class Real>
 __global__ void __launch_bounds__(kMaxLanes)
     UpdateBestsKernel(Span<Real> positions, const Real* values, Bests<Real> bests, int lanes) {
   gpu::AwaitEarlierWork();
-  const Team team(lanes);
-  const int32 row = team.RowIn(blockIdx.x);
+  const ThreadGroup group(lanes);
+  const int32 row = group.RowIn(blockIdx.x);
   const bool is_active = row < positions.rows;
   const Real value = is_active ? Ranked(values[row]) : 0;
   const bool replaces = is_active && Replaces(value, bests.values[row]);
-  team.Sync();
+  group.Sync();
   if (!replaces) return;
-  if (team.lane == 0) bests.values[row] = value;
+  if (group.lane == 0) bests.values[row] = value;
   const Real* __restrict__ from = RowOf(positions, row);
   Real* __restrict__ to = RowOf(bests.positions, row);
 #pragma unroll 4
-  for (int32 col = team.lane; col < positions.cols; col += lanes) to[col] = from[col];
+  for (int32 col = group.lane; col < positions.cols; col += lanes) to[col] = from[col];
 }
 
 }  // namespace

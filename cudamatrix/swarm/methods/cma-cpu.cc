@@ -11,7 +11,7 @@ namespace kaldi::internal::swarm {
 namespace {
 
 template <class Isa>
-struct ThreadTeam {
+struct OneThread {
   using Lanes = cpu::Quad<Isa>;
 
   template <class Visit>
@@ -35,7 +35,7 @@ struct ThreadTeam {
   }
 
   template <ProductForm kForm>
-  void Multiply(const TeamProduct<kForm>& p) const {
+  void Multiply(const GroupProduct<kForm>& p) const {
     cpu::ForEachBlock<kForm == ProductForm::kMean ? 1 : 4>(
         0, p.rows, [&]<int kRows>(int64 r, std::integral_constant<int, kRows>) {
           const auto row = static_cast<int32>(r);
@@ -61,7 +61,7 @@ struct ThreadTeam {
 
  private:
   template <int kRows, int kQuads, ProductForm kForm>
-  static void MultiplyTile(const TeamProduct<kForm>& p, int32 row, int32 col) {
+  static void MultiplyTile(const GroupProduct<kForm>& p, int32 row, int32 col) {
     Lanes sums[kQuads][kRows];
     const auto for_each_sum = [&](const auto& visit) {
       CUMATRIX_UNROLL
@@ -106,12 +106,12 @@ void AdvanceCmaOnCpu(const CmaWork& work) {
   };
   const int64 step = DivideRoundingUp(cpu::kChunkElements, 8 * int64{work.layout.size});
   const auto advance = [&]<class Isa>(Isa /*isa*/, int64 first) {
-    const ThreadTeam<Isa> team;
+    const OneThread<Isa> group;
     const CmaWork own = work;  // The compiler then knows that no store changes it.
     for (int64 place = first; place < std::min<int64>(first + step, own.num_active); ++place) {
       double* row = row_at(place);
       if (reinterpret_cast<const CmaHeader*>(row)->status == CmaHeader::kRunning)
-        CmaRun(team, own, static_cast<int32>(place), row, row + own.layout.matrices).Advance();
+        CmaRun(group, own, static_cast<int32>(place), row, row + own.layout.matrices).Advance();
     }
   };
   const auto task = [&](int64 index) { cpu::WithQuads(advance, index * step); };

@@ -78,7 +78,7 @@ Landscape::Landscape(const MinimizeProblem<Real>& problem, bool keeps_fixed_vari
                      const Communicator& ranks)
     : ranks_(ranks),
       terms_of_exchange_(TermsOfExchange(ranks)),
-      selected_(&CuFamily::DeviceForNewObjects()),
+      selected_(&CuTraits::DeviceForNewObjects()),
       tolerance_(problem.constraint_tolerance) {
   CheckHasOneObjective(problem);
   TakeVariables(problem, keeps_fixed_variables);

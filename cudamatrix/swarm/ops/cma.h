@@ -1,8 +1,8 @@
 // A generation of CMA-ES with active updates (Hansen, 2016), on a Cholesky factor in place of
 // eigenvectors (Krause, Arbonès and Igel, 2016).
 //
-// A team works on one run: a block on a GPU, or one thread on the CPU. Each number is made by one
-// thread in one order, so both give the same bits. A team has
+// A group works on one run: a block on a GPU, or one thread on the CPU. Each number is made by one
+// thread in one order, so both give the same bits. A group has
 //   ForEach(count, f), ForEachCell(rows, cols, f), Once(f)   after which all wait;
 //   Any(count, f)                                            likewise, and all get the answer;
 //   Multiply(product), DrawNormals(key, subsequence, count, normals)   likewise.
@@ -23,7 +23,7 @@ enum class ProductForm {
 /// the result has only the columns that `start` has. If `b` is a triangle, `depth` has whole quads,
 /// and with kSquares so has `rows`.
 template <ProductForm kForm>
-struct TeamProduct {
+struct GroupProduct {
   QuadRows result, b;
   const double* weights;
   int32 rows, depth;
@@ -51,13 +51,13 @@ CUMATRIX_HOST_DEVICE double SquaredLength(const double* x, int32 count) {
   return (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]);
 }
 
-template <class Team>
+template <class ThreadGroup>
 class CmaRun {
  public:
   /// `row` and `matrices` are the run's, or copies. `place` is its place among the active runs.
-  CUMATRIX_HOST_DEVICE CmaRun(const Team& team, const CmaWork& work, int32 place, double* row,
-                              double* matrices)
-      : team_(team),
+  CUMATRIX_HOST_DEVICE CmaRun(const ThreadGroup& group, const CmaWork& work, int32 place,
+                              double* row, double* matrices)
+      : group_(group),
         work_(work),
         at_(work.layout),
         place_(place),
@@ -70,16 +70,16 @@ class CmaRun {
     if (work_.values != nullptr) {
       Rank();
       MoveMean();
-      team_.Once([&] { Judge(); });
+      group_.Once([&] { Judge(); });
       AdaptShape();
       const bool is_sound = header_.is_due_for_factor == 0 || Factor();
       if (!(LimitDeviations() && is_sound)) {
-        return team_.Once([&] {
+        return group_.Once([&] {
           if (IsRunning()) End(is_sound);
         });
       }
     } else if (header_.generation == 0) {
-      team_.ForEach(at_.dim, [&](int32 i) {
+      group_.ForEach(at_.dim, [&](int32 i) {
         OnDiagonal(Covariance(), i) = OnDiagonal(Factors(), i) = row_[at_.roots + i] = 1;
       });
     }
@@ -115,29 +115,29 @@ class CmaRun {
 
   CUMATRIX_HOST_DEVICE void Draw() const {
     const QuadRows normals = RowsAt(at_.normals), steps = RowsAt(at_.steps), factor = Factors();
-    team_.DrawNormals(work_.key + work_.active[place_], static_cast<uint64>(header_.generation),
-                      at_.population * at_.width, normals.data);
+    group_.DrawNormals(work_.key + work_.active[place_], static_cast<uint64>(header_.generation),
+                       at_.population * at_.width, normals.data);
     if (at_.is_diagonal) {
-      team_.ForEachCell(at_.population, at_.width,
-                        [&](int32 k, int32 i) { steps[k][i] = normals[k][i] * factor.data[i]; });
+      group_.ForEachCell(at_.population, at_.width,
+                         [&](int32 k, int32 i) { steps[k][i] = normals[k][i] * factor.data[i]; });
     } else {
-      team_.Multiply(TeamProduct<ProductForm::kSteps>{steps, factor, row_ + at_.roots,
-                                                      at_.population, at_.width, normals});
+      group_.Multiply(GroupProduct<ProductForm::kSteps>{steps, factor, row_ + at_.roots,
+                                                        at_.population, at_.width, normals});
     }
     double* points = work_.points + int64{place_} * at_.population * at_.dim;
-    team_.ForEachCell(at_.population, at_.dim,
-                      [&](int32 k, int32 i) { points[k * at_.dim + i] = CoordinateOf(k, i); });
+    group_.ForEachCell(at_.population, at_.dim,
+                       [&](int32 k, int32 i) { points[k * at_.dim + i] = CoordinateOf(k, i); });
   }
 
   /// Of equal keys, the earlier point ranks first.
   CUMATRIX_HOST_DEVICE void Rank() const {
     double* keys = row_ + at_.keys;
     const double* values = work_.values + int64{place_} * at_.population;
-    team_.ForEach(at_.population, [&](int32 k) {
+    group_.ForEach(at_.population, [&](int32 k) {
       keys[k] = std::abs(values[k]) < portable::kInfinity<double> ? values[k] + 0
                                                                   : portable::kInfinity<double>;
     });
-    team_.ForEach(at_.population, [&](int32 k) {
+    group_.ForEach(at_.population, [&](int32 k) {
       const double key = keys[k];
       int32 rank = 0;
       for (int32 other = 0; other < at_.population; ++other)
@@ -159,17 +159,17 @@ class CmaRun {
 
   CUMATRIX_HOST_DEVICE void MoveMean() const {
     const auto average = [&](int32 rows, int32 mean) {
-      team_.Multiply(TeamProduct<ProductForm::kMean>{RowsAt(mean), RowsAt(rows),
-                                                     row_ + at_.mean_weights, 1, at_.population});
+      group_.Multiply(GroupProduct<ProductForm::kMean>{RowsAt(mean), RowsAt(rows),
+                                                       row_ + at_.mean_weights, 1, at_.population});
     };
     average(at_.steps, at_.mean_step);
     average(at_.normals, at_.mean_normal);
     if (HasNewBest()) {
       const auto leader = static_cast<int32>(header_.leader);
-      team_.ForEach(at_.dim, [&](int32 i) { row_[at_.best + i] = CoordinateOf(leader, i); });
+      group_.ForEach(at_.dim, [&](int32 i) { row_[at_.best + i] = CoordinateOf(leader, i); });
     }
     const CmaRates& rates = work_.rates;
-    team_.ForEach(at_.dim, [&](int32 i) {
+    group_.ForEach(at_.dim, [&](int32 i) {
       row_[at_.mean + i] = Moved(i, row_[at_.mean_step + i]);
       row_[at_.step_path + i] = (1 - rates.step_rate) * row_[at_.step_path + i] +
                                 rates.step_gain * row_[at_.mean_normal + i];
@@ -231,20 +231,20 @@ class CmaRun {
     const double rate = rates.shape_rate, gain = header_.is_path_short * rates.shape_gain;
     const QuadRows steps = RowsAt(at_.shape_path), covariance = Covariance();
     const double* weights = row_ + at_.shape_weights;
-    team_.ForEach(at_.dim, [&](int32 i) {
+    group_.ForEach(at_.dim, [&](int32 i) {
       steps[0][i] = (1 - rate) * steps[0][i] + gain * row_[at_.mean_step + i];
     });
     const double keep = 1 - rates.rank_many * rates.sum_of_weights -
                         rates.rank_one * (1 - (1 - header_.is_path_short) * rate * (2 - rate));
     if (!at_.is_diagonal) {
-      return team_.Multiply(TeamProduct<ProductForm::kSquares>{
+      return group_.Multiply(GroupProduct<ProductForm::kSquares>{
           covariance, steps, weights, at_.width, at_.population + 1, covariance, keep});
     }
     double* variances = covariance.data;
-    team_.ForEach(at_.dim, [&](int32 i) { variances[i] *= keep; });
+    group_.ForEach(at_.dim, [&](int32 i) { variances[i] *= keep; });
     for (int32 k = 0; k <= at_.population; ++k) {
       const double *step = steps[k], weight = weights[k];
-      team_.ForEach(at_.dim, [&](int32 i) {
+      group_.ForEach(at_.dim, [&](int32 i) {
         variances[i] = portable::Fma(weight * step[i], step[i], variances[i]);
       });
     }
@@ -254,18 +254,18 @@ class CmaRun {
   CUMATRIX_HOST_DEVICE bool Factor() const {
     const QuadRows factor = Factors(), covariance = Covariance();
     if (at_.is_diagonal) {
-      return !team_.Any(at_.dim, [&](int32 i) {
+      return !group_.Any(at_.dim, [&](int32 i) {
         const double variance = covariance.data[i];
         factor.data[i] = std::sqrt(variance > 0 ? variance : 0.0);
         return !(variance > 0);
       });
     }
     for (int32 first = 0; first < at_.dim; first += kQuad) {
-      team_.Multiply(TeamProduct<ProductForm::kSquares>{
+      group_.Multiply(GroupProduct<ProductForm::kSquares>{
           RowsAt(at_.pivot_rows), factor, row_ + at_.pivots, kQuad, first, covariance, 1, first});
       EliminatePivotRows(first);
     }
-    return !team_.Any(at_.dim, [&](int32 i) {
+    return !group_.Any(at_.dim, [&](int32 i) {
       const bool is_sound = factor[i][i] > 1e-15 * covariance[i][i];
       row_[at_.roots + i] = is_sound ? std::sqrt(-row_[at_.pivots + i]) : 0;
       return !is_sound;
@@ -289,11 +289,11 @@ class CmaRun {
       CUMATRIX_UNROLL
       for (int32 c = r + 1; c < kQuad; ++c) shares[r][c] = corner[r][c] * pivots[r];
     }
-    team_.Once([&] {
+    group_.Once([&] {
       CUMATRIX_UNROLL
       for (int32 r = 0; r < kQuad; ++r) row_[at_.pivots + first + r] = pivots[r];
     });
-    team_.ForEach(at_.width - first, [&](int32 j) {
+    group_.ForEach(at_.width - first, [&](int32 j) {
       double column[kQuad];
       CUMATRIX_UNROLL
       for (int32 r = 0; r < kQuad; ++r) {
@@ -308,7 +308,7 @@ class CmaRun {
   /// Keeps each deviation below a third of its range, and an integer's high enough to leave its
   /// value. Returns whether the run can still move.
   CUMATRIX_HOST_DEVICE bool LimitDeviations() const {
-    return team_.Any(at_.dim, [&](int32 i) {
+    return group_.Any(at_.dim, [&](int32 i) {
       const FoldedRange range = RangeOf(i);
       const double variance = OnDiagonal(Covariance(), i);
       const double unit = header_.step_size * std::sqrt(variance > 0 ? variance : 0.0);
@@ -322,7 +322,7 @@ class CmaRun {
     });
   }
 
-  const Team& team_;
+  const ThreadGroup& group_;
   const CmaWork& work_;
   const CmaLayout& at_;
   const int32 place_;

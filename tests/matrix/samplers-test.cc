@@ -2,7 +2,7 @@
 // show.
 #include <random>
 
-#include "tests/support/every-law.h"
+#include "tests/support/every-distribution.h"
 #include "tests/support/stuck-generator.h"
 #include "tests/support/theory.h"
 
@@ -20,8 +20,8 @@ Words<4> WordsFor(long double u, long double v = 0.5) {
            LowWord(second << 6)}};
 }
 
-/// Calls check(law, theory) for binomials with p <= 1/2 and Poissons, whose means are spread from
-/// `least` to `most`.
+/// Calls check(sampler, theory) for binomials with p <= 1/2 and Poissons, whose means are spread
+/// from `least` to `most`.
 template <class Check>
 void ForEachCount(double least, double most, int cases, const Check& check) {
   std::mt19937_64 engine(7);
@@ -32,12 +32,12 @@ void ForEachCount(double least, double most, int cases, const Check& check) {
                               std::pow(1e-14, uniform()) / 2};
     if (i % 5 == 0) {
       SCOPED_TRACE(testing::Message() << "mean " << mean);
-      check(PoissonLaw<double>(mean), CountTheory::Poisson(mean));
+      check(PoissonSampler<double>(mean), CountTheory::Poisson(mean));
     } else {
       const double n = std::min(std::ceil(mean / roughly[i % 5]), 0x1p53);
       const double p = std::min(0.5, std::nextafter(mean / n, 1));
       SCOPED_TRACE(testing::Message() << "n " << n << ", p " << p);
-      check(BinomialLaw<double>(n, p), CountTheory::Binomial(n, p));
+      check(BinomialSampler<double>(n, p), CountTheory::Binomial(n, p));
     }
   }
 }
@@ -65,26 +65,26 @@ long double LevelOfMass(const CountHat& hat, long double u, long double mass) {
   return mass * (hat.a / std::pow(0.5L - std::abs(u), 2) + hat.b) * hat.b / hat.Height();
 }
 
-TEST(Laws, MassesAreRightToTheLastDigits) {
+TEST(Samplers, MassesAreRightToTheLastDigits) {
   const auto within = [](double tolerance, double reach) {
-    return [=](const auto& law, const CountTheory& theory) {
+    return [=](const auto& sampler, const CountTheory& theory) {
       ForEachLikelyCount(theory, reach, [&](double k) {
-        ASSERT_NEAR(std::sqrt(law.SquaredMass(k)) / theory.Mass(k), 1, tolerance) << k;
+        ASSERT_NEAR(std::sqrt(sampler.SquaredMass(k)) / theory.Mass(k), 1, tolerance) << k;
       });
     };
   };
   ForEachCount(kLeastMeanOfHat, 1e3, 200, within(2e-13, 10));
   ForEachCount(1e3, 1e8, 50, within(2e-13, 8));
   ForEachCount(1e14, 0x1p52, 50, within(1e-10, 5));
-  within(1e-12, 8)(BinomialLaw<double>(1e9, 0.3), CountTheory::Binomial(1e9, 0.3));
-  within(1e-10, 5)(BinomialLaw<double>(0x1p53, 0.5), CountTheory::Binomial(0x1p53, 0.5));
-  within(1e-10, 5)(PoissonLaw<double>(9e15), CountTheory::Poisson(9e15));
+  within(1e-12, 8)(BinomialSampler<double>(1e9, 0.3), CountTheory::Binomial(1e9, 0.3));
+  within(1e-10, 5)(BinomialSampler<double>(0x1p53, 0.5), CountTheory::Binomial(0x1p53, 0.5));
+  within(1e-10, 5)(PoissonSampler<double>(9e15), CountTheory::Poisson(9e15));
 }
 
-TEST(Laws, EveryMassLiesBetweenTheSqueezeAndTheHat) {
-  const auto check = [](const auto& law, const CountTheory& theory) {
+TEST(Samplers, EveryMassLiesBetweenTheSqueezeAndTheHat) {
+  const auto check = [](const auto& sampler, const CountTheory& theory) {
     constexpr double kRoom = 5e-4;  // For the parameters between those that are tried.
-    const CountHat hat = law.Hat();
+    const CountHat hat = sampler.Hat();
     ForEachLikelyCount(theory, 10, [&](double k) {
       const long double left = InverseOfHat(hat, k), right = InverseOfHat(hat, k + 1.0L);
       const long double nearest = left * right < 0 ? 0 : std::min(std::abs(left), std::abs(right));
@@ -100,27 +100,28 @@ TEST(Laws, EveryMassLiesBetweenTheSqueezeAndTheHat) {
   ForEachCount(1e12, 0x1p52, 300, check);
 }
 
-TEST(Laws, AnAttemptUnderTheHatIsAcceptedUpToTheMass) {
-  const auto check = [](const auto& law, const CountTheory& theory) {
-    const CountHat hat = law.Hat();
+TEST(Samplers, AnAttemptUnderTheHatIsAcceptedUpToTheMass) {
+  const auto check = [](const auto& sampler, const CountTheory& theory) {
+    const CountHat hat = sampler.Hat();
     ForEachLikelyCount(theory, 4, [&](double k) {
       const long double u = InverseOfHat(hat, k + 0.5L),
                         level = LevelOfMass(hat, u, theory.Mass(k));
-      const Trial<double> below = law.Try(WordsFor(u + 0.5L, level * (1 - 1e-9)).at);
+      const Trial<double> below = sampler.Try(WordsFor(u + 0.5L, level * (1 - 1e-9)).at);
       ASSERT_TRUE(below.accepted && below.value == k) << k;
       const Words<4> above = WordsFor(u + 0.5L, level * (1 + 1e-9));
-      ASSERT_FALSE(law.Try(above.at).accepted || law.TryQuickly(above.at).accepted) << k;
+      ASSERT_FALSE(sampler.Try(above.at).accepted || sampler.TryQuickly(above.at).accepted) << k;
     });
   };
   ForEachCount(kLeastMeanOfHat, 1e8, 200, check);
   ForEachCount(1e14, 0x1p52, 50, check);
 }
 
-TEST(Laws, TheWalksChangeTheirCountAtEachSumOfMasses) {
+TEST(Samplers, TheWalksChangeTheirCountAtEachSumOfMasses) {
   ForEachCount(
-      1e-3, kLeastMeanOfHat * (1 - 1e-9), 20000, [](const auto& law, const CountTheory& theory) {
-        const auto exact = [&](long double u) { return law.Try(WordsFor(u).at).value; };
-        const auto rough = [&](long double u) { return law.TryQuickly(WordsFor(u).at); };
+      1e-3, kLeastMeanOfHat * (1 - 1e-9), 20000,
+      [](const auto& sampler, const CountTheory& theory) {
+        const auto exact = [&](long double u) { return sampler.Try(WordsFor(u).at).value; };
+        const auto rough = [&](long double u) { return sampler.TryQuickly(WordsFor(u).at); };
         for (int k = 0; theory.Cdf(k) < 1 - 1e-12; ++k) {
           const long double sum = theory.Cdf(k);
           ASSERT_EQ(exact(sum - 2e-14), k);
@@ -135,15 +136,15 @@ TEST(Laws, TheWalksChangeTheirCountAtEachSumOfMasses) {
       });
 }
 
-TEST(Laws, AShortcutAcceptsOnlyWhatTheFullAttemptDoes) {
+TEST(Samplers, AShortcutAcceptsOnlyWhatTheFullAttemptDoes) {
   EXPECT_EQ(CountWrongShortcuts<float>(0, 300000) + CountWrongShortcuts<double>(1, 300000), 0);
   // In float, this product rounds up to the mean at which the method changes.
-  const BinomialLaw<float> law(2000, 0.01F);
-  ASSERT_TRUE(law.Walks() && !law.SurelyWalks());
-  EXPECT_FALSE(law.TryQuickly(WordsFor(0.5, 0.01).at).accepted);
+  const BinomialSampler<float> sampler(2000, 0.01F);
+  ASSERT_TRUE(sampler.Walks() && !sampler.SurelyWalks());
+  EXPECT_FALSE(sampler.TryQuickly(WordsFor(0.5, 0.01).at).accepted);
 }
 
-TEST(Laws, ExtremeWordsEndWithinRange) {
+TEST(Samplers, ExtremeWordsEndWithinRange) {
   constexpr double kEndless = std::numeric_limits<double>::infinity();
   for (const uint32 word : {0U, 1U, 0x7fffffffU, 0x80000000U, ~0U}) {
     const auto expect_in = [word](double low, double high, const auto& draw) {
@@ -179,7 +180,7 @@ TEST(Laws, ExtremeWordsEndWithinRange) {
   }
 }
 
-TEST(Laws, GammasAcceptanceIsThePapers) {
+TEST(Samplers, GammasAcceptanceIsThePapers) {
   InBothPrecisions([]<class Real>(Real) {
     for (const Real shape : {0.001, 0.999, 1.0, 2.5, 40.0, 999.0, 2e4, 1e6, 1e9}) {
       const StandardGamma<Real> gamma{shape};
@@ -198,7 +199,7 @@ TEST(Laws, GammasAcceptanceIsThePapers) {
   });
 }
 
-TEST(Laws, ASlicesProposalTimesItsAcceptanceIsTheNormalDensity) {
+TEST(Samplers, ASlicesProposalTimesItsAcceptanceIsTheNormalDensity) {
   for (const double near : {-1.2, -0.01, 0.0, 0.7, 5.0, 90.0}) {
     const NormalSlice slice{near, 2.4};
     const auto log_density = [](long double z) { return -z * z / 2; };
@@ -214,30 +215,31 @@ TEST(Laws, ASlicesProposalTimesItsAcceptanceIsTheNormalDensity) {
   }
 }
 
-TEST(Laws, NoParametersMakeAttemptsFailMuchMoreThanHalfTheTime) {
+TEST(Samplers, NoParametersMakeAttemptsFailMuchMoreThanHalfTheTime) {
   RandStream stream(1, 2, 3);
-  const auto rate_of = [&]<class Law>(const Law& law) {
+  const auto rate_of = [&]<class Sampler>(const Sampler& sampler) {
     int accepted = 0;
     for (int i = 0; i < 4000; ++i)
-      accepted += law.Try(NextWords<Law::kWords>(&stream).at).accepted ? 1 : 0;
+      accepted += sampler.Try(NextWords<Sampler::kWords>(&stream).at).accepted ? 1 : 0;
     return accepted / 4000.0;
   };
   for (const double low : {-3.0, -1.0, -1e-9, 0.0, 0.5, 2.0, 1e3, 1e200}) {
     for (const double width : {0.0, 1e-3, 0.49, 0.5, 1.19, 1.21, 2.49, 2.5, 1e300})
-      EXPECT_GT(rate_of(TruncatedNormalLaw{0, 1, low, low + width}), 0.46) << low << ' ' << width;
+      EXPECT_GT(rate_of(TruncatedNormalSampler{0, 1, low, low + width}), 0.46)
+          << low << ' ' << width;
   }
-  EXPECT_GT(rate_of(BinomialLaw<double>(40, 0.5)), 0.7);
-  EXPECT_GT(rate_of(BetaLaw<float>{1, 1}), 0.88);
-  EXPECT_GT(rate_of(IntegerLaw(int64{-1}, INT64_MAX)), 0.46);
+  EXPECT_GT(rate_of(BinomialSampler<double>(40, 0.5)), 0.7);
+  EXPECT_GT(rate_of(BetaSampler<float>{1, 1}), 0.88);
+  EXPECT_GT(rate_of(IntegerSampler(int64{-1}, INT64_MAX)), 0.46);
 }
 
-TEST(Laws, EveryIntegerHasTheSameNumberOfWords) {
+TEST(Samplers, EveryIntegerHasTheSameNumberOfWords) {
   // Four words fall on every three values here, so one in four must go.
-  const IntegerLaw law(INT64_MIN, (int64{1} << 62) - 1);
+  const IntegerSampler sampler(INT64_MIN, (int64{1} << 62) - 1);
   std::vector<int64> kept;
   for (uint32 low = 0; low < 400; ++low) {
     const uint32 words[] = {0, low};
-    if (const Trial<int64> trial = law.Try(words); trial.accepted) kept.push_back(trial.value);
+    if (const Trial<int64> trial = sampler.Try(words); trial.accepted) kept.push_back(trial.value);
   }
   std::vector<int64> each_once(300);
   std::iota(each_once.begin(), each_once.end(), INT64_MIN);

@@ -80,13 +80,13 @@ namespace internal {
 template <class T>
 using NotDeduced = typename std::enable_if<true, T>::type;
 
-template <class Family, class Real>
+template <class Traits, class Real>
 class MatrixMembers;
-template <class Family, class Real>
+template <class Traits, class Real>
 class VectorMembers;
 
-/// The members of matrices and vectors are written once, for a family of classes: this or CuFamily.
-struct HostFamily {
+/// The members of matrices and vectors are written once, and take this or CuTraits.
+struct HostTraits {
   template <class Real>
   using MatrixBase = kaldi::MatrixBase<Real>;
   template <class Real>
@@ -139,14 +139,14 @@ struct HostFamily {
 };
 
 /// The matrix or vector that has `members`, one of the classes that its members are grouped in.
-template <template <class, class> class Group, class Family, class Real>
-auto& AsMatrixBase(const Group<Family, Real>* members) {
-  using Whole = typename Family::template MatrixBase<Real>;
+template <template <class, class> class Group, class Traits, class Real>
+auto& AsMatrixBase(const Group<Traits, Real>* members) {
+  using Whole = typename Traits::template MatrixBase<Real>;
   return const_cast<Whole&>(static_cast<const Whole&>(*members));
 }
-template <template <class, class> class Group, class Family, class Real>
-auto& AsVectorBase(const Group<Family, Real>* members) {
-  using Whole = typename Family::template VectorBase<Real>;
+template <template <class, class> class Group, class Traits, class Real>
+auto& AsVectorBase(const Group<Traits, Real>* members) {
+  using Whole = typename Traits::template VectorBase<Real>;
   return const_cast<Whole&>(static_cast<const Whole&>(*members));
 }
 

@@ -1,4 +1,4 @@
-// Team programs on the GPU, a block to each item. assignment/ops/loops.h describes them.
+// ThreadGroup programs on the GPU, a block to each item. assignment/ops/loops.h describes them.
 #pragma once
 
 #include <algorithm>
@@ -44,13 +44,13 @@ struct alignas(16) CandidateWords {
 };
 
 /// Its size is a power of two, and at least a warp.
-class BlockTeam {
+class WholeBlock {
  public:
   static constexpr int kInFlight = 4;
   using Board = CandidateWords[2][gpu::kMaxBlockSize / gpu::kWarpSize];
 
   /// Least() posts to the two halves of the board in turn, so that it needs only one barrier.
-  __device__ BlockTeam(Board& board, int& turn) : board_(board), turn_(turn) {}
+  __device__ WholeBlock(Board& board, int& turn) : board_(board), turn_(turn) {}
 
   template <class Visit>
   __device__ __forceinline__ void ForEach(int32 count, Visit visit) const {
@@ -122,19 +122,19 @@ __device__ __forceinline__ void CopyScratch(char* to, const char* from, int64 by
 
 /// A step waits on each instruction, so nvcc must not save registers by computing things again.
 template <bool kFits, class Program>
-__global__ void __launch_bounds__(gpu::kMaxBlockSize, 1) TeamKernel(Crew crew, Program program) {
+__global__ void __launch_bounds__(gpu::kMaxBlockSize, 1) GroupKernel(Crew crew, Program program) {
   gpu::AwaitEarlierWork();
-  extern __shared__ __align__(16) char team_scratch[];
-  __shared__ BlockTeam::Board board;
+  extern __shared__ __align__(16) char group_scratch[];
+  __shared__ WholeBlock::Board board;
   const auto stored = [&] { return crew.stored + blockIdx.x * crew.scratch_bytes; };
   if (crew.stint.resumes && crew.is_unfinished[blockIdx.x] == 0) return;
-  if (kFits && crew.stint.resumes) CopyScratch(team_scratch, stored(), crew.scratch_bytes);
+  if (kFits && crew.stint.resumes) CopyScratch(group_scratch, stored(), crew.scratch_bytes);
   int turn = 0;
   const bool is_finished =
-      program(BlockTeam(board, turn), crew.first_item + static_cast<int32>(blockIdx.x),
-              kFits ? team_scratch : stored(), crew.stint);
+      program(WholeBlock(board, turn), crew.first_item + static_cast<int32>(blockIdx.x),
+              kFits ? group_scratch : stored(), crew.stint);
   if (crew.is_unfinished == nullptr) return;
-  if (kFits && !is_finished) CopyScratch(stored(), team_scratch, crew.scratch_bytes);
+  if (kFits && !is_finished) CopyScratch(stored(), group_scratch, crew.scratch_bytes);
   if (threadIdx.x == 0) crew.is_unfinished[blockIdx.x] = is_finished ? 0 : 1;
 }
 
@@ -146,15 +146,15 @@ inline bool IsAnySet(const Span<int32>& flags) {
 
 /// A display's watchdog kills a long launch, so each takes a bounded number of items and steps.
 template <class Program>
-void GpuLoops::Teams(TeamShape shape, Program program) {
+void GpuLoops::ThreadGroups(GroupShape shape, Program program) {
   constexpr int64 kLaunchNanoseconds = 50'000'000, kMostRounds = 32, kMostBlocksEach = 16;
   const gpu::Card& card = gpu::Card::Current();
-  const auto wanted = std::bit_ceil<uint32>(DivideRoundingUp(shape.width, BlockTeam::kInFlight));
+  const auto wanted = std::bit_ceil<uint32>(DivideRoundingUp(shape.width, WholeBlock::kInFlight));
   const int threads = std::clamp<int>(wanted, gpu::kWarpSize, gpu::kMaxBlockSize);
   const int64 bytes = RoundUp(shape.scratch_bytes, 16);
-  const int most_shared = card.MostSharedBytes() - sizeof(BlockTeam::Board);
+  const int most_shared = card.MostSharedBytes() - sizeof(WholeBlock::Board);
   const bool fits = bytes <= most_shared;
-  const auto kernel = fits ? TeamKernel<true, Program> : TeamKernel<false, Program>;
+  const auto kernel = fits ? GroupKernel<true, Program> : GroupKernel<false, Program>;
   if (fits) card.AllowSharedBytes(gpu::AddressOf(kernel), most_shared);
 
   const int64 side_by_side =

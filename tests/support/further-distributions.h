@@ -1,5 +1,5 @@
-// The laws beyond those of every-law.h, as calls in a user's code, with parameters that mix their
-// methods.
+// The distributions beyond those of every-distribution.h, as calls in a user's code, with
+// parameters that mix their methods.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +11,7 @@
 
 namespace kaldi::test {
 
-using internal::Law;
+using internal::DistributionId;
 
 /// X(the name after Rand, the name in the table, a formula in x, y and z, the parameters...)
 #define CUMATRIX_FURTHER_REALS(X)                                                            \
@@ -39,21 +39,23 @@ using internal::Law;
   X(LogSeries, "logseries", "logseries(p=x)", x)
 #define CUMATRIX_FURTHER(X) CUMATRIX_FURTHER_REALS(X) CUMATRIX_FURTHER_COUNTS(X)
 
-struct FurtherLaw {
-  Law law;
+struct FurtherDistribution {
+  DistributionId distribution;
   const char *name, *formula;
 };
 
-#define CUMATRIX_DESCRIBE(Name, name, formula, ...) {Law::k##Name, name, formula},
-constexpr FurtherLaw kFurtherLaws[] = {CUMATRIX_FURTHER(CUMATRIX_DESCRIBE)};
+#define CUMATRIX_DESCRIBE(Name, name, formula, ...) {DistributionId::k##Name, name, formula},
+constexpr FurtherDistribution kFurtherDistributions[] = {CUMATRIX_FURTHER(CUMATRIX_DESCRIBE)};
 #undef CUMATRIX_DESCRIBE
 
 template <class Real, class Generator>
-CUMATRIX_HOST_DEVICE Real SampleFurther(Law law, Generator* generator, Real x, Real y, Real z) {
+CUMATRIX_HOST_DEVICE Real SampleFurther(DistributionId distribution, Generator* generator, Real x,
+                                        Real y, Real z) {
 #define CUMATRIX_REAL(Name, name, formula, ...) \
-  if (law == Law::k##Name) return sample::Name<Real>(generator, __VA_ARGS__);
+  if (distribution == DistributionId::k##Name) return sample::Name<Real>(generator, __VA_ARGS__);
 #define CUMATRIX_COUNT(Name, name, formula, ...) \
-  if (law == Law::k##Name) return static_cast<Real>(sample::Name(generator, __VA_ARGS__));
+  if (distribution == DistributionId::k##Name)   \
+    return static_cast<Real>(sample::Name(generator, __VA_ARGS__));
   CUMATRIX_FURTHER_REALS(CUMATRIX_REAL)
   CUMATRIX_FURTHER_COUNTS(CUMATRIX_COUNT)
 #undef CUMATRIX_REAL
@@ -64,9 +66,10 @@ CUMATRIX_HOST_DEVICE Real SampleFurther(Law law, Generator* generator, Real x, R
 /// The words that the manual gives to an element of the first Philox fill of a seed.
 class WordsOfElement {
  public:
-  CUMATRIX_HOST_DEVICE WordsOfElement(Law law, uint64 seed, uint64 index, int words_each)
+  CUMATRIX_HOST_DEVICE WordsOfElement(DistributionId distribution, uint64 seed, uint64 index,
+                                      int words_each)
       : key_(seed), sequence_(0), next_(index * words_each) {
-    if (law < Law::kSurvivors) return;
+    if (distribution < DistributionId::kSurvivors) return;
     key_ = internal::StreamKey(seed, 0);
     sequence_ = index;
     next_ = 0;
@@ -85,8 +88,8 @@ class WordsOfElement {
 
 /// A user's geometric always takes two words, as a fill of doubles does.
 template <class Real>
-bool SamplesAsItFills(Law law) {
-  return law != Law::kGeometric || sizeof(Real) == 8;
+bool SamplesAsItFills(DistributionId distribution) {
+  return distribution != DistributionId::kGeometric || sizeof(Real) == 8;
 }
 
 /// Three parameters for each element, made by exact operations so that every machine has the same.
@@ -94,16 +97,16 @@ template <class Real>
 struct FurtherInputs {
   std::vector<Real> x, y, z;
 
-  FurtherInputs(Law law, int32 count) {
+  FurtherInputs(DistributionId distribution, int32 count) {
     for (int32 i = 0; i < count; ++i) {
-      const std::array<Real, 3> all = ParametersOf(law, i);
+      const std::array<Real, 3> all = ParametersOf(distribution, i);
       x.push_back(all[0]);
       y.push_back(all[1]);
       z.push_back(all[2]);
     }
   }
 
-  static std::array<Real, 3> ParametersOf(Law law, uint64 i) {
+  static std::array<Real, 3> ParametersOf(DistributionId distribution, uint64 i) {
     RandStream stream(1, 0, i);
     const auto spread = [&](int least, uint32 octaves) {
       const Real fraction = sample::Uniform<Real>(&stream);
@@ -111,12 +114,14 @@ struct FurtherInputs {
     };
     std::array<Real, 3> sizes{spread(-3, 14), spread(-3, 14), spread(-3, 14)};
     const Real chance = spread(-9, 10);
-    if (law == Law::kTriangular) std::sort(sizes.begin(), sizes.end());
-    if (law == Law::kGeometric) sizes[0] = chance;
-    if (law == Law::kLogSeries) sizes[0] = std::min(1 - chance, Real{1} - Real{0x1p-24});
-    if (law == Law::kNegativeBinomial) sizes[1] = chance;
-    if (law == Law::kZipf) sizes[0] = std::max(1 + 4 * chance, Real{1} + Real{0x1p-20});
-    if (law != Law::kHypergeometric) return sizes;
+    if (distribution == DistributionId::kTriangular) std::sort(sizes.begin(), sizes.end());
+    if (distribution == DistributionId::kGeometric) sizes[0] = chance;
+    if (distribution == DistributionId::kLogSeries)
+      sizes[0] = std::min(1 - chance, Real{1} - Real{0x1p-24});
+    if (distribution == DistributionId::kNegativeBinomial) sizes[1] = chance;
+    if (distribution == DistributionId::kZipf)
+      sizes[0] = std::max(1 + 4 * chance, Real{1} + Real{0x1p-20});
+    if (distribution != DistributionId::kHypergeometric) return sizes;
     const Real good = std::floor(spread(2, 16)), bad = std::floor(spread(2, 16));
     return {good, bad, std::floor(spread(0, 1) * (good + bad))};
   }
@@ -124,11 +129,11 @@ struct FurtherInputs {
 
 /// By CuRand's own member.
 template <class Real>
-void FillFurther(Law law, CuRand<Real>& rand, CuMatrixBase<Real>* target,
+void FillFurther(DistributionId distribution, CuRand<Real>& rand, CuMatrixBase<Real>* target,
                  const RandParameter<Real>& x, const RandParameter<Real>& y,
                  const RandParameter<Real>& z) {
 #define CUMATRIX_MEMBER(Name, name, formula, ...) \
-  if (law == Law::k##Name) rand.Rand##Name(target, __VA_ARGS__);
+  if (distribution == DistributionId::k##Name) rand.Rand##Name(target, __VA_ARGS__);
   CUMATRIX_FURTHER(CUMATRIX_MEMBER)
 #undef CUMATRIX_MEMBER
 }
@@ -141,9 +146,9 @@ struct PlacedInputs {
   PlacedInputs(const FurtherInputs<Real>& inputs, int32 cols)
       : x(AsMatrix(inputs.x, cols)), y(AsMatrix(inputs.y, cols)), z(AsMatrix(inputs.z, cols)) {}
 
-  std::vector<Real> Filled(Law law, CuRand<Real>& rand) const {
+  std::vector<Real> Filled(DistributionId distribution, CuRand<Real>& rand) const {
     CuMatrix<Real> target(x.NumRows(), x.NumCols());
-    FillFurther<Real>(law, rand, &target, x, y, z);
+    FillFurther<Real>(distribution, rand, &target, x, y, z);
     return ValuesOf(target);
   }
 };

@@ -9,13 +9,14 @@
 
 namespace kaldi::test {
 
-enum class LawName { kBinomial, kPoisson, kInteger, kGamma, kBeta, kTruncatedNormal };
-constexpr LawName kLawNames[] = {LawName::kBinomial, LawName::kPoisson, LawName::kInteger,
-                                 LawName::kGamma,    LawName::kBeta,    LawName::kTruncatedNormal};
+enum class DistributionName { kBinomial, kPoisson, kInteger, kGamma, kBeta, kTruncatedNormal };
+constexpr DistributionName kDistributionNames[] = {
+    DistributionName::kBinomial, DistributionName::kPoisson, DistributionName::kInteger,
+    DistributionName::kGamma,    DistributionName::kBeta,    DistributionName::kTruncatedNormal};
 
 /// Two parameters for element i, made by exact operations so that every machine has the same.
 template <class Real>
-std::array<Real, 2> MixedParameters(LawName law, uint64 i) {
+std::array<Real, 2> MixedParameters(DistributionName distribution, uint64 i) {
   RandStream stream(0, 0, i);
   const auto spread = [&](int least, uint32 octaves) {
     const Real fraction = sample::Uniform<Real>(&stream);
@@ -23,14 +24,14 @@ std::array<Real, 2> MixedParameters(LawName law, uint64 i) {
   };
   const Real count = std::floor(spread(0, std::numeric_limits<Real>::digits)),
              size = spread(-3, 16);
-  switch (law) {
-    case LawName::kBinomial:
+  switch (distribution) {
+    case DistributionName::kBinomial:
       return {count, i % 2 == 0 ? spread(-20, 21) : spread(0, 1)};
-    case LawName::kPoisson:
+    case DistributionName::kPoisson:
       return {size, 0};
-    case LawName::kInteger:
+    case DistributionName::kInteger:
       return {-count, std::floor(size)};
-    case LawName::kTruncatedNormal: {
+    case DistributionName::kTruncatedNormal: {
       const Real low = spread(3, 1) - 4;
       return {low, low + spread(-1, 5)};
     }
@@ -40,18 +41,19 @@ std::array<Real, 2> MixedParameters(LawName law, uint64 i) {
 }
 
 template <class Real, class Generator>
-CUMATRIX_HOST_DEVICE Real SampleOne(LawName law, Generator* generator, Real a, Real b) {
-  switch (law) {
-    case LawName::kBinomial:
+CUMATRIX_HOST_DEVICE Real SampleOne(DistributionName distribution, Generator* generator, Real a,
+                                    Real b) {
+  switch (distribution) {
+    case DistributionName::kBinomial:
       return static_cast<Real>(sample::Binomial(generator, a, b));
-    case LawName::kPoisson:
+    case DistributionName::kPoisson:
       return static_cast<Real>(sample::Poisson(generator, a));
-    case LawName::kInteger:
+    case DistributionName::kInteger:
       return static_cast<Real>(
           sample::Integer(generator, static_cast<int64>(a), static_cast<int64>(b)));
-    case LawName::kGamma:
+    case DistributionName::kGamma:
       return sample::Gamma<Real>(generator, a, b);
-    case LawName::kBeta:
+    case DistributionName::kBeta:
       return sample::Beta<Real>(generator, a, b);
     default:
       return sample::TruncatedNormal<Real>(generator, 0.25, 1.5, a, b);
@@ -61,13 +63,13 @@ CUMATRIX_HOST_DEVICE Real SampleOne(LawName law, Generator* generator, Real a, R
 /// The words that docs/random.md gives to an element of a fill.
 class ElementWords {
  public:
-  CUMATRIX_HOST_DEVICE ElementWords(LawName law, uint64 seed, uint64 stream, uint64 index, double a,
-                                    double b)
+  CUMATRIX_HOST_DEVICE ElementWords(DistributionName distribution, uint64 seed, uint64 stream,
+                                    uint64 index, double a, double b)
       : own_(seed, stream, index),
         leading_word_(internal::Philox(internal::StreamKey(seed, stream), ~uint64{0}, index / 4)
                           .at[index % 4]),
-        leads_((law == LawName::kPoisson && a < 20) ||
-               (law == LawName::kBinomial && a * (b > 0.5 ? 1 - b : b) < 20)) {}
+        leads_((distribution == DistributionName::kPoisson && a < 20) ||
+               (distribution == DistributionName::kBinomial && a * (b > 0.5 ? 1 - b : b) < 20)) {}
 
   CUMATRIX_HOST_DEVICE static constexpr uint32 min() { return 0; }
   CUMATRIX_HOST_DEVICE static constexpr uint32 max() { return ~0U; }
@@ -84,25 +86,25 @@ class ElementWords {
 };
 
 template <class Real>
-CUMATRIX_HOST_DEVICE Real ElementOfFill(LawName law, uint64 seed, uint64 stream, uint64 index,
-                                        Real a, Real b) {
-  ElementWords words(law, seed, stream, index, a, b);
-  return SampleOne(law, &words, a, b);
+CUMATRIX_HOST_DEVICE Real ElementOfFill(DistributionName distribution, uint64 seed, uint64 stream,
+                                        uint64 index, Real a, Real b) {
+  ElementWords words(distribution, seed, stream, index, a, b);
+  return SampleOne(distribution, &words, a, b);
 }
 
 template <class Real>
-void FillWith(LawName law, CuRand<Real>& rand, CuMatrixBase<Real>* y, const RandParameter<Real>& a,
-              const RandParameter<Real>& b) {
-  switch (law) {
-    case LawName::kBinomial:
+void FillWith(DistributionName distribution, CuRand<Real>& rand, CuMatrixBase<Real>* y,
+              const RandParameter<Real>& a, const RandParameter<Real>& b) {
+  switch (distribution) {
+    case DistributionName::kBinomial:
       return rand.RandBinomial(y, a, b);
-    case LawName::kPoisson:
+    case DistributionName::kPoisson:
       return rand.RandPoisson(y, a);
-    case LawName::kInteger:
+    case DistributionName::kInteger:
       return rand.RandInteger(y, a, b);
-    case LawName::kGamma:
+    case DistributionName::kGamma:
       return rand.RandGamma(y, a, b);
-    case LawName::kBeta:
+    case DistributionName::kBeta:
       return rand.RandBeta(y, a, b);
     default:
       return rand.RandTruncatedNormal(y, 0.25, 1.5, a, b);
@@ -117,17 +119,17 @@ CUMATRIX_HOST_DEVICE int CountWrongShortcuts(uint64 index, int count) {
     return portable::Exp(least + (most - least) * sample::Uniform<Real>(&rng));
   };
   int wrong = 0;
-  const auto check = [&](const auto& law) {
-    const auto words = internal::NextWords<std::decay_t<decltype(law)>::kWords>(&rng);
-    const auto quick = law.TryQuickly(words.at), full = law.Try(words.at);
+  const auto check = [&](const auto& distribution) {
+    const auto words = internal::NextWords<std::decay_t<decltype(distribution)>::kWords>(&rng);
+    const auto quick = distribution.TryQuickly(words.at), full = distribution.Try(words.at);
     wrong += quick.accepted && !(full.accepted && full.value == quick.value) ? 1 : 0;
   };
   for (int i = 0; i < count; ++i) {
     const Real mean = 21 * sample::Uniform<Real>(&rng),
                n = std::ceil(mean * spread(0, i % 2 == 0 ? 2 : 13));
-    check(internal::BinomialLaw<Real>(n, mean / n));
-    check(internal::PoissonLaw<Real>(mean));
-    check(internal::GammaLaw<Real>{spread(-3, i % 2 == 0 ? 9 : 80), 1});
+    check(internal::BinomialSampler<Real>(n, mean / n));
+    check(internal::PoissonSampler<Real>(mean));
+    check(internal::GammaSampler<Real>{spread(-3, i % 2 == 0 ? 9 : 80), 1});
   }
   return wrong;
 }
@@ -136,9 +138,9 @@ template <class Real>
 struct MixedInputs {
   std::vector<Real> a, b;
 
-  MixedInputs(LawName law, int32 count) {
+  MixedInputs(DistributionName distribution, int32 count) {
     for (int32 i = 0; i < count; ++i) {
-      const std::array<Real, 2> both = MixedParameters<Real>(law, i);
+      const std::array<Real, 2> both = MixedParameters<Real>(distribution, i);
       a.push_back(both[0]);
       b.push_back(both[1]);
     }

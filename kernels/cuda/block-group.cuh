@@ -1,47 +1,48 @@
-// A team is several blocks that share a row. All blocks of the launch must run at once.
+// A block group is several blocks that share a row. All blocks of the launch must run at once.
 #pragma once
 
 #include "kernels/cuda/groups.cuh"
 
 namespace kaldi::internal::gpu {
 
-struct Teams {
+struct BlockGroups {
   /// Enough for any Total that a block's shared memory could merge.
   static constexpr int kMostWords = 64;
 
   /// Each thread of a block reads the totals of up to two.
   static constexpr int kMostBlocks = 2 * kBlockSize;
 
-  int blocks_in_team;
-  /// Zeros at first, and not needed by teams of one. Each block has two boards of kMostWords, which
-  /// it uses in turn.
+  int blocks_in_group;
+  /// Zeros at first, and not needed by block groups of one. Each block has two boards of
+  /// kMostWords, which it uses in turn.
   uint64* boards;
 };
 
-class Team {
+class BlockGroup {
  public:
-  __device__ explicit Team(const Teams& teams)
-      : teams_(teams),
-        index_(blockIdx.x / teams.blocks_in_team),
-        rank_(blockIdx.x - index_ * teams.blocks_in_team) {}
+  __device__ explicit BlockGroup(const BlockGroups& block_groups)
+      : block_groups_(block_groups),
+        index_(blockIdx.x / block_groups.blocks_in_group),
+        rank_(blockIdx.x - index_ * block_groups.blocks_in_group) {}
 
   __device__ int Index() const { return index_; }
-  __device__ int Count() const { return gridDim.x / teams_.blocks_in_team; }
-  __device__ int Threads() const { return teams_.blocks_in_team * blockDim.x; }
+  __device__ int Count() const { return gridDim.x / block_groups_.blocks_in_group; }
+  __device__ int Threads() const { return block_groups_.blocks_in_group * blockDim.x; }
   __device__ int Member() const { return rank_ * blockDim.x + threadIdx.x; }
 
-  /// Gives every thread the total of its team, from the totals of its warps. Each word travels with
-  /// the number of the merge, so a reader knows a fresh one when it sees it.
+  /// Gives every thread the total of its block group, from the totals of its warps. Each word
+  /// travels with the number of the merge, so a reader knows a fresh one when it sees it.
   template <class Reducer>
   __device__ __forceinline__ typename Reducer::Total Merge(const Reducer& reducer,
                                                            typename Reducer::Total total) {
     constexpr int kWords = kWordsOf<typename Reducer::Total>;
-    static_assert(kWords <= Teams::kMostWords, "the Total of a row may have at most 256 bytes");
+    static_assert(kWords <= BlockGroups::kMostWords,
+                  "the Total of a row may have at most 256 bytes");
     total = MergeWarps(reducer, total, blockDim.x);
-    const int blocks = teams_.blocks_in_team;
+    const int blocks = block_groups_.blocks_in_group;
     if (blocks == 1) return total;
     volatile uint64* board =
-        teams_.boards + (2 * index_ + ++merges_ % 2) * blocks * Teams::kMostWords;
+        block_groups_.boards + (2 * index_ + ++merges_ % 2) * blocks * BlockGroups::kMostWords;
     uint32 words[kWords] = {};
     memcpy(words, &total, sizeof total);
 #pragma unroll
@@ -69,7 +70,7 @@ class Team {
   }
 
  private:
-  const Teams teams_;
+  const BlockGroups block_groups_;
   const int index_, rank_;
   uint32 merges_ = 0;
 };
