@@ -1,6 +1,7 @@
 #include "cudamatrix/comm/shared-checkpoint.h"
 
-#include <ostream>
+#include <map>
+#include <sstream>
 
 #include "base/number-text.h"
 #include "cudamatrix/comm/collectives.h"
@@ -16,15 +17,20 @@ class Discarding : public std::streambuf {
 
 void CheckSameSettings(const Communicator& ranks, const std::vector<RunSetting>& settings) {
   std::string own;
-  for (const RunSetting& setting : settings) own += setting.name + '=' + setting.value + ' ';
-  const std::string first = OfFirstRank(ranks, own);
+  for (const RunSetting& setting : settings) own += setting.name + ' ' + setting.value + ' ';
+  std::istringstream words(OfFirstRank(ranks, own));
+  std::map<std::string, std::string> unmatched;
+  for (std::string name, value; words >> name >> value;) unmatched[name] = value;
   RunOnAllRanks(ranks, [&] {
-    for (const auto& setting : settings) {
-      const std::string text = setting.name + '=' + setting.value;
-      if (first.find(text + ' ') != std::string::npos) continue;
-      if (setting.name.starts_with("--")) CUMATRIX_THROW << "it has " << text << ", unlike rank 0";
-      CUMATRIX_THROW << "it has other " << setting.name << " than rank 0";
+    for (const RunSetting& setting : settings) {
+      const auto first = unmatched.extract(setting.name);
+      if (first && first.mapped() == setting.value) continue;
+      if (!setting.name.starts_with("--"))
+        CUMATRIX_THROW << "it has other " << setting.name << " than rank 0";
+      CUMATRIX_THROW << "it has " << setting.name << '=' << setting.value << ", unlike rank 0";
     }
+    if (!unmatched.empty())
+      CUMATRIX_THROW << "it has no " << unmatched.begin()->first << ", unlike rank 0";
   });
 }
 

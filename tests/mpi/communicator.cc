@@ -5,6 +5,7 @@
 #include "cudamatrix/comm/buffers.h"
 #include "cudamatrix/comm/collectives.h"
 #include "cudamatrix/comm/group.h"
+#include "cudamatrix/comm/shared-checkpoint.h"
 #include "cudamatrix/cu-matrix.h"
 #include "tests/mpi/ranks.h"
 
@@ -133,6 +134,21 @@ TEST_P(Ranks, SayIfTheyAreOutOfStep) {
   EXPECT_TRUE(FailsWith([&] { RunOnAllRanks(world, unlike_calls); }, {"out of step"}));
   EXPECT_TRUE(FailsWith(unlike_sizes, {"out of step"}));
   EXPECT_TRUE(comm::Any(world, rank == 0));
+}
+
+TEST_P(Ranks, ShareARunOnlyWithTheSameSettings) {
+  using Settings = std::vector<internal::RunSetting>;
+  const auto start = [&](const Settings& first, const Settings& others) {
+    return [=, this] { comm::SharedCheckpoint(world, {}, rank == 0 ? first : others); };
+  };
+  const Settings one = {{"--seed", "1"}}, two = {{"--seed", "1"}, {"held-data", "7"}};
+  EXPECT_NO_THROW(start(two, two)());
+  if (size == 1) return;
+  EXPECT_TRUE(FailsWith(start(two, one), {"no held-data"}));
+  EXPECT_TRUE(FailsWith(start(one, two), {"other held-data"}));
+  EXPECT_TRUE(FailsWith(start(one, {{"--seed", "11"}}), {"--seed=11, unlike rank 0"}));
+  EXPECT_TRUE(
+      FailsWith(start({{"held-data", "7"}, {"data", "8"}}, {{"data", "7"}}), {"other data"}));
 }
 
 TEST(RanksOnMachines, CountThoseThatShareAMachineOrItsCores) {
