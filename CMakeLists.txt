@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(cumatrix VERSION 1.0.0 LANGUAGES C CXX
+project(cumatrix VERSION 2.0.0 LANGUAGES C CXX
         DESCRIPTION "A C++/CUDA matrix library with Kaldi's API and files")
 
 set(CUMATRIX_CUDA AUTO CACHE STRING "Build the GPU code: ON, OFF, or AUTO to do so if nvcc is found")

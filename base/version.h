@@ -2,7 +2,7 @@
 
 namespace kaldi {
 
-/// The release of the library that is linked, such as "1.0.0".
+/// The release of the library that is linked, such as "2.0.0".
 const char* CumatrixVersion();
 
 }  // namespace kaldi

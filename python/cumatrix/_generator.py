@@ -12,8 +12,8 @@ from . import _core
 from ._arrays import is_number, numpy_array, site_of
 from ._distributions import ElementDraws, Parameter, Result, Size
 from ._draws import (
-    Draw,
     Distribution,
+    Draw,
     Wanted,
     as_rows,
     check_holds,
