@@ -7,7 +7,7 @@ target_compile_definitions(cumatrix-bench PRIVATE CUMATRIX_PEER_NAME="std")
 target_link_libraries(cumatrix-bench PRIVATE cumatrix benchmark::benchmark_main)
 if(CUMATRIX_HAVE_CUDA)
   target_sources(cumatrix-bench PRIVATE api-bench.cc dot-bench.cc gpu-bench.cc limits.cu
-                                        members-bench.cc own-kernel-bench.cu streams-bench.cc)
+                                        members-bench.cc own-kernel-bench.cu streams-bench.cu)
   target_link_libraries(cumatrix-bench PRIVATE CUDA::cublas CUDA::curand)
 
   add_executable(cumatrix-bench-shapes limits.cu shapes-bench.cc)

@@ -1,12 +1,11 @@
 """Common matrix calls, beside the memory limit, Kaldi, PyTorch and BLAS."""
 
 import csv
-import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
 from measure import Setup, Times, run_peer
-from report import Part, Target, Unit, leads_over, number, ratio, table, worst
+from report import Part, Target, Unit, leads_over, number, ratio, table, worst, worst_and_mean
 
 Shapes = dict[str, Times]
 
@@ -69,6 +68,14 @@ class Calls:
         calls = (call for call in self.names if call not in RETURN_A_NUMBER)
         return {call: self.shapes[SMALL][call]["cumatrix"] / self.launch for call in calls}
 
+    def members(self) -> dict[str, tuple[float, float]]:
+        """The time and the limit of each of the other calls. A limit of 0 is none."""
+        return {
+            call: (took, float(matrices) * MEMBERS_SIDE**2 * self.per_value)
+            for call, times in self.shapes["members"].items()
+            for matrices, took in times.items()
+        }
+
     def leads(self, peer: str) -> dict[str, float]:
         return {
             f"{call}, {shape}": lead
@@ -110,11 +117,10 @@ def calls_tables(shapes: Shapes) -> Iterator[str]:
         ["call", SMALL, "launches", LARGE, *large, TALL, *large],
         rows,
     )
-    rows = []
-    for call, times in shapes["members"].items():
-        ((matrices, took),) = times.items()
-        limit = float(matrices) * MEMBERS_SIDE**2 * calls.per_value
-        rows.append([call, number(took), ratio(limit, took, ".0%")])
+    rows = [
+        [call, number(took), ratio(limit, took, ".0%")]
+        for call, (took, limit) in calls.members().items()
+    ]
     title = f"Other calls, at a side of {MEMBERS_SIDE} unless one is named:"
     yield table(title, ["call", "time", "of the limit"], rows)
     yield products_table(shapes, "cuBLAS")
@@ -126,12 +132,14 @@ def calls_targets(shapes: Shapes) -> Iterator[Target]:
         shares = {call: calls.share(call, shape) for call in calls.names if call != "SetRandn"}
         yield from worst(f"calls at {shape}, of the limit", Unit.SHARE, 0.85, shares)
     yield from worst(f"calls at {SMALL}, in launches", Unit.COST, 1.25, calls.launches())
+    others = {call: limit / took for call, (took, limit) in calls.members().items() if limit}
+    yield from worst(
+        f"other calls at a side of {MEMBERS_SIDE}, of the limit", Unit.SHARE, 0.7, others
+    )
     for peer in calls.peers:
-        leads = calls.leads(peer)
-        on_average, at_worst = (2.2, 0.97) if peer == "Kaldi" else (1, 1)
-        mean = statistics.geometric_mean(leads.values())
-        yield Target(f"large calls against {peer}, geometric mean", Unit.TIMES, on_average, mean)
-        yield from worst(f"each large call against {peer}", Unit.TIMES, at_worst, leads)
+        each, mean = (0.97, 2.2) if peer == "Kaldi" else (1, 1)
+        name = f"large calls against {peer}"
+        yield from worst_and_mean(name, Unit.TIMES, each, mean, calls.leads(peer))
     yield from products_target(shapes, "cuBLAS", 0.98)
 
 

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from measure import Times
 from report import Device, Part, Target, Unit, leads_over, number, ratio, table, worst
 
+Wanted = dict[tuple[str, str], float]  # Shares, by the call and the kind of values.
 
-def part(device: Device, program: str, title: str, peer: str, wanted: dict[str, float]) -> Part:
+
+def part(device: Device, program: str, title: str, peer: str, wanted: Wanted) -> Part:
     def tables(works: Times) -> Iterator[str]:
         rows = []
         for data, times in works.items():
@@ -18,9 +20,9 @@ def part(device: Device, program: str, title: str, peer: str, wanted: dict[str, 
         yield table(title, header, rows)
 
     def targets(works: Times) -> Iterator[Target]:
-        for who, share in wanted.items():
-            shares = leads_over("BLAS", works, "normal", who)
-            yield from worst(f"`{who}`, of {peer}", Unit.SHARE, share, shares)
+        for (who, values), share in wanted.items():
+            shares = leads_over("BLAS", works, values, who)
+            yield from worst(f"`{who}` of {values} values, of {peer}", Unit.SHARE, share, shares)
 
     return Part(
         f"dot-{device}",
@@ -37,7 +39,13 @@ PARTS = (
         "cumatrix-bench",
         "2^28 values on DEVICE:",
         "cuBLAS",
-        {"ExactDot": 0.8, "VecVec": 0.97},
+        {("ExactDot", "normal"): 0.8, ("ExactDot", "wide"): 0.6, ("VecVec", "normal"): 0.97},
     ),
-    part("cpu", "cumatrix-bench-blas", "2^26 values on DEVICE:", "OpenBLAS", {"ExactDot": 1 / 3}),
+    part(
+        "cpu",
+        "cumatrix-bench-blas",
+        "2^26 values on DEVICE:",
+        "OpenBLAS",
+        {("ExactDot", "normal"): 1 / 3},
+    ),
 )

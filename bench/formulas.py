@@ -4,12 +4,20 @@ import os
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from statistics import geometric_mean
 from typing import Any
 from unittest.mock import patch
 
 from measure import Setup, Times, printed_by, run_peer
-from report import Part, Target, Unit, best_of, number, table, worst
+from report import (
+    Part,
+    Target,
+    Unit,
+    leads_over_best,
+    number,
+    table,
+    worst,
+    worst_and_mean,
+)
 
 # Each peer, with the run of ours that has as many threads, and the lead that we aim for.
 PEERS = {
@@ -48,11 +56,8 @@ def tables(works: Times) -> Iterator[str]:
 
 def targets(works: Times) -> Iterator[Target]:
     for peer, (_, wanted) in PEERS.items():
-        leads = leads_over(peer, works)
-        yield from worst(f"each formula against {peer}", Unit.TIMES, wanted, leads)
-        if leads:
-            mean = {"": geometric_mean(leads.values())}
-            yield from worst("the same, geometric mean", Unit.TIMES, wanted, mean)
+        name = f"formulas against {peer}"
+        yield from worst_and_mean(name, Unit.TIMES, wanted, wanted, leads_over(peer, works))
 
 
 GPU_PEERS = ("torch.compile", "JAX")
@@ -78,13 +83,8 @@ def measure_gpu(setup: Setup) -> dict[str, Times]:
     }
 
 
-def gpu_leads(works: Times) -> dict[str, float]:
-    bests = {work: best_of(times, GPU_PEERS) for work, times in works.items()}
-    return {work: best / works[work]["cumatrix"] for work, best in bests.items() if best}
-
-
 def gpu_tables(results: dict[str, Any]) -> Iterator[str]:
-    leads = gpu_leads(results["works"])
+    leads = leads_over_best(GPU_PEERS, results["works"])
     rows: dict[str, dict[str, str]] = defaultdict(dict)
     for work, times in results["works"].items():
         formula, shape = work.rsplit(", ", 1)
@@ -102,14 +102,14 @@ def gpu_tables(results: dict[str, Any]) -> Iterator[str]:
 
 
 def gpu_targets(results: dict[str, Any]) -> Iterator[Target]:
-    chain, leads = results["works"][CHAIN], gpu_leads(results["works"])
+    chain, leads = results["works"][CHAIN], leads_over_best(GPU_PEERS, results["works"])
     if "torch.compile" in chain:
         lead = chain["torch.compile"] / chain["cumatrix"]
         yield Target("a fused chain against torch.compile", Unit.TIMES, 1.25, lead, CHAIN)
-    yield Target("a fused chain", Unit.SHARE, 0.85, chain["limit"] / chain["cumatrix"], CHAIN)
-    yield from worst("each formula against torch.compile and JAX", Unit.TIMES, 1, leads)
-    if leads:
-        yield Target("the same, geometric mean", Unit.TIMES, 1.3, geometric_mean(leads.values()))
+    yield Target(
+        "a fused chain, of the limit", Unit.SHARE, 0.85, chain["limit"] / chain["cumatrix"], CHAIN
+    )
+    yield from worst_and_mean("formulas against torch.compile and JAX", Unit.TIMES, 1, 1.3, leads)
     for how, wanted in (("compiled", 700), ("from the disk", 20)):
         costs = {name: times[how] / 1e3 for name, times in results["first calls"].items()}
         yield from worst(f"a formula's first call, {how}, ms", Unit.COST, wanted, costs)

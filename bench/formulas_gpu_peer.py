@@ -10,7 +10,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
-from peers import median_microseconds
+from peers import compiled, median_microseconds
 
 MATRICES = ("x", "z", "m", "v")
 # The operands that a work's results replace.
@@ -77,9 +77,7 @@ def time_torch(name: str, rows: int, cols: int) -> float:
             return results
         return [getattr(o, key).copy_(new) for key, new in zip(UPDATES[name], results, strict=True)]
 
-    torch.compiler.reset()
-    compiled = torch.compile(step, dynamic=False, fullgraph=True)
-    return median_microseconds(compiled, torch.cuda.synchronize, CALLS, ROUNDS)
+    return median_microseconds(compiled(step), torch.cuda.synchronize, CALLS, ROUNDS)
 
 
 def time_jax(name: str, rows: int, cols: int) -> float:
@@ -106,12 +104,12 @@ def time_jax(name: str, rows: int, cols: int) -> float:
         return formulas(f, SimpleNamespace(**others, **given))[name]()
 
     # Donating an operand lets XLA update it in place.
-    compiled = jax.jit(step, donate_argnums=1)
+    jitted = jax.jit(step, donate_argnums=1)
     key, results = jax.random.key(2), None
 
     def call() -> None:
         nonlocal updated, results
-        results = compiled(key, updated, fixed)
+        results = jitted(key, updated, fixed)
         updated = list(results) if updated else []
 
     return median_microseconds(call, lambda: jax.block_until_ready(results), CALLS, ROUNDS)

@@ -26,6 +26,7 @@ class Setup:
     kaldi_tools: Path | None
     mot15: Path | None
     nist: Path | None
+    proteins: Path | None
 
     def groups(
         self,

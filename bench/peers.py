@@ -8,6 +8,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 SIDE = 1 << 14
@@ -36,6 +37,19 @@ def measure(work: str, call: Callable[[], object], wait: Callable[[], object]) -
     return work, median_microseconds(call, wait, 1000 if work.endswith("small") else 10)
 
 
+def compiled(function: Callable[..., object], *, whole: bool = True) -> Callable[..., object]:
+    """For one shape. It discards the function that was compiled before, so time each at once."""
+    import torch
+
+    torch.compiler.reset()
+    result: Callable[..., object] = torch.compile(function, dynamic=False, fullgraph=whole)
+    return result
+
+
+def compiled_into(target: Any, formula: Callable[[], object]) -> Callable[[], object]:
+    return compiled(lambda: target.copy_(formula()))
+
+
 def time_pytorch() -> Iterator[Timing]:
     import torch
 
@@ -44,6 +58,8 @@ def time_pytorch() -> Iterator[Timing]:
         target = torch.empty(side, side, dtype=getattr(torch, dtype), device="cuda")
         yield measure(f"uniform {suffix}", target.uniform_, wait)
         yield measure(f"normal {suffix}", target.normal_, wait)
+        for name, like in (("uniform", torch.rand_like), ("normal", torch.randn_like)):
+            yield measure(f"{name} {suffix}", compiled_into(target, partial(like, target)), wait)
 
     probs, out, noise = (torch.rand(SIDE, SIDE, device="cuda") for _ in range(3))
     bias = torch.rand(SIDE, device="cuda")
@@ -55,6 +71,13 @@ def time_pytorch() -> Iterator[Timing]:
         lambda: out.bernoulli_(torch.add(probs, bias, out=noise).sigmoid_()),
         wait,
     )
+    formulas = {
+        "binarize float": lambda: torch.rand_like(probs) < probs,
+        "add noise float": lambda: out + 0.1 * torch.randn_like(out),
+        "sigmoid binarize float": lambda: torch.rand_like(probs) < torch.sigmoid(probs + bias),
+    }
+    for work, formula in formulas.items():
+        yield measure(work, compiled_into(out, formula), wait)
 
 
 def time_cupy() -> Iterator[Timing]:
@@ -99,12 +122,12 @@ def time_jax() -> Iterator[Timing]:
 
     def time_step(work: str, key: Any, dtype: str, side: int, step: Callable[..., Any]) -> Timing:
         # Donating the target lets XLA write in place.
-        compiled = jax.jit(step, donate_argnums=1, keep_unused=True)
+        jitted = jax.jit(step, donate_argnums=1, keep_unused=True)
         target, probs = (jax.random.uniform(key, (side, side), dtype) for _ in range(2))
 
         def call() -> None:
             nonlocal target
-            target = compiled(key, target, probs)
+            target = jitted(key, target, probs)
 
         return measure(work, call, lambda: target.block_until_ready())
 

@@ -1,14 +1,15 @@
-"""Draws the leads over the peers. It needs no package, so any machine gives the same bytes."""
+"""Draws the headline figures. It needs no package, so any machine gives the same bytes."""
 
 import math
 from html import escape
+from itertools import groupby
 
-from report import Target, Unit
+from summary import Headline, times_text
 
 WIDTH, LINE = 860, 20
-LEFT, RIGHT = 400, 790
-TICKS = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500)
-MET, MISSED, INK, GRID = "#2b6cb0", "#c05621", "#1a202c", "#d9dee5"
+LEFT, RIGHT = 400, 810
+TICKS = (0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500)
+AHEAD, BEHIND, INK, GRID = "#2b6cb0", "#c05621", "#1a202c", "#d9dee5"
 
 
 def place(lead: float) -> float:
@@ -24,28 +25,27 @@ def upright(x: float, top: float, length: float, colour: str) -> str:
     return f'<path d="M{x:g} {top:g}v{length:g}" stroke="{colour}"/>'
 
 
-def bar(y: int, target: Target) -> list[str]:
-    start, end = sorted((place(1), place(target.measured)))
-    colour = MET if target.margin >= 1 else MISSED
+def bar(y: int, row: Headline) -> list[str]:
+    start, end = sorted((place(1), place(row.mean)))
+    colour = AHEAD if row.mean >= 1 else BEHIND
     return [
-        text(LEFT - 8, y, target.name.replace("`", ""), ' text-anchor="end"'),
+        text(LEFT - 8, y, f"{row.job} ({row.peer})", ' text-anchor="end"'),
         f'<rect x="{start:g}" y="{y - 10}" width="{end - start:g}" height="12" fill="{colour}"/>',
-        upright(place(target.wanted), y - 13, 18, INK),
-        text(max(end, place(target.wanted)) + 6, y, f"{target.measured:.3g}"),
+        f'<path d="M{place(row.least):g} {y - 4}H{place(row.most):g}" stroke="{INK}"/>',
+        text(max(end, place(row.most)) + 6, y, times_text(row.mean)),
     ]
 
 
-def draw(targets: dict[str, list[Target]]) -> str:
-    top = y = 3 * LINE
+def draw(rows: list[Headline]) -> str:
+    top = y = 2 * LINE + 10
     shapes = []
-    for device, on_device in targets.items():
+    for device, on_device in groupby(rows, lambda row: row.device):
         y += LINE + 6
         shapes.append(text(10, y, device, ' font-weight="bold"'))
-        for target in on_device:
-            if target.unit is Unit.TIMES:
-                y += LINE
-                shapes += bar(y, target)
-    title = "Times as fast as the peer. A black line marks the target, and an orange bar misses it."
+        for row in on_device:
+            y += LINE
+            shapes += bar(y, row)
+    title = "Times as fast as the fastest peer. A bar is the geometric mean, and a line the range."
     frame = [text(10, LINE + 4, title, ' font-size="14"')]
     for tick in TICKS:
         frame.append(text(place(tick), top, f"{tick}", ' text-anchor="middle"'))

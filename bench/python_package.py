@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from functools import partial
-from statistics import geometric_mean
 
 from measure import Setup, Times, run_script
-from report import Part, Target, Unit, leads_over, number, ratio, table, worst
+from report import Part, Target, Unit, leads_over, number, ratio, table, worst, worst_and_mean
 
 Groups = dict[str, Times]
 
@@ -60,8 +59,7 @@ def shared_targets(groups: Groups, kind: str, who: str, most: float) -> Iterator
 def cpu_targets(groups: Groups) -> Iterator[Target]:
     yield from shared_targets(groups, "on NumPy", "cumatrix", 2)
     leads = leads_over("NumPy", groups["fills"])
-    yield from worst("each fill against NumPy", Unit.TIMES, 3, leads)
-    yield Target("the same, geometric mean", Unit.TIMES, 3, geometric_mean(leads.values()))
+    yield from worst_and_mean("fills against NumPy", Unit.TIMES, 3, 3, leads)
     for work, lead in leads_over("kaldi_native_io", groups["archives"]).items():
         wanted = 5 if work == "text" else 1
         yield Target("an archive against kaldi_native_io", Unit.TIMES, wanted, lead, work)

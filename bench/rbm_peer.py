@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from peers import Timing, fastest_of, median_microseconds
+from peers import Timing, compiled, fastest_of, median_microseconds
 
 PIXELS, BATCH = 784, 100
 RATE, MOMENTUM, DECAY = 0.01, 0.5, 0.0001
@@ -67,9 +67,7 @@ def time_categorical_sweeps(work: str) -> Iterator[Timing]:
 
     start = sweep(torch.zeros(chains, states * padded, device="cuda").half(), by_gumbel)
     for pick in (by_gumbel, by_cumsum, unrolled):
-        torch.compiler.reset()
-        compiled = torch.compile(sweep, dynamic=False, fullgraph=True)
-        yield as_graph(work, functools.partial(compiled, start, pick), 20)
+        yield as_graph(work, functools.partial(compiled(sweep), start, pick), 20)
 
 
 def time_sweeps(work: str) -> Iterator[Timing]:
@@ -83,10 +81,7 @@ def time_sweeps(work: str) -> Iterator[Timing]:
     states = torch.full((chains, visible), 0.3, device="cuda").bernoulli().half()
     weights = (0.01 * torch.randn(visible, hidden, device="cuda")).half()
 
-    torch.compiler.reset()
-    sweep = torch.compile(
-        lambda v, w: draw_bits(draw_bits(v @ w) @ w.T), dynamic=False, fullgraph=True
-    )
+    sweep = compiled(lambda v, w: draw_bits(draw_bits(v @ w) @ w.T))
     yield as_graph(work, lambda: sweep(states, weights), 20)
 
 
@@ -121,6 +116,7 @@ def time_pytorch(tf32: bool) -> Iterator[Timing]:
         torch._foreach_add_(parameters, velocities)
 
     yield as_graph("CD-1 step", cd_step, 200)
+    yield as_graph("CD-1 step", compiled(cd_step), 200)
 
 
 def time_scikit_learn() -> Iterator[Timing]:

@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from statistics import geometric_mean
 
 from measure import Setup, Times
-from report import Device, Part, Target, Unit, leads_over, number, table, worst
+from report import Device, Part, Target, Unit, leads_over, number, table, worst_and_mean
 
 Groups = dict[str, Times]
 PRECISIONS = ("float", "double")
@@ -41,13 +40,10 @@ def tables(groups: Groups) -> Iterator[str]:
 def targets(peer: str, least: float, mean: float, groups: Groups) -> Iterator[Target]:
     for precision in PRECISIONS:
         products = shares(groups[f"{precision} products"])
-        yield from worst(f"repeatable {precision} products, of {peer}", Unit.SHARE, least, products)
-        yield Target(
-            "the same, geometric mean", Unit.SHARE, mean, geometric_mean(products.values())
-        )
+        name = f"repeatable {precision} products, of {peer}"
+        yield from worst_and_mean(name, Unit.SHARE, least, mean, products)
     sums = {work: s for work, s in shares(groups["sums"]).items() if work.startswith(PLAIN_SUMS)}
-    yield from worst("repeatable sums, of the usual ones", Unit.SHARE, 0.9, sums)
-    yield Target("the same, geometric mean", Unit.SHARE, 0.9, geometric_mean(sums.values()))
+    yield from worst_and_mean("repeatable sums, of the usual ones", Unit.SHARE, 0.9, 0.9, sums)
 
 
 PARTS = (

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+from statistics import geometric_mean
 from typing import Any, Literal
 
 from measure import Setup, Times
 
 Device = Literal["gpu", "cpu"]
+Records = dict[str, dict[str, Any]]  # By the part's name: device, date, software and results.
 
 
 class Unit(Enum):
@@ -52,6 +54,14 @@ def worst(name: str, unit: Unit, wanted: float, cases: dict[str, float]) -> Iter
         yield min(targets, key=lambda target: target.margin)
 
 
+def worst_and_mean(
+    name: str, unit: Unit, each: float, mean: float, cases: dict[str, float]
+) -> Iterator[Target]:
+    yield from worst(name, unit, each, cases)
+    if cases:
+        yield Target(name, unit, mean, geometric_mean(cases.values()), "geometric mean")
+
+
 def leads_over(
     peer: str, works: Times, start: str = "", ours: str = "cumatrix"
 ) -> dict[str, float]:
@@ -60,6 +70,14 @@ def leads_over(
         work: times[peer] / times[ours]
         for work, times in works.items()
         if work.startswith(start) and peer in times
+    }
+
+
+def leads_over_best(peers: Iterable[str], works: Times) -> dict[str, float]:
+    return {
+        work: best / times["cumatrix"]
+        for work, times in works.items()
+        if (best := best_of(times, peers))
     }
 
 

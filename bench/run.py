@@ -1,4 +1,4 @@
-"""Measures cumatrix beside its peers and limits, and rewrites docs/performance.md from the results.
+"""Measures cumatrix beside its peers and limits, and rewrites the manual's figures.
 
 A part that is not measured keeps its recorded results.
 """
@@ -8,6 +8,7 @@ import datetime
 import json
 import os
 import sys
+import time
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from typing import Any
 import api
 import assignment
 import dot
+import fft
 import files
 import fills
 import formulas
@@ -24,27 +26,34 @@ import page
 import python_package
 import ranks
 import rbm
+import rbm_quality
 import repeatable
 import samples
 import shapes
 import stats
+import streams
 import swarm
+import tracking
 from measure import NotMeasured, Setup, find_cpu, find_gpu, output_of
-from report import Part
+from report import Part, Records
 
 SUITES = (
     api,
     shapes,
+    streams,
     host_calls,
+    fft,
     stats,
     formulas,
     repeatable,
     fills,
     samples,
     rbm,
+    rbm_quality,
     optimiser,
     swarm,
     assignment,
+    tracking,
     dot,
     ranks,
     files,
@@ -70,15 +79,17 @@ def software(setup: Setup) -> dict[str, str]:
 
 def measure(part: Part, setup: Setup) -> dict[str, Any]:
     device = find_gpu(setup.bin_dir) if part.device == "gpu" else find_cpu()
+    start = time.perf_counter()
     # Five digits are more than any of these figures has.
     results = json.loads(
         json.dumps(part.measure(setup)), parse_float=lambda x: float(f"{float(x):.5g}")
     )
+    print(f"{part.name} took {time.perf_counter() - start:.0f} s", file=sys.stderr)
     date = datetime.date.today().isoformat()
     return {"device": device, "date": date, "software": software(setup), "results": results}
 
 
-def load(path: Path) -> page.Records:
+def load(path: Path) -> Records:
     if not path.exists():
         return {}
     stored = json.loads(path.read_text())
@@ -114,9 +125,10 @@ def parse_arguments() -> argparse.Namespace:
         type=existing_path,
         help="a TSV file of Kaldi's times on this card: a column 'call', and one for each shape",
     )
-    add("--kaldi-tools", type=existing_path, help="a folder with Kaldi's copy-feats and matrix-sum")
+    add("--kaldi-tools", type=existing_path, help="the bin/ of an installed Kaldi")
     add("--mot15", type=existing_path, help="a folder with TUD-Campus-det.txt and -gt.txt")
     add("--nist", type=existing_path, help="a folder with NIST's nonlinear regressions, as .dat")
+    add("--proteins", type=existing_path, help="a folder with PGM's alignments, as *_MSA.fasta.gz")
     add("--check", action="store_true", help="only fail if the page is not what the results give")
     return parser.parse_args()
 
@@ -132,6 +144,7 @@ def main() -> None:
             arguments.kaldi_tools,
             arguments.mot15,
             arguments.nist,
+            arguments.proteins,
         )
         for part in PARTS:
             if arguments.only and not {part.name, part.device} & {*arguments.only}:

@@ -1,11 +1,19 @@
 """The distributions, beside each peer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from fills import ENGINES
 from measure import Setup, Times, add_peer
 from peers import PEERS
 from report import Device, Part, Target, Unit, best_of, number, table, worst
+
+
+def leads(works: Times, peers: Sequence[str], start: str = "") -> dict[str, float]:
+    return {
+        work: other / max(times[engine] for engine in ENGINES)
+        for work, times in works.items()
+        if work.startswith(start) and (other := best_of(times, peers))
+    }
 
 
 def part(
@@ -19,15 +27,8 @@ def part(
             add_peer(works, peer, "samples_peer.py")
         return works
 
-    def leads(works: Times, start: str = "") -> dict[str, float]:
-        return {
-            work: other / max(times[engine] for engine in ENGINES)
-            for work, times in works.items()
-            if work.startswith(start) and (other := best_of(times, peers))
-        }
-
     def tables(works: Times) -> Iterator[str]:
-        lead_of = leads(works)
+        lead_of = leads(works, peers)
         rows = (
             [
                 work,
@@ -41,7 +42,9 @@ def part(
     def targets(works: Times) -> Iterator[Target]:
         against = peers[0] if len(peers) == 1 else "the best peer"
         for start, lead in wanted.items():
-            yield from worst(f"{start} against {against}", Unit.TIMES, lead, leads(works, start))
+            yield from worst(
+                f"{start} against {against}", Unit.TIMES, lead, leads(works, peers, start)
+            )
 
     return Part(f"distributions-{device}", device, measure, tables, targets)
 

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from peers import Timing, fastest_of, median_microseconds
+from peers import Timing, compiled, fastest_of, median_microseconds
 
 GPU_ELEMENTS = 1 << 26
 CPU_ELEMENTS = 1 << 22
@@ -84,6 +84,8 @@ def time_pytorch() -> Iterator[Timing]:
         tensors = [torch.from_numpy(array).cuda() for array in inputs]
         for way in ways[work.split()[0]]:
             yield measure(work, partial(way, *tensors), torch.cuda.synchronize)
+            if way in (search, race):  # For the others, torch.compile calls the eager kernel.
+                yield measure(work, partial(compiled(way), *tensors), torch.cuda.synchronize)
 
 
 def time_cupy() -> Iterator[Timing]:

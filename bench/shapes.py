@@ -5,6 +5,7 @@ It prints each call's worst cases, worst first. A sampler's share is of its own 
 
 import argparse
 import json
+import random
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from statistics import geometric_mean
 from typing import Any
 
 from measure import NotMeasured, Setup
@@ -22,6 +24,7 @@ Facts = dict[str, Any]
 Outcomes = dict[str, dict[int, Facts]]  # By call, and then by the index of the shape.
 
 LEAST_SHARE, LEAST_SAMPLER_SHARE, LEAST_LEAD = 0.7, 1 / 3, 0.95
+PEERS = ("PyTorch", "torch.compile")
 CALLS_ON_PAGE = 12
 WHOLE_CALL = -1  # In place of a shape's index.
 
@@ -65,12 +68,24 @@ def outcomes_of(*command: object) -> tuple[Facts, Outcomes]:
             return header, outcomes
 
 
-def time_peer(shapes: list[Facts], ours: Outcomes, options: Options) -> Outcomes:
+def compiled_sample(shapes: list[Facts], timed: list[int], draw: random.Random) -> list[int]:
+    """Compiling a case takes seconds, so a call gets one drawn shape and the named ones."""
+    named = [i for i in timed if shapes[i]["kind"] == "named"]
+    drawn = [i for i in timed if i not in named]
+    return named + draw.sample(drawn, min(len(drawn), 1))
+
+
+def time_peer(shapes: list[Facts], ours: Outcomes, options: Options, compiled: bool) -> Outcomes:
+    calls = {call: [i for i in cases if "time" in cases[i]] for call, cases in ours.items()}
+    if compiled:
+        draw = random.Random(options.seed)
+        calls = {call: compiled_sample(shapes, timed, draw) for call, timed in calls.items()}
     plan = {
         "device": "cpu" if options.cpu else "cuda",
+        "compiled": compiled,
         "allowance": options.allowance,
         "shapes": shapes,
-        "calls": {call: [i for i in cases if "time" in cases[i]] for call, cases in ours.items()},
+        "calls": calls,
     }
     with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
         json.dump(plan, file)
@@ -91,10 +106,14 @@ def time_all(bin_dir: Path, options: Options) -> Facts:
     flags = [f"--{name}={getattr(options, name)}" for name in names]
     start = time.perf_counter()
     header, ours = outcomes_of(program, *flags, f"--use-gpu={'no' if options.cpu else 'yes'}")
-    middle = time.perf_counter()
-    theirs = {} if options.no_peer or not ours else time_peer(header["shapes"], ours, options)
-    seconds = {"cumatrix": middle - start, "PyTorch": time.perf_counter() - middle}
-    facts = {"options": asdict(options), "seconds": seconds, "cumatrix": ours, "PyTorch": theirs}
+    seconds = {"cumatrix": time.perf_counter() - start}
+    facts = {"options": asdict(options), "seconds": seconds, "cumatrix": ours}
+    for peer in PEERS:
+        start = time.perf_counter()
+        is_wanted = ours and not options.no_peer
+        compiled = peer == "torch.compile"
+        facts[peer] = time_peer(header["shapes"], ours, options, compiled) if is_wanted else {}
+        seconds[peer] = time.perf_counter() - start
     return header | facts
 
 
@@ -153,13 +172,18 @@ def gaps_in(who: str, outcomes: Outcomes, shapes: list[Facts]) -> Iterator[list[
 
 
 def summarise(times: Facts) -> Facts:
-    shapes, calls, named = times["shapes"], {}, []
+    shapes, calls, named, compiled_leads = times["shapes"], {}, [], []
     for call, outcomes in times["cumatrix"].items():
         ours = {i: case for i, case in outcomes.items() if "time" in case}
-        peer = {i: c["time"] for i, c in times["PyTorch"].get(call, {}).items() if "time" in c}
+        eager, compiled = (
+            {i: case["time"] for i, case in times[who].get(call, {}).items() if "time" in case}
+            for who in PEERS
+        )
+        peer = eager | {i: min(took, eager.get(i, took)) for i, took in compiled.items()}
         is_sampler = not any("limit" in case for case in ours.values())
         shares = shares_of(ours, shapes, times["options"]["megabytes"] / 8)
         leads = {i: took / ours[i]["time"] for i, took in peer.items()}
+        compiled_leads += [leads[i] for i in compiled]
         calls[call] = {
             "is_sampler": is_sampler,
             "share": worst_of(shares, LEAST_SAMPLER_SHARE if is_sampler else LEAST_SHARE, shapes),
@@ -170,9 +194,15 @@ def summarise(times: Facts) -> Facts:
             for i, case in ours.items()
             if shapes[i]["kind"] == "named"
         ]
-    gaps = [gap for who in ("cumatrix", "PyTorch") for gap in gaps_in(who, times[who], shapes)]
-    seed, rates = times["options"]["seed"], times["rates"]
-    return {"seed": seed, "rates": rates, "calls": calls, "named": named, "gaps": gaps}
+    gaps = [gap for who in ("cumatrix", *PEERS) for gap in gaps_in(who, times[who], shapes)]
+    return {
+        "seed": times["options"]["seed"],
+        "rates": times["rates"],
+        "calls": calls,
+        "named": named,
+        "gaps": gaps,
+        "compiled": sorted(compiled_leads),
+    }
 
 
 def worst_table(summary: Facts, length: int | None) -> str:
@@ -197,8 +227,26 @@ def worst_table(summary: Facts, length: int | None) -> str:
     )
 
 
+def counts_table(summary: Facts) -> str:
+    def misses(key: str) -> str:
+        counts = [facts[key]["misses"] for facts in summary["calls"].values() if facts[key]]
+        missed, total = (sum(int(count.split("/")[n]) for count in counts) for n in (0, 1))
+        return f"{missed:,} of {total:,}"
+
+    rows = [
+        ["under their share", misses("share")],
+        [f"under {LEAST_LEAD}x PyTorch", misses("lead")],
+    ]
+    if leads := summary.get("compiled"):
+        behind = sum(lead < LEAST_LEAD for lead in leads)
+        rows.append(["the same, of those that were also compiled", f"{behind} of {len(leads)}"])
+        rows.append(["the geometric mean of their speeds", f"{geometric_mean(leads):.2f}x"])
+    return table("Over all calls and shapes:", ["cases", "result"], rows)
+
+
 def tables(summary: Facts, length: int | None = CALLS_ON_PAGE) -> Iterator[str]:
     yield worst_table(summary, length)
+    yield counts_table(summary)
     rows = (
         [
             case["call"],

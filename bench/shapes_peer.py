@@ -1,7 +1,7 @@
 """Times PyTorch on the cases of a plan from shapes.py, and prints lines as shapes-bench.cc does.
 
 Each call writes into memory that exists already where PyTorch can. The names of a way's parameters
-choose its operands.
+choose its operands. If the plan says so, each case goes through torch.compile.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from peers import compiled
 
 Shape = dict[str, Any]
 Way = Callable[..., object]
@@ -256,6 +257,18 @@ WAYS: dict[str, Way] = {
 }
 
 
+def compiled_call(way: Way, operands: dict[str, Any]) -> Callable[[], object]:
+    """Temporaries are made inside, so that the compiler need not store them."""
+
+    def call() -> object:
+        fresh = {n: torch.empty_like(t) for n, t in operands.items() if n.partition("_")[0] == "t"}
+        return way(**(operands | fresh))
+
+    ready = compiled(call, whole=False)
+    ready()
+    return ready
+
+
 class HostEvent:
     """Stands in for a CUDA event."""
 
@@ -323,8 +336,10 @@ def main() -> None:
                 say(shape=index, skipped=True)
                 continue
             try:
-                operands = [buffers[shape["is_double"]].operand(name, shape) for name in names]
-                took = microseconds(partial(WAYS[call], *operands), marks)
+                operands = {name: buffers[kind[1]].operand(name, shape) for name in names}
+                way = WAYS[call]
+                run = compiled_call(way, operands) if plan["compiled"] else partial(way, **operands)
+                took = microseconds(run, marks)
             except RuntimeError as refusal:
                 say(shape=index, error=str(refusal).partition("\n")[0])
                 if on_gpu:

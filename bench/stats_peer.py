@@ -1,17 +1,18 @@
 """Times PyTorch on the works of statistics-bench.cc, and prints {work: microseconds} as JSON.
 
-The arguments are the device, and then the works. Each writes into memory that exists already.
+The arguments are the device, and then the works. Eager calls write into memory that exists already.
+Where torch.compile is faster, its time counts.
 """
 
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from peers import median_microseconds
+from peers import compiled, median_microseconds
 
 
-def equivalent(torch: Any, call: str, x: Any) -> Callable[[], object]:
+def equivalents(torch: Any, call: str, x: Any) -> Iterator[Callable[[], object]]:
     dim = 0 if call.endswith("PerCol") else 1
     y, indexes, side = x.new_empty(0), x.new_empty(0, dtype=torch.int64), x.new_ones(len(x), 1)
     probabilities = x.new_tensor([0.05, 0.5, 0.95])
@@ -25,7 +26,16 @@ def equivalent(torch: Any, call: str, x: Any) -> Callable[[], object]:
         "SolveLinear": lambda: torch.linalg.solve(x, side),
         "SolveLeastSquares": lambda: torch.linalg.lstsq(x, side),
     }
-    return calls[call.removesuffix("PerRow").removesuffix("PerCol")]
+    # For the others, torch.compile calls the eager kernel.
+    formulas = {
+        "Mean": lambda: x.mean(dim),
+        "Variance": lambda: x.var(dim, correction=dim),
+        "CumSum": lambda: x.cumsum(dim),
+    }
+    name = call.removesuffix("PerRow").removesuffix("PerCol")
+    yield calls[name]
+    if name in formulas:
+        yield compiled(formulas[name])
 
 
 def main() -> None:
@@ -43,7 +53,8 @@ def main() -> None:
         is_small = rows * cols < 1 << 20 and not call.startswith("Solve")
         calls = 1 if not on_gpu else 50 if is_small else 3
         try:
-            times[work] = median_microseconds(equivalent(torch, call, x), wait, calls, count=5)
+            ways = equivalents(torch, call, x)
+            times[work] = min(median_microseconds(way, wait, calls, count=5) for way in ways)
         except RuntimeError as refusal:
             print(f"{work}: {refusal}", file=sys.stderr)
     print(json.dumps(times))

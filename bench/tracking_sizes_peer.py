@@ -63,10 +63,14 @@ def by_tool(rows: Array, bin_dir: Path) -> Score:
     with tempfile.TemporaryDirectory() as folder:
         given, found = Path(folder, "detections.csv"), Path(folder, "tracks.csv")
         np.savetxt(given, rows[:, :3], "%d,%.4f,%.4f", header="frame,x,y", comments="")
+        # A child of this script would start with its peak of memory, so GNU time stands between.
+        peak = Path(folder, "peak")
+        tool = "time", "--format=%M", f"--output={peak}", bin_dir / "track-points"
         start = time.perf_counter()
-        printed_by(bin_dir / "track-points", "--use-gpu=no", "--json", given, found)
+        printed_by(*tool, "--use-gpu=no", "--json", given, found)
         seconds = time.perf_counter() - start
-        return score(rows, np.loadtxt(found, delimiter=",", skiprows=1)[:, -1], seconds)
+        tracks = np.loadtxt(found, delimiter=",", skiprows=1)[:, -1]
+        return score(rows, tracks, seconds) | {"megabytes": int(peak.read_text()) * 1024 / 1e6}
 
 
 def by_trackpy(rows: Array, search_ranges: tuple[float, ...]) -> Score:

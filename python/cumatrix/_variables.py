@@ -45,7 +45,9 @@ def box_of(bounds: Any, x0: Any, names: list[str], dtype: str) -> Array:
         dim = len(names) or (1 if starts is None else starts.shape[-1])
         like = np.empty(dim if np.size(bounds.lb) == np.size(bounds.ub) == 1 else ())
         bounds = np.stack(np.broadcast_arrays(bounds.lb, bounds.ub, like)[:2], -1)
-    pairs = np.array(bounds if isinstance(bounds, list | tuple) else numpy_array(bounds), float)
+    pairs: Array = np.array(
+        bounds if isinstance(bounds, list | tuple) else numpy_array(bounds), float
+    )
     if pairs.ndim != 2 or pairs.shape[1] != 2 or len(pairs) == 0:
         raise ValueError(
             f"bounds needs a (low, high) for each dimension, not the shape {pairs.shape}"

@@ -1,4 +1,4 @@
-// Two pieces of work that each fill one multiprocessor, in turn and side by side.
+// Two pieces of work that each keep one multiprocessor busy, in turn and side by side.
 #include <cuda_runtime_api.h>
 
 #include <array>
@@ -6,26 +6,35 @@
 #include <thread>
 
 #include "bench/cases.h"
+#include "cudamatrix/cu-functor.h"
 
 namespace kaldi::bench {
 namespace {
 
-/// One block takes the softmax of a row this long.
+struct LogisticMap {
+  CUMATRIX_HOST_DEVICE void operator()(float& x) const {
+    for (int i = 0; i < 200000; ++i) x = 3.9F * x * (1 - x);
+  }
+};
+
 struct Piece {
-  Piece() { Check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking)); }
+  Piece() {
+    Check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    x.SetRandUniform();
+  }
   ~Piece() { cudaStreamDestroy(stream); }
 
   void Run() {
-    for (int i = 0; i < 10; ++i) y.SoftMaxPerRow(x);
+    for (int i = 0; i < 10; ++i) cu::Map(LogisticMap{}, cu::Update(&x));
   }
 
-  CuMatrix<float> x{1, 1 << 23}, y{1, 1 << 23};
+  CuMatrix<float> x{1, 128};
   cudaStream_t stream = nullptr;
 };
 using Pieces = std::array<Piece, 2>;
 
 void AddWay(const std::string& name, void (*run)(Pieces&)) {
-  AddCase("streams/two softmaxes/" + name, 1, [run] {
+  AddCase("streams/two runs/" + name, 1, [run] {
     SelectGpu();
     const auto pieces = std::make_shared<Pieces>();
     SynchronizeGpu();
