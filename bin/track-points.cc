@@ -5,6 +5,7 @@
 #include "bin/support/assignment-options.h"
 #include "bin/support/output-names.h"
 #include "cudamatrix/assignment/box-tracks.h"
+#include "cudamatrix/assignment/links/length-model.h"
 #include "cudamatrix/assignment/short-tracks.h"
 #include "util/formats/detections.h"
 #include "util/images/tracks.h"
@@ -103,7 +104,9 @@ struct TrackOptions {
   BoxTrackingOptions boxes;
   ArrayReadOptions read;
   std::string scale = "auto", track_column = "track", svg;
-  double birth_cost = 3, death_cost = 3, miss_cost = 1.5, distance_weight = 0.2, max_distance = 0;
+  double birth_cost = assign::kUsualEndCost, death_cost = assign::kUsualEndCost;
+  double miss_cost = assign::kUsualMissCost, distance_weight = assign::kUsualDistanceWeight;
+  double max_distance = 0;
   int32 min_length = 1;
 };
 

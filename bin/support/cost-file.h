@@ -1,12 +1,10 @@
 // A file of assign-multiframe's costs, of which a rank takes only its own part.
 #pragma once
 
-#include <optional>
-
 #include "bin/support/files.h"
 #include "cudamatrix/comm/stripes.h"
 #include "cudamatrix/cu-dense-matrix.h"
-#include "util/plain-array-file.h"
+#include "util/array-in-parts.h"
 
 namespace kaldi::tool {
 
@@ -14,9 +12,9 @@ class CostFile {
  public:
   CostFile(const std::string& rxfilename, const ArrayReadOptions& options);
 
-  const std::string& Name() const { return name_; }
+  const std::string& Name() const { return file_.Name(); }
   const std::vector<int64>& Shape() const { return shape_; }
-  bool IsDouble() const { return plain_ ? plain_->IsDouble() : whole_.IsDouble(); }
+  bool IsDouble() const { return file_.IsDouble(); }
 
   /// Checks the shape, and gives it to a matrix if `is_stacked`.
   void ExpectAxes(size_t axes, bool is_stacked, const char* wanted);
@@ -26,9 +24,7 @@ class CostFile {
   CuMatrix<Real> Take(Stripe stripe);
 
  private:
-  std::string name_;
-  std::optional<PlainArrayFile> plain_;
-  StoredArray whole_;
+  ArrayInParts file_;
   std::vector<int64> shape_;
 };
 

@@ -1,5 +1,6 @@
 #include "bin/support/dot-operands.h"
 
+#include "bin/support/read-part.h"
 #include "cudamatrix/cu-device.h"
 #include "cudamatrix/cu-rand.h"
 #include "util/progress.h"
@@ -11,26 +12,12 @@ namespace {
 /// A GPU needs long chunks to hide its launches. The host's stay in its cache.
 constexpr int64 kGpuChunk = 1 << 25, kHostChunk = 1 << 19;
 
-template <class Real>
-void ReadPart(VectorFile* file, int64 first, CuVectorBase<Real>* part) {
-  if (!part->IsOnGpu()) {
-    SubVector<Real> same(part->Data(), part->Dim());
-    return file->Read(first, &same);
-  }
-  Vector<Real> staged(static_cast<int32>(std::min<int64>(kHostChunk, part->Dim())), kUndefined);
-  for (int32 done = 0; done < part->Dim(); done += staged.Dim()) {
-    SubVector<Real> piece = staged.Range(0, std::min(staged.Dim(), part->Dim() - done));
-    file->Read(first + done, &piece);
-    part->Range(done, piece.Dim()).CopyFromVec(piece);
-  }
-}
-
 }  // namespace
 
 DotOperands::DotOperands(const std::string& a, const std::string& b,
                          const ArrayReadOptions& options)
-    : a_(std::make_shared<VectorFile>(a, options)),
-      b_(a == b ? a_ : std::make_shared<VectorFile>(b, options)),
+    : a_(std::make_shared<ArrayInParts>(a, options)),
+      b_(a == b ? a_ : std::make_shared<ArrayInParts>(b, options)),
       length_(a_->Length()),
       is_double_(a_->IsDouble() || b_->IsDouble()) {
   if (b_->Length() != length_) {

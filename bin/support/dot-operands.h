@@ -5,7 +5,7 @@
 #include "bin/support/tool.h"
 #include "cudamatrix/comm/stripes.h"
 #include "cudamatrix/dot/exact-dot.h"
-#include "util/vector-file.h"
+#include "util/array-in-parts.h"
 
 namespace kaldi::tool {
 
@@ -34,7 +34,7 @@ class DotOperands {
   template <class Real>
   void Fetch(int64 first, CuVectorBase<Real>* a, CuVectorBase<Real>* b) const;
 
-  std::shared_ptr<VectorFile> a_, b_;  ///< Null for random ones.
+  std::shared_ptr<ArrayInParts> a_, b_;  ///< Null for random ones.
   int64 length_;
   uint64 seed_ = 0;
   bool is_double_;

@@ -4,7 +4,9 @@
 #include <numeric>
 #include <span>
 
+#include "cudamatrix/assignment/box-pieces.h"
 #include "cudamatrix/assignment/linear-assignment.h"
+#include "cudamatrix/assignment/links/scene.h"
 
 namespace kaldi {
 namespace internal::boxes {
@@ -19,27 +21,9 @@ constexpr double kCostPerFrame = 0.05, kMostJoinCost = 9;
 constexpr double kEvidenceToBridge = 1.5, kEvidenceToKeep = 8, kLeastMeanEvidence = 0.4;
 constexpr int32 kBriefGap = 2, kShortGap = 9;
 
-/// Detections, in the order of time.
-using Piece = std::vector<int32>;
 using Pair = std::array<double, 2>;
 
 double Centre(const ScoredBox& box, size_t axis) { return box[axis] + box[axis + 2] / 2; }
-
-int64 StepOfFrames(const std::vector<int64>& frames) {
-  int64 step = 0;
-  for (const int64 frame : frames) step = std::gcd(step, frame - frames[0]);
-  return std::max<int64>(step, 1);
-}
-
-std::vector<Piece> PiecesOf(const std::vector<int64>& frames, const std::vector<int32>& tracks) {
-  std::vector<Piece> pieces;
-  for (int32 n = 0; n < std::ssize(tracks); ++n) {
-    if (tracks[n] >= std::ssize(pieces)) pieces.resize(tracks[n] + 1);
-    if (tracks[n] >= 0) pieces[tracks[n]].push_back(n);
-  }
-  for (Piece& piece : pieces) std::ranges::sort(piece, {}, [&](int32 n) { return frames[n]; });
-  return pieces;
-}
 
 /// From 0 to 1. It is small only where a confidence is both among the lowest and far under the
 /// median.
@@ -71,7 +55,7 @@ class BoxLinker {
   BoxLinker(const std::vector<int64>& frames, const std::vector<ScoredBox>& boxes,
             const BoxTrackingOptions& options)
       : boxes_(boxes), options_(options), evidence_(EvidenceOfEach(boxes)), times_(frames) {
-    const int64 step = StepOfFrames(frames);
+    const int64 step = assign::StepOfFrames(frames);
     for (int64& time : times_) time = (time - frames[0]) / step;
   }
 
@@ -230,16 +214,6 @@ class BoxLinker {
   std::vector<Piece> pieces_;
 };
 
-void CheckBoxes(const std::vector<int64>& frames, const std::vector<ScoredBox>& boxes) {
-  if (frames.size() != boxes.size())
-    CUMATRIX_THROW << "there are " << frames.size() << " frames, but " << boxes.size() << " boxes";
-  for (size_t n = 0; n < boxes.size(); ++n) {
-    if (!std::ranges::all_of(boxes[n], [](double x) { return std::isfinite(x); }) ||
-        boxes[n][2] < 0 || boxes[n][3] < 0)
-      CUMATRIX_THROW << "box " << n + 1 << " has a negative size, or a number that is not finite";
-  }
-}
-
 }  // namespace
 }  // namespace internal::boxes
 
@@ -265,36 +239,6 @@ Tracking TrackBoxes(const std::vector<int64>& frames, const std::vector<ScoredBo
   linker.Join(options.max_missed, kEvidenceToBridge);
   linker.Number(&tracking);
   return tracking;
-}
-
-TrackedBoxes CompleteTracks(const TrackedBoxes& detections) {
-  using namespace internal::boxes;
-  const auto& [frames, boxes, tracks] = detections;
-  CheckBoxes(frames, boxes);
-  if (tracks.size() != boxes.size())
-    CUMATRIX_THROW << "there are " << tracks.size() << " tracks for " << boxes.size() << " boxes";
-  const int64 step = StepOfFrames(frames);
-  TrackedBoxes whole;
-  for (const Piece& piece : PiecesOf(frames, tracks)) {
-    std::vector<ScoredBox> path;
-    for (size_t n = 0; n < piece.size(); ++n) {
-      const int32 from = piece[n], to = piece[std::min(n + 1, piece.size() - 1)];
-      const int64 count = std::max<int64>((frames[to] - frames[from]) / step, 1);
-      for (int64 k = 0; k < count; ++k) {
-        const double share = static_cast<double>(k) / static_cast<double>(count);
-        std::ranges::transform(boxes[from], boxes[to], path.emplace_back().begin(),
-                               [&](double a, double b) { return a + share * (b - a); });
-        whole.frames.push_back(frames[from] + k * step);
-        whole.tracks.push_back(tracks[from]);
-      }
-    }
-    for (size_t n = 0; n < path.size(); ++n) {
-      ScoredBox& box = whole.boxes.emplace_back(path[n]);
-      for (size_t i = 0; i < 4 && n > 0 && n + 1 < path.size(); ++i)
-        box[i] += ((path[n - 1][i] - box[i]) + (path[n + 1][i] - box[i])) / 3;
-    }
-  }
-  return whole;
 }
 
 }  // namespace kaldi

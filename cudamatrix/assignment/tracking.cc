@@ -87,10 +87,12 @@ Linking LinkOpen(const Scene& scene, const TrackingOptions& options, const Timer
   std::optional<Learning> learning;
   if (!options.scale) learning = LearnMotion(scene, options, limit / 4 - timer.Elapsed());
   tracking->scale = learning ? learning->scale : options.scale.value_or(0);
-  std::unique_ptr<LinkModel> model = std::make_unique<LengthModel>(scene, options, tracking->scale);
+  std::unique_ptr<LinkModel> model;
   if (learning && options.LearnsCosts()) {
     tracking->motion = learning->lesson;
     model = std::make_unique<LearntModel>(scene, options, learning->lesson);
+  } else {
+    model = std::make_unique<LengthModel>(scene, options, tracking->scale);
   }
   MultiframeOptions solver = options.solver;
   solver.time_limit = 0.95 * limit - timer.Elapsed();

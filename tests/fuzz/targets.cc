@@ -14,13 +14,13 @@
 #include "cudamatrix/rbm/feature-transform.h"
 #include "cudamatrix/rbm/rbm.h"
 #include "cudamatrix/swarm/minimize.h"
+#include "util/array-in-parts.h"
 #include "util/array-tables.h"
 #include "util/categories.h"
 #include "util/common-utils.h"
 #include "util/formats/detections.h"
 #include "util/streams/system.h"
 #include "util/summary.h"
-#include "util/vector-file.h"
 
 namespace kaldi::fuzz {
 namespace {
@@ -271,7 +271,7 @@ void SavedSum(const std::string& bytes) {
 
 void VectorInParts(const std::string& bytes) {
   const MemoryFile file(bytes);
-  internal::VectorFile parts(file.Name(), {});
+  internal::ArrayInParts parts(file.Name(), {});
   Vector<double> values(static_cast<int32>(parts.Length()));
   parts.Read(0, &values);
 }

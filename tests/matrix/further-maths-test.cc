@@ -1,4 +1,4 @@
-// What sampling cannot show of the further samplers: their far tails, masses and hats.
+// What sampling cannot show of the further distributions: their far tails, masses and hats.
 #include <numbers>
 
 #include "tests/support/further-distributions.h"
@@ -13,22 +13,23 @@ TEST(FurtherMaths, BothTailsOfAFloatUseTheWholeWord) {
   for (const uint32 depth : {0U, 1U, 2U, 77U, 1U << 12, 1U << 20, 1U << 29}) {
     for (const uint32 word : {depth, ~depth}) {
       const Long u = (word + 0.5L) / 0x1p32L, exponential = -std::log(u);
-      const auto expect = [&](Sampler sampler, std::array<float, 3> given, Long wanted) {
+      const auto expect = [&](DistributionId distribution, std::array<float, 3> given,
+                              Long wanted) {
         StuckGenerator generator{word};
-        const float got = SampleFurther(sampler, &generator, given[0], given[1], given[2]);
+        const float got = SampleFurther(distribution, &generator, given[0], given[1], given[2]);
         EXPECT_NEAR(static_cast<double>(got / wanted), 1, 3e-6)
-            << static_cast<int>(sampler) << ' ' << word;
+            << static_cast<int>(distribution) << ' ' << word;
       };
-      expect(Sampler::kLaplace, {0, 1}, u < 0.5 ? std::log(2 * u) : -std::log(2 - 2 * u));
-      expect(Sampler::kLogistic, {0, 1}, std::log(u / (1 - u)));
-      expect(Sampler::kGumbel, {0, 1}, -std::log(exponential));
-      expect(Sampler::kCauchy, {0, 1}, std::tan(std::numbers::pi_v<Long> * (u - 0.5L)));
-      expect(Sampler::kWeibull, {3}, std::cbrt(exponential));
-      expect(Sampler::kPareto, {2}, 1 / std::sqrt(u) - 1);
-      expect(Sampler::kPowerLaw, {2}, std::sqrt(u));
-      expect(Sampler::kRayleigh, {1}, std::sqrt(2 * exponential));
-      expect(Sampler::kTriangular, {0, 1, 1}, std::sqrt(u));
-      expect(Sampler::kTriangular, {-1, -1, 0}, -std::sqrt(1 - u));
+      expect(DistributionId::kLaplace, {0, 1}, u < 0.5 ? std::log(2 * u) : -std::log(2 - 2 * u));
+      expect(DistributionId::kLogistic, {0, 1}, std::log(u / (1 - u)));
+      expect(DistributionId::kGumbel, {0, 1}, -std::log(exponential));
+      expect(DistributionId::kCauchy, {0, 1}, std::tan(std::numbers::pi_v<Long> * (u - 0.5L)));
+      expect(DistributionId::kWeibull, {3}, std::cbrt(exponential));
+      expect(DistributionId::kPareto, {2}, 1 / std::sqrt(u) - 1);
+      expect(DistributionId::kPowerLaw, {2}, std::sqrt(u));
+      expect(DistributionId::kRayleigh, {1}, std::sqrt(2 * exponential));
+      expect(DistributionId::kTriangular, {0, 1, 1}, std::sqrt(u));
+      expect(DistributionId::kTriangular, {-1, -1, 0}, -std::sqrt(1 - u));
     }
   }
 }
@@ -38,37 +39,42 @@ TEST(FurtherMaths, StuckGeneratorsEndWithinRange) {
     constexpr Real kLeast = std::numeric_limits<Real>::denorm_min(),
                    kMost = std::numeric_limits<Real>::max();
     for (const uint32 word : {0U, 1U, 0x40000000U, 0x7fffffffU, 0x80000000U, ~0U}) {
-      const auto expect_in = [word](Real low, Real high, Sampler sampler, Real x, Real y = 0,
-                                    Real z = 0) {
+      const auto expect_in = [word](Real low, Real high, DistributionId distribution, Real x,
+                                    Real y = 0, Real z = 0) {
         StuckGenerator generator{word};
-        const Real value = SampleFurther(sampler, &generator, x, y, z);
+        const Real value = SampleFurther(distribution, &generator, x, y, z);
         EXPECT_TRUE(value >= low && value <= high)
-            << value << " from sampler " << static_cast<int>(sampler) << " of " << x << ", " << y
-            << " and " << word;
+            << value << " from distribution " << static_cast<int>(distribution) << " of " << x
+            << ", " << y << " and " << word;
         EXPECT_LE(generator.calls, 24 * internal::kMostAttempts);
       };
       for (const Real a : {kLeast, Real{0.01}, Real{1}, Real{2}, kMost}) {
-        for (const Sampler sampler :
-             {Sampler::kWeibull, Sampler::kPareto, Sampler::kRayleigh, Sampler::kChiSquare})
-          expect_in(0, INFINITY, sampler, a);
-        for (const Sampler sampler : {Sampler::kLaplace, Sampler::kLogistic, Sampler::kGumbel,
-                                      Sampler::kCauchy, Sampler::kStudentT})
-          expect_in(-INFINITY, INFINITY, sampler, a, a);
-        expect_in(0, 1, Sampler::kPowerLaw, a);
-        expect_in(-a, a, Sampler::kTriangular, -a, 0, a);
-        expect_in(-std::numbers::pi_v<Real>, std::numbers::pi_v<Real>, Sampler::kVonMises, 1e7, a);
-        expect_in(1, INFINITY, Sampler::kZipf, std::max(a, std::nextafter(Real{1}, a + 2)));
-        expect_in(1, INFINITY, Sampler::kGeometric, std::min(a, Real{1}));
-        expect_in(1, INFINITY, Sampler::kLogSeries, std::min(a, std::nextafter(Real{1}, Real{0})));
+        for (const DistributionId distribution :
+             {DistributionId::kWeibull, DistributionId::kPareto, DistributionId::kRayleigh,
+              DistributionId::kChiSquare})
+          expect_in(0, INFINITY, distribution, a);
+        for (const DistributionId distribution :
+             {DistributionId::kLaplace, DistributionId::kLogistic, DistributionId::kGumbel,
+              DistributionId::kCauchy, DistributionId::kStudentT})
+          expect_in(-INFINITY, INFINITY, distribution, a, a);
+        expect_in(0, 1, DistributionId::kPowerLaw, a);
+        expect_in(-a, a, DistributionId::kTriangular, -a, 0, a);
+        expect_in(-std::numbers::pi_v<Real>, std::numbers::pi_v<Real>, DistributionId::kVonMises,
+                  1e7, a);
+        expect_in(1, INFINITY, DistributionId::kZipf, std::max(a, std::nextafter(Real{1}, a + 2)));
+        expect_in(1, INFINITY, DistributionId::kGeometric, std::min(a, Real{1}));
+        expect_in(1, INFINITY, DistributionId::kLogSeries,
+                  std::min(a, std::nextafter(Real{1}, Real{0})));
         for (const Real b : {kLeast, Real{1}, kMost}) {
-          for (const Sampler sampler :
-               {Sampler::kNoncentralChiSquare, Sampler::kF, Sampler::kNoncentralF, Sampler::kWald})
-            expect_in(0, INFINITY, sampler, a, b, b);
+          for (const DistributionId distribution :
+               {DistributionId::kNoncentralChiSquare, DistributionId::kF,
+                DistributionId::kNoncentralF, DistributionId::kWald})
+            expect_in(0, INFINITY, distribution, a, b, b);
         }
       }
       for (const Real n : {0, 1, 30, 90, 10000000}) {
-        expect_in(0, n, Sampler::kHypergeometric, n, n, n);
-        expect_in(0, 1e15, Sampler::kNegativeBinomial, n + kLeast, 1e-7);
+        expect_in(0, n, DistributionId::kHypergeometric, n, n, n);
+        expect_in(0, 1e15, DistributionId::kNegativeBinomial, n + kLeast, 1e-7);
       }
     }
   });

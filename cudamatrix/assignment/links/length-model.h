@@ -6,15 +6,17 @@
 
 namespace kaldi::internal::assign {
 
+constexpr double kUsualEndCost = 3, kUsualMissCost = 1.5, kUsualDistanceWeight = 0.2;
+
 class LengthModel : public LinkModel {
  public:
   LengthModel(const Scene& scene, const TrackingOptions& options, double scale)
       : LinkModel(scene, options.max_missed, options.max_distance),
         scale_(scale),
-        birth_(scale * options.birth_cost.value_or(3)),
-        death_(scale * options.death_cost.value_or(3)),
-        miss_(scale * options.miss_cost.value_or(1.5)),
-        weight_(options.distance_weight.value_or(0.2)) {}
+        birth_(scale * options.birth_cost.value_or(kUsualEndCost)),
+        death_(scale * options.death_cost.value_or(kUsualEndCost)),
+        miss_(scale * options.miss_cost.value_or(kUsualMissCost)),
+        weight_(options.distance_weight.value_or(kUsualDistanceWeight)) {}
 
   SequelCosts Sequels(int64 first_elapsed, int64 second_elapsed) const override;
   EndCosts EndsIn(int32 frame) const override;

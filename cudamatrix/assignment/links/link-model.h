@@ -16,7 +16,6 @@ class LinkModel {
   virtual ~LinkModel() = default;
 
   const Scene& ItsScene() const { return scene_; }
-  int32 MaxMissed() const { return max_missed_; }
   int64 Elapsed(int32 from, int32 to) const {
     return scene_.frames[to].time - scene_.frames[from].time;
   }

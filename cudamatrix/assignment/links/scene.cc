@@ -63,23 +63,23 @@ void Scene::PlantTrees(const PlaceOfRow& place_of) {
   });
 }
 
+int64 StepOfFrames(const std::vector<int64>& numbers) {
+  int64 step = 0;
+  for (const int64 number : numbers) step = std::gcd(step, number - numbers[0]);
+  return std::max<int64>(step, 1);
+}
+
 Scene::Scene(const std::vector<int64>& numbers, const MatrixBase<double>& positions)
-    : rows(numbers.size()) {
+    : rows(numbers.size()), frame_step(StepOfFrames(numbers)) {
   std::iota(rows.begin(), rows.end(), 0);
   if (!std::ranges::is_sorted(numbers))
     std::ranges::sort(rows, {}, [&](int32 row) { return numbers[row]; });
   first_frame = numbers[rows[0]];
-  int64 step = 0;
   for (int32 n = 0; n < std::ssize(rows); ++n) {
-    const int64 time = numbers[rows[n]] - first_frame;
-    if (frames.empty() || frames.back().time != time) {
-      frames.push_back({time, {n, n}});
-      step = std::gcd(step, time);
-    }
+    const int64 time = (numbers[rows[n]] - first_frame) / frame_step;
+    if (frames.empty() || frames.back().time != time) frames.push_back({time, {n, n}});
     ++frames.back().nodes.end;
   }
-  frame_step = std::max<int64>(step, 1);
-  for (Frame& frame : frames) frame.time /= frame_step;
   PlantTrees([&](int32 row) {
     Place place{};
     std::copy_n(positions.RowData(row), positions.NumCols(), place.at);

@@ -14,6 +14,9 @@ struct Frame {
   NodeRange nodes;
 };
 
+/// The largest step that all the frames' numbers are apart by, and at least 1.
+int64 StepOfFrames(const std::vector<int64>& numbers);
+
 struct Scene {
   Scene(const std::vector<int64>& numbers, const MatrixBase<double>& positions);
   /// Some nodes of `whole`, in rising order. `rows` then has their numbers there.
