@@ -30,21 +30,31 @@ struct IndexArray {
 
 }  // namespace internal
 
-/// What functions take: a CuArray or a CuSubArray.
+/// The base class of CuArray and CuSubArray, and so the type that functions take. An array holds
+/// values that can be copied as bytes, such as indexes, on the selected device.
+///
+/// Arithmetic on `int32` runs on the device. For other types it passes through the host, a piece at
+/// a time.
 template <class T>
 class CuArrayBase {
   static_assert(std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>);
 
  public:
+  /// The number of elements.
   MatrixIndexT Dim() const { return span_.cols; }
+  /// A pointer to the first element, in the memory of the array's device.
   T* Data() { return span_.data; }
   const T* Data() const { return span_.data; }
+  /// Whether the elements are in GPU memory.
   bool IsOnGpu() const { return internal::IsOnGpu(span_.device); }
+  /// The number of the GPU that holds the elements, or -1 for the CPU.
   int32 GpuId() const { return internal::GpuIdOf(span_.device); }
 
+  /// Sets every byte to 0.
   void SetZero() {
     if (Dim() > 0) span_.device->SetZero(span_.data, Dim() * sizeof(T));
   }
+  /// Sets every element to `value`.
   void Set(const T& value) {
     if constexpr (kIsIndex) {
       internal::IndexArray{span_}.Set(value);
@@ -52,6 +62,7 @@ class CuArrayBase {
       UpdateOnHost(false, [&](T& element, int32) { element = value; });
     }
   }
+  /// Adds `value` to every element.
   void Add(const T& value) {
     if constexpr (kIsIndex) {
       internal::IndexArray{span_}.Add(value);
@@ -59,7 +70,7 @@ class CuArrayBase {
       UpdateOnHost(true, [&](T& element, int32) { element += value; });
     }
   }
-  /// Element i = first + i
+  /// Sets element i to `first + i`.
   void Sequence(T first) {
     if constexpr (kIsIndex) {
       internal::IndexArray{span_}.Sequence(first);
@@ -68,19 +79,20 @@ class CuArrayBase {
     }
   }
 
-  // These throw if the array is empty.
+  /// The smallest or largest element. They throw if the array is empty.
   T Min() const { return Extreme("CuArray::Min", false); }
   T Max() const { return Extreme("CuArray::Max", true); }
 
-  /// The source has Dim() elements.
+  /// Copies from a source that has Dim() elements.
   void CopyFromVec(const std::vector<T>& source) { CopyFrom("CopyFromVec", SpanOfVector(source)); }
   void CopyFromArray(const CuArrayBase& source) { CopyFrom("CopyFromArray", source.span_); }
 
-  /// Resizes `target`.
+  /// Resizes `target`, and copies the elements into it.
   void CopyToVec(std::vector<T>* target) const {
     target->resize(Dim());
     CopyToHost(target->data());
   }
+  /// Copies the elements to host memory that has room for Dim() of them.
   void CopyToHost(T* target) const {
     internal::CopyBytes(internal::HostSpan(target, Dim()), span_);
   }
@@ -149,6 +161,7 @@ class CuArrayBase {
   }
 };
 
+/// An array that owns its memory.
 template <class T>
 class CuArray : public CuArrayBase<T> {
  public:
@@ -160,7 +173,8 @@ class CuArray : public CuArrayBase<T> {
   CuArray(const CuArray& other) : CuArray() { CopyFromArray(other); }
   CuArray(CuArray&& other) noexcept : CuArray() { Swap(&other); }
 
-  /// As in Kaldi, an array keeps its memory if its size does not change.
+  /// Copies, and takes the source's size. As in Kaldi, the array keeps its memory if its size does
+  /// not change.
   CuArray& operator=(const CuArray& other) {
     if (this != &other) CopyFromArray(other);
     return *this;
@@ -170,7 +184,7 @@ class CuArray : public CuArrayBase<T> {
     return *this;
   }
 
-  /// kCopyData keeps the elements that still fit, and zeroes the rest.
+  /// Changes the size. `kCopyData` keeps the elements that still fit, and zeroes the rest.
   void Resize(MatrixIndexT dim, MatrixResizeType contents = kSetZero) {
     internal::CheckLength("CuArray::Resize", dim);
     if (dim == this->Dim()) {
@@ -189,13 +203,14 @@ class CuArray : public CuArrayBase<T> {
     }
     Swap(&resized);
   }
+  /// Frees the memory, and leaves the array empty.
   void Destroy() { Resize(0); }
 
-  /// These take the source's size.
+  /// Copies, and takes the source's size.
   void CopyFromVec(const std::vector<T>& source) { Assign(this->SpanOfVector(source)); }
   void CopyFromArray(const CuArrayBase<T>& source) { Assign(SpanOf(source)); }
 
-  // For integers, in the format of WriteIntegerVector.
+  /// Reads or writes an array of integers, in the format of WriteIntegerVector.
   void Read(std::istream& is, bool binary) {
     std::vector<T> values;
     ReadIntegerVector(is, binary, &values);
@@ -207,6 +222,7 @@ class CuArray : public CuArrayBase<T> {
     WriteIntegerVector(os, binary, values);
   }
 
+  /// Exchanges contents, without copying.
   void Swap(CuArray* other) noexcept {
     std::swap(this->span_, other->span_);
     std::swap(buffer_, other->buffer_);
@@ -223,18 +239,19 @@ class CuArray : public CuArrayBase<T> {
   internal::Buffer buffer_;
 };
 
-/// A window onto memory that something else owns.
+/// A view of part of an array, or of your own memory. It owns nothing.
 template <class T>
 class CuSubArray : public CuArrayBase<T> {
  public:
   CuSubArray(const CuArrayBase<T>& array, MatrixIndexT offset, MatrixIndexT dim)
       : CuArrayBase<T>(PartOf(SpanOf(array), offset, dim)) {}
-  /// Wraps the caller's memory, which may be GPU memory once a GPU is selected.
+  /// Wraps your own memory, which may be GPU memory once a GPU is selected.
   CuSubArray(const T* data, MatrixIndexT dim)
       : CuArrayBase<T>(
             internal::CallersVector(data, dim, internal::CuTraits::DeviceHolding(data))) {}
 };
 
+/// Prints the elements between square brackets.
 template <class T>
 std::ostream& operator<<(std::ostream& os, const CuArrayBase<T>& array) {
   std::vector<T> values;

@@ -25,24 +25,38 @@ class FixedPointMatrix {
 
 }  // namespace internal
 
+/// The interface of CuCompressedMatrix, for an integer type that is chosen at run time.
 class CuCompressedMatrixBase {
  public:
   virtual ~CuCompressedMatrixBase() = default;
 
-  /// Takes the size of X, and goes on its device.
+  /// Compresses X, and takes its size and its device.
   virtual void CopyFromMat(const CuMatrixBase<BaseFloat>& x) = 0;
-  /// Y has this size and device.
+  /// Decodes into `y`, which must have this matrix's size and device.
   virtual void CopyToMat(CuMatrixBase<BaseFloat>* y) const = 0;
+  /// The shape of the matrix.
   virtual int32 NumRows() const = 0;
   virtual int32 NumCols() const = 0;
 };
 
-/// Each element is the nearest multiple of range / (the largest I) that an I can hold, and NaN is
-/// 0. A range of 0 keeps only the sign: 1, 0, or for a signed I also -1.
+/// Keeps a Cu matrix in fixed point, to save memory. `I` is `int8`, `uint8`, `int16` or `uint16`.
+/// It works on either device, and has no file format. Include `cudamatrix/cu-compressed-matrix.h`.
+///
+/// ```cpp
+/// CuMatrix<float> activations(100, 50);
+/// activations.SetRandUniform();
+/// CuCompressedMatrix<uint8> stored(/*range=*/1);
+/// stored.CopyFromMat(activations);
+/// stored.CopyToMat(&activations);  // Each is now a multiple of 1 / 255.
+/// ```
+///
+/// One step is `range` divided by the largest `I`. Each value goes to the nearest step that an `I`
+/// can hold, and NaN becomes 0. A range of 0 keeps only the sign: 1 or 0, or for a signed `I` also
+/// -1.
 template <class I>
 class CuCompressedMatrix : public CuCompressedMatrixBase {
  public:
-  /// Values past the range always take the nearer limit, since that costs no time.
+  /// Kaldi's `truncate` is ignored: a value outside the range always takes the nearer limit.
   CuCompressedMatrix(BaseFloat range, bool /*truncate*/ = true) : stored_(range) {}
 
   void CopyFromMat(const CuMatrixBase<BaseFloat>& x) override { stored_.CopyFrom(SpanOf(x)); }
@@ -54,7 +68,9 @@ class CuCompressedMatrix : public CuCompressedMatrixBase {
   internal::FixedPointMatrix<I> stored_;
 };
 
-/// Kaldi's computations store these numbers.
+/// # Choosing the integer type at run time
+
+/// The integer type of a CuCompressedMatrix. The numbers are those that Kaldi's computations store.
 enum CuCompressedMatrixType : int32 {
   kCompressedMatrixInt8 = 1,
   kCompressedMatrixUint8 = 2,
@@ -62,7 +78,7 @@ enum CuCompressedMatrixType : int32 {
   kCompressedMatrixUint16 = 4
 };
 
-/// The caller deletes the result.
+/// Makes a CuCompressedMatrix of that type, which you must delete.
 inline CuCompressedMatrixBase* NewCuCompressedMatrix(CuCompressedMatrixType type, BaseFloat range,
                                                      bool truncate = true) {
   switch (type) {

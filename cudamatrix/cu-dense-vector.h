@@ -10,15 +10,21 @@
 
 namespace kaldi {
 
-/// What functions take: a CuVector or a CuSubVector.
+/// The base class of CuVector and CuSubVector, and so the type that functions take.
 template <class Real>
 class CuVectorBase : public internal::VectorMembers<internal::CuTraits, Real> {
  public:
-  // Unlike the host's, these return nothing, and so do not wait for the GPU.
+  /// # Softmax of a Cu vector
+
+  /// Replaces the vector with its softmax, or with the logarithm of that. Unlike the host versions
+  /// these return nothing, so they do not wait for the GPU.
   void ApplySoftMax();
   void ApplyLogSoftMax();
 
-  /// This vector as a host one. Throws if it is on a GPU. Like any view, it ends with a resize.
+  /// # A Cu vector as a host vector
+
+  /// A host view of this vector. It throws if the vector is on a GPU. Like any view, it is valid
+  /// until the vector is resized.
   VectorBase<Real>& Vec() { return host_view_.Of("Vec", this->span_); }
   const VectorBase<Real>& Vec() const { return host_view_.Of("Vec", this->span_); }
 
@@ -30,25 +36,28 @@ class CuVectorBase : public internal::VectorMembers<internal::CuTraits, Real> {
   internal::HostView<SubVector<Real>> host_view_;
 };
 
+/// A vector that owns its memory, on the device that was selected when that was allocated.
 template <class Real>
 class CuVector : public internal::VectorOwner<internal::CuTraits, Real> {
  public:
   using internal::VectorOwner<internal::CuTraits, Real>::VectorOwner;
   using internal::VectorOwner<internal::CuTraits, Real>::operator=;
   CuVector() = default;
-  // Kaldi lets these two convert implicitly.
+  /// As in Kaldi, a length or a host vector converts to a CuVector implicitly.
   CuVector(MatrixIndexT length, MatrixResizeType contents = kSetZero) {
     this->Resize(length, contents);
   }
   CuVector(const VectorBase<Real>& other) { this->Assign(SpanOf(other)); }
 };
 
+/// A view of a Cu vector, of a row, or of your own memory. It owns nothing.
 template <class Real>
 class CuSubVector : public internal::VectorWindow<internal::CuTraits, Real> {
  public:
   using internal::VectorWindow<internal::CuTraits, Real>::VectorWindow;
 
-  /// Wraps the caller's memory on that device, which need not be selected.
+  /// Wraps your own memory on the named device, which need not be selected. It opens that GPU, and
+  /// throws if the memory is somewhere else.
   CuSubVector(const Real* data, MatrixIndexT length, CuGpuId device)
       : CuSubVector(internal::CallersVector(
             data, length,

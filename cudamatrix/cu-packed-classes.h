@@ -8,21 +8,24 @@
 
 namespace kaldi {
 
+/// The base class of CuSpMatrix and CuTpMatrix.
 template <class Real>
 class CuPackedMatrix : public internal::PackedMembers<internal::CuTraits, Real> {
  public:
   using internal::PackedMembers<internal::CuTraits, Real>::PackedMembers;
 };
 
+/// A symmetric matrix on the selected device.
 template <class Real>
 class CuSpMatrix : public internal::SymmetricMembers<internal::CuTraits, Real> {
  public:
   using internal::SymmetricMembers<internal::CuTraits, Real>::SymmetricMembers;
 
-  /// The sum of (Y(r, c) - I(r, c))^2 <= tolerance * NumRows()
+  /// Whether the squares of the elements of `Y - I` sum to at most `tolerance * NumRows()`.
   bool IsUnit(Real tolerance = 0.001) const;
 };
 
+/// A lower triangular matrix on the selected device.
 template <class Real>
 class CuTpMatrix : public internal::TriangularMembers<internal::CuTraits, Real> {
  public:

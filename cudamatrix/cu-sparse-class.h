@@ -15,57 +15,65 @@ class Csr;
 
 }  // namespace internal
 
-/// The members mean what SparseMatrix's do. Those that change the matrix may wait for the GPU, and
-/// leave it as it was if they fail.
+/// A sparse matrix on the selected device, in compressed sparse row (CSR) form. It stores at most
+/// 2^31 - 1 elements. Members that change it may wait for the GPU.
 template <class Real>
 class CuSparseMatrix {
  public:
+  /// An empty matrix, or a copy of X or of its transpose.
   CuSparseMatrix() noexcept;
   explicit CuSparseMatrix(const SparseMatrix<Real>& x);
   CuSparseMatrix(const CuSparseMatrix& x, MatrixTransposeType trans = kNoTrans);
   CuSparseMatrix(CuSparseMatrix&& x) noexcept;
-  /// this(r, indexes[r]) = 1, with `dim` columns; or the transpose. A negative index sets nothing.
+  /// A matrix of `dim` columns with a 1 at each `(r, indexes[r])`, or its transpose. A negative
+  /// index leaves its row empty.
   CuSparseMatrix(const CuArrayBase<int32>& indexes, int32 dim,
                  MatrixTransposeType trans = kNoTrans);
-  /// The same with weights(r) in place of 1.
+  /// The same, with `weights(r)` in place of 1.
   CuSparseMatrix(const CuArrayBase<int32>& indexes, const CuVectorBase<Real>& weights, int32 dim,
                  MatrixTransposeType trans = kNoTrans);
+
   ~CuSparseMatrix();
 
   CuSparseMatrix& operator=(CuSparseMatrix x) noexcept;
   CuSparseMatrix& operator=(const SparseMatrix<Real>& x);
 
+  /// The shape of the matrix.
   MatrixIndexT NumRows() const;
   MatrixIndexT NumCols() const;
+  /// The number of stored elements.
   MatrixIndexT NumElements() const;
+  /// Whether the elements are in GPU memory.
   bool IsOnGpu() const;
 
+  /// The sum of the elements.
   Real Sum() const;
   /// The square root of the sum of squares.
   Real FrobeniusNorm() const;
 
-  /// Y = this or its transpose
+  /// Expands this matrix, or its transpose, into `y`.
   template <class OtherReal>
   void CopyToMat(CuMatrixBase<OtherReal>* y, MatrixTransposeType trans = kNoTrans) const;
-  /// Y = this, with its size. Stored zeros are dropped.
+  /// Copies this matrix to the host, and resizes `y`. Stored zeros are dropped.
   template <class OtherReal>
   void CopyToSmat(SparseMatrix<OtherReal>* y) const;
-  /// y = the NumElements() stored values, row by row
+  /// Copies only the NumElements() stored values into `y`, row by row.
   void CopyElementsToVec(CuVectorBase<Real>* y) const;
 
-  /// this = X, with its size
+  /// Copies X or its transpose, and takes its size.
   template <class OtherReal>
   void CopyFromSmat(const SparseMatrix<OtherReal>& x);
-  /// this = X or its transpose, with its size
   void CopyFromSmat(const CuSparseMatrix& x, MatrixTransposeType trans = kNoTrans);
-  /// this(r, c) = X(indexes[r], c), with that size
+  /// Makes row r a copy of row `indexes[r]` of X, and takes the size that results.
   void SelectRows(const CuArrayBase<int32>& indexes, const CuSparseMatrix& x);
-  /// Each element is 0 with probability zero_prob, else standard normal. srand() seeds it.
+  /// Makes each element 0 with probability `zero_prob`, and otherwise standard normal. `srand()`
+  /// seeds it.
   void SetRandn(float zero_prob);
+  /// Exchanges contents. With a host matrix, this copies.
   void Swap(CuSparseMatrix* other) noexcept { contents_.swap(other->contents_); }
-  /// This one copies.
   void Swap(SparseMatrix<Real>* other);
 
+  /// Writes or reads the format of SparseMatrix.
   void Write(std::ostream& os, bool binary) const;
   void Read(std::istream& is, bool binary);
 
@@ -83,7 +91,7 @@ class CuSparseMatrix {
   std::unique_ptr<Contents> contents_;  // Null if there are no rows.
 };
 
-/// The trace of A * B, with B transposed as marked, accumulated in double.
+/// The trace of `A * B`, accumulated in double.
 template <class Real>
 Real TraceMatSmat(const CuMatrixBase<Real>& a, const CuSparseMatrix<Real>& b,
                   MatrixTransposeType trans = kNoTrans);

@@ -6,7 +6,8 @@
 
 namespace kaldi {
 
-/// A reference to one element of a Cu object. On a GPU each use is a copy that waits.
+/// A reference to one element of a Cu object, as its `operator()` returns. It can be read,
+/// assigned, and changed with `+=` or `-=`. On a GPU each use is a copy that waits for the device.
 template <class Real>
 class CuValue {
  public:

@@ -9,13 +9,17 @@
 
 namespace kaldi {
 
-/// Host memory tied to a Cu matrix, vector or view, pinned if that is on a GPU:
+/// A host copy of a Cu matrix, vector or view. Its memory is pinned if that object is on a GPU.
+/// Data moves only when you pull or push, and the Cu object must outlive the mirror.
 ///
-///     HostMirror mirror(weights);  // Starts as a copy.
-///     mirror.Host()(0, 0) = 1;
-///     mirror.Push();
-///
-/// Nothing moves without a Pull or a Push. The Cu object must outlive the mirror.
+/// ```cpp
+/// CuMatrix<float> weights(2, 3);
+/// HostMirror mirror(weights);  // Starts as a copy.
+/// mirror.Host()(0, 0) = 1;     // Host() is a SubMatrix or a SubVector.
+/// mirror.Push();               // Host to device.
+/// weights.Scale(2);
+/// mirror.Pull();               // Device to host.
+/// ```
 template <class CuObject>
 class HostMirror {
   using Real = std::remove_pointer_t<decltype(SpanOf(std::declval<CuObject&>()).data)>;
@@ -23,23 +27,25 @@ class HostMirror {
                                   SubVector<Real>>;
 
  public:
+  /// Starts as a copy of `object`.
   explicit HostMirror(CuObject& object) : object_(&object) { Pull(); }
 
-  /// A SubMatrix or a SubVector. It is valid until a Pull finds that the object was resized.
+  /// The host copy, as a SubMatrix or a SubVector. It is valid until a Pull finds that the object
+  /// was resized.
   View Host() const { return View(host_.span); }
 
-  /// Copies the object here, taking its present size.
+  /// Copies the object to the host, and takes its present size.
   void Pull() {
     PullAsync();
     Wait();
   }
-  /// Copies this into the object.
+  /// Copies the host's values into the object.
   void Push() {
     PushAsync();
     Wait();
   }
 
-  // These only queue the copy. Call Wait() before touching Host() again.
+  /// These only queue the copy. Call Wait() before you touch Host() again.
   void PullAsync() {
     const internal::Span<Real>& span = SpanOf(*object_);
     if (span.rows != host_.span.rows || span.cols != host_.span.cols) {
@@ -55,6 +61,7 @@ class HostMirror {
     internal::CheckSameShape("HostMirror::Push", host_.span, span);
     if (!span.Empty()) span.device->Copy(internal::BytesToCopy(span, host_.span));
   }
+  /// Waits for the queued copies.
   void Wait() const {
     const internal::Device* device = SpanOf(*object_).device;
     if (device == nullptr) return;

@@ -4,7 +4,8 @@
 
 namespace kaldi {
 
-/// Which triangle of a full matrix a symmetric one takes.
+/// How a symmetric matrix is made from a square one, X: from one triangle, or as `(X + X') / 2`.
+/// `kTakeMeanAndCheck` also throws unless `X.IsSymmetric(0.01)`.
 enum SpCopyType { kTakeLower, kTakeUpper, kTakeMean, kTakeMeanAndCheck };
 
 namespace internal {

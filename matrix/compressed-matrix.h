@@ -10,17 +10,21 @@
 
 namespace kaldi {
 
+/// How a CompressedMatrix stores its elements. The three methods with a fixed range clamp values to
+/// it. The others throw if the matrix's range is not a finite float.
 enum CompressionMethod {
-  kAutomaticMethod = 1,         ///< kSpeechFeature above 8 rows, else kTwoByteAuto.
-  kSpeechFeature = 2,           ///< One byte, with steps that follow each column's quartiles.
-  kTwoByteAuto = 3,             ///< Equal steps from the least value to the greatest.
-  kTwoByteSignedInteger = 4,    ///< The integers from -32768 to 32767.
-  kOneByteAuto = 5,             ///< Equal steps from the least value to the greatest.
-  kOneByteUnsignedInteger = 6,  ///< The integers from 0 to 255.
-  kOneByteZeroOne = 7           ///< Equal steps from 0 to 1.
+  kAutomaticMethod = 1,  ///< kSpeechFeature above 8 rows, otherwise kTwoByteAuto.
+  /// One byte, with steps that follow each column's quartiles, and 8 more bytes per column.
+  kSpeechFeature = 2,
+  kTwoByteAuto = 3,             ///< Two bytes: equal steps from the minimum to the maximum.
+  kTwoByteSignedInteger = 4,    ///< Two bytes: the integers from -32768 to 32767.
+  kOneByteAuto = 5,             ///< One byte: equal steps from the minimum to the maximum.
+  kOneByteUnsignedInteger = 6,  ///< One byte: the integers from 0 to 255.
+  kOneByteZeroOne = 7           ///< One byte: equal steps from 0 to 1.
 };
 
-/// Whatever fails here leaves the object as it was.
+/// Lossy storage of a host matrix, in one or two bytes for each element. The codes and the decoded
+/// values are Kaldi's, bit for bit. `CopyFromMat` on a dense matrix decodes one, to any device.
 class CompressedMatrix {
  public:
   CompressedMatrix() = default;
@@ -29,8 +33,9 @@ class CompressedMatrix {
                             CompressionMethod method = kAutomaticMethod) {
     CopyFromMat(x, method);
   }
-  /// A block of X, with its codes unchanged; but under 8 rows of kSpeechFeature become
-  /// kTwoByteAuto, which is smaller. With `allow_padding`, rows outside X repeat its first or last.
+  /// Takes a block of X without decoding it. The exception is a block of `kSpeechFeature` with
+  /// fewer than 8 rows, which becomes `kTwoByteAuto` because that is smaller. With `allow_padding`,
+  /// rows outside X repeat its first or last row.
   CompressedMatrix(const CompressedMatrix& x, MatrixIndexT row_offset, MatrixIndexT num_rows,
                    MatrixIndexT col_offset, MatrixIndexT num_cols, bool allow_padding = false);
 
@@ -39,37 +44,39 @@ class CompressedMatrix {
     CopyFromMat(x);
     return *this;
   }
-  /// Takes the size of X. A method with fixed ends clamps to them. NaN is an error, and so is
-  /// infinity where the ends come from X.
+  /// Compresses X, and takes its size. NaN is an error.
   template <class Real>
   void CopyFromMat(const MatrixBase<Real>& x, CompressionMethod method = kAutomaticMethod);
 
+  /// The shape of the matrix.
   MatrixIndexT NumRows() const { return codes_.bytes.empty() ? 0 : codes_.header.rows; }
   MatrixIndexT NumCols() const { return codes_.bytes.empty() ? 0 : codes_.header.cols; }
-  /// The bytes that follow the header in a file. Null if the matrix is empty.
+  /// The bytes that follow the header in a file, or null if the matrix is empty.
   void* Data() const { return NumRows() == 0 ? nullptr : const_cast<uint8*>(codes_.bytes.data()); }
 
-  /// Y = this or its transpose
+  /// Decodes the matrix, or its transpose, into `y`.
   template <class Real>
   void CopyToMat(MatrixBase<Real>* y, MatrixTransposeType trans = kNoTrans) const;
-  /// Y(r, c) = this(row_offset + r, col_offset + c)
+  /// Decodes the block that starts at these offsets and has the size of `y`.
   template <class Real>
   void CopyToMat(int32 row_offset, int32 col_offset, MatrixBase<Real>* y) const;
-  /// y(c) = this(row, c)
+  /// Decodes one row or one column.
   template <class Real>
   void CopyRowToVec(MatrixIndexT row, VectorBase<Real>* y) const;
-  /// y(r) = this(r, col)
   template <class Real>
   void CopyColToVec(MatrixIndexT col, VectorBase<Real>* y) const;
 
-  /// this *= alpha, with no further loss
+  /// Multiplies every element by `alpha`, with no further loss.
   void Scale(float alpha);
+  /// Makes the matrix empty.
   void Clear() { codes_ = {}; }
+  /// Exchanges contents.
   void Swap(CompressedMatrix* other) { std::swap(codes_, other->codes_); }
 
-  /// Text holds the decoded matrix.
+  /// Writes Kaldi's format. Text holds the decoded matrix, and an empty matrix is written as a
+  /// plain one.
   void Write(std::ostream& os, bool binary) const;
-  /// A matrix that is not compressed gets kAutomaticMethod.
+  /// Reads Kaldi's format. A matrix that is not compressed is compressed with `kAutomaticMethod`.
   void Read(std::istream& is, bool binary);
 
  private:

@@ -30,14 +30,24 @@ bool IsShortHostCopy(const Span<Real>& y, const Span<Real>& x) {
 template <class Traits, class Real, class Self>
 class DenseMembers {
  public:
-  /// The first element, in the memory of the object's device.
+  /// # Storage
+
+  /// A pointer to the first element, in the memory of the object's device.
   Real* Data() { return span_.data; }
   const Real* Data() const { return span_.data; }
+  /// The number of rows, times the stride, times the size of an element.
   size_t SizeInBytes() const { return sizeof(Real) * span_.rows * span_.stride; }
+  /// Whether the elements are in GPU memory.
   bool IsOnGpu() const { return internal::IsOnGpu(span_.device); }
-  /// The number of the GPU that holds the elements, or -1.
+  /// The number of the GPU that holds the elements, or -1 for the CPU.
   int32 GpuId() const { return GpuIdOf(span_.device); }
 
+  /// # Elementwise arithmetic
+  ///
+  /// Here y is an element of this object, and x is the same element of the source. The source may
+  /// be this object itself.
+
+  /// y = 0
   void SetZero() { Set(0); }
   /// y = value
   void Set(Real value);
@@ -45,24 +55,31 @@ class DenseMembers {
   void Add(Real value);
   /// y *= alpha
   void Scale(Real alpha);
-  /// y *= x, of either precision
+  /// y *= x
+  /// The source may have either precision.
   template <class OtherReal, class Other>
   void MulElements(const DenseMembers<Traits, OtherReal, Other>& x) {
     Multiply(SpanOf(x));
   }
-  /// y /= x, of either precision
+  /// y /= x
+  /// The source may have either precision.
   template <class OtherReal, class Other>
   void DivElements(const DenseMembers<Traits, OtherReal, Other>& x) {
     Divide(SpanOf(x));
   }
   /// y = 1 / y
   void InvertElements();
-  /// y = to, where y == from
+  /// Replaces each element that equals `from` with `to`.
   void ReplaceValue(Real from, Real to);
   /// y = max(y, x)
   void Max(const Self& x);
   /// y = min(y, x)
   void Min(const Self& x);
+
+  /// # Elementwise functions
+  ///
+  /// Here y is an element of this object, and x is the same element of the source. All of these
+  /// give the same bits on the CPU and on a GPU.
 
   /// y = max(x, floor)
   void Floor(const Self& x, Real floor);
@@ -72,15 +89,20 @@ class DenseMembers {
   void Heaviside(const Self& x);
   /// y = exp(x)
   void Exp(const Self& x);
-  /// y = exp(x), with x held between the limits
+  /// y = exp(min(max(x, lower_limit), upper_limit))
   void ExpLimited(const Self& x, Real lower_limit, Real upper_limit);
   /// y = exp(x) if x < 0, else x + 1
   void ExpSpecial(const Self& x);
   /// y = log(x)
+  /// The logarithm of a negative number is NaN.
   void Log(const Self& x);
   /// y = x^power
+  /// Powers of 2, 1, 0.5 and -1 are correctly rounded. A cube, and any other power between -4 and 4
+  /// that is not a whole number, has a relative error under 4 epsilon. All other powers are within
+  /// one unit in the last place.
   void Pow(const Self& x, Real power);
-  /// y = |x|^power, with the sign of x if include_sign. Zero to a negative power gives 0.
+  /// y = |x|^power
+  /// With `include_sign` the result has the sign of x. Zero to a negative power gives 0.
   void PowAbs(const Self& x, Real power, bool include_sign = false);
   /// y = 1 / (1 + exp(-x))
   void Sigmoid(const Self& x);
@@ -89,7 +111,7 @@ class DenseMembers {
   /// y = log(1 + exp(x))
   void SoftHinge(const Self& x);
 
-  // The same, in place.
+  /// The functions above, applied in place. ApplyAbs takes the absolute value.
   void ApplyFloor(Real floor) { Floor(This(), floor); }
   void ApplyCeiling(Real ceiling) { Ceiling(This(), ceiling); }
   void ApplyHeaviside() { Heaviside(This()); }
@@ -102,38 +124,54 @@ class DenseMembers {
   void ApplyPow(Real power) { Pow(This(), power); }
   void ApplyPowAbs(Real power, bool include_sign = false) { PowAbs(This(), power, include_sign); }
   void ApplyAbs() { PowAbs(This(), 1); }
-  /// y = exp(y) / the sum of exp over all elements. Returns the logarithm of that sum.
+  /// y = exp(y) / sum(exp(y))
+  /// The sum is over all elements, and its logarithm is returned. A Cu vector's version returns
+  /// nothing.
   Real ApplySoftMax();
 
-  // These draw from the calling thread's generator, which CuRand can seed.
-  /// y is uniform, strictly between 0 and 1.
+  /// # Fills from the thread's generator
+  ///
+  /// These draw from the calling thread's generator, which `CuRand<float>().Seed(seed)` seeds.
+
+  /// Fills with uniform values, strictly between 0 and 1.
   void SetRandUniform();
-  /// y is standard normal.
+  /// Fills with standard normal values.
   void SetRandn();
-  /// y = 1 with probability p, else 0.
+  /// Sets each element to 1 with the probability that `p` has in its place, and otherwise to 0.
   void BinarizeProbs(const Self& p);
-  /// y = 1 with probability y, else 0.
+  /// The same in place: each element is its own probability.
   void BinarizeProbs();
 
-  /// The sum of all elements, accumulated in double.
+  /// # Reductions and comparisons
+  ///
+  /// Each of these waits for the GPU.
+
+  /// The sum of all elements, accumulated in double. It is NaN if any element is.
   Real Sum() const;
-  // These skip NaN. With no other element they give minus and plus infinity.
+  /// The largest or smallest element. They skip NaN, and if no element is left they return minus
+  /// infinity and plus infinity respectively.
   Real Max() const;
   Real Min() const;
-  /// The largest |y|, or NaN if there is one.
+  /// The largest magnitude of an element, or NaN if any element is NaN.
   Real LargestAbsElem() const;
-  /// The root of the sum of squares.
+  /// The square root of the sum of squares, or NaN if any element is NaN.
   Real FrobeniusNorm() const;
-  /// log(the sum of exp(y)). A positive `prune` drops elements that far below the maximum.
+  /// Returns `log(sum(exp(y)))`. If `prune` is positive, elements that are more than `prune` below
+  /// the maximum are left out.
   Real LogSumExp(Real prune = -1) const;
-  /// Whether y == x everywhere.
+  /// Whether every element equals that of `x`.
   bool Equal(const Self& x) const;
-  /// Whether |Y - X| <= tolerance * |Y|, in the Frobenius norm.
+  /// Whether `|Y - X| <= tolerance * |Y|`, in the Frobenius norm.
   bool ApproxEqual(const Self& x, double tolerance = 0.01) const;
 
-  /// Reads an object of this size, in either precision. With `add`, adds it to this one.
+  /// # Reading and writing
+  ///
+  /// `os << y` and `is >> y` do the same in the text format.
+
+  /// Reads Kaldi's format, in either precision. What is read must have this object's size, unless
+  /// the object is a Matrix, Vector, CuMatrix or CuVector. With `add`, it is added to this object.
   void Read(std::istream& is, bool binary, bool add = false);
-  /// In Kaldi's format. Text reads back exactly.
+  /// Writes Kaldi's format. Text has enough digits to read back exactly.
   void Write(std::ostream& os, bool binary) const;
 
   friend const Span<Real>& SpanOf(const DenseMembers& object) { return object.span_; }

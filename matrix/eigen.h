@@ -1,4 +1,3 @@
-// Opt-in views between this library and Eigen. None of them copies.
 #pragma once
 
 #include <Eigen/Core>
@@ -31,8 +30,22 @@ inline constexpr bool kHasRows<Object, std::void_t<decltype(std::declval<Object>
 
 }  // namespace internal
 
-/// An Eigen::Map of a matrix, a vector or a view, read-only if that is const. Throws if it is on a
-/// GPU: map a HostMirror instead.
+/// # Eigen
+///
+/// Include `matrix/eigen.h`, which needs Eigen on your include path. None of these copies anything.
+///
+/// ```cpp
+/// #include "matrix/eigen.h"
+///
+/// Matrix<float> matrix(2, 3);
+/// matrix.SetRandn();
+/// Eigen::Matrix<float, 2, 3, Eigen::RowMajor> eigen_row_major;
+/// AsEigen(matrix).rowwise().normalize();    // An Eigen::Map of anything in host memory.
+/// AsSubMatrix(eigen_row_major).SetRandn();  // And the other way. There is also AsSubVector.
+/// ```
+
+/// An `Eigen::Map` of a matrix, a vector or a view, which is read-only if that is const. It throws
+/// for an object on a GPU; map a HostMirror instead.
 template <class Object>
 auto AsEigen(Object&& object) {
   using Scalar = std::remove_pointer_t<decltype(object.Data())>;
@@ -47,7 +60,8 @@ auto AsEigen(Object&& object) {
   }
 }
 
-/// A view of a row-major Eigen matrix or block. For a column-major one, pass its transpose().
+/// A SubMatrix over a row-major Eigen matrix or block. For a column-major one, pass its
+/// `transpose()`.
 template <class Dense>
 auto AsSubMatrix(const Dense& dense) {
   static_assert(Dense::IsRowMajor && Dense::InnerStrideAtCompileTime == 1,
@@ -60,7 +74,7 @@ auto AsSubMatrix(const Dense& dense) {
                                            static_cast<MatrixIndexT>(dense.outerStride()));
 }
 
-/// A view of a contiguous Eigen vector.
+/// A SubVector over a contiguous Eigen vector.
 template <class Dense>
 auto AsSubVector(const Dense& dense) {
   static_assert(Dense::IsVectorAtCompileTime && Dense::InnerStrideAtCompileTime == 1,

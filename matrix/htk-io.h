@@ -9,21 +9,26 @@
 
 namespace kaldi {
 
+/// # HTK and Sphinx feature files
+///
+/// These read and write plain float features in host matrices. On failure they log the cause and
+/// return false, and the reader leaves its outputs as they were.
+
+/// The header of an HTK file.
 struct HtkHeader {
-  int32 mNSamples;      ///< Rows.
-  int32 mSamplePeriod;  ///< In units of 100 ns.
-  int16 mSampleSize;    ///< Bytes per row.
-  uint16 mSampleKind;
+  int32 mNSamples;      ///< The number of rows.
+  int32 mSamplePeriod;  ///< The time between rows, in units of 100 ns.
+  int16 mSampleSize;    ///< The number of bytes in a row.
+  uint16 mSampleKind;   ///< HTK's code for the kind of features.
 };
 
-// On failure each logs the cause and returns false. The reader then leaves its outputs as they
-// were.
-/// It refuses files that hold integers or are compressed. `header` may be null.
+/// Reads an HTK file. It refuses one that holds integers or is compressed. `header` may be null.
 template <class Real>
 bool ReadHtk(std::istream& is, Matrix<Real>* matrix, HtkHeader* header);
-/// Throws unless the header has the matrix's size.
+/// Writes an HTK file, which is big-endian. It throws unless the header has the matrix's size.
 template <class Real>
 bool WriteHtk(std::ostream& os, const MatrixBase<Real>& matrix, HtkHeader header);
+/// Writes a Sphinx file, in little-endian order.
 template <class Real>
 bool WriteSphinx(std::ostream& os, const MatrixBase<Real>& matrix);
 

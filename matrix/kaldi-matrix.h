@@ -9,18 +9,21 @@
 
 namespace kaldi {
 
-/// What functions take: a Matrix or a SubMatrix.
+/// The base class of Matrix and SubMatrix, and so the type that functions take. The members below
+/// are those that only host matrices have.
 template <class Real>
 class MatrixBase : public internal::MatrixMembers<internal::HostTraits, Real>,
                    public internal::MatrixAlgebra<internal::HostTraits, Real> {
  public:
+  /// The same as `operator()`.
   Real& Index(MatrixIndexT r, MatrixIndexT c) { return (*this)(r, c); }
 
-  /// Whether no element differs from the unit matrix's by more than the cutoff.
+  /// Whether no element differs from the identity matrix's by more than `cutoff`.
   bool IsUnit(Real cutoff = 1e-5) const { return this->DistanceFromUnit(INFINITY) <= cutoff; }
-  /// Whether, in sums of absolute values, (Y - Y') / 2 is at most `cutoff` of (Y + Y') / 2.
+  /// Whether the antisymmetric part, `(Y - Y') / 2`, is at most `cutoff` times the symmetric part.
+  /// Each part is measured by its sum of magnitudes.
   bool IsSymmetric(Real cutoff = 1e-5) const;
-  /// Whether, in sums of absolute values, what is off the diagonal is at most `cutoff` of it.
+  /// Whether the sum of magnitudes off the diagonal is at most `cutoff` times that on it.
   bool IsDiagonal(Real cutoff = 1e-5) const;
   /// Branches on every element, so that valgrind reports any that was never set.
   void TestUninitialized() const;
@@ -30,6 +33,7 @@ class MatrixBase : public internal::MatrixMembers<internal::HostTraits, Real>,
   MatrixBase(const MatrixBase&) = default;
 };
 
+/// A host matrix that owns its memory.
 template <class Real>
 class Matrix : public internal::MatrixOwner<internal::HostTraits, Real> {
  public:
@@ -37,6 +41,7 @@ class Matrix : public internal::MatrixOwner<internal::HostTraits, Real> {
   using internal::MatrixOwner<internal::HostTraits, Real>::operator=;
 };
 
+/// A view of a host matrix, or of your own memory. It owns nothing.
 template <class Real>
 class SubMatrix : public internal::MatrixWindow<internal::HostTraits, Real> {
  public:

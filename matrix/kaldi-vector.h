@@ -9,11 +9,12 @@
 
 namespace kaldi {
 
-/// What functions take: a Vector or a SubVector.
+/// The base class of Vector and SubVector, and so the type that functions take. Only host vectors
+/// have the member below.
 template <class Real>
 class VectorBase : public internal::VectorMembers<internal::HostTraits, Real> {
  public:
-  /// An index, drawn with a probability in proportion to its element.
+  /// Draws an index, with a probability that is proportional to its element.
   MatrixIndexT RandCategorical() const;
 
  protected:
@@ -21,6 +22,7 @@ class VectorBase : public internal::VectorMembers<internal::HostTraits, Real> {
   VectorBase(const VectorBase&) = default;
 };
 
+/// A host vector that owns its memory.
 template <class Real>
 class Vector : public internal::VectorOwner<internal::HostTraits, Real> {
  public:
@@ -28,11 +30,12 @@ class Vector : public internal::VectorOwner<internal::HostTraits, Real> {
   using internal::VectorOwner<internal::HostTraits, Real>::operator=;
 };
 
+/// A view of a host vector, of a row, or of your own memory. It owns nothing.
 template <class Real>
 class SubVector : public internal::VectorWindow<internal::HostTraits, Real> {
  public:
   using internal::VectorWindow<internal::HostTraits, Real>::VectorWindow;
-  /// The triangle's elements, by row.
+  /// A view of a packed matrix's stored elements, row by row.
   SubVector(const PackedMatrix<Real>& matrix)
       : SubVector(matrix.Data(), TriangleLength(matrix.NumRows())) {}
 

@@ -9,18 +9,32 @@
 
 namespace kaldi {
 
-/// v(k) = the sum of v(j) * exp(-2 pi i j k / n) over j, for any number n of complex points, whose
-/// real and imaginary parts alternate. Unless `forward` the exponent is positive, and the two
-/// directions together multiply by n. `tmp_work` is not used.
+/// # Fourier transforms
+///
+/// The forward transform of n points is `X(k) = sum over j of x(j) * exp(-2 pi i j k / n)`. The
+/// inverse has the opposite sign and no scaling, so the two together multiply by n. Results have
+/// the same bits with and without AVX2.
+///
+/// All the transforms share one implementation, which takes O(n log n) time at any length. A length
+/// with no prime factor above 7 uses Stockham's FFT. Any other uses Bluestein's algorithm, which
+/// costs two transforms of at least twice the length.
+///
+/// For each thread and precision, these functions cache the tables of the last eight lengths, up to
+/// 2^18 complex points or 2^19 real ones. To repeat a longer transform, use SplitRadixComplexFft or
+/// SplitRadixRealFft.
+
+/// Transforms n complex points in place. Their real and imaginary parts alternate in `v`.
+/// `tmp_work` is not used.
 template <class Real>
 void ComplexFft(VectorBase<Real>* v, bool forward, Vector<Real>* tmp_work = nullptr);
 
-/// out = the ComplexFft of `in`
+/// The same as ComplexFft, but from `in` to `out`.
 template <class Real>
 void ComplexFt(const VectorBase<Real>& in, VectorBase<Real>* out, bool forward);
 
-/// The same transform of n real points, where n is even. Their spectrum X is stored as X(0) and
-/// X(n / 2), which are real, and then the two parts of each of X(1) to X(n / 2 - 1).
+/// Transforms n real points in place, where n is even. The spectrum is stored as X(0) and X(n / 2),
+/// which are real, and then the real and imaginary parts of X(1) to X(n / 2 - 1). The inverse takes
+/// that layout.
 template <class Real>
 void RealFft(VectorBase<Real>* v, bool forward);
 
@@ -30,17 +44,22 @@ void RealFftInefficient(VectorBase<Real>* v, bool forward) {
   RealFft(v, forward);
 }
 
-/// M(k, n) = sqrt((k == 0 ? 1 : 2) / N) * cos(pi * k * (n + 1/2) / N), where M has N columns
+/// # DCT, PCA and outer products
+
+/// M(k, n) = sqrt((k == 0 ? 1 : 2) / N) * cos(pi * k * (n + 1/2) / N)
+/// This is the matrix of the discrete cosine transform. N is the number of its columns.
 template <class Real>
 void ComputeDctMatrix(MatrixBase<Real>* m);
 
-/// The rows of U = the leading principal directions of the rows of X, whose mean is not removed.
-/// Unless null, A = X * U'. If not `exact`, SpMatrix::TopEigs finds them.
+/// Sets the rows of U to the leading principal directions of the rows of X, whose mean is not
+/// removed. If `a` is not null, it receives `X * U'`. `X' * X` is formed in the precision of X.
+/// Unless `exact`, SpMatrix::TopEigs estimates the directions.
 template <class Real>
 void ComputePca(const MatrixBase<Real>& x, MatrixBase<Real>* u, MatrixBase<Real>* a,
                 bool print_eigs = false, bool exact = true);
 
-/// plus += max(0, alpha * a * b') and minus += max(0, -alpha * a * b'), by element
+/// Adds the positive elements of `alpha * a * b'` to `plus`, and the magnitudes of the negative
+/// ones to `minus`.
 template <class Real>
 void AddOuterProductPlusMinus(Real alpha, const VectorBase<Real>& a, const VectorBase<Real>& b,
                               MatrixBase<Real>* plus, MatrixBase<Real>* minus);
@@ -50,6 +69,10 @@ template <class Real, class OtherReal>
 void AssertSameDim(const MatrixBase<Real>& a, const MatrixBase<OtherReal>& b) {
   internal::CheckSameShape("AssertSameDim", SpanOf(a), SpanOf(b));
 }
+
+/// # Complex scalars
+///
+/// These are compiled into your program, so a repeatable scope does not affect them.
 
 /// c += a * b
 template <class Real>

@@ -9,13 +9,20 @@
 
 namespace kaldi {
 
+/// # Index types and enumerations
+
+/// The types of sizes and indexes.
 using MatrixIndexT = int32;
 using SignedMatrixIndexT = int32;
 using UnsignedMatrixIndexT = uint32;
 
-enum MatrixTransposeType { kNoTrans = 111, kTrans = 112 };  // The values of CBLAS.
+/// Whether an operand stands for itself or for its transpose. The values are those of CBLAS.
+enum MatrixTransposeType { kNoTrans = 111, kTrans = 112 };
+/// What a new or resized object holds: zeros, unspecified values, or the old elements that still
+/// fit.
 enum MatrixResizeType { kSetZero, kUndefined, kCopyData };
-/// Rows are padded only in CuDevice's debug stride mode, but only the second promises no padding.
+/// Only `kStrideEqualNumCols` promises rows without padding. In practice they are padded only in
+/// CuDevice's debug stride mode.
 enum MatrixStrideType { kDefaultStride, kStrideEqualNumCols };
 
 template <class Real>
@@ -68,9 +75,10 @@ class [[gnu::abi_tag("of_doubles")]] GeneralMatrix;
 class GeneralMatrix;
 #endif
 
-/// OtherReal<float>::Real is double, and the reverse.
+/// The other precision: `OtherReal<float>::Real` is double, and the reverse.
 template <class T>
 struct OtherReal {
+  /// The type itself.
   using Real = std::conditional_t<std::is_same_v<T, float>, double, float>;
 };
 

@@ -29,15 +29,20 @@ class MatrixMembers
   using VectorView = typename Traits::template SubVector<Real>;
 
  public:
+  /// # Shape, elements and views of a matrix
+
+  /// The shape of the matrix.
   MatrixIndexT NumRows() const { return span_.rows; }
   MatrixIndexT NumCols() const { return span_.cols; }
   /// The distance in elements between the starts of rows.
   MatrixIndexT Stride() const { return span_.stride; }
 
+  /// A pointer to row `r`, in the memory of the matrix's device.
   Real* RowData(MatrixIndexT r) { return CheckedRow(r); }
   const Real* RowData(MatrixIndexT r) const { return CheckedRow(r); }
 
-  /// On a GPU each access is a copy, so use these for a few elements only.
+  /// The element at row `r` and column `c`. On a GPU each access is a copy that waits for the
+  /// device, so use this for a few elements only.
   typename Traits::template Element<Real> operator()(MatrixIndexT r, MatrixIndexT c) {
     return Traits::ElementAt(CheckedElement(r, c), span_.device);
   }
@@ -45,38 +50,46 @@ class MatrixMembers
     return Traits::ElementAt(CheckedElement(r, c), span_.device);
   }
 
-  // Views share this matrix's memory. As in Kaldi, those of a const matrix are writable.
+  /// A view of a block, of some rows, of some columns, or of one row. It shares this matrix's
+  /// memory. As in Kaldi, a view of a const matrix is writable.
   MatrixView Range(MatrixIndexT row_offset, MatrixIndexT num_rows, MatrixIndexT col_offset,
                    MatrixIndexT num_cols) const;
   MatrixView RowRange(MatrixIndexT row_offset, MatrixIndexT num_rows) const;
   MatrixView ColRange(MatrixIndexT col_offset, MatrixIndexT num_cols) const;
   VectorView Row(MatrixIndexT r) const;
 
-  /// Y = X or its transpose, from either precision and any device.
+  /// # Copying into a matrix
+  ///
+  /// Copies convert between precisions, and move data between any two devices. The destination must
+  /// already have the right size.
+
+  /// Y = X, or its transpose
   template <class OtherReal, class OtherTraits>
   void CopyFromMat(const MatrixMembers<OtherTraits, OtherReal>& x,
                    MatrixTransposeType trans = kNoTrans) {
     this->CopyFrom("CopyFromMat", SpanOf(x), trans);
   }
-  /// Y = the decoded X
+  /// Decodes a compressed matrix into this one.
   template <class Compressed,
             std::enable_if_t<std::is_same_v<Compressed, CompressedMatrix>, int> = 0>
   void CopyFromMat(const Compressed& x) {
     this->CopyFromCompressed(x);
   }
+  /// Copies this matrix, or its transpose, into `y`.
   template <class OtherReal, class OtherTraits>
   void CopyToMat(MatrixMembers<OtherTraits, OtherReal>* y,
                  MatrixTransposeType trans = kNoTrans) const {
     y->CopyFromMat(*this, trans);
   }
 
-  // A vector to copy from may also be of either precision, and on any device.
-  /// The rows one after another; or, if x has NumCols() elements, every row = x.
+  /// Fills the matrix from a vector that holds all the rows, one after another. If `x` has only
+  /// NumCols() elements, every row is set to it.
   template <class OtherReal, class OtherTraits>
   void CopyRowsFromVec(const VectorMembers<OtherTraits, OtherReal>& x) {
     CopyLines(Axis::kRows, SpanOf(x));
   }
-  /// The columns one after another; or, if x has NumRows() elements, every column = x.
+  /// Fills the matrix from a vector that holds all the columns, one after another. If `x` has only
+  /// NumRows() elements, every column is set to it.
   template <class OtherReal, class OtherTraits>
   void CopyColsFromVec(const VectorMembers<OtherTraits, OtherReal>& x) {
     CopyLines(Axis::kCols, SpanOf(x));
@@ -101,9 +114,13 @@ class MatrixMembers
     CopyEither<Traits>("CopyDiagFromVec", DiagonalOf(span_), AsColumn(SpanOf(x)));
   }
 
-  /// The sum of Y(i, i).
+  /// # Trace and zero test
+  ///
+  /// Each of these waits for the GPU.
+
+  /// The sum of the diagonal. With `check_square`, it throws unless the matrix is square.
   Real Trace(bool check_square = true) const;
-  /// Whether no |Y(r, c)| exceeds the cutoff.
+  /// Whether no element's magnitude exceeds `cutoff`.
   bool IsZero(Real cutoff = 1e-5) const { return this->LargestAbsElem() <= cutoff; }
 
  protected:
@@ -133,11 +150,14 @@ class MatrixWindow : public Traits::template MatrixBase<Real> {
   using Base = typename Traits::template MatrixBase<Real>;
 
  public:
-  /// A range with no rows or no columns is 0 x 0.
+  /// # Constructing a matrix view
+
+  /// A view of a block of `matrix`. A block with no rows or no columns is 0 x 0.
   MatrixWindow(const Base& matrix, MatrixIndexT row_offset, MatrixIndexT num_rows,
                MatrixIndexT col_offset, MatrixIndexT num_cols);
-  /// Wraps the caller's memory. For a CuSubMatrix that may be GPU memory, once a GPU is selected.
-  /// With a stride below num_cols the rows share elements, and the view can only be read.
+  /// Wraps your own memory, without copying it. For a CuSubMatrix it may be GPU memory, once a GPU
+  /// is selected; until then every pointer is taken to be the host's. With a stride below
+  /// `num_cols` the rows share elements. Such a view can only be read, and not by a matrix product.
   MatrixWindow(const Real* data, MatrixIndexT num_rows, MatrixIndexT num_cols, MatrixIndexT stride);
   explicit MatrixWindow(const Span<Real>& span) : Base(span) {}
 };

@@ -8,55 +8,75 @@
 
 namespace kaldi {
 
+/// # Conjugate gradients
+
+/// When LinearCgd stops.
 struct LinearCgdOptions {
-  int32 max_iters = -1;  ///< No limit if negative. It never takes more than the length of x + 5.
-  float max_error = 0;   ///< It stops once |A * x - b| is at most this.
-  /// When the residual's norm has changed by this factor it is computed afresh, to stop its drift.
+  /// The most iterations. If it is negative, only the limit of `x->Dim() + 5` applies.
+  int32 max_iters = -1;
+  /// It stops once `|A * x - b|` is at most this.
+  float max_error = 0;
+  /// When the residual's norm has changed by this factor, it is computed afresh to stop it
+  /// drifting.
   float recompute_residual_factor = 0.01F;
 };
 
-/// Moves x toward the solution of A * x = b by conjugate gradients, in double. A is positive
-/// definite. Returns the number of iterations, without one that met max_error.
+/// Solves `A * x = b` for a positive definite A by conjugate gradients in double, starting from
+/// `x`. It never takes more than `x->Dim() + 5` iterations, and returns their number, not counting
+/// one that met `max_error`.
+///
+/// If it runs out of iterations with a larger residual than it began with, or meets a direction
+/// with no positive curvature, SolveQuadraticProblem takes over.
 template <class Real>
 int32 LinearCgd(const LinearCgdOptions& options, const SpMatrix<Real>& a, const VectorBase<Real>& b,
                 VectorBase<Real>* x);
 
+/// # L-BFGS
+
+/// The options of OptimizeLbfgs. `LbfgsOptions(false)` makes it maximise. The first step goes along
+/// the gradient, and the first of the three `first_step` fields that is positive sets its size.
 struct LbfgsOptions {
   LbfgsOptions(bool should_minimize = true) : minimize(should_minimize) {}
 
-  bool minimize;
-  int m = 10;  ///< How many steps are remembered.
+  bool minimize;  ///< If false, it maximises.
+  int m = 10;     ///< How many past steps are remembered.
 
-  // The first step is along the gradient. The first of these that is positive sets its size.
-  float first_step_length = 0;         ///< Its length.
-  float first_step_impr = 0;           ///< What it would gain if the objective were linear.
-  float first_step_learning_rate = 1;  ///< Its ratio to the gradient.
+  /// The length of the first step.
+  float first_step_length = 0;
+  /// What the first step would gain if the objective were linear.
+  float first_step_impr = 0;
+  /// The ratio of the first step to the gradient.
+  float first_step_learning_rate = 1;
 
-  float c1 = 1e-4F;  ///< A step must gain this share of what the slope promised,
-  float c2 = 0.9F;   ///< and leave at most this share of the slope.
+  float c1 = 1e-4F;  ///< A step must gain this fraction of what the slope predicts.
+  float c2 = 0.9F;   ///< A step must leave at most this fraction of the slope.
   float d = 2;       ///< The factor by which the line search first changes a step.
-  /// The memory is cleared once a line search has had more failures than half of this.
+  /// The past steps are forgotten once a line search has failed more than half this many times.
   int max_line_search_iters = 50;
   int avg_step_length = 4;  ///< How many steps RecentStepLength averages.
 };
 
-/// L-BFGS with a line search for Wolfe's conditions. The caller evaluates the objective at
-/// GetProposedValue(), passes it to DoStep, and decides when to stop.
+/// L-BFGS, with a line search for the Wolfe conditions. You evaluate the objective at
+/// GetProposedValue(), pass the result to DoStep, and decide when to stop.
 template <class Real>
 class OptimizeLbfgs {
  public:
+  /// Starts at `x`.
   OptimizeLbfgs(const VectorBase<Real>& x, const LbfgsOptions& options);
 
+  /// The point to evaluate next.
   const VectorBase<Real>& GetProposedValue() const { return proposed_; }
-  /// The best point so far. Unless null, *objective = the value there.
+  /// The best point so far. If `objective` is not null, it receives the value there.
   const VectorBase<Real>& GetValue(Real* objective = nullptr) const;
-  /// The mean length of the last steps: infinite before the first, and 0 if the last two were 0.
+  /// The mean length of the last few steps. It is infinite before the first, and 0 once the last
+  /// two were 0.
   Real RecentStepLength() const;
 
-  /// For a point that breaks a constraint, pass the worst infinity. The step is then shortened.
+  /// Takes the objective and its gradient at the proposed point. For a point that breaks a
+  /// constraint, pass infinity, or minus infinity when maximising. The step is then shortened.
   void DoStep(Real objective, const VectorBase<Real>& gradient);
-  /// Also takes the Hessian's diagonal, in place of an estimate. It is positive when minimising,
-  /// and negative when maximising.
+  /// Also takes the diagonal of the Hessian, in place of its own estimate. That must be positive
+  /// when minimising, and negative when maximising.
   void DoStep(Real objective, const VectorBase<Real>& gradient,
               const VectorBase<Real>& hessian_diagonal);
 

@@ -13,23 +13,31 @@ namespace kaldi::internal {
 template <class Real>
 struct DenseValues;
 
-/// Whatever fails here leaves the object as it was.
+/// What Matrix, Vector, CuMatrix and CuVector have in common.
 template <class Traits, class Real, class Base>
 class Owner : public Base {
  public:
-  /// Reads Kaldi's format, in either precision, and takes its size. With `add`, an object that is
-  /// not empty keeps its size and gains what is read.
+  /// # Reading and swapping matrices and vectors
+  ///
+  /// If a member of these four classes fails, the object is left as it was. All four can be copied
+  /// and moved. Assigning an object of the same size keeps the memory, so views of it stay valid.
+
+  /// Reads Kaldi's format, in either precision, and takes the size that it finds. A compressed
+  /// matrix is decoded. With `add`, an object that is not empty keeps its size, and what is read is
+  /// added to it.
   void Read(std::istream& is, bool binary, bool add = false);
 
+  /// Reads the text format.
   friend std::istream& operator>>(std::istream& is, Owner& object) {
     object.Read(is, false);
     return is;
   }
 
-  /// Sets `object` to what a reader has gathered, with no copy if it can.
+  // Sets `object` to what a reader has gathered, with no copy if it can.
   friend void Adopt(DenseValues<Real>* read, Owner* object) { object->Take(read); }
 
-  /// Exchanges contents. It copies between precisions, and between the host and a GPU.
+  /// Exchanges contents. This copies the elements if the precisions differ, or if one object is on
+  /// the host and the other on a GPU.
   template <class OtherTraits, class OtherReal, class OtherBase>
   void Swap(Owner<OtherTraits, OtherReal, OtherBase>* other) {
     static_assert(kIsVector == Owner<OtherTraits, OtherReal, OtherBase>::kIsVector);
@@ -111,18 +119,22 @@ class Owner : public Base {
 template <class Traits, class Real>
 class MatrixOwner : public Owner<Traits, Real, typename Traits::template MatrixBase<Real>> {
  public:
+  /// # Creating and resizing a matrix
+
+  /// An empty matrix, or one of the given size. Both sides are positive, or both are 0.
   MatrixOwner() = default;
   MatrixOwner(MatrixIndexT rows, MatrixIndexT cols, MatrixResizeType contents = kSetZero,
               MatrixStrideType stride = kDefaultStride) {
     Resize(rows, cols, contents, stride);
   }
-  /// A copy of a matrix of either precision, on any device.
+  /// Copies a matrix or its transpose, from either precision and any device.
   template <class OtherTraits, class OtherReal>
   explicit MatrixOwner(const MatrixMembers<OtherTraits, OtherReal>& other,
                        MatrixTransposeType trans = kNoTrans) {
     this->Assign(SpanOf(other), trans);
   }
 
+  /// Expands a symmetric or triangular matrix, from either precision and any device.
   template <class OtherReal>
   explicit MatrixOwner(const SpMatrix<OtherReal>& x)
       : MatrixOwner(x.NumRows(), x.NumRows(), kUndefined) {
@@ -143,12 +155,14 @@ class MatrixOwner : public Owner<Traits, Real, typename Traits::template MatrixB
       : MatrixOwner(x.NumRows(), x.NumRows(), kUndefined) {
     this->CopyFromTp(x, trans);
   }
+  /// Decodes a compressed matrix.
   template <class Compressed,
             std::enable_if_t<std::is_same_v<Compressed, CompressedMatrix>, int> = 0>
   explicit MatrixOwner(const Compressed& x) : MatrixOwner(x.NumRows(), x.NumCols(), kUndefined) {
     this->CopyFromMat(x);
   }
 
+  /// Copies a matrix of either precision from any device, and takes its size.
   template <class OtherTraits, class OtherReal>
   // NOLINTNEXTLINE(misc-unconventional-assign-operator): programs know the derived class.
   auto& operator=(const MatrixMembers<OtherTraits, OtherReal>& other) {
@@ -156,19 +170,20 @@ class MatrixOwner : public Owner<Traits, Real, typename Traits::template MatrixB
     return static_cast<typename Traits::template Matrix<Real>&>(*this);
   }
 
-  /// kCopyData keeps the elements that still fit, and zeroes the rest.
+  /// Changes the size. `kCopyData` keeps the elements that still fit, and zeroes the rest.
   void Resize(MatrixIndexT rows, MatrixIndexT cols, MatrixResizeType contents = kSetZero,
               MatrixStrideType stride = kDefaultStride) {
     CheckMatrixSize("Resize", rows, cols);
     this->Reshape(rows, cols, contents, stride);
   }
 
-  /// In place if the matrix is square.
+  /// Transposes a matrix of any shape. A square one is done in place, and any other through a copy.
   void Transpose() {
     if (this->NumRows() == this->NumCols()) return MatrixArithmetic<Traits, Real>::Transpose();
     this->Assign(this->span_, kTrans);
   }
 
+  /// Removes row `r`, and moves the later rows up.
   void RemoveRow(MatrixIndexT r) {
     CheckIndex("rows", r, this->NumRows());
     const MatrixIndexT kept = this->NumRows() - 1;
@@ -182,19 +197,23 @@ class MatrixOwner : public Owner<Traits, Real, typename Traits::template MatrixB
 template <class Traits, class Real>
 class VectorOwner : public Owner<Traits, Real, typename Traits::template VectorBase<Real>> {
  public:
+  /// # Creating and resizing a vector
+
+  /// An empty vector, or one of the given length.
   VectorOwner() = default;
   explicit VectorOwner(MatrixIndexT length, MatrixResizeType contents = kSetZero) {
     Resize(length, contents);
   }
+  /// Copies a vector, from either precision and any device.
   VectorOwner(const typename Traits::template VectorBase<Real>& other) {
     this->Assign(SpanOf(other));
   }
-  /// A copy of a vector of either precision, on any device.
   template <class OtherTraits, class OtherReal>
   explicit VectorOwner(const VectorMembers<OtherTraits, OtherReal>& other) {
     this->Assign(SpanOf(other));
   }
 
+  /// Copies a vector of either precision from any device, and takes its length.
   template <class OtherTraits, class OtherReal>
   // NOLINTNEXTLINE(misc-unconventional-assign-operator): programs know the derived class.
   auto& operator=(const VectorMembers<OtherTraits, OtherReal>& other) {
@@ -202,12 +221,13 @@ class VectorOwner : public Owner<Traits, Real, typename Traits::template VectorB
     return static_cast<typename Traits::template Vector<Real>&>(*this);
   }
 
-  /// kCopyData keeps the elements that still fit, and zeroes the rest.
+  /// Changes the length. `kCopyData` keeps the elements that still fit, and zeroes the rest.
   void Resize(MatrixIndexT length, MatrixResizeType contents = kSetZero) {
     CheckLength("Resize", length);
     this->Reshape(1, length, contents);
   }
 
+  /// Removes element `i`, and moves the later elements down.
   void RemoveElement(MatrixIndexT i) {
     CheckIndex("elements", i, this->Dim());
     VectorOwner rest(this->Dim() - 1, kUndefined);

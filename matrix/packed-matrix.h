@@ -6,6 +6,7 @@
 
 namespace kaldi {
 
+/// The base class of SpMatrix and TpMatrix.
 template <class Real>
 class PackedMatrix : public internal::PackedMembers<internal::HostTraits, Real> {
   using Members = internal::PackedMembers<internal::HostTraits, Real>;
@@ -15,7 +16,8 @@ class PackedMatrix : public internal::PackedMembers<internal::HostTraits, Real> 
   using Members::operator();
   using Members::Swap;
 
-  /// Throws above the diagonal.
+  /// A reference to a stored element. It throws above the diagonal, so read those elements through
+  /// a const reference.
   Real& operator()(MatrixIndexT r, MatrixIndexT c) {
     const MatrixIndexT index = this->MirroredIndex(r, c);
     if (c > r) {

@@ -12,73 +12,79 @@
 
 namespace kaldi {
 
-/// Eigenvalues are found in double. A member that needs them throws if Y holds NaN or infinity.
+/// A symmetric matrix on the host. The tests below are all false for a matrix that holds NaN.
 template <class Real>
 class SpMatrix : public internal::SymmetricMembers<internal::HostTraits, Real> {
  public:
   using internal::SymmetricMembers<internal::HostTraits, Real>::SymmetricMembers;
 
-  // A matrix that holds NaN is none of these.
-  /// Every |Y(r, c)| <= cutoff
+  /// Whether no element's magnitude exceeds `cutoff`.
   bool IsZero(Real cutoff = 1.0e-05) const;
-  /// Every |Y(r, c) - I(r, c)| <= cutoff
+  /// Whether no element differs from the identity matrix's by more than `cutoff`.
   bool IsUnit(Real cutoff = 1.0e-05) const;
-  /// The sum of |Y(r, c)| below the diagonal <= cutoff * that on it
+  /// Whether the sum of magnitudes below the diagonal is at most `cutoff` times that on it.
   bool IsDiagonal(Real cutoff = 1.0e-05) const;
-  /// The largest |Y(r, c)| outside the middle three diagonals <= cutoff * that within them
+  /// Whether the largest magnitude outside the middle three diagonals is at most `cutoff` times the
+  /// largest within them.
   bool IsTridiagonal(Real cutoff = 1.0e-05) const;
 
-  /// Y = P * diag(s) * P', with P orthogonal and s falling. P may be null.
+  /// # Eigenvalues of symmetric matrices
+
+  /// Finds `Y = P * diag(s) * P'`, with P orthogonal and s in descending order. `p` may be null.
   void Eig(VectorBase<Real>* s, MatrixBase<Real>* p = nullptr) const;
-  /// Eig, with negative eigenvalues set to 0. Throws if one is below -tolerance * the largest.
+  /// The same as Eig, but negative eigenvalues are set to 0. It throws if one is below `-tolerance`
+  /// times the largest.
   void SymPosSemiDefEig(VectorBase<Real>* s, MatrixBase<Real>* p, Real tolerance = 0.001) const;
-  /// Estimates the k = s->Dim() eigenvalues of largest magnitude, and their vectors as the columns
-  /// of P, by Lanczos's method from a random start. lanczos_dim defaults to max(k + 50, 1.5 * k).
+  /// Estimates the k = `s->Dim()` eigenvalues of largest magnitude, with their eigenvectors as the
+  /// columns of P. It uses the Lanczos method, from a start that it draws from the calling thread's
+  /// generator. With a `lanczos_dim` of 0 it takes `max(k + 50, 1.5 * k)`.
   void TopEigs(VectorBase<Real>* s, MatrixBase<Real>* p, MatrixIndexT lanczos_dim = 0) const;
-  /// The largest |eigenvalue|
+  /// The largest magnitude of an eigenvalue.
   Real MaxAbsEig() const;
-  /// The largest |eigenvalue| / the smallest, or infinity if that is 0
+  /// The condition number: the largest magnitude of an eigenvalue divided by the smallest, or
+  /// infinity if that is 0.
   Real Cond() const;
-  /// Logs the eigenvalues.
+  /// Logs the eigenvalues under `name`.
   void PrintEigs(const char* name) const;
 
-  /// Y = Y ^ exponent. Throws unless Y is positive semidefinite.
+  /// Raises Y to a matrix power. It throws unless Y is positive semidefinite.
   void ApplyPow(Real exponent);
-  /// Raises the eigenvalues that are below `floor` to it, and counts them.
+  /// Raises the eigenvalues that are below `floor` to it, and returns how many there were.
   int ApplyFloor(Real floor);
-  /// Raises Y until x' * Y * x >= alpha * x' * floor * x for every x, and counts the directions
-  /// raised. alpha * floor is positive definite.
+  /// Raises Y until `x' * Y * x >= alpha * x' * floor * x` for every x, and returns the number of
+  /// directions that were raised. `alpha * floor` must be positive definite.
   int ApplyFloor(const SpMatrix& floor, Real alpha = 1, bool verbose = false);
-  /// Floors the eigenvalues at the largest / max_cond, counts those at the floor, and inverts Y if
-  /// asked. Throws unless Y is positive semidefinite.
+  /// Floors the eigenvalues at the largest divided by `max_cond`, and returns how many are at that
+  /// floor. With `invert` it then inverts Y. It throws unless Y is positive semidefinite.
   MatrixIndexT LimitCond(Real max_cond = 1.0e+5, bool invert = false);
-  /// The same as LimitCond, which works in double too.
+  /// The same as LimitCond, which already works in double.
   MatrixIndexT LimitCondDouble(Real max_cond = 1.0e+5, bool invert = false) {
     return LimitCond(max_cond, invert);
   }
 
-  /// Y = Q * Y * Q', for an orthogonal Q that makes it tridiagonal. Q may be null.
+  /// Replaces Y with `Q * Y * Q'`, for an orthogonal Q that makes it tridiagonal. `q` may be null.
   void Tridiagonalize(MatrixBase<Real>* q);
-  /// Makes Y diagonal, and rotates the rows of Q so that Q' * Y * Q stays the same. Q may be null.
+  /// Makes Y diagonal, and rotates the rows of Q so that `Q' * Y * Q` stays the same. `q` may be
+  /// null.
   void Qr(MatrixBase<Real>* q);
 };
 
-// In these a factor that is marked kTrans stands for its transpose.
+/// # Products with a host symmetric matrix
 
-/// v' * S * w
+/// Returns `v' * S * w`.
 template <class Real>
 Real VecSpVec(const VectorBase<Real>& v, const SpMatrix<Real>& s, const VectorBase<Real>& w);
 
-/// trace(A * B)
+/// The trace of `A * B`.
 template <class Real>
 Real TraceSpMat(const SpMatrix<Real>& a, const MatrixBase<Real>& b);
 
-/// trace(A * B * C)
+/// The trace of `A * B * C`.
 template <class Real>
 Real TraceMatSpMat(const MatrixBase<Real>& a, MatrixTransposeType trans_a, const SpMatrix<Real>& b,
                    const MatrixBase<Real>& c, MatrixTransposeType trans_c);
 
-/// trace(A * B * C * D)
+/// The trace of `A * B * C * D`.
 template <class Real>
 Real TraceMatSpMatSp(const MatrixBase<Real>& a, MatrixTransposeType trans_a,
                      const SpMatrix<Real>& b, const MatrixBase<Real>& c,

@@ -10,55 +10,65 @@
 
 namespace kaldi {
 
-/// Pairs of an index and a value, with indexes that rise strictly. Other elements are 0.
+/// A sparse vector on the host: pairs of an index and a value, in strictly ascending order of
+/// index. All other elements are 0.
 template <class Real>
 class SparseVector {
   using Pair = std::pair<MatrixIndexT, Real>;
 
  public:
+  /// A vector of zeros, of length 0 or `dim`.
   SparseVector() = default;
   explicit SparseVector(MatrixIndexT dim) { Resize(dim); }
-  /// From pairs in any order. Those with one index are summed, and zeros are dropped.
+  /// Takes pairs in any order. Those with the same index are summed, and zeros are dropped.
   SparseVector(MatrixIndexT dim, std::vector<Pair> pairs);
-  /// The elements of x that are not 0.
+  /// Takes the nonzero elements of `x`.
   explicit SparseVector(const VectorBase<Real>& x);
 
+  /// The length, including the zeros.
   MatrixIndexT Dim() const { return dim_; }
-  /// The number of pairs.
+  /// The number of stored pairs.
   MatrixIndexT NumElements() const { return static_cast<MatrixIndexT>(pairs_.size()); }
+  /// Stored pair number `i`.
   const Pair& GetElement(MatrixIndexT i) const {
     internal::CheckIndex("stored elements", i, NumElements());
     return pairs_[i];
   }
-  /// Null if there are no pairs.
+  /// The stored pairs, or null if there are none.
   Pair* Data() { return pairs_.empty() ? nullptr : pairs_.data(); }
   const Pair* Data() const { return pairs_.empty() ? nullptr : pairs_.data(); }
 
+  /// The sum of the elements.
   Real Sum() const;
-  /// The greatest element and its index. Among equals a stored one comes first, then the lowest.
+  /// The largest element, and its index. A tie goes to a stored element, and then to the lowest
+  /// index.
   Real Max(int32* index) const;
 
-  /// y = this
+  /// Sets `y` to the whole vector, including its zeros.
   template <class OtherReal>
   void CopyElementsToVec(VectorBase<OtherReal>* y) const;
   /// y += alpha * this
   template <class OtherReal>
   void AddToVec(Real alpha, VectorBase<OtherReal>* y) const;
 
-  /// this = x, with its length
+  /// Copies `x`, and takes its length.
   template <class OtherReal>
   void CopyFromSvec(const SparseVector<OtherReal>& x) {
     pairs_ = std::vector<Pair>(x.Data(), x.Data() + x.NumElements());
     dim_ = x.Dim();
   }
-  /// this *= alpha
+  /// Multiplies every element by `alpha`.
   void Scale(Real alpha);
-  /// Each element is 0 with probability zero_prob, else standard normal. srand() seeds it.
+  /// Makes each element 0 with probability `zero_prob`, and otherwise standard normal. `srand()`
+  /// seeds it.
   void SetRandn(float zero_prob);
-  /// kCopyData keeps the pairs that still fit. The other types keep none.
+  /// Changes the length. `kCopyData` keeps the pairs that still fit, and the other types keep none.
   void Resize(MatrixIndexT dim, MatrixResizeType contents = kSetZero);
+  /// Exchanges contents.
   void Swap(SparseVector* other) { std::swap(*this, *other); }
 
+  /// Writes or reads Kaldi's format. In text it is `dim=5 [ 0 1.5 3 2 ]`, where each value follows
+  /// its index.
   void Write(std::ostream& os, bool binary) const;
   void Read(std::istream& is, bool binary);
 
@@ -67,68 +77,82 @@ class SparseVector {
   std::vector<Pair> pairs_;
 };
 
+/// # Dot product with a sparse vector
+
 /// The dot product, accumulated in double.
 template <class Real>
 Real VecSvec(const VectorBase<Real>& a, const SparseVector<Real>& b);
 
-/// Rows of one length. With no rows it has no columns. Whatever fails leaves the object as it was.
+/// A sparse matrix on the host: a SparseVector for each row. It stores at most 2^31 - 1 elements.
+/// With no rows it has no columns.
 template <class Real>
 class SparseMatrix {
  public:
+  /// A matrix of zeros, which is empty or has the given size.
   SparseMatrix() = default;
   SparseMatrix(int32 num_rows, int32 num_cols) { Resize(num_rows, num_cols); }
+  /// Copies X or its transpose.
   SparseMatrix(const SparseMatrix& x, MatrixTransposeType trans) { CopyFromSmat(x, trans); }
-  /// The elements of X that are not 0.
+  /// Takes the nonzero elements of X.
   explicit SparseMatrix(const MatrixBase<Real>& x);
-  /// Row r is SparseVector(dim, pairs[r]).
+  /// Row r is `SparseVector(dim, pairs[r])`.
   SparseMatrix(int32 dim, const std::vector<std::vector<std::pair<MatrixIndexT, Real>>>& pairs);
-  /// this(r, indexes[r]) = 1, with `dim` columns; or the transpose. A negative index sets nothing.
+  /// A matrix of `dim` columns with a 1 at each `(r, indexes[r])`, or its transpose. A negative
+  /// index leaves its row empty.
   SparseMatrix(const std::vector<int32>& indexes, int32 dim, MatrixTransposeType trans = kNoTrans);
-  /// The same with weights(r) in place of 1.
+  /// The same, with `weights(r)` in place of 1.
   SparseMatrix(const std::vector<int32>& indexes, const VectorBase<Real>& weights, int32 dim,
                MatrixTransposeType trans = kNoTrans);
 
+  /// The shape of the matrix.
   MatrixIndexT NumRows() const { return static_cast<MatrixIndexT>(rows_.size()); }
   MatrixIndexT NumCols() const { return rows_.empty() ? 0 : rows_[0].Dim(); }
-  /// The number of pairs in all rows.
+  /// The number of stored elements.
   MatrixIndexT NumElements() const;
+  /// Row `r`.
   const SparseVector<Real>& Row(MatrixIndexT r) const {
     internal::CheckIndex("rows", r, NumRows());
     return rows_[r];
   }
-  /// Null if there are no rows.
+  /// The rows, or null if there are none.
   SparseVector<Real>* Data() { return rows_.empty() ? nullptr : rows_.data(); }
   const SparseVector<Real>* Data() const { return rows_.empty() ? nullptr : rows_.data(); }
 
+  /// The sum of the elements.
   Real Sum() const;
   /// The square root of the sum of squares.
   Real FrobeniusNorm() const;
 
-  /// Y = this or its transpose
+  /// Expands this matrix, or its transpose, into `y`.
   template <class OtherReal>
   void CopyToMat(MatrixBase<OtherReal>* y, MatrixTransposeType trans = kNoTrans) const;
-  /// Y += alpha * this, or its transpose
+  /// Y += alpha * this
   void AddToMat(Real alpha, MatrixBase<Real>* y, MatrixTransposeType trans = kNoTrans) const;
-  /// y = the NumElements() stored values, row by row
+  /// Copies only the NumElements() stored values into `y`, row by row.
   void CopyElementsToVec(VectorBase<Real>* y) const;
 
-  /// this = X or its transpose, with its size
+  /// Copies X or its transpose, and takes its size.
   template <class OtherReal>
   void CopyFromSmat(const SparseMatrix<OtherReal>& x, MatrixTransposeType trans = kNoTrans);
-  /// this(r, c) = x(c)
+  /// Replaces row `r`.
   void SetRow(int32 r, const SparseVector<Real>& x);
-  /// this(r, c) = X(indexes[r], c), with that size
+  /// Makes row r a copy of row `indexes[r]` of X, and takes the size that results.
   void SelectRows(const std::vector<int32>& indexes, const SparseMatrix& x);
-  /// this = the rows of all the inputs. It leaves `inputs` empty.
+  /// Replaces this matrix with the rows of all the inputs, in order. It leaves `inputs` empty.
   void AppendSparseMatrixRows(std::vector<SparseMatrix>* inputs);
-  /// this *= alpha
+  /// Multiplies every element by `alpha`.
   void Scale(Real alpha);
-  /// Each element is 0 with probability zero_prob, else standard normal. srand() seeds it.
+  /// Makes each element 0 with probability `zero_prob`, and otherwise standard normal. `srand()`
+  /// seeds it.
   void SetRandn(float zero_prob);
-  /// kCopyData keeps the elements that still fit. The other types keep none.
+  /// Changes the size. `kCopyData` keeps the elements that still fit, and the other types keep
+  /// none.
   void Resize(MatrixIndexT rows, MatrixIndexT cols, MatrixResizeType contents = kSetZero);
+  /// Exchanges contents.
   void Swap(SparseMatrix* other) { rows_.swap(other->rows_); }
 
+  /// Writes or reads Kaldi's format. In text it is `rows=2 dim=5 [ 0 1.5 3 2 ] dim=5 [ ]`, where
+  /// each value follows its index.
   void Write(std::ostream& os, bool binary) const;
   void Read(std::istream& is, bool binary);
 
@@ -136,14 +160,19 @@ class SparseMatrix {
   std::vector<SparseVector<Real>> rows_;
 };
 
-/// The trace of A * B, with B transposed as marked, accumulated in double.
+/// # Trace with a host sparse matrix
+
+/// The trace of `A * B`, accumulated in double.
 template <class Real>
 Real TraceMatSmat(const MatrixBase<Real>& a, const SparseMatrix<Real>& b,
                   MatrixTransposeType trans = kNoTrans);
 
+/// # Forms of a general matrix
+
+/// The forms that a GeneralMatrix can have.
 enum GeneralMatrixType { kFullMatrix, kCompressedMatrix, kSparseMatrix };
 
-/// A host matrix in any one of three forms.
+/// A host matrix of `BaseFloat` that is full, compressed or sparse.
 class GeneralMatrix {
  public:
   GeneralMatrix() = default;
@@ -154,12 +183,14 @@ class GeneralMatrix {
   GeneralMatrix& operator=(const CompressedMatrix& x) { return *this = GeneralMatrix(x); }
   GeneralMatrix& operator=(const SparseMatrix<BaseFloat>& x) { return *this = GeneralMatrix(x); }
 
-  /// kFullMatrix if it is empty.
+  /// The form that it has. An empty matrix is `kFullMatrix`.
   GeneralMatrixType Type() const;
+  /// The shape of the matrix.
   MatrixIndexT NumRows() const;
   MatrixIndexT NumCols() const;
 
-  // These throw unless the matrix has that form, or is empty.
+  /// Reads the matrix in one form, or exchanges it with another. These throw unless it has that
+  /// form or is empty.
   const Matrix<BaseFloat>& GetFullMatrix() const;
   const CompressedMatrix& GetCompressedMatrix() const;
   const SparseMatrix<BaseFloat>& GetSparseMatrix() const;
@@ -167,12 +198,13 @@ class GeneralMatrix {
   void SwapCompressedMatrix(CompressedMatrix* other);
   void SwapSparseMatrix(SparseMatrix<BaseFloat>* other);
 
-  /// Y = this, with its size
+  /// Expands any form into `y`, which is resized.
   void GetMatrix(Matrix<BaseFloat>* y) const;
-  /// Y = this or its transpose
+  /// Expands any form, or its transpose, into a matrix of the right size on any device.
   void CopyToMat(MatrixBase<BaseFloat>* y, MatrixTransposeType trans = kNoTrans) const;
   void CopyToMat(CuMatrixBase<BaseFloat>* y, MatrixTransposeType trans = kNoTrans) const;
-  /// Y += alpha * this, or its transpose
+  /// Y += alpha * this
+  /// Y may be on any device.
   void AddToMat(BaseFloat alpha, MatrixBase<BaseFloat>* y,
                 MatrixTransposeType trans = kNoTrans) const;
   void AddToMat(BaseFloat alpha, CuMatrixBase<BaseFloat>* y,
@@ -182,12 +214,14 @@ class GeneralMatrix {
   void Compress();
   /// Makes a compressed matrix full, and leaves the other forms alone.
   void Uncompress();
-  /// this *= alpha
+  /// Multiplies every element by `alpha`.
   void Scale(BaseFloat alpha);
+  /// Makes the matrix empty.
   void Clear() { *this = GeneralMatrix(); }
+  /// Exchanges contents.
   void Swap(GeneralMatrix* other) { std::swap(*this, *other); }
 
-  /// In text a compressed matrix is written as a full one.
+  /// Writes or reads Kaldi's format. In text, a compressed matrix is written as a full one.
   void Write(std::ostream& os, bool binary) const;
   void Read(std::istream& is, bool binary);
 
@@ -200,16 +234,20 @@ class GeneralMatrix {
   SparseMatrix<BaseFloat> sparse_;
 };
 
-// In all of these, `out` takes its size and may be an input.
+/// # Selecting and stacking rows
+///
+/// In all of these, `out` is resized, and may be one of the inputs.
 
-/// out = the rows of all the inputs. It is sparse if every one with rows is, and full otherwise.
+/// Stacks the rows of all the inputs. The result is sparse if every input that has rows is sparse,
+/// and otherwise full.
 void AppendGeneralMatrixRows(const std::vector<const GeneralMatrix*>& inputs, GeneralMatrix* out);
 
-/// out(r, c) = in(row_offset + r, c), in the same form. Rows outside repeat the first or last.
+/// Takes `num_rows` rows from `row_offset` on, in the same form. Outside the matrix, its first or
+/// last row is repeated.
 void ExtractRowRangeWithPadding(const GeneralMatrix& in, int32 row_offset, int32 num_rows,
                                 GeneralMatrix* out);
 
-/// out = the rows r for which keep_rows[r]. To drop every row is an error.
+/// Keeps each row r for which `keep_rows[r]` is true. At least one must be kept.
 template <class Real>
 void FilterMatrixRows(const MatrixBase<Real>& in, const std::vector<bool>& keep_rows,
                       Matrix<Real>* out);
@@ -218,7 +256,7 @@ void FilterSparseMatrixRows(const SparseMatrix<Real>& in, const std::vector<bool
                             SparseMatrix<Real>* out);
 void FilterCompressedMatrixRows(const CompressedMatrix& in, const std::vector<bool>& keep_rows,
                                 Matrix<BaseFloat>* out);
-/// A compressed matrix that loses rows becomes full.
+/// The same for any form. A compressed matrix that loses rows becomes full.
 void FilterGeneralMatrixRows(const GeneralMatrix& in, const std::vector<bool>& keep_rows,
                              GeneralMatrix* out);
 

@@ -7,6 +7,7 @@
 
 namespace kaldi {
 
+/// A lower triangular matrix on the host.
 template <class Real>
 class TpMatrix : public internal::TriangularMembers<internal::HostTraits, Real> {
   using Members = internal::TriangularMembers<internal::HostTraits, Real>;
@@ -15,7 +16,8 @@ class TpMatrix : public internal::TriangularMembers<internal::HostTraits, Real> 
   using Members::Members;
   using Members::operator();
 
-  /// Throws above the diagonal.
+  /// A reference to a stored element. It throws above the diagonal, so read those elements through
+  /// a const reference.
   Real& operator()(MatrixIndexT r, MatrixIndexT c) { return PackedMatrix<Real>::operator()(r, c); }
 };
 

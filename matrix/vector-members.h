@@ -24,9 +24,13 @@ class VectorMembers
   using VectorView = typename Traits::template SubVector<Real>;
 
  public:
+  /// # Length, elements and views of a vector
+
+  /// The number of elements.
   MatrixIndexT Dim() const { return span_.cols; }
 
-  /// On a GPU each access is a copy, so use these for a few elements only.
+  /// Element `i`. On a GPU each access is a copy that waits for the device, so use this for a few
+  /// elements only.
   typename Traits::template Element<Real> operator()(MatrixIndexT i) {
     return Traits::ElementAt(CheckedElement(i), span_.device);
   }
@@ -34,20 +38,25 @@ class VectorMembers
     return Traits::ElementAt(CheckedElement(i), span_.device);
   }
 
-  /// A view that shares this vector's memory. As in Kaldi, that of a const vector is writable.
+  /// A view that shares this vector's memory. As in Kaldi, a view of a const vector is writable.
   VectorView Range(MatrixIndexT offset, MatrixIndexT length) const;
 
-  /// y = x, from either precision and any device.
+  /// # Copying into a vector
+  ///
+  /// Copies convert between precisions, and move data between any two devices. The destination must
+  /// already have the right length.
+
+  /// y = x
   template <class OtherReal, class OtherTraits>
   void CopyFromVec(const VectorMembers<OtherTraits, OtherReal>& x) {
     this->CopyFrom("CopyFromVec", SpanOf(x), kNoTrans);
   }
+  /// Copies this vector into `y`.
   template <class OtherReal, class OtherTraits>
   void CopyToVec(VectorMembers<OtherTraits, OtherReal>* y) const {
     y->CopyFromVec(*this);
   }
 
-  // A matrix to copy from may also be of either precision, and on any device.
   /// y = the rows of X, one after another
   template <class OtherReal, class OtherTraits>
   void CopyRowsFromMat(const MatrixMembers<OtherTraits, OtherReal>& x) {
@@ -77,11 +86,18 @@ class VectorMembers
     CheckFits(ShorterAxis(SpanOf(x)), "CopyDiagFromMat", SpanOf(x), span_);
     CopyEither<Traits>("CopyDiagFromMat", AsColumn(span_), DiagonalOf(SpanOf(x)));
   }
-  /// y(i) = X(i, indexes[i]), or X(indexes[i], i). An index outside X gives 0.
+
+  /// # Gathering into a vector
+
+  /// y(i) = X(i, indexes[i])
+  /// With `kTrans` it is `X(indexes[i], i)`. The index -1 gives 0.
   void CopyElements(const AnyMatrix& x, MatrixTransposeType trans,
                     typename Traits::template List<int32> indexes);
 
-  // As for matrices. They also count the elements that met the limit, if `count` is not null.
+  /// # Elementwise functions of vectors
+
+  /// The same as for matrices. If `count` is not null, it receives the number of elements that the
+  /// limit changed.
   void Floor(const AnyVector& x, Real floor, MatrixIndexT* count = nullptr);
   void Ceiling(const AnyVector& x, Real ceiling, MatrixIndexT* count = nullptr);
   void ApplyFloor(Real floor, MatrixIndexT* count = nullptr) {
@@ -90,22 +106,32 @@ class VectorMembers
   void ApplyCeiling(Real ceiling, MatrixIndexT* count = nullptr) {
     Ceiling(AsVectorBase(this), ceiling, count);
   }
-  /// y = max(y, floors). Returns how many elements changed.
+  /// y(i) = max(y(i), floors(i))
+  /// Returns the number of elements that changed.
   MatrixIndexT ApplyFloor(const AnyVector& floors);
+  /// y = log(x)
   void ApplyLogAndCopy(const AnyVector& x) { this->Log(x); }
-  /// y -= LogSumExp(), which it returns.
+  /// y -= LogSumExp()
+  /// Returns what it subtracted. A Cu vector's version returns nothing.
   Real ApplyLogSoftMax();
 
   using Dense::Max;
   using Dense::Min;
-  // These also give the lowest index that holds the result. They throw if the vector is empty.
+
+  /// # Reductions of a vector
+  ///
+  /// Each of these waits for the GPU.
+
+  /// The largest or smallest element. `index` receives the lowest index that holds it. They throw
+  /// if the vector is empty.
   Real Max(MatrixIndexT* index) const { return Located("Max", Max(), index); }
   Real Min(MatrixIndexT* index) const { return Located("Min", Min(), index); }
-  /// (the sum of |y|^p)^(1 / p), for p from 0, which counts the nonzero, to infinity.
+  /// The p-norm, for `p` from 0 to infinity, computed without intermediate overflow. With `p` = 0
+  /// it counts the nonzero elements.
   Real Norm(Real p) const;
-  /// The sum of log(y).
+  /// The sum of the logarithms of the elements.
   Real SumLog() const;
-  /// Whether no |y| exceeds the cutoff.
+  /// Whether no element's magnitude exceeds `cutoff`.
   bool IsZero(Real cutoff = 1e-6) const { return this->LargestAbsElem() <= cutoff; }
 
  protected:
@@ -128,9 +154,13 @@ class VectorWindow : public Traits::template VectorBase<Real> {
   using Base = typename Traits::template VectorBase<Real>;
 
  public:
+  /// # Constructing a vector view
+
+  /// A view of part of a vector, or of one row of a matrix.
   VectorWindow(const Base& vector, MatrixIndexT offset, MatrixIndexT length);
   VectorWindow(const typename Traits::template MatrixBase<Real>& matrix, MatrixIndexT row);
-  /// Wraps the caller's memory. For a CuSubVector that may be GPU memory, once a GPU is selected.
+  /// Wraps your own memory, without copying it. For a CuSubVector it may be GPU memory, once a GPU
+  /// is selected.
   VectorWindow(const Real* data, MatrixIndexT length);
   explicit VectorWindow(const Span<Real>& span) : Base(span) {}
 };

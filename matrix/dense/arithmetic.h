@@ -13,32 +13,42 @@ class MatrixArithmetic {
   using VectorOf = VectorMembers<Traits, Other>;
 
  public:
-  /// Y(r, c) = 1 where r == c, else 0
+  /// # Diagonals and triangles
+
+  /// Sets the diagonal to 1, and the rest to 0. The matrix may have any shape.
   void SetUnit();
-  /// Y(r, c) = 0 where c > r
+  /// Sets the elements above the diagonal to 0. The matrix may have any shape.
   void SetZeroAboveDiag();
   /// Y(i, i) += value
+  /// The matrix may have any shape.
   void AddToDiag(Real value);
 
-  // For square matrices.
-  /// Y(r, c) = Y(c, r) where c > r
+  /// Makes a square matrix symmetric, by copying its lower triangle over its upper one.
   void CopyLowerToUpper();
-  /// Y(r, c) = Y(c, r) where c < r
+  /// Makes a square matrix symmetric, by copying its upper triangle over its lower one.
   void CopyUpperToLower();
+  /// Transposes a square matrix in place. Matrix and CuMatrix also allow other shapes.
   void Transpose();
 
-  /// Y += alpha * X, or its transpose
+  /// # Elementwise arithmetic of matrices
+
+  /// Y += alpha * X
   void AddMat(Real alpha, const AnyMatrix& x, MatrixTransposeType trans = kNoTrans);
-  /// Adds alpha * X to each block of a larger Y, or the blocks of a larger X to Y.
+  /// If Y is larger than X, it adds `alpha * X` to each block of Y that has the size of X. If X is
+  /// larger, it adds alpha times each of its blocks to Y.
   void AddMatBlocks(Real alpha, const AnyMatrix& x, MatrixTransposeType trans = kNoTrans);
   /// Y = alpha * A .* B + beta * Y
   void AddMatMatElements(Real alpha, const AnyMatrix& a, const AnyMatrix& b, Real beta);
-  /// Y = A .* B ./ C, or A where C is 0
+  /// Y = A .* B ./ C
+  /// Where C is 0, the result is A.
   void SetMatMatDivMat(const AnyMatrix& a, const AnyMatrix& b, const AnyMatrix& c);
-  /// mask = 1 where Y == X, else 0. It is resized.
+  /// Resizes `mask`, and sets it to 1 where this matrix equals `x`, and to 0 elsewhere.
   void EqualElementMask(const AnyMatrix& x, typename Traits::template Matrix<Real>* mask) const;
 
-  // In the templates the vectors may have either precision.
+  /// # Matrices with vectors
+  ///
+  /// In the members that are templates, the vectors may have either precision.
+
   /// Y(r, c) = alpha * row(c) + beta * Y(r, c)
   template <class Other>
   void AddVecToRows(Real alpha, const VectorOf<Other>& row, Real beta = 1) {
@@ -61,7 +71,11 @@ class MatrixArithmetic {
   /// Y(r, c) /= divisor(r)
   void DivRowsVec(const AnyVector& divisor);
 
-  // Each factor of these products is transposed as marked.
+  /// # Matrix products
+  ///
+  /// AddMatMat, SymAddMat2 and AddMatMatMat use cuBLAS on a GPU, and OpenBLAS or Eigen on the CPU.
+  /// In a [repeatable scope](docs/repeatable.md) they use the library's own code instead.
+
   /// Y = alpha * diag(v) * X + beta * Y
   void AddDiagVecMat(Real alpha, const AnyVector& v, const AnyMatrix& x, MatrixTransposeType trans,
                      Real beta = 1);
@@ -71,9 +85,12 @@ class MatrixArithmetic {
   /// Y = alpha * A * B + beta * Y
   void AddMatMat(Real alpha, const AnyMatrix& a, MatrixTransposeType trans_a, const AnyMatrix& b,
                  MatrixTransposeType trans_b, Real beta);
-  /// Y = alpha * X * X' + beta * Y, in the lower triangle only
+  /// Y = alpha * X * X' + beta * Y
+  /// Only the lower triangle of Y is changed.
   void SymAddMat2(Real alpha, const AnyMatrix& x, MatrixTransposeType trans, Real beta);
-  /// Y = alpha * A * B * C + beta * Y. It holds the cheaper of A * B and B * C in a temporary.
+  /// Y = alpha * A * B * C + beta * Y
+  /// It holds the cheaper of `A * B` and `B * C` in a temporary. In a repeatable scope it always
+  /// multiplies A and B first.
   void AddMatMatMat(Real alpha, const AnyMatrix& a, MatrixTransposeType trans_a, const AnyMatrix& b,
                     MatrixTransposeType trans_b, const AnyMatrix& c, MatrixTransposeType trans_c,
                     Real beta);

@@ -32,14 +32,18 @@ struct Functions {
 
 }  // namespace internal
 
-/// The dot product, accumulated in double.
+/// # Dot products, traces and comparisons
+///
+/// These free functions wait for the GPU, except SameDim and SameDimAndStride.
+
+/// The dot product, accumulated in double. The vectors may differ in precision.
 template <class Real, class OtherReal, class Traits>
 Real VecVec(const internal::VectorMembers<Traits, Real>& a,
             const internal::VectorMembers<Traits, OtherReal>& b) {
   return internal::Functions<Traits, Real>::Dot(SpanOf(a), SpanOf(b));
 }
 
-/// a' X b
+/// Returns `a' * X * b`.
 template <class Real, class Traits>
 Real VecMatVec(const internal::VectorMembers<Traits, Real>& a,
                const internal::MatrixMembers<Traits, Real>& x,
@@ -47,12 +51,13 @@ Real VecMatVec(const internal::VectorMembers<Traits, Real>& a,
   return internal::Functions<Traits, Real>::Form(SpanOf(a), SpanOf(x), SpanOf(b));
 }
 
+/// The trace of a square matrix.
 template <class Real, class Traits>
 double TraceMat(const internal::MatrixMembers<Traits, Real>& x) {
   return x.Trace();
 }
 
-/// The trace of A B. With kTrans that of A B', which is the sum of A .* B.
+/// The trace of `A * B`. With `kTrans` it is that of `A * B'`, which is the sum of `A .* B`.
 template <class Real, class Traits>
 Real TraceMatMat(const internal::MatrixMembers<Traits, Real>& a,
                  const typename Traits::template MatrixBase<Real>& b,
@@ -61,6 +66,7 @@ Real TraceMatMat(const internal::MatrixMembers<Traits, Real>& a,
                                                   {{&AsMatrixBase(&a), kNoTrans}, {&b, trans}});
 }
 
+/// The trace of `A * B * C`.
 template <class Real, class Traits>
 Real TraceMatMatMat(const internal::MatrixMembers<Traits, Real>& a, MatrixTransposeType trans_a,
                     const typename Traits::template MatrixBase<Real>& b,
@@ -71,6 +77,7 @@ Real TraceMatMatMat(const internal::MatrixMembers<Traits, Real>& a, MatrixTransp
       "TraceMatMatMat", {{&AsMatrixBase(&a), trans_a}, {&b, trans_b}, {&c, trans_c}});
 }
 
+/// The trace of `A * B * C * D`.
 template <class Real, class Traits>
 Real TraceMatMatMatMat(const internal::MatrixMembers<Traits, Real>& a, MatrixTransposeType trans_a,
                        const typename Traits::template MatrixBase<Real>& b,
@@ -84,26 +91,28 @@ Real TraceMatMatMatMat(const internal::MatrixMembers<Traits, Real>& a, MatrixTra
       {{&AsMatrixBase(&a), trans_a}, {&b, trans_b}, {&c, trans_c}, {&d, trans_d}});
 }
 
+/// Whether the matrices have the same shape.
 template <class Real, class Traits>
 bool SameDim(const internal::MatrixMembers<Traits, Real>& a,
              const internal::MatrixMembers<Traits, Real>& b) {
   return a.NumRows() == b.NumRows() && a.NumCols() == b.NumCols();
 }
 
+/// Whether the matrices have the same shape and the same stride.
 template <class Real, class Traits>
 bool SameDimAndStride(const internal::MatrixMembers<Traits, Real>& a,
                       const internal::MatrixMembers<Traits, Real>& b) {
   return SameDim(a, b) && a.Stride() == b.Stride();
 }
 
-/// Whether |A - B| <= tolerance * |A|, for two matrices or two vectors.
+/// Whether `|A - B| <= tolerance * |A|` in the Frobenius norm, for two matrices or two vectors.
 template <class Real, class Traits, class Self>
 bool ApproxEqual(const internal::DenseMembers<Traits, Real, Self>& a,
                  const internal::DenseMembers<Traits, Real, Self>& b, double tolerance = 0.01) {
   return a.ApproxEqual(static_cast<const Self&>(b), tolerance);
 }
 
-/// Throws unless they are ApproxEqual.
+/// Throws unless `ApproxEqual(a, b, tolerance)`.
 template <class Real, class Traits, class Self>
 void AssertEqual(const internal::DenseMembers<Traits, Real, Self>& a,
                  const internal::DenseMembers<Traits, Real, Self>& b, double tolerance = 0.01) {

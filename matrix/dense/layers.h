@@ -11,16 +11,23 @@ class MatrixLayers {
   using AnyVector = typename Traits::template VectorBase<Real>;
 
  public:
-  // `value` is what the function gave, and `diff` the derivative with respect to that.
+  /// # Derivatives of activations
+  ///
+  /// In every derivative on this page, `value` is the output of the forward function, and `diff` is
+  /// the derivative of the objective with respect to that output.
+
   /// Y = diff .* value .* (1 - value)
   void DiffSigmoid(const AnyMatrix& value, const AnyMatrix& diff);
   /// Y = diff .* (1 - value^2)
   void DiffTanh(const AnyMatrix& value, const AnyMatrix& diff);
 
+  /// # Softmax of each row
+
   /// Y(r, c) = exp(X(r, c)) / the sum of exp(X(r, k)) over k
   void SoftMaxPerRow(const AnyMatrix& x);
-  /// The logarithm of that.
+  /// The logarithm of SoftMaxPerRow.
   void LogSoftMaxPerRow(const AnyMatrix& x);
+  /// The same two functions, in place.
   void ApplySoftMaxPerRow() { SoftMaxPerRow(AsMatrixBase(this)); }
   void ApplyLogSoftMaxPerRow() { LogSoftMaxPerRow(AsMatrixBase(this)); }
   /// Y = value .* (diff - the row's sum of value .* diff)
@@ -28,24 +35,31 @@ class MatrixLayers {
   /// Y = diff - exp(value) * the row's sum of diff
   void DiffLogSoftmaxPerRow(const AnyMatrix& value, const AnyMatrix& diff);
 
+  /// # Parametric rectifiers
+
   /// Y(r, c) = X(r, c) * (alpha(c) if X(r, c) > 0, else beta(c))
   void ParametricRelu(const AnyMatrix& x, const AnyVector& alpha, const AnyVector& beta);
   /// Y(r, c) = diff(r, c) * (alpha(c) if X(r, c) > 0, else beta(c))
   void DiffParametricRelu(const AnyMatrix& x, const AnyMatrix& diff, const AnyVector& alpha,
                           const AnyVector& beta);
 
-  // A group is a run of adjacent columns of the wider matrix, for one column of the narrower.
-  /// Y(r, g) = the p-norm of group g of X, for p from 0 to infinity
+  /// # Groups of columns
+  ///
+  /// The columns of the wider matrix are divided into equal groups of adjacent columns, one for
+  /// each column of the narrower matrix.
+
+  /// Y(r, g) = the p-norm of group g in row r of X
+  /// `p` may be from 0 to infinity.
   void GroupPnorm(const AnyMatrix& x, Real p);
-  /// Y(r, g) = the maximum of group g of X
+  /// Y(r, g) = the maximum of group g in row r of X
   void GroupMax(const AnyMatrix& x);
-  /// Y = the derivative of each group's norm, `value`, with respect to X
+  /// Sets Y to the derivative of each group's norm with respect to X. `value` holds the norms.
   void GroupPnormDeriv(const AnyMatrix& x, const AnyMatrix& value, Real p);
-  /// The same, times the group's `diff`.
+  /// The result of GroupPnormDeriv, multiplied by each group's `diff`.
   void DiffGroupPnorm(const AnyMatrix& x, const AnyMatrix& value, const AnyMatrix& diff, Real p);
-  /// Y = 1 where X equals its group's `value`, else 0
+  /// Sets Y to 1 where X equals its group's maximum, which is in `value`, and to 0 elsewhere.
   void GroupMaxDeriv(const AnyMatrix& x, const AnyMatrix& value);
-  /// Y(r, c) *= X(r, the group of c)
+  /// Multiplies each group of Y by its element of X.
   void MulRowsGroupMat(const AnyMatrix& x);
 };
 

@@ -13,12 +13,16 @@ class VectorArithmetic {
   using VectorOf = VectorMembers<Traits, Other>;
 
  public:
-  /// y = alpha * x + beta * y, for x of either precision
+  /// # Elementwise arithmetic of vectors
+
+  /// y = alpha * x + beta * y
+  /// The source may have either precision.
   template <class Other>
   void AddVec(Real alpha, const VectorOf<Other>& x, Real beta = 1) {
     AddSpan(alpha, SpanOf(x), beta);
   }
-  /// y += alpha * x^2, for x of either precision
+  /// y += alpha * x .* x
+  /// The source may have either precision.
   template <class Other>
   void AddVec2(Real alpha, const VectorOf<Other>& x) {
     AddSquares(alpha, SpanOf(x));
@@ -28,23 +32,26 @@ class VectorArithmetic {
   /// y = alpha * a ./ b + beta * y
   void AddVecDivVec(Real alpha, const AnyVector& a, const AnyVector& b, Real beta);
 
-  // These accumulate in double. Each matrix is transposed as marked.
-  /// y(c) = alpha * the sum of X(r, c) over r + beta * y(c)
+  /// # Products that give a vector
+  ///
+  /// These accumulate in double.
+
+  /// y = alpha * (the sum of the rows of X) + beta * y
   void AddRowSumMat(Real alpha, const AnyMatrix& x, Real beta = 1);
-  /// y(r) = alpha * the sum of X(r, c) over c + beta * y(r)
+  /// y = alpha * (the sum of the columns of X) + beta * y
   void AddColSumMat(Real alpha, const AnyMatrix& x, Real beta = 1);
   /// y = alpha * X * v + beta * y
   void AddMatVec(Real alpha, const AnyMatrix& x, MatrixTransposeType trans, const AnyVector& v,
                  Real beta);
-  /// The same. Kaldi has it for a v that is mostly zeros.
+  /// The same as AddMatVec. It is Kaldi's name for a `v` that is mostly zeros.
   void AddMatSvec(Real alpha, const AnyMatrix& x, MatrixTransposeType trans, const AnyVector& v,
                   Real beta) {
     AddMatVec(alpha, x, trans, v, beta);
   }
-  /// y = alpha * the diagonal of X * X' + beta * y
+  /// y = alpha * diag(X * X') + beta * y
   void AddDiagMat2(Real alpha, const AnyMatrix& x, MatrixTransposeType trans = kNoTrans,
                    Real beta = 1);
-  /// y = alpha * the diagonal of A * B + beta * y
+  /// y = alpha * diag(A * B) + beta * y
   void AddDiagMatMat(Real alpha, const AnyMatrix& a, MatrixTransposeType trans_a,
                      const AnyMatrix& b, MatrixTransposeType trans_b, Real beta = 1);
 

@@ -25,12 +25,16 @@ class SymmetricMembers : public Traits::template PackedMatrix<Real> {
  public:
   static constexpr double kDefaultTolerance = kIsHost ? 0.01 : 0.001;
 
+  /// # Symmetric matrices
+
+  /// An empty matrix, or one with the given number of rows.
   SymmetricMembers() = default;
   explicit SymmetricMembers(MatrixIndexT rows, MatrixResizeType contents = kSetZero)
       : Base(rows, contents) {}
-  /// A copy from either precision and any device.
+  /// Copies a symmetric matrix, from either precision and any device.
   template <class OtherTraits, class OtherReal>
   explicit SymmetricMembers(const SymmetricMembers<OtherTraits, OtherReal>& other) : Base(other) {}
+  /// Makes a symmetric matrix from a square one, as CopyFromMat does.
   template <class OtherTraits>
   explicit SymmetricMembers(const MatrixMembers<OtherTraits, Real>& x,
                             SpCopyType type = kDefaultCopy)
@@ -38,7 +42,7 @@ class SymmetricMembers : public Traits::template PackedMatrix<Real> {
     CopyFromMat(x, type);
   }
 
-  /// (r, c) and (c, r) are one element. On a GPU each access is a copy.
+  /// Element (r, c), which is also element (c, r). On a GPU each access is a copy.
   typename Traits::template Element<Real> operator()(MatrixIndexT r, MatrixIndexT c) {
     return this->elements_(this->MirroredIndex(r, c));
   }
@@ -46,7 +50,7 @@ class SymmetricMembers : public Traits::template PackedMatrix<Real> {
     return this->elements_(this->MirroredIndex(r, c));
   }
 
-  /// Y = X, from either precision and any device.
+  /// Copies from `x`, or to `y`, between any precisions and devices.
   template <class OtherReal, class OtherTraits>
   void CopyFromSp(const SymmetricMembers<OtherTraits, OtherReal>& x) {
     this->CopyAs("CopyFromSp", x);
@@ -55,8 +59,8 @@ class SymmetricMembers : public Traits::template PackedMatrix<Real> {
   void CopyToSp(SymmetricMembers<OtherTraits, OtherReal>* y) const {
     y->CopyFromSp(*this);
   }
-  /// Y = a triangle of X, or (X + X') / 2, from any device. kTakeMeanAndCheck throws unless
-  /// X.IsSymmetric(0.01).
+  /// Takes the lower or the upper triangle of X, or `(X + X') / 2`, from any device. The default is
+  /// `kTakeMean` on the host, and `kTakeLower` for CuSpMatrix.
   template <class OtherTraits>
   void CopyFromMat(const MatrixMembers<OtherTraits, Real>& x, SpCopyType type = kDefaultCopy) {
     CheckSameShape("CopyFromMat", packed::Symmetric(*this).Square(), SpanOf(x));
@@ -76,14 +80,16 @@ class SymmetricMembers : public Traits::template PackedMatrix<Real> {
   void AddVec2(Real alpha, const VectorMembers<Traits, OtherReal>& v);
   /// Y += alpha * (v * w' + w * v')
   void AddVecVec(Real alpha, const AnyVector& v, const AnyVector& w);
-  /// Y = alpha * diag(v) * S * diag(v) + beta * Y. S may be Y.
+  /// Y = alpha * diag(v) * S * diag(v) + beta * Y
+  /// S may be Y.
   void AddVec2Sp(Real alpha, const AnyVector& v, const SymmetricMembers& s, Real beta);
   /// Y = alpha * M * M' + beta * Y
   void AddMat2(Real alpha, const AnyMatrix& m, MatrixTransposeType trans, Real beta);
   /// Y = alpha * M * diag(v) * M' + beta * Y
   void AddMat2Vec(Real alpha, const AnyMatrix& m, MatrixTransposeType trans, const AnyVector& v,
                   Real beta = 0);
-  /// Y = alpha * M * S * M' + beta * Y. S may be Y.
+  /// Y = alpha * M * S * M' + beta * Y
+  /// S may be Y.
   void AddMat2Sp(Real alpha, const AnyMatrix& m, MatrixTransposeType trans,
                  const SymmetricMembers& s, Real beta = 0);
   /// The same as AddMat2Sp.
@@ -93,26 +99,31 @@ class SymmetricMembers : public Traits::template PackedMatrix<Real> {
   }
   /// Y = alpha * T * T' + beta * Y
   void AddTp2(Real alpha, const AnyTriangle& t, MatrixTransposeType trans, Real beta = 0);
-  /// Y = alpha * T * S * T' + beta * Y. S may be Y.
+  /// Y = alpha * T * S * T' + beta * Y
+  /// S may be Y.
   void AddTp2Sp(Real alpha, const AnyTriangle& t, MatrixTransposeType trans,
                 const SymmetricMembers& s, Real beta = 0);
 
-  /// |Y|, the root of the sum of the squares of the whole square.
+  /// The square root of the sum of squares, over both triangles.
   Real FrobeniusNorm() const;
-  /// |Y - X| <= tolerance * max(|Y|, |X|)
+  /// Whether `|Y - X| <= tolerance * max(|Y|, |X|)`, in the Frobenius norm. The default tolerance
+  /// is 0.01 on the host, and 0.001 for CuSpMatrix.
   bool ApproxEqual(const SymmetricMembers& x, double tolerance = kDefaultTolerance) const;
 
-  /// Y = its inverse, if `inverse_needed`. The old determinant is det_sign * exp(log_det).
+  /// # Inverses and determinants of symmetric matrices
+
+  /// Inverts Y, which may be indefinite, unless `inverse_needed` is false. Where they are not null,
+  /// `log_det` and `det_sign` receive the old determinant, as `det_sign * exp(log_det)`.
   void Invert(Real* log_det = nullptr, Real* det_sign = nullptr, bool inverse_needed = true);
-  /// The same as Invert, which works in double too.
+  /// The same as Invert, which already works in double.
   void InvertDouble(Real* log_det = nullptr, Real* det_sign = nullptr, bool inverse_needed = true) {
     Invert(log_det, det_sign, inverse_needed);
   }
-  /// log |det Y|. If Y is singular that is -inf, and det_sign is 0.
+  /// Returns `log(|det Y|)`. If a pivot is 0, it returns minus infinity and sets `det_sign` to 0.
   Real LogDet(Real* det_sign = nullptr) const;
-  /// log det Y. Throws unless Y is positive definite.
+  /// Returns `log(det Y)`, from the Cholesky factor. It throws unless Y is positive definite.
   Real LogPosDefDet() const;
-  /// Whether Y has a Cholesky factor.
+  /// Whether Y has a Cholesky factor, and so is positive definite.
   bool IsPosDef() const;
 };
 
@@ -128,7 +139,9 @@ double Dot(const char* call, const PackedMembers<Traits, Real>& a,
 
 namespace kaldi {
 
-/// trace(A * B), accumulated in double.
+/// # Functions of symmetric matrices
+
+/// The trace of `A * B`, accumulated in double.
 template <class Real, class OtherReal, class Traits>
 Real TraceSpSp(const internal::SymmetricMembers<Traits, Real>& a,
                const internal::SymmetricMembers<Traits, OtherReal>& b) {
@@ -136,7 +149,7 @@ Real TraceSpSp(const internal::SymmetricMembers<Traits, Real>& a,
       internal::packed::Dot("TraceSpSp", a, b, internal::PackedForm::kSymmetric));
 }
 
-/// The sum of A(r, c) * B(r, c) over c <= r.
+/// The sum of `A(r, c) * B(r, c)` over the lower triangle, with the diagonal.
 template <class Real, class Traits>
 Real TraceSpSpLower(const internal::SymmetricMembers<Traits, Real>& a,
                     const internal::SymmetricMembers<Traits, Real>& b) {
@@ -144,6 +157,7 @@ Real TraceSpSpLower(const internal::SymmetricMembers<Traits, Real>& a,
       internal::packed::Dot("TraceSpSpLower", a, b, internal::PackedForm::kLower));
 }
 
+/// The same as `a.ApproxEqual(b, tolerance)`.
 template <class Real, class Traits>
 bool ApproxEqual(const internal::SymmetricMembers<Traits, Real>& a,
                  const internal::SymmetricMembers<Traits, Real>& b,
@@ -151,7 +165,7 @@ bool ApproxEqual(const internal::SymmetricMembers<Traits, Real>& a,
   return a.ApproxEqual(b, tolerance);
 }
 
-/// Throws unless ApproxEqual(a, b, tolerance).
+/// Throws unless `a.ApproxEqual(b, tolerance)`.
 template <class Real, class Traits>
 void AssertEqual(const internal::SymmetricMembers<Traits, Real>& a,
                  const internal::SymmetricMembers<Traits, Real>& b,

@@ -11,13 +11,17 @@ class TriangularMembers : public Traits::template PackedMatrix<Real> {
   using Base = typename Traits::template PackedMatrix<Real>;
 
  public:
+  /// # Triangular matrices
+
+  /// An empty matrix, or one with the given number of rows.
   TriangularMembers() = default;
   explicit TriangularMembers(MatrixIndexT rows, MatrixResizeType contents = kSetZero)
       : Base(rows, contents) {}
-  /// A copy from either precision and any device.
+  /// Copies a triangular matrix, from either precision and any device.
   template <class OtherTraits, class OtherReal>
   explicit TriangularMembers(const TriangularMembers<OtherTraits, OtherReal>& other)
       : Base(other) {}
+  /// Takes the lower triangle of a square matrix, or of its transpose.
   template <class OtherTraits>
   explicit TriangularMembers(const MatrixMembers<OtherTraits, Real>& x,
                              MatrixTransposeType trans = kNoTrans)
@@ -25,13 +29,14 @@ class TriangularMembers : public Traits::template PackedMatrix<Real> {
     CopyFromMat(x, trans);
   }
 
-  /// Above the diagonal this is 0. On a GPU each access is a copy.
+  /// Reads an element, which is 0 above the diagonal. On a GPU each access is a copy. The elements
+  /// of a CuTpMatrix cannot be written this way.
   Real operator()(MatrixIndexT r, MatrixIndexT c) const {
     const MatrixIndexT index = this->MirroredIndex(r, c);
     return c > r ? 0 : this->elements_(index);
   }
 
-  /// Y = X, from either precision and any device.
+  /// Copies a triangular matrix from any device. CopyFromTp also converts the precision.
   template <class OtherReal, class OtherTraits>
   void CopyFromTp(const TriangularMembers<OtherTraits, OtherReal>& x) {
     this->CopyAs("CopyFromTp", x);
@@ -40,7 +45,7 @@ class TriangularMembers : public Traits::template PackedMatrix<Real> {
   void CopyFromMat(const TriangularMembers<OtherTraits, Real>& x) {
     this->CopyAs("CopyFromMat", x);
   }
-  /// Y = the lower triangle of X or of its transpose, from any device.
+  /// Takes the lower triangle of X, or of its transpose, from any device.
   template <class OtherTraits>
   void CopyFromMat(const MatrixMembers<OtherTraits, Real>& x,
                    MatrixTransposeType trans = kNoTrans) {
@@ -50,14 +55,17 @@ class TriangularMembers : public Traits::template PackedMatrix<Real> {
 
   /// Y += alpha * T
   void AddTp(Real alpha, const TriangularMembers& t) { this->AddAs("AddTp", alpha, t); }
-  /// The product of Y(i, i)
+  /// The product of the diagonal.
   Real Determinant() const;
 
-  /// Y * Y' = S. Throws unless S is positive definite.
+  /// # Cholesky factors and triangular inverses
+
+  /// Sets Y to the Cholesky factor of S, so that `Y * Y' = S`. It throws unless S is positive
+  /// definite.
   void Cholesky(const typename Traits::template SpMatrix<Real>& s);
-  /// Y = its inverse
+  /// Inverts Y in place.
   void Invert();
-  /// The same as Invert, which works in double too.
+  /// The same as Invert, which already works in double.
   void InvertDouble() { Invert(); }
 };
 

@@ -15,12 +15,14 @@ class MatrixWithPacked {
   using Tp = typename Traits::template TpMatrix<Real>;
 
  public:
-  /// Y = S, from either precision and any device.
+  /// # Dense matrices with packed operands
+
+  /// Expands a symmetric matrix, from either precision and any device.
   template <class OtherReal, class OtherTraits>
   void CopyFromSp(const SymmetricMembers<OtherTraits, OtherReal>& s) {
     packed::Unpack<Traits>("CopyFromSp", SpanOf(AsMatrixBase(this)), packed::Symmetric(s));
   }
-  /// Y = T or its transpose, from either precision and any device.
+  /// Expands a triangular matrix or its transpose, from either precision and any device.
   template <class OtherReal, class OtherTraits>
   void CopyFromTp(const TriangularMembers<OtherTraits, OtherReal>& t,
                   MatrixTransposeType trans = kNoTrans) {
@@ -32,28 +34,27 @@ class MatrixWithPacked {
   void AddSp(Real alpha, const SymmetricMembers<Traits, OtherReal>& s);
   /// Y = alpha * A * B + beta * Y
   void AddSpMat(Real alpha, const Sp& a, const Full& b, MatrixTransposeType trans_b, Real beta);
-  /// Y = alpha * A * B + beta * Y
   void AddMatSp(Real alpha, const Full& a, MatrixTransposeType trans_a, const Sp& b, Real beta);
-  /// Y = alpha * A * B + beta * Y
   void AddSpSp(Real alpha, const Sp& a, const Sp& b, Real beta);
-  /// Y = alpha * A * B + beta * Y
   void AddTpMat(Real alpha, const Tp& a, MatrixTransposeType trans_a, const Full& b,
                 MatrixTransposeType trans_b, Real beta);
-  /// Y = alpha * A * B + beta * Y
   void AddMatTp(Real alpha, const Full& a, MatrixTransposeType trans_a, const Tp& b,
                 MatrixTransposeType trans_b, Real beta);
-  /// Y = alpha * A * B + beta * Y
   void AddTpTp(Real alpha, const Tp& a, MatrixTransposeType trans_a, const Tp& b,
                MatrixTransposeType trans_b, Real beta);
   /// Y = alpha * A * B * C + beta * Y
   void AddSpMatSp(Real alpha, const Sp& a, const Full& b, MatrixTransposeType trans_b, const Sp& c,
                   Real beta);
 
-  // These take Y to be symmetric and read its lower triangle. They throw unless it is positive
-  // definite.
-  /// Y = the lower triangular L with L * L' = Y. Unless null, inv_cholesky = the inverse of L.
+  /// # Positive definite dense matrices
+  ///
+  /// These take Y to be symmetric, and read only its lower triangle. They throw unless it is
+  /// positive definite.
+
+  /// Replaces Y with the lower triangular L for which `L * L' = Y`. If `inv_cholesky` is not null,
+  /// it receives the inverse of L.
   void Cholesky(Full* inv_cholesky = nullptr);
-  /// Y = its inverse, in both triangles
+  /// Inverts Y in place, and writes both triangles.
   void SymInvertPosDef();
 };
 
@@ -65,14 +66,17 @@ class VectorWithPacked {
   using Tp = typename Traits::template TpMatrix<Real>;
 
  public:
-  /// y = the stored elements of X, from either precision and any device.
+  /// # Vectors with packed operands
+
+  /// Copies the stored elements of X, row by row, from either precision and any device.
   template <class OtherReal, class OtherTraits>
   void CopyFromPacked(const PackedMembers<OtherTraits, OtherReal>& x) {
     CheckSameShape("CopyFromPacked", SpanOf(AsVectorBase(this)), PackedElementsOf(x));
     AsVectorBase(this).CopyFromVec(
         typename OtherTraits::template SubVector<OtherReal>(PackedElementsOf(x)));
   }
-  /// y(c) = S(row, c), from either precision and any device.
+  /// y(c) = S(row, c)
+  /// S may have either precision, and be on any device.
   template <class OtherReal, class OtherTraits>
   void CopyRowFromSp(const SymmetricMembers<OtherTraits, OtherReal>& s, MatrixIndexT row) {
     packed::UnpackRow<Traits>("CopyRowFromSp", SpanOf(AsVectorBase(this)), packed::Symmetric(s),
@@ -85,12 +89,13 @@ class VectorWithPacked {
 
   /// y = alpha * S * v + beta * y
   void AddSpVec(Real alpha, const Sp& s, const Full& v, Real beta);
-  /// y = alpha * T * v + beta * y, with T transposed as marked. v may be y.
+  /// y = alpha * T * v + beta * y
+  /// `v` may be y, here and in AddSpVec.
   void AddTpVec(Real alpha, const Tp& t, MatrixTransposeType trans, const Full& v, Real beta);
-  /// y = T * y, with T transposed as marked
+  /// y = T * y
   void MulTp(const Tp& t, MatrixTransposeType trans);
-  /// y = the x with T * x = y, with T transposed as marked. A zero on the diagonal gives inf or
-  /// NaN.
+  /// Replaces y with the x that solves `T * x = y`. A zero on the diagonal gives infinity or NaN. A
+  /// GPU launches one kernel for each row.
   void Solve(const Tp& t, MatrixTransposeType trans);
 };
 

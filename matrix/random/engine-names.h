@@ -6,7 +6,9 @@
 
 namespace kaldi {
 
-/// "tausworthe" or "philox".
+/// # Names of engines
+
+/// Converts an engine to or from its name, which is "tausworthe" or "philox".
 const char* RandEngineName(RandEngine engine);
 RandEngine RandEngineFromName(const std::string& name);
 

@@ -7,8 +7,8 @@
 
 namespace kaldi {
 
-/// What a distribution's parameter converts to: a number, or a matrix or vector with one for each
-/// element. It is a view, so it must not outlive that object.
+/// A parameter of a distribution. A number converts to it, and so does a matrix or vector with a
+/// value for each element. It only refers to that object, so it must not outlive it.
 template <class Real>
 struct RandParameter {
   template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>

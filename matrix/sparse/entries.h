@@ -6,16 +6,17 @@
 
 namespace kaldi {
 
-/// A sparse matrix as a list in any order. Unlike SparseMatrix, it keeps the zeros that it is
-/// given. Entries at one place add up.
+/// A sparse matrix as a list of entries in any order. Entries at the same position add up. Unlike
+/// SparseMatrix, it keeps the zeros that it is given.
 struct SparseEntries {
+  /// The `value` at a `row` and a `col`, which count from 0.
   struct Entry {
     int32 row, col;
     double value;
   };
 
-  int32 rows = 0, cols = 0;
-  std::vector<Entry> entries;
+  int32 rows = 0, cols = 0;    ///< The shape of the matrix.
+  std::vector<Entry> entries;  ///< The stored entries.
 };
 
 namespace internal {
