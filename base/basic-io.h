@@ -1,4 +1,3 @@
-// The primitives of Kaldi's file formats, each in a binary and a text form.
 #pragma once
 
 #include <algorithm>
@@ -11,23 +10,33 @@
 
 namespace kaldi {
 
-/// Writes the marker that starts a binary object, if `binary`.
+/// # Binary and text I/O
+///
+/// These are the primitives of Kaldi's file formats. Each has a binary and a text form. A failed
+/// read leaves its target as it was.
+
+/// If `binary`, it writes `\0B`, the marker that starts a binary object.
 void InitKaldiOutputStream(std::ostream& os, bool binary);
-/// Takes the marker if it is there, and says so in `binary`. False if the marker is damaged.
+/// Consumes that marker if it is there, and sets `binary` to say so. It returns false if the marker
+/// is damaged.
 bool InitKaldiInputStream(std::istream& is, bool* binary);
 
-/// A token is a word with no white space, such as "<Rbm>".
+/// Writes or reads a token, or throws unless a given one comes next. A token is a word with no
+/// white space, such as `<Rbm>`, and a space is written after it.
 void WriteToken(std::ostream& os, bool binary, const std::string& token);
 void ReadToken(std::istream& is, bool binary, std::string* token);
 void ExpectToken(std::istream& is, bool binary, const std::string& token);
-/// In text, expects each word of `text`, with any white space between them. Binary has none of it.
+/// In text, it expects each word of `text`, with any white space between them. In binary it reads
+/// nothing.
 void ExpectPretty(std::istream& is, bool binary, const std::string& text);
-/// The next character, or -1 at the end. In text, white space is skipped first.
+/// The next character, without consuming it, or -1 at the end. In text, white space is skipped
+/// first.
 int Peek(std::istream& is, bool binary);
-/// As Peek, but it looks past a '<', so the token "<Rbm>" gives 'R'.
+/// The same as Peek, but it looks past a `<`, so the token `<Rbm>` gives `R`.
 int PeekToken(std::istream& is, bool binary);
 
-/// T is bool, float, double or any integer type. A failed read leaves `value` as it was.
+/// Writes or reads a bool, a float, a double or any integer. In text a bool is `T` or `F`, and a
+/// number reads back exactly.
 template <class T>
 void WriteBasicType(std::ostream& os, bool binary, T value);
 template <class T>
@@ -36,7 +45,7 @@ template <>
 void WriteBasicType(std::ostream& os, bool binary, bool value);
 template <>
 void ReadBasicType(std::istream& is, bool binary, bool* value);
-/// With `add`, value += the number read.
+/// With `add`, the number that is read is added to `value`.
 template <class T>
 void ReadBasicType(std::istream& is, bool binary, T* value, bool add) {
   T read{};
@@ -44,12 +53,12 @@ void ReadBasicType(std::istream& is, bool binary, T* value, bool add) {
   *value = add ? static_cast<T>(*value + read) : read;
 }
 
-/// In text, "[ 1 2 ]". T is any integer type. A failed read leaves `values` as they were.
+/// Writes or reads a list of any integer type. In text it is `[ 1 2 ]`.
 template <class T>
 void WriteIntegerVector(std::ostream& os, bool binary, const std::vector<T>& values);
 template <class T>
 void ReadIntegerVector(std::istream& is, bool binary, std::vector<T>* values);
-/// In text, "[ 1,2 3,4 ]".
+/// Writes or reads a list of pairs of integers. In text it is `[ 1,2 3,4 ]`.
 template <class T>
 void WriteIntegerPairVector(std::ostream& os, bool binary,
                             const std::vector<std::pair<T, T>>& pairs);

@@ -2,6 +2,7 @@
 #pragma once
 
 #ifdef __CUDACC__
+/// Marks a function that is compiled for both the CPU and a GPU. Without nvcc it is `inline`.
 #define CUMATRIX_HOST_DEVICE __host__ __device__ __forceinline__
 #define CUMATRIX_ALWAYS_INLINED CUMATRIX_HOST_DEVICE
 #define CUMATRIX_SELDOM_CALLED __host__ __device__ __noinline__ inline

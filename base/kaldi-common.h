@@ -1,4 +1,18 @@
-// Everything in base/ that programs use, and the standard headers that Kaldi's bring with them.
+/// Include `base/kaldi-common.h`, which has everything on this page except the options. As Kaldi's
+/// does, it also includes the common standard headers, and puts `unordered_map` and `unordered_set`
+/// in the global namespace. An argument that is out of range throws `KaldiFatalError`. The text
+/// helpers are with the [utilities](docs/api/utilities.md).
+///
+/// ```cpp
+/// const Timer timer;
+/// try {
+///   LogSub(1.0, 2.0);  // The result would be the logarithm of a negative number.
+/// } catch (const KaldiFatalError& error) {
+///   KALDI_WARN << "going on after: " << error.what();
+///   error.Dismiss();
+/// }
+/// KALDI_LOG << "that took " << timer.Elapsed() << " s";
+/// ```
 #pragma once
 
 #include <algorithm>

@@ -17,8 +17,17 @@
 
 namespace kaldi {
 
-/// What every failure throws. what() holds the message. One that has not been logged is logged if
-/// it ends the program.
+/// The exception that every failure throws. `what()` has the message.
+///
+/// The library's own errors are not logged when they are thrown, so a program that recovers stays
+/// quiet. One that ends the program is logged then, once, as an `ERROR` line. That happens in three
+/// cases:
+///
+/// - Nothing catches it, on any thread. The earlier `std::terminate` handler still runs.
+/// - The thread that handled it exits with a failing status, and has logged nothing since its
+///   handler ended.
+/// - Its handler logs an error that leaves out the cause, as this one does:
+///   `catch (...) { KALDI_ERR << "a step failed"; }`
 class KaldiFatalError : public std::runtime_error {
  public:
   explicit KaldiFatalError(const std::string& message);
@@ -26,14 +35,19 @@ class KaldiFatalError : public std::runtime_error {
   KaldiFatalError& operator=(const KaldiFatalError&) = default;
   ~KaldiFatalError() override;
 
+  /// The same as `what()`.
   const char* KaldiMessage() const { return what(); }
-  /// Says that it has been logged or recovered from, so the program's end does not log it.
+  /// Marks the error as dealt with, so that it will not be logged. Call it if you report an error
+  /// in your own way.
   void Dismiss() const;
+  /// Whether it has been dismissed.
   bool IsDismissed() const;
 
  private:
   mutable bool is_dismissed_ = false;
 };
+
+/// # Kinds of error
 
 /// An allocation failed. Nothing was changed, and smaller requests may still succeed.
 class OutOfMemoryError : public KaldiFatalError {
@@ -41,13 +55,13 @@ class OutOfMemoryError : public KaldiFatalError {
   using KaldiFatalError::KaldiFatalError;
 };
 
-/// The system refused a call, such as one to open a file.
+/// The operating system refused a call, such as one to open a file.
 class SystemCallError : public KaldiFatalError {
  public:
   SystemCallError(const std::string& message, int error_number)
       : KaldiFatalError(message), number(error_number) {}
 
-  int number;  ///< As errno had it.
+  int number;  ///< The value of `errno`.
 };
 
 /// A GPU, or a library that it needs, is missing or has failed.
@@ -56,15 +70,19 @@ class GpuError : public KaldiFatalError {
   using KaldiFatalError::KaldiFatalError;
 };
 
-/// Sets the name that log lines show. Call it before starting threads.
+/// # Logging and assertions
+
+/// Sets the name that log lines show. Call it before you start threads.
 void SetProgramName(const char* name);
+/// The verbose level is the highest `level` that KALDI_VLOG logs.
 int32 GetVerboseLevel();
 void SetVerboseLevel(int32 level);
-/// The level itself. While other threads run, use the two functions above.
+/// The verbose level itself. While other threads run, use the two functions above instead.
 extern int32 g_kaldi_verbose_level;
 
-/// Where a log message came from.
+/// Where a log message came from: the function `func`, the `file` and the `line`.
 struct LogMessageEnvelope {
+  /// How serious a message is.
   enum Severity : int { kAssertFailed = -3, kError = -2, kWarning = -1, kInfo = 0 };
   int severity;  ///< A Severity, or the level of a KALDI_VLOG.
   const char* func;
@@ -72,9 +90,11 @@ struct LogMessageEnvelope {
   int32 line;
 };
 
+/// A function that receives log messages.
 using LogHandler = void (*)(const LogMessageEnvelope& envelope, const char* message);
 
-/// Sends log messages to `handler` (null: to standard error) and returns the previous handler.
+/// Sends log messages to `handler`, or to standard error if that is null. It returns the previous
+/// handler.
 LogHandler SetLogHandler(LogHandler handler);
 
 namespace internal {
@@ -144,6 +164,8 @@ class MessageLogger {
 #define CUMATRIX_MESSAGE(Sink, severity) \
   ::kaldi::MessageLogger::Sink() = ::kaldi::MessageLogger(severity, __func__, __FILE__, __LINE__)
 
+/// Each starts a log line, as in `KALDI_LOG << "text"`. KALDI_VLOG logs only if `level` is at most
+/// the verbose level.
 #define KALDI_LOG CUMATRIX_MESSAGE(Log, ::kaldi::LogMessageEnvelope::kInfo)
 #define KALDI_WARN CUMATRIX_MESSAGE(Log, ::kaldi::LogMessageEnvelope::kWarning)
 #define KALDI_VLOG(level)                     \
@@ -151,14 +173,14 @@ class MessageLogger {
   } else                                      \
     CUMATRIX_MESSAGE(Log, static_cast<::kaldi::LogMessageEnvelope::Severity>(level))
 
-/// Logs the message, then throws it as a KaldiFatalError.
+/// Starts a log line in the same way, and then throws it as a KaldiFatalError.
 #define KALDI_ERR CUMATRIX_MESSAGE(LogAndThrow, ::kaldi::LogMessageEnvelope::kError)
 
 /// Logs and throws KaldiFatalError if the condition is false, in release builds too.
 #define KALDI_ASSERT(condition) \
   ((condition) ? void() : ::kaldi::KaldiAssertFailure_(__func__, __FILE__, __LINE__, #condition))
 
-/// KALDI_ASSERT if KALDI_PARANOID is defined. As in Kaldi, the condition is evaluated either way.
+/// KALDI_ASSERT, if `KALDI_PARANOID` is defined. As in Kaldi, the condition is always evaluated.
 #ifdef KALDI_PARANOID
 #define KALDI_PARANOID_ASSERT(condition) KALDI_ASSERT(condition)
 #else

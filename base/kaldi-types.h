@@ -5,11 +5,16 @@
 namespace kaldi {
 
 #if defined(KALDI_DOUBLEPRECISION) && KALDI_DOUBLEPRECISION != 0
+
+/// # Number types
+
+/// The default precision: float, or double if `KALDI_DOUBLEPRECISION` is defined as nonzero.
 using BaseFloat = double;
 #else
 using BaseFloat = float;
 #endif
 
+/// Numbers of fixed sizes.
 using int8 = std::int8_t;
 using int16 = std::int16_t;
 using int32 = std::int32_t;
@@ -23,7 +28,7 @@ using double64 = double;
 
 }  // namespace kaldi
 
-// Kaldi programs use these without the namespace.
+/// The integer types again, since Kaldi programs use them without the namespace.
 using int8 = kaldi::int8;
 using int16 = kaldi::int16;
 using int32 = kaldi::int32;

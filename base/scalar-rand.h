@@ -1,6 +1,3 @@
-// Single random numbers from the C library's generator, so srand(n) repeats them. Any thread may
-// call these. With a `state` they draw from it alone, and take no lock. Without srand, a forked
-// child has a stream of its own.
 #pragma once
 
 #include <cmath>
@@ -16,29 +13,41 @@ namespace internal {
 uint64 ProcessLineage();
 }  // namespace internal
 
-/// A stream for one thread, seeded from Rand().
+/// # Single random numbers
+///
+/// These draw from the C library's `rand()`, so `srand(n)` repeats them, with Kaldi's values. Any
+/// thread may call them. Given a `state`, they draw from that alone, and take no lock. For whole
+/// matrices, see [CuRand](docs/api/random.md).
+///
+/// Without `srand`, each child of a `fork()` has a stream of its own. `srand(0)` and `srand(1)`
+/// give the C library's initial state, so before the first draw they cannot be told from no seed at
+/// all.
+
+/// A private stream for one thread. Its `seed` starts from Rand().
 struct RandomState {
   RandomState();
   unsigned seed;
 };
 
-/// From 0 to RAND_MAX.
+/// An integer from 0 to `RAND_MAX`.
 int Rand(RandomState* state = nullptr);
-/// From `first` to `last`, both included.
+/// An integer from `first` to `last`, both included.
 int32 RandInt(int32 first, int32 last, RandomState* state = nullptr);
 /// True with probability `prob`, however small that is.
 bool WithProb(float prob, RandomState* state = nullptr);
-/// Strictly between 0 and 1.
+/// A uniform value, strictly between 0 and 1.
 float RandUniform(RandomState* state = nullptr);
-/// Standard normal.
+/// A standard normal value.
 float RandGauss(RandomState* state = nullptr);
-/// Two independent standard normals, both with the resolution of a float.
+/// Two independent standard normal values, both with the resolution of a float.
 void RandGauss2(float* a, float* b, RandomState* state = nullptr);
 void RandGauss2(double* a, double* b, RandomState* state = nullptr);
-/// Poisson with mean `lambda`, in time proportional to it.
+/// A Poisson count with the mean `lambda`, which is at most 1e9. The time is proportional to
+/// `lambda`.
 int32 RandPoisson(float lambda, RandomState* state = nullptr);
 
-/// `value` if |value| >= threshold. Otherwise 0 or +-threshold, at random, with mean `value`.
+/// Returns `value` if its magnitude is at least `threshold`. Otherwise it returns 0 or the
+/// threshold with the value's sign, at random, so that the mean is `value`.
 template <class Float>
 Float RandPrune(Float value, BaseFloat threshold, RandomState* state = nullptr) {
   if (!(threshold >= 0)) CUMATRIX_THROW << "RandPrune: the threshold cannot be " << threshold;

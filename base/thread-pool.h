@@ -7,11 +7,13 @@
 
 namespace kaldi {
 
-/// The most threads that one CPU call uses: CUMATRIX_NUM_THREADS if that is set, else the cores
-/// this process may run on. Results never depend on it, except those of matrix products
-/// outside a CuRepeatable scope.
+/// # CPU threads
+
+/// The most threads that one call uses on the CPU. It starts as `CUMATRIX_NUM_THREADS`, or else as
+/// the number of cores that the process may use. Results never depend on it, except those of matrix
+/// products outside a repeatable scope.
 int32 GetNumCpuThreads();
-/// Takes 1 to 1024.
+/// Sets that number, from 1 to 1024.
 void SetNumCpuThreads(int32 count);
 
 namespace internal {

@@ -6,21 +6,25 @@
 
 namespace kaldi {
 
-/// Wall-clock time. GPU calls return early, so call SynchronizeGpu() before reading it.
+/// Measures wall-clock time. GPU calls return before their work is done, so call SynchronizeGpu()
+/// before you read it.
 class Timer {
  public:
   Timer() = default;
-  /// The timer starts either way.
+  /// The argument is ignored: the timer always starts.
   explicit Timer(bool /*start*/) {}
 
+  /// Starts again from 0.
   void Reset() { start_ = Clock::now(); }
-  /// Seconds since construction or the last Reset().
+  /// The seconds since construction, or since the last Reset().
   double Elapsed() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
  private:
   using Clock = std::chrono::steady_clock;
   Clock::time_point start_ = Clock::now();
 };
+
+/// # Timing a scope
 
 /// Adds its lifetime to the total for `name`. The totals are logged when the program ends.
 class Profiler {

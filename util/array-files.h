@@ -1,5 +1,3 @@
-// One array in a file of any format: Kaldi's, NumPy's, CSV, TSV, IDX or Matrix Market, each
-// perhaps gzipped.
 #pragma once
 
 #include <string>
@@ -14,14 +12,17 @@
 
 namespace kaldi {
 
-/// The format comes from the content. The name may end in a range.
+/// # Arrays in any format
+
+/// Reads an array in Kaldi's or NumPy's format, or from CSV, TSV, IDX or Matrix Market. The format
+/// is detected from the content, which may be gzipped. The name may end in a range.
 StoredArray ReadArray(const std::string& rxfilename, const ArrayReadOptions& options = {});
 
-/// The same, but a sparse matrix of Kaldi's or Matrix Market's stays sparse, in double.
+/// The same, but a sparse matrix in Kaldi's or Matrix Market's format stays sparse, in double.
 std::variant<StoredArray, SparseEntries> ReadArrayOrEntries(const std::string& rxfilename,
                                                             const ArrayReadOptions& options = {});
 
-/// The format comes from the extension, and is otherwise Kaldi's.
+/// Writes an array in the format of the extension, or otherwise in Kaldi's.
 void WriteArray(const StoredArray& array, const std::string& wxfilename,
                 const ArrayWriteOptions& options = {});
 

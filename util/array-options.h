@@ -1,4 +1,4 @@
-// What a file leaves open when it is read or written. Each field is the value of a tool's option.
+// The options for reading and writing array files.
 #pragma once
 
 #include <functional>
@@ -9,57 +9,73 @@
 
 namespace kaldi {
 
+/// # Options for array files
+///
+/// These hold the values of the tools' options of the same names.
+
+/// How to read a [CSV file](docs/csv.md).
 struct CsvOptions {
-  std::string separator = "auto";  ///< Or comma, semicolon, tab, space or none.
-  std::string decimal = "auto";    ///< Or point or comma. The other may then group thousands.
-  std::string header = "auto";     ///< Or true or false.
-  std::string columns;             ///< Names or numbers from 1, such as "x,y" or "2-5". Empty: all.
-  std::string empty = "error";     ///< Or skip, or what an empty cell or NA stands for.
-  int32 skip = 0;                  ///< Lines to ignore at the top.
+  std::string separator = "auto";  ///< Or "comma", "semicolon", "tab", "space" or "none".
+  /// The decimal mark: "auto", "point" or "comma". The other mark may then group thousands.
+  std::string decimal = "auto";
+  std::string header = "auto";  ///< Whether the first row has names. Or "true" or "false".
+  /// The columns to read, by name or by number from 1, such as "x,y" or "2-5". Empty means all.
+  std::string columns;
+  /// What an empty cell or NA is: "error", "nan" or a number. "skip" leaves out empty rows.
+  std::string empty = "error";
+  int32 skip = 0;  ///< The number of lines to ignore at the top.
 };
 
-/// Which values arrive as doubles. Each choice has those of the one before.
+/// Which values are read as doubles.
 enum class Precision {
-  kFloat,
-  kKaldiTextAsFloat,  ///< All that a float might change, other than Kaldi's text.
-  kLossless,          ///< Kaldi's text, which states no precision.
-  kDouble
+  kFloat,             ///< None.
+  kKaldiTextAsFloat,  ///< Any that a float might change, except those in Kaldi's text.
+  kLossless,          ///< Those, and Kaldi's text, which does not state its precision.
+  kDouble             ///< All.
 };
 
+/// How to read an array.
 struct ArrayReadOptions {
-  /// Kaldi's binary matrices and vectors pass only as what they are. In other formats a vector may
-  /// be one row or one column, and an array of one axis may be a matrix of one row.
+  /// What the array must be. Kaldi's binary matrices and vectors are accepted only as what they
+  /// are. In other formats, a vector may be one row or one column, and an array of one axis may be
+  /// a matrix of one row.
   enum Wanted { kAny, kMatrix, kVector };
-  /// HTK and Sphinx files cannot be told by their content.
+  /// HTK and Sphinx files cannot be recognised by their content, so they must be named.
   enum Source { kByContent, kHtk, kSphinx };
-  /// Whether FASTA, and a table that has a column of text, are read as symbols. They are otherwise
-  /// errors, as they are where a vector is wanted.
+  /// Whether FASTA, and a table that has a column of text, are read as symbols. Otherwise they are
+  /// errors, as they always are where a vector is wanted.
   enum Categories { kNever, kIfText };
 
-  Wanted wanted = kAny;
-  Source source = kByContent;
-  Precision precision = Precision::kLossless;
-  std::string packed = "error";  ///< Or symmetric or triangular, which Kaldi stores alike.
-  CsvOptions csv;
-  /// Whether a tool's output may replace the file, as the same kind of thing.
+  Wanted wanted = kAny;                        ///< A matrix, a vector or either.
+  Source source = kByContent;                  ///< How the format is found.
+  Precision precision = Precision::kLossless;  ///< Which values are read as doubles.
+  /// What a packed matrix is, since Kaldi stores both kinds alike: "symmetric", "triangular" or
+  /// "error".
+  std::string packed = "error";
+  CsvOptions csv;  ///< For CSV and TSV files.
+  /// Whether an output of the same kind may replace the file.
   bool may_be_replaced = false;
-  Categories categories = kNever;
-  /// If it is set, a CSV file's named columns are read only if it wants them, or if it wants none.
+  Categories categories = kNever;  ///< Whether text is read as symbols.
+  /// If this is set, only the named columns of a CSV file that it accepts are read. If it accepts
+  /// none, all are read.
   std::function<bool(const std::string& name)> wants_column = nullptr;
 
+  /// Registers the fields that the tools offer as command-line options.
   void Register(OptionsItf* options);
-  /// Throws if a field has none of its values.
+  /// Throws if a field has a value that is not allowed.
   void Check() const;
 };
 
+/// How to write an array.
 struct ArrayWriteOptions {
-  bool binary = true;             ///< For Kaldi's format.
-  std::string format = "auto";    ///< By the extension; or kaldi, npy, csv or tsv.
-  std::string npy_type = "auto";  ///< As it is held; or a type such as uint8, float16 or >f8.
-  std::string npy_order = "C";    ///< Or F.
+  bool binary = true;             ///< Whether Kaldi's format is binary or text.
+  std::string format = "auto";    ///< By the extension. Or "kaldi", "npy", "csv" or "tsv".
+  std::string npy_type = "auto";  ///< The array's own type. Or one such as "uint8" or ">f8".
+  std::string npy_order = "C";    ///< Or "F", for Fortran order.
 
-  /// All but `binary`.
+  /// Registers all but `binary` as command-line options.
   void Register(OptionsItf* options);
+  /// Throws if a field has a value that is not allowed.
   void Check() const;
 };
 

@@ -9,41 +9,50 @@
 
 namespace kaldi {
 
+/// # Checkpoints
+///
+/// RBM training, [Minimize](docs/api/minimize.md) and [swarm searches](docs/api/swarms.md) all save
+/// and resume their runs with these.
+
 /// What a run does if its checkpoint exists.
 enum class Resume {
-  kIfUnchanged,  ///< It goes on from there, and throws if any setting differs.
-  kWithChanges,  ///< It also accepts new values of the settings that may change.
-  kNever         ///< It starts again, and replaces the file.
+  kIfUnchanged,  ///< It resumes, and throws if any setting differs.
+  /// It also accepts new values of the settings that may change. For an RBM those are the epochs,
+  /// the learning rates, the momentum, the penalties and the Gibbs steps.
+  kWithChanges,
+  kNever  ///< It starts again, and replaces the file.
 };
 
+/// Where and how often a run is saved.
 struct CheckpointOptions {
-  std::string path;     ///< A file. If it is empty, nothing is saved.
-  double seconds = 60;  ///< The time between saves.
-  Resume resume = Resume::kIfUnchanged;
+  std::string path;                      ///< The file. If it is empty, nothing is saved.
+  double seconds = 60;                   ///< The time between saves.
+  Resume resume = Resume::kIfUnchanged;  ///< What to do if the file exists.
 
-  /// Throws if one is out of range.
+  /// Throws if a field is out of range.
   void Check() const;
 };
 
-/// A run cannot go on from its checkpoint, which is left as it was.
+/// A run cannot resume from its checkpoint, which is left as it was.
 class CheckpointError : public KaldiFatalError {
  public:
+  /// The cause. `Resume::kWithChanges` would accept the last two.
   enum Fault {
     kUnreadable,      ///< It is damaged, or holds a state of another kind or size.
-    kOtherRun,        ///< A setting differs that cannot change.
-    kChangedSetting,  ///< A setting differs, which Resume::kWithChanges would accept.
-    kStaleValues      ///< An objective no longer gives the saved values. Likewise.
+    kOtherRun,        ///< A setting differs that can never change.
+    kChangedSetting,  ///< A setting differs that may change.
+    kStaleValues      ///< The objective no longer gives the saved values.
   };
 
   CheckpointError(const std::string& message, Fault kind, std::string details)
       : KaldiFatalError(message), fault(kind), evidence(std::move(details)) {}
 
-  Fault fault;
+  Fault fault;  ///< Why it cannot resume.
   /// The setting as the file records it, or else what was found to be wrong.
   std::string evidence;
 };
 
-/// The seed of the run that would go on from this checkpoint, if there is one.
+/// The seed that a run would take from this checkpoint, if there is one.
 std::optional<uint64> SavedSeed(const CheckpointOptions& checkpoint);
 
 }  // namespace kaldi

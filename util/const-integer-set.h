@@ -11,19 +11,21 @@
 
 namespace kaldi {
 
-/// A set of integers that is given all at once, and then asked often. It iterates in rising order.
+/// A set of integers that is built once, and then queried often. Include
+/// `util/const-integer-set.h`.
 template <class Int>
 class ConstIntegerSet {
   static_assert(std::is_integral_v<Int>);
 
  public:
+  /// It visits the members in ascending order.
   using iterator = typename std::vector<Int>::const_iterator;
 
   ConstIntegerSet() = default;
   explicit ConstIntegerSet(const std::vector<Int>& members) { Init(members); }
   explicit ConstIntegerSet(const std::set<Int>& members) { Init(members); }
 
-  /// The members may come in any order, and may repeat.
+  /// Replaces the members. They may come in any order, and may repeat.
   void Init(const std::vector<Int>& members) {
     members_ = members;
     SortAndUniq(&members_);
@@ -34,19 +36,21 @@ class ConstIntegerSet {
     MarkMembers();
   }
 
-  /// 1 or 0.
+  /// 1 if `value` is a member, and otherwise 0. It takes constant time if the members are close
+  /// together, and is otherwise a binary search.
   int count(Int value) const {
     if (is_member_.empty()) return std::binary_search(begin(), end(), value) ? 1 : 0;
     const uint64 offset = OffsetOf(value);
     return offset < is_member_.size() && is_member_[offset] ? 1 : 0;
   }
 
+  /// As in the standard containers.
   iterator begin() const { return members_.begin(); }
   iterator end() const { return members_.end(); }
   size_t size() const { return members_.size(); }
   bool empty() const { return members_.empty(); }
 
-  /// As a vector of integers.
+  /// Writes or reads the members, as a vector of integers.
   void Write(std::ostream& os, bool binary) const { WriteIntegerVector(os, binary, members_); }
   void Read(std::istream& is, bool binary) {
     std::vector<Int> members;

@@ -1,5 +1,3 @@
-// The fewest insertions, deletions and substitutions that turn a reference into a hypothesis. Where
-// several ways tie, each function picks Kaldi's, so that scores and alignments are the same.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +13,13 @@
 
 namespace kaldi {
 
-/// Also counts each kind of edit. At a tie, the last step is an insertion, or else a deletion.
+/// # Edit distances
+///
+/// These are in `util/edit-distance.h`. They take two vectors of any type that has `==`, and return
+/// the fewest insertions, deletions and substitutions that turn the first into the second. They
+/// break ties as Kaldi does, so scores and alignments are the same.
+
+/// Also counts each kind of edit. In a tie, the last step is an insertion, or else a deletion.
 template <class T>
 int32 LevenshteinEditDistance(const std::vector<T>& reference, const std::vector<T>& hypothesis,
                               int32* insertions, int32* deletions, int32* substitutions) {
@@ -45,14 +49,16 @@ int32 LevenshteinEditDistance(const std::vector<T>& reference, const std::vector
   return edits.total;
 }
 
+/// Returns only the distance.
 template <class T>
 int32 LevenshteinEditDistance(const std::vector<T>& a, const std::vector<T>& b) {
   int32 insertions = 0, deletions = 0, substitutions = 0;
   return LevenshteinEditDistance(a, b, &insertions, &deletions, &substitutions);
 }
 
-/// Also pairs the elements of `a` and `b`, with `gap` opposite each that has no partner. At a tie,
-/// the last step pairs two elements, or else leaves one of `a` alone.
+/// Also pairs the elements of `a` and `b`, with `gap` opposite each that has no partner. Neither
+/// vector may hold `gap`. In a tie, the last step pairs two elements, or else leaves one of `a`
+/// unpaired.
 template <class T>
 int32 LevenshteinAlignment(const std::vector<T>& a, const std::vector<T>& b, const T& gap,
                            std::vector<std::pair<T, T>>* alignment) {

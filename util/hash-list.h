@@ -12,14 +12,16 @@
 
 namespace kaldi {
 
-/// A decoder's tokens for one frame: a linked list with a hash table over its integer keys. Clear()
-/// hands the list over, so the last frame can be walked while the next is inserted.
+/// A linked list with a hash table over its integer keys, which holds a decoder's tokens for one
+/// frame. Include `util/hash-list.h`.
 ///
-/// The order decides what a decoder prunes, and is Kaldi's. A key's bucket is key % Size(). Buckets
-/// follow each other in the order of their first use, and a new key goes last in its bucket.
+/// The order of the list decides what a decoder prunes, and is Kaldi's. A key's bucket is `key %
+/// Size()`. Buckets follow each other in the order of their first use, and a new key goes last in
+/// its bucket.
 template <class Key, class Value>
 class HashList {
  public:
+  /// An element of the list, with its `key` and its value, `val`.
   struct Elem {
     Key key;
     Value val;
@@ -28,24 +30,28 @@ class HashList {
 
   HashList() = default;
   KALDI_DISALLOW_COPY_AND_ASSIGN(HashList);
-  /// Warns of elements that were never given to Delete.
+  /// Warns of any elements that were never given to Delete.
   ~HashList() {
     size_t in_use = blocks_.size() * kElemsPerBlock;
     for (const Elem* elem = unused_; elem != nullptr; elem = elem->tail) --in_use;
     if (in_use != 0) KALDI_WARN << "A HashList ends with " << in_use << " elements not deleted";
   }
 
-  /// Sets the number of buckets, while the list is empty. Twice the number of keys is a good one.
+  /// Sets the number of buckets. Call it before the first use, and only while the list is empty.
+  /// Twice the number of keys is a good size.
   void SetSize(size_t size) {
     if (!used_.empty()) CUMATRIX_THROW << "HashList::SetSize needs an empty list; call Clear()";
     if (size > buckets_.size()) buckets_.resize(size);
     size_ = size;
   }
+  /// The number of buckets.
   size_t Size() const { return size_; }
 
+  /// The first element, or null.
   const Elem* GetList() const { return used_.empty() ? nullptr : used_.front()->first; }
 
-  /// Empties the table, and returns its list. The caller gives each element to Delete.
+  /// Empties the table and hands over its list, so that you can walk the last frame while you
+  /// insert the next. Give each of its elements to Delete.
   Elem* Clear() {
     Elem* const list = used_.empty() ? nullptr : used_.front()->first;
     for (Bucket* bucket : used_) *bucket = {};
@@ -56,7 +62,8 @@ class HashList {
   /// The first element with that key, or null.
   Elem* Find(Key key) { return BucketOf(key).Find(key); }
 
-  /// Returns the key's element. If there is one already, it keeps its value.
+  /// Returns the key's element. It makes one only if there is none, so an existing one keeps its
+  /// value.
   Elem* Insert(Key key, Value val) {
     Bucket& bucket = BucketOf(key);
     if (Elem* const found = bucket.Find(key)) return found;
@@ -67,8 +74,8 @@ class HashList {
     return elem;
   }
 
-  /// Adds another element for a key that has one. It goes last in the bucket if the key is last
-  /// there, and otherwise right after the key's first element.
+  /// Adds another element for a key that already has one. It goes last in the bucket if the key is
+  /// last there, and otherwise right after the key's first element.
   void InsertMore(Key key, Value val) {
     Bucket& bucket = BucketOf(key);
     Elem* const first = bucket.Find(key);
@@ -80,7 +87,7 @@ class HashList {
     }
   }
 
-  /// An element that is in no list.
+  /// Allocates an element that is in no list.
   Elem* New() {
     if (unused_ == nullptr) AddBlock();
     return std::exchange(unused_, unused_->tail);

@@ -1,5 +1,4 @@
-// Holders say how the objects of a table are read and written. Kaldi's protocol has Read, Write and
-// ExtractRange return false on failure. These throw instead, with the cause.
+// The holders of the objects of tables.
 #pragma once
 
 #include <algorithm>
@@ -55,13 +54,20 @@ class ListHolder : public HolderBase<Object> {
 
 }  // namespace internal
 
-/// For a class with Read(stream, binary) and Write(stream, binary).
+/// A holder tells a table how to read and write its values. This one serves any class that has
+/// `Read(stream, binary)` and `Write(stream, binary)`.
+///
+/// Holders that were written for Kaldi work too. Kaldi's protocol has Read, Write and ExtractRange
+/// return false on failure, but the holders here throw, with the cause.
 template <class Object>
 class KaldiObjectHolder {
  public:
+  /// The type of a value.
   using T = Object;
+  /// Tells tables that this holder has ReadFile and WriteFile.
   using HandlesFiles = void;
 
+  /// Writes or reads one value, with its binary marker.
   static bool Write(std::ostream& os, bool binary, const T& value) {
     InitKaldiOutputStream(os, binary);
     value.Write(os, binary);
@@ -72,18 +78,24 @@ class KaldiObjectHolder {
     return true;
   }
 
+  /// Writes a value that has a whole file to itself, as WriteKaldiObject does.
   static void WriteFile(const std::string& wxfilename, bool binary, const T& value) {
     WriteKaldiObject(value, wxfilename, binary);
   }
   void ReadFile(internal::InputBase& input) { internal::ReadObject(input, &Renewed()); }
 
+  /// Whether the stream is opened in binary mode, which it always is.
   static bool IsReadInBinary() { return true; }
+  /// The value that was read. It throws if there is none.
   T& Value() {
     if (!value_) CUMATRIX_THROW << "the holder is empty";
     return *value_;
   }
+  /// Frees the value.
   void Clear() { value_.reset(); }
+  /// Exchanges values.
   void Swap(KaldiObjectHolder* other) { value_.swap(other->value_); }
+  /// Takes a range of another holder's value, such as "0:9".
   bool ExtractRange(const KaldiObjectHolder& whole, const std::string& range) {
     return ExtractObjectRange(*whole.value_, range, &Renewed());
   }
@@ -95,29 +107,39 @@ class KaldiObjectHolder {
   std::unique_ptr<T> value_;
 };
 
-// Basic is bool, float, double or an integer type.
+/// # Other holders
+///
+/// These have the same members, except for HandlesFiles and WriteFile. `Basic` is bool, float,
+/// double or an integer type.
+
+/// Holds one number.
 template <class Basic>
 class BasicHolder : public internal::ListHolder<Basic> {};
+/// Holds a `std::vector` of numbers.
 template <class Basic>
 class BasicVectorHolder : public internal::ListHolder<std::vector<Basic>> {};
+/// Holds a `std::vector` of such vectors.
 template <class Basic>
 class BasicVectorVectorHolder : public internal::ListHolder<std::vector<std::vector<Basic>>> {};
+/// Holds a `std::vector` of pairs of numbers.
 template <class Basic>
 class BasicPairVectorHolder : public internal::ListHolder<std::vector<std::pair<Basic, Basic>>> {};
 
-/// A word, or the words of a line. They are text in any table.
+/// Holds the words of a line. They are text in any table.
 class TokenVectorHolder : public internal::HolderBase<std::vector<std::string>> {
  public:
   static bool Write(std::ostream& os, bool binary, const T& tokens);
   bool Read(std::istream& is);
 };
 
+/// Holds one word, which is text in any table.
 class TokenHolder : public internal::HolderBase<std::string> {
  public:
   static bool Write(std::ostream& os, bool binary, const T& token);
   bool Read(std::istream& is);
 };
 
+/// Holds a matrix of HTK features and its HtkHeader, as a pair. It has no text form.
 class HtkMatrixHolder : public internal::HolderBase<std::pair<Matrix<BaseFloat>, HtkHeader>> {
  public:
   static bool Write(std::ostream& os, bool binary, const T& features) {
@@ -130,6 +152,7 @@ class HtkMatrixHolder : public internal::HolderBase<std::pair<Matrix<BaseFloat>,
   }
 };
 
+/// Holds a matrix of Sphinx features with `kFeatDim` columns. It has no text form.
 template <int kFeatDim = 13>
 class SphinxMatrixHolder : public internal::HolderBase<Matrix<BaseFloat>> {
  public:

@@ -57,8 +57,11 @@ inline bool WriteIfOtherFormat(const void* /*object*/, const std::string& name) 
 
 }  // namespace internal
 
-/// Calls object->Read(stream, binary). A Matrix, Vector, CuMatrix or CuVector may also be in a
-/// NumPy, CSV or IDX file, and the first two take a range, as in "file[0:9,2:3]".
+/// # Objects
+
+/// Opens a file and calls `object->Read(stream, binary)`. A Matrix, Vector, CuMatrix or CuVector
+/// may also be in a NumPy, CSV, IDX or Matrix Market file. The first two also take a range, as in
+/// "file[0:9,2:3]".
 template <class Object>
 void ReadKaldiObject(const std::string& rxfilename, Object* object) {
   const internal::RangedName name(rxfilename);
@@ -77,7 +80,8 @@ void ReadKaldiObject(const std::string& rxfilename, Object* object) {
   });
 }
 
-/// Calls object.Write(stream, binary), unless a dense matrix or vector goes to .npy, .csv or .tsv.
+/// Opens a file and calls `object.Write(stream, binary)`. A dense matrix or vector is written in
+/// the format of the extension instead, if that is `.npy`, `.csv` or `.tsv`.
 template <class Object>
 void WriteKaldiObject(const Object& object, const std::string& wxfilename, bool binary) {
   if (internal::WriteIfOtherFormat(&object, wxfilename)) return;

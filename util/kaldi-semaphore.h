@@ -7,15 +7,16 @@
 
 namespace kaldi {
 
-/// A count that threads raise and lower, and that never goes below 0.
+/// A counting semaphore, in `util/kaldi-semaphore.h`.
 class Semaphore {
  public:
   Semaphore(int32 count = 0);
 
-  /// Waits until the count is above 0, and lowers it.
+  /// Waits until the count is above 0, and decrements it.
   void Wait();
-  /// Lowers the count if that needs no wait, and says whether it did.
+  /// Decrements the count if that needs no wait, and returns whether it did.
   bool TryWait();
+  /// Increments the count.
   void Signal();
 
  private:

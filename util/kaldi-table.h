@@ -1,4 +1,3 @@
-// Tables: keyed objects in an archive ("ark:FILE"), or where a list says ("scp:FILE").
 #pragma once
 
 #include <algorithm>
@@ -20,16 +19,35 @@
 
 namespace kaldi {
 
+/// # Tables
+///
+/// A table is a collection of objects with keys. They are in an archive ("ark:FILE"), or in the
+/// places that a script file lists ("scp:FILE"). An `rspecifier` names a table to read, and a
+/// `wspecifier` one to write.
+///
+/// ```cpp
+/// #include "util/common-utils.h"
+///
+/// BaseFloatMatrixWriter writer("ark,scp:out.ark,out.scp");
+/// for (SequentialBaseFloatMatrixReader reader("scp:feats.scp"); !reader.Done(); reader.Next()) {
+///   reader.Value().Scale(2);
+///   writer.Write(reader.Key(), reader.Value());
+/// }
+/// ```
+///
+/// A constructor throws on failure, whereas Open logs the cause and returns false. An empty name
+/// given to a constructor leaves the table unopened. Close returns true or throws; a reader's
+/// throws if its command has failed or its gzip data is damaged. A table can be copied only while
+/// it is not open, which is enough to size a `std::vector` of them.
+
+/// A list of keys.
 using KeyList = std::vector<std::string>;
 
-// A constructor throws where Open logs the cause and returns false. An empty name leaves the table
-// unopened. Close() returns true or throws, and destruction and exit(0) close a table too. A table
-// can be copied only while it is not open, which lets a std::vector of them be sized.
-
-/// Reads a table in order, holding one entry at a time.
+/// Reads a table in order, and holds one entry at a time.
 template <class Holder>
 class SequentialTableReader {
  public:
+  /// The type of a value.
   using T = typename Holder::T;
 
   SequentialTableReader() = default;
@@ -37,6 +55,7 @@ class SequentialTableReader {
     if (!rspecifier.empty()) OpenOrThrow(rspecifier);
   }
 
+  /// Opens, tests or closes the table.
   bool Open(const std::string& rspecifier) {
     Close();
     return internal::SucceedsOrWarns([&] { OpenOrThrow(rspecifier); });
@@ -47,25 +66,29 @@ class SequentialTableReader {
     return cursor_.Close();
   }
 
+  /// Whether there are no more entries.
   bool Done() const {
     cursor_.CheckOpen();
     return done_;
   }
+  /// The key of the present entry.
   std::string Key() const {
     CheckNotDone();
     return cursor_->Key();
   }
-  /// It lasts until Next().
+  /// The present value, which is valid until Next(). A file that a script lists is opened only now.
   T& Value() {
     CheckNotDone();
     if (freed_) CUMATRIX_THROW << "Value() is called after FreeCurrent()";
     if (!entry_) entry_ = cursor_->Take();
     return internal::HeldEntry<Holder>::ValueOf(*entry_);
   }
+  /// Frees the present value's memory.
   void FreeCurrent() {
     entry_.reset();
     freed_ = true;
   }
+  /// Moves to the next entry.
   void Next() {
     CheckNotDone();
     entry_.reset();
@@ -92,10 +115,11 @@ class SequentialTableReader {
   bool done_ = true, freed_ = false;
 };
 
-/// Finds entries by key.
+/// Finds the entries of a table by key.
 template <class Holder>
 class RandomAccessTableReader {
  public:
+  /// The type of a value.
   using T = typename Holder::T;
 
   RandomAccessTableReader() = default;
@@ -103,6 +127,7 @@ class RandomAccessTableReader {
     if (!rspecifier.empty()) OpenOrThrow(rspecifier);
   }
 
+  /// Opens, tests or closes the table.
   bool Open(const std::string& rspecifier) {
     Close();
     return internal::SucceedsOrWarns([&] { OpenOrThrow(rspecifier); });
@@ -110,8 +135,10 @@ class RandomAccessTableReader {
   bool IsOpen() const { return lookup_.IsOpen(); }
   bool Close() { return lookup_.Close(); }
 
+  /// Whether the table has that key.
   bool HasKey(const std::string& key) { return lookup_->Has(key); }
-  /// It lasts until another key is asked for; from an archive without o or cs, until Close().
+  /// The value of a key, which is valid until another key is asked for. As in Kaldi, a value from
+  /// an archive without the option `o` or `cs` is kept until Close().
   const T& Value(const std::string& key) {
     return internal::HeldEntry<Holder>::ValueOf(lookup_->Get(key));
   }
@@ -126,17 +153,19 @@ class RandomAccessTableReader {
   internal::OpenTable<internal::TableLookup> lookup_;
 };
 
-/// Looks each key up in a table of tokens first, such as that of utterances to speakers.
+/// A RandomAccessTableReader that first maps each key through a table of tokens, such as `utt2spk`.
 template <class Holder>
 class RandomAccessTableReaderMapped {
  public:
+  /// The type of a value.
   using T = typename Holder::T;
 
   RandomAccessTableReaderMapped() = default;
-  /// With no `map_rspecifier`, keys are used as they are.
+  /// With an empty `map_rspecifier`, keys are used as they are.
   RandomAccessTableReaderMapped(const std::string& rspecifier, const std::string& map_rspecifier)
       : table_(rspecifier), map_(rspecifier.empty() ? "" : map_rspecifier) {}
 
+  /// Opens, tests or closes both tables.
   bool Open(const std::string& rspecifier, const std::string& map_rspecifier) {
     Close();
     return (map_rspecifier.empty() || map_.Open(map_rspecifier)) && table_.Open(rspecifier);
@@ -144,7 +173,7 @@ class RandomAccessTableReaderMapped {
   bool IsOpen() const { return table_.IsOpen(); }
   bool Close() { return map_.Close() && table_.Close(); }
 
-  // Both throw if the map lacks the key.
+  /// Looks up the key that `key` maps to. Both throw if the map lacks `key`.
   bool HasKey(const std::string& key) { return table_.HasKey(Mapped(key)); }
   const T& Value(const std::string& key) { return table_.Value(Mapped(key)); }
 
@@ -155,10 +184,12 @@ class RandomAccessTableReaderMapped {
   RandomAccessTableReader<TokenHolder> map_;
 };
 
-/// An archive appears, or replaces an old one, when it is closed; see Output.
+/// Writes a table. As with Output, an archive appears, or replaces an old one, only when it is
+/// closed.
 template <class Holder>
 class TableWriter {
  public:
+  /// The type of a value.
   using T = typename Holder::T;
 
   TableWriter() = default;
@@ -166,6 +197,7 @@ class TableWriter {
     if (!wspecifier.empty()) OpenOrThrow(wspecifier);
   }
 
+  /// Opens, tests or closes the table.
   bool Open(const std::string& wspecifier) {
     Close();
     return internal::SucceedsOrWarns([&] { OpenOrThrow(wspecifier); });
@@ -173,10 +205,11 @@ class TableWriter {
   bool IsOpen() const { return sink_.IsOpen(); }
   bool Close() { return sink_.Close(); }
 
-  /// A key is not empty, and has no white space or control characters.
+  /// Adds an entry. A key is not empty, and has no white space or control characters.
   void Write(const std::string& key, const T& value) const {
     sink_->Write(key, internal::WriterOf<Holder>(value));
   }
+  /// Flushes what has been written.
   void Flush() { sink_->Flush(); }
 
  private:

@@ -1,7 +1,7 @@
 // Kaldi's two ways to use threads: copies of one job, and tasks whose output stays in order.
 //
-// An exception that leaves a worker is logged, and ends the process, as in Kaldi. To pass it to the
-// owner would hang the programs whose owner waits for its workers on a Semaphore.
+// A worker's exception ends the process, as in Kaldi. To pass it to the owner would hang the
+// programs whose owner waits for its workers on a Semaphore.
 #pragma once
 
 #include <algorithm>
@@ -17,24 +17,37 @@
 
 namespace kaldi {
 
-/// How many threads RunMultiThreaded uses: 8 at first. It has no bearing on matrix operations.
+/// # Threads
+///
+/// These are in `util/kaldi-thread.h`. They have no effect on the threads that a matrix operation
+/// uses. With 0 threads, the caller's thread does the work.
+///
+/// An exception that leaves a worker thread is logged as an `ERROR` and aborts the process, so
+/// catch inside `operator()` whatever you can recover from.
+
+/// How many threads RunMultiThreaded uses. It starts at 8.
 extern int32 g_num_threads;
 
-/// A job whose copies each do one share. Their destructors, which run in order on the owner's
-/// thread, can add up the results.
+/// The base class of a job whose copies each do one share of the work, in `operator()`.
 class MultiThreadable {
  public:
   virtual ~MultiThreadable() = default;
   virtual void operator()() = 0;
 
-  int32 thread_id_ = 0;  ///< From 0 to num_threads_ - 1.
-  int32 num_threads_ = 1;
+  int32 thread_id_ = 0;    ///< This copy's number, from 0.
+  int32 num_threads_ = 1;  ///< The number of copies.
 };
 
-struct TaskSequencerConfig {
-  int32 num_threads = 1;        ///< With 0, tasks run on the caller's thread.
-  int32 num_threads_total = 0;  ///< With 0 or less, it is num_threads + 20.
+/// # Running jobs and tasks
 
+/// The limits of a TaskSequencer.
+struct TaskSequencerConfig {
+  int32 num_threads = 1;  ///< How many tasks compute at once.
+  /// How many tasks are in memory at once, which is at least `num_threads`. With 0 or less, it is
+  /// 20 more than that.
+  int32 num_threads_total = 0;
+
+  /// Registers both as command-line options.
   void Register(OptionsItf* options);
 };
 
@@ -66,8 +79,9 @@ class OrderedWorkers {
 
 }  // namespace internal
 
-/// Runs a copy of `job` on each of `num_threads` threads, and waits for them in its destructor.
-/// With 0, the constructor runs one copy itself.
+/// Runs a copy of a MultiThreadable job on each of `num_threads` threads, and waits for them in its
+/// destructor. The copies are then destroyed in order on the owner's thread, so their destructors
+/// can add up the results.
 template <class Job>
 class MultiThreader {
  public:
@@ -94,23 +108,26 @@ class MultiThreader {
   std::vector<std::thread> threads_;
 };
 
+/// Does the same with `g_num_threads` threads, and returns when all are done.
 template <class Job>
 void RunMultiThreaded(const Job& job) {
   const MultiThreader<Job> threads(g_num_threads, job);
 }
 
-/// Calls the tasks' operator() in parallel, and deletes them one at a time in the order that they
-/// came, so their destructors can write the output. Its own destructor waits for them all.
+/// Calls each task's `operator()` on a thread, in parallel. The tasks are deleted one at a time, in
+/// the order in which they came, so their destructors can write the output. Its own destructor
+/// waits for them all.
 template <class Task>
 class TaskSequencer {
  public:
   TaskSequencer(const TaskSequencerConfig& config) : workers_(config) {}
 
-  /// Takes ownership of `task`, and waits until the config's limits let it start.
+  /// Takes ownership of `task`, which comes from `new`, and starts it. It waits while either of the
+  /// config's limits is reached.
   void Run(Task* task) {
     workers_.Run([task] { (*task)(); }, [task] { delete task; });
   }
-  /// Returns when every task has been deleted. More may follow.
+  /// Returns when every task has been deleted. More tasks may follow.
   void Wait() { workers_.Wait(); }
 
  private:

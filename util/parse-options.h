@@ -11,20 +11,24 @@
 
 namespace kaldi {
 
-/// A command line in Kaldi's grammar: `--name=value` options, then positional arguments. Names
-/// ignore case and treat `_` as `-`, and the last setting wins. --allow-pipes, --config, --help,
-/// --print-args and --verbose are always present. A name that is registered again keeps its first
-/// variable, with a warning.
+/// Parses a command line in Kaldi's grammar: `--name=value` options, and then positional arguments.
+/// Include `util/parse-options.h`.
+///
+/// Names ignore case and treat `_` as `-`, and the last setting wins. `--allow-pipes`, `--config`,
+/// `--help`, `--print-args` and `--verbose` are always present. If a name is registered twice, it
+/// warns, and sets only the first variable.
 class ParseOptions : public OptionsItf {
  public:
+  /// `usage` is the text that starts the help.
   explicit ParseOptions(const char* usage);
-  /// Also has --version, which prints `version` and exits.
+  /// Also answers `--version`, which prints `version` and exits.
   ParseOptions(const char* usage, std::string version);
-  /// Only passes options on to `other`, each as --prefix.name.
+  /// Only passes options on to `other`, each as `--prefix.name`.
   ParseOptions(std::string prefix, OptionsItf* other);
   ParseOptions(const ParseOptions&) = delete;
   ParseOptions& operator=(const ParseOptions&) = delete;
 
+  /// Registers an option. `value` holds the default, and receives the setting.
   void Register(const std::string& name, bool* value, const std::string& help) override {
     Add(name, value, help, false);
   }
@@ -43,42 +47,44 @@ class ParseOptions : public OptionsItf {
   void Register(const std::string& name, std::string* value, const std::string& help) override {
     Add(name, value, help, false);
   }
-  /// For int64 and uint64.
+  /// The same for `int64` and `uint64`.
   template <class T>
   void Register(const std::string& name, T* value, const std::string& help) {
     Add(name, value, help, false);
   }
-  /// The usage lists it beside --config and --help.
+  /// The same, but the help lists the option beside `--config` and `--help`.
   template <class T>
   void RegisterStandard(const std::string& name, T* value, const std::string& help) {
     Add(name, value, help, true);
   }
-  /// For an option whose absence means something that no value does.
+  /// Leaves an option's default out of the help. Use it where an option's absence means something
+  /// that no value does.
   void HideDefault(const std::string& name);
-  /// Removes an option that is registered.
+  /// Removes an option that has been registered.
   void DisableOption(const std::string& name);
 
-  /// Throws on a bad option. For --help it prints the usage and exits. Returns the index in argv of
-  /// the first positional argument.
+  /// Parses the command line, and throws for a bad option. For `--help` it prints the usage and
+  /// exits. It returns the index in `argv` of the first positional argument.
   int Read(int argc, const char* const* argv);
-  /// One option per line, and `#` starts a comment.
+  /// Reads options from a file that has one on each line. `#` starts a comment.
   void ReadConfigFile(const std::string& filename);
 
   /// Whether the command line or a config file gave this option.
   bool WasSet(const std::string& name) const;
 
+  /// The number of positional arguments.
   int NumArgs() const { return static_cast<int>(arguments_.size()); }
-  /// Counts from 1.
+  /// A positional argument, counting from 1.
   std::string GetArg(int index) const;
-  /// Empty if there is no such argument.
+  /// The same, but it is empty if there is no such argument.
   std::string GetOptArg(int index) const;
 
-  /// To standard error.
+  /// Prints the help to standard error.
   void PrintUsage(bool print_command_line = false) const;
-  /// One line of `name = value` for each option.
+  /// Prints a line of `name = value` for each option.
   void PrintConfig(std::ostream& os) const;
 
-  /// `word`, quoted if a shell would otherwise change it.
+  /// Returns `word`, quoted if a shell would otherwise change it.
   static std::string Escape(const std::string& word);
 
  private:
@@ -105,7 +111,10 @@ class ParseOptions : public OptionsItf {
   int32 verbose_ = GetVerboseLevel();
 };
 
-/// Sets the options that each config's Register(OptionsItf*) names from one file.
+/// # Config files
+
+/// Sets one or several structs of options from a file. Each struct has a member
+/// `Register(OptionsItf*)`.
 template <class... Configs>
 void ReadConfigsFromFile(const std::string& filename, Configs*... configs) {
   ParseOptions options("");

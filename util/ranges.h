@@ -25,12 +25,14 @@ Interval ParseVectorRange(const std::string& range, int32 length);
 
 }  // namespace internal
 
-// Each returns true, or throws.
+/// Copies a range of `whole` into `part`. A range such as "0:9" or ":,2:3" counts from 0, and
+/// includes both ends. Each overload returns true or throws, and the first always throws, for a
+/// type that has no ranges. As in Kaldi, a range of rows or elements may run up to three past the
+/// end, which is cut off with a warning.
 template <class T>
 bool ExtractObjectRange(const T& /*whole*/, const std::string& /*range*/, T* /*part*/) {
   internal::ThrowTakesNoRange();
 }
-
 template <class Real>
 bool ExtractObjectRange(const Matrix<Real>& whole, const std::string& range, Matrix<Real>* part);
 template <class Real>

@@ -1,4 +1,3 @@
-// Lists of integers as plain text, with no brackets or keys, as scripts write them.
 #pragma once
 
 #include <string>
@@ -8,14 +7,17 @@
 
 namespace kaldi {
 
-// On failure each logs the cause and returns false, and a reader leaves its output empty.
+/// # Lists of integers
+///
+/// These are in `util/simple-io-funcs.h`. They write and read plain text with no brackets or keys,
+/// by an [extended filename](docs/files.md). On failure each logs the cause and returns false, and
+/// a reader leaves its output empty.
 
-/// One integer on each line.
+/// A file with one integer on each line. The reader accepts any white space between them.
 bool WriteIntegerVectorSimple(const std::string& wxfilename, const std::vector<int32>& values);
-/// Any white space may be between the integers.
 bool ReadIntegerVectorSimple(const std::string& rxfilename, std::vector<int32>* values);
 
-/// One list on each line. An empty line is an empty list.
+/// A file with one list on each line. An empty line is an empty list.
 bool WriteIntegerVectorVectorSimple(const std::string& wxfilename,
                                     const std::vector<std::vector<int32>>& lists);
 bool ReadIntegerVectorVectorSimple(const std::string& rxfilename,

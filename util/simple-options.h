@@ -12,10 +12,13 @@
 namespace kaldi {
 
 /// Options that code sets and reads by name, with no command line. Names must match exactly.
+/// Include `util/simple-options.h`.
 class SimpleOptions : public OptionsItf {
  public:
+  /// The type of an option.
   enum OptionType { kBool, kInt32, kUint32, kFloat, kDouble, kString };
 
+  /// An option's help text, `doc`, and its `type`.
   struct OptionInfo {
     OptionInfo(std::string help, OptionType of_type) : doc(std::move(help)), type(of_type) {}
     std::string doc;
@@ -29,8 +32,8 @@ class SimpleOptions : public OptionsItf {
   void Register(const std::string& name, double* value, const std::string& help) override;
   void Register(const std::string& name, std::string* value, const std::string& help) override;
 
-  // False if no option has that name and type. Either kind of integer sets the other, as does
-  // either kind of real.
+  /// Sets an option, or returns false if none has that name and type. Either kind of integer sets
+  /// the other, and so does either kind of real.
   bool SetOption(const std::string& name, bool value);
   bool SetOption(const std::string& name, int32 value);
   bool SetOption(const std::string& name, uint32 value);
@@ -39,7 +42,7 @@ class SimpleOptions : public OptionsItf {
   bool SetOption(const std::string& name, const std::string& value);
   bool SetOption(const std::string& name, const char* value);
 
-  /// False if no option has that name and exactly that type.
+  /// Reads an option, or returns false if none has that name and exactly that type.
   template <class T>
   bool GetOption(const std::string& name, T* value) const {
     const T* variable = Find<T>(name);
@@ -47,8 +50,9 @@ class SimpleOptions : public OptionsItf {
     return variable != nullptr;
   }
 
+  /// Gives an option's type, or returns false if none has that name.
   bool GetOptionType(const std::string& name, OptionType* type) const;
-  /// In the order of their registration.
+  /// All the options, in the order in which they were registered.
   std::vector<std::pair<std::string, OptionInfo>> GetOptionInfoList() const { return infos_; }
 
  private:

@@ -8,29 +8,36 @@
 
 namespace kaldi {
 
+/// # An array that was read
+
+/// The formats of array files.
 enum class FileFormat { kKaldi, kNpy, kCsv, kTsv, kIdx, kMatrixMarket, kFasta };
 
-/// An array of any rank, as a file had it.
+/// An array with any number of axes, as a file held it.
 struct StoredArray {
-  /// With two or more axes, a row for each index of the first. Otherwise one row. With no elements,
-  /// 0 x 0.
+  /// The elements, in the precision that they had. With two or more axes there is a row for each
+  /// index of the first, and otherwise one row. With no elements it is 0 x 0.
   std::variant<Matrix<float>, Matrix<double>> values;
-  std::vector<int64> shape;
-  bool is_vector = false;  ///< Whether Kaldi's format and CSV take it as a vector, not as a matrix.
+  std::vector<int64> shape;  ///< The length of each axis.
+  bool is_vector = false;    ///< Whether Kaldi's format and CSV treat it as a vector.
 
-  // What it was read from.
+  /// The format that it was read from.
   FileFormat format = FileFormat::kKaldi;
   std::string element_type;  ///< Such as "uint8", "float32", "compressed" or "text".
-  /// From a CSV file's header and from its index, if it has them. A vector has only the first.
+  /// The names in a CSV file's header and index, if it has them. A vector has only the former.
   std::vector<std::string> column_names = {}, row_names = {};
-  /// False if its file has more, such as a header or other columns, that writing it would lose.
+  /// False if the file has more, such as a header or other columns, that writing this array back
+  /// would lose.
   bool is_all_of_file = true;
-  bool is_integer_list = false;  ///< Such as one of Kaldi's alignments, in binary or text.
-  /// One for each column, or none. With them, a value is the index of its symbol in its column's
-  /// alphabet, which is sorted.
+  /// Whether it was a list of integers, such as one of Kaldi's alignments, in binary or text.
+  bool is_integer_list = false;
+  /// For [categorical data](docs/csv.md), the sorted symbols of each column. A value is then the
+  /// index of its symbol there. Otherwise this is empty.
   std::vector<std::vector<std::string>> alphabets = {};
 
+  /// Whether `values` holds doubles.
   bool IsDouble() const { return values.index() == 1; }
+  /// The shape of `values`.
   int32 NumRows() const {
     return IsDouble() ? std::get<1>(values).NumRows() : std::get<0>(values).NumRows();
   }
@@ -38,11 +45,12 @@ struct StoredArray {
     return IsDouble() ? std::get<1>(values).NumCols() : std::get<0>(values).NumCols();
   }
 
-  /// Converts the values if they are not yet of this type. Throws if one is too large for it.
+  /// The values as a `Matrix<Real>`. They are converted if they have the other precision, which
+  /// throws if one is too large for it.
   template <class Real>
   Matrix<Real>& As();
 
-  /// Such as "3 x 4".
+  /// The shape as text, such as "3 x 4".
   std::string ShapeText() const;
 };
 

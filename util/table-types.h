@@ -17,6 +17,25 @@
 
 namespace kaldi {
 
+/// # Names of common tables
+///
+/// For each name below there are the types `SequentialNameReader`, `RandomAccessNameReader`,
+/// `RandomAccessNameReaderMapped` and `NameWriter`, such as `SequentialBaseFloatMatrixReader`.
+///
+/// | Names | Holder |
+/// | --- | --- |
+/// | `BaseFloatMatrix`, `DoubleMatrix`, `BaseFloatVector`, `DoubleVector` | `KaldiObjectHolder` |
+/// | `BaseFloatCuMatrix`, `DoubleCuMatrix` | `KaldiObjectHolder` |
+/// | `BaseFloatCuVector`, `DoubleCuVector` | `KaldiObjectHolder` |
+/// | `BaseFloatNumpyArray`, `DoubleNumpyArray` | `KaldiObjectHolder` |
+/// | `CompressedMatrix`, `GeneralMatrix` | `KaldiObjectHolder` |
+/// | `Int32`, `BaseFloat`, `Double`, `Bool` | `BasicHolder` |
+/// | `Int32Vector` | `BasicVectorHolder` |
+/// | `Int32VectorVector` | `BasicVectorVectorHolder` |
+/// | `Int32PairVector`, `BaseFloatPairVector` | `BasicPairVectorHolder` |
+/// | `Token` | `TokenHolder` |
+/// | `TokenVector` | `TokenVectorHolder` |
+
 CUMATRIX_NAME_OBJECT_TABLES(BaseFloatMatrix, Matrix<BaseFloat>, MatrixBase<BaseFloat>);
 CUMATRIX_NAME_OBJECT_TABLES(DoubleMatrix, Matrix<double>, MatrixBase<double>);
 CUMATRIX_NAME_OBJECT_TABLES(BaseFloatVector, Vector<BaseFloat>, VectorBase<BaseFloat>);

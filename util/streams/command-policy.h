@@ -5,9 +5,10 @@
 
 namespace kaldi {
 
-/// By default a name that the program gives may be a command, and a line of an scp file may not,
-/// unless the environment has CUMATRIX_ALLOW_PIPES=1. After true both may, and after false neither
-/// may. The setting is the whole process's, and --allow-pipes makes it too.
+/// Sets which names may run shell commands, for the whole process, as `--allow-pipes` does. By
+/// default a name that the program gives may be a command, but a line of an scp file may not,
+/// unless the environment has `CUMATRIX_ALLOW_PIPES=1`. After true both may, and after false
+/// neither may.
 void SetPipesAllowed(bool allowed);
 
 namespace internal {

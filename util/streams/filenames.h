@@ -1,4 +1,3 @@
-// Kaldi's extended filenames: "-", "command |", "| command", "file:offset" and "file[range]".
 #pragma once
 
 #include <string>
@@ -8,21 +7,30 @@
 
 namespace kaldi {
 
+/// # Extended filenames
+///
+/// Besides a file's name, these may be "-", "command |", "| command", "file:offset" or
+/// "file[range]".
+
+/// The kinds of name to read. `kNoInput` is a name that is not valid.
 enum InputType { kNoInput, kFileInput, kStandardInput, kOffsetFileInput, kPipeInput };
+/// The kinds of name to write. `kNoOutput` is a name that is not valid.
 enum OutputType { kNoOutput, kFileOutput, kStandardOutput, kPipeOutput };
 
+/// The kind of a name.
 InputType ClassifyRxfilename(const std::string& rxfilename);
 OutputType ClassifyWxfilename(const std::string& wxfilename);
 
-/// How messages name a file.
+/// The name as messages show it.
 std::string PrintableRxfilename(const std::string& rxfilename);
 std::string PrintableWxfilename(const std::string& wxfilename);
 
-/// Splits "file[0:9,2:3]" into "file" and "0:9,2:3". False if the name does not end in a range.
+/// Splits "file[0:9,2:3]" into "file" and "0:9,2:3". It returns false if the name does not end in a
+/// range.
 bool ExtractRangeSpecifier(const std::string& rxfilename_with_range, std::string* data_rxfilename,
                            std::string* range);
 
-/// Whether `name` has the form "options:file", with ark or scp among the options.
+/// Whether `name` has the form "options:file", with `ark` or `scp` among the options.
 bool IsTableSpecifier(const std::string& name);
 
 namespace internal {

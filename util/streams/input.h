@@ -25,8 +25,13 @@ class InputBase {
 
   /// A file that is open already is kept, if the name is another offset in it.
   void OpenAs(const std::string& rxfilename, FileKind kind);
+
+  /// # Reading from an Input
+
+  /// Whether a name is open.
   bool IsOpen() const { return buffer_ != nullptr; }
-  /// A failed read throws, as does reaching the end of a command that failed.
+  /// The stream to read. A failed read throws, and so does reaching the end of a command that
+  /// failed.
   std::istream& Stream();
   /// Closes with no check. Gives a command's status, as waitpid does, and otherwise 0.
   int32 Drop();
@@ -64,26 +69,29 @@ class InputBase {
 
 }  // namespace internal
 
-/// Reads an extended filename. Gzip data is unpacked.
+/// Reads from an extended filename. Gzip data is unpacked.
 class Input : public internal::InputBase {
  public:
   Input() = default;
-  /// With `binary`, it also takes the marker of a binary object, and says whether there was one.
-  /// Text then loses any byte-order mark, and arrives as UTF-8.
+  /// Opens the name, or throws. If `binary` is not null, it consumes the marker that starts a
+  /// binary object, and reports whether there was one. Text then loses any byte-order mark, and
+  /// arrives as UTF-8.
   explicit Input(const std::string& rxfilename, bool* binary = nullptr) {
     OpenOrThrow(rxfilename, binary);
   }
   /// Throws if the command failed or the gzip data was damaged, unless an exception is in flight.
-  /// Many programs never call Close(), and must not succeed on bad data.
+  /// Many programs never call Close(), and they must not succeed on bad data.
   ~Input() noexcept(false);  // NOLINT(bugprone-exception-escape)
 
-  // On failure these log the cause and return false.
+  /// Opens a name, as the constructor does. On failure these log the cause and return false.
   bool Open(const std::string& rxfilename, bool* binary = nullptr);
   bool OpenTextMode(const std::string& rxfilename);
+  /// The same as Open, but it throws on failure.
   void OpenOrThrow(const std::string& rxfilename, bool* binary = nullptr,
                    internal::FileKind kind = {});
 
-  /// Gives a command's status, as waitpid does, and otherwise 0. Throws for damaged gzip data.
+  /// Returns a command's status, as `waitpid` gives it, and otherwise 0. It throws for damaged gzip
+  /// data.
   int32 Close();
 
  private:

@@ -14,28 +14,32 @@ class Replacement;
 class WriteBuffer;
 }  // namespace internal
 
-/// Writes an extended filename, and packs a file whose name ends in ".gz". An existing file is
-/// replaced only when all of the new one has been written: at Close(), destruction or exit(0).
+/// Writes to an extended filename, with gzip if a file's name ends in ".gz". The file appears, or
+/// replaces an old one, only when all of it has been written: at Close(), at destruction or at
+/// `exit(0)`.
 class Output {
  public:
   Output();
-  /// With `write_header`, a binary stream starts with its marker.
+  /// Opens the name, or throws. With `write_header`, a binary stream starts with Kaldi's marker.
   Output(const std::string& wxfilename, bool binary, bool write_header = true);
-  /// Closes, unless an exception is in flight: then the output is dropped. A failure throws even
-  /// here, because many programs never call Close(), and must not succeed with their output lost.
+  /// Closes the output, or drops it if an exception is in flight. A failure throws even here,
+  /// because many programs never call Close(), and they must not succeed with their output lost.
   ~Output() noexcept(false);  // NOLINT(bugprone-exception-escape)
 
-  /// Closes first. If the new name fails, it logs the cause and returns false.
+  /// Closes any present output, and opens another. If that fails, it logs the cause and returns
+  /// false.
   bool Open(const std::string& wxfilename, bool binary, bool write_header);
+  /// The same, but it throws on failure.
   void OpenOrThrow(const std::string& wxfilename, bool binary, bool write_header,
                    internal::FileKind kind = {});
 
+  /// Whether a name is open.
   bool IsOpen() const { return buffer_ != nullptr; }
-  /// A failed write throws.
+  /// The stream to write. A failed write throws.
   std::ostream& Stream();
-  /// Returns true, or throws.
+  /// Finishes the output. It returns true, or throws.
   bool Close();
-  /// Closes, and leaves an existing file as it was.
+  /// Abandons the output, and leaves an existing file as it was.
   void Drop();
 
   // For the library's writers.

@@ -1,4 +1,3 @@
-// Script (scp) files: lines of a key and an extended filename.
 #pragma once
 
 #include <iosfwd>
@@ -12,12 +11,20 @@
 
 namespace kaldi {
 
+/// # Script files
+///
+/// Each line of a script (scp) file has a key and an extended filename. For plain lists of
+/// integers, see the [utilities](docs/api/utilities.md).
+
+/// The key and the filename of each line.
 using ScriptLines = std::vector<std::pair<std::string, std::string>>;
 
-// Each returns false on failure, and logs the cause unless told not to. The readers append. A
-// command among the lines is read like any other name, but runs only if lists may run commands.
+/// Appends the lines of a script to `script`. On failure it returns false, and with
+/// `print_warnings` logs the cause. A command among the lines is read like any other name, but runs
+/// only if SetPipesAllowed permits it.
 bool ReadScriptFile(const std::string& rxfilename, bool print_warnings, ScriptLines* script);
 bool ReadScriptFile(std::istream& is, bool print_warnings, ScriptLines* script);
+/// Writes a script. On failure it logs the cause and returns false.
 bool WriteScriptFile(const std::string& wxfilename, const ScriptLines& script);
 bool WriteScriptFile(std::ostream& os, const ScriptLines& script);
 
