@@ -27,8 +27,11 @@ struct FunctorTriplets {
 
 inline namespace CUMATRIX_FUNCTOR_NAMESPACE {
 
-/// y_p[i, j, k] = functor(p, i, j, k), which runs on the selected device and must not throw. It is
-/// copied. `pairs` and the limits on costs are as for StoredCosts.
+/// Costs whose triplets are `functor(p, i, j, k)`, and are never stored. Include
+/// `cudamatrix/assignment/functor-costs.h`, and compile as C++20, with nvcc for a GPU.
+///
+/// The functor is copied, runs on the selected device, and must not throw. `pairs` and the limits
+/// on costs are as for StoredCosts.
 template <class Real, class Functor>
 MultiframeCosts<Real> FunctorCosts(int32 num_frames, int32 num_points, const Functor& functor,
                                    const CuMatrixBase<Real>& pairs = CuMatrix<Real>()) {

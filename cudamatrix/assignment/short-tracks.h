@@ -4,8 +4,8 @@
 
 namespace kaldi {
 
-/// The detections of a track with fewer than `min_length` get the track -1. The other tracks are
-/// numbered again, without holes.
+/// Gives the track -1 to the detections of each track that has fewer than `min_length`. The other
+/// tracks are numbered again, without gaps.
 void DropShortTracks(int32 min_length, Tracking* tracking);
 
 }  // namespace kaldi

@@ -5,15 +5,20 @@
 
 namespace kaldi {
 
-/// The elements [first, first + count).
+/// # Splitting a sequence among ranks
+
+/// A contiguous part of a sequence: `count` elements, from `first` on.
 struct Stripe {
   int64 first, count;
 
+  /// The index after its last element.
   int64 End() const { return first + count; }
+  /// Whether it contains that index.
   bool Holds(int64 index) const { return index >= first && index < End(); }
 };
 
-/// The ranks have adjacent stripes, in order. The first length % num_ranks have one more element.
+/// A rank's part of `length` elements. The parts are adjacent and in order, and the first `length %
+/// num_ranks` have one more element than the rest.
 Stripe StripeOf(int64 length, int32 rank, int32 num_ranks);
 
 namespace internal::comm {

@@ -1,5 +1,16 @@
-// Sums and dot products that are rounded once, so that they are the same on any device and in any
-// order. They take any matrix, vector or view, Cu or host, and wait for its device.
+/// Include `cudamatrix/dot/exact-dot.h`. These sums and dot products are rounded once, to the
+/// nearest float or double, so they are the same on any device and in any order. [Exact dot
+/// products](docs/dot.md) has the guarantees.
+///
+/// ```cpp
+/// #include "cudamatrix/dot/exact-dot.h"
+///
+/// Vector<double> a(3);
+/// a(0) = 1e100;
+/// a(1) = 1;
+/// a(2) = -1e100;
+/// KALDI_ASSERT(ExactSum(a) == 1);
+/// ```
 #pragma once
 
 #include "cudamatrix/cu-dense-matrix.h"
@@ -18,12 +29,17 @@ ExactAccumulator QuickDot(const Span<Real>& a, const Span<Real>& b);
 
 }  // namespace internal::dot
 
-/// The sum of a(i) * b(i), or for matrices of a(r, c) * b(r, c).
+/// # In one process
+///
+/// These wait for the device. Their extra memory does not grow with the length.
+
+/// The sum of `a(i) * b(i)`, or for matrices of `a(r, c) * b(r, c)`, before it is rounded.
 template <class Traits, class Real, class Self>
 ExactAccumulator AccumulateDot(const internal::DenseMembers<Traits, Real, Self>& a,
                                const internal::DenseMembers<Traits, Real, Self>& b) {
   return internal::dot::AccumulateProducts(SpanOf(a), SpanOf(b));
 }
+/// The sum of the elements, or of their squares, before it is rounded.
 template <class Traits, class Real, class Self>
 ExactAccumulator AccumulateSum(const internal::DenseMembers<Traits, Real, Self>& a) {
   return internal::dot::AccumulateValues(SpanOf(a));
@@ -33,8 +49,7 @@ ExactAccumulator AccumulateSumOfSquares(const internal::DenseMembers<Traits, Rea
   return AccumulateDot(a, a);
 }
 
-// The same three, rounded to Real.
-
+/// The same three sums, rounded to `Real`.
 template <class Traits, class Real, class Self>
 Real ExactDot(const internal::DenseMembers<Traits, Real, Self>& a,
               const internal::DenseMembers<Traits, Real, Self>& b) {

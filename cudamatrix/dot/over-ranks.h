@@ -5,7 +5,8 @@
 
 namespace kaldi {
 
-/// Runs `local` as RunOnAllRanks does, and gives every rank the total.
+/// Runs `local` on each rank, as RunOnAllRanks does, and gives every rank the sum of the results.
+/// Include `cudamatrix/dot/over-ranks.h`.
 ExactAccumulator AccumulateOverRanks(const Communicator& ranks,
                                      const std::function<ExactAccumulator()>& local);
 

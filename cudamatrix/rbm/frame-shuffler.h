@@ -7,16 +7,19 @@
 
 namespace kaldi {
 
-/// Minibatches from data that arrives a piece at a time, such as the utterances of a table. It
-/// holds the frames on the selected device.
+/// Makes shuffled minibatches, as `rbm-train-cd1-frmshuff` does, from data that arrives a piece at
+/// a time, such as the utterances of a table. It holds the frames on the selected device.
 class FrameShuffler {
  public:
   FrameShuffler(int32 batch_size, int32 width, uint64 seed);
 
+  /// The number of frames that are waiting.
   int32 NumFrames() const { return used_; }
+  /// Adds frames, one in each row.
   void Add(const CuMatrixBase<float>& frames);
 
-  /// Hands out the frames in a random order, in whole minibatches. The rest wait for more.
+  /// Passes the frames to `use` in a random order, in whole minibatches. Those that are left over
+  /// wait for more.
   void Drain(const std::function<void(const CuMatrixBase<float>& batch)>& use);
 
  private:

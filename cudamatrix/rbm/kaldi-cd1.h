@@ -10,27 +10,39 @@ namespace internal::rbm {
 class Update;
 }
 
+/// The options of `rbm-train-cd1-frmshuff`, with Kaldi's names and defaults.
 struct KaldiCd1Options {
+  /// The learning rate, the first and the last momentum, and the weight decay. The rate that is
+  /// used is `learn_rate * (1 - momentum)`.
   float learn_rate = 0.4F, momentum = 0.5F, momentum_max = 0.9F, l2_penalty = 0.0002F;
+  /// The momentum rises in this many steps, one for each period of this many frames; and the frames
+  /// in a batch.
   int32 momentum_steps = 40, momentum_step_period = 500000, minibatch_size = 100;
+  /// Kaldi's default, which uses `momentum_max` from the second update on. Only the learning rate
+  /// then follows the steps.
   bool with_bug = true;
 
+  /// Registers the fields as command-line options.
   void Register(OptionsItf* options);
-  /// Throws if one is out of range.
+  /// Throws if a field is out of range.
   void Check() const;
 };
 
-/// Trains its own copy of a model. Unlike RbmTrainer's, its reconstructions are means, not draws.
+/// Trains its own copy of a model, with the update rule and the schedule of
+/// `rbm-train-cd1-frmshuff`. Unlike RbmTrainer, it reconstructs with means instead of draws.
 class KaldiCd1Trainer {
  public:
   KaldiCd1Trainer(Rbm model, const KaldiCd1Options& options, uint64 seed);
 
-  /// With Gaussian visible units it waits for the device, and throws if they are not finite.
+  /// Makes one update. With Gaussian visible units it waits for the device, and throws if they are
+  /// not finite.
   void Step(const CuMatrixBase<float>& batch);
 
+  /// The model so far.
   const Rbm& Model() const { return model_; }
+  /// The number of frames so far.
   int64 NumFrames() const { return frames_; }
-  /// The sum over all frames so far of half the squared error of their reconstruction.
+  /// Half the squared reconstruction error, summed over all the frames so far.
   double TotalLoss() const;
 
  private:

@@ -10,27 +10,30 @@
 namespace kaldi {
 
 /// Shuffled minibatches on the selected device. Each epoch has a new order, and leaves out the rows
-/// that do not fill a batch. The data must outlive this object.
+/// that do not fill a batch. A batch depends only on its step. The data must outlive this object.
 class RbmBatches {
  public:
-  /// Data of more than `max_device_bytes` stays on the host, and is sent a piece at a time. With -1
-  /// the limit is half of the GPU's free memory. The batches are the same either way.
+  /// Data of more than `max_device_bytes` stays on the host, and is streamed a piece at a time.
+  /// With -1, the limit is half of the GPU's free memory. The batches are the same either way.
   RbmBatches(const MatrixBase<float>& data, int32 batch_size, uint64 seed,
              int64 max_device_bytes = -1);
 
-  /// From now on each row of a batch is drawn by itself, in proportion to these weights, which may
-  /// be empty. If there are groups, place i of every batch has a row of group_of_place[i].
+  /// From now on, each row of a batch is drawn independently, in proportion to these weights, which
+  /// may be empty. If groups are given, position i of every batch has a row of the group
+  /// `group_of_place[i]`.
   void DrawInProportion(const VectorBase<float>& weights,
                         const std::vector<int32>& group_of_row = {},
                         const std::vector<int32>& group_of_place = {});
 
-  /// From now on Batch gives only these of its rows, of which there is one at least.
+  /// From now on, Batch returns only this part of each batch, which must have at least one row.
   void KeepRows(Stripe rows);
 
+  /// The number of whole batches in the data.
   int32 BatchesPerEpoch() const { return data_.NumRows() / batch_size_; }
+  /// Whether the data stays on the host.
   bool IsStreamed() const { return resident_.NumRows() == 0; }
 
-  /// Batch number `step`, counted over all epochs. It lasts until the next call.
+  /// Batch number `step`, counted over all epochs. It is valid until the next call.
   CuSubMatrix<float> Batch(int64 step);
 
  private:

@@ -7,7 +7,7 @@ namespace kaldi {
 /// How values from 0 to 1 become the states of Bernoulli units.
 enum class RbmBinarizing {
   kSample,     ///< A value is 1 with that probability.
-  kThreshold,  ///< A value is 1 if it is above a half.
+  kThreshold,  ///< A value becomes 1 if it is above 0.5.
   kNone        ///< It stays as it is.
 };
 

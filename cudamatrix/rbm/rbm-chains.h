@@ -16,41 +16,50 @@ namespace internal::op {
 struct Ladder;
 }
 
-/// Markov chains for block Gibbs sampling, with parallel tempering if there are several
+/// Markov chains for block Gibbs sampling, with parallel tempering if there are 2 or more
 /// temperatures. They keep no model, so one that is being trained can change between calls.
 class RbmChains {
  public:
-  /// A chain starts at each row of `start`, at every temperature. The inverse temperatures are
-  /// evenly spaced from 1 to 0. At 0 the visible units are independent, with `hottest_means`, or
-  /// else those of `start`.
+  /// Starts a chain at each row of `start`, at every temperature. The inverse temperatures are
+  /// evenly spaced from 1 to 0. At 0 the visible units are independent, with the means
+  /// `hottest_means`. By default those are the means of `start`, so a start in one mode leads back
+  /// to that mode.
   RbmChains(const Rbm& model, const CuMatrixBase<float>& start, uint64 seed,
             int32 num_temperatures = 1, const CuVectorBase<float>* hottest_means = nullptr);
 
+  /// The number of temperatures.
   int32 NumTemperatures() const { return visible_.NumRows() / NumOwn(); }
 
-  /// Holds the visible units where `mask` is not 0 at their present values, in place of any held
-  /// before. It has a row for each chain, or one for all. It must cover a categorical site whole.
+  /// Holds the visible units at their present values where `mask` is not 0, in place of any earlier
+  /// clamp. The mask has a row for each chain, or one row for all. It must cover all of a
+  /// categorical site or none of it.
   void Clamp(const CuMatrixBase<float>& mask);
+  /// Releases all the units.
   void Unclamp();
 
-  /// Each sweep offers swaps between temperatures, draws the hidden layer, and then the visible.
+  /// Makes `count` sweeps. Each offers swaps between temperatures, then draws the hidden layer, and
+  /// then the visible layer. After the first call it does not wait for the device, and with
+  /// Bernoulli layers it does not allocate.
   void Sweep(const Rbm& model, int32 count = 1);
 
-  // The states at a temperature of 1, to read and not to change. The hidden ones are 0 until the
-  // first sweep.
+  /// The states at an inverse temperature of 1, which you must not change. The hidden ones are 0
+  /// until the first sweep.
   CuSubMatrix<float> Visible() const { return visible_.RowRange(0, NumOwn()); }
   CuSubMatrix<float> Hidden() const { return hidden_.RowRange(0, NumOwn()); }
   /// The means that Visible() was drawn from, which make a smoother picture.
   void VisibleMeans(const Rbm& model, CuMatrixBase<float>* means) const;
 
-  /// For each pair of adjacent temperatures, from the coldest: the share of swaps that were made
-  /// since the chains were constructed or read. One near 0 calls for more temperatures.
+  /// The fraction of swaps that were accepted for each pair of adjacent temperatures, from the
+  /// coldest on, since the chains were constructed or read. A rate near 0 calls for more
+  /// temperatures. But the rates can be high while no state crosses the whole range.
   std::vector<double> SwapRates() const;
-  /// How often since then a state has gone from the coldest level to the hottest and back, on
-  /// average. Under 1, the chains have not forgotten their start, whatever their swap rates.
+  /// How many times since then, on average, a state has gone from the coldest temperature to the
+  /// hottest and back. Below 1, the chains have not forgotten their start, whatever their swap
+  /// rates are.
   double RoundTrips() const;
 
-  /// What the next sweep depends on, apart from a clamp. Read takes chains of the same sizes.
+  /// Saves or restores all that the next sweep depends on, apart from a clamp. Read needs chains of
+  /// the same sizes.
   void Write(std::ostream& os, bool binary) const;
   void Read(std::istream& is, bool binary);
 

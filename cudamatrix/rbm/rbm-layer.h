@@ -8,20 +8,25 @@
 
 namespace kaldi {
 
-/// The values of a unit x, and its term in the energy, for the bias b and the precision c.
+/// # Kinds of unit
+
+/// The kinds of unit. Each gives the values of a unit x, and its term in the energy, for the bias b
+/// and the precision c.
 enum class RbmUnits {
-  kBernoulli,    ///< 0 or 1: -b x
-  kGaussian,     ///< Any real: c (x - b / c)^2 / 2
-  kSpin,         ///< -1 or 1: -b x
-  kCategorical,  ///< 0 or 1, with exactly one 1 in each site: -b x
-  kDrelu         ///< Any real: c x^2 / 2 - b x - kink |x|, with another c below 0
+  kBernoulli,    ///< 0 or 1, with the term `-b x`.
+  kGaussian,     ///< Any real, with the term `c (x - b / c)^2 / 2`.
+  kSpin,         ///< -1 or 1, with the term `-b x`.
+  kCategorical,  ///< 0 or 1, with the term `-b x`. Exactly one unit of each site is 1.
+  /// A double ReLU: any real, with the term `c x^2 / 2 - b x - kink |x|`. It has one precision
+  /// above 0, and another below.
+  kDrelu
 };
 
-/// As in files, where Kaldi's names are "bern" and "gauss".
+/// The name in a model's file, where Kaldi's are "bern" and "gauss".
 const char* RbmUnitsName(RbmUnits units);
-/// Such as "bernoulli".
+/// The full name, such as "bernoulli".
 const char* RbmUnitsFullName(RbmUnits units);
-/// Takes either, in any case.
+/// Parses either name, in upper or lower case.
 RbmUnits RbmUnitsFromName(const std::string& name);
 
 /// One layer of an RBM, on the selected device. Its biases and kinks start at 0, and its precisions
@@ -29,28 +34,33 @@ RbmUnits RbmUnitsFromName(const std::string& name);
 class RbmLayer {
  public:
   RbmLayer() = default;
-  /// Categorical units make one site.
+  /// A layer of one kind of unit. Categorical units make a single site.
   RbmLayer(int32 num_units, RbmUnits units);
-  /// Categorical sites with these numbers of states. Each state is a unit.
+  /// A categorical layer, whose sites have these numbers of states. Each state is a unit.
   explicit RbmLayer(const std::vector<int32>& num_states);
 
+  /// The kind of unit.
   RbmUnits Units() const { return units_; }
+  /// The number of units.
   int32 Dim() const { return bias_.Dim(); }
-  /// It is empty unless the units are categorical.
+  /// The number of states of each site. It is empty unless the units are categorical.
   const std::vector<int32>& NumStates() const { return num_states_; }
-  /// The first unit of each of those sites, and then Dim().
+  /// The first unit of each site, followed by Dim().
   const CuArrayBase<int32>& SiteStarts() const { return site_starts_; }
+  /// Whether the other layer has the same kind of unit, the same size and the same sites.
   bool HasFormOf(const RbmLayer& other) const {
     return units_ == other.units_ && Dim() == other.Dim() && num_states_ == other.num_states_;
   }
 
+  /// The bias of each unit.
   CuVectorBase<float>& Bias() { return bias_; }
   const CuVectorBase<float>& Bias() const { return bias_; }
-  /// Of Gaussian units, and of dReLU units above 0.
+  /// The precisions of Gaussian units, and of dReLU units above 0.
   CuSubVector<float> Precisions() const { return shapes_.Row(0); }
+  /// The precisions of dReLU units below 0, and their kinks.
   CuSubVector<float> NegativePrecisions() const { return shapes_.Row(1); }
   CuSubVector<float> Kinks() const { return shapes_.Row(2); }
-  /// Those three, as rows.
+  /// The precisions, the negative precisions and the kinks, as the three rows of a matrix.
   CuMatrixBase<float>& Shapes() { return shapes_; }
   const CuMatrixBase<float>& Shapes() const { return shapes_; }
 

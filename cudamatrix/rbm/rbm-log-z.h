@@ -1,4 +1,3 @@
-// The logarithm of an RBM's partition function, so that log p(v) = -F(v) - log Z.
 #pragma once
 
 #include <functional>
@@ -8,61 +7,73 @@
 
 namespace kaldi {
 
-/// Long work calls it with the share that is done, from 0 to 1.
+/// # The partition function
+///
+/// With Z the partition function and F the free energy, `log p(v) = -F(v) - log Z`.
+
+/// Long work calls it with the fraction that is done, from 0 to 1.
 using RbmProgress = std::function<void(double)>;
 
+/// The largest discrete layer, in bits, and the largest real layer, that ExactLogZ can handle.
 constexpr int32 kMaxEnumeratedUnits = 30, kMaxIntegratedUnits = 3;
 
-/// The size of the smallest discrete layer, as the binary units that have as many states, or 0 if
-/// there is none.
+/// The size of the smallest discrete layer in bits, which is the number of binary units that would
+/// have as many states. It is 0 if neither layer is discrete.
 int32 NumUnitsToEnumerate(const Rbm& model);
 
-/// Two Gaussian layers have a formula. Otherwise it sums over the states of a discrete layer of up
-/// to kMaxEnumeratedUnits, or over a fine grid for a real layer of up to kMaxIntegratedUnits.
-/// The ranks share the states.
+/// Computes log Z exactly. Two Gaussian layers have a closed form. Otherwise it sums over the
+/// states of the smaller discrete layer, or over a fine grid for a real layer, within the limits
+/// above. The ranks share the states.
 double ExactLogZ(const Rbm& model, const RbmProgress& progress = {},
                  const Communicator& ranks = {});
 
+/// The options of annealed importance sampling (AIS).
 struct AisOptions {
-  int32 num_runs = 400;
-  int32 num_temperatures = 4000;
-  uint64 seed = 0;
-  RbmProgress progress = {};
-  Communicator ranks = {};  ///< They share the runs, and each gets the result of one process.
+  int32 num_runs = 400;           ///< The number of independent runs.
+  int32 num_temperatures = 4000;  ///< The number of steps in each run.
+  uint64 seed = 0;                ///< The seed of all the draws.
+  RbmProgress progress = {};      ///< It may be empty.
+  /// The ranks that share the runs. Each gets the result that one process would.
+  Communicator ranks = {};
 };
 
+/// What annealing gives.
 struct LogZEstimate {
-  double log_z;
-  /// From the spread of the runs. It cannot show a mode that all of them missed.
+  double log_z;  ///< The estimate.
+  /// It comes from the spread of the runs, so it cannot reveal a mode that all of them missed.
   double standard_error;
-  /// How many runs of equal weight would be as good. Only a few calls for more temperatures.
+  /// The number of equally weighted runs that would be as good. If it is small, use more
+  /// temperatures.
   double effective_runs;
 };
 
-// These look for the model's modes, from rows of `data` and from noise, and anneal between the
-// model and a mixture with independent units in each mode. `data` is in units, and may be empty.
-// Unlike MeasureRbmLikelihood, they give their estimate however poor it is.
-
-/// Annealed importance sampling (Neal, 2001). With too few temperatures log Z comes out too low.
+/// Estimates log Z by annealed importance sampling (Neal, 2001). With too few temperatures, the
+/// estimate tends to be too low. Unlike MeasureRbmLikelihood, it returns its estimate however poor
+/// that is.
+///
+/// It looks for the model's modes, starting from rows of `data` and from noise, and
+/// [anneals](docs/rbm-methods.md) between the model and a mixture that has independent units in
+/// each mode. `data` holds visible states, and may be empty.
 LogZEstimate AisLogZ(const Rbm& model, const MatrixBase<float>& data, const AisOptions& options);
 
-/// Reverse AIS (Burda, Grosse and Salakhutdinov, 2015), from the samples of a forward run. With too
-/// few temperatures it tends to err the other way.
+/// The same by reverse AIS (Burda, Grosse and Salakhutdinov, 2015), which starts from the samples
+/// of a forward run. With too few temperatures, the estimate tends to be too high.
 LogZEstimate ReverseAisLogZ(const Rbm& model, const MatrixBase<float>& data,
                             const AisOptions& options);
 
-/// Draws `visible` by cooling independent units of these means to the model, a sweep at each step.
-/// It is a start for chains where there is no data, and does not give modes their true weights.
+/// Draws `visible` by annealing from independent units with these means to the model, with a sweep
+/// at each step. It gives chains a start where there is no data, but does not give the modes their
+/// true weights.
 void AnnealToModel(const Rbm& model, const CuVectorBase<float>& means, int32 num_temperatures,
                    uint64 seed, CuMatrixBase<float>* visible, const RbmProgress& progress = {});
 
-/// The model is no distribution, or its weights are so large that its energies overflow.
+/// The model cannot be normalised, or its weights are so large that its energies overflow.
 class RbmImproperError : public KaldiFatalError {
  public:
   using KaldiFatalError::KaldiFatalError;
 };
 
-/// Annealing or tempering gave too little evidence for a result. The message has the remedy.
+/// Annealing or tempering gave too little evidence for a result. The message says what to change.
 class RbmUnsureError : public KaldiFatalError {
  public:
   using KaldiFatalError::KaldiFatalError;

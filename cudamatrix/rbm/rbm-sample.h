@@ -11,52 +11,61 @@
 
 namespace kaldi {
 
+/// # Sampling from a model
+
+/// The options of SampleRbm.
 struct RbmSampleOptions {
-  /// By default 100, or one for each row of `start`. It is never more than those rows.
+  /// By default 100, or one for each row of `start`. It is never more than the rows of `start`.
   std::optional<int32> num_samples;
-  int32 num_sweeps = 1000;
+  int32 num_sweeps = 1000;     ///< The Gibbs sweeps of each chain.
   int32 num_temperatures = 1;  ///< 2 or more turn on parallel tempering.
-  bool means = false;          ///< Gives the means that the samples were drawn from, for each unit.
-  /// Rows of data for the chains to start at. With none they are annealed, in at least as many
-  /// steps as there are sweeps.
+  /// Whether to return the means that the samples were drawn from, with a column for each unit.
+  bool means = false;
+  /// Rows of data at which the chains start. With none, the chains are annealed first, in at least
+  /// as many steps as there are sweeps.
   Matrix<float> start;
-  /// A unit keeps its starting value where this is not 0. It has a row for each chain, or one for
-  /// all.
+  /// A mask for inpainting: a unit keeps its starting value where this is not 0. It has a row for
+  /// each chain, or one row for all.
   Matrix<float> clamp;
   std::optional<uint64> seed;  ///< By default a fresh one.
-  /// With no `start`: whether the model's modes are found, and get their true weights. If not, the
-  /// chains are annealed from noise, and land where they may.
+  /// With no `start`, whether to find the model's modes and give them their true weights. Otherwise
+  /// the chains are annealed from noise, and the modes' shares are not the model's.
   bool weigh_modes = true;
 };
 
+/// What SampleRbm returns.
 struct RbmSamples {
-  Matrix<float> rows;
-  uint64 seed = 0;
-  int32 sweeps_done = 0;
-  std::vector<double> swap_rates;  ///< As RbmChains gives them.
-  /// With tempering, as RbmChains gives them.
+  Matrix<float> rows;              ///< One sample in each row.
+  uint64 seed = 0;                 ///< The seed that repeats the run.
+  int32 sweeps_done = 0;           ///< Fewer than were asked for, if it was cancelled.
+  std::vector<double> swap_rates;  ///< As RbmChains::SwapRates gives them.
+  /// With tempering, what RbmChains::RoundTrips gives.
   std::optional<double> tempered_round_trips = {};
-  /// If the modes were weighed: how many independent samples their weights are as sure as, and the
-  /// share of the trips from the model to its bases and back that succeed.
+  /// If the modes were weighed, these are the effective sample size of their weights, and the
+  /// fraction of annealing round trips, from the model to its base distributions and back, that
+  /// succeed.
   std::optional<double> effective_samples = {}, round_trips = {};
 };
 
-/// Is called before the first sweep and after each, or each hundred on a GPU. It returns false to
-/// take the samples as they are. With no starting rows it is also called, with 0, at each step of
-/// the annealing that comes first, and false then gives no rows.
+/// It is called before the first sweep and after each, or after each hundred on a GPU. It returns
+/// false to take the chains as they are. With no starting rows it is also called, with 0, at each
+/// step of the initial annealing, and false then gives no rows.
 using RbmSampleObserver = std::function<bool(int32 sweeps_done)>;
 
-/// Each sample comes from a Gibbs chain of its own. It throws if the model is no distribution, and
-/// throws RbmUnsureError if annealing, or tempering from given rows, does not mix.
+/// Draws samples, each from a Gibbs chain of its own. It throws RbmImproperError if the model
+/// cannot be normalised. It throws RbmUnsureError if the annealing, or tempering from given rows,
+/// [does not mix](docs/rbm-methods.md).
 RbmSamples SampleRbm(Rbm model, const RbmSampleOptions& options = {},
                      const RbmSampleObserver& observer = nullptr);
 
-/// CompareMoments for rows in the form of the model's data. The weights may be empty.
+/// The comparison of `rbm-sample --compare`: CompareMoments, for rows in the form of the model's
+/// data. The weights may be empty.
 RbmComparison CompareWithData(const Rbm& model, const MatrixBase<float>& samples,
                               Matrix<float> data,
                               const VectorBase<float>& weights = Vector<float>());
 
-/// Why the model is no distribution, which two real layers can fail to be; or nothing.
+/// A model with two real layers may not be normalisable. If so this says why, and otherwise it is
+/// empty.
 std::string WhyImproper(const Rbm& model);
 
 }  // namespace kaldi

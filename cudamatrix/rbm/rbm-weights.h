@@ -8,9 +8,12 @@
 
 namespace kaldi {
 
-/// For each row, 1 / the number of rows, itself included, that agree with it in at least the share
-/// `identity` of the columns. `indexes` are whole numbers from 0 to 255. It runs on the selected
-/// device, and compares all pairs. `progress` gets the share of the work that is done, up to 1.
+/// The weights of the tools' `--identity`, which make a family of near copies count as one example.
+/// A row's weight is 1 divided by the number of rows, itself included, that agree with it in at
+/// least the fraction `identity` of the columns.
+///
+/// `indexes` holds whole numbers from 0 to 255. The call compares all pairs of rows, on the
+/// selected device. `progress` receives the fraction of the work that is done.
 Vector<float> SequenceWeights(const MatrixBase<float>& indexes, double identity,
                               const std::function<void(double)>& progress = {});
 

@@ -18,15 +18,20 @@
 namespace kaldi {
 inline namespace CUMATRIX_FUNCTOR_NAMESPACE {
 
+/// Compiles your functor into the swarm's loop. Include `cudamatrix/swarm/swarm-functor.h`, and
+/// compile as C++20. To run on a GPU it needs nvcc, with `-arch=sm_75` or later.
+///
 /// The functor is plain data, which may point to memory on the swarm's device. Its members are
-/// const, CUMATRIX_HOST_DEVICE, and do not throw. It has one of these forms:
+/// `const` and `CUMATRIX_HOST_DEVICE`, and do not throw. It has one of these forms:
 ///
-///     Real operator()(const Real* x, int32 dim);  // One thread evaluates a point.
-///     Total Coordinate(Real x_i, int32 i);        // Many add up a term for each dimension,
-///     Total Term(const Real* x, int32 k);         // or for each k below NumTerms(dim).
+/// - `Real operator()(const Real* x, int32 dim)`. On a GPU, one thread evaluates a point.
+/// - `Total Coordinate(Real x_i, int32 i)`. Many threads add up a term for each dimension.
+/// - `Total Term(const Real* x, int32 k)` and `int32 NumTerms(int32 dim)`. Many threads add up the
+///   terms, such as one for each datum.
 ///
-/// Total is a number, or a struct with a `+`, whose Total{} adds nothing. An
-/// optional Finish(Total, int32 dim) turns the sum into the value.
+/// `Total` is a number, or a struct with a `+` for which `Total{}` adds nothing. An optional
+/// `Finish(Total, int32 dim)` turns the sum into the value. Both devices add the terms in the same
+/// order.
 template <class Real, class Functor>
 SwarmObjective<Real> FusedObjective(const Functor& functor) {
   static_assert(std::is_trivially_copyable_v<Functor>, "a GPU gets the functor as bytes");

@@ -7,11 +7,14 @@
 
 namespace kaldi {
 
-/// The columns are iteration, evaluations and best_value.
+/// # Writing a swarm's history
+
+/// Writes the best value after each iteration as CSV, with the columns `iteration`, `evaluations`
+/// and `best_value`.
 template <class Real>
 void WriteSwarmHistory(std::ostream& os, const Swarm<Real>& swarm);
 
-/// Plots it as SVG, on a logarithmic scale if the values allow that.
+/// Plots the same as SVG, on a logarithmic scale if the values allow that.
 template <class Real>
 void WriteSwarmCurve(std::ostream& os, const Swarm<Real>& swarm);
 

@@ -13,14 +13,20 @@ template <class Real>
 struct FusedWork;
 }  // namespace internal::swarm
 
-/// What a swarm minimises. A value that is not finite never wins. See also swarm-functions.h for
-/// the built-in ones, and swarm-functor.h for a functor that is fused into the loop.
+/// What a swarm minimises. A value that is not finite never becomes a best.
+///
+/// | Objective | Where it runs | What it suits |
+/// | --- | --- | --- |
+/// | A `Host` function | On the host, in the calling thread | Any code |
+/// | A `Batch` function | Once in each iteration | Matrix operations |
+/// | FusedObjective | Inside the swarm's loop | The most speed |
+/// | BuiltInObjective | Likewise, if it has no rotation | Tests |
 template <class Real>
 class SwarmObjective {
  public:
-  /// Sets values(r) from row r of the points. Both are on the swarm's device.
+  /// A function that sets `values(r)` from row r of the points. Both are on the swarm's device.
   using Batch = std::function<void(const CuMatrixBase<Real>& points, CuVectorBase<Real>* values)>;
-  /// Gets one point at a time, on the host, in the calling thread.
+  /// A function of one point.
   using Host = std::function<Real(const VectorBase<Real>& point)>;
 
   /// Takes anything that converts to a Batch or a Host. What it throws reaches the caller.
@@ -32,12 +38,12 @@ class SwarmObjective {
   explicit SwarmObjective(std::shared_ptr<const internal::swarm::FusedWork<Real>> fused)
       : fused_(std::move(fused)) {}
 
-  /// values(r) = the objective at row r. A value that a Batch does not set is NaN.
+  /// Sets `values(r)` to the objective at row r. A value that a Batch does not set is NaN.
   void Evaluate(const CuMatrixBase<Real>& points, CuVectorBase<Real>* values) const;
 
   /// Whether it is a Host function, which takes points from any device.
   bool RunsOnHost() const { return is_host_; }
-  /// Null unless it is a functor.
+  // Null unless it is a functor.
   const internal::swarm::FusedWork<Real>* Fused() const { return fused_.get(); }
 
  private:

@@ -8,33 +8,40 @@
 
 namespace kaldi {
 
-/// A run stops at the first of these. Evaluating the starting points is iteration 0.
+/// # When a search stops
+
+/// A run stops at the first of these limits that it reaches. Evaluating the starting points is
+/// iteration 0.
 struct SwarmLimits {
-  /// For `iterations`: 1,000, or no limit if `evaluations` or `seconds` has one.
+  /// As `iterations`, it means 1,000, or no limit if `evaluations` or `seconds` is set.
   static constexpr int64 kUnset = std::numeric_limits<int64>::min();
 
-  int64 iterations = kUnset;
-  /// Of all the swarms together. It is never passed.
+  int64 iterations = kUnset;  ///< The most iterations.
+  /// The most evaluations, of all the swarms together. It is never exceeded.
   int64 evaluations = std::numeric_limits<int64>::max();
+  /// The most wall-clock time.
   double seconds = std::numeric_limits<double>::infinity();
-  /// Every swarm has a value this low.
+  /// It stops when every swarm has a value this low.
   double target = -std::numeric_limits<double>::infinity();
-  /// For this many iterations, no swarm has gained more than `stall_tolerance`. 0 is never.
+  /// It stops when, for this many iterations, no swarm has improved by more than `stall_tolerance`.
+  /// With 0 it never does.
   int64 stall_iterations = 0;
   double stall_tolerance = 0;
 
-  /// `iterations`, or what kUnset stands for.
+  /// The value of `iterations`, or what `kUnset` stands for.
   int64 MostIterations() const;
-  /// Throws if one is out of range.
+  /// Throws if a field is out of range.
   void Check(const SwarmOptions& options) const;
 };
 
-/// Why a run stopped. If several hold, it is the first here.
+/// Why a run stopped. If several reasons apply, it is the first of them here.
 enum class SwarmStop { kNotYet, kTarget, kStall, kIterations, kEvaluations, kTime };
 
-// The names are ring, global, von-neumann, random and hollow-ring; damp, zero, reverse and restart;
-// and not-yet, target, stall-iterations, iterations, evaluations and time-limit. An unknown name
-// throws.
+/// These convert values to or from their names. An unknown name throws.
+///
+/// - Topologies: ring, global, von-neumann, random and hollow-ring.
+/// - Walls: damp, zero, reverse and restart.
+/// - Stops: not-yet, target, stall-iterations, iterations, evaluations and time-limit.
 std::string SwarmTopologyName(SwarmTopology topology);
 std::string SwarmWallName(SwarmWall wall);
 std::string SwarmStopName(SwarmStop stop);

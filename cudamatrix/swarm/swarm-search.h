@@ -21,49 +21,83 @@ class SwarmDriver;
 }
 }  // namespace internal
 
-/// What to minimise, and where. It has either an `objective` or a `function`.
+/// # Searches with a checkpoint
+
+/// What to minimise, and where. Give it either an `objective` or a built-in `function`.
 template <class Real>
 struct SwarmProblem {
-  Vector<Real> lower, upper;
-  Matrix<Real> start;  ///< Points for the first particles, or none.
+  Vector<Real> lower, upper;  ///< The bounds of each dimension.
+  Matrix<Real> start;         ///< Starting points for the first particles, or none.
 
-  std::optional<SwarmObjective<Real>> objective;
-  /// Any text that tells this objective from others. A checkpoint records it as its command.
+  std::optional<SwarmObjective<Real>> objective;  ///< Your own objective.
+  /// Optional text that tells this objective from others. A checkpoint records it.
   std::string objective_name;
 
-  /// As for BuiltInObjective.
+  /// A built-in function, with any shift and rotation, as for BuiltInObjective.
   std::optional<SwarmFunction> function;
   Vector<Real> shift;
   Matrix<Real> rotation;
 };
 
+/// The options of SwarmSearch.
 struct SwarmSearchOptions {
-  SwarmOptions swarm;  ///< Its own seed must be left at 0.
-  SwarmLimits limits;  ///< They may differ from the checkpoint's.
+  SwarmOptions swarm;  ///< How the swarm moves. Leave its own seed at 0.
+  SwarmLimits limits;  ///< When to stop. They may differ from the checkpoint's.
   /// By default the checkpoint's, or else a fresh one.
   std::optional<uint64> seed;
-  /// It is saved at the start and at the end too.
+  /// Where to save the run; see [CheckpointOptions](docs/api/rbm.md).
   CheckpointOptions checkpoint;
 };
 
+/// Runs a swarm as `pso-minimize --method=swarm` does. It saves the run to a file, and resumes from
+/// that file if it exists.
+///
+/// ```cpp
+/// #include "cudamatrix/swarm/swarm-lib.h"
+///
+/// SwarmProblem<double> problem;
+/// problem.lower.Resize(2);
+/// problem.upper.Resize(2);
+/// problem.upper.Set(5);
+/// problem.objective = [](const VectorBase<double>& x) { return std::hypot(x(0) - 1, x(1) - 2); };
+///
+/// SwarmSearchOptions options;
+/// options.checkpoint.path = "search.checkpoint";
+/// const auto for_ten = [](const Swarm<double>& swarm) { return swarm.NumIterations() < 10; };
+/// SwarmSearch<double>(problem, options).Run(for_ten);
+///
+/// SwarmSearch<double> search(problem, options);  // It goes on from iteration 10.
+/// search.Run();
+/// std::cout << search.State().Result().best_position;
+/// WriteSwarmHistory(std::cout, search.State());
+/// ```
+///
+/// A resumed search ends with the bits of an uninterrupted one. Its limits may differ from the
+/// checkpoint's, and any other difference throws CheckpointError.
+///
+/// A resumed search first evaluates each swarm's best point again. If a value or the
+/// `objective_name` differs it throws too, unless `checkpoint.resume` is `Resume::kWithChanges`. In
+/// that case it goes on, and if a value differs it first evaluates every personal best again.
 template <class Real>
 class SwarmSearch {
  public:
-  /// Returns false to cancel the run.
+  /// Watches a run. It returns false to cancel it.
   using Observer = typename Swarm<Real>::Observer;
 
   /// Reads the checkpoint, or else scatters the particles.
   explicit SwarmSearch(const SwarmProblem<Real>& problem, const SwarmSearchOptions& options = {});
 
-  /// Says which limit ended the run, or gives kNotYet if it was cancelled. The observer is called
-  /// before the first iteration, and then as Swarm::Minimize calls it. From that first call on, the
-  /// checkpoint is saved however the run ends, even if the objective throws.
+  /// Runs the search, and returns the limit that ended it, or `SwarmStop::kNotYet` if the observer
+  /// cancelled it. The observer is called before the first iteration, and then as Swarm::Minimize
+  /// calls it. The checkpoint is saved at the start, every `checkpoint.seconds`, and at the end,
+  /// even if the run is cancelled or the objective throws.
   SwarmStop Run(const Observer& observer = nullptr);
 
-  /// It has the result, the history and the seed.
+  /// The swarm, which has the result, the history and the seed.
   const Swarm<Real>& State() const { return swarm_; }
+  /// Whether it started from a checkpoint.
   bool IsResumed() const;
-  /// The length of the last Run, without its last save.
+  /// The duration of the last Run, without its last save.
   double Seconds() const { return seconds_; }
 
  private:
@@ -88,7 +122,8 @@ class SwarmSearch {
   double seconds_ = 0;
 };
 
-/// Whether the run that would go on from this checkpoint works in float. False if there is none.
+/// Whether a search must work in float to resume from this checkpoint. It is false if there is no
+/// checkpoint.
 bool IsSwarmSavedInFloat(const CheckpointOptions& checkpoint);
 
 }  // namespace kaldi

@@ -5,7 +5,10 @@
 
 namespace kaldi {
 
-/// Whose personal bests a particle hears of. In all but the last, its own counts too.
+/// # How a swarm moves
+
+/// A particle's neighbourhood: whose personal bests it sees. In all but the last, its own counts
+/// too.
 enum class SwarmTopology {
   kRing,        ///< The particles before and after it.
   kGlobal,      ///< All of its swarm.
@@ -22,22 +25,25 @@ enum class SwarmWall {
   kRestart   ///< It gets a new random position and velocity.
 };
 
-/// v = constriction * (v + cognitive * r1 * (own best - x) + social * r2 * (neighbours' best - x))
+/// In each iteration, with fresh uniform r1 and r2, a velocity v becomes
+/// `constriction * (v + cognitive * r1 * (own best - x) + social * r2 * (neighbours' best - x))`.
 struct SwarmOptions {
-  int32 num_particles = 40;  ///< In each swarm.
-  int32 num_swarms = 1;      ///< Independent ones. Swarm s has the rows from s * num_particles on.
-  SwarmTopology topology = SwarmTopology::kRing;
-  int32 num_informants = 3;
-  SwarmWall wall = SwarmWall::kDamp;
+  int32 num_particles = 40;                       ///< The size of each swarm.
+  int32 num_swarms = 1;                           ///< How many independent swarms run side by side.
+  SwarmTopology topology = SwarmTopology::kRing;  ///< Each particle's neighbourhood.
+  int32 num_informants = 3;                       ///< For the topology kRandom.
+  SwarmWall wall = SwarmWall::kDamp;              ///< What happens at a bound.
+  /// The coefficients of the formula above, each from 0 to 1,000.
   double constriction = 0.72984;
   double cognitive = 2.05;
   double social = 2.05;
-  /// The largest step, as a share of its dimension's range.
+  /// The largest step, as a fraction of its dimension's range.
   double velocity_cap = std::numeric_limits<double>::infinity();
-  uint64 seed = 0;
+  uint64 seed = 0;  ///< The seed of all the swarm's draws.
 
+  /// The number of particles in all the swarms.
   int32 NumRows() const { return num_particles * num_swarms; }
-  /// Throws if one is out of range.
+  /// Throws if a field is out of range.
   void Check() const;
 };
 
