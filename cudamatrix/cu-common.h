@@ -19,7 +19,8 @@ class CuArrayBase;
 template <class T>
 class CuArray;
 
-/// Names the device of a caller's memory: a GPU's number, or CuScope::kCpu.
+/// Names the device that holds your own memory, for the constructors of CuSubMatrix and
+/// CuSubVector. Its `number` is a GPU's, or `CuScope::kCpu`.
 struct CuGpuId {
   explicit CuGpuId(int32 gpu_id) : number(gpu_id) {}
   int32 number;

@@ -1,5 +1,31 @@
-// Opt-in: runs your own functor through the patterns that the library's members use. It needs
-// C++20. nvcc compiles it for both devices, and any other compiler for the CPU alone.
+/// Include `cudamatrix/cu-functor.h`. It runs your operation through the same kernels and CPU loops
+/// as the library's own members, so several steps can be one pass over memory.
+///
+/// ```cpp
+/// #include "cudamatrix/cu-functor.h"
+/// #include "cudamatrix/cu-matrix-lib.h"
+/// using namespace kaldi;
+///
+/// struct Decay {
+///   float rate;
+///   CUMATRIX_HOST_DEVICE void operator()(float& y, float x, float scale) const {
+///     y = rate * y + scale * x;
+///   }
+/// };
+///
+/// int main() {
+///   CuMatrix<float> x(100, 40), y(100, 40);
+///   CuVector<float> scales(40);
+///   cu::Map(Decay{0.9F}, cu::Update(&y), cu::Read(x), cu::ReadPerColumn(scales));
+/// }
+/// ```
+///
+/// Compile the file as C++20, with optimisation. With nvcc (`-x cu`, or CMake's `LANGUAGE CUDA`) it
+/// runs on either device. With another compiler it runs on the CPU, and throws for an object on a
+/// GPU. [examples/own-functor.cc](examples/own-functor.cc) is a whole program.
+///
+/// Functors run on several threads, in no fixed order, and must not throw. Write them as named
+/// structs, because nvcc's `__host__ __device__` lambdas are many times slower on the CPU.
 #pragma once
 
 #include "cudamatrix/cu-dense-matrix.h"
@@ -92,47 +118,59 @@ auto RunChecked(const char* call, const Work& work, const IfEmpty& if_empty, con
 
 namespace kaldi::cu {
 
-// Arguments. Each takes a matrix, a vector, an array or a view, Cu or host, and gives the functor
-// one value at each position. The first of a call sets its shape and device.
+/// # Arguments
+///
+/// Each of these wraps a matrix, vector, array or view, Cu or host, and says what the functor gets
+/// from it at row r and column c. The first argument of a call sets the shape and the device, so it
+/// must be Read, Write or Update. Shapes, devices and overlap are checked as in any other call.
 
+/// The functor gets `X(r, c)`.
 template <class Object>
 auto Read(const Object& x) {
   return internal::ArgumentOf<internal::In>(SpanOf(x), internal::Role::kRead);
 }
-/// The functor gets a reference, and must set it.
+/// The functor gets a reference to `Y(r, c)`, which it must set. The old value is not read.
 template <class Object>
 auto Write(Object* y) {
   return internal::ArgumentOf<internal::Out>(SpanOf(*y), internal::Role::kWritten);
 }
-/// The functor gets a reference to the old value.
+/// The functor gets a reference to `Y(r, c)`, with its old value.
 template <class Object>
 auto Update(Object* y) {
   return internal::ArgumentOf<internal::InOut>(SpanOf(*y), internal::Role::kWritten);
 }
-/// X(c, r). In a Map there may be one, as the second argument.
+/// The functor gets `X(c, r)`. In a Map it must be the second argument, and then only the first may
+/// be written.
 template <class Object>
 auto ReadTransposed(const Object& x) {
   return internal::ArgumentOf<internal::Transposed>(SpanOf(x), internal::Role::kRead, kTrans);
 }
-/// v(r)
+/// The functor gets `v(r)`.
 template <class Object>
 auto ReadPerRow(const Object& v) {
   return internal::ArgumentOf<internal::PerRow>(SpanOf(v), internal::Role::kPerRow);
 }
-/// v(c)
+/// The functor gets `v(c)`.
 template <class Object>
 auto ReadPerColumn(const Object& v) {
   return internal::ArgumentOf<internal::In>(SpanOf(v), internal::Role::kPerColumn);
 }
-/// The functor gets a Position, with members `row` and `col`.
+/// The functor gets a Position.
 inline internal::Argument<internal::Coordinates> ReadPosition() {
   return {{}, internal::Span<float>{}, internal::Role::kNoMemory};
 }
+/// The row and the column of an element.
 using Position = internal::Position;
 
 inline namespace CUMATRIX_FUNCTOR_NAMESPACE {
 
-/// functor(values...) at every position, in any order.
+/// # Maps and reductions
+
+/// Calls `functor(values...)` at every position.
+///
+/// A member `static constexpr bool kIsCostly = true` speeds up a functor that spends about 20
+/// instructions or more on an element. `kHasLongLoop`, declared in the same way, gives each
+/// position a GPU thread of its own.
 template <class Functor, class... Arguments>
 void Map(Functor functor, const Arguments&... arguments) {
   const auto work = [&](auto backend, auto extent) {
@@ -142,8 +180,13 @@ void Map(Functor functor, const Arguments&... arguments) {
       "cu::Map", work, [] {}, arguments...);
 }
 
-/// The total over all positions. A reducer has a plain type Total, and the const functions Start(),
-/// Add(total, values...) and Merge(total, total), which each return one.
+/// Reduces over all positions, waits for the GPU, and returns the result.
+///
+/// A reducer has a type `Total`, and three const functions that return one: `Start()`, `Add(total,
+/// values...)` and `Merge(total, total)`. `Total` is a number, or a plain struct of at most 48
+/// bytes with no constructor. `Merge` must not depend on the order of its arguments, and merging
+/// with `Start()` must change nothing. In a [repeatable scope](docs/repeatable.md), both devices
+/// make these calls in the same order.
 template <class Reducer, class... Arguments>
 typename Reducer::Total Reduce(Reducer reducer, const Arguments&... arguments) {
   const auto work = [&](auto backend, auto extent) {
@@ -153,7 +196,7 @@ typename Reducer::Total Reduce(Reducer reducer, const Arguments&... arguments) {
       "cu::Reduce", work, [&] { return reducer.Start(); }, arguments...);
 }
 
-/// totals(r) = the total of row r, cast to the type of the vector or array.
+/// Reduces each row, and casts the result for row r into element r of a vector or an array.
 template <class Reducer, class Totals, class... Arguments>
 void ReduceEachRow(Reducer reducer, Totals* totals, const Arguments&... arguments) {
   constexpr const char* kCall = "cu::ReduceEachRow";
@@ -165,7 +208,7 @@ void ReduceEachRow(Reducer reducer, Totals* totals, const Arguments&... argument
       kCall, work, [] {}, arguments...);
 }
 
-/// totals(c) = the total of column c, likewise.
+/// The same for each column.
 template <class Reducer, class Totals, class... Arguments>
 void ReduceEachColumn(Reducer reducer, Totals* totals, const Arguments&... arguments) {
   constexpr const char* kCall = "cu::ReduceEachColumn";
@@ -177,9 +220,12 @@ void ReduceEachColumn(Reducer reducer, Totals* totals, const Arguments&... argum
       kCall, work, [] {}, arguments...);
 }
 
-/// program(row) for every row, with one output and then the inputs. row.Total(reducer) gives a
-/// total of the inputs, and row.Write(functor) calls functor(output, inputs...) at each column.
-/// Many threads run the program for one row, and all must make the same calls.
+/// Calls `program(row)` for every row. The arguments are one output, and then the inputs.
+///
+/// The program's `operator()` is a template on the type of `row`. `row.Total(reducer)` reduces the
+/// row's inputs, and `row.Write(functor)` calls `functor(output, inputs...)` at each column. Many
+/// threads run the program for one row, and all must make the same calls. A `Total` after a `Write`
+/// to one of the inputs may see the old values or the new.
 template <class Program, class... Arguments>
 void RowWise(Program program, const Arguments&... arguments) {
   const auto work = [&](auto backend, auto extent) {

@@ -10,6 +10,7 @@ extern "C" {
 
 /* Copies `count` matrices, which are where new Cu objects go. The lists are on the host, and may go
    as soon as the call returns. No output may overlap another matrix. Bad sizes throw. */
+/** The C forms of `cuda_batched_copy_mats`, which cu-kernels.h describes. */
 void cudaF_batched_copy_mats(int count, const int* rows, const int* cols,
                              const float* const* inputs, const int* input_strides,
                              float* const* outputs, const int* output_strides);

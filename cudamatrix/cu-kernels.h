@@ -6,6 +6,11 @@
 
 namespace kaldi {
 
+/// # Batched copies
+
+/// Copies `count` matrices, with up to 80 in each launch. They are on the device where new Cu
+/// objects go. The lists are on the host, and may be freed as soon as the call returns. No output
+/// may overlap another matrix, and a bad size throws.
 inline void cuda_batched_copy_mats(int32 count, const int32* rows, const int32* cols,
                                    const float* const* inputs, const int32* input_strides,
                                    float* const* outputs, const int32* output_strides) {

@@ -13,11 +13,17 @@
 #include "cudamatrix/cu-matrixdim.h"
 #include "matrix/matrix-common.h"
 
+/// # Helpers for your own calls to CUDA
+///
+/// These are Kaldi's. Include the header of each CUDA library that you call. The Cu classes bring
+/// in `cuda_runtime_api.h`, where the compiler can find it.
+
+/// The sizes of a warp and of the largest block.
 #define GPU_WARP_SIZE 32
 #define GPU_MAX_THREADS_PER_BLOCK 1024
 #define GPU_MAX_WARPS_PER_BLOCK 32
 
-/// Each of these logs and throws unless the status is 0.
+/// Each of these logs an error and throws, unless the status of the call is 0.
 #define KALDI_CUDA_ERR(status, message)                                    \
   {                                                                        \
     const auto cumatrix_status = static_cast<cudaError_t>(status);         \
@@ -36,7 +42,6 @@
 #define CUSOLVER_SAFE_CALL(call) CUMATRIX_SAFE_CALL(call, #call)
 #define CUSPARSE_SAFE_CALL(call) CUMATRIX_SAFE_CALL(call, #call)
 
-/// With USE_NVTX defined, names the rest of the enclosing block in a profiler's timeline.
 #ifdef USE_NVTX
 #include <nvtx3/nvToolsExt.h>
 
@@ -48,6 +53,7 @@ class NvtxTracer {
   KALDI_DISALLOW_COPY_AND_ASSIGN(NvtxTracer);
 };
 }  // namespace kaldi
+/// If `USE_NVTX` is defined, it names the rest of the enclosing block in a profiler's timeline.
 #define NVTX_RANGE(name) const ::kaldi::NvtxTracer cumatrix_nvtx_range(name);
 #else
 #define NVTX_RANGE(name)
@@ -68,12 +74,13 @@ struct CudaConstant {
 
 }  // namespace internal
 
-/// The blocks that cover `size`.
+/// The number of blocks that cover `size` elements.
 inline int32 n_blocks(int32 size, int32 block_size) {
   return size / block_size + (size % block_size != 0 ? 1 : 0);
 }
 
-/// A launch with a thread for each element, whose x is the column and y the row.
+/// Sets the `dim3` sizes of a launch that has a thread for each element, with x as the column and y
+/// as the row.
 template <class Dim3>
 void GetBlockSizesForSimpleMatrixOperation(int32 rows, int32 cols, Dim3* grid, Dim3* block) {
   constexpr int32 kMostGridRows = 65535;
@@ -90,12 +97,12 @@ void GetBlockSizesForSimpleMatrixOperation(int32 rows, int32 cols, Dim3* grid, D
   *grid = Dim3(n_blocks(cols, across), n_blocks(rows, down));
 }
 
-/// A cublasOperation_t.
+/// Returns a value that converts to the matching `cublasOperation_t`.
 inline internal::CudaConstant KaldiTransToCuTrans(MatrixTransposeType trans) {
   return {trans == kTrans ? 1 : 0};
 }
 
-// The names of statuses.
+/// The name of a status of cuBLAS, cuSPARSE or cuRAND.
 template <class Status>
 const char* cublasGetStatusStringK(Status status) {
   return cublasGetStatusName(status);

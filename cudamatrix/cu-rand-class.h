@@ -1,4 +1,15 @@
-// CuRand, the generator of random matrices and vectors.
+/// Include `cudamatrix/cu-rand.h`, which `cudamatrix/cu-matrix-lib.h` brings in. [Random
+/// numbers](docs/random.md) explains the engines and the guarantees, and
+/// [Distributions](docs/distributions.md) the sampling methods and their accuracy.
+///
+/// ```cpp
+/// CuMatrix<float> weights(100, 40), cells(100, 40), survival(100, 40);
+/// CuRand<float> rand(/*seed=*/42);  // Or CuRand<float>(42, RandEngine::kPhilox).
+/// rand.RandGaussian(&weights);
+/// rand.RandUniform(&survival);
+/// rand.RandPoisson(&cells, 500);               // One mean for all.
+/// rand.RandBinomial(&cells, cells, survival);  // An n and a p for each element, in place.
+/// ```
 #pragma once
 
 #include <initializer_list>
@@ -17,14 +28,16 @@ namespace internal {
 class Generator;
 }
 
-/// The seed of child `index` of a generator. Children are independent of it, and of each other.
+/// Derives the seed of child number `index` from `seed`. Generators that are seeded this way are
+/// independent of each other, and of their parent.
 uint64 ChildSeed(uint64 seed, uint64 index);
 
-/// Random fills. A value depends only on the RandOptions, the calls made before and the element's
-/// index: never on the device, the stride or the number of threads.
+/// Fills matrices and vectors with random values. A value depends only on the RandOptions, the
+/// calls made before, and the element's index. It never depends on the device, the stride or the
+/// number of threads.
 ///
-/// A target is any matrix, vector or view of Real, Cu or host. One thread may use a CuRand at a
-/// time.
+/// A target is any matrix, vector or view of `Real`, Cu or host. Only one thread may use a CuRand
+/// at a time. These are not cryptographic generators.
 template <class Real>
 class CuRand {
   template <class Traits, class Self>
@@ -34,60 +47,69 @@ class CuRand {
   using DistributionId = internal::DistributionId;
 
  public:
-  /// Uses the generator of whichever thread calls it, as SetRandn() and its kin do.
+  /// Draws from the generator of whichever thread calls it, as SetRandn does. So
+  /// `CuRand<float>().Seed(seed)` seeds the thread's generator.
   CuRand();
-  /// Has a generator of its own, which costs nothing until it draws.
+  /// Has a generator of its own, which takes no memory until it first draws.
   explicit CuRand(uint64 seed, RandEngine engine = RandEngine::kTausworthe);
   explicit CuRand(const RandOptions& options);
-  /// It and its copies draw from a generator that is not theirs.
+  // It and its copies draw from a generator that is not theirs.
   explicit CuRand(internal::Generator& borrowed);
 
-  /// A copy of a generator goes on to draw the same values.
+  /// A copy of a generator goes on to draw the same values as the original.
   CuRand(const CuRand& other);
   CuRand(CuRand&& other) noexcept;
   CuRand& operator=(CuRand other) noexcept;
+
   ~CuRand();
 
-  /// Starts again from `seed`, with the same engine.
+  /// Starts again from any 64-bit seed. The first form keeps the engine.
   void Seed(uint64 seed);
   void Seed(uint64 seed, RandEngine engine) { Seed(RandOptions{seed, engine}); }
   void Seed(const RandOptions& options);
-  /// Takes the seed from rand(), so srand(n) and then this repeats a run.
+  /// Takes the seed from `rand()`. As in Kaldi, `srand(n)` and then this call repeats a run.
   void SeedGpu();
+  /// The seed, the engine and the limit on states.
   RandOptions Options() const;
 
-  /// Philox only. Later targets are the part of a larger fill that starts at element `index`, so
-  /// shards that make the same calls add up to one fill. Seeding sets it back to 0.
+  /// Makes later targets a shard of a larger fill: the part that starts at element `index`. Shards
+  /// that have the same seed and make the same calls add up to the fill of one process. It needs
+  /// Philox, and seeding sets the index back to 0.
   void SetFirstElement(int64 index);
 
-  /// Uniform, strictly between 0 and 1.
+  /// # Uniform, normal and Bernoulli values
+
+  /// Uniform values, strictly between 0 and 1. They have 23 random bits in float, and 52 in double.
   template <class Traits, class Self>
   void RandUniform(Dense<Traits, Self>* target) {
     Uniform(SpanOf(*target));
   }
-  /// Uniform, strictly between `low` and `high`.
+  /// Uniform values, strictly between `low` and `high`.
   template <class Traits, class Self>
   void RandUniform(Dense<Traits, Self>* target, Real low, Real high) {
     Uniform(SpanOf(*target), low, high);
   }
-  /// Standard normal.
+  /// Standard normal values. They reach 6.76 standard deviations in float, and 8.57 in double.
   template <class Traits, class Self>
   void RandGaussian(Dense<Traits, Self>* target) {
     Gaussian(SpanOf(*target));
   }
-  /// target += stddev * a standard normal
+  /// Adds `stddev` times a standard normal value to each element. NaN and infinities stay as they
+  /// are.
   template <class Traits, class Self>
   void AddGaussNoise(Dense<Traits, Self>* target, Real stddev = 1) {
     AddNoise(SpanOf(*target), stddev);
   }
-  /// states = 1 with probability probs, else 0. p >= 1 always gives 1; p <= 0 and NaN never do.
+  /// Sets each state to 1 with the probability p that `probs` has in its place, to within 2^-33,
+  /// and otherwise to 0. A p of 1 or more always gives 1. NaN and a p of 0 or less never do.
   template <class Traits, class Self>
   void BinarizeProbs(const Dense<Traits, Self>& probs, Dense<Traits, Self>* states) {
     Binarize(SpanOf(probs), SpanOf(*states));
   }
 
-  /// In one pass, what AddVecToRows(1, bias), Sigmoid and BinarizeProbs would give. The
-  /// probabilities go to `probs` if that is given. Either output may be `input` itself.
+  /// Computes `p = sigmoid(input + bias)`, with a bias for each column, and draws `states` from it,
+  /// in one pass. The result is that of AddVecToRows, Sigmoid and BinarizeProbs. If `probs` is not
+  /// null, it receives p. Either output may be `input` itself.
   void SigmoidBinarize(const CuMatrixBase<Real>& input, const CuVectorBase<Real>& bias,
                        CuMatrixBase<Real>* states, CuMatrixBase<Real>* probs = nullptr) {
     SampleLayer(SpanOf(input), SpanOf(bias), SpanOf(*states), probs ? &SpanOf(*probs) : nullptr);
@@ -97,178 +119,240 @@ class CuRand {
     SampleLayer(SpanOf(input), SpanOf(bias), SpanOf(*states), probs ? &SpanOf(*probs) : nullptr);
   }
 
-  // Each parameter below is a number, or a matrix or vector of the target's shape, which may be the
-  // target itself. A number that is not valid throws. Such an element gives NaN in its place.
+  /// # Distributions with a value for each element
+  ///
+  /// A parameter is a number, or a matrix or vector with the target's shape, type and device. It
+  /// may be the target itself. A number is checked, and then rounded to the target's type. These
+  /// calls take no memory beyond the generator's.
+  ///
+  /// A number that is not valid throws, and changes nothing. An element that is not valid gives NaN
+  /// in its own place, and leaves the others as they would have been. NaN is never valid, and an
+  /// infinity is valid only as a bound.
+  ///
+  /// Results are rounded to the target's type, so a long tail can reach infinity. From parameters
+  /// that both can hold, float and double give the same counts, except for the geometric
+  /// distribution.
 
-  /// The successes in n trials of chance p, for whole n up to 2^24 in float and 2^53 in double.
+  /// The number of successes in `n` trials that each have probability `p`, from 0 to 1. `n` is a
+  /// whole number from 0 to 2^24 in float, and to 2^53 in double.
+  ///
+  /// If `p` is a number above 1/2, it is `1 - p` that is rounded, so 0.9999999 keeps its meaning.
+  /// In a matrix of floats it cannot.
   template <class Traits, class Self>
   void RandBinomial(Dense<Traits, Self>* target, const Parameter& n, const Parameter& p) {
     Fill(DistributionId::kBinomial, SpanOf(*target), {n, p});
   }
-  /// For a mean up to 1.6e7 in float and 9e15 in double.
+  /// Poisson counts. The mean is from 0 to 1.6e7 in float, and to 9e15 in double.
   template <class Traits, class Self>
   void RandPoisson(Dense<Traits, Self>* target, const Parameter& mean) {
     Fill(DistributionId::kPoisson, SpanOf(*target), {mean});
   }
-  /// Whole numbers from `low` to `high`, both included, and within the limits on a binomial's n.
+  /// Uniform whole numbers from `low` to `high`, both included, with no bias. The bounds are whole
+  /// numbers with `low <= high`, and of magnitude at most 2^24 in float and 2^53 in double.
   template <class Traits, class Self>
   void RandInteger(Dense<Traits, Self>* target, const Parameter& low, const Parameter& high) {
     Fill(DistributionId::kInteger, SpanOf(*target), {low, high});
   }
   void RandInteger(CuArrayBase<int32>* target, long double low, long double high);
-  /// For any bounds. Within those limits it gives the same values.
+  /// The same for any 64-bit bounds. Within the limits above it gives the same values.
   void RandInteger(CuArrayBase<int64>* target, int64 low, int64 high);
 
+  /// Exponential values, for `mean >= 0`. They reach 22.9 times the mean in float, and 36.7 times
+  /// in double.
   template <class Traits, class Self>
   void RandExponential(Dense<Traits, Self>* target, const Parameter& mean = 1) {
     Fill(DistributionId::kExponential, SpanOf(*target), {mean});
   }
-  /// Its mean is shape * scale.
+  /// Gamma values, whose mean is `shape * scale`. Both parameters are above 0. With a shape near 0,
+  /// a value can round to exactly 0.
   template <class Traits, class Self>
   void RandGamma(Dense<Traits, Self>* target, const Parameter& shape, const Parameter& scale = 1) {
     Fill(DistributionId::kGamma, SpanOf(*target), {shape, scale});
   }
+  /// Beta values, from 0 to 1. Both parameters are above 0. With a parameter near 0, a value can
+  /// round to exactly 0 or 1.
   template <class Traits, class Self>
   void RandBeta(Dense<Traits, Self>* target, const Parameter& alpha, const Parameter& beta) {
     Fill(DistributionId::kBeta, SpanOf(*target), {alpha, beta});
   }
-  /// exp(mu + sigma * a standard normal)
+  /// Log-normal values, `exp(mu + sigma * normal)`, for `sigma >= 0`.
   template <class Traits, class Self>
   void RandLogNormal(Dense<Traits, Self>* target, const Parameter& mu = 0,
                      const Parameter& sigma = 1) {
     Fill(DistributionId::kLogNormal, SpanOf(*target), {mu, sigma});
   }
-  /// A normal, given that it lies from `low` to `high`. Either may be infinite.
+  /// Normal values, conditioned to lie from `low` to `high`, however far out in a tail that is. It
+  /// needs `stddev > 0` and `low <= high`. The bounds are in the units of the result, and may be
+  /// infinite.
   template <class Traits, class Self>
   void RandTruncatedNormal(Dense<Traits, Self>* target, const Parameter& mean,
                            const Parameter& stddev, const Parameter& low, const Parameter& high) {
     Fill(DistributionId::kTruncatedNormal, SpanOf(*target), {mean, stddev, low, high});
   }
-  /// 0 with chance p, else 1 / (1 - p).
+  /// 0 with probability `p`, and otherwise `1 / (1 - p)`, for `p` from 0 to 1.
   template <class Traits, class Self>
   void RandDropoutMask(Dense<Traits, Self>* target, const Parameter& p) {
     Fill(DistributionId::kDropoutMask, SpanOf(*target), {p});
   }
-  /// Its density falls as exp(-|y - loc| / scale).
+  /// Laplace values, whose density falls as `exp(-|y - loc| / scale)`, for `scale >= 0`.
   template <class Traits, class Self>
   void RandLaplace(Dense<Traits, Self>* target, const Parameter& loc = 0,
                    const Parameter& scale = 1) {
     Fill(DistributionId::kLaplace, SpanOf(*target), {loc, scale});
   }
-  /// loc + scale * ln(u / (1 - u))
+  /// Logistic values, `loc + scale * log(u / (1 - u))` for a uniform u, with `scale >= 0`.
   template <class Traits, class Self>
   void RandLogistic(Dense<Traits, Self>* target, const Parameter& loc = 0,
                     const Parameter& scale = 1) {
     Fill(DistributionId::kLogistic, SpanOf(*target), {loc, scale});
   }
-  /// loc - scale * ln(an exponential)
+  /// Gumbel values, as for maxima: `loc - scale * log(exponential)`, with `scale >= 0`.
   template <class Traits, class Self>
   void RandGumbel(Dense<Traits, Self>* target, const Parameter& loc = 0,
                   const Parameter& scale = 1) {
     Fill(DistributionId::kGumbel, SpanOf(*target), {loc, scale});
   }
-  /// Its quartiles are loc - scale and loc + scale.
+  /// Cauchy values, whose quartiles are `loc - scale` and `loc + scale`, for `scale >= 0`.
   template <class Traits, class Self>
   void RandCauchy(Dense<Traits, Self>* target, const Parameter& loc = 0,
                   const Parameter& scale = 1) {
     Fill(DistributionId::kCauchy, SpanOf(*target), {loc, scale});
   }
-  /// An exponential to the power 1 / a, or 0 if a is 0.
+  /// Weibull values: an exponential to the power `1 / a`, for `a >= 0`. They are 0 if `a` is 0.
   template <class Traits, class Self>
   void RandWeibull(Dense<Traits, Self>* target, const Parameter& a) {
     Fill(DistributionId::kWeibull, SpanOf(*target), {a});
   }
-  /// It starts at 0, and is above y with the chance (1 + y)^-a.
+  /// Pareto values, which exceed t with probability `(1 + t)^-a`, for `a > 0`. As in NumPy, they
+  /// start at 0.
   template <class Traits, class Self>
   void RandPareto(Dense<Traits, Self>* target, const Parameter& a) {
     Fill(DistributionId::kPareto, SpanOf(*target), {a});
   }
-  /// From 0 to 1, and below y with the chance y^a.
+  /// Values from 0 to 1 that are below t with probability `t^a`, for `a > 0`. NumPy calls this
+  /// `power`.
   template <class Traits, class Self>
   void RandPowerLaw(Dense<Traits, Self>* target, const Parameter& a) {
     Fill(DistributionId::kPowerLaw, SpanOf(*target), {a});
   }
-  /// The length of two normals whose standard deviation is `scale`.
+  /// Rayleigh values: the length of a pair of normals with standard deviation `scale >= 0`.
   template <class Traits, class Self>
   void RandRayleigh(Dense<Traits, Self>* target, const Parameter& scale = 1) {
     Fill(DistributionId::kRayleigh, SpanOf(*target), {scale});
   }
-  /// From `left` to `right`, with its peak at `mode`.
+  /// Triangular values from `left` to `right`, with the peak at `mode`. It needs `left <= mode <=
+  /// right`.
   template <class Traits, class Self>
   void RandTriangular(Dense<Traits, Self>* target, const Parameter& left, const Parameter& mode,
                       const Parameter& right) {
     Fill(DistributionId::kTriangular, SpanOf(*target), {left, mode, right});
   }
-  /// A gamma of the shape df / 2 and the scale 2.
+  /// Chi-square values, with `df > 0` degrees of freedom.
   template <class Traits, class Self>
   void RandChiSquare(Dense<Traits, Self>* target, const Parameter& df) {
     Fill(DistributionId::kChiSquare, SpanOf(*target), {df});
   }
-  /// Its mean is df + nonc.
+  /// Noncentral chi-square values, whose mean is `df + nonc`, for `df > 0` and `nonc >= 0`.
   template <class Traits, class Self>
   void RandNoncentralChiSquare(Dense<Traits, Self>* target, const Parameter& df,
                                const Parameter& nonc) {
     Fill(DistributionId::kNoncentralChiSquare, SpanOf(*target), {df, nonc});
   }
+  /// Values of Student's t, with `df > 0` degrees of freedom.
   template <class Traits, class Self>
   void RandStudentT(Dense<Traits, Self>* target, const Parameter& df) {
     Fill(DistributionId::kStudentT, SpanOf(*target), {df});
   }
-  /// The ratio of two chi-squares, each over its degrees.
+  /// F values: the ratio of two chi-squares, each divided by its degrees of freedom. Both of those
+  /// are above 0.
   template <class Traits, class Self>
   void RandF(Dense<Traits, Self>* target, const Parameter& dfnum, const Parameter& dfden) {
     Fill(DistributionId::kF, SpanOf(*target), {dfnum, dfden});
   }
+  /// The same with a noncentral numerator, for `nonc >= 0`.
   template <class Traits, class Self>
   void RandNoncentralF(Dense<Traits, Self>* target, const Parameter& dfnum, const Parameter& dfden,
                        const Parameter& nonc) {
     Fill(DistributionId::kNoncentralF, SpanOf(*target), {dfnum, dfden, nonc});
   }
-  /// The inverse Gaussian, whose variance is mean^3 / scale.
+  /// Inverse Gaussian values, whose variance is `mean^3 / scale`. Both parameters are above 0.
   template <class Traits, class Self>
   void RandWald(Dense<Traits, Self>* target, const Parameter& mean, const Parameter& scale) {
     Fill(DistributionId::kWald, SpanOf(*target), {mean, scale});
   }
-  /// An angle from -pi to pi, whose density follows exp(kappa cos(y - mu)).
+  /// Angles from -pi to pi, whose density is proportional to `exp(kappa * cos(y - mu))`. It needs
+  /// `kappa >= 0`, and `|mu|` at most 2^24 in float and 2^53 in double.
   template <class Traits, class Self>
   void RandVonMises(Dense<Traits, Self>* target, const Parameter& mu, const Parameter& kappa) {
     Fill(DistributionId::kVonMises, SpanOf(*target), {mu, kappa});
   }
 
-  // A count that a Real cannot hold is rounded to the nearest that it can, or to infinity.
+  /// # Further counts
+  ///
+  /// Their parameters follow the same rules. Geometric, negative binomial, Zipf and logarithmic
+  /// counts have no upper limit. One above 2^24 in float, or 2^53 in double, is rounded to the
+  /// nearest value of the type, and one past the largest becomes infinity. No count is drawn again
+  /// for being large, so a Zipf with `a` near 1 keeps the tail that NumPy cuts off at 2^63.
 
-  /// The trials up to and including the first success.
+  /// The number of trials up to and including the first success, for `0 < p <= 1`.
   template <class Traits, class Self>
   void RandGeometric(Dense<Traits, Self>* target, const Parameter& p) {
     Fill(DistributionId::kGeometric, SpanOf(*target), {p});
   }
-  /// The failures before n successes. n need not be whole.
+  /// The number of failures before `n` successes, for `0 < p <= 1` and any `n > 0`, whole or not.
+  /// It needs `(n + 10 * sqrt(n) + 40) * (1 - p) / p <= 9e15`.
   template <class Traits, class Self>
   void RandNegativeBinomial(Dense<Traits, Self>* target, const Parameter& n, const Parameter& p) {
     Fill(DistributionId::kNegativeBinomial, SpanOf(*target), {n, p});
   }
-  /// The good items among `nsample` that are taken without replacement.
+  /// The number of good items among `nsample` that are taken without replacement. Each parameter
+  /// has the limits of a binomial's `n`, and `nsample <= ngood + nbad <= 9e15`.
   template <class Traits, class Self>
   void RandHypergeometric(Dense<Traits, Self>* target, const Parameter& ngood,
                           const Parameter& nbad, const Parameter& nsample) {
     Fill(DistributionId::kHypergeometric, SpanOf(*target), {ngood, nbad, nsample});
   }
-  /// From 1 on, with chances in proportion to k^-a.
+  /// Counts k from 1 on, with probabilities proportional to `k^-a`, for `a > 1`.
   template <class Traits, class Self>
   void RandZipf(Dense<Traits, Self>* target, const Parameter& a) {
     Fill(DistributionId::kZipf, SpanOf(*target), {a});
   }
-  /// From 1 on, with chances in proportion to p^k / k.
+  /// Counts k from 1 on, with probabilities proportional to `p^k / k`, for `0 <= p < 1`.
   template <class Traits, class Self>
   void RandLogSeries(Dense<Traits, Self>* target, const Parameter& p) {
     Fill(DistributionId::kLogSeries, SpanOf(*target), {p});
   }
 
-  // A row of weights need not sum to 1. It is valid if all are finite, none is negative, and one is
-  // above 0. A vector is one row.
+  /// # Distributions with a draw for each row
+  ///
+  /// A vector counts as one row. A row of weights need not sum to 1. It is valid if all are finite,
+  /// none is negative, and at least one is above 0. A weight of 0 is never drawn.
+  ///
+  /// Except in a choice without replacement, weights are truncated to whole multiples of a unit, so
+  /// that the order of addition cannot change a result. The unit is under 2^-61 times the row's
+  /// length times its largest weight.
+  ///
+  /// A Philox shard must consist of whole rows, and its first element is that of its first row. A
+  /// weighted choice counts the length of the weights for each pick, or for each row if it does not
+  /// replace. A shuffle cannot be sharded.
+  ///
+  /// ```cpp
+  /// CuRand<float> rand(/*seed=*/42);
+  /// CuMatrix<float> tickets(10, 6), pairs(1000, 2);
+  /// rand.RandChoice(&tickets, 49, /*replace=*/false);  // Each row has six different numbers.
+  ///
+  /// Matrix<float> cov(2, 2);
+  /// cov.Set(1);
+  /// cov.AddToDiag(1);
+  /// rand.RandMultivariateNormal(&pairs, /*mean=*/0, cov);
+  /// rand.RandShuffleRows(&pairs, pairs);
+  /// ```
 
-  /// picks[r] = a column of row r, in proportion to its weight, or -1 if the row is not valid. It
-  /// resizes `picks`.
+  /// Picks a column of each row, counting from 0, with a probability proportional to its weight. A
+  /// row that is not valid gives -1. `picks` is resized.
+  ///
+  /// To draw many times from one row, pass a view of it with a stride of 0:
+  /// `CuSubMatrix<float>(row.Data(), draws, row.Dim(), 0)`.
   template <class Self>
   void RandCategorical(CuArray<int32>* picks, const Dense<internal::CuTraits, Self>& weights) {
     picks->Resize(RowsOf(SpanOf(weights)), kUndefined);
@@ -280,7 +364,8 @@ class CuRand {
     picks->resize(RowsOf(SpanOf(weights)));
     Categorical(internal::HostSpan(picks->data(), RowsOf(SpanOf(weights))), SpanOf(weights));
   }
-  /// The same, with the weights exp(logits). Minus infinity is a weight of 0.
+  /// The same, with the weights `exp(logits)`. A logit of minus infinity is a weight of 0, and no
+  /// common offset overflows. It takes temporary memory of the size of `logits`.
   template <class Self>
   void RandCategoricalFromLogits(CuArray<int32>* picks,
                                  const Dense<internal::CuTraits, Self>& logits) {
@@ -294,37 +379,55 @@ class CuRand {
     CategoricalFromLogits(internal::HostSpan(picks->data(), RowsOf(SpanOf(logits))),
                           SpanOf(logits));
   }
-  /// Each row deals n trials among its columns, or is all NaN if it is not valid. n is a number, or
-  /// a vector with one for each row. `counts` may be `weights`.
+  /// Distributes `n` trials among the columns of each row, in proportion to the weights. `n` is a
+  /// number, or a vector with one for each row. A row that is not valid becomes all NaN. `counts`
+  /// may be `weights`.
+  ///
+  /// One thread handles a row of up to 256 columns. Many share a longer row, and the call then
+  /// takes temporary memory of about half a byte for each count.
   template <class Traits, class Self>
   void RandMultinomial(Dense<Traits, Self>* counts, const Parameter& n,
                        const Dense<Traits, Self>& weights) {
     Multinomial(SpanOf(*counts), n, SpanOf(weights));
   }
 
-  // `alpha` and `mean` are a number, one row for all of the target's, or a row for each.
-
-  /// Each row sums to 1, or is all NaN if its alphas are not valid as weights.
+  /// Dirichlet rows, which sum to 1. `alpha` is a number, one row for all, or a row for each. A row
+  /// becomes all NaN if its alphas are not valid as weights. It takes temporary memory of 9 bytes
+  /// for each element.
   template <class Traits, class Self>
   void RandDirichlet(Dense<Traits, Self>* target, const Parameter& alpha) {
     Dirichlet(SpanOf(*target), alpha);
   }
-  /// The covariance may be singular, and on any device. It throws unless that is symmetric and
-  /// positive semi-definite. It waits for the device.
+  /// Normal rows with the given covariance. `mean` is a number, one row for all, or a row for each,
+  /// and the result is NaN where it is not finite. It takes temporary memory of the target's size.
+  ///
+  /// The covariance may be singular, and on any device. The host factors it, in about d^3 / 2
+  /// operations in double, so the call waits for a GPU and cannot be captured in a graph. It
+  /// throws, and changes nothing, unless the covariance is symmetric and positive semidefinite.
+  ///
+  /// A rounding error in element (i, j) is forgiven if it is within either of these bounds:
+  ///
+  /// | As a fraction of | In float | In double |
+  /// | --- | --- | --- |
+  /// | The product of the standard deviations of i and j | 1e-4 | 1e-6 |
+  /// | The largest variance | 2e-6 | 1e-9 |
   template <class Traits, class Self, class OtherTraits, class Other>
   void RandMultivariateNormal(Dense<Traits, Self>* target, const Parameter& mean,
                               const Dense<OtherTraits, Other>& covariance) {
     MultivariateNormal(SpanOf(*target), mean, SpanOf(covariance));
   }
 
-  /// Indexes from 0 to items - 1. Without `replace`, none is twice in a row of the target.
+  /// Uniform indexes from 0 to `items - 1`. Without `replace`, no index appears twice in a row of
+  /// the target. The row is then the start of a permutation, so its cost depends on the number of
+  /// picks, and there may be up to 2^31 - 1 items.
   template <class Traits, class Self>
   void RandChoice(Dense<Traits, Self>* target, int64 items, bool replace = true) {
     Choice(SpanOf(*target), items, replace);
   }
   void RandChoice(CuArrayBase<int32>* target, int32 items, bool replace = true);
-  /// The same by one row of weights, in the order drawn. All are -1 if the weights are not valid,
-  /// or if too few are above 0.
+  /// Indexes that are drawn by one row of weights. Without `replace` they are in the order drawn,
+  /// each by the weights that are left, and the call sorts all the items for each row of the
+  /// target. All are -1 if the weights are not valid, or if too few are above 0.
   template <class Traits, class Self, class Other>
   void RandChoice(Dense<Traits, Self>* target, const Dense<Traits, Other>& weights,
                   bool replace = true) {
@@ -336,27 +439,32 @@ class CuRand {
     Choice(SpanOf(*target), SpanOf(weights), replace);
   }
 
-  /// The rows of `source`, or a vector's elements, in the order that RandPermutation would give.
-  /// `source` may be the target.
+  /// Copies the rows of `source`, or the elements of a vector, in the order that RandPermutation
+  /// would give for that length. `source` may be the target, which then needs a temporary copy.
   template <class Traits, class Self>
   void RandShuffleRows(Dense<Traits, Self>* target, const Dense<Traits, Self>& source) {
     Shuffle(SpanOf(*target), SpanOf(source));
   }
-  /// Each row becomes 0 to its length - 1, in a random order. In float it has 2^24 columns at most.
+  /// Sets each row to a random permutation of 0 to its length - 1. In float the length is at most
+  /// 2^24. A permutation is computed from a 64-bit key, so like any seeded shuffle it reaches only
+  /// some of the orders of a long row.
   template <class Traits, class Self>
   void RandPermutation(Dense<Traits, Self>* target) {
     Permutation(SpanOf(*target));
   }
   void RandPermutation(CuArrayBase<int32>* target);
 
-  /// The engine's own words. Tausworthe's low bits are weak.
+  /// # Raw words and saved state
+
+  /// The engine's own 32-bit words. Tausworthe's low bits are weak.
   void RandWords(CuArrayBase<uint32>* target);
 
-  /// Saves and restores the generator, across processes, devices and precisions.
+  /// Saves or restores the generator, across processes, devices and precisions. Damaged input
+  /// throws, and changes nothing.
   void Write(std::ostream& os, bool binary) const;
   void Read(std::istream& is, bool binary);
 
-  /// The memory that the generator holds.
+  /// The number of bytes of state that the generator holds.
   size_t StateBytes() const;
 
   friend internal::Generator& GeneratorOf(CuRand* rand) { return rand->Source(); }

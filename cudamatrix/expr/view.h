@@ -10,12 +10,20 @@
 
 namespace kaldi::expr {
 
-/// NumPy's shapes of up to two axes. A vector broadcasts as a row.
+/// # Shapes and element types
+///
+/// Operands and targets may hold `bool`, integers of 8 to 64 bits, Float16, BFloat16, `float` or
+/// `double`. The arithmetic is at most double, so a 64-bit integer above 2^53 is rounded when it is
+/// read.
+
+/// The shape of a number, a vector or a matrix, whose `rank` is 0, 1 or 2. A vector has its length
+/// in `cols` and a `rows` of 1, so it broadcasts as a row.
 struct Shape {
   Shape() = default;
   Shape(int64 length) : rank(1), cols(length) {}
   Shape(int64 num_rows, int64 num_cols) : rank(2), rows(num_rows), cols(num_cols) {}
 
+  /// The number of elements.
   int64 Size() const { return rows * cols; }
 
   int32 rank = 0;
@@ -26,9 +34,10 @@ inline bool operator==(const Shape& a, const Shape& b) {
   return a.rank == b.rank && a.rows == b.rows && a.cols == b.cols;
 }
 inline bool operator!=(const Shape& a, const Shape& b) { return !(a == b); }
-/// As NumPy writes it: (), (5,) or (3, 4).
+/// Prints a shape as NumPy does: `()`, `(5,)` or `(3, 4)`.
 std::ostream& operator<<(std::ostream& os, const Shape& shape);
 
+/// The Type that stands for the C++ type `T`.
 template <class T>
 constexpr Type TypeOf() {
   if constexpr (std::is_same_v<T, bool>) {
@@ -46,11 +55,12 @@ constexpr Type TypeOf() {
   }
 }
 
-/// It owns nothing, so it must not outlive the elements.
+/// Describes elements of any supported type, for an expression to read or write. It owns nothing,
+/// so it must not outlive them.
 class View {
  public:
   View() = default;
-  /// Any matrix, vector or view of one.
+  /// Refers to a matrix, a vector, a CuArray or a `std::vector`.
   template <class Traits, class Real, class Self>
   View(const internal::DenseMembers<Traits, Real, Self>& object) : View(SpanOf(object)) {}
   template <class T>
@@ -58,13 +68,13 @@ class View {
   template <class T>
   View(const std::vector<T>& values)
       : View(values.data(), static_cast<int64>(values.size()), &internal::CpuDevice()) {}
-  /// The caller's memory, on any device. Rows are `stride` elements apart, or adjacent.
+  /// Refers to your own memory, on any device. Rows are `stride` elements apart, or else adjacent.
   template <class T>
   View(const T* data, Shape shape) : View(data, shape, shape.cols) {}
   template <class T>
   View(const T* data, Shape shape, int64 stride) : View(data, TypeOf<T>(), shape, stride) {}
   View(const void* data, Type type, Shape shape, int64 stride);
-  /// The same, for memory that is known to be on that device.
+  // The same, for memory that is known to be on that device.
   View(const void* data, Type type, Shape shape, int64 stride, const internal::Device& device);
 
   template <class T>
@@ -78,6 +88,7 @@ class View {
   /// The same elements in another shape. The rows must be adjacent.
   View Reshaped(Shape shape) const;
 
+  /// The address, the type, the shape and the stride of the elements.
   void* Data() const { return data_; }
   Type ItsType() const { return type_; }
   const Shape& ItsShape() const { return shape_; }

@@ -11,13 +11,15 @@ struct cusparseContext;
 
 namespace kaldi {
 
-/// The same type as cudaStream_t.
+/// # Streams and memory figures
+
+/// The same type as `cudaStream_t`.
 using CuStream = CUstream_st*;
 
-/// Bytes of the library's memory pool on the GPU.
+/// The size of the library's memory pool on a GPU, in bytes.
 struct CuMemoryUsage {
-  size_t in_use = 0;
-  size_t peak_in_use = 0;  ///< Since the last ReleaseCachedMemory().
+  size_t in_use = 0;       ///< Held by live objects.
+  size_t peak_in_use = 0;  ///< The most in use since the last ReleaseCachedMemory().
   size_t reserved = 0;     ///< In use, or kept for reuse.
 };
 

@@ -5,12 +5,14 @@
 
 namespace kaldi {
 
-/// IEEE's binary16, with the bits of CUDA's __half.
+/// # Reals of 16 bits
+
+/// IEEE 754 half precision. Its `bits` are those of CUDA's `__half`.
 struct Float16 {
   uint16 bits;
 };
 
-/// The upper half of a float, with the bits of CUDA's __nv_bfloat16.
+/// The upper half of a float. Its `bits` are those of CUDA's `__nv_bfloat16`.
 struct BFloat16 {
   uint16 bits;
 };

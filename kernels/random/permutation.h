@@ -7,11 +7,11 @@ namespace internal {
 class ShortOrder;
 }
 
-/// A random order of 0 to size - 1, of which any place can be found alone. It is a Feistel network
-/// on a grid of at least `size` cells, with SplitMix64 as each round's random table.
+/// A random permutation of 0 to `size - 1`, in which any position can be computed by itself. It is
+/// a Feistel network on a grid of at least `size` cells, with SplitMix64 as its round function.
 class RandOrder {
  public:
-  /// Each key gives another order.
+  /// Each key gives a different permutation.
   CUMATRIX_HOST_DEVICE RandOrder(uint64 key, int32 size)
       : key_(key),
         size_(size > 0 ? size : 0),
@@ -20,15 +20,15 @@ class RandOrder {
         // Two cells' paths stay related through a pair of rounds with a chance of about 1 / rows.
         pairs_of_rounds_(4 + 40 / (column_bits_ > 1 ? column_bits_ - 1 : 1)) {}
 
-  /// The value at `place`, or -1 if that is out of range.
+  /// The value at position `place`, or -1 if that is out of range.
   CUMATRIX_HOST_DEVICE int32 operator()(int32 place) const {
     int32 value = -1;
     Find<1>(place, &value);
     return value;
   }
 
-  /// values[i] = the value at first + i, for those of kCount places that are in range. Together
-  /// they hide each other's latency.
+  /// Sets `values[i]` to the value at `first + i`, for those of the `kCount` positions that are in
+  /// range. Computing several together hides their latency.
   template <int kCount, class T>
   CUMATRIX_HOST_DEVICE void Find(uint32 first, T* values) const {
     uint32 cells[kCount];

@@ -20,16 +20,23 @@ CUMATRIX_HOST_DEVICE uint64 StreamKey(uint64 seed, uint64 stream) {
 
 }  // namespace internal
 
-/// A generator that is cheap enough to make where it is used. Each (seed, stream, index) has its
-/// own sequence, the same on any device. It also serves the distributions of <random>.
+/// A generator that is cheap enough to construct where it is used. It gives the same sequence on
+/// any device, and also works with `<random>` and `std::shuffle`.
 class RandStream {
  public:
+  /// The type of a word.
   using result_type = uint32;
   using Block = internal::PhiloxBlock<uint32>;
 
+  /// Under one seed, no two pairs of `stream` and `index` share a sequence. Across seeds, the
+  /// probability is 2^-64. The same three numbers always give the same sequence, so change `stream`
+  /// at each step. Take `index` from the data instead of the thread, and the shape of the grid will
+  /// not matter.
+  ///
+  /// A Philox CuRand also uses the streams of its seed, so give your kernels another seed.
   CUMATRIX_HOST_DEVICE RandStream(uint64 seed, uint64 stream, uint64 index)
       : RandStream(internal::StreamKey(seed, stream), index) {}
-  /// The words of cuRAND's Philox after curand_init(key, index, 0).
+  /// The stream whose words are those of cuRAND's Philox after `curand_init(key, index, 0)`.
   CUMATRIX_HOST_DEVICE static RandStream WithKey(uint64 key, uint64 index) { return {key, index}; }
 
   /// The next 32 bits.
@@ -48,6 +55,7 @@ class RandStream {
   /// The next four words that have not been begun.
   CUMATRIX_HOST_DEVICE Block NextBlock() { return internal::Philox(key_, index_, blocks_++); }
 
+  /// The range of a word.
   CUMATRIX_HOST_DEVICE static constexpr uint32 min() { return 0; }
   CUMATRIX_HOST_DEVICE static constexpr uint32 max() { return ~uint32{0}; }
 

@@ -6,6 +6,7 @@
 namespace kaldi {
 namespace expr {
 
+/// The type in which an element is stored.
 enum class Type : uint8 {
   kBool,
   kInt8,
