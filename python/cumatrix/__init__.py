@@ -1,6 +1,29 @@
 """Random fills, fused formulas, products, exact sums, assignment, minima, RBMs and Kaldi's files.
 
-Every call takes the arrays of NumPy, PyTorch, CuPy and JAX where they are, and gives the same kind.
+The examples assume `from cumatrix import *` and `import numpy as np`. [The Python
+guide](docs/python.md) covers installing, streams and CUDA graphs.
+
+In signatures, `Array` is an array of NumPy, PyTorch, CuPy or JAX, and `Parameter` is a number or an
+array. Arrays are used where they are, and a result is of the same kind and on the same device.
+Lists and NumPy arrays mix with any other kind, and are copied to a GPU if the call runs there. Any
+other mixture is an error. If a call has no arrays, its `device` argument decides:
+
+| `device` | The result |
+| --- | --- |
+| None or "cpu" | A NumPy array, or a PyTorch tensor if `dtype` is PyTorch's |
+| "cuda", "cuda:1" | An array of the first of PyTorch, CuPy and JAX that is imported |
+| A `torch.device`, a `cupy.cuda.Device` or a JAX device | That library's array |
+
+If none of those three libraries is imported, "cuda" takes the first that is installed.
+
+Any call may raise these exceptions. The library's warnings are `RuntimeWarning`s.
+
+| Exception | Cause |
+| --- | --- |
+| `ValueError`, `TypeError` | A bad argument or damaged data. Rows and columns count from 1 |
+| `OSError` and its subclasses | The system refused a file |
+| `MemoryError` | The host or the GPU is out of memory |
+| `RuntimeError` | A GPU is missing or has failed |
 """
 
 import importlib
@@ -46,7 +69,7 @@ __all__ = [
 ]
 
 __version__: str = _core.version
-#: Whether this build can use a GPU, if there is one.
+#: Whether the package was built with CUDA, and so can use a GPU if there is one.
 has_cuda: bool = _core.has_cuda
 
 # Each is imported when it is first used, since NumPy's import alone can take 100 ms.

@@ -30,20 +30,20 @@ def linear_sum_assignment(
 
     Args:
         cost_matrix: A matrix, or a batch of them along any leading axes. Infinity forbids a pair.
-            Or one of SciPy's sparse matrices, in which a missing entry forbids a pair and a stored
-            zero is a cost of 0.
-        maximize: Whether to find the greatest total.
-        cost_limit: As in `lap.lapjv`, the matching may then have fewer pairs, and each that it
-            lacks counts as this much. So every matched pair is better than the limit.
+            It may also be a SciPy sparse matrix, in which a missing entry forbids a pair and a
+            stored zero is a cost of 0.
+        maximize: Whether to find the greatest total instead.
+        cost_limit: Lets rows stay unmatched, as in `lap.lapjv`. Each pair that the matching lacks
+            counts as this much, so every matched pair is better than the limit.
         time_limit: The most seconds to spend.
 
     Returns:
-        The matched rows, in rising order, and their columns. A batch has them for each matrix,
-        followed by -1 for each pair that it lacks.
+        The matched rows, in ascending order, and their columns. A batch has them for each matrix,
+        followed by -1 for each pair that the matrix lacks.
 
     Raises:
-        ValueError: If a cost is NaN, or if every complete matching has a forbidden pair. It then
-            names rows that have too few columns between them.
+        ValueError: If a cost is NaN, or if every complete matching has a forbidden pair. The
+            message then names rows that have too few columns between them.
         TimeoutError: If the time limit passes first.
     """
     settings = {"maximize": bool(maximize), "cost_limit": cost_limit, "time_limit": time_limit}
@@ -117,33 +117,36 @@ def track(
     >>> track([[0, 0.0], [0, 9.0], [1, 8.0], [1, 1.0], [2, 2.0], [2, 7.0]])
     array([0, 1, 1, 0, 0, 1])
 
-    It finds what the tool `track-points` does, and learns the motion from the data. With a `scale`
-    or any of the four arguments after it, costs are lengths instead.
+    It gives the same tracks as [the tool `track-points`](docs/tracking.md), and can take 100,000
+    detections in a frame. By default it learns the motion from the data. If you give `scale` or any
+    of the four arguments after it, costs are lengths instead.
 
     Args:
-        table: A DataFrame with columns `frame`, `x`, `y` and perhaps `z`, in any case. Or an array
-            whose rows have a frame and one to three coordinates. The rows may be in any order.
-        search_range: No link is longer. Unlike trackpy, this needs none.
-        pos_columns: Other names for the coordinates.
-        t_column: Another name for the frames.
-        track_column: The name of the column that a DataFrame gains.
-        memory: The most frames in a row that a track may miss.
-        min_length: A shorter track is a false alarm, and gets -1.
+        table: A DataFrame with the columns `frame`, `x`, `y` and perhaps `z`, in upper or lower
+            case. Or an array whose rows have a frame and one to three coordinates. The rows may be
+            in any order.
+        search_range: The longest link. Unlike trackpy's `link`, this function needs none.
+        pos_columns: The names of the columns of coordinates, if they are not those above.
+        t_column: The name of the column of frames, likewise.
+        track_column: The name of the column that is added to a DataFrame.
+        memory: The most consecutive frames that a track may miss.
+        min_length: A track with fewer detections is a false alarm, and gets the number -1.
         divisions: Whether a track may split in two.
         closed: Whether every target is in every frame. The time then grows as their number cubed.
-        scale: The unit of the next three, which by default is found from the data.
-        birth_cost: Of starting a track. It is 3. Raise it if tracks break up.
-        death_cost: Of ending one. It is 3.
-        miss_cost: Of missing one frame. It is 1.5.
-        distance_weight: A link costs this times its length. It is 0.2, or 0 if `closed`.
-        gap: The search stops when its cost is proved to be within this share of the least.
-        max_passes: Or after this many passes over the costs.
-        time_limit: Or after about this many seconds.
-        device: Where to work. By default it is where the table is.
+        scale: The unit of the next three costs. By default it is found from the data.
+        birth_cost: The cost of starting a track, 3 by default. Raise it if tracks break up.
+        death_cost: The cost of ending a track, 3 by default.
+        miss_cost: The cost of missing one frame, 1.5 by default.
+        distance_weight: A link costs this times its length. By default it is 0.2, or 0 if `closed`.
+        gap: The search stops when its cost is proved to be within this fraction of the optimum.
+        max_passes: It also stops after this many passes over the costs.
+        time_limit: It also stops after about this many seconds.
+        device: Where to work. By default that is where the table is.
 
     Returns:
-        A copy of a DataFrame with the tracks' numbers added, or for an array those numbers. With
-        `divisions`, a second column, `parent`, has the track that each has split from, or -1.
+        For a DataFrame, a copy with each detection's track number added. For an array, just those
+        numbers. With `divisions` there is a second column, `parent`, with the track that each has
+        split from, or -1.
     """
     settings = dict(locals())
     is_frame = hasattr(table, "columns")

@@ -96,7 +96,12 @@ class PlainCalls:
 @final
 class Ranks: ...
 
-class RankError(RuntimeError): ...
+class RankError(RuntimeError):
+    """Another rank of the communicator `comm` has failed.
+
+    The rank that failed raises its own exception. The others raise this, once any function of yours
+    that they are running has returned.
+    """
 
 class Rbm:
     @property

@@ -92,13 +92,13 @@ class ElementDraws:
         size: Size = None,
         **wanted: Unpack[Result],
     ) -> Array:
-        """Draw uniform values, strictly between `low` and `high`."""
+        """Draw uniform values strictly between `low` and `high`, which needs low < high."""
         return self._fill(_UNIFORM, (low, high), size, **wanted)
 
     def standard_normal(
         self, size: Size = None, dtype: Any = None, out: Array = None, *, device: Any = None
     ) -> Array:
-        """Draw normals with the mean 0 and the variance 1."""
+        """Draw normal values with mean 0 and variance 1."""
         return self._fill(_NORMAL, (0.0, 1.0), size, dtype, device, out)
 
     def normal(
@@ -108,7 +108,7 @@ class ElementDraws:
         size: Size = None,
         **wanted: Unpack[Result],
     ) -> Array:
-        """Draw normals with the mean `loc` and the standard deviation `scale`."""
+        """Draw normal values with mean `loc` and standard deviation `scale`."""
         return self._fill(_NORMAL, (loc, scale), size, **wanted)
 
     def truncated_normal(
@@ -120,7 +120,7 @@ class ElementDraws:
         size: Size = None,
         **wanted: Unpack[Result],
     ) -> Array:
-        """Draw normals, given that they lie from `low` to `high`, however far out that is."""
+        """Draw normal values conditioned to lie from `low` to `high`, however far out that is."""
         return self._fill(_TRUNCATED_NORMAL, (loc, scale, low, high), size, **wanted)
 
     def lognormal(
@@ -130,19 +130,19 @@ class ElementDraws:
         size: Size = None,
         **wanted: Unpack[Result],
     ) -> Array:
-        """Draw exp(mean + sigma * a standard normal)."""
+        """Draw log-normal values, `exp(mean + sigma * normal)`."""
         return self._fill(_LOGNORMAL, (mean, sigma), size, **wanted)
 
     def standard_exponential(
         self, size: Size = None, dtype: Any = None, *, out: Array = None, device: Any = None
     ) -> Array:
-        """Draw exponentials with the mean 1."""
+        """Draw exponential values with mean 1."""
         return self._fill(_EXPONENTIAL, (1.0,), size, dtype, device, out)
 
     def exponential(
         self, scale: Parameter = 1.0, size: Size = None, **wanted: Unpack[Result]
     ) -> Array:
-        """Draw exponentials with the mean `scale`."""
+        """Draw exponential values with mean `scale`."""
         return self._fill(_EXPONENTIAL, (scale,), size, **wanted)
 
     def standard_gamma(
@@ -154,29 +154,29 @@ class ElementDraws:
         *,
         device: Any = None,
     ) -> Array:
-        """Draw gammas with the mean `shape`."""
+        """Draw gamma values with a scale of 1, so with mean `shape`, which must be above 0."""
         return self._fill(_GAMMA, (shape, 1.0), size, dtype, device, out)
 
     def gamma(
         self, shape: Parameter, scale: Parameter = 1.0, size: Size = None, **wanted: Unpack[Result]
     ) -> Array:
-        """Draw gammas with the mean shape * scale."""
+        """Draw gamma values with mean `shape * scale`. Both parameters must be above 0."""
         return self._fill(_GAMMA, (shape, scale), size, **wanted)
 
     def beta(
         self, a: Parameter, b: Parameter, size: Size = None, **wanted: Unpack[Result]
     ) -> Array:
-        """Draw betas with the mean a / (a + b)."""
+        """Draw beta values with mean `a / (a + b)`."""
         return self._fill(_BETA, (a, b), size, **wanted)
 
     def chisquare(self, df: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
-        """Draw chi-squares with `df` degrees of freedom."""
+        """Draw chi-square values with `df` degrees of freedom."""
         return self._fill(_CHISQUARE, (df,), size, **wanted)
 
     def noncentral_chisquare(
         self, df: Parameter, nonc: Parameter, size: Size = None, **wanted: Unpack[Result]
     ) -> Array:
-        """Draw noncentral chi-squares, whose mean is df + nonc."""
+        """Draw noncentral chi-square values, whose mean is `df + nonc`."""
         return self._fill(_NONCENTRAL_CHISQUARE, (df, nonc), size, **wanted)
 
     def standard_t(self, df: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
@@ -186,7 +186,7 @@ class ElementDraws:
     def f(
         self, dfnum: Parameter, dfden: Parameter, size: Size = None, **wanted: Unpack[Result]
     ) -> Array:
-        """Draw ratios of two chi-squares, each over its degrees of freedom."""
+        """Draw F values: ratios of two chi-squares, each divided by its degrees of freedom."""
         return self._fill(_F, (dfnum, dfden), size, **wanted)
 
     def noncentral_f(
@@ -207,7 +207,7 @@ class ElementDraws:
         size: Size = None,
         **wanted: Unpack[Result],
     ) -> Array:
-        """Draw values whose density falls as exp(-abs(x - loc) / scale)."""
+        """Draw Laplace values, whose density falls as `exp(-abs(x - loc) / scale)`."""
         return self._fill(_LAPLACE, (loc, scale), size, **wanted)
 
     def logistic(
@@ -217,7 +217,7 @@ class ElementDraws:
         size: Size = None,
         **wanted: Unpack[Result],
     ) -> Array:
-        """Draw loc + scale * log(u / (1 - u)), for a uniform u."""
+        """Draw logistic values, `loc + scale * log(u / (1 - u))` for a uniform u."""
         return self._fill(_LOGISTIC, (loc, scale), size, **wanted)
 
     def gumbel(
@@ -227,7 +227,7 @@ class ElementDraws:
         size: Size = None,
         **wanted: Unpack[Result],
     ) -> Array:
-        """Draw loc - scale * log(an exponential)."""
+        """Draw Gumbel values, `loc - scale * log(exponential)`."""
         return self._fill(_GUMBEL, (loc, scale), size, **wanted)
 
     def standard_cauchy(self, size: Size = None, **wanted: Unpack[Result]) -> Array:
@@ -245,33 +245,33 @@ class ElementDraws:
         return self._fill(_CAUCHY, (loc, scale), size, **wanted)
 
     def weibull(self, a: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
-        """Draw exponentials to the power 1 / a."""
+        """Draw Weibull values: exponentials to the power `1 / a`."""
         return self._fill(_WEIBULL, (a,), size, **wanted)
 
     def pareto(self, a: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
-        """Draw values that are above x with the chance (1 + x) ** -a."""
+        """Draw Pareto values, which start at 0 and exceed x with probability `(1 + x) ** -a`."""
         return self._fill(_PARETO, (a,), size, **wanted)
 
     def power(self, a: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
-        """Draw values from 0 to 1 that are below x with the chance x ** a."""
+        """Draw values from 0 to 1 that are below x with probability `x ** a`."""
         return self._fill(_POWER, (a,), size, **wanted)
 
     def rayleigh(
         self, scale: Parameter = 1.0, size: Size = None, **wanted: Unpack[Result]
     ) -> Array:
-        """Draw the lengths of pairs of normals whose standard deviation is `scale`."""
+        """Draw Rayleigh values: the lengths of pairs of normals with standard deviation `scale`."""
         return self._fill(_RAYLEIGH, (scale,), size, **wanted)
 
     def wald(
         self, mean: Parameter, scale: Parameter, size: Size = None, **wanted: Unpack[Result]
     ) -> Array:
-        """Draw inverse Gaussians, whose variance is mean ** 3 / scale."""
+        """Draw inverse Gaussian values, whose variance is `mean ** 3 / scale`."""
         return self._fill(_WALD, (mean, scale), size, **wanted)
 
     def vonmises(
         self, mu: Parameter, kappa: Parameter, size: Size = None, **wanted: Unpack[Result]
     ) -> Array:
-        """Draw angles from -pi to pi, whose density follows exp(kappa * cos(x - mu))."""
+        """Draw angles from -pi to pi, with density proportional to `exp(kappa * cos(x - mu))`."""
         return self._fill(_VONMISES, (mu, kappa), size, **wanted)
 
     def triangular(
@@ -288,27 +288,27 @@ class ElementDraws:
     def dropout_mask(
         self, p: Parameter = 0.5, size: Size = None, **wanted: Unpack[Result]
     ) -> Array:
-        """Draw 0 with the chance `p`, and otherwise 1 / (1 - p)."""
+        """Draw 0 with probability `p`, and otherwise `1 / (1 - p)`."""
         return self._fill(_DROPOUT_MASK, (p,), size, **wanted)
 
     def bernoulli(self, p: Parameter = 0.5, size: Size = None, **wanted: Unpack[Result]) -> Array:
-        """Draw 1 with the chance `p`, and otherwise 0."""
+        """Draw 1 with probability `p`, and otherwise 0."""
         return self._fill(_BERNOULLI, (p,), size, **wanted)
 
     def binomial(
         self, n: Parameter, p: Parameter, size: Size = None, **wanted: Unpack[Result]
     ) -> Array:
-        """Draw the successes in `n` trials of the chance `p`, exactly for n up to 2 ** 53."""
+        """Draw the number of successes in `n` trials of probability `p`, for n up to 2 ** 53."""
         return self._fill(_BINOMIAL, (n, p), size, **wanted)
 
     def negative_binomial(
         self, n: Parameter, p: Parameter, size: Size = None, **wanted: Unpack[Result]
     ) -> Array:
-        """Draw the failures before `n` successes of the chance `p`."""
+        """Draw the number of failures before `n` successes of probability `p`."""
         return self._fill(_NEGATIVE_BINOMIAL, (n, p), size, **wanted)
 
     def geometric(self, p: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
-        """Draw the trials up to and including the first success of the chance `p`."""
+        """Draw the number of trials up to and including the first success of probability `p`."""
         return self._fill(_GEOMETRIC, (p,), size, **wanted)
 
     def hypergeometric(
@@ -319,17 +319,17 @@ class ElementDraws:
         size: Size = None,
         **wanted: Unpack[Result],
     ) -> Array:
-        """Draw the good items among `nsample` that are taken without replacement."""
+        """Draw the number of good items among `nsample` that are taken without replacement."""
         return self._fill(_HYPERGEOMETRIC, (ngood, nbad, nsample), size, **wanted)
 
     def poisson(self, lam: Parameter = 1.0, size: Size = None, **wanted: Unpack[Result]) -> Array:
-        """Draw Poisson counts with the mean `lam`."""
+        """Draw Poisson counts with mean `lam`."""
         return self._fill(_POISSON, (lam,), size, **wanted)
 
     def zipf(self, a: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
-        """Draw k from 1 on, with chances in proportion to k ** -a."""
+        """Draw counts k from 1 on, with probabilities proportional to `k ** -a`."""
         return self._fill(_ZIPF, (a,), size, **wanted)
 
     def logseries(self, p: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
-        """Draw k from 1 on, with chances in proportion to p ** k / k."""
+        """Draw counts k from 1 on, with probabilities proportional to `p ** k / k`."""
         return self._fill(_LOGSERIES, (p,), size, **wanted)

@@ -24,7 +24,7 @@ class Estimator:
         return {name: p.default for name, p in inspect.signature(cls).parameters.items()}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Return the parameters by name."""
+        """Return the constructor's parameters, by name."""
         return {name: getattr(self, name) for name in self._defaults()}
 
     def set_params(self, **params: Any) -> Self:
@@ -35,7 +35,7 @@ class Estimator:
         return self
 
     def set_output(self, *, transform: str | None = None) -> Self:
-        """Have `transform` give a DataFrame with "pandas", or an array with "default"."""
+        """Make `transform` return a DataFrame with "pandas", or an array with "default"."""
         if transform not in (None, "default", "pandas"):
             raise ValueError(f"transform must be 'default' or 'pandas', not {transform!r}")
         if transform is not None:

@@ -22,24 +22,37 @@ def evaluate(
     rounding: Literal["nearest", "stochastic"] = "nearest",
     **arrays: Any,
 ) -> Array:
-    """Work out a formula in one pass over memory.
+    """Evaluate a formula, fused into one pass over memory where it can be.
 
     >>> evaluate("where(x > 0, sqrt(x), 0) + b", x=[-1, 4], b=0.5)
     array([0.5, 2.5])
 
-    The notation, the functions and the broadcasting are NumPy's. Results that commas separate come
-    as a tuple.
+    [Formulas](docs/formulas.md) have NumPy's notation, functions and broadcasting. Unlike numexpr,
+    this function does not look among the caller's variables. Arithmetic on integers is exact up to
+    2 ** 53, and a larger integer is rounded when it is read.
+
+    With operands of more than two axes, a formula has these limits:
+
+    - All reductions that name an axis must name the same one. If that is neither the first nor the
+      last, the operands are copied, and the formula may not have random draws.
+    - A reduction along an axis needs `keepdims=True` if it is combined with another array.
+    - It may not have transposes, indexes, sizes, or draws of whole rows.
 
     Args:
-        formula: Its text. It may have totals such as `mean(x, axis=0)`, and draws: `normal()`.
+        formula: The text. It may have reductions such as `mean(x, axis=0)`, and random draws such
+            as `normal()`.
         operands: A mapping or a DataFrame, for any names that `arrays` does not have.
         rand: The generator of the draws, or its seed. By default they are fresh at each call.
         out: An array to fill, or one for each result. It may be an operand.
-        dtype: The type of new results. By default a comparison gives bool, and all else the widest
-            real type of the operands.
-        device: Where to work if no operand says, such as "cuda" or a library's own device.
+        dtype: The type of new results. By default a comparison gives bool, and anything else gives
+            the widest real type of the operands, or float64 if none is real. An integer `dtype` or
+            `out` gets the nearest whole number, where NumPy would truncate.
+        device: Where to work if no operand decides, such as "cuda" or a library's own device.
         rounding: With "stochastic", a result of a narrower type is rounded up or down at random.
         **arrays: An array or a number for each name in the formula.
+
+    Returns:
+        The result, or a tuple of results if the formula has several with commas between them.
     """
     read = formula_from(formula)
     if isinstance(rand, Generator):

@@ -19,9 +19,13 @@ def exact_sum(values: Any, *, dtype: Any = "float64", comm: Any = None) -> float
     >>> exact_sum([1e100, 1, -1e100])
     1.0
 
-    So it is the same on any device and in any order. With a `dtype` of float32 it is rounded to
-    that. Integers count as the nearest doubles, and infinities and NaN follow IEEE's rules. With an
-    mpi4py communicator as `comm`, each rank gives its own part, and all get the sum of the parts.
+    The result is the same on any device and in any order. Infinities and NaN follow IEEE's rules.
+
+    Args:
+        values: An array of any shape. Integers count as the nearest doubles.
+        dtype: The type to round to, which is float64 or float32.
+        comm: An mpi4py communicator. Each rank then gives its own part, and all get the sum of the
+            parts.
     """
     if isinstance(values, Iterator | Set | ValuesView):
         values = list(values)
@@ -33,12 +37,14 @@ def exact_sum(values: Any, *, dtype: Any = "float64", comm: Any = None) -> float
 
 @over_ranks
 def exact_dot(a: Any, b: Any, *, dtype: Any = "float64", comm: Any = None) -> float:
-    """Return the sum of the products of two arrays of one shape, rounded once.
+    """Return the sum of the elementwise products of two arrays, rounded once.
 
     >>> exact_dot([1e8 + 1, 1e16], [1e8 - 1, -1])
     -1.0
 
-    No product is rounded. `dtype` and `comm` are as for `exact_sum`.
+    Args:
+        a, b: Arrays of the same shape. None of their products is rounded.
+        dtype, comm: As for `exact_sum`.
     """
     site = site_of([a, b])
     with site.library.with_64_bits():

@@ -104,22 +104,27 @@ class _Decoder:
 
 
 def read(name: Name, **options: Unpack[Reading]) -> NDArray[Any]:
-    """Read an array from a file of Kaldi's or NumPy's, or from CSV, TSV, IDX or Matrix Market.
+    """Read an array in Kaldi's or NumPy's format, or from CSV, TSV, IDX or Matrix Market.
 
-    The format comes from the content, which may be gzipped. A string may also be `-`, a command
-    such as "gunzip -c a.gz |", an offset such as "a.ark:17" or a range such as "a.npy[0:9]". A
-    `pathlib.Path` is always a file, so use one for a name that you did not write yourself.
+    The [format](docs/files.md) is detected from the content, which may be gzipped.
 
     Args:
-        name: What to read.
-        dtype: By default it is the file's own, and float64 for text.
-        ndim: 1 for a vector or 2 for a matrix, which Kaldi's text and a CSV file do not say.
-        format: "htk" or "sphinx", which the content does not show.
+        name: A file. A string may also be `-` for standard input, a command such as "gunzip -c a.gz
+            |", an offset such as "a.ark:17", or a range such as "a.npy[0:9]". A `pathlib.Path` is
+            always a file, so use one for a name that you did not write yourself.
+        dtype: The type of the result. By default it is the file's own, or float64 for text.
+            Integers have a magnitude of at most 2 ** 53.
+        ndim: 1 for a vector or 2 for a matrix. Kaldi's text and CSV do not tell them apart.
+        format: "htk" or "sphinx", which cannot be detected from the content.
         packed: Whether a packed matrix is "symmetric" or "triangular".
-        csv_separator, csv_decimal, csv_header: For a file in which these are ambiguous.
-        csv_columns: The names of the columns to read, or their numbers from 1, as in "2-5".
+        csv_separator, csv_decimal, csv_header: The separator, the decimal mark, and whether there
+            is a header, for a file in which these are ambiguous.
+        csv_columns: The columns to read, by name or by number from 1, as in "2-5".
         csv_empty: What an empty cell stands for, such as nan, or "skip" to leave out empty rows.
-        csv_skip: The lines to ignore at the top.
+        csv_skip: The number of lines to ignore at the top.
+
+    Returns:
+        A NumPy array.
     """
     decoder = _Decoder(options)
     if isinstance(name, str) and _core.is_table(file_name(name)):
@@ -135,14 +140,16 @@ def write(
     binary: bool = True,
     format: Literal["auto", "kaldi", "npy", "csv", "tsv"] = "auto",
 ) -> None:
-    """Write an array. An old file is replaced only once all of the new one is written.
+    """Write an array. An existing file is replaced only once all of the new one is written.
 
     Args:
-        name: A file, whose extension may be .npy, .csv or .tsv, and then .gz. Any other gets
-            Kaldi's format. A string may also be `-`, or a command such as "| gzip >a.gz".
-        array: Of any library and device. Only .npy keeps its type, and more than two axes.
-        binary: For Kaldi's format.
-        format: In place of the extension's.
+        name: A file, whose extension may be .npy, .csv or .tsv, and then .gz. Any other extension
+            gets Kaldi's format. A string may also be `-` for standard output, or a command such as
+            "| gzip >a.gz".
+        array: An array of any library, on any device. Only .npy keeps its type, or more than two
+            axes.
+        binary: Whether Kaldi's format is binary or text.
+        format: A format to use in place of the extension's.
     """
     values, encoded = numpy_array(array), file_name(name)
     if _core.is_table(encoded):
@@ -176,7 +183,11 @@ def _write_reals(writer: _core.Writer, key: bytes, values: NDArray[Any], compres
 
 
 class TableReader:
-    """A table, which `read_table` gives. It iterates as (key, array), and finds arrays by key."""
+    """A table that is open for reading, as `read_table` returns it.
+
+    Iterating gives pairs of a key and an array, and holds one entry at a time. `table[key]` and
+    `key in table` look up any entry. It can be used in a `with` block, which closes it.
+    """
 
     def __init__(self, rspecifier: str, **options: Unpack[Reading]) -> None:
         self._name, self._decoder = os.fsencode(rspecifier), _Decoder(options)
@@ -217,7 +228,7 @@ class TableReader:
         return vars(self) | {"_lookups": {}}
 
     def close(self) -> None:
-        """Release the files of look-ups, and raise if a command that they read from has failed."""
+        """Close the files of look-ups by key, and raise if a command that they read has failed."""
         if lookup := self._lookups.pop(os.getpid(), None):
             lookup.close()
 
@@ -231,10 +242,15 @@ class TableReader:
 
 
 def read_table(rspecifier: str, **options: Unpack[Reading]) -> TableReader:
-    """Open a table such as "ark:feats.ark" or "scp:feats.scp". The options are those of `read`.
+    """Open one of Kaldi's tables, which holds arrays by key, for reading.
 
-    `for key, array in table` holds one entry at a time, and `table[key]` finds any. Matrices and
-    vectors keep their precision, compressed ones give float32, and alignments give int32.
+    Matrices and vectors keep their precision, compressed matrices give float32, and alignments give
+    int32. A table of single numbers or words cannot be read.
+
+    Args:
+        rspecifier: The table, such as "ark:feats.ark" or "scp:feats.scp". The lines of an scp file
+            run commands only after `allow_pipes()`.
+        **options: The keywords of `read`.
     """
     return TableReader(rspecifier, **options)
 
@@ -252,7 +268,10 @@ def _close_unless_failing(writer: _core.Writer, process: int, earlier_error: int
 
 
 class TableWriter:
-    """A table that is being written, which `write_table` gives. Set `table[key] = array`."""
+    """A table that is being written, as `write_table` returns it.
+
+    `table[key] = array` adds an entry, as `write` does.
+    """
 
     def __init__(self, wspecifier: str, *, compress: bool | int = False) -> None:
         if not 0 <= compress <= 7:
@@ -285,7 +304,7 @@ class TableWriter:
     __setitem__ = write
 
     def close(self) -> None:
-        """Put the table in its place. Until then an old one stays whole."""
+        """Finish the table. Until then, an existing table of that name stays as it was."""
         self._writer.close()
 
     def __enter__(self) -> Self:
@@ -301,16 +320,16 @@ def write_table(
     *,
     compress: bool | int = False,
 ) -> TableWriter:
-    """Start a table such as "ark:out.ark", "ark,t:out.txt" or "ark,scp:out.ark,out.scp".
+    """Open one of Kaldi's tables for writing.
 
-    Use it in a `with` block, which keeps any old table if it ends in an error. A table that is left
-    open is closed as a file would be, unless an uncaught exception is ending the program.
+    Use it in a `with` block, which keeps any existing table if it ends in an error. A table that is
+    left open is closed as a file would be, unless an uncaught exception is ending the program.
 
     Args:
-        wspecifier: Where it goes.
-        entries: If given, these are written and the table is closed.
+        wspecifier: The table, such as "ark:out.ark", "ark,t:out.txt" or "ark,scp:out.ark,out.scp".
+        entries: If these are given, they are written and the table is closed.
         compress: Whether to store matrices in one or two bytes for each value, which loses digits.
-            A number is one of Kaldi's methods.
+            A number chooses one of Kaldi's [compression methods](docs/api/sparse.md).
     """
     table = TableWriter(wspecifier, compress=compress)
     if entries is not None:
@@ -321,5 +340,5 @@ def write_table(
 
 
 def allow_pipes(allowed: bool = True) -> None:
-    """Let the lines of scp lists run shell commands, or with False let no name run one."""
+    """Let the lines of scp files run shell commands. With False, no name at all may run one."""
     _core.set_pipes_allowed(bool(allowed))

@@ -52,25 +52,41 @@ def seed_from(seed: Any) -> int:
 
 
 class Generator(ElementDraws):
-    """A stream of random arrays, which is the same on every device and in C++.
+    """A random generator whose values are the same on every device, and in C++.
 
     >>> rng = Generator(42)
     >>> rng.binomial(10, [0.1, 0.5, 0.9], size=(2, 3)).shape
     (2, 3)
 
-    The methods have the names and the parameters of `numpy.random.Generator`. A parameter is a
-    number, or an array that broadcasts. Every draw also takes these keywords:
+    It has the methods of `numpy.random.Generator`, with their parameters and their broadcasting. It
+    lacks `multivariate_hypergeometric`, and adds `bernoulli`, `categorical`, `cauchy`,
+    `dropout_mask` and `truncated_normal`. A generator can be pickled, and threads may share one.
 
-    - `dtype`: By default it is int64 for counts. For reals it is the widest real type of the
-      parameters that are arrays, or float64. Each of float32 and float64 has values of its own.
+    Each method that draws numbers returns an array, and takes these arguments:
+
+    - `size`: The shape of the result. By default it is that of the broadcast parameters.
+    - `dtype`: By default it is int64 for counts. For reals it is the widest real type among the
+      parameters that are arrays, or else float64. A type that is too narrow for the counts is an
+      error, except that counts with a long tail, such as `zipf`'s, saturate at its end.
     - `device`: "cpu", "cuda", "cuda:1", or a device of PyTorch, CuPy or JAX. By default the result
-      is of the kind of the parameters, and where they are.
-    - `out`: An array to fill, of any strides.
+      is of the same kind as the parameters, and on their device.
+    - `out`: An array to fill, with any strides.
+
+    A seed gives the values of [`CuRand`](docs/api/random.md), and not NumPy's. A `dtype` of 64
+    bits, or an integer type of 32, takes those of `CuRand<double>`, and any other takes those of
+    `CuRand<float>`. An array of parameters that a float cannot hold also makes a draw work in
+    double.
+
+    The limits on parameters are those of `CuRand` too, and a parameter outside them raises
+    ValueError. The exception is an element of an array on a GPU, because checking it would mean
+    waiting. It gives NaN, or in an integer type the most negative value, or the largest if the type
+    is unsigned. Weights there that are not valid give the index -1.
 
     Args:
-        seed: A whole number, a sequence of them or a SeedSequence. By default it is a fresh one.
+        seed: A whole number, a sequence of them, or a `SeedSequence`. By default a fresh seed is
+            drawn, which the property `seed` gives.
         engine: "tausworthe", or "philox", whose state is small and whose fills can be sharded.
-        first_element: See the property.
+        first_element: With Philox, where this generator's shard starts. See the property.
     """
 
     __module__ = "cumatrix"  # Pickles name it, and must outlast this file.
@@ -102,7 +118,7 @@ class Generator(ElementDraws):
 
     @property
     def seed(self) -> int:
-        """The number that repeats this generator from its start."""
+        """The seed that repeats this generator from its start."""
         return self._rand.options[0]
 
     @property
@@ -112,10 +128,15 @@ class Generator(ElementDraws):
 
     @property
     def first_element(self) -> int:
-        """With Philox, results are the part of a larger fill that starts at this element.
+        """With Philox, results are the shard of a larger fill that starts at this element.
 
-        So processes that have one seed and make the same calls add up to the fill of one process.
-        Draws by weights count their weights, so for them it is the first draw times that number.
+        >>> shard = Generator(7, "philox", first_element=600 * 40).random((400, 40))
+        >>> bool((shard == Generator(7, "philox").random((1000, 40))[600:]).all())
+        True
+
+        So processes that have the same seed and make the same calls add up to the fill of one
+        process. For draws by weight, it is the index of the first draw times the number of weights.
+        It can also be assigned.
         """
         return self._rand.options[2]
 
@@ -124,7 +145,7 @@ class Generator(ElementDraws):
         self._rand.set_first_element(operator.index(index))
 
     def spawn(self, n_children: int) -> list[Generator]:
-        """Return new generators that are independent of this one, and of all its other children."""
+        """Return `n_children` generators, independent of this one and of all its other children."""
         if operator.index(n_children) < 0:
             raise ValueError(f"n_children must be 0 or more, not {n_children}")
         seed, engine, _ = self._rand.options
@@ -143,9 +164,10 @@ class Generator(ElementDraws):
         device: Any = None,
         out: Array = None,
     ) -> Array:
-        """Draw whole numbers from `low` to below `high`, or from 0 to below `low`, with no bias.
+        """Draw uniform whole numbers from `low` up to but not including `high`, with no bias.
 
-        With `endpoint` the upper bound is included. Bounds in arrays are at most 2 ** 53 in size.
+        With no `high`, the range is from 0 up to `low`. With `endpoint`, the upper bound is
+        included. Bounds that are in arrays have a magnitude of at most 2 ** 53.
         """
         if high is None:
             low, high = 0, low
@@ -222,7 +244,7 @@ class Generator(ElementDraws):
     def multinomial(
         self, n: Parameter, pvals: Parameter, size: Size = None, **wanted: Unpack[Result]
     ) -> Array:
-        """Deal `n` trials out along the last axis of `pvals`, whose chances sum to 1."""
+        """Distribute `n` trials along the last axis of `pvals`, whose values must sum to 1."""
         draw = Draw(_MULTINOMIAL, (pvals, n), Wanted(size, **wanted))
         chances, trials = needs_axis("pvals", draw.values[0]), draw.values[1]
         width, of_n = chances.shape[-1], () if type(trials) is float else tuple(trials.shape)
@@ -237,7 +259,7 @@ class Generator(ElementDraws):
         return draw.of_rows(self._rand, "multinomial(n, pvals, rows)", operands, batch, width)
 
     def dirichlet(self, alpha: Parameter, size: Size = None, **wanted: Unpack[Result]) -> Array:
-        """Draw shares that sum to 1 along the last axis of `alpha`."""
+        """Draw Dirichlet vectors, which sum to 1 along the last axis of `alpha`."""
         draw = Draw(_DIRICHLET, (alpha,), Wanted(size, **wanted))
         rows = needs_axis("alpha", draw.values[0])
         batch = draw.shape([tuple(rows.shape[:-1])], (rows.shape[-1],))
@@ -281,9 +303,10 @@ class Generator(ElementDraws):
         shuffle: bool = True,
         **wanted: Unpack[Result],
     ) -> Array:
-        """Draw items of `a` along `axis`, or numbers below a whole `a`.
+        """Draw items of the array `a` along `axis`, or, if `a` is a number, integers below it.
 
-        The weights `p` need not sum to 1. Items come in the order drawn, whatever `shuffle` says.
+        Without `replace`, no item is drawn twice. The weights `p` need not sum to 1, and are equal
+        by default. Items come in the order drawn, so `shuffle` is ignored.
         """
         if _is_one_number(a):
             return self._indexes(operator.index(a), replace, p, Wanted(size, **wanted))
@@ -321,7 +344,7 @@ class Generator(ElementDraws):
         )
 
     def permutation(self, x: Any, axis: int = 0, **wanted: Unpack[Result]) -> Array:
-        """Return the numbers below a whole `x`, or its slices along `axis`, in a random order."""
+        """Return the slices of `x` along `axis`, or the integers below `x`, in a random order."""
         if _is_one_number(x):
             return self._orders((), operator.index(x), Wanted(None, **wanted))
         if wanted.keys() & {"dtype", "out"}:
@@ -335,7 +358,7 @@ class Generator(ElementDraws):
         return site.library.take(items, order, axis)
 
     def shuffle(self, x: Any, axis: int = 0) -> None:
-        """Put a list, or an array's slices along `axis`, in the order that `permutation` gives."""
+        """Shuffle a list, or an array along `axis`, in place and in the order of `permutation`."""
         if isinstance(x, np.ndarray) or LIBRARY_OF[type(x)] is not None:
             x[...] = self.permutation(x, axis)
         elif isinstance(x, MutableSequence) and axis == 0:
@@ -345,7 +368,10 @@ class Generator(ElementDraws):
             raise TypeError("shuffle takes an array, or a list along axis 0")
 
     def permuted(self, x: Any, *, axis: int | None = None, out: Array = None) -> Array:
-        """Return `x` with each of its lines along `axis` shuffled by itself, or with all as one."""
+        """Return `x` with each line along `axis` shuffled independently.
+
+        With no `axis`, all the elements are shuffled together.
+        """
         site = site_of((x,))
         items, move = site.items(x), site.library.module.moveaxis
         if axis is None:

@@ -19,15 +19,15 @@ def matmul(a: Any, b: Any, out: Array | None = None) -> Array:
     >>> matmul([[1, 2], [3, 4]], [1, 1])
     array([3., 7.])
 
-    Within `repeatable()` its bits depend on neither the device, the layout nor the other rows.
+    It works in float32 if the widest real type of the operands is that or narrower, and otherwise
+    in float64, so integers give reals. A new result has that type too. Transposed views, and slices
+    of rows or columns, are read without a copy. Within `repeatable()`, the bits of the result do
+    not depend on the device, the layout or the other rows.
 
     Args:
-        a: A vector, which counts as a row, a matrix, or a stack of matrices.
-        b: Likewise, but a vector counts as a column. The axes of stacks are broadcast.
+        a: A vector, which counts as a row; a matrix; or a stack of matrices.
+        b: Likewise, but a vector counts as a column. The leading axes of stacks are broadcast.
         out: An array of reals to fill, with the shape of the result. It may be an operand.
-
-    The work and a new result are in float32 if the widest real type of the operands is that or
-    narrower, and else in float64.
     """
     site = site_of([a, b], () if out is None else [out])
     a, b = site.array(a), site.array(b)

@@ -29,22 +29,22 @@ _MESSAGES = {
 
 
 class OptimizeResult(dict[str, Any]):
-    """As SciPy's, it is a dictionary whose keys are also attributes.
+    """What `minimize` returns. Like SciPy's, it is a dictionary whose keys are also attributes.
 
     Attributes:
         x: The best point, with its variables in the order of `bounds`.
         fun: Its value.
-        nit: The iterations.
-        nfev: The points that were evaluated.
-        feasible: Whether `x` meets the constraints. If not, no point came nearer.
-        constr_violation: By how much `x` misses them in all, or 0 if it is feasible.
+        nit: The number of iterations.
+        nfev: The number of points that were evaluated.
+        feasible: Whether `x` meets the constraints. If not, it is the point that came nearest.
+        constr_violation: The sum of the violations at `x`, or 0 if it is feasible.
         converged: Whether a search came to rest at `x`, by its own tolerances.
-        starts: The independent starts that have ended.
+        starts: The number of independent starts that have ended.
         agreeing_starts: How many of them ended at `x`.
-        method: The one that ran.
-        seed: The number that repeats the run.
-        success: False if no point was feasible, or if the callback stopped the run. No search can
-            prove that its minimum is the lowest.
+        method: The method that ran.
+        seed: The seed that repeats the run.
+        success: False if no point was feasible, or if the callback stopped the run. True does not
+            prove that the minimum is the global one.
         status: 0 for success, and otherwise 1.
         message: Why the run ended.
     """
@@ -109,55 +109,70 @@ def minimize(
     >>> minimize("sum((y - a - b * t)^2)", {"a": (0, 9), "b": (0, 9)}, data=line).x.round(6)
     array([1., 2.])
 
-    A run stops at the first limit that it meets. With none it makes up to 10,000 evaluations for
-    each variable, or 1,000 iterations of a swarm. It raises ValueError if no value was finite.
+    By default it runs [a portfolio of methods](docs/minimize.md). A run stops at the first limit
+    that it reaches. With no limit it makes up to 10,000 evaluations for each variable, or 1,000
+    iterations of a swarm.
 
     Args:
-        fun: It takes a point and `args`, and gives a number. NaN and infinities never win. It may
-            also be the name of a built-in function, such as "rastrigin", or a formula.
+        fun: A function that takes a point and `args`, and returns a number. NaN and infinities
+            never become the best value. It may also be the name of a built-in function, such as
+            "rastrigin", or a formula. A formula runs inside the library, with exact derivatives as
+            long as all of its constraints are text.
         bounds: A finite (low, high) for each dimension, SciPy's `Bounds`, or a dict from each
             variable's name to its (low, high).
-        args: A tuple of further arguments for `fun`, or one.
+        args: A tuple of further arguments for `fun`, or a single one.
         data: A mapping or a DataFrame, with the columns and the numbers that formulas name. Its
             other columns may hold anything.
-        variables: A name for each dimension. With no names, formulas call the point `x`.
-        constraints: Text such as "a + b <= 1; a * b == 0.1", SciPy's `NonlinearConstraint`,
-            `LinearConstraint` or `Bounds`, one of its dicts with "type", "fun" and "args", or a
-            list of any of these. Their functions get one NumPy point at a time, in this process.
-            `fun` is also called at points that are not feasible, whatever `keep_feasible` says.
-        constraint_tolerance: By how much a feasible point may miss each. By default it is 1e-9, or
-            1e-5 in float32.
+        variables: A name for each dimension, if `bounds` has none. With no names, formulas call the
+            whole point `x`.
+        constraints: Text such as `a + b <= 1; a * b == 0.1`; SciPy's `NonlinearConstraint`,
+            `LinearConstraint` or `Bounds`; one of its dicts with "type", "fun" and "args"; or a
+            list of any of these. A constraint's function is called in this process, once for each
+            point, with a NumPy array. `fun` is also called at points that are not feasible,
+            whatever `keep_feasible` says.
+        constraint_tolerance: By how much a feasible point may miss each constraint. By default it
+            is 1e-9, or 1e-5 in float32.
         integrality: The variables that take only whole numbers, as a list of their names, or as a
-            mask that is broadcast to the dimensions.
-        x0: A point to start from, one in each row, or a dict of the variables.
+            mask that is broadcast to the dimensions, as in SciPy's `differential_evolution`.
+        x0: A point to start from, several as the rows of a matrix, or a dict of the variables.
         seed: As for `Generator`. A seed gives the same points on any device.
         evaluations: The most points to evaluate.
-        iterations: The most iterations after the first points.
-        time_limit: The most seconds.
-        target: A value that is low enough.
-        stall_iterations: Stop when for this many the best has not fallen by over `stall_tolerance`.
-        stall_tolerance: See above.
-        vectorized: Whether `fun` takes a batch of points, one in each row, and gives a value for
-            each. SciPy's `differential_evolution` has one in each column.
-        workers: How many processes share each batch, or -1 for one on each core, or a callable
-            that is used as `workers(function, points)`, such as a pool's `map`. The result is the
-            same with any. For processes, `fun` and `args` must be picklable, and nothing else.
+        iterations: The most iterations, not counting the starting points.
+        time_limit: The most seconds to spend.
+        target: Stop once a value is this low.
+        stall_iterations: Stop when the best value has not improved for this many iterations.
+        stall_tolerance: An improvement of at most this much does not count.
+        vectorized: Whether `fun` takes a batch of points, as an array on `device` with one in each
+            row, and returns a value for each. SciPy's `differential_evolution` has one in each
+            column. Otherwise `fun` gets one point at a time.
+        workers: How many processes share each batch, or -1 for one on each core. It may also be a
+            callable that is used as `workers(function, points)`, such as a pool's `map`. The result
+            is the same with any. For processes, only `fun` and `args` must be picklable.
         comm: An mpi4py communicator. All of its ranks make this call with the same arguments, share
-            the evaluations, and get the result of one process. Only rank 0 writes files.
-        device: Where the search and its points are. By default it is where the arrays given are.
+            the evaluations, and get the result that one process would. Only rank 0 writes files.
+        device: Where the search and its points are. By default that is where the arguments are.
         dtype: float64, which is the default, or float32.
-        method: "auto" is a portfolio of CMA-ES, searches along the axes, a swarm and a polish. It
-            is the default, but a checkpoint keeps its method, and a swarm's options choose the
-            swarm. So do `iterations` and `stall_iterations`, unless `runs` or `population` is set.
+        method: "cma" is CMA-ES, and "swarm" is a particle swarm. "auto" is a portfolio of both,
+            with searches along the axes and a local refinement. That is the default, but a
+            checkpoint keeps its own method, and setting `particles`, `swarms`, `topology` or `wall`
+            chooses the swarm. So do `iterations` and `stall_iterations`, unless `runs` or
+            `population` is set.
         runs: How many runs of CMA-ES go side by side. By default there is one.
-        population: The size of each. By default, restarts try both small and large ones.
+        population: The population of each run. By default, restarts try both small and large ones.
         particles: The size of a swarm, which is 40 by default.
-        swarms: How many independent ones run side by side. By default there is one.
-        topology: Whose best points a particle hears of. By default it is "ring".
+        swarms: How many independent swarms run side by side. By default there is one.
+        topology: A particle's neighbourhood. By default it is "ring".
         wall: What happens to a particle at a bound. By default it is "damp".
         callback: It gets the result so far after each iteration, and returns True to stop.
-        checkpoint: A file that the run is saved to, and goes on from if it exists.
-        plot: An SVG file for the data and the fitted formula.
+        checkpoint: A file that the run is saved to, and resumes from if it exists.
+        plot: An SVG file in which to plot the data and the fitted formula.
+
+    Returns:
+        An `OptimizeResult`. If no point is feasible, its `success` is false, `x` is the point that
+        came nearest, and `constr_violation` says by how much it misses.
+
+    Raises:
+        ValueError: If no value was finite.
     """
     settings = dict(locals())
     settings["seed"] = None if seed is None else seed_from(seed)

@@ -36,46 +36,55 @@ class _Model:
 
 
 class RBM(Estimator):
-    """A restricted Boltzmann machine, as a transformer of scikit-learn's.
+    """A restricted Boltzmann machine, as a scikit-learn transformer. It does not need that package.
 
     >>> rows = np.repeat([[0, 0, 1, 1], [1, 1, 1, 0]], 50, axis=0)
     >>> RBM(n_components=8, n_iter=500, random_state=0).fit(rows).transform(rows).shape
     (100, 8)
 
-    It trains as the tool `rbm-train` does, and each opens the other's models. It works in float32.
+    It trains as [the tool `rbm-train`](docs/rbm.md) does, and each opens the other's models. It
+    works in float32. A DataFrame or an array of text is taken as categories.
 
     Args:
-        n_components: The hidden units. By default there is one for each column, from 16 to 500.
-        visible: "bernoulli" for values from 0 to 1, "spin" for -1 and 1, "categorical" for text,
-            one-hot columns or codes, or "gaussian". With "auto" it goes by the data.
-        hidden: Those, or "drelu". With "auto" it is "drelu" for categories, and else "bernoulli".
-        hidden_states: The states of each categorical hidden unit.
-        method: "pcd" for persistent chains, "cd" for contrastive divergence, or "pt" for parallel
-            tempering. By default it is "pcd" that also weighs separate modes, or "cd" with two real
-            layers.
+        n_components: The number of hidden units. By default there is one for each column, but at
+            least 16 and at most 500.
+        visible: The kind of visible unit: "bernoulli" for values from 0 to 1, "spin" for -1 and 1,
+            "categorical" for text, one-hot columns or integer codes, or "gaussian". With "auto" it
+            is chosen from the data.
+        hidden: The kind of hidden unit: one of those, or "drelu". With "auto" it is "drelu" for
+            categorical data, and otherwise "bernoulli".
+        hidden_states: The number of states of each categorical hidden unit.
+        method: "pcd" for persistent contrastive divergence, "cd" for contrastive divergence, or
+            "pt" for parallel tempering. By default it is a "pcd" that also weighs separate modes,
+            or "cd" with two real layers.
         optimizer: "adam" or "momentum". By default it is "adam", unless a method, a learning rate
             or a momentum is given.
-        learning_rate: It falls in a line to 0. By default it suits the optimizer and the units.
-        batch_size: The rows of an update, and the number of chains.
-        n_iter: The epochs. By default they make 12,000 to 20,000 updates.
-        gibbs_steps: The sweeps of the chains for each update: by default 1 or 3.
-        momentum: Of the updates: 0.5, or 0 for Adam.
-        weight_decay: Of the weights, and not of the biases.
-        l1_penalty: Each hidden unit's mean |w| multiplies it. By default it suits the data's size.
-        learn_variance: Of Gaussian visible units. By default it is learned if they are scaled.
-        keep_best: Whether to keep the averaged model of the best held-out likelihood, or the last.
-        binarize: How a grey value meets a Bernoulli unit: "sample", "threshold" or "none".
-        standardize: Whether the columns of Gaussian data are scaled to the variance 1. The model
-            records how, so every method takes and gives data in its own units.
-        validation_fraction: The share of the rows that is held out for `history_`, up to 2,000.
+        learning_rate: The initial rate, which falls linearly to 0. By default it suits the
+            optimizer and the units.
+        batch_size: The rows in each update, and the number of chains.
+        n_iter: The number of epochs. By default they make 12,000 to 20,000 updates.
+        gibbs_steps: The Gibbs sweeps for each update. By default there are 1 or 3.
+        momentum: By default it is 0.5, or 0 for Adam.
+        weight_decay: The L2 penalty on the weights. Biases do not decay.
+        l1_penalty: Each weight is pulled towards 0 by this times the mean magnitude of its hidden
+            unit's weights. By default it suits the size of the data.
+        learn_variance: Whether Gaussian visible units learn their variance. By default they do if
+            the data is standardised.
+        keep_best: Whether to keep the averaged model that had the best held-out likelihood, instead
+            of the last model.
+        binarize: How Bernoulli units treat a value between 0 and 1: "sample" draws 0 or 1,
+            "threshold" rounds it, and "none" leaves it.
+        standardize: Whether the columns of Gaussian data are scaled to variance 1. The model
+            records the scaling, so every method takes and returns data in its own units.
+        validation_fraction: The fraction of the rows that is held out for `history_`, up to 2,000.
         random_state: A seed, which repeats a run on any device.
-        device: Where to train and sample. By default it is where the data is, or the CPU.
-        checkpoint: A file that training is saved to, and goes on from if it exists.
+        device: Where to train and sample. By default that is where the data is, or else the CPU.
+        checkpoint: A file that training is saved to, and resumes from if it exists.
 
     Attributes:
         visible_: The kind of the visible units.
         history_: The scores after each of up to 50 epochs, as dictionaries.
-        n_iter_: The epochs that were run.
+        n_iter_: The number of epochs that were run.
         seed_: The `random_state` that repeats the run.
     """
 
@@ -145,11 +154,17 @@ class RBM(Estimator):
 
     @over_ranks
     def fit(self, X: Any, y: object = None, *, row_weights: Any = None, comm: Any = None) -> Self:
-        """Train a new model on the rows of X, which are copied to the host. `y` is ignored.
+        """Train a new model on the rows of X, and return this estimator.
 
-        Batches draw the rows in proportion to `row_weights`. If the model ends no better than
-        independent units, there is a RuntimeWarning. With an mpi4py communicator as `comm`, every
-        rank gives all of X. They share each batch, and all get the model of one process.
+        If the model ends no better than independent units, where `rbm-train` would fail, there is a
+        RuntimeWarning.
+
+        Args:
+            X: One example in each row. The rows are copied to the host.
+            y: It is ignored.
+            row_weights: A weight for each row. Batches draw the rows in proportion to these.
+            comm: An mpi4py communicator. Every rank gives all of X. They share each batch, and all
+                get the model that one process would.
         """
         text = text_of(X)
         alphabets = [] if text is None else alphabets_of(text)
@@ -191,18 +206,28 @@ class RBM(Estimator):
         return self.fit(X, row_weights=row_weights).transform(X)
 
     def free_energy(self, X: Any) -> Array:
-        """Return F for each row, where the model's probability is in proportion to exp(-F)."""
+        """Return the free energy F of each row, whose probability is proportional to exp(-F)."""
         return self._free_energies(*self._rows_like_fitted(X))
 
     @over_ranks
     def score_samples(self, X: Any, *, comm: Any = None) -> Array:
         """Return the log-likelihood of each row, in nats.
 
-        For Bernoulli visible units, grey values are first rounded to 0 or 1. The first call finds
-        the model's normaliser. That is exact if a discrete layer is small, and is otherwise
-        estimated by annealing, which takes half a minute on a CPU for 784 x 500 units. If that
-        gives too little evidence it raises ValueError; `free_energy` needs no normaliser. The
-        ranks of an mpi4py communicator `comm` share that work, and each scores the rows it gives.
+        This is not the pseudo-likelihood that scikit-learn's `BernoulliRBM` gives. For Bernoulli
+        visible units, values are first rounded to 0 or 1.
+
+        The first call finds the model's partition function. That is exact if a discrete layer is
+        small. Otherwise it is estimated by annealing, which takes half a minute on a CPU for 784 x
+        500 units.
+
+        Args:
+            X: The rows to score.
+            comm: An mpi4py communicator. Its ranks share the work on the partition function, and
+                each scores the rows that it gives.
+
+        Raises:
+            ValueError: If annealing gives too little evidence. `free_energy` needs no partition
+                function.
         """
         site, rows = self._rows_like_fitted(X)
         if self.visible_ == "bernoulli":
@@ -226,15 +251,18 @@ class RBM(Estimator):
         """Return rows that are drawn from the model, each by a Gibbs chain of its own.
 
         Args:
-            n_samples: By default 100, or one for each row of `start`.
-            sweeps: Of annealing, and then as many of Gibbs sampling.
-            start: Rows for the chains to start at, with no annealing.
-            clamp: A mask for the rows of `start`, or one for all. Where it is 1, a unit is held.
-            means: Whether to give the means that the samples were drawn from.
+            n_samples: The number of rows. By default it is 100, or one for each row of `start`.
+            sweeps: The number of annealing steps, and then of Gibbs sweeps.
+            start: Rows of data at which the chains start, with no annealing.
+            clamp: A mask for the rows of `start`, or one row for all. Where it is 1, a unit keeps
+                its starting value.
+            means: Whether to return the means that the samples were drawn from.
             temperatures: 2 or more turn on parallel tempering.
-            weigh_modes: Whether annealing gives the modes their true weights. If it cannot, or if
-                tempered chains do not mix, it raises ValueError.
+            weigh_modes: Whether annealing gives the model's modes their true weights.
             random_state: A seed. By default it is a fresh one.
+
+        Raises:
+            ValueError: If the modes cannot be weighed, or if tempered chains do not mix.
         """
         settings = dict(locals(), random_state=seed_from(random_state))
         self._check_is_fitted()
@@ -254,13 +282,13 @@ class RBM(Estimator):
         return self._feature_names(len(self.components_))
 
     def save(self, name: Name, *, binary: bool = True) -> None:
-        """Write the model in Kaldi's format, as `rbm-train` does."""
+        """Write the model in Kaldi's binary or text format, as `rbm-train` does."""
         self._check_is_fitted()
         self._model.at(HOST).write(file_name(name), binary)
 
     @classmethod
     def load(cls, name: Name) -> Self:
-        """Read a model or a checkpoint of this package's, of the tools' or of Kaldi's."""
+        """Read a model or a checkpoint that this package, the tools or Kaldi wrote."""
         rbm = cls()
         facts = rbm._adopt(_core.read_rbm(file_name(name)))
         units = {layer: facts[layer] for layer in ("visible", "hidden")}
