@@ -5,34 +5,37 @@ Usage: pages.py extract FOLDER              writes the C, C++ and CUDA blocks as
        pages.py links                       checks relative links and their anchors
 
 | block     | test                                                                             |
-| sh        | runs in a folder for its page, on the files of make_inputs                       |
+| sh        | runs in a folder for its page, after the blocks above it                         |
 | cpp       | runs there too. It is a program with `int main()`, or else the body of one       |
 | c, kernel | is compiled, since it needs a GPU to run                                         |
-| python    | is saved under the name in its first line, `# NAME`, for an sh block to run      |
+| python    | runs in tests/python/manual_test.py, in one namespace for its page. If its first |
+|           | line is `# NAME.py`, it is saved under that name instead, for an sh block to run |
+| text      | must equal the standard output of the example above it. One line of prose may    |
+|           | stand between the two                                                            |
 
 Any other block fails, unless is_tested_elsewhere, or it follows `<!-- Not tested: REASON -->`.
 """
 
-import gzip
+import difflib
 import os
-import random
 import re
 import shlex
-import struct
 import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCED = re.compile(r"^ *(?P<fence>```+|~~~+)(?P<language>.*)\n(?P<code>(?s:.*?))^ *\1$", re.M)
 EXEMPTION = re.compile(r"<!-- Not tested: \w.* -->\s*\Z")
+AT_MOST_ONE_LINE = re.compile(r"\s*([^#\n].*)?\s*")
 INCLUDE = re.compile(r"^#include .*", re.M)
 CXX20_HEADERS = ("cu-functor.h", "functor-costs.h", "swarm-functor.h")
-DATA_SET = "/usr/share/datasets/fashion-mnist"
+# On inputs this small, a GPU or more threads would only add to the time.
+ONE_CORE = {"CUDA_VISIBLE_DEVICES": "", "CUMATRIX_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Block:
     line: int
     language: str
     code: str
+    output: str | None = None  # What the page says that it prints.
 
     @property
     def place(self) -> str:
@@ -54,24 +58,53 @@ class Block:
     def needs_mpi(self) -> bool:
         return "MPI_" in self.code
 
+    @property
+    def script_name(self) -> str | None:
+        name = re.match(r"# (\S+\.py)\n", self.code)
+        return name[1] if name and self.language == "python" else None
+
+    @property
+    def is_run(self) -> bool:
+        return self.language in ("sh", "cpp", "python") and not (self.needs_gpu or self.script_name)
+
+    def runs(self, script: "Block") -> bool:
+        name = script.script_name
+        return self.language == "sh" and name is not None and name in self.code
+
 
 def is_tested_elsewhere(block: Block) -> bool:
     return (
         block.page.match("docs/building.md")
         or block.language in ("cmake", "diff")  # tests/package has them.
-        or (block.language == "python" and not block.code.startswith("#"))  # And tests/python.
+        # The reference's signatures come from the sources, and tests/python runs its doctests.
+        or (block.page.match("docs/api/*") and block.language in ("c++", "py", "pycon"))
         or all(line.startswith(("scripts/", "pip install .")) for line in block.code.splitlines())
     )
 
 
 def blocks_of(page: Path) -> list[Block]:
-    text, blocks = page.read_text("utf-8"), []
+    """An example's output is a part of that example, and not a block of its own."""
+    text, blocks, end_of_example = page.read_text("utf-8"), [], None
     for match in FENCED.finditer(text):
         before = text[: match.start()]
         block = Block(page, before.count("\n") + 2, match["language"], match["code"])
-        if not is_tested_elsewhere(block) and not EXEMPTION.search(before):
+        follows_example = end_of_example and AT_MOST_ONE_LINE.fullmatch(before[end_of_example:])
+        end_of_example = None
+        if EXEMPTION.search(before):
+            continue
+        if block.language == "text" and follows_example:
+            blocks[-1] = replace(blocks[-1], output=block.code)
+        elif not is_tested_elsewhere(block):
             blocks.append(block)
+            end_of_example = match.end() if block.is_run else None
     return blocks
+
+
+def needs_package(block: Block, blocks: list[Block]) -> bool:
+    """Such blocks are run by tests/python, where the Python package can be imported."""
+    if block.language == "python":
+        return block.is_run
+    return any(block.runs(script) and "import cumatrix" in script.code for script in blocks)
 
 
 def prose_of(page: Path) -> str:
@@ -115,68 +148,66 @@ return 1;
         (folder / name).write_text(text, "utf-8")
 
 
-def npy(values: list[float]) -> bytes:
-    header = f"{{'descr': '<f8', 'fortran_order': False, 'shape': ({len(values)},), }}"
-    start = b"\x93NUMPY\x01\x00\x76\x00" + header.ljust(117).encode() + b"\n"
-    return start + struct.pack(f"<{len(values)}d", *values)
-
-
 def make_inputs(folder: Path) -> None:
-    """Tiny stand-ins for the files that the pages name."""
-    moves = [(t, 2 * t + 40 * i, t + 30 * i) for t in range(1, 6) for i in range(3)]
+    """Tiny stand-ins for the files that README.md and docs/api/ name."""
     first_entry = "one [\n 1 2 3\n 4 5 6 ]\n"
     texts = {
-        "a.csv": "1\n2\n3\n",
-        "b.csv": "4\n5\n6\n",
         "sheet.csv": "width,height\n1.5,2\n3,4.5\n",
         "points.csv": "name,x,y\nfirst,1,2\nsecond,3,4\n",
-        "spots.csv": "frame,x,y\n" + "".join(f"{t},{x},{y}\n" for t, x, y in moves),
-        "det.txt": "".join(f"{t},-1,{x},{y},10,20,1,-1,-1,-1\n" for t, x, y in moves),
         "feats.ark": first_entry + "two [\n 7 8 9 ]\n",
         "feats.scp": f"one feats.ark:4\ntwo feats.ark:{len(first_entry) + 4}\n",
     }
     for name, text in texts.items():
         (folder / name).write_text(text)
-    for name in ("a.npy", "b.npy"):
-        (folder / name).write_bytes(npy([1, 2, 3, 4, 5]))
-    images = struct.pack(">4i", 0x803, 20, 2, 2) + random.Random(0).randbytes(20 * 2 * 2)
-    for name in ("train", "t10k"):
-        (folder / f"{name}-images-idx3-ubyte.gz").write_bytes(gzip.compress(images))
 
 
-def as_script(block: Block, mpirun: str | None) -> str:
+def save_scripts(blocks: list[Block], folder: Path) -> None:
+    for block in blocks:
+        if block.script_name:
+            (folder / block.script_name).write_text(block.code, "utf-8")
+
+
+def shell_command(block: Block, mpirun: str | None) -> list[str]:
     """Without MPI a command runs as one rank. The battery is replaced by a reader that stops."""
     launch = f'{shlex.quote(mpirun)} "$@"' if mpirun else '"${@:3}"'
-    return f"""mpirun() {{ {launch}; }}
+    script = f"""mpirun() {{ {launch}; }}
 dieharder() {{ test "$(head -c 4096 | wc -c)" = 4096; }}
-{block.code.replace(DATA_SET, ".")}"""
+{block.code.replace("python3 ", shlex.quote(sys.executable) + " ")}"""
+    return ["bash", "-e", "-o", "pipefail", "-c", script]
 
 
-def save_python(block: Block, blocks: list[Block], folder: Path) -> bool:
-    name = re.match(r"# (\S+\.py)\n", block.code)
-    if not name or not any(b.language == "sh" and name[1] in b.code for b in blocks):
-        return False
-    (folder / name[1]).write_text(block.code, "utf-8")
-    return True
+def check_output(block: Block, printed: str) -> list[str]:
+    if block.output in (None, printed):
+        return []
+    lines = (map(repr, text.splitlines(keepends=True)) for text in (block.output, printed))
+    difference = difflib.unified_diff(*map(list, lines), "the page", "printed", lineterm="")
+    return ["\n".join([f"{block.place}: the output differs", *difference])]
+
+
+def check_command(block: Block, command: list[str], folder: Path, path: str) -> list[str]:
+    print(f"{block.place}: running", flush=True)
+    environment = os.environ | ONE_CORE | {"PATH": path}
+    result = subprocess.run(command, cwd=folder, env=environment, input=b"", capture_output=True)
+    if result.returncode != 0:
+        errors = result.stderr.decode(errors="replace")
+        return [f"{block.place}: status {result.returncode}\n{errors}"]
+    return check_output(block, result.stdout.decode(errors="replace"))
 
 
 def run_page(page: Path, folder: Path, tools: str, program: str, mpirun: str | None) -> list[str]:
-    make_inputs(folder)
+    blocks, commands, failures = blocks_of(page), {}, []
+    save_scripts(blocks, folder)
+    if page.parent != ROOT / "docs":  # The manual's examples must make their own inputs.
+        make_inputs(folder)
     (folder / "build").mkdir()
     (folder / "build/bin").symlink_to(tools)
-    # On inputs this small, a GPU or more threads would only add to the time.
-    environment = os.environ | {
-        "PATH": f"{tools}:{os.environ['PATH']}",
-        "CUDA_VISIBLE_DEVICES": "",
-        "CUMATRIX_NUM_THREADS": "1",
-        "OPENBLAS_NUM_THREADS": "1",
-    }
-    blocks, commands, failures = blocks_of(page), {}, []
     if "```" in prose_of(page):
         failures.append(f"{page.relative_to(ROOT)}: a block is not closed, or is in a quotation")
     for block in blocks:
-        if block.language == "sh":
-            commands[block] = ["bash", "-e", "-o", "pipefail", "-c", as_script(block, mpirun)]
+        if needs_package(block, blocks):
+            print(f"{block.place}: left to tests/python/manual_test.py")
+        elif block.language == "sh":
+            commands[block] = shell_command(block, mpirun)
         elif block.language in ("c", "cpp") and block.needs_gpu:
             print(f"{block.place}: not run, since it needs a GPU")
         elif block.language == "cpp" and not block.needs_mpi:
@@ -185,16 +216,10 @@ def run_page(page: Path, folder: Path, tools: str, program: str, mpirun: str | N
             commands[block] = [mpirun, "-n", "2", program, block.place]
         elif block.language == "cpp":
             print(f"{block.place}: not run, since it needs MPI")
-        elif block.language != "python" or not save_python(block, blocks, folder):
+        elif not any(other.runs(block) for other in blocks):
             failures.append(f"{block.place}: nothing tests this block; see {__file__}")
     for block, command in commands.items():
-        print(f"{block.place}: running", flush=True)
-        result = subprocess.run(
-            command, cwd=folder, env=environment, input=b"", capture_output=True
-        )
-        if result.returncode != 0:
-            errors = result.stderr.decode(errors="replace")
-            failures.append(f"{block.place}: status {result.returncode}\n{errors}")
+        failures += check_command(block, command, folder, f"{tools}:{os.environ['PATH']}")
     return failures
 
 

@@ -55,15 +55,6 @@ def test_the_stubs_name_what_the_extension_has():
     assert stubbed == {name for name in real if name[0] != "_"}
 
 
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    root = Path(__file__).parents[2]
-    for page in ("README.md", "docs/python.md"):
-        blocks = re.findall(r"(?s)(?<!-->\n)```python\n(.*?)```", (root / page).read_text())
-        assert blocks
-        exec("\n".join(blocks), {})
-
-
 def hard_costs():
     """Costs so near overflow get no warm start."""
     return 1e290 * np.outer(np.arange(4000.0), np.arange(4000.0))
