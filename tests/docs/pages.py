@@ -17,9 +17,12 @@ Any other block fails, unless is_tested_elsewhere, or it follows `<!-- Not teste
 """
 
 import difflib
+import gzip
 import os
+import random
 import re
 import shlex
+import struct
 import subprocess
 import sys
 import tempfile
@@ -34,6 +37,7 @@ EXEMPTION = re.compile(r"<!-- Not tested: \w.* -->\s*\Z")
 AT_MOST_ONE_LINE = re.compile(r"\s*([^#\n].*)?\s*")
 INCLUDE = re.compile(r"^#include .*", re.M)
 CXX20_HEADERS = ("cu-functor.h", "functor-costs.h", "swarm-functor.h")
+DATA_SET = "/usr/share/datasets/fashion-mnist"
 # On inputs this small, a GPU or more threads would only add to the time.
 ONE_CORE = {"CUDA_VISIBLE_DEVICES": "", "CUMATRIX_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
@@ -161,6 +165,13 @@ def make_inputs(folder: Path) -> None:
         (folder / name).write_text(text)
 
 
+def make_data_set(folder: Path) -> None:
+    """A tiny stand-in for the images in DATA_SET."""
+    images = struct.pack(">4i", 0x803, 20, 2, 2) + random.Random(0).randbytes(20 * 2 * 2)
+    for name in ("train", "t10k"):
+        (folder / f"{name}-images-idx3-ubyte.gz").write_bytes(gzip.compress(images))
+
+
 def save_scripts(blocks: list[Block], folder: Path) -> None:
     for block in blocks:
         if block.script_name:
@@ -170,9 +181,10 @@ def save_scripts(blocks: list[Block], folder: Path) -> None:
 def shell_command(block: Block, mpirun: str | None) -> list[str]:
     """Without MPI a command runs as one rank. The battery is replaced by a reader that stops."""
     launch = f'{shlex.quote(mpirun)} "$@"' if mpirun else '"${@:3}"'
+    code = block.code.replace(DATA_SET, ".").replace("python3 ", shlex.quote(sys.executable) + " ")
     script = f"""mpirun() {{ {launch}; }}
 dieharder() {{ test "$(head -c 4096 | wc -c)" = 4096; }}
-{block.code.replace("python3 ", shlex.quote(sys.executable) + " ")}"""
+{code}"""
     return ["bash", "-e", "-o", "pipefail", "-c", script]
 
 
@@ -199,6 +211,8 @@ def run_page(page: Path, folder: Path, tools: str, program: str, mpirun: str | N
     save_scripts(blocks, folder)
     if page.parent != ROOT / "docs":  # The manual's examples must make their own inputs.
         make_inputs(folder)
+    if any(DATA_SET in block.code for block in blocks):
+        make_data_set(folder)
     (folder / "build").mkdir()
     (folder / "build/bin").symlink_to(tools)
     if "```" in prose_of(page):
