@@ -73,10 +73,12 @@ endforeach()
 
 set(modules "")
 set(module_headers "")
-cumatrix_add_module(assignment assignment-lib.h functor-costs.h)
-cumatrix_add_module(dot exact-dot.h mpi/striped-vector.h)
-cumatrix_add_module(rbm rbm-lib.h)
-cumatrix_add_module(swarm swarm-functor.h swarm-lib.h)
+if(CUMATRIX_MODULES)
+  cumatrix_add_module(assignment assignment-lib.h functor-costs.h)
+  cumatrix_add_module(dot exact-dot.h mpi/striped-vector.h)
+  cumatrix_add_module(rbm rbm-lib.h)
+  cumatrix_add_module(swarm swarm-functor.h swarm-lib.h)
+endif()
 
 if(CUMATRIX_UNITY)
   set_target_properties(cumatrix PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP

@@ -2,7 +2,7 @@
 ///
 /// Host classes (`Matrix`, `Vector`) always live in host memory. Cu classes (`CuMatrix`,
 /// `CuVector`) live on the [selected device](docs/devices.md), which is a GPU or the CPU. The two
-/// families share nearly all of their members, and each section below names the classes that it
+/// kinds share nearly all of their members, and each section below names the classes that it
 /// applies to. [Matrices and vectors](docs/matrices.md) has the rules for sizes, errors and
 /// aliasing.
 ///

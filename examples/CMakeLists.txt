@@ -1,10 +1,18 @@
-foreach(example IN ITEMS fills rbm-bars rbm-step)
-  add_executable(example-${example} ${example}.cc)
-  target_link_libraries(example-${example} PRIVATE cumatrix::cumatrix)
-  # Users build with C++17, so the public headers must too.
-  set_target_properties(example-${example} PROPERTIES CXX_STANDARD 17)
-  add_dependencies(cumatrix-tools example-${example})
-endforeach()
+# Users build with C++17, so the public headers must too.
+function(cumatrix_add_host_example name)
+  add_executable(example-${name} ${name}.cc)
+  target_link_libraries(example-${name} PRIVATE cumatrix::cumatrix)
+  set_target_properties(example-${name} PROPERTIES CXX_STANDARD 17)
+endfunction()
+
+cumatrix_add_host_example(colonies)
+cumatrix_add_host_example(fills)
+if(NOT CUMATRIX_MODULES)
+  return()
+endif()
+cumatrix_add_host_example(rbm-bars)
+cumatrix_add_host_example(rbm-step)
+add_dependencies(cumatrix-tools example-colonies example-fills example-rbm-bars example-rbm-step)
 
 # These have code of their own for the GPU.
 foreach(example IN ITEMS epidemic fit-curve own-functor)

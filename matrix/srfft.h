@@ -55,29 +55,4 @@ class SplitRadixRealFft {
   std::shared_ptr<const internal::fft::Plan<Real>> plan_;
 };
 
-/// # Speed of the transforms
-///
-/// These are the microseconds for a forward transform, with those of Kaldi 5.5.1172 in parentheses.
-/// The inverse is within 5% of each.
-///
-/// | Call | Points | Float | Double |
-/// | --- | --- | --- | --- |
-/// | `SplitRadixRealFft` | 256 | 0.34 (1.46) | 0.57 (1.50) |
-/// | | 512 | 0.61 (3.08) | 1.08 (3.11) |
-/// | | 1,024 | 1.20 (6.51) | 2.28 (6.61) |
-/// | | 2,048 | 2.48 (13.7) | 5.09 (14.8) |
-/// | `SplitRadixComplexFft` | 256 | 0.49 (2.37) | 0.89 (2.63) |
-/// | | 512 | 1.02 (5.11) | 1.91 (5.71) |
-/// | | 1,024 | 2.04 (10.8) | 4.27 (12.6) |
-/// | | 2,048 | 4.71 (22.8) | 10.2 (28.8) |
-/// | `RealFft` | 400 | 0.54 (8.64) | 0.93 (8.35) |
-/// | | 1,200 | 1.62 (29.0) | 2.95 (28.5) |
-/// | `ComplexFft` | 400 | 0.84 (18.4) | 1.54 (18.3) |
-/// | | 1,200 | 2.61 (64.1) | 5.62 (62.7) |
-///
-/// They come from `cumatrix-bench --benchmark_filter=^fft/` (`bench/fft-bench.cc`), built with g++
-/// 12 against each library. Kaldi is conda-forge's build. Each figure is the thread's CPU time in
-/// the best of 150 rounds, over six runs, and includes a copy of the input. The CPU was one core of
-/// a shared AMD EPYC (family 25, model 1), with AVX2.
-
 }  // namespace kaldi

@@ -51,6 +51,8 @@ add_test(NAME InRepeatableScope/Gpu COMMAND cumatrix-tests --gtest_filter=Factor
 set_tests_properties(InRepeatableScope/Cpu InRepeatableScope/Gpu PROPERTIES
                      ENVIRONMENT CUMATRIX_TEST_REPEATABLE=1 SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 
+add_test(NAME Example.Colonies COMMAND example-colonies)
+set_tests_properties(Example.Colonies PROPERTIES PASS_REGULAR_EXPRESSION "^41[678]... of .* 41718.")
 add_test(NAME Example.RbmBars COMMAND example-rbm-bars)
 add_test(NAME Example.RbmStep COMMAND example-rbm-step)
 add_test(NAME Example.FitCurve COMMAND example-fit-curve)
