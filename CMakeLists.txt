@@ -5,7 +5,7 @@ project(cumatrix VERSION 2.0.0 LANGUAGES C CXX
 set(CUMATRIX_CUDA AUTO CACHE STRING "Build the GPU code: ON, OFF, or AUTO to do so if nvcc is found")
 set(CUMATRIX_MPI AUTO CACHE STRING "Run over MPI ranks: ON, OFF, or AUTO to do so if MPI is found")
 set(CUMATRIX_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO to do so if GoogleTest and Python are found")
-option(CUMATRIX_MODULES "Build the RBMs, the optimiser, assignment and exact sums" ON)
+option(CUMATRIX_MODULES "Build formulas, RBMs, the optimiser, assignment and exact sums" ON)
 option(CUMATRIX_TOOLS "Build the tools and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CUMATRIX_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(CUMATRIX_PYTHON "Build the Python package; it needs nanobind" OFF)

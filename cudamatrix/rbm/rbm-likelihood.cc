@@ -65,9 +65,8 @@ void CheckSameWork(const Rbm& model, const Matrix<float>& data, const RbmLikelih
                                       NumberText(DigestOf(os.str())));
 }
 
-std::optional<RbmLikelihood> Measure(const Rbm& model, Matrix<float> data,
-                                     const RbmLikelihoodOptions& options,
-                                     const RbmLikelihoodObserver& observer) {
+RbmLikelihood Measure(const Rbm& model, Matrix<float> data, const RbmLikelihoodOptions& options,
+                      const RbmProgress& progress) {
   data = UnitsOfData(model, std::move(data));
   CheckRowWeights(options.weights, data.NumRows());
   RbmLikelihood result{options.method.value_or(UsualMethodFor(model)),
@@ -79,22 +78,9 @@ std::optional<RbmLikelihood> Measure(const Rbm& model, Matrix<float> data,
   if (model.VisibleUnits() == RbmUnits::kBernoulli)
     BinarizeRows(options.binarizing, result.seed, &data);
 
-  const int64 calls_between_votes = options.ranks.Size() == 1 ? 1 : 16;
-  int64 calls = 0;
-  bool is_cancelled = false;
-  const RbmProgress progress = [&](double done) {
-    is_cancelled = is_cancelled || (observer && !observer(done));
-    if (++calls % calls_between_votes == 0 && comm::Any(options.ranks, is_cancelled))
-      throw LikelihoodCancelled();
-  };
-  try {
-    if (result.method != LogZMethod::kExact) Anneal(model, data, options, progress, &result);
-    result.log_z =
-        result.estimate ? result.estimate->log_z : ExactLogZ(model, progress, options.ranks);
-  } catch (const LikelihoodCancelled&) {
-    return std::nullopt;
-  }
-  if (comm::Any(options.ranks, is_cancelled)) return std::nullopt;
+  if (result.method != LogZMethod::kExact) Anneal(model, data, options, progress, &result);
+  result.log_z =
+      result.estimate ? result.estimate->log_z : ExactLogZ(model, progress, options.ranks);
   result.log_likelihood =
       MeanLogLikelihood(model, result.log_z, data, options.weights, options.ranks);
   if (!std::isfinite(result.log_likelihood))
@@ -107,8 +93,22 @@ std::optional<RbmLikelihood> Measure(const Rbm& model, Matrix<float> data,
 std::optional<RbmLikelihood> MeasureRbmLikelihood(const Rbm& model, Matrix<float> data,
                                                   const RbmLikelihoodOptions& options,
                                                   const RbmLikelihoodObserver& observer) {
-  return comm::Together(options.ranks,
-                        [&] { return Measure(model, std::move(data), options, observer); });
+  // A rank that cancels stops the others as a failure would. Regular votes would make every rank
+  // wait for the slowest of the moment.
+  bool is_cancelled = false;
+  const RbmProgress progress = [&](double done) {
+    is_cancelled = observer && !observer(done);
+    if (is_cancelled) throw LikelihoodCancelled();
+  };
+  return comm::Together(options.ranks, [&]() -> std::optional<RbmLikelihood> {
+    try {
+      return comm::Together(options.ranks,
+                            [&] { return Measure(model, std::move(data), options, progress); });
+    } catch (...) {
+      if (comm::Any(options.ranks, is_cancelled)) return std::nullopt;
+      throw;
+    }
+  });
 }
 
 }  // namespace kaldi

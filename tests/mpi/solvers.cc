@@ -247,6 +247,25 @@ void ExpectSameRbm(const Communicator& world, const Matrix<float>& rows, RbmFitO
   });
 }
 
+TEST_P(SolversOnRanks, AnyRankCancelsALikelihood) {
+  const Rbm model(30, 30);
+  const Matrix<float> rows(5, 30);
+  for (const LogZMethod method : {LogZMethod::kAis, LogZMethod::kExact}) {
+    // Neither would end for minutes.
+    const RbmLikelihoodOptions options{method, 1000, 1 << 24, RbmBinarizing::kSample, 1, {}, world};
+    const auto observer = [&](double /*done*/) { return rank < size - 1; };
+    EXPECT_FALSE(MeasureRbmLikelihood(model, rows, options, observer));
+  }
+  const RbmLikelihoodOptions brief{LogZMethod::kAis, 20, 5, RbmBinarizing::kSample, 1, {}, world};
+  EXPECT_NEAR(MeasureRbmLikelihood(model, rows, brief).value().log_likelihood, -30 * M_LN2, 0.5);
+  const auto broken = [&](double /*done*/) {
+    if (rank == size - 1) CUMATRIX_THROW << "the observer broke";
+    return true;
+  };
+  EXPECT_TRUE(
+      FailsWith([&] { MeasureRbmLikelihood(model, rows, brief, broken); }, {"observer broke"}));
+}
+
 TEST_P(SolversOnRanks, TrainAndMeasureEachKindOfRbm) {
   using enum RbmUnits;
   // The first two have several blocks of a product, which the ranks' rows straddle.
