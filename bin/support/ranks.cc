@@ -9,6 +9,7 @@
 
 #include "bin/support/launch.h"
 #include "cudamatrix/comm/group.h"
+#include "cudamatrix/comm/shared-checkpoint.h"
 #include "util/streams/input-hook.h"
 #include "util/streams/system.h"
 
@@ -78,10 +79,10 @@ bool HaveArguments(const Communicator& ranks, const ParseOptions& options, int c
 }
 
 void SettleSeed(const Communicator& ranks, const ParseOptions& options, uint64* seed,
-                std::optional<uint64> saved) {
-  if (ranks.Rank() == 0) SettleSeed(options, seed, saved);
-  const auto first = static_cast<uint64>(comm::OfFirstRank(ranks, static_cast<int64>(*seed)));
-  if (!options.WasSet("seed")) *seed = first;
+                const CheckpointOptions& checkpoint) {
+  const auto given = options.WasSet("seed") ? std::optional(*seed) : std::nullopt;
+  *seed = comm::SeedOfRun(ranks, given, checkpoint);
+  if (!given && ranks.Rank() == 0) LogSeed(*seed);
 }
 
 }  // namespace kaldi::tool

@@ -3,6 +3,7 @@
 
 #include "bin/support/tool.h"
 #include "cudamatrix/comm/collectives.h"
+#include "util/checkpoint.h"
 
 namespace kaldi::tool {
 
@@ -17,8 +18,8 @@ void LogEachRank(const Communicator& ranks, const std::string& own);
 /// HasArguments, if that holds on all the ranks.
 bool HaveArguments(const Communicator& ranks, const ParseOptions& options, int count);
 
-/// As the other SettleSeed. A rank that was given no seed takes rank 0's.
+/// Unless --seed was given, takes the one that comm::SeedOfRun chooses, and logs it.
 void SettleSeed(const Communicator& ranks, const ParseOptions& options, uint64* seed,
-                std::optional<uint64> saved = {});
+                const CheckpointOptions& checkpoint = {});
 
 }  // namespace kaldi::tool

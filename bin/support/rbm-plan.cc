@@ -132,7 +132,7 @@ void RbmPlan::Settle(const ParseOptions& options, const std::string& model_name)
   if (options.WasSet("learn-rate")) fit.learn_rate = learn_rate_;
   if (max_gpu_megabytes_ >= 0)
     fit.max_device_bytes = static_cast<int64>(std::min(max_gpu_megabytes_, 1e12) * 1e6);
-  SettleSeed(fit.ranks, options, &tool.seed, SavedSeed(fit.checkpoint));
+  SettleSeed(fit.ranks, options, &tool.seed, fit.checkpoint);
   fit.seed = tool.seed;
 }
 

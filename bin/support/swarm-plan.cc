@@ -133,7 +133,7 @@ void SwarmPlan::Settle(const ParseOptions& options, const Communicator& ranks) {
   CheckOutputsOf(*this);
   search.checkpoint.resume = ResumeOf(options, resume_);
   search.ranks = ranks;
-  SettleSeed(ranks, options, &seed_, SavedSeed(search.checkpoint));
+  SettleSeed(ranks, options, &seed_, search.checkpoint);
   search.seed = seed_;
   if (!options.WasSet("double")) use_double = !IsSwarmSavedInFloat(search.checkpoint);
 }

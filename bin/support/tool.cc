@@ -72,10 +72,14 @@ void RegisterSeed(ParseOptions* options, uint64* seed, const std::string& help) 
   options->HideDefault("seed");
 }
 
-void SettleSeed(const ParseOptions& options, uint64* seed, std::optional<uint64> saved) {
+void SettleSeed(const ParseOptions& options, uint64* seed) {
   if (options.WasSet("seed")) return;
-  *seed = saved ? *saved : FreshSeed();
-  LogFromMain(LogMessageEnvelope::kInfo, "Using --seed=" + NumberText(*seed));
+  *seed = FreshSeed();
+  LogSeed(*seed);
+}
+
+void LogSeed(uint64 seed) {
+  LogFromMain(LogMessageEnvelope::kInfo, "Using --seed=" + NumberText(seed));
 }
 
 void CheckNotNegative(const char* name, double value) {

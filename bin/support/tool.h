@@ -34,9 +34,9 @@ void Print(const std::string& text);
 
 /// Registers --seed, which has no default.
 void RegisterSeed(ParseOptions* options, uint64* seed, const std::string& help);
-/// Unless --seed was given, takes the `saved` one of a run that goes on, or else a fresh one, and
-/// logs it.
-void SettleSeed(const ParseOptions& options, uint64* seed, std::optional<uint64> saved = {});
+/// Unless --seed was given, draws a fresh one and logs it.
+void SettleSeed(const ParseOptions& options, uint64* seed);
+void LogSeed(uint64 seed);
 
 void CheckNotNegative(const char* name, double value);
 void CheckAtLeast(const char* name, int64 value, int64 least);

@@ -1,12 +1,21 @@
 // What a run has found so far, on the host, and whether it should stop.
 #pragma once
 
+#include <algorithm>
 #include <iosfwd>
 #include <vector>
 
 #include "cudamatrix/swarm/swarm.h"
 
 namespace kaldi::internal::swarm {
+
+/// Appends the lowest of each swarm's values, which lie one swarm after another.
+template <class Real>
+void AppendLowestOfEachSwarm(const Real* values, int32 swarms, int32 particles,
+                             std::vector<Real>* lowest) {
+  for (int32 swarm = 0; swarm < swarms; ++swarm, values += particles)
+    lowest->push_back(*std::min_element(values, values + particles));
+}
 
 class Scoreboard {
  public:

@@ -29,9 +29,7 @@ void FlyOnCpu(const RowEvaluator<Real>& evaluator, Flight<Real> flight, Real* va
                                      : CpuSteps<Real>::FindLeaders(find, move.positions.rows);
     CpuSteps<Real>::MoveAndEvaluate(move, evaluator, values);
     CpuSteps<Real>::UpdateBests(move.positions, values, {move.bests, flight.best_values});
-    for (const Real* first = flight.best_values; first < flight.best_values + move.positions.rows;
-         first += particles)
-      log->push_back(*std::min_element(first, first + particles));
+    AppendLowestOfEachSwarm(flight.best_values, flight.num_swarms, particles, log);
     if (*std::max_element(log->end() - flight.num_swarms, log->end()) <= flight.target) return;
   }
 }

@@ -110,9 +110,7 @@ template <class Real>
 std::vector<Real> Swarm<Real>::LowestOfEachSwarm() const {
   const Vector<Real> values(best_values_);
   std::vector<Real> lowest;
-  for (const Real* first = values.Data(); first < values.Data() + values.Dim();
-       first += options_.num_particles)
-    lowest.push_back(*std::min_element(first, first + options_.num_particles));
+  AppendLowestOfEachSwarm(values.Data(), options_.num_swarms, options_.num_particles, &lowest);
   return lowest;
 }
 
