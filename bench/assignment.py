@@ -1,4 +1,4 @@
-"""Assignment, beside the memory limit and SciPy."""
+"""Assignment, beside the memory limit, SciPy and lap."""
 
 from collections.abc import Iterator
 
@@ -19,6 +19,7 @@ from report import (
 )
 
 REDUCERS, TYPES = ("min", "soft-min"), ("float", "double")
+PEERS = ("SciPy", "lap")
 
 
 def passes_table(passes: Times) -> Iterator[str]:
@@ -72,16 +73,17 @@ def matchings_part(device: Device, title: str, wanted: dict[str, float]) -> Part
 
 def costs_part(device: Device, form: str, title: str, each: float, mean: float | None) -> Part:
     """Single matrices of several kinds, against the better of the peers."""
-    peers = ["SciPy"] if device == "gpu" else ["SciPy", "lap"]
+    target_peers = PEERS[:1] if device == "gpu" else PEERS
 
     def measure(setup: Setup) -> Times:
         works = setup.times(f"{device} {form} matching")
         for work, times in works.items():
-            for peer in peers:
+            for peer in PEERS:
                 times |= run_peer(peer, "assignment_peer.py", setup.bin_dir, peer, work)
         return works
 
     def tables(works: Times) -> Iterator[str]:
+        peers = [peer for peer in PEERS if leads_over(peer, works)]
         rows = (
             [
                 work,
@@ -93,8 +95,8 @@ def costs_part(device: Device, form: str, title: str, each: float, mean: float |
         yield table(title, ["costs, side", "cumatrix", *peers, "times"], rows)
 
     def targets(works: Times) -> Iterator[Target]:
-        name = f"{form} assignment, against {' and '.join(peers)}"
-        leads = leads_over_best(peers, works)
+        name = f"{form} assignment, against {' and '.join(target_peers)}"
+        leads = leads_over_best(target_peers, works)
         if mean is None:
             return worst(name, Unit.TIMES, each, leads)
         return worst_and_mean(name, Unit.TIMES, each, mean, leads)

@@ -2,13 +2,12 @@
 
 import math
 from html import escape
-from itertools import groupby
 
 from summary import Headline, times_text
 
 WIDTH, LINE = 860, 20
-LEFT, RIGHT = 400, 810
-TICKS = (0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500)
+LEFT, RIGHT = 400, 800
+TICKS = (0.2, 0.5, 1, 2, 5, 10, 20, 50)
 AHEAD, BEHIND, INK, GRID = "#2b6cb0", "#c05621", "#1a202c", "#d9dee5"
 
 
@@ -32,19 +31,20 @@ def bar(y: int, row: Headline) -> list[str]:
         text(LEFT - 8, y, f"{row.job} ({row.peer})", ' text-anchor="end"'),
         f'<rect x="{start:g}" y="{y - 10}" width="{end - start:g}" height="12" fill="{colour}"/>',
         f'<path d="M{place(row.least):g} {y - 4}H{place(row.most):g}" stroke="{INK}"/>',
-        text(max(end, place(row.most)) + 6, y, times_text(row.mean)),
+        text(WIDTH - 10, y, times_text(row.mean), ' text-anchor="end"'),
     ]
 
 
 def draw(rows: list[Headline]) -> str:
     top = y = 2 * LINE + 10
     shapes = []
-    for device, on_device in groupby(rows, lambda row: row.device):
+    for device in dict.fromkeys(row.device for row in rows):
         y += LINE + 6
         shapes.append(text(10, y, device, ' font-weight="bold"'))
-        for row in on_device:
-            y += LINE
-            shapes += bar(y, row)
+        for row in rows:
+            if row.device == device:
+                y += LINE
+                shapes += bar(y, row)
     title = "Times as fast as the fastest peer. A bar is the geometric mean, and a line the range."
     frame = [text(10, LINE + 4, title, ' font-size="14"')]
     for tick in TICKS:

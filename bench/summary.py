@@ -6,6 +6,7 @@ from statistics import geometric_mean
 from typing import Any
 
 import api
+import assignment
 import fills
 import formulas
 import repeatable
@@ -66,18 +67,18 @@ JOBS: tuple[tuple[str, str, str, Callable[[Any], Leads]], ...] = (
     ("sweeps-gpu", "Gibbs sweeps of an RBM", "torch.compile in fp16", plain_sweeps),
     ("swarms-gpu", "particle swarms", "JAX", lambda r: leads_over("JAX", r)),
     (
-        "dense-matchings-gpu",
-        "linear assignment",
-        "SciPy, one core",
-        lambda r: leads_over("SciPy", r),
-    ),
-    (
         "formulas-cpu",
         "11 formulas",
         "NumPy, numexpr",
         lambda r: leads_over_best(("NumPy", "numexpr"), r),
     ),
     ("python-cpu", "random numbers", "NumPy", lambda r: leads_over("NumPy", r["fills"])),
+    (
+        "dense-matchings-cpu",
+        "linear assignment",
+        "SciPy, lap",
+        lambda r: leads_over_best(assignment.PEERS, r),
+    ),
     ("tracking-sizes-cpu", "particle tracking", "trackpy", tracking.leads_over_trackpy),
 )
 
