@@ -11,10 +11,10 @@ set_tests_properties(Package.FindPackage Package.PkgConfig Package.Deb
 if(CUMATRIX_PYTHON)
   add_test(NAME Package.Pip COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} ${work} Pip
                                     ${Python_EXECUTABLE})
-  set_tests_properties(Package.Pip PROPERTIES COST 900)
+  set_tests_properties(Package.Pip PROPERTIES COST 1000)
 endif()
-# The longest test starts first.
-set_tests_properties(Package.FetchContent PROPERTIES COST 1000)
+# The longest tests start first.
+set_tests_properties(Package.FetchContent PROPERTIES COST 900)
 
 # Only so that it is linted.
 add_library(cumatrix-consumer OBJECT EXCLUDE_FROM_ALL main.cc)
