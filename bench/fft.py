@@ -24,7 +24,8 @@ def measure(setup: Setup) -> Times:
     include, lib = (setup.kaldi_tools.parent / name for name in ("include", "lib"))
     with tempfile.TemporaryDirectory() as folder:
         output_of(
-            *("c++", "-std=c++17", "-O2", "-DHAVE_OPENBLAS", f"-I{include}/kaldi", f"-I{include}"),
+            # With this version, Kaldi's headers need none of OpenFst's.
+            *("c++", "-std=c++17", "-O2", "-DOPENFST_VER=10800", f"-I{include}/kaldi"),
             *(SOURCE, f"-L{lib}", f"-Wl,-rpath,{lib}", "-lkaldi-matrix", "-lkaldi-base"),
             *("-lbenchmark_main", "-lbenchmark", "-o", Path(folder, "cumatrix-bench")),
         )
