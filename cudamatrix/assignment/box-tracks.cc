@@ -32,8 +32,9 @@ std::vector<double> EvidenceOfEach(const std::vector<ScoredBox>& boxes) {
   std::ranges::transform(boxes, sorted.begin(), [](const ScoredBox& box) { return box[4]; });
   std::ranges::sort(sorted);
   std::ranges::transform(boxes, evidence.begin(), [&](const ScoredBox& box) {
-    const auto equals = std::ranges::equal_range(sorted, box[4]);
-    const auto twice_rank = (equals.begin() - sorted.begin()) + (equals.end() - sorted.begin());
+    // Clang 14, which builds the fuzzer, cannot compile the result of ranges::equal_range.
+    const auto twice_rank = (std::ranges::lower_bound(sorted, box[4]) - sorted.begin()) +
+                            (std::ranges::upper_bound(sorted, box[4]) - sorted.begin());
     const double median = sorted[sorted.size() / 2];
     double nearness = box[4] > 0 && median > 0 ? box[4] / median : 0;
     for (int squaring = 0; squaring < 4; ++squaring) nearness *= nearness;
