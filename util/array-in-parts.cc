@@ -1,6 +1,6 @@
 #include "util/array-in-parts.h"
 
-#include <numeric>
+#include <algorithm>
 
 #include "util/array-names.h"
 #include "util/formats/raw-array.h"
@@ -31,7 +31,7 @@ template <class Real>
 void ArrayInParts::Read(int64 first, VectorBase<Real>* part) {
   const int32 count = part->Dim();
   CheckRange("ArrayInParts::Read", "elements", first, count,
-             std::accumulate(Shape().begin(), Shape().end(), int64{1}, std::multiplies{}));
+             plain_ ? plain_->NumElements() : int64{whole_.NumRows()} * whole_.NumCols());
   if (count == 0) return;
   if (plain_) return plain_->Read(first, part);
   std::copy_n(whole_.As<Real>().Data() + first, count, part->Data());

@@ -55,14 +55,14 @@ bool PlainArrayFile::ReadHeader() {
   header_ = *std::move(header);
   start_ = file_.tellg();
   const int64 bytes = file_.seekg(0, std::ios::end).tellg() - start_;
-  int64 length = 1, long_axes = 0;
+  int64 long_axes = 0;
   for (const int64 side : header_.shape) {
-    if (side < 0 || __builtin_mul_overflow(length, side, &length)) return false;
+    if (side < 0 || __builtin_mul_overflow(num_elements_, side, &num_elements_)) return false;
     long_axes += side > 1 ? 1 : 0;
   }
-  if (const int64 held = bytes / header_.type.bytes; held < length)
-    CUMATRIX_THROW << "it is cut off: it claims " << length << " values, and holds " << held;
-  return bytes == length * header_.type.bytes && (!header_.is_fortran || long_axes <= 1);
+  if (const int64 held = bytes / header_.type.bytes; held < num_elements_)
+    CUMATRIX_THROW << "it is cut off: it claims " << num_elements_ << " values, and holds " << held;
+  return bytes == num_elements_ * header_.type.bytes && (!header_.is_fortran || long_axes <= 1);
 }
 
 template <class Real>

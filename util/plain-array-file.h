@@ -16,6 +16,7 @@ class PlainArrayFile {
   static std::optional<PlainArrayFile> Open(const std::string& rxfilename);
 
   const std::vector<int64>& Shape() const { return header_.shape; }
+  int64 NumElements() const { return num_elements_; }
   /// Whether a float might change a value.
   bool IsDouble() const { return !header_.type.FitsFloat(); }
 
@@ -32,6 +33,7 @@ class PlainArrayFile {
   std::string name_;
   std::ifstream file_;
   ArrayHeader header_{};
+  int64 num_elements_ = 1;
   int64 start_ = 0;  ///< Of the values, in bytes.
 };
 
