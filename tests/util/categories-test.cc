@@ -248,6 +248,15 @@ TEST_F(Categories, WrittenSymbolsReadBack) {
   EXPECT_TRUE(Mentions(logged, {"'=1+1' for a formula"}));
 }
 
+TEST_F(Categories, AFirstCellKeepsWhatLooksLikeAByteOrderMark) {
+  for (const char* text : {"\xEF\xBB\xBFxy", "\xFE\xFFxy", "\xFF\xFExy"}) {
+    const Names names{text, "z"};
+    std::ostringstream os;
+    WriteCategories(os, Matrix<float>(3, 2), {{"red"}, {"big"}}, names, ',');
+    EXPECT_EQ(Load(os.str()).column_names, names);
+  }
+}
+
 TEST_F(Categories, QuotesOnlyWhatNeedsIt) {
   const std::vector<float> values{0, 1, 0, 1};
   std::ostringstream symbols, numbers, years;

@@ -6,9 +6,12 @@
 
 namespace kaldi::internal {
 
-/// Whether a bare cell might be cut up, or be taken for a comment or for the start of another
-/// format. Spaces matter only in a single column.
+/// Whether a bare cell might be cut up, or be taken for a comment, a byte-order mark or the start
+/// of another format. Spaces matter only in a single column.
 inline bool NeedsQuotes(std::string_view cell, bool is_only_column) {
+  for (const char* mark : {"\xEF\xBB\xBF", "\xFE\xFF", "\xFF\xFE"}) {
+    if (cell.starts_with(mark)) return true;
+  }
   return cell.empty() || cell.find_first_of(",;\t|\"\r\n") != std::string_view::npos ||
          cell.find_first_of("#%>[{<=+@") == 0 || cell.find(" [") != std::string_view::npos ||
          (is_only_column && cell.find(' ') != std::string_view::npos);
