@@ -102,6 +102,18 @@ double Climb(const Communicator& ranks, const Matrix<double>& shifts, const Amou
 
 }  // namespace
 
+Runs EvenRuns(const std::function<Runs()>& anneal) {
+  constexpr int32 kMostSets = 3;
+  constexpr double kHeavy = 0.05;
+  const auto heaviest = [](const Runs& runs) { return std::ranges::max(runs.Weights()); };
+  Runs kept = anneal();
+  for (int32 sets = 1; sets < kMostSets && heaviest(kept) > kHeavy; ++sets) {
+    Runs fresh = anneal();
+    if (heaviest(fresh) < heaviest(kept)) kept = std::move(fresh);
+  }
+  return kept;
+}
+
 void BalanceModes(const Communicator& ranks, const Modes& modes, uint64 seed, Runs* runs,
                   Rbm* model) {
   const CuRepeatable repeatable;

@@ -2,9 +2,15 @@
 // training. Both give the runs their weights under the new model.
 #pragma once
 
+#include <functional>
+
 #include "cudamatrix/rbm/modes.h"
 
 namespace kaldi::internal::rbm {
+
+/// A run's weight goes whole into its mode's share, so this anneals again, a few times at most,
+/// while one run has much of the weight. It gives the most even set.
+Runs EvenRuns(const std::function<Runs()>& anneal);
 
 /// Gives the modes the data's shares. Units that are steady within each mode take most of the
 /// shift, so the modes keep their shapes.

@@ -138,7 +138,7 @@ void Judge::Anneal(const MatrixBase<float>& chains, Stage stage, Candidate* cand
   if (stage == Stage::kFinished) {
     model.SetLandmarks(finder.Landmarks());
     const auto anneal = [&] { return finder.Anneal((has_modes ? 12 : 4) * count, 2 * steps); };
-    runs = anneal();
+    runs = has_modes ? EvenRuns(anneal) : anneal();
     has_modes ? BalanceModes(plan_.ranks, plan_.modes, seed, &runs, &model)
               : BalanceInRounds(plan_.ranks, training, anneal, seed, &runs, &model);
   }

@@ -1,6 +1,7 @@
 // What the defaults make of hard data, and of models whose modes chains cannot cross.
 #include <bitset>
 
+#include "cudamatrix/rbm/balance.h"
 #include "tests/support/rbm-theory.h"
 #include "util/array-files.h"
 #include "util/kaldi-io.h"
@@ -120,6 +121,24 @@ Matrix<float> NoisyPatterns(int32 count) {
       rows(r, c) = (std::bitset<2>(pattern & c).count() % 2 == 1) != (random() % 20 == 0) ? 1 : 0;
   }
   return rows;
+}
+
+TEST(RbmBalance, AnnealsAgainWhileOneRunHasMuchOfTheWeight) {
+  // Each set has one run of this weight among 99 of weight 1. It gives the sets made, and the one
+  // kept.
+  const auto tried = [](const std::vector<double>& outliers) {
+    int32 made = 0;
+    const internal::rbm::Runs kept = internal::rbm::EvenRuns([&] {
+      internal::rbm::Runs runs{Matrix<float>(100, 1), std::vector<double>(100),
+                               std::vector<int32>(100, made)};
+      runs.log_weights[7] = std::log(outliers.at(made++));
+      return runs;
+    });
+    return std::pair(made, kept.bases[0]);
+  };
+  EXPECT_EQ(tried({4}), std::pair(1, 0));
+  EXPECT_EQ(tried({20, 2}), std::pair(2, 1));
+  EXPECT_EQ(tried({20, 10, 30}), std::pair(3, 1));
 }
 
 TEST_P(RbmModes, UnequalModesGetTheirSharesFromAnySeed) {
