@@ -1,5 +1,5 @@
 // Corrections to a model's biases from its annealed runs, where chains are too slow to guide
-// training. Both give the runs their weights under the new model.
+// training. Each correction gives the runs their weights under the new model.
 #pragma once
 
 #include <functional>
