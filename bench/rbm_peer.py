@@ -38,13 +38,18 @@ def draw_bits(inputs: Any) -> Any:
     return (torch.rand_like(inputs) < torch.sigmoid(inputs)).half()
 
 
+def aligned(units: int) -> int:
+    """With any other number of units, the products lose their fastest kernels."""
+    return -(-units // 8) * 8
+
+
 def time_categorical_sweeps(work: str) -> Iterator[Timing]:
     """Each way that we know to write it, in half precision and with no biases."""
     import torch
 
     sites, states, hidden, chains = map(int, re.findall(r"\d+", work))
-    padded = -(-sites // 8) * 8  # Else the products lose their fastest kernels.
-    weights = (0.01 * torch.randn(states * padded, hidden, device="cuda")).half()
+    padded = aligned(sites)
+    weights = (0.01 * torch.randn(states * padded, aligned(hidden), device="cuda")).half()
     every_state = torch.arange(states, device="cuda").view(1, states, 1)
 
     def by_gumbel(logits: Any) -> Any:
@@ -78,6 +83,7 @@ def time_sweeps(work: str) -> Iterator[Timing]:
         yield from time_categorical_sweeps(work)
         return
     visible, hidden, chains = map(int, work.split(" x "))
+    visible, hidden = aligned(visible), aligned(hidden)
     states = torch.full((chains, visible), 0.3, device="cuda").bernoulli().half()
     weights = (0.01 * torch.randn(visible, hidden, device="cuda")).half()
 
