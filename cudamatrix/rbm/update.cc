@@ -35,7 +35,7 @@ Update::Update(const Rbm& model, const RowShare& batch, bool uses_adam)
       totals_(batch),
       visible_(2 * rows_, Widened(model.NumVisible())),
       hidden_(2 * rows_, Widened(model.NumHidden())),
-      gradient_(hidden_.NumCols(), visible_.NumCols(), kUndefined),
+      gradient_(hidden_.NumCols(), visible_.NumCols()),
       row_weights_(RowWeights(rows_, batch_size_)),
       all_row_weights_(RowWeights(batch_size_, batch_size_)),
       visible_centre_(model.NumVisible()),
