@@ -63,9 +63,18 @@ struct PackStates {
           p.row * rbm::kWordUnits + bit / 8 * rbm::kGroupUnits + lane % 4 * 4 + bit % 4;
       if (row >= extent.rows || unit >= extent.cols || states.At(row, unit) == 0) continue;
       packed |= 1U << bit;
-      if (is_grey != nullptr && states.At(row, unit) != 1) *is_grey = 1;
+      if (is_grey != nullptr && states.At(row, unit) != 1) MarkGrey();
     }
     bits.Lanes(0, p.row)[p.col] = packed;
+  }
+
+  /// Many threads may do this at once.
+  CUMATRIX_HOST_DEVICE void MarkGrey() const {
+#ifdef __CUDA_ARCH__
+    *is_grey = 1;
+#else
+    __atomic_store_n(is_grey, 1, __ATOMIC_RELAXED);
+#endif
   }
 };
 
