@@ -258,9 +258,9 @@ TEST_F(GpuTest, AViewWrapsACallersMemory) {
   EXPECT_FALSE(CuSubVector<float>(on_host.data(), 3).IsOnGpu());
 }
 
-using Exhaustion = GpuTest;
+using GpuExhaustion = GpuTest;
 
-TEST_F(Exhaustion, AFullCardFailsCleanlyAndCachedMemoryIsReused) {
+TEST_F(GpuExhaustion, AFullCardFailsCleanlyAndCachedMemoryIsReused) {
   constexpr int32 kRowFloats = 1 << 20;
   CuDevice::Instantiate().ReleaseCachedMemory();
   size_t free = 0, total = 0;

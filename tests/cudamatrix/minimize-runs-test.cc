@@ -51,6 +51,26 @@ TEST_P(MinimizeRuns, GiveTheRecordedBits) {
   });
 }
 
+using MinimizeRunsOnGpu = GpuTest;
+
+// Those shapes again, with few enough generations for racecheck. Each matrix is factored, the flat
+// function's runs end, and a generation is too large to stay on the host.
+TEST_F(MinimizeRunsOnGpu, ShortRunsAreTheCpus) {
+  const std::pair<MinimizeProblem<double>, MinimizeOptions> searches[] = {
+      {FormulaInCube(3, 5, "maximum(x[0], 9)"), SideBySide(100, 0, 15)},
+      {FormulaInCube(13, 5, kRipples), SideBySide(16, 0, 5)},
+      {FormulaInCube(7, 5, kRipples), SideBySide(1, 701, 3)},
+      {FormulaInCube(150, 5, kRipples), SideBySide(1, 0, 9)},
+      {FormulaInCube(301, 5, kRipples), SideBySide(1, 0, 3)},
+      {FormulaInCube(5001, 5, kRipples), SideBySide(1, 8, 3)},
+      {ProblemsOfEachKind()[2], SideBySide(100, 0, 4)}};
+  for (const auto& [problem, options] : searches) {
+    const std::string on_gpu = ReportAfterRun(problem, options);
+    const CuScope host(CuScope::kCpu);
+    EXPECT_EQ(on_gpu, ReportAfterRun(problem, options)) << problem.lower.Dim() << " variables";
+  }
+}
+
 // A formula's generations are queued with no wait, and a callback's go through the host.
 TEST_P(MinimizeRuns, StopAtTheSamePointHoweverTheyAreEvaluated) {
   MinimizeProblem<double> built_in = FormulaInCube(8, 5, "");

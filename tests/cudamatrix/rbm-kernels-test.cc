@@ -12,7 +12,7 @@ namespace {
 using internal::rbm::Layer;
 
 CUMATRIX_DEVICE_SUITE(RbmSteps);
-using RbmKernels = GpuTest;
+using RbmKernelsOnGpu = GpuTest;
 
 struct Sizes {
   int32 rows, visible, hidden;
@@ -261,7 +261,7 @@ std::vector<double> ChainsOf(const Sizes& sizes, int32 temperatures) {
 }
 
 // The larger sizes reach each kernel, with several tiles for a block and several laps of its ring.
-TEST_F(RbmKernels, ChainsHaveTheCpusBits) {
+TEST_F(RbmKernelsOnGpu, ChainsHaveTheCpusBits) {
   std::vector<Sizes> all(std::begin(kSizes), std::end(kSizes));
   all.insert(all.end(), {{600, 131, 500}, {4110, 1300, 521}, {9000, 64, 300}});
   for (const Sizes& sizes : all) {
@@ -273,6 +273,19 @@ TEST_F(RbmKernels, ChainsHaveTheCpusBits) {
           << NameOf(sizes) << " at " << temperatures;
     }
   }
+}
+
+// Just enough for Hopper's ring to be chosen and to go round, so that racecheck can follow it.
+TEST_F(RbmKernelsOnGpu, OneSweepThroughTheRingHasTheCpusBits) {
+  const auto swept = [] {
+    const Rbm model = RandomRbm(1100, 320, 0.1F, 3);
+    RbmChains chains(model, Bits(2600, 1100), 5);
+    chains.Sweep(model);
+    return std::pair(ValuesOf(chains.Visible()), ValuesOf(chains.Hidden()));
+  };
+  const auto on_gpu = swept();
+  SelectCpu();
+  EXPECT_TRUE(on_gpu == swept());
 }
 
 /// Sites of 1 to `most_states` states, with a few vast weights.
@@ -325,7 +338,7 @@ TEST_P(RbmSteps, PackedSitesAreDrawnWithTheirChances) {
   }
 }
 
-TEST_F(RbmKernels, SitesHaveTheCpusBits) {
+TEST_F(RbmKernelsOnGpu, SitesHaveTheCpusBits) {
   for (const auto& [rows, sites, most_states, hidden] : {std::array{1, 1, 2, 1},
                                                          {33, 17, 4, 64},
                                                          {700, 37, 23, 131},
@@ -365,7 +378,7 @@ TEST_P(RbmSteps, ChainsFollowAModelThatChanges) {
   }
 }
 
-TEST_F(RbmKernels, StepsAndSweepsMakeNoTemporary) {
+TEST_F(RbmKernelsOnGpu, StepsAndSweepsMakeNoTemporary) {
   const Rbm model = RandomRbm(784, 500, 0.01F, 3);
   const CuMatrix<float> batch = Bits(100, 784);
   const auto expect_none = [](const auto& work) {

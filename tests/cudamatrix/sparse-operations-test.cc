@@ -258,9 +258,9 @@ TEST(SparseOperationsOnHost, DenseOperandsUnderSparseNames) {
   ExpectProduct(ValuesOf(second), a, b, 2, old);
 }
 
-using SparseOnTwoDevices = GpuTest;
+using SparseOnCpuAndGpu = GpuTest;
 
-TEST_F(SparseOnTwoDevices, OnlyCopiesCross) {
+TEST_F(SparseOnCpuAndGpu, OnlyCopiesCross) {
   const Matrix<float> x = Scattered<float>(3, 3, 0.5);
   const CuSparseMatrix<float> on_gpu{SparseMatrix<float>(x)};
   CuMatrix<float> gpu_y(3, 3), gpu_x(3, 3);

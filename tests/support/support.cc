@@ -22,6 +22,8 @@ void SelectQuietly(const char* use_gpu) {
 }  // namespace
 
 void SelectGpuOrSkip() {
+  const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
+  EXPECT_TRUE(Mentions(test.test_suite_name() + std::string(".") + test.name(), {"Gpu"}));
   SelectQuietly("optional");
   if (CuDevice::Instantiate().Enabled()) return;
   ASSERT_EQ(std::getenv("CUMATRIX_REQUIRE_GPU"), nullptr) << "no GPU is usable";

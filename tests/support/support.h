@@ -16,6 +16,7 @@ namespace kaldi::test {
 constexpr RandEngine kEngines[] = {RandEngine::kTausworthe, RandEngine::kPhilox};
 
 /// Selects the GPU. With none it skips the test, or fails it if CUMATRIX_REQUIRE_GPU is set.
+/// The test needs "Gpu" in its name, since that is how ctest and the sanitizers pick such tests.
 void SelectGpuOrSkip();
 void SelectCpu();
 

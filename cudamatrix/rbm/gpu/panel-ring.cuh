@@ -27,7 +27,7 @@ class PanelRing {
     if (threadIdx.x >= kRingBarriers) return;
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1; fence.proxy.async.shared::cta;" ::"r"(
                      Barrier(threadIdx.x / kRingPlaces, threadIdx.x)),
-                 "r"(threadIdx.x < kRingPlaces ? 1 : kGroupWarps)
+                 "r"(threadIdx.x < kRingPlaces ? 1 : kGroupWarps * gpu::kWarpSize)
                  : "memory");
   }
 
@@ -60,10 +60,11 @@ class PanelRing {
     return bits;
   }
 
+  /// Every lane arrives, since an arrival orders only that lane's reads before the next fill.
   __device__ __forceinline__ void Release(uint32 reader, uint32 n, bool is_due = true) const {
     asm volatile(
-        "{ .reg .pred one; elect.sync _|one, ~0; setp.ne.and.u32 one, %1, 0, one;"
-        "@one mbarrier.arrive.shared::cta.b64 _, [%0]; }" ::"r"(Barrier(1 + reader, n)),
+        "{ .reg .pred due; setp.ne.u32 due, %1, 0;"
+        "@due mbarrier.arrive.shared::cta.b64 _, [%0]; }" ::"r"(Barrier(1 + reader, n)),
         "r"(uint32{is_due})
         : "memory");
   }
