@@ -140,6 +140,7 @@ TEST_P(Factorisations, EachThreadGetsTheSameBits) {
     *result = ValuesOf(copy);
   };
   std::vector<double> here, there;
+  SynchronizeGpu();
   std::thread other(invert, &there);
   invert(&here);
   other.join();

@@ -124,6 +124,11 @@ TEST_P(RepeatableTotals, ShortRowsFollowItHoweverTheyAreAligned) {
   });
 }
 
+// A GPU reads short rows in packs once they give it 65,536 threads.
+TEST_P(RepeatableTotals, ManyShortRowsFollowIt) {
+  InBothPrecisions([]<class Real>(Real) { ExpectSumsInOrder<Real>(8201, 200, kMargins[1]); });
+}
+
 using RepeatableLargeTotals = GpuTest;
 
 TEST_F(RepeatableLargeTotals, FollowThatOrderOnAGpu) {
@@ -131,13 +136,6 @@ TEST_F(RepeatableLargeTotals, FollowThatOrderOnAGpu) {
     for (const auto& [rows, cols] :
          {std::pair(2, 300001), {1, 2500000}, {1, 4500001}, {700, 50001}, {40000, 1100}})
       ExpectSumsInOrder<Real>(rows, cols, kMargins[rows % 3]);
-  });
-}
-
-using RepeatableTotalsOnGpu = GpuTest;
-
-TEST_F(RepeatableTotalsOnGpu, EnoughShortRowsToFillTheCardFollowIt) {
-  InBothPrecisions([]<class Real>(Real) {
     for (const int32 cols : {28, 40, 100, 200}) ExpectSumsInOrder<Real>(66001, cols, kMargins[1]);
   });
 }
