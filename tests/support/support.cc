@@ -23,7 +23,8 @@ void SelectQuietly(const char* use_gpu) {
 
 void SelectGpuOrSkip() {
   const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
-  EXPECT_TRUE(Mentions(test.test_suite_name() + std::string(".") + test.name(), {"Gpu"}));
+  ASSERT_TRUE(Mentions(test.test_suite_name() + std::string(".") + test.name(), {"Gpu"}))
+      << "a test that needs a GPU must say so in its name";
   SelectQuietly("optional");
   if (CuDevice::Instantiate().Enabled()) return;
   ASSERT_EQ(std::getenv("CUMATRIX_REQUIRE_GPU"), nullptr) << "no GPU is usable";
